@@ -1,0 +1,1 @@
+"""The built-in strategies: one file each, written against the public contract alone."""

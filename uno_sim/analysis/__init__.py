@@ -1,0 +1,1 @@
+"""Statistics as pure functions. Nothing here knows the engine, files or workers."""

@@ -1,0 +1,32 @@
+"""The errors that users are meant to read: the command line prints them without a traceback."""
+
+
+class UnoSimError(Exception):
+    """Something that uno-sim can explain."""
+
+
+class InputError(UnoSimError, ValueError):
+    """A file, flag or argument is wrong. Nothing has been played."""
+
+
+class RunError(UnoSimError):
+    """A run that had started could not go on."""
+
+
+class StrategyError(RunError):
+    """A strategy failed to compile, raised, hung or chose illegally.
+
+    `player` names it. Where it failed in a game, `block` and `rotation` say in which, and `number`
+    counts the games of the match from 0.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        player: str = "",
+        block: int | None = None,
+        rotation: int = 0,
+        number: int = 0,
+    ) -> None:
+        super().__init__(message)
+        self.player, self.block, self.rotation, self.number = player, block, rotation, number

@@ -1,0 +1,62 @@
+"""An experiment with every default filled in and every variant worked out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from uno_sim.rules import Rules, Traits
+
+if TYPE_CHECKING:
+    from uno_sim.loading.source import Source
+
+Label = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class PlayerSpec:
+    """An entry of `players` or `entrants`, in a form that can be sent to a worker."""
+
+    name: str
+    source: "Source"
+    params: Mapping[str, Any]
+    traits: Traits
+    compiled: bool | None = None
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One combination of the `across` and `vary` values."""
+
+    labels: Mapping[str, Label]  # the leading columns of every table: `across`, then `vary`
+    levels: tuple[int, ...]  # for each `vary` factor, the index of its value; 0 is the baseline
+    rules: Rules
+    players: tuple[PlayerSpec, ...]  # the last fills the seats left; a tournament's may be more
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One combination of the `across` values. Its variants share their deals."""
+
+    labels: Mapping[str, Label]
+    seats: int
+    variants: tuple[Variant, ...]  # the baseline first
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    seed: int
+    count: int  # games or matches for each variant, before rounding up to whole blocks
+    matches: bool
+    seating: str
+    keep_games: bool
+    fun_figures: bool
+    tournament: bool
+    on_error: str  # "fail" or "disqualify"
+    time_limit: float  # seconds that a strategy may take over one decision
+    across: tuple[str, ...]
+    vary: tuple[str, ...]
+    settings: tuple[Setting, ...]
+    resolved: Mapping[str, Any]  # the file with every default filled in, as JSON can hold it
+    unloadable: Mapping[str, str]  # entrants left out under `on_error: disqualify`, and why
+    warnings: tuple[str, ...]

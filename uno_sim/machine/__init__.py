@@ -1,0 +1,1 @@
+"""Turns plain Python over ctypes records into machine code. Only here is Numba used."""

@@ -1,0 +1,51 @@
+"""What goes into a batch of games, and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uno_sim.rules import Traits
+
+if TYPE_CHECKING:
+    from uno_sim.contract.strategy import BaseStrategy
+
+NOBODY = -1
+COUNTED = ("turns", "cards_played", "cards_drawn", "jump_ins", "stacks")
+
+
+@dataclass(frozen=True)
+class Player:
+    """A strategy with its parameters set, and the traits of the person who plays it."""
+
+    name: str
+    strategy: "BaseStrategy"
+    traits: Traits = field(default_factory=Traits)
+    compiled: bool | None = None  # None leaves it to the strategy's own `compiled`
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Sittings to play: each is a lone game or a whole match, and depends on no other.
+
+    The deal follows from the seed and the block; all other luck from the rotation too.
+    """
+
+    seed: int  # 0 to 2**63 - 1
+    block: NDArray[np.int64]  # [sitting]
+    rotation: NDArray[np.int64]  # [sitting]
+    seating: NDArray[np.int16]  # [sitting, seat]: an index into the players
+    matches: bool = False
+
+
+@dataclass(frozen=True)
+class Games:
+    """Played games, in the order of their sittings and then of play."""
+
+    sitting: NDArray[np.int32]  # [game]: an index into the schedule
+    number: NDArray[np.int32]  # [game]: its place in its match, from 0
+    winner: NDArray[np.int32]  # [game]: a seat, or NOBODY
+    figures: dict[str, NDArray[np.int32]]  # [game] for each of COUNTED, then any optional ones
+    points: NDArray[np.int32]  # [seat, game]
+    sitting_winner: NDArray[np.int32]  # [sitting]: the seat that won the match or the lone game

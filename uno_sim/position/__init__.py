@@ -1,0 +1,1 @@
+"""Single positions: set up, sample from a view, step, roll out."""

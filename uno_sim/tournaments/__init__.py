@@ -1,0 +1,1 @@
+"""Rating strategies against each other."""
