@@ -1,0 +1,1 @@
+"""The shipped experiments, which `uno-sim init` copies."""

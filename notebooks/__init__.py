@@ -1,0 +1,1 @@
+"""The shipped notebooks, which `uno-sim init` copies."""
