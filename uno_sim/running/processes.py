@@ -1,0 +1,85 @@
+"""Worker processes on this machine: joblib's, which are spawned on every platform."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import joblib
+import psutil
+
+_PARENT_POLL_SECONDS = 0.2
+
+
+class Processes:
+    """Idle workers outlast this object by five minutes, so that the next run starts at once."""
+
+    def __init__(self, jobs: int | None, isolated: bool) -> None:
+        self._jobs = jobs or joblib.cpu_count()
+        self._isolated = isolated
+        self._executor: Any = None
+
+    def count(self) -> int:
+        return self._jobs
+
+    def start(self, calls: Iterable[Any]) -> Generator[Any, None, None]:
+        # joblib runs a single job in this process, so one worker is two that are given one task.
+        alone = self._jobs == 1 and self._isolated
+        parallel = joblib.Parallel(
+            n_jobs=2 if alone else self._jobs,
+            pre_dispatch=1 if alone else "2*n_jobs",
+            backend="loky",
+            batch_size=1,
+            max_nbytes=None,
+            return_as="generator_unordered",
+            initializer=_settle_in,
+            initargs=(os.getpid(),),
+        )
+        with _deaf_to_ctrl_c():
+            results = parallel(calls)
+        self._executor = getattr(parallel._backend, "_workers", None)
+        return results
+
+    def restart(self) -> None:
+        if self._executor is not None:
+            self._executor.shutdown(kill_workers=True)
+            self._executor = None
+
+    def close(self) -> None:
+        self._executor = None
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes started here inherit a blocked SIGINT, and print no traceback as they start up."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+    for tracker in (resource_tracker, loky_tracker):  # starting these unblocks the signal
+        tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _settle_in(parent: int) -> None:
+    """Leaves Ctrl-C to the parent, and ends this worker when the parent ends, however it does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+
+
+def _follow(parent: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_PARENT_POLL_SECONDS)
+    os._exit(1)
