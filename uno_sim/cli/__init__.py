@@ -1,1 +1,86 @@
-"""The command line: one thin module a command."""
+"""The command line: one thin module a command, each with a click command called `command`.
+
+`--help` imports them all, so they import nothing heavy until they run.
+"""
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import click
+
+from uno_sim import __version__
+from uno_sim.errors import InputError, UnoSimError
+from uno_sim.values import suggestion
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_SHARED_MODULES = {"options"}
+
+
+class _Commands(click.Group):
+    """Finds commands by module name, and turns errors into messages and exit statuses."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (module.name for module in pkgutil.iter_modules(__path__))
+        return sorted(name for name in names if name[0] != "_" and name not in _SHARED_MODULES)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in self.list_commands(ctx):
+            if ctx.resilient_parsing or name.startswith("-"):
+                return None
+            ctx.fail(f"No such command {name!r}. {suggestion(name, self.list_commands(ctx))}")
+        return importlib.import_module(f"{__name__}.{name}").command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Lists each command with its whole first sentence, which click would cut short."""
+        commands = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
+        with formatter.section("Commands"):
+            formatter.write_dl(
+                [(name, each.get_short_help_str(200)) for name, each in commands.items() if each]
+            )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except KeyboardInterrupt as interrupt:
+            _stop(f"\nInterrupted. {interrupt}".rstrip(), INTERRUPTED)
+        except BrokenPipeError:
+            # The reader has all it wants, as with `| head`; Python must not flush again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(0)
+        except InputError as error:
+            _stop(f"Error: {error}", BAD_INPUT)
+        except (UnoSimError, OSError) as error:
+            _stop(f"Error: {error}", FAILED)
+        except MemoryError:
+            _stop("Error: out of memory. Try fewer --jobs.", FAILED)
+        return result
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="uno-sim %(version)s")
+def cli() -> None:
+    """Simulate UNO, to study house rules and strategies.
+
+    \b
+    To start:  uno-sim init study
+               uno-sim run study/experiments/stacking.yaml
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Runs `uno-sim`, and exits with its status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    cli(arguments, prog_name="uno-sim")

@@ -1,0 +1,94 @@
+"""The flags of every command that plays."""
+
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uno_sim import values
+from uno_sim.errors import InputError
+
+_KEY_FLAGS = ("games", "matches", "seed", "seats")
+
+
+@dataclass(frozen=True)
+class PlayOptions:
+    out: Path | None
+    overrides: dict[str, str]  # `--set` and the flags that stand for a key, as they were typed
+    jobs: int | None
+    scheduler: str | None
+    overwrite: bool
+    report: bool
+    quiet: bool
+
+
+class Count(click.ParamType):
+    """A whole number as an experiment file takes it, such as 1e6 or 1,000,000."""
+
+    name = "N"
+
+    def __init__(self, low: int = 1, high: int | None = None) -> None:
+        self.low, self.high = low, high
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            return values.whole(value, self.low, self.high)
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+
+
+_FLAGS = (
+    click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to write."),
+    click.option("--games", metavar="N", help="Games to play, or matches where the file has them."),
+    click.option("--matches", metavar="N", help="Play this many whole matches, not lone games."),
+    click.option("--seed", metavar="N", help="The seed that all luck follows from."),
+    click.option("--seats", metavar="N", help="Seats at the table, 2 to 10."),
+    click.option(
+        "--set",
+        "assignments",
+        metavar="KEY=VALUE",
+        multiple=True,
+        help="Set a key, as in preset=official or bold.reflex=0.5. Repeatable.",
+    ),
+    click.option("--jobs", type=Count(), help="Worker processes.  [default: every core]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
+    click.option("--overwrite", is_flag=True, help="Replace what uno-sim wrote there before."),
+    click.option("--no-report", is_flag=True, help="Write no page and no plots."),
+    click.option("--quiet", is_flag=True, help="Show no progress."),
+)
+
+
+def playing_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the flags to a command, which receives them as `options: PlayOptions`."""
+
+    @functools.wraps(command)
+    def gathered(*arguments: Any, **given: Any) -> Any:
+        typed = [f"{key}={value}" for key in _KEY_FLAGS if (value := given.pop(key)) is not None]
+        options = PlayOptions(
+            overrides=read_assignments([*typed, *given.pop("assignments")]),
+            report=not given.pop("no_report"),
+            **{key: given.pop(key) for key in ("out", "jobs", "scheduler", "overwrite", "quiet")},
+        )
+        return command(*arguments, options=options, **given)
+
+    return functools.reduce(lambda inner, flag: flag(inner), reversed(_FLAGS), gathered)
+
+
+def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    """Each `KEY=VALUE` of a repeatable flag."""
+    found: dict[str, str] = {}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not (key and equals):
+            raise InputError(f"--set takes KEY=VALUE, not {values.shown(assignment)}.")
+        if key in found:
+            raise InputError(f"{values.shown(key)} is set twice on the command line. Keep one.")
+        found[key] = value
+    return found
+
+
+def warn(message: str) -> None:
+    click.echo(f"Warning: {message}", err=True)

@@ -1,0 +1,156 @@
+"""Reads values as people type them. Each reader returns a clean value or raises `InputError`."""
+
+import difflib
+import math
+import numbers
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from uno_sim.errors import InputError
+
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_PLAIN_NUMBER = re.compile(r"[+-]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([,\s'’])\d{3}(\1\d{3})*(\.\d+)?")
+_ONE_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # a thousand to some, one to others
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
+_DOTTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+")
+_LONGEST_NUMBER = 100
+_LONGEST_SHOWN = 60
+
+
+def word(typed: object) -> str:
+    """The one spelling of a key or a fixed value: `Jump-In` is `jump_in`."""
+    return re.sub(r"[\s\-‐‑–]+", "_", str(typed).strip()).lower()
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it: short, and with no control character."""
+    if isinstance(value, Mapping):
+        return "a mapping"
+    if isinstance(value, list | tuple):
+        return "a list"
+    if value is None:
+        return "an empty value"
+    if isinstance(value, int) and value.bit_length() > _LONGEST_NUMBER:
+        return "such a long number"
+    typed = str(value)
+    return repr(typed if len(typed) <= _LONGEST_SHOWN else typed[:_LONGEST_SHOWN] + "...")
+
+
+def suggestion(typed: object, known: Iterable[str]) -> str:
+    """The nearest of the known words as a question, or failing that all of them."""
+    words = {word(each): each for each in known}
+    if nearest := difflib.get_close_matches(word(typed)[:_LONGEST_SHOWN], words, n=1):
+        return f"Did you mean {words[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(words.values())}." if words else "There are none."
+
+
+def flag(value: object) -> bool:
+    spelling = {"1": "true", "0": "false"}.get(word(value), word(value))
+    if spelling not in _FLAGS:
+        raise InputError(f"{shown(value)} is neither true nor false. Write true or false.")
+    return _FLAGS[spelling]
+
+
+def choice(value: object, choices: Iterable[str], *, on: str | None = None) -> str:
+    """One of some fixed words. With `on`, true stands for that word and false for `none`."""
+    spelling = word(value)
+    if on and spelling in _FLAGS:
+        return on if _FLAGS[spelling] else "none"
+    if value is None or spelling not in choices:
+        fix = suggestion("" if value is None else value, choices)
+        raise InputError(f"{shown(value)} is not one of its values. {fix}")
+    return spelling
+
+
+def whole(value: object, low: int | None = None, high: int | None = None) -> int:
+    if isinstance(value, str) and _DOTTED_THOUSANDS.fullmatch(typed := value.strip()):
+        raise InputError(
+            f"{shown(typed)} is ambiguous. If the dot separates thousands, "
+            f"write {typed.replace('.', '_')}."
+        )
+    exact = _exact(value)
+    if exact != exact.to_integral_value():
+        raise InputError(f"{shown(value)} is not a whole number.")
+    _check_range(value, int(exact), low, high)
+    return int(exact)
+
+
+def number(value: object, low: float | None = None, high: float | None = None) -> float:
+    if isinstance(value, str) and "," in value and _ONE_MARK.fullmatch(typed := value.strip()):
+        raise InputError(
+            f"{shown(typed)} is ambiguous. "
+            f"Write {typed.replace(',', '.')} or {typed.replace(',', '')}."
+        )
+    result = float(_exact(value))
+    if not math.isfinite(result):
+        raise InputError(f"{shown(value)} is too large.")
+    _check_range(value, result, low, high)
+    return result + 0.0  # never a negative zero
+
+
+def chance(value: object) -> float:
+    if isinstance(value, str) and value.strip().endswith("%"):
+        result = float(_exact(value.strip()[:-1]) / 100)
+    else:
+        result = number(value)
+        if 1 < result <= 100:
+            raise InputError(
+                f"a chance is from 0 to 1, not {result:g}. For {result:g}%, write {result / 100:g}."
+            )
+    _check_range(value, result, 0, 1)
+    return result
+
+
+def text(value: object) -> str:
+    """Free text, which may run over several lines."""
+    if not isinstance(value, str | numbers.Real):
+        raise InputError(f"this takes text, not {shown(value)}. Put it in quotes.")
+    typed = str(value).strip()
+    if any(unicodedata.category(char) in ("Cc", "Cs") and char not in "\n\t" for char in typed):
+        raise InputError(f"{shown(typed)} holds a control character. Remove it.")
+    return typed
+
+
+def name(value: object, longest: int = 200) -> str:
+    """One line of text that names something."""
+    typed = unicodedata.normalize("NFC", text(value))
+    if not 0 < len(typed) <= longest or "\n" in typed or "\t" in typed:
+        raise InputError(f"a name is one line of 1 to {longest} characters, not {shown(typed)}.")
+    return typed
+
+
+def _exact(value: Any) -> Decimal:
+    """The number that a value stands for, with no rounding."""
+    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+        exact = Decimal(int(value) if isinstance(value, numbers.Integral) else repr(float(value)))
+        if exact.is_finite():
+            return exact
+    elif isinstance(value, str) and len(value) <= _LONGEST_NUMBER:
+        return _parse(value.strip().replace("−", "-"))
+    raise InputError(f"this takes a number, not {shown(value)}.")
+
+
+def _parse(typed: str) -> Decimal:
+    if grouped := _THOUSANDS.fullmatch(typed):
+        return Decimal(typed.replace(grouped[1], ""))
+    if _DECIMAL_COMMA.fullmatch(typed):
+        raise InputError(f"{shown(typed)} has a decimal comma. Write {typed.replace(',', '.')}.")
+    if not _PLAIN_NUMBER.fullmatch(typed):
+        raise InputError(f"this takes a number, not {shown(typed)}.")
+    return Decimal(typed)
+
+
+def _check_range(value: object, result: float, low: float | None, high: float | None) -> None:
+    if (low is not None and result < low) or (high is not None and result > high):
+        raise InputError(f"{shown(value)} is out of range. It must be {span(low, high)}.")
+
+
+def span(low: float | None, high: float | None) -> str:
+    """A range in words."""
+    if high is None:
+        return f"at least {low:,}"
+    return f"at most {high:,}" if low is None else f"from {low:,} to {high:,}"
