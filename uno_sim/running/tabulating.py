@@ -1,0 +1,142 @@
+"""The tables of a run, built from its tallies."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from uno_sim.analysis.estimates import Estimate, holm
+from uno_sim.analysis.factorial import effects
+from uno_sim.analysis.spread import quantile, standard_deviation
+from uno_sim.experiment.model import Experiment
+from uno_sim.running.estimating import Estimates
+from uno_sim.running.measures import SITTINGS, Figure, games_series
+from uno_sim.running.ranking import TOURNAMENT_COLUMNS, tournament_rows
+from uno_sim.running.tables import Tables
+from uno_sim.running.tallying import Tally
+
+Row = dict[str, Any]
+
+EFFECT_COLUMNS = ["kind", "figure", "player", "seat", "baseline"]
+EFFECT_COLUMNS += ["estimate", "low", "high", "se", "p"]
+
+
+def build_tables(
+    experiment: Experiment, tallies: Sequence[Tally], manifest: dict[str, Any]
+) -> Tables:
+    """The tables from one tally for each setting. Settings with an empty tally are left out."""
+    pairs = zip(experiment.settings, tallies, strict=True)
+    settings = [Estimates(experiment, setting, tally) for setting, tally in pairs if tally]
+    labels = [*experiment.across, *experiment.vary]
+
+    def table(rows_of: Callable[[Estimates, int], Iterable[Row]]) -> pd.DataFrame:
+        rows = [
+            {**variant.labels, **row}
+            for each in settings
+            for index, variant in enumerate(each.setting.variants)
+            for row in rows_of(each, index)
+        ]
+        return pd.DataFrame(rows)
+
+    tables = Tables(
+        manifest,
+        summary=table(_summary),
+        players=table(_players),
+        seats=table(_seats),
+        effects=effects_table([row for each in settings for row in _effects(each)], labels),
+        lengths=table(_lengths),
+        skill=table(_skill),
+    )
+    if experiment.tournament:
+        found = [tournament_rows(each) for each in settings]
+        for name, columns in TOURNAMENT_COLUMNS.items():
+            rows = [row for each in found for row in each[name]]
+            setattr(tables, name, pd.DataFrame(rows, columns=None if rows else labels + columns))
+        reasons = list(experiment.unloadable.items())
+        tables.disqualified = pd.DataFrame(reasons, columns=["player", "reason"])
+    return tables
+
+
+def effect_row(kind: str, figure: Figure, baseline: float, change: Estimate) -> Row:
+    values = (kind, *figure, baseline, change.value, *change.interval, change.se, change.p)
+    return dict(zip(EFFECT_COLUMNS, values, strict=True))
+
+
+def effects_table(rows: list[Row], labels: Sequence[str]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=[*labels, *EFFECT_COLUMNS]).astype({"seat": "Int64"})
+    table["p_holm"] = table["p"].astype(float).groupby(table["figure"]).transform(holm)
+    return table
+
+
+def _summary(found: Estimates, variant: int) -> Iterator[Row]:
+    counts = found.counts[variant]
+    row: Row = {"games": found.total(variant, games_series(found.experiment))}
+    row["unfinished"] = counts["unfinished"]
+    if found.experiment.matches:
+        row["matches"] = found.total(variant, SITTINGS)
+        row["unfinished_matches"] = counts["unfinished_sittings"]
+    for figure in found.measures[variant]:
+        if figure == Figure(figure.name):
+            row |= _describe(found, variant, figure)
+    lengths = _length_counts(found, variant)
+    yield row | {"turns_median": quantile(lengths, 0.5), "turns_p95": quantile(lengths, 0.95)}
+
+
+def _describe(found: Estimates, variant: int, figure: Figure) -> Row:
+    mean, ratio = found.mean(variant, figure), found.measures[variant][figure]
+    count, total = found.total(variant, ratio.bottom), found.total(variant, ratio.top)
+    squares = found.counts[variant]["squares"].get(figure.name)
+    sd = math.nan if squares is None else standard_deviation(count, total, squares)
+    parts = zip(("mean", "low", "high", "sd"), (mean.value, *mean.interval, sd), strict=True)
+    return {f"{figure.name}_{part}": value for part, value in parts}
+
+
+def _players(found: Estimates, variant: int) -> Iterator[Row]:
+    for player in found.setting.variants[variant].players:
+        held = found.measures[variant][Figure("win_rate", player.name)].seats
+        yield {"player": player.name, "seats_held": held} | _record(found, variant, player.name)
+
+
+def _seats(found: Estimates, variant: int) -> Iterator[Row]:
+    for seat in range(found.setting.seats):
+        yield {"seat": seat} | _record(found, variant, None, seat)
+
+
+def _record(found: Estimates, variant: int, player: str | None, seat: int | None = None) -> Row:
+    rate, low, high = found.rate(variant, Figure("win_rate", player, seat))
+    row = {"win_rate": rate, "low": low, "high": high}
+    if found.experiment.matches:
+        row["game_win_rate"] = found.mean(variant, Figure("game_win_rate", player, seat)).value
+    return row | {"points_mean": found.mean(variant, Figure("points", player, seat)).value}
+
+
+def _effects(found: Estimates) -> Iterator[Row]:
+    variants = found.setting.variants
+    figures = [figure for figure in found.measures[0] if figure.name != "game_win_rate"]
+    baselines = {figure: found.mean(0, figure).value for figure in figures}
+    for kind, variant, weights in effects([each.levels for each in variants]):
+        for figure, baseline in baselines.items():
+            if all(figure in found.measures[each] for each in weights):
+                row = effect_row(kind, figure, baseline, found.combine(weights, figure))
+                yield {**variants[variant].labels, **row}
+
+
+def _lengths(found: Estimates, variant: int) -> Iterator[Row]:
+    played = found.total(variant, games_series(found.experiment))
+    for turns, games in sorted(_length_counts(found, variant).items()):
+        yield {"turns": turns, "games": games, "share": games / played}
+
+
+def _length_counts(found: Estimates, variant: int) -> dict[int, int]:
+    return {int(turns): games for turns, games in found.counts[variant]["lengths"].items()}
+
+
+def _skill(found: Estimates, variant: int) -> Iterator[Row]:
+    matches, fair = found.experiment.matches, 1 / found.setting.seats
+    units = {"game": "game_win_rate", "match": "win_rate"} if matches else {"game": "win_rate"}
+    for player in found.setting.variants[variant].players:
+        for unit, name in units.items():
+            rate, low, high = found.rate(variant, Figure(name, player.name))
+            row: Row = {"player": player.name, "unit": unit, "fair_share": fair, "win_rate": rate}
+            yield row | {"edge": rate - fair, "low": low - fair, "high": high - fair}
