@@ -19,6 +19,7 @@ _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 _DOTTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+")
 _LONGEST_NUMBER = 100
 _LONGEST_SHOWN = 60
+_LONGEST_NAME = 200
 
 
 def word(typed: object) -> str:
@@ -40,12 +41,19 @@ def shown(value: object) -> str:
     return repr(typed if len(typed) <= _LONGEST_SHOWN else typed[:_LONGEST_SHOWN] + "...")
 
 
+def nearest(typed: object, known: Iterable[str]) -> str | None:
+    """The known word that was probably meant."""
+    words = {word(each): each for each in known}
+    close = difflib.get_close_matches(word(typed)[:_LONGEST_NAME], words, n=1)
+    return words[close[0]] if close else None
+
+
 def suggestion(typed: object, known: Iterable[str]) -> str:
     """The nearest of the known words as a question, or failing that all of them."""
-    words = {word(each): each for each in known}
-    if nearest := difflib.get_close_matches(word(typed)[:_LONGEST_SHOWN], words, n=1):
-        return f"Did you mean {words[nearest[0]]!r}?"
-    return f"Choose from: {', '.join(words.values())}." if words else "There are none."
+    words = list(known)
+    if meant := nearest(typed, words):
+        return f"Did you mean {meant!r}?"
+    return f"Choose from: {', '.join(words)}." if words else "There are none."
 
 
 def flag(value: object) -> bool:
@@ -115,7 +123,7 @@ def text(value: object) -> str:
     return typed
 
 
-def name(value: object, longest: int = 200) -> str:
+def name(value: object, longest: int = _LONGEST_NAME) -> str:
     """One line of text that names something."""
     typed = unicodedata.normalize("NFC", text(value))
     if not 0 < len(typed) <= longest or "\n" in typed or "\t" in typed:

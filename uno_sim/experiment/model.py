@@ -60,3 +60,4 @@ class Experiment:
     resolved: Mapping[str, Any]  # the file with every default filled in, as JSON can hold it
     unloadable: Mapping[str, str]  # entrants left out under `on_error: disqualify`, and why
     warnings: tuple[str, ...]
+    description: str = ""
