@@ -1,5 +1,7 @@
 """One variant's games, summed by block."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -65,7 +67,9 @@ class BlockTotals:
             sitting, winner = sitting[winner >= 0], winner[winner >= 0]
         block = self._block.take(sitting)
         player = self._schedule.seating.take(sitting * self._seats + winner)
-        for owners, owner in ((range(self._seats), winner), (self._names, player)):
+        kinds: list[tuple[Sequence[str | int], Indexes]]
+        kinds = [(range(self._seats), winner), (self._names, player)]
+        for owners, owner in kinds:
             cells = owner * np.int64(self._blocks) + block
             wins = np.bincount(cells, minlength=len(owners) * self._blocks)
             for each, row in zip(owners, wins.reshape(len(owners), -1), strict=True):

@@ -82,7 +82,7 @@ def _block_totals(pieces: Iterable[pd.DataFrame], ratios: list[Parts]) -> list[p
 
 def _own_parts(figure: str | PerGame, games: pd.DataFrame) -> tuple[Any, Any]:
     if isinstance(figure, str) and figure not in games:
-        raise InputError(f"The games have no column {figure!r}. They have: {', '.join(games)}.")
+        raise InputError(f"The games have no column {figure!r}. They have: {list(games.columns)}.")
     given = games[figure] if isinstance(figure, str) else figure(games)
     if np.shape(given) != (len(games),):
         raise InputError("A figure must give one number for each game row that it is handed.")

@@ -1,7 +1,6 @@
 """Estimates read from a setting's tally."""
 
 import math
-
 from collections.abc import Mapping
 
 from uno_sim.analysis.estimates import Estimate, estimate_ratios

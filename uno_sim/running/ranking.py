@@ -38,7 +38,9 @@ def tournament_rows(found: Estimates) -> dict[str, list[Row]]:
         baseline = baseline or {row["player"]: row for row in ratings}
         if found.experiment.vary:
             ratings = [row | _movement(row, baseline.get(row["player"])) for row in ratings]
-        for rows, new in zip(tables.values(), (ratings, duels.values(), _cycles(duels)), strict=True):
+        for rows, new in zip(
+            tables.values(), (ratings, duels.values(), _cycles(duels)), strict=True
+        ):
             rows += [{**variant.labels, **row} for row in new]
     return tables
 
@@ -62,7 +64,9 @@ def _movement(row: Row, before: Row | None) -> Row:
 
 def _head_to_head(met: Meetings, names: list[str]) -> Duels:
     entrants = range(len(names))
-    shares = {pair: share(met.duels, *pair) for pair in permutations(entrants, 2) if met.shared[pair]}
+    shares = {
+        pair: share(met.duels, *pair) for pair in permutations(entrants, 2) if met.shared[pair]
+    }
     pairs = [pair for pair in combinations(entrants, 2) if pair in shares]
     p_values = [shares[pair].rate_p(0.5, _decided(met, *pair)) for pair in pairs]
     adjusted = dict(zip(pairs, holm(p_values), strict=True))
