@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from uno_sim.analysis.estimates import Estimate, estimate_ratios
 from uno_sim.analysis.factorial import compared_pairs
@@ -17,7 +18,13 @@ from uno_sim.running.measures import (
 from uno_sim.running.seating import block_size
 from uno_sim.running.tallying import Tally
 
-Term = tuple[int, Series]  # a variant's series
+
+class Term(NamedTuple):
+    """A multiple of one variant's series."""
+
+    variant: int
+    series: Series
+    times: int = 1
 
 
 class Estimates:
@@ -46,17 +53,13 @@ class Estimates:
 
     def combine(self, weights: Mapping[int, int], figure: Figure) -> Estimate:
         """A weighted sum of one figure over variants, paired by block."""
-        ratios = {variant: self.measures[variant][figure] for variant in weights}
-        terms = [
-            (weights[variant], (variant, ratio.top, 1), (variant, ratio.bottom, ratio.seats))
-            for variant, ratio in ratios.items()
-        ]
-        return estimate_ratios(
-            terms,
-            self.blocks,
-            lambda a: a[2] * self.total(a[0], a[1]),
-            lambda a, b: a[2] * b[2] * self._product(a[:2], b[:2]),
-        )
+        return self._weigh([(weight, variant, figure) for variant, weight in weights.items()])
+
+    def lead(self, variant: int) -> Estimate:
+        """Where there are two players, the first's win rate minus the second's."""
+        first, second = self.setting.variants[variant].players
+        rates = Figure("win_rate", first.name), Figure("win_rate", second.name)
+        return self._weigh([(1, variant, rates[0]), (-1, variant, rates[1])])
 
     def rate(self, variant: int, figure: Figure) -> tuple[float, float, float]:
         """A win rate and its interval."""
@@ -72,10 +75,23 @@ class Estimates:
         low, high = together.rate_interval(self.total(variant, ratio.bottom))
         return estimate.value, low / ratio.seats, high / ratio.seats
 
+    def _weigh(self, figures: list[tuple[int, int, Figure]]) -> Estimate:
+        """The sum of terms (weight, variant, figure)."""
+        terms = []
+        for weight, variant, figure in figures:
+            top, bottom, seats = self.measures[variant][figure]
+            terms.append((weight, Term(variant, top), Term(variant, bottom, seats)))
+        return estimate_ratios(
+            terms,
+            self.blocks,
+            lambda term: term.times * self.total(term.variant, term.series),
+            lambda a, b: a.times * b.times * self._product(a, b),
+        )
+
     def _product(self, a: Term, b: Term) -> int:
-        if a[1] == SITTINGS:
-            return self._size * self.total(*b)
-        if b[1] == SITTINGS:
-            return self._size * self.total(*a)
-        (i, x), (j, y) = (a, b) if a[0] <= b[0] else (b, a)
-        return self._products[i, j][x, y]
+        if a.series == SITTINGS:
+            return self._size * self.total(b.variant, b.series)
+        if b.series == SITTINGS:
+            return self._size * self.total(a.variant, a.series)
+        a, b = (a, b) if a.variant <= b.variant else (b, a)
+        return self._products[a.variant, b.variant][a.series, b.series]

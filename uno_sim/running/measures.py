@@ -1,6 +1,7 @@
 """What is measured in a variant. Each measure is a ratio of two series with one total a block."""
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 from uno_sim.experiment.model import Experiment, Setting, Variant
@@ -81,5 +82,10 @@ def stored_series(own: dict[Figure, Ratio]) -> list[Series]:
 def stored_products(a: dict[Figure, Ratio], b: dict[Figure, Ratio]) -> list[tuple[Series, Series]]:
     """The products that a tally keeps for a pair of variants, in its order."""
     shared = [(ratio[:2], b[figure][:2]) for figure, ratio in a.items() if figure in b]
+    rivals = [
+        ratio[:2] for figure, ratio in a.items() if figure.player and figure.name == "win_rate"
+    ]
+    if a is b and len(rivals) == 2:  # for the lead of one over the other
+        shared += permutations(rivals, 2)
     pairs = dict.fromkeys((x, y) for left, right in shared for x in left for y in right)
     return [pair for pair in pairs if SITTINGS not in pair]
