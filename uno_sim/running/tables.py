@@ -41,6 +41,8 @@ class Tables:
         player's, of the games that either won), `low`, `high`, `p_holm` (against a half).
     cycles: a step of a ring in which each entrant clearly beats the next. `cycle` (from 1),
         `player`, `beats`, `share`.
+    lead: a variant of just two entrants. `player`, `opponent`, `lead` (the difference in their win
+        rates), and `low` and `high` of a confidence sequence, which holds wherever the run stopped.
     timings: an entrant. `player`, `decisions`, `microseconds` (for each). It does not repeat.
     disqualified: an entrant left out. `player`, `reason`.
     """
@@ -55,6 +57,7 @@ class Tables:
     ratings: pd.DataFrame = field(default_factory=pd.DataFrame)
     head_to_head: pd.DataFrame = field(default_factory=pd.DataFrame)
     cycles: pd.DataFrame = field(default_factory=pd.DataFrame)
+    lead: pd.DataFrame = field(default_factory=pd.DataFrame)
     timings: pd.DataFrame = field(default_factory=pd.DataFrame)
     disqualified: pd.DataFrame = field(default_factory=pd.DataFrame)
 

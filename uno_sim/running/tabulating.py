@@ -9,6 +9,7 @@ import pandas as pd
 from uno_sim.analysis.estimates import Estimate, holm
 from uno_sim.analysis.factorial import effects
 from uno_sim.analysis.spread import quantile, standard_deviation
+from uno_sim.analysis.stopping import confidence_sequence
 from uno_sim.experiment.model import Experiment
 from uno_sim.running.estimating import Estimates
 from uno_sim.running.measures import SITTINGS, Figure, games_series
@@ -53,6 +54,7 @@ def build_tables(
         for name, columns in TOURNAMENT_COLUMNS.items():
             rows = [row for each in found for row in each[name]]
             setattr(tables, name, pd.DataFrame(rows, columns=None if rows else labels + columns))
+        tables.lead = table(_lead)
         reasons = list(experiment.unloadable.items())
         tables.disqualified = pd.DataFrame(reasons, columns=["player", "reason"])
     return tables
@@ -140,3 +142,17 @@ def _skill(found: Estimates, variant: int) -> Iterator[Row]:
             rate, low, high = found.rate(variant, Figure(name, player.name))
             row: Row = {"player": player.name, "unit": unit, "fair_share": fair, "win_rate": rate}
             yield row | {"edge": rate - fair, "low": low - fair, "high": high - fair}
+
+
+def _lead(found: Estimates, variant: int) -> Iterator[Row]:
+    names = [player.name for player in found.setting.variants[variant].players]
+    if len(names) == 2:
+        lead = found.lead(variant)
+        low, high = confidence_sequence(lead)
+        yield {
+            "player": names[0],
+            "opponent": names[1],
+            "lead": lead.value,
+            "low": low,
+            "high": high,
+        }

@@ -1,1 +1,1 @@
-"""Rating strategies against each other."""
+"""Strategies against each other: tournaments, and comparisons that stop when they can."""

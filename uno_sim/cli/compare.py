@@ -1,0 +1,35 @@
+import click
+
+from uno_sim.cli.options import PlayOptions, playing_options
+
+
+@click.command()
+@click.argument("first", metavar="A")
+@click.argument("second", metavar="B")
+@click.option(
+    "--margin",
+    default="0.01",
+    metavar="RATE",
+    show_default=True,
+    help="Win rates closer than this count as equal.",
+)
+@playing_options
+def command(first: str, second: str, margin: str, options: PlayOptions) -> None:
+    """Play two strategies until it is known which is stronger.
+
+    It also stops once they are known to be within the margin, or undecided at --games, which is a
+    million by default. It writes a results folder only if you give --out.
+    """
+    from uno_sim.tournaments.comparison import read_pair, settle
+
+    found = settle(
+        read_pair(first, second, {}, options.overrides),
+        margin,
+        out=options.out,
+        jobs=options.jobs,
+        scheduler=options.scheduler,
+        overwrite=options.overwrite,
+        report=options.report,
+        quiet=options.quiet,
+    )
+    click.echo(repr(found))

@@ -1,0 +1,60 @@
+"""`tournament`: ratings for a field of strategies."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from uno_sim.api import PathLike, play_experiment
+from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.read import read_experiment
+from uno_sim.results import Results
+
+
+def tournament(
+    entrants: Any,
+    *,
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    overwrite: bool = False,
+    report: bool = True,
+    quiet: bool = False,
+    **keys: Any,
+) -> Results:
+    """Rates strategies against each other. See `ratings` and `head_to_head` on what it returns.
+
+    `entrants` lists names, files, folders, globs, strategy classes or instances, or mappings as in
+    a file; as with `simulate`, nothing is written unless `out` is given. Or it is a tournament
+    file, or its mapping, which as with `run` is played into a folder.
+
+    `keys` are those of the file, such as `games`, `seats`, `rules`, `vary` and `on_error`. The
+    other arguments are as for `run`.
+    """
+    described = is_tournament_file(entrants) or isinstance(entrants, Mapping)
+    if described:
+        read = read_experiment(entrants, keys, tournament=True)
+    else:
+        read = read_entrants(entrants, keys)
+    return play_experiment(
+        read,
+        save=described or out is not None,
+        out=out,
+        jobs=jobs,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        report=report,
+        quiet=quiet,
+    )
+
+
+def read_entrants(
+    entrants: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None = None
+) -> Experiment:
+    return read_experiment({"entrants": entrants, **keys}, overrides, tournament=True)
+
+
+def is_tournament_file(given: Any) -> bool:
+    """Whether this names a tournament file, and not a strategy or a folder of them."""
+    is_path = isinstance(given, str | os.PathLike)
+    return is_path and Path(given).suffix.lower() in (".yaml", ".yml", ".json")
