@@ -1,1 +1,1 @@
-"""What a run found, in words, figures and a page."""
+"""What a run found, for people to read: on a terminal, in a notebook cell and on a page."""

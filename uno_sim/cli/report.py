@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def command(folder: Path) -> None:
+    """Write a run's plots and page again.
+
+    DIR is a results folder, or the experiment file that made one. No game is played.
+    """
+    from uno_sim.api import load
+    from uno_sim.report.console import describe
+    from uno_sim.report.page import write_report
+
+    results = load(folder)
+    write_report(results)
+    click.echo(describe(results))

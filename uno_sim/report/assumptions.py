@@ -1,0 +1,97 @@
+"""What every variant of a run has in common: the rules, the players and their traits."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from uno_sim.report.study import Row, Study
+from uno_sim.report.words import counted, listing, plain, shorten
+from uno_sim.rules import PRESETS, Traits
+
+_SEATING = {
+    "rotate": "Everyone takes every seat in turn.",
+    "circle": "Everyone takes every seat in turn, keeping their neighbours.",
+    "fixed": "They sit as listed, from seat 0.",
+}
+_PERFECT = asdict(Traits())
+
+
+def assumptions(study: Study) -> dict[str, str]:
+    varied = _varied_keys(study)
+    players = [_players(study, varied), _traits(study, varied)]
+    if not study.tournament:
+        players.append(_SEATING[study.experiment["seating"]])
+    return {"Rules": _rules(study, varied), "Players": " ".join(filter(None, players))}
+
+
+def _varied_keys(study: Study) -> set[str]:
+    """The keys that `vary` and `across` set."""
+    keys: set[str] = set()
+    for section in ("across", "vary"):
+        for factor, values in study.experiment.get(section, {}).items():
+            named = isinstance(values, Mapping)
+            keys.update((key for each in values.values() for key in each) if named else [factor])
+    return keys
+
+
+def _rules(study: Study, varied: set[str]) -> str:
+    given = dict(study.experiment["rules"])
+    preset = given.pop("preset", "baratov")
+    usual = {} if "preset" in varied else asdict(PRESETS[preset])
+    own = [
+        f"{key} = {shorten(value, 60)}"
+        for key, value in given.items()
+        if key not in varied and value != usual.get(key)
+    ]
+    text = f"the {preset} preset" if usual else "each variant's preset"
+    text += f" with {listing(own)}" * bool(own)
+    seats = {study.seats(each) for each in study.variants}
+    text += f", at {counted(min(seats), 'seat')}" * (len(seats) == 1)
+    if changing := sorted(varied & {"penalties", *asdict(PRESETS[preset])}):
+        text += f", varying {listing(changing, 8)}"
+    return f"{text}."
+
+
+def _entries(study: Study) -> list[Row]:
+    return study.experiment.get("entrants") or study.experiment.get("players") or []
+
+
+def _players(study: Study, varied: set[str]) -> str:
+    if study.tournament:
+        rated = len(study.rows("ratings", study.variants[0]))
+        return f"{counted(rated, 'entrant')}, taking every seat in turn on shared deals."
+    if "players" in varied:
+        return "they differ by variant."
+    *others, last = (_player(entry, varied) for entry in _entries(study))
+    if not others:
+        return f"{last} in every seat."
+    if any(study.seats(each) > len(others) + 1 for each in study.variants):
+        return f"one {', one '.join(others)}, and {last} in every other seat."
+    return f"{listing([*others, last])}."
+
+
+def _player(entry: Row, varied: set[str]) -> str:
+    name, strategy = entry["name"], entry["strategy"]
+    own = {key: entry[key] for key in _PERFECT if entry.get(key, _PERFECT[key]) != _PERFECT[key]}
+    details = [shorten(strategy, 40)] * (strategy != name)
+    details += [
+        f"{key} {shorten(value, 40)}"
+        for key, value in own.items()
+        if not {key, f"{name}.{key}"} & varied
+    ]
+    return shorten(name) + f" ({', '.join(details)})" * bool(details)
+
+
+def _traits(study: Study, varied: set[str]) -> str:
+    """The default traits, which flatter jump-ins and hide the penalties."""
+    entries = _entries(study)
+    own = [entry for entry in entries if _has_traits(entry)]
+    if study.tournament and own:
+        return f"With traits: {listing(_player(entry, varied) for entry in own)}."
+    touched = any(part in (*_PERFECT, "players") for key in varied for part in key.split("."))
+    opening = "Unless said, all" if own or touched else "All"
+    return f"{opening} have reflex 1 (never too slow to jump in) and never forget UNO."
+
+
+def _has_traits(entry: Mapping[str, Any]) -> bool:
+    return any(entry.get(key, usual) != usual for key, usual in _PERFECT.items())

@@ -1,0 +1,136 @@
+"""Effects as sentences. Sizes come first, and only a clear effect is claimed."""
+
+import math
+from collections.abc import Sequence
+
+from uno_sim.report.measures import GAME_LENGTH, MATCH_LENGTH, Measure
+from uno_sim.report.study import Effect, Study, Variant
+from uno_sim.report.words import capitalised, listing, rough
+
+MOST_CHANGES_IN_TURN = 4
+
+
+def effect_findings(study: Study) -> list[str]:
+    """Each change in turn, or where there are many, the ones that do most."""
+    if len(study.changes) <= MOST_CHANGES_IN_TURN:
+        return [_change(study, variants) for variants in study.changes]
+    measures = [*GAME_LENGTH, *(MATCH_LENGTH[:1] if study.matches else ()), *study.players[:1]]
+    return [_extremes(study, measure) for measure in measures]
+
+
+def fun_findings(study: Study) -> list[str]:
+    if not study.fun:
+        return []
+    if len(study.changes) > MOST_CHANGES_IN_TURN:
+        return [_extremes(study, measure) for measure in study.fun]
+    return [
+        f"With {study.change_name(variants[0])}, a game has {_clauses(study, study.fun, variants)}."
+        for variants in study.changes
+    ]
+
+
+def interaction_findings(study: Study) -> list[str]:
+    """Whether two changes together do what each does alone, added up."""
+    pairs = [variants for variants in study.changes if len(variants[0].changed) == 2]
+    if len(pairs) != 1:
+        return []
+    opening = f"Set against the sum of what each does alone, {study.change_name(pairs[0][0])}"
+    return [f"{opening} together give {_clauses(study, GAME_LENGTH, pairs[0], 'interaction')}."]
+
+
+def _change(study: Study, variants: Sequence[Variant]) -> str:
+    parts = [f"a game has {_clauses(study, GAME_LENGTH, variants)}"]
+    if study.matches:
+        parts.append(f"a match has {_clauses(study, MATCH_LENGTH, variants)}")
+    for rate in study.players[:1]:
+        if effects := study.effects(rate, variants):
+            parts.append(_win_clause(study, effects))
+    return f"With {study.change_name(variants[0])}, {'; '.join(parts)}."
+
+
+def _clauses(
+    study: Study, measures: Sequence[Measure], variants: Sequence[Variant], kind: str = "difference"
+) -> str:
+    found = (study.effects(measure, variants, kind) for measure in measures)
+    clauses = [_count_clause(effects) for effects in found if effects]
+    return ", and ".join(clauses) if len(clauses) == 2 and "," in clauses[0] else listing(clauses)
+
+
+def _count_clause(effects: Sequence[Effect]) -> str:
+    """`5% to 9% fewer turns`, of one change over the settings."""
+    noun = effects[0].measure.noun
+    if not any(each.clear for each in effects):
+        return f"no {_doubt(effects)} in {noun}{_too_short(effects)}"
+    return f"{_span(effects, 'fewer', 'more')} {noun}{_caveat(effects)}"
+
+
+def _win_clause(study: Study, effects: Sequence[Effect]) -> str:
+    noun = effects[0].measure.noun
+    if not any(each.clear for each in effects):
+        return f"{noun} shows no {_doubt(effects)}{_too_short(effects)}"
+    clause = f"{noun} is {_span(effects, 'lower', 'higher')}{_caveat(effects)}"
+    if len(study.settings) > 1 and not all(each.negligible for each in effects):
+        largest = max((each for each in effects if each.clear), key=lambda each: abs(each.size))
+        clause += f", moving most at {study.setting_name(largest.variant)}"
+    return clause
+
+
+def _span(effects: Sequence[Effect], down: str, up: str) -> str:
+    """The range of the clear effects."""
+    clear = [each for each in effects if each.clear]
+    if any(math.isnan(each.size) for each in clear):
+        return up
+    low, high = min(clear, key=_size), max(clear, key=_size)
+    if low.size < 0 < high.size:
+        return f"from {amount(low)} {down} to {amount(high)} {up}"
+    direction, (least, most) = (up, (low, high)) if low.size > 0 else (down, (high, low))
+    if amount(least) == amount(most):
+        return f"{amount(most)} {direction}"
+    return f"{amount(least).removesuffix(' points')} to {amount(most)} {direction}"
+
+
+def _size(effect: Effect) -> float:
+    return effect.size
+
+
+def amount(effect: Effect) -> str:
+    return rough(effect.size) + (" points" if effect.measure.rate else "%")
+
+
+def _caveat(effects: Sequence[Effect]) -> str:
+    if all(each.negligible for each in effects):
+        return " (too little to matter)"
+    clear = sum(each.clear for each in effects)
+    return f" (clear in {clear} of {len(effects)} settings)" if clear < len(effects) else ""
+
+
+def _doubt(effects: Sequence[Effect]) -> str:
+    return "change that matters" if all(each.negligible for each in effects) else "clear change"
+
+
+def _too_short(effects: Sequence[Effect]) -> str:
+    return "" if all(each.negligible for each in effects) else " (too few games to tell)"
+
+
+def _extremes(study: Study, measure: Measure) -> str:
+    effects = [each for each in study.effects(measure) if not math.isnan(each.size)]
+    subject = capitalised(measure.noun if measure.player else measure.name)
+    clear = [each for each in effects if each.clear]
+    if not clear:
+        return f"{subject}: no {_doubt(effects)} in any variant{_too_short(effects)}."
+    down, up = ("lower", "higher") if measure.player else ("fewer", "more")
+    falls, rises = ([each for each in clear if sign * each.size > 0] for sign in (-1, 1))
+    parts = [_furthest(study, some, way) for some, way in ((falls, down), (rises, up)) if some]
+    if len(clear) < len(effects):
+        parts.append(f"no clear change in {len(effects) - len(clear)}")
+    parts[0] = parts[0].replace(",", f" of {len(effects)} comparisons,", 1)
+    return f"{subject}: {'; '.join(parts)}."
+
+
+def _furthest(study: Study, effects: Sequence[Effect], direction: str) -> str:
+    most = max(effects, key=lambda each: abs(each.size))
+    setting = study.setting_name(most.variant)
+    where = f"with {study.change_name(most.variant)}" + (f" at {setting}" if setting else "")
+    small = ", too little to matter" if all(each.negligible for each in effects) else ""
+    by = "by up to" if len(effects) > 1 else "by"
+    return f"{direction} in {len(effects)}, {by} {amount(most)} ({where}){small}"

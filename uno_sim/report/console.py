@@ -1,0 +1,90 @@
+"""What a run prints: its findings and main figures, on one screen."""
+
+import textwrap
+from pathlib import Path
+
+from uno_sim.report.assumptions import assumptions
+from uno_sim.report.findings import findings
+from uno_sim.report.grid import Grid
+from uno_sim.report.grids import WIDTH, overview
+from uno_sim.report.rankings import standings
+from uno_sim.report.standings import disqualifications
+from uno_sim.report.study import Study
+from uno_sim.report.words import plain, shorten
+from uno_sim.running.tables import Tables
+
+HEIGHT = 40
+LEAST_ROWS = 18  # of a table, however much else there is to say
+LEAST_ENTRANTS = 30
+MOST_DISQUALIFIED = 8
+
+
+def describe(tables: Tables) -> str:
+    study = Study(tables)
+    found = findings(study)
+    heading = [*_wrap(f"{found.title}: {found.size}"), *_wrap(found.question)]
+    points = [line for each in found.warnings for line in _wrap(each, "! ")]
+    points += [line for each in found.main for line in _wrap(each, "* ")]
+    if not study.variants:
+        return _screen([heading, points, _files(tables)])
+    facts = [line for name, text in assumptions(study).items() for line in _fact(name, text)]
+    ending = [_disqualified(study), facts + _files(tables)]
+    room = HEIGHT - _height([heading, points, *ending]) - 4
+    grids = [_grid_lines(grid) for grid in main_grids(study, room)]
+    for sentence in found.further:
+        more = [*points, *_wrap(sentence, "* ")]
+        if _height([heading, more, *grids, *ending]) <= HEIGHT:
+            points = more
+    return _screen([heading, points, *grids, *ending])
+
+
+def main_grids(study: Study, rows: int) -> list[Grid]:
+    if study.tournament:
+        return [standings(study, max(rows, LEAST_ENTRANTS))]
+    return overview(study, max(rows, LEAST_ROWS))
+
+
+def _screen(parts: list[list[str]]) -> str:
+    # The typographic signs are missing from some terminals' encodings.
+    text = "\n\n".join("\n".join(lines) for lines in parts if lines)
+    return text.replace("−", "-").replace("–", "-")
+
+
+def _height(parts: list[list[str]]) -> int:
+    return _screen(parts).count("\n") + 1
+
+
+def _wrap(text: str, lead: str = "") -> list[str]:
+    indents = {"initial_indent": lead, "subsequent_indent": " " * len(lead)}
+    return textwrap.TextWrapper(WIDTH, break_on_hyphens=False, **indents).wrap(text)  # type: ignore[arg-type]
+
+
+def _fact(name: str, text: str) -> list[str]:
+    return _wrap(text, f"{name}:".ljust(9))
+
+
+def _grid_lines(grid: Grid) -> list[str]:
+    return [*grid.lines(), *_wrap(grid.note)]
+
+
+def _disqualified(study: Study) -> list[str]:
+    out = disqualifications(study)
+    lines = []
+    for name, reason in out[:MOST_DISQUALIFIED]:
+        line = f"  {shorten(name)}: {plain(' '.join(reason.split()))}"
+        lines.append(line if len(line) <= WIDTH else f"{line[: WIDTH - 3]}...")
+    if len(out) > MOST_DISQUALIFIED:
+        lines.append(f"  and {len(out) - MOST_DISQUALIFIED} more")
+    return ["Disqualified (disqualified.csv has the reasons in full):", *lines] if out else []
+
+
+def _files(tables: Tables) -> list[str]:
+    """Paths are never wrapped, so that they can be copied."""
+    folder: Path | None = getattr(tables, "folder", None)
+    if folder is None:
+        return []
+    if folder.is_absolute() and folder.is_relative_to(Path.cwd()):
+        folder = folder.relative_to(Path.cwd())
+    if (page := folder / "report.html").exists():
+        return [f"Files:   {plain(page)} has the plots; the tables are beside it."]
+    return [f"Files:   the tables are in {plain(folder)}; `uno-sim report` on it adds the plots."]

@@ -1,0 +1,61 @@
+"""The head-to-head map of a tournament."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from uno_sim.report.canvas import INK, TEXT_SIZE, Chart, literal
+from uno_sim.report.study import SIGNIFICANCE, Study, Variant
+from uno_sim.report.words import shorten
+
+MOST_ENTRANTS = 40
+MOST_WITH_NUMBERS = 14
+
+
+def head_to_head(study: Study, variant: Variant) -> Chart:
+    entrants = [row["player"] for row in study.rows("ratings", variant)]
+    places = {name: place for place, name in enumerate(entrants[:MOST_ENTRANTS])}
+    shares = np.full((len(places), len(places)), np.nan)
+    clear = np.zeros(shares.shape, bool)
+    for row in study.rows("head_to_head", variant):
+        if row["player"] in places and row["opponent"] in places:
+            at = places[row["player"]], places[row["opponent"]]
+            shares[at], clear[at] = 100 * row["share"], row["p_holm"] < SIGNIFICANCE
+
+    def paint(ax: Axes) -> None:
+        reach = max(1, np.nanmax(abs(shares - 50), initial=0))
+        edges = np.arange(len(places) + 1) - 0.5
+        limits = {"vmin": 50 - reach, "vmax": 50 + reach}
+        mesh = ax.pcolormesh(edges, edges, shares, cmap="RdBu", ec="white", lw=0.5, **limits)
+        _label(ax, list(places))
+        if len(places) <= MOST_WITH_NUMBERS:
+            _write_shares(ax, shares, clear, reach)
+        bar = ax.get_figure().colorbar(mesh, cax=ax.inset_axes((1.03, 0, 0.035, 1)))  # type: ignore[union-attr]
+        bar.set_label("row's share of the pair's wins (%)", size=TEXT_SIZE, color=INK)
+        bar.ax.tick_params(labelsize=TEXT_SIZE, labelcolor=INK, length=0)
+        bar.outline.set_visible(False)  # type: ignore[operator]
+
+    name = study.variant_name(variant)
+    title = "Head to head" + f" ({name})" * bool(name)
+    title += f": the best {len(places)}" * (len(entrants) > len(places))
+    side = max(2.6, len(places) * (0.3 if len(places) <= MOST_WITH_NUMBERS else 0.19))
+    return Chart(title, paint, side, side)
+
+
+def _label(ax: Axes, names: list[str]) -> None:
+    places = range(len(names))
+    ax.set_yticks(
+        places, [literal(f"{shorten(name, 24)}  {at + 1}") for at, name in enumerate(names)]
+    )
+    ax.set_xticks(places, [str(at + 1) for at in places])
+    ax.set_xlabel("opponent, by place", size=TEXT_SIZE, color=INK)
+    ax.tick_params("x", labelsize=TEXT_SIZE if len(names) <= MOST_WITH_NUMBERS else 7)
+    ax.spines["bottom"].set_visible(False)
+    ax.invert_yaxis()
+
+
+def _write_shares(ax: Axes, shares: np.ndarray, clear: np.ndarray, reach: float) -> None:
+    for row, column in np.argwhere(~np.isnan(shares)):
+        share = shares[row, column]
+        text = f"{share:.0f}{'' if clear[row, column] else '?'}"
+        colour = "white" if abs(share - 50) > 0.6 * reach else INK
+        ax.text(column, row, text, ha="center", va="center", size=8, color=colour)

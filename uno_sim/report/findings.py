@@ -1,0 +1,155 @@
+"""What a run found, in plain sentences. The terminal, the notebook and the page share them."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from uno_sim.report.claims import effect_findings, fun_findings, interaction_findings
+from uno_sim.report.measures import CARDS, MATCH_LENGTH, TURNS, Measure
+from uno_sim.report.standings import tournament_findings
+from uno_sim.report.study import Row, Study, Variant, estimate
+from uno_sim.report.words import counted, listing, number, percent, plain, plus_minus, shorten
+
+T = TypeVar("T")
+FEW_GAMES = 1000
+
+
+@dataclass(frozen=True)
+class Findings:
+    title: str
+    size: str
+    question: str
+    warnings: list[str]
+    main: list[str] = field(default_factory=list)
+    further: list[str] = field(default_factory=list)  # for where there is room
+
+
+def findings(study: Study) -> Findings:
+    question = plain(" ".join(str(study.experiment.get("description") or "").split()))
+    heading = shorten(study.experiment["name"], 60), _size(study), question, _warnings(study)
+    if not study.variants:
+        return Findings(*heading)
+    length, fun = _length(study), fun_findings(study) or _fun(study)
+    if study.tournament:
+        return Findings(*heading, tournament_findings(study), [length, *fun])
+    if study.changes:
+        further = [*fun, *_skill(study), *interaction_findings(study), length]
+        return Findings(*heading, effect_findings(study), further)
+    return Findings(*heading, [length, *_skill(study)], [*fun, _seats(study)])
+
+
+def _size(study: Study) -> str:
+    size = counted(study.total("games"), "game")
+    if study.matches:
+        size = f"{counted(study.total('matches'), 'match')} ({size})"
+    if len(study.variants) > 1:
+        size += f" over {len(study.variants):,} variants"
+    return f"{size}, seed {study.experiment['seed']}"
+
+
+def _warnings(study: Study) -> list[str]:
+    found = []
+    if not study.tables.manifest["complete"]:
+        found.append("This run is not finished: these figures are from the games played so far.")
+    if any(math.isnan(each.summary["turns_low"]) for each in study.variants):
+        found.append("There are too few games for intervals, which need at least two deals.")
+    elif any(each.summary["games"] < FEW_GAMES for each in study.variants):
+        found.append("This run is too short to tell much: play more games before you rely on it.")
+    if unfinished := study.total("unfinished"):
+        worst = max(study.variants, key=_unfinished_share)
+        share = f"{100 * _unfinished_share(worst):.3g}%{_where(study, worst)}"
+        found.append(
+            f"{counted(unfinished, 'game')} hit max_turns unfinished "
+            f"({'up to ' * (len(study.variants) > 1)}{share}). Each counts as nobody's win and at "
+            "the length it had reached, so lengths are understated."
+        )
+    if study.matches and (unfinished := study.total("unfinished_matches")):
+        found.append(f"{counted(unfinished, 'match')} stopped unfinished, as nobody's win.")
+    return found
+
+
+def _unfinished_share(variant: Variant) -> float:
+    return variant.summary["unfinished"] / variant.summary["games"]
+
+
+def _where(study: Study, variant: Variant) -> str:
+    name = study.variant_name(variant)
+    return f" at {name}" if study.setting_name(variant) else f" with {name}" if name else ""
+
+
+def _at_baseline(study: Study, sentence: str) -> str:
+    return f"At the baseline, {sentence[0].lower()}{sentence[1:]}" if study.changes else sentence
+
+
+def _ends(items: Sequence[T], key: Callable[[T], float]) -> tuple[T, T]:
+    return min(items, key=key), max(items, key=key)
+
+
+def _mean(study: Study, measure: Measure) -> str:
+    """A measure's mean at the baseline, or its range over the settings."""
+    column = f"{measure.key}_mean"
+    low, high = (
+        number(measure.scale * each.summary[column]) + "%" * measure.rate
+        for each in _ends(study.baselines, lambda each: each.summary[column])
+    )
+    return f"{low if low == high else f'{low} to {high}'} {measure.noun}"
+
+
+def _length(study: Study) -> str:
+    sentence = f"A game has {_mean(study, TURNS)} and {_mean(study, CARDS)} on average"
+    shortest, longest = _ends(study.baselines, lambda each: each.summary["turns_mean"])
+    if shortest is longest:
+        median, tail = (longest.summary[f"turns_{each}"] for each in ("median", "p95"))
+        sentence += f"; half end within {median:,.0f} turns, and 19 in 20 within {tail:,.0f}."
+    else:
+        sentence += f", with fewest turns at {study.setting_name(shortest)}"
+        sentence += f" and most at {study.setting_name(longest)}."
+    if study.matches:
+        sentence += f" A match has {listing(_mean(study, each) for each in MATCH_LENGTH)}."
+    return _at_baseline(study, sentence)
+
+
+def _fun(study: Study) -> list[str]:
+    means = [_mean(study, measure) for measure in study.fun]
+    return [f"On average there are {listing(means)}."] if means else []
+
+
+def _skill(study: Study) -> list[str]:
+    """How far the best player gets above a fair share. It is described, not tested."""
+    if not study.players:
+        return []
+    sentences = []
+    for unit in dict.fromkeys(["game", study.unit]):
+        best = [(each, best_player(study, each, unit)) for each in study.baselines]
+        ends = dict(_ends(best, lambda pair: pair[1]["edge"]))
+        edges = (_edge(study, variant, row) for variant, row in ends.items())
+        opening = f"The highest win rate in a {unit} {'is' if len(ends) == 1 else 'runs from'}"
+        sentences.append(f"{opening} {' to '.join(edges)}.")
+    return [_at_baseline(study, " ".join(sentences))]
+
+
+def best_player(study: Study, variant: Variant, unit: str) -> Row:
+    rows = (row for row in study.rows("skill", variant) if row["unit"] == unit)
+    return max(rows, key=lambda row: row["edge"])
+
+
+def _edge(study: Study, variant: Variant, row: Row) -> str:
+    rate = percent(row["win_rate"]) + plus_minus(100 * estimate(row, "edge").margin, 1)
+    whose = " at ".join(filter(None, [shorten(row["player"]), study.setting_name(variant)]))
+    luck = "" if row["low"] > 0 else ", which luck could explain"
+    return f"{rate} ({whose}) against a fair share of {percent(row['fair_share'])}{luck}"
+
+
+def _seats(study: Study) -> str:
+    def ends(variant: Variant) -> tuple[Row, Row]:
+        return _ends(study.rows("seats", variant), lambda row: row["win_rate"])
+
+    widest = max(study.variants, key=lambda v: ends(v)[1]["win_rate"] - ends(v)[0]["win_rate"])
+    low, high = (
+        f"{percent(row['win_rate'])}{plus_minus(100 * estimate(row, 'win_rate').margin, 1)}"
+        f" (seat {row['seat']})"
+        for row in ends(widest)
+    )
+    where = f"{_where(study, widest)}, where they differ most" if len(study.variants) > 1 else ""
+    return f"By seat, win rates run from {low} to {high}{where}."

@@ -1,0 +1,85 @@
+"""How long games are: the bulk of them, and the tail."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+from numpy.typing import NDArray
+
+from uno_sim.report.canvas import WIDTH, Chart, add_legend, label_axes, looks
+from uno_sim.report.study import Study, Variant, grouped
+
+MOST_CURVES = 6
+USUAL_SEATS = 4
+_DASHES = ("solid", "dashed", "dashdot", "dotted")
+
+
+def lengths(study: Study, variants: Sequence[Variant], *, tail: bool = False) -> Chart:
+    shown, part = _few(study, variants)
+    one_setting = len(grouped(shown, study.across)) == 1
+    names = [(study.change_name if one_setting else study.variant_name)(each) for each in shown]
+    counts = [_counts(study, each) for each in shown]
+    styles = [
+        {"color": look["color"], "linestyle": _DASHES[at % len(_DASHES)], "linewidth": 1.4}
+        for at, look in enumerate(looks(len(shown)))
+    ]
+
+    def paint(ax: Axes) -> None:
+        (_paint_tail if tail else _paint_bulk)(ax, counts, styles)
+        if len(shown) > 1:
+            add_legend(ax, list(zip(names, styles, strict=True)), WIDTH)
+
+    return Chart(("How rare long games are" if tail else "How long a game is") + part, paint)
+
+
+def _few(study: Study, variants: Sequence[Variant]) -> tuple[list[Variant], str]:
+    """As many variants as can be told apart, and words for which they are."""
+    if len(variants) <= MOST_CURVES:
+        return sorted(variants, key=study.order), ""
+    settings = grouped(variants, study.across)
+    usual = min(settings, key=lambda setting: abs(study.seats(setting[0]) - USUAL_SEATS))
+    if 1 < len(usual) <= MOST_CURVES:
+        return sorted(usual, key=study.order), f" at {study.setting_name(usual[0])}"
+    ranked = sorted(variants, key=lambda each: each.summary["turns_mean"])
+    ends = dict.fromkeys([variants[0], ranked[0], ranked[-1]])
+    return list(ends), ": the first, shortest and longest variants"
+
+
+def _counts(study: Study, variant: Variant) -> NDArray[np.float64]:
+    """The games of each length, from 0 turns up."""
+    rows = study.rows("lengths", variant)
+    turns, games = ([row[column] for row in rows] for column in ("turns", "games"))
+    return np.bincount(turns, games).astype(float)
+
+
+def _paint_bulk(ax: Axes, counts: list[NDArray[np.float64]], styles: list[dict]) -> None:
+    reach = max(int(np.searchsorted(each.cumsum(), 0.995 * each.sum())) for each in counts) + 1
+    bins = min(45, max(6, math.sqrt(min(each.sum() for each in counts))))
+    step = math.ceil(reach / bins)
+    edges = np.arange(0, reach + step, step)
+    for games, style in zip(counts, styles, strict=True):
+        binned = np.histogram(np.arange(len(games)), edges - 0.5, weights=games)[0]
+        shares = 100 * binned / games.sum()
+        if len(counts) == 1:
+            ax.stairs(shares, edges - 0.5, fill=True, color=style["color"], alpha=0.85)
+        else:
+            ax.plot(edges[:-1] + (step - 1) / 2, shares, **style)
+    ax.set(xlim=(0, edges[-1]), ylim=(0, None))
+    within = f"in each span of {step} turns" if step > 1 else "of each length"
+    label_axes(ax, "length (turns)", f"games {within} (%)", grid="y")
+
+
+def _paint_tail(ax: Axes, counts: list[NDArray[np.float64]], styles: list[dict]) -> None:
+    for games, style in zip(counts, styles, strict=True):
+        at_least = games[::-1].cumsum()[::-1] / games.sum()
+        turns = np.flatnonzero(games)
+        ax.plot([0, *turns], [1, *at_least[turns]], drawstyle="steps-pre", **style)
+    powers = range(max(1, int(math.log10(max(each.sum() for each in counts)))) + 1)
+    ax.set_yscale("log")
+    names = [f"1 in {10**power:,}" if power else "all" for power in powers]
+    ax.set_yticks([10.0**-power for power in powers], names)
+    ax.yaxis.set_minor_locator(NullLocator())
+    ax.set_xlim(left=0)
+    label_axes(ax, "length (turns)", "games at least this long", grid="y")

@@ -1,0 +1,20 @@
+"""The HTML templates. Whatever is put into one is escaped."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader("uno_sim.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values)

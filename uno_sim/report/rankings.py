@@ -1,0 +1,92 @@
+"""A tournament's tables."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from uno_sim.report.grid import Grid
+from uno_sim.report.grids import INTERVALS, WIDTH, interval
+from uno_sim.report.study import Row, Study, Variant, estimate
+from uno_sim.report.words import NO_VALUE, number, rough, shorten
+
+_SCALE = f"Ratings are on the Elo scale and average 0. {INTERVALS}"
+_TIES = "; = marks one that cannot be told from the next"
+
+
+def ranking(study: Study, variant: Variant) -> Grid:
+    """One variant's entrants, best first."""
+    ratings = study.rows("ratings", variant)
+    rows = [
+        [
+            _place(row, ratings),
+            shorten(row["player"], 40),
+            interval(estimate(row, "rating"), 0, signed=True),
+            number(100 * row["win_rate"]),
+            f"{row['games']:,}",
+        ]
+        for row in ratings
+    ]
+    header = ["", "entrant", "rating", "wins, %", "matches" if study.matches else "games"]
+    return _timed(study, Grid(header, rows, 2, note=_note(rows)), ratings)
+
+
+def rankings(study: Study, variants: Sequence[Variant]) -> Grid:
+    """Each entrant's place and rating in several variants, in the order of the first."""
+    tables = [study.rows("ratings", variant) for variant in variants]
+    entrants = list({row["player"]: row for table in tables for row in table}.values())
+    rows = [
+        [shorten(entrant["player"]), *(c for table in tables for c in _standing(entrant, table))]
+        for entrant in entrants
+    ]
+    header = ["entrant", *["place", "rating"] * len(variants)]
+    spans = [("", 1), *((shorten(study.variant_name(each), 40), 2) for each in variants)]
+    return _timed(study, Grid(header, rows, 1, spans, _note(rows)), entrants)
+
+
+def standings(study: Study, most_rows: int) -> Grid:
+    """The ranking, in as many variants as fit the width of a screen."""
+    variants = [each for setting in study.settings for each in setting]
+    if len(variants) == 1:
+        grid = ranking(study, variants[0])
+    else:
+        shown = variants[:6]
+        while (grid := rankings(study, shown)).width() > WIDTH and len(shown) > 1:
+            shown.pop()
+        if len(shown) < len(variants):
+            more = f"ratings.csv has all {len(variants)} variants."
+            grid = replace(grid, note=f"{grid.note} {more}")
+    if len(grid.rows) <= most_rows:
+        return grid
+    rest = f"and {len(grid.rows) - most_rows + 1} more, in ratings.csv"
+    return replace(grid, rows=[*grid.rows[: most_rows - 1], [rest]])
+
+
+def _standing(entrant: Row, table: list[Row]) -> list[str]:
+    for row in table:
+        if row["player"] == entrant["player"]:
+            return [_place(row, table), interval(estimate(row, "rating"), 0, signed=True)]
+    return [NO_VALUE, NO_VALUE]
+
+
+def _place(row: Row, table: list[Row]) -> str:
+    return f"{row['rank']}{'' if row['clear_of_next'] or row is table[-1] else '='}"
+
+
+def _note(rows: list[list[str]]) -> str:
+    tied = any(cell.endswith("=") for row in rows for cell in row)
+    return f"{_SCALE}{_TIES * tied}."
+
+
+def _timed(study: Study, grid: Grid, entrants: list[Row]) -> Grid:
+    """Adds each entrant's time for a decision, where it was measured."""
+    times = {row["player"]: row["microseconds"] for row in study.tables.timings.to_dict("records")}
+    if not times:
+        return grid
+    cells = (
+        rough(times[row["player"]]) if row["player"] in times else NO_VALUE for row in entrants
+    )
+    return replace(
+        grid,
+        header=[*grid.header, "µs a decision"],
+        rows=[[*row, cell] for row, cell in zip(grid.rows, cells, strict=True)],
+        spans=[*grid.spans, ("", 1)] if grid.spans else [],
+    )
