@@ -84,7 +84,7 @@ def read_run_keys(top: dict[str, Node], name: str, mistakes: Mistakes) -> dict[s
 
 
 def override_run_keys(top: dict[str, Node], overrides: dict[str, Node]) -> None:
-    """Moves the overrides of `RUN_KEYS` to the top level. `games` counts matches if the file does."""
+    """Moves overrides of `RUN_KEYS` to the top level. `games` counts matches if the file does."""
     given = {values.word(k): overrides.pop(k) for k in [*overrides] if values.word(k) in RUN_KEYS}
     if "matches" in given:
         top.pop("games", None)

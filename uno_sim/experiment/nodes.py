@@ -14,7 +14,7 @@ from uno_sim.rules import Rules, Traits
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A value, a list of nodes or a dict of them. A file's values stay text until a key reads them."""
+    """A value, or a list or dict of nodes. What a file holds stays text until a key reads it."""
 
     value: Any
     origin: str = ""  # a file's name, "override", or nothing for a Python mapping
