@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from pathlib import PurePath
 
 from uno_sim.report.study import Row, Study
-from uno_sim.report.words import counted, listing, plain, shorten
+from uno_sim.report.words import counted, listing, shorten
 from uno_sim.rules import PRESETS, Traits
 
 _SEATING = {
@@ -62,7 +62,7 @@ def _players(study: Study, varied: set[str]) -> str:
         return f"{counted(rated, 'entrant')}, taking every seat in turn on shared deals."
     if "players" in varied:
         return "they differ by variant."
-    *others, last = (_player(entry, varied) for entry in _entries(study))
+    *others, last = (_player(study, entry, varied) for entry in _entries(study))
     if not others:
         return f"{last} in every seat."
     if any(study.seats(each) > len(others) + 1 for each in study.variants):
@@ -70,10 +70,13 @@ def _players(study: Study, varied: set[str]) -> str:
     return f"{listing([*others, last])}."
 
 
-def _player(entry: Row, varied: set[str]) -> str:
+def _player(study: Study, entry: Row, varied: set[str]) -> str:
     name, strategy = entry["name"], entry["strategy"]
-    own = {key: entry[key] for key in _PERFECT if entry.get(key, _PERFECT[key]) != _PERFECT[key]}
-    details = [shorten(strategy, 40)] * (strategy != name)
+    own = _own_traits(study, entry)
+    details = []
+    if name not in (file := PurePath(strategy).name).replace(":", ".").split("."):
+        details.append(shorten(file, 40))
+        own = {key: value for key, value in list(entry["params"].items())[:3] if value} | own
     details += [
         f"{key} {shorten(value, 40)}"
         for key, value in own.items()
@@ -85,13 +88,19 @@ def _player(entry: Row, varied: set[str]) -> str:
 def _traits(study: Study, varied: set[str]) -> str:
     """The default traits, which flatter jump-ins and hide the penalties."""
     entries = _entries(study)
-    own = [entry for entry in entries if _has_traits(entry)]
+    own = [entry for entry in entries if _own_traits(study, entry)]
     if study.tournament and own:
-        return f"With traits: {listing(_player(entry, varied) for entry in own)}."
+        return f"With traits: {listing(_player(study, entry, varied) for entry in own)}."
     touched = any(part in (*_PERFECT, "players") for key in varied for part in key.split("."))
     opening = "Unless said, all" if own or touched else "All"
+    everyone = {key: study.experiment.get(key, usual) for key, usual in _PERFECT.items()}
+    if everyone != _PERFECT:
+        traits = (f"{key} {shorten(value, 40)}" for key, value in everyone.items() if value != {})
+        return f"{opening} have {listing(traits)}."
     return f"{opening} have reflex 1 (never too slow to jump in) and never forget UNO."
 
 
-def _has_traits(entry: Mapping[str, Any]) -> bool:
-    return any(entry.get(key, usual) != usual for key, usual in _PERFECT.items())
+def _own_traits(study: Study, entry: Row) -> Row:
+    """Those in which a player differs from what the file gives everyone."""
+    everyone = {key: study.experiment.get(key, usual) for key, usual in _PERFECT.items()}
+    return {key: entry[key] for key in _PERFECT if entry.get(key, {}) not in ({}, everyone[key])}

@@ -30,7 +30,7 @@ def effects(study: Study, variants: Sequence[Variant], measure: Measure) -> Char
     if any(len(study.values(factor)) > 2 for factor in study.vary):
         # A sweep's curve passes through its baseline.
         zeros = [Dot(each, Estimate(0)) for each in variants if not each.changed]
-        if curves := replace(plot, dots=[*zeros, *dots]).curves():
+        if curves := replace(plot, dots=[*zeros, *dots]).curves(study.vary):
             return curves
     return plot.chart()
 
@@ -47,6 +47,14 @@ def players(study: Study, variants: Sequence[Variant]) -> Chart:
         return [Dot(variant, _points(row, "edge"), shorten(row["player"])) for row in rows]
 
     title = f"Who wins a {study.unit}"
+    if study.players and any(len(study.values(factor)) > 2 for factor in study.vary):
+        # Over a sweep, one player's curves say more than everybody's baseline.
+        plot = Dots(study, [dot for each in variants for dot in dots(each)], title, _ABOVE_FAIR)
+        name = shorten(study.players[0].player)
+        own = [dot for dot in plot.dots if dot.whose == name]
+        alone = replace(plot, dots=own, title=f"How often {name} wins a {study.unit}")
+        if curves := plot.curves() or alone.curves(study.vary):
+            return curves
     return _thinned(study, variants, dots, title, _ABOVE_FAIR)
 
 

@@ -15,7 +15,10 @@ def effect_findings(study: Study) -> list[str]:
     if len(study.changes) <= MOST_CHANGES_IN_TURN:
         return [_change(study, variants) for variants in study.changes]
     measures = [*GAME_LENGTH, *(MATCH_LENGTH[:1] if study.matches else ()), *study.players[:1]]
-    return [_extremes(study, measure) for measure in measures]
+    first, (factor, *others) = study.changes[0], study.vary
+    # A list of named rule sets is taken to open with the one that matters most.
+    named = not others and isinstance(first[0].vary[factor], str)
+    return [*[_change(study, first)] * named, *(_extremes(study, each) for each in measures)]
 
 
 def fun_findings(study: Study) -> list[str]:

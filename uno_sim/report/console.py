@@ -14,7 +14,6 @@ from uno_sim.report.words import plain, shorten
 from uno_sim.running.tables import Tables
 
 HEIGHT = 40
-LEAST_ROWS = 18  # of a table, however much else there is to say
 LEAST_ENTRANTS = 30
 MOST_DISQUALIFIED = 8
 
@@ -41,7 +40,7 @@ def describe(tables: Tables) -> str:
 def main_grids(study: Study, rows: int) -> list[Grid]:
     if study.tournament:
         return [standings(study, max(rows, LEAST_ENTRANTS))]
-    return overview(study, max(rows, LEAST_ROWS))
+    return overview(study, rows)
 
 
 def _screen(parts: list[list[str]]) -> str:

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -49,14 +50,14 @@ class Dots:
     def chart(self) -> Chart:
         return self.curves() or self.rows(*self._series_and_rows())
 
-    def curves(self) -> Chart | None:
+    def curves(self, among: Sequence[str] = ()) -> Chart | None:
         """Curves over the numeric factor with most values, unless they would be a tangle."""
-        factors = self._factors([*self.study.vary, *self.study.across])
+        factors = self._factors(among or [*self.study.vary, *self.study.across])
         numeric = [name for name in factors if self._is_sweep(name)]
         if not numeric:
             return None
         x = max(numeric, key=lambda name: len(self.study.values(name)))
-        return self.curves_over(x.replace("_", " "), lambda dot: dot.variant.labels[x], x)
+        return self.curves_over(x, lambda dot: dot.variant.labels[x], x)
 
     def curves_over(self, name: str, x: Callable[[Dot], float], factor: str = "") -> Chart | None:
         vary, across = (
@@ -149,7 +150,7 @@ class Dots:
 
     def _namer(self, factors: Sequence[str]) -> Namer:
         if factors and factors == self.study.vary:
-            return lambda dot: self.study.change_name(dot.variant)
+            return lambda dot: self.study.brief_name(dot.variant)
         return lambda dot: self.study.named({name: dot.variant.labels[name] for name in factors})
 
     def _key(self, ax: Axes, styles: dict[str, dict[str, Any]], width: float) -> None:
@@ -170,7 +171,7 @@ def _joined(namers: Sequence[Namer]) -> Namer:
 
 def _spaced(ticks: Sequence[float]) -> bool:
     """Whether there is room to label every one."""
-    gaps = (right - left for left, right in zip(ticks, ticks[1:], strict=False))
+    gaps = (right - left for left, right in pairwise(ticks))
     return min(gaps, default=0) >= (ticks[-1] - ticks[0]) / 14
 
 

@@ -17,6 +17,8 @@ from uno_sim.report.words import (
 )
 
 WIDTH = 100
+LEAST_ROWS = 24  # a whole table may take these, however much else there is to say
+MOST_FACTOR_COLUMNS = 3
 INTERVALS = "± is a 95% interval"
 
 
@@ -54,6 +56,7 @@ def by_variant(
 ) -> Grid:
     """A row for each variant and a column for each measure."""
     cells = [_cells(study, measure) for measure in measures]
+    factors = [] if study.switches or len(study.vary) > MOST_FACTOR_COLUMNS else study.vary
     rows = []
     for setting in study.settings:
         shown = [each for each in setting if variants is None or each in variants]
@@ -61,8 +64,11 @@ def by_variant(
         rows += [[study.setting_name(setting[0])]] * headed
         for variant in shown:
             name = study.change_name(variant) if study.changes else study.setting_name(variant)
-            rows.append(["  " * headed + (name or "mean"), *(cell(variant) for cell in cells)])
-    return Grid(["", *(each.heading for each in measures)], rows, note=_note(study, rows))
+            first, *rest = [shorten(variant.vary[each]) for each in factors] or [name or "mean"]
+            rows.append(["  " * headed + first, *rest, *(cell(variant) for cell in cells)])
+    names = [shorten(factor) for factor in factors] or [""]
+    header = [*names, *(each.heading for each in measures)]
+    return Grid(header, rows, len(names), note=_note(study, rows))
 
 
 def by_measure(study: Study, measures: Sequence[Measure], folded: int) -> Grid:
@@ -77,14 +83,21 @@ def by_measure(study: Study, measures: Sequence[Measure], folded: int) -> Grid:
             name = study.named({factor: line[0].across[factor] for factor in down})
             cells = (cell(each) if each.changed else cell(each).split()[0] for each in line)
             rows.append([f"  {name}", *cells])
-    both = len(study.vary) == 2 and len(study.changes) == 3
-    names = ["both" if both and len(v.changed) == 2 else study.change_name(v) for v in lines[0]]
+    names = [_column_name(study, each) for each in lines[0]]
     beside = study.across[len(down) :]
     spans = [
         (study.named({factor: group[0].across[factor] for factor in beside}), len(group))
         for group in grouped(lines[0], beside)
     ]
-    return Grid(["", *names], rows, 1, [("", 1), *spans] if folded else [], _note(study, rows))
+    corner = shorten(study.vary[0]) if len(study.vary) == 1 and not study.switches else ""
+    return Grid([corner, *names], rows, 1, [("", 1), *spans] if folded else [], _note(study, rows))
+
+
+def _column_name(study: Study, variant: Variant) -> str:
+    if len(study.vary) == 1 and not study.switches:
+        return shorten(*variant.vary.values())
+    both = len(study.vary) == len(variant.changed) == 2 and len(study.changes) == 3
+    return "both" if both else study.change_name(variant)
 
 
 def by_player(study: Study, variant: Variant) -> Grid:
@@ -113,16 +126,16 @@ def overview(study: Study, most_rows: int) -> list[Grid]:
         players = [by_player(study, study.variants[0])] if study.players else []
         return [replace(by_variant(study, study.lengths), note=""), *players]
     measures = [*study.lengths, *study.players[:1]]
-    tall = _narrowed(study, study.variants)
-    if len(tall.rows) <= most_rows:
-        return [tall]
+    whole = [_narrowed(study, study.variants)]
     if study.changes and study.across and len(set(map(len, study.settings))) == 1:
         for folded in range(min(2, len(study.across))):
             wide = by_measure(study, measures, folded)
-            whole = len({len(row) for row in wide.rows}) == 2
-            if whole and len(wide.rows) <= most_rows and wide.width() <= WIDTH:
-                return [wide]
-    return [_selection(study, most_rows)]
+            if len({len(row) for row in wide.rows}) == 2 and wide.width() <= WIDTH:
+                whole.append(wide)
+    for rows in (most_rows, LEAST_ROWS):
+        if fitting := [grid for grid in whole if len(grid.rows) <= rows]:
+            return fitting[:1]
+    return [_selection(study, max(most_rows, LEAST_ROWS // 2))]
 
 
 def _narrowed(study: Study, variants: Sequence[Variant]) -> Grid:

@@ -19,7 +19,7 @@ _DASHES = ("solid", "dashed", "dashdot", "dotted")
 def lengths(study: Study, variants: Sequence[Variant], *, tail: bool = False) -> Chart:
     shown, part = _few(study, variants)
     one_setting = len(grouped(shown, study.across)) == 1
-    names = [(study.change_name if one_setting else study.variant_name)(each) for each in shown]
+    names = [(study.brief_name if one_setting else study.variant_name)(each) for each in shown]
     counts = [_counts(study, each) for each in shown]
     styles = [
         {"color": look["color"], "linestyle": _DASHES[at % len(_DASHES)], "linewidth": 1.4}

@@ -48,8 +48,8 @@ def sections(study: Study) -> Iterator[Section]:
 
 def _ratings(study: Study) -> Section:
     lead = (
-        "Of the games won by either of two entrants, one rated 100 higher takes about 64%. Bars are "
-        "95% intervals. The map shows those shares as they were played: blue where the row's "
+        "Of the games won by either of two entrants, one rated 100 higher takes about 64%. Bars "
+        "are 95% intervals. The map shows those shares as they were played: blue where the row's "
         "entrant is ahead, and with a ? where that could be chance."
     )
     drawn = {"ratings": charts.ratings(study, study.variants)}

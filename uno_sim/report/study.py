@@ -178,7 +178,8 @@ class Study:
 
     def label(self, factor: str, value: Any) -> str:
         """`4 seats`, `stacking`, `no stacking` or `stacking = up`."""
-        name, text = shorten(_SPOKEN.get(factor, factor.replace("_", " "))), shorten(value)
+        spoken = factor if "." in factor else _SPOKEN.get(factor, factor.replace("_", " "))
+        name, text = shorten(spoken), shorten(value)
         if factor in ("seats", "decks") and isinstance(value, int):
             return counted(value, factor[:-1])
         off = [each for each in self.values(factor) if plain(each).lower() in _OFF]
@@ -188,6 +189,12 @@ class Study:
             return name
         return f"{name} = {text}"
 
+    @cached_property
+    def switches(self) -> bool:
+        """Whether all that is varied is simply on or off."""
+        labels = (self.label(name, value) for name in self.vary for value in self.values(name))
+        return not any(" = " in label for label in labels)
+
     def named(self, labels: Mapping[str, Any]) -> str:
         return ", ".join(self.label(factor, value) for factor, value in labels.items())
 
@@ -196,9 +203,16 @@ class Study:
         changes = (self.label(factor, variant.vary[factor]) for factor in variant.changed)
         return listing(changes) or "baseline"
 
+    def brief_name(self, variant: Variant) -> str:
+        """For a row or a key, where a lone factor's labels speak for themselves."""
+        label, *others = variant.vary.values() or [None]
+        if not others and isinstance(label, str) and not self.switches:
+            return shorten(label)
+        return self.change_name(variant)
+
     def variant_name(self, variant: Variant) -> str:
         """`4 seats, 1 deck: stacking`. Empty where there is only one variant."""
-        change = self.change_name(variant) if self.changes else ""
+        change = self.brief_name(variant) if self.changes else ""
         return ": ".join(filter(None, [self.setting_name(variant), change]))
 
     def setting_name(self, variant: Variant) -> str:
