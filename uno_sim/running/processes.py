@@ -11,6 +11,8 @@ from typing import Any
 import joblib
 import psutil
 
+from uno_sim.running import backstop
+
 _PARENT_POLL_SECONDS = 0.2
 
 
@@ -47,6 +49,7 @@ class Processes:
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
+            backstop.culprits()  # only to remove their notes
 
     def close(self) -> None:
         self._executor = None
@@ -74,6 +77,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 def _settle_in(parent: int) -> None:
     """Leaves Ctrl-C to the parent, and ends this worker when the parent ends, however it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    backstop.enlist(parent)
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
 
 
@@ -82,4 +86,5 @@ def _follow(parent: int) -> None:
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_PARENT_POLL_SECONDS)
+    backstop.withdraw()
     os._exit(1)

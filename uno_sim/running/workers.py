@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any, Protocol, Self, TypeVar
 
 from uno_sim.errors import InputError, RunError
+from uno_sim.running import backstop
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -33,6 +34,7 @@ class Workers:
         self, jobs: int | None = None, scheduler: Any = None, *, isolated: bool = False
     ) -> None:
         check_jobs(jobs)
+        self.optional = scheduler is None and not isolated  # this process could stand in for them
         self._pool: _Pool | None = None
         if scheduler is not None:
             from uno_sim.running.cluster import Cluster
@@ -73,6 +75,10 @@ class Workers:
         if self._pool is None:
             yield from map(function, tasks)
             return
+        rest = iter(tasks)
+        if not (first := list(itertools.islice(rest, 1))):
+            return
+        tasks = itertools.chain(first, rest)
         with closing(_numbered_results(self._pool, function, tasks)) as results:
             yield from _in_order(results) if ordered else (result for _, result in results)
 
@@ -105,6 +111,8 @@ def _numbered_results(
                 yield number, result
             return
         except BrokenExecutor as error:
+            if blamed := backstop.culprits():
+                raise blamed[0] from None
             oldest = min(unanswered, default=0)
             deaths[oldest] = deaths.get(oldest, 0) + 1
             if deaths[oldest] > _DEATHS_FORGIVEN:

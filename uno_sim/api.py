@@ -1,0 +1,132 @@
+"""`run`, `simulate` and `load`."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from uno_sim.errors import InputError
+from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.read import read_experiment
+from uno_sim.results import Results
+from uno_sim.running.conduct import Run, explaining_stops
+from uno_sim.running.folder import choose_folder, claimed, find_folder
+from uno_sim.running.manifest import new_manifest, read_manifest
+from uno_sim.running.players import all_built_in
+from uno_sim.running.progress import say
+from uno_sim.running.runner import Until
+from uno_sim.running.saving import read_tables
+from uno_sim.running.store import FolderStore
+from uno_sim.running.workers import Workers
+
+PathLike = str | os.PathLike[str]
+
+
+def run(
+    experiment: PathLike | Mapping[str, Any],
+    *,
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    overwrite: bool = False,
+    report: bool = True,
+    quiet: bool = False,
+    **overrides: Any,
+) -> Results:
+    """Plays an experiment or a tournament, from a file or a mapping, into a results folder.
+
+    If the folder holds part of the same experiment, only what is missing is played.
+
+    Args:
+        out: the folder. By default, the matching or first free of `results/NAME`, `NAME-2`, …
+        jobs: how many worker processes. By default, one for each core.
+        scheduler: the address or the client of a Dask cluster to play on.
+        overwrite: remove what uno-sim wrote in the folder before, and start afresh.
+        report: write `report.html` and `plots/`.
+        quiet: show no progress.
+        overrides: keys that replace the file's, as `--set` does: `games=1000, stacking="none"`.
+    """
+    read = read_experiment(experiment, overrides, tournament=None)
+    where = {"jobs": jobs, "scheduler": scheduler}
+    return play_experiment(read, out=out, overwrite=overwrite, report=report, quiet=quiet, **where)
+
+
+def simulate(
+    players: Any = None,
+    *,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    quiet: bool = False,
+    **keys: Any,
+) -> Results:
+    """Plays an experiment in memory, and writes nothing.
+
+    `players` holds names, files, strategy classes or instances, or mappings as in a file, and
+    `keys` are the file's other keys, such as `games`, `seats`, `rules`, `seed` and `vary`. The
+    other arguments are as for `run`.
+    """
+    read = read_experiment({"players": players, **keys}, tournament=None)
+    return play_experiment(read, save=False, jobs=jobs, scheduler=scheduler, quiet=quiet)
+
+
+def load(path: PathLike) -> Results:
+    """Opens a results folder, or the one that an experiment file made.
+
+    Opening a folder runs no code from it. Opening by the file imports the strategies that it names.
+    """
+    folder = Path(path).expanduser()
+    if not folder.exists():
+        raise InputError(f"There is no results folder or experiment file at {folder}.")
+    if folder.is_file():
+        wanted = new_manifest(read_experiment(folder, tournament=None), {})
+        folder = find_folder(wanted, near=folder.parent)
+    manifest = read_manifest(folder)
+    tables = read_tables(folder, manifest)
+    if not manifest["complete"]:
+        message = f"{folder} is an unfinished run: its tables cover only the games played so far."
+        warnings.warn(message, stacklevel=2)
+    return Results(tables, FolderStore(folder, manifest["key"]), folder)
+
+
+def play_experiment(
+    experiment: Experiment,
+    *,
+    save: bool = True,
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    overwrite: bool = False,
+    report: bool = True,
+    quiet: bool = False,
+    until: Until | None = None,
+) -> Results:
+    """What every command that makes tables comes down to. `until` may end the run early."""
+    for warning in experiment.warnings:
+        say(f"Warning: {warning}")
+    # Only a strategy in another process can be stopped whatever it does.
+    isolated = (save or experiment.on_error == "disqualify") and not all_built_in(experiment)
+    with Workers(jobs, scheduler, isolated=isolated) as workers:
+        work = Run(experiment, workers, quiet, until)
+        if save:
+            return _play_into(
+                None if out is None else Path(out).expanduser(), work, overwrite, report
+            )
+        tables, store, played = work.conduct()
+        return Results(tables, store, None, played)
+
+
+def _play_into(out: Path | None, work: Run, overwrite: bool, report: bool) -> Results:
+    manifest = new_manifest(work.entered, {})
+    work.folder, why = (out, "") if out else choose_folder(manifest, overwrite)
+    if why:
+        say(why)
+    with claimed(work.folder, manifest, overwrite) as work.earlier:
+        with explaining_stops(work.folder, overwrite):
+            tables, store, played = work.conduct()
+            results = Results(tables, store, work.folder, played)
+            if report:
+                from uno_sim.report.page import write_report
+
+                write_report(results)
+        return results

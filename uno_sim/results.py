@@ -1,0 +1,90 @@
+"""What `run`, `simulate` and `load` return."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from uno_sim.experiment.model import Experiment
+from uno_sim.running import contrasts
+from uno_sim.running.manifest import revive
+from uno_sim.running.store import Store
+from uno_sim.running.tables import Tables
+
+if TYPE_CHECKING:
+    from uno_sim.running.reading import GameReader
+
+
+class Results(Tables):
+    """A run's tables as DataFrames, its games, and ways to ask more of them.
+
+    The tables are `summary`, `players`, `seats`, `effects`, `lengths` and `skill`, and for a
+    tournament also `ratings`, `head_to_head`, `cycles`, `timings` and `disqualified`. `folder` is
+    where they are stored, or None. A `variant` is given by its labels, as in `{"seats": 4}`.
+    """
+
+    def __init__(
+        self, tables: Tables, store: Store, folder: Path | None, played: Experiment | None = None
+    ) -> None:
+        super().__init__(tables.manifest, **tables.frames())
+        self.folder = folder
+        self._store, self._played = store, played
+
+    @property
+    def complete(self) -> bool:
+        """False for a folder whose run has not finished: its tables cover the games so far."""
+        return bool(self.manifest["complete"])
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        """One row for each game. For a large run, see `read_games` and `iter_games`."""
+        return self.read_games()
+
+    def read_games(
+        self, *, columns: Sequence[str] | None = None, variant: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """Reads only these columns, of only the variants that have these labels."""
+        return self._reader.whole(columns, variant)
+
+    def iter_games(
+        self, *, columns: Sequence[str] | None = None, variant: Mapping[str, Any] | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """As `read_games`, in small pieces. Each holds whole blocks of one variant."""
+        return self._reader.frames(columns, variant)
+
+    def contrast(self, variant: Mapping[str, Any], baseline: Mapping[str, Any]) -> pd.DataFrame:
+        """Every figure of one variant minus another's, paired by block as in `effects`."""
+        return contrasts.contrast(self, self._pieces_of, variant, baseline)
+
+    def measure(self, figure: str | Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
+        """For each variant, the mean of a per-game figure and its paired change from the baseline.
+
+        `figure` is a column of `games`, or a function from some of its rows to a number for each.
+        """
+        return contrasts.measure(self, self._pieces_of, figure)
+
+    def __repr__(self) -> str:
+        from uno_sim.report.console import describe
+
+        return describe(self)
+
+    def _repr_html_(self) -> str:
+        from uno_sim.report.cell import cell_html
+
+        return cell_html(self)
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        """For replays. For a loaded folder it reads the strategies again, which runs their code."""
+        return self._played or revive(self.manifest)
+
+    @cached_property
+    def _reader(self) -> "GameReader":
+        from uno_sim.running.reading import GameReader
+
+        return GameReader(self.manifest, self._store)
+
+    def _pieces_of(self, variant: Mapping[str, Any]) -> Iterator[pd.DataFrame]:
+        return self.iter_games(variant=variant)

@@ -1,0 +1,79 @@
+"""Plays one chunk. This is all that a worker does, and it touches no results folder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from uno_sim.errors import StrategyError
+from uno_sim.experiment.model import Experiment
+from uno_sim.playing.schedule import Games, Schedule
+from uno_sim.running import seating
+from uno_sim.running.plan import Chunk
+from uno_sim.running.players import seat_players
+from uno_sim.running.tallying import Tally, tally
+from uno_sim.running.watchdog import Timings, watched_play
+
+_BLOCKS_TIMED = 1024  # timing slows play, and these are plenty
+
+
+@dataclass
+class Played:
+    """What a chunk came to, or the failure that stopped it."""
+
+    chunk: Chunk
+    tally: Tally = field(default_factory=dict)
+    timings: Timings = field(default_factory=dict)
+    games: list[Games] = field(default_factory=list)  # one for each variant
+    parquet: bytes = b""  # the same, for a results folder
+    failure: StrategyError | None = None
+
+
+def play_chunk(experiment: Experiment, as_parquet: bool, chunk: Chunk) -> Played:
+    setting, played = experiment.settings[chunk.setting], Played(chunk)
+    kept: list[tuple[Schedule, Games]] = []
+
+    def each_variant() -> Iterator[tuple[Schedule, Games]]:
+        for index, variant in enumerate(setting.variants):
+            schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
+            games, timings = _play_variant(experiment, chunk, index, schedule)
+            played.timings = add_timings(played.timings, timings)
+            if experiment.keep_games:
+                kept.append((schedule, games))
+            yield schedule, games
+
+    try:
+        played.tally = tally(experiment, setting, each_variant())
+    except StrategyError as error:
+        return Played(chunk, failure=error)
+    if kept and as_parquet:
+        from uno_sim.running.rows import encode
+
+        return replace(played, parquet=encode(experiment, chunk.setting, kept))
+    return replace(played, games=[games for _, games in kept])
+
+
+def _play_variant(
+    experiment: Experiment, chunk: Chunk, index: int, schedule: Schedule
+) -> tuple[Games, Timings]:
+    variant = experiment.settings[chunk.setting].variants[index]
+    try:
+        return watched_play(
+            variant.rules,
+            seat_players(variant.players),
+            schedule,
+            time_limit=experiment.time_limit,
+            fun_figures=experiment.fun_figures,
+            timed=experiment.tournament and chunk.start < _BLOCKS_TIMED,
+        )
+    except StrategyError as error:
+        if error.block is not None:
+            place = seating.Place(chunk.setting, index, error.block, error.rotation, error.number)
+            error.game = seating.game_number(experiment, place)
+        raise
+
+
+def add_timings(a: Timings, b: Timings) -> Timings:
+    total = dict(a)
+    for name, (decisions, seconds) in b.items():
+        decisions_before, seconds_before = total.get(name, (0, 0.0))
+        total[name] = (decisions_before + decisions, seconds_before + seconds)
+    return total

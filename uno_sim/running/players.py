@@ -1,0 +1,63 @@
+"""From the players that an experiment names to those that the engine seats."""
+
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from uno_sim.contract.batch import BatchStrategy
+from uno_sim.errors import RunError
+from uno_sim.experiment.model import Experiment, PlayerSpec, Setting
+from uno_sim.playing.schedule import Player
+from uno_sim.rules import MIN_SEATS
+
+_loading = threading.Lock()  # a Dask worker plays chunks in several threads
+
+
+def seat_players(specs: Iterable[PlayerSpec]) -> list[Player]:
+    with _loading:
+        return [
+            Player(spec.name, spec.source.load()(**spec.params), spec.traits, spec.compiled)
+            for spec in specs
+        ]
+
+
+def specs_of(*settings: Setting) -> list[PlayerSpec]:
+    return [spec for each in settings for variant in each.variants for spec in variant.players]
+
+
+def is_quick(setting: Setting) -> bool:
+    """Whether nobody at this setting decides one game at a time in plain Python."""
+    return all(_is_quick(spec) for spec in specs_of(setting))
+
+
+def _is_quick(spec: PlayerSpec) -> bool:
+    strategy = spec.source.load()
+    compiled = getattr(strategy, "compiled", False) if spec.compiled is None else spec.compiled
+    return compiled or issubclass(strategy, BatchStrategy)
+
+
+def all_built_in(experiment: Experiment) -> bool:
+    modules = (spec.source.load().__module__ for spec in specs_of(*experiment.settings))
+    return all(module.startswith("uno_sim.strategies.") for module in modules)
+
+
+def disqualify(experiment: Experiment, reasons: Mapping[str, str]) -> Experiment:
+    """The tournament as if these entrants had never entered."""
+    if not reasons:
+        return experiment
+    out = {**experiment.unloadable, **reasons}
+    settings = tuple(_without(experiment, setting, out) for setting in experiment.settings)
+    return replace(experiment, settings=settings, unloadable=out)
+
+
+def _without(experiment: Experiment, setting: Setting, out: Mapping[str, str]) -> Setting:
+    variants = tuple(
+        replace(variant, players=tuple(p for p in variant.players if p.name not in out))
+        for variant in setting.variants
+    )
+    left = min(len(variant.players) for variant in variants)
+    if left < MIN_SEATS:
+        listed = "".join(f"\n\n{name}: {reason}" for name, reason in out.items())
+        raise RunError(f"Fewer than two entrants are left to rate. These are disqualified:{listed}")
+    seats = min(setting.seats, left) if experiment.seats_follow_entrants else setting.seats
+    return replace(setting, variants=variants, seats=seats)

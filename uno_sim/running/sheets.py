@@ -1,0 +1,65 @@
+"""Tables as CSV that is safe to open in a spreadsheet, and that reads back exactly."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+# Text that already starts with apostrophes gets one more, so that removing one always restores it.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_READERS: dict[str, tuple[Callable[[str], Any], Any]] = {
+    "float": (float, "float64"),
+    "whole": (int, "int64"),
+    "optional whole": (int, "Int64"),
+    "flag": (lambda text: text == "True", "bool"),
+}
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    columns = [[_cell(name), *map(_cell, table[name].tolist())] for name in table.columns]
+    lines = (",".join(row) + "\n" for row in zip(*columns, strict=True))
+    return "".join(lines).encode(errors="backslashreplace")
+
+
+def column_kinds(table: pd.DataFrame) -> dict[str, str]:
+    """What `from_csv` needs in order not to guess, and take the name 007 for a number."""
+    kinds = {dtype: kind for kind, (_, dtype) in _READERS.items()}
+    return {name: kinds.get(str(dtype), "text") for name, dtype in table.dtypes.items()}
+
+
+def from_csv(
+    content: bytes, kinds: Mapping[str, str], labels: Mapping[str, Sequence[Any]]
+) -> pd.DataFrame:
+    """`labels` lists each factor's labels, as one factor's may be of several types."""
+    header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+    names = [_plain(name) for name in header]
+    if names != list(kinds) or any(len(row) != len(names) for row in rows):
+        raise ValueError("its columns are not those that were written")
+    columns = {
+        name: _column([row[index] for row in rows], kinds[name], labels.get(name, ()))
+        for index, name in enumerate(names)
+    }
+    return pd.DataFrame(columns)
+
+
+def _column(cells: list[str], kind: str, labels: Sequence[Any]) -> pd.Series:
+    if kind in _READERS:
+        read, dtype = _READERS[kind]
+        return pd.Series([read(cell) if cell else None for cell in cells], dtype=dtype)
+    known = {"": None} | {str(label): label for label in labels}
+    return pd.Series([known.get(text, text) for text in map(_plain, cells)])
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None or value is pd.NA or value != value else str(value)
+    text = f"'{value}" if _FORMULA.match(value) else value
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _plain(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
