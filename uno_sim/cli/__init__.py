@@ -8,7 +8,8 @@ import io
 import os
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import click
@@ -22,7 +23,7 @@ _SHARED_MODULES = {"options"}
 
 
 class _Commands(click.Group):
-    """Finds commands by module name, and turns errors into messages and exit statuses."""
+    """Finds commands by module name."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = (module.name for module in pkgutil.iter_modules(__path__))
@@ -43,23 +44,33 @@ class _Commands(click.Group):
                 [(name, each.get_short_help_str(200)) for name, each in commands.items() if each]
             )
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _plain_endings():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            result = super().invoke(ctx)
-            sys.stdout.flush()
-        except KeyboardInterrupt as interrupt:
-            _stop(f"\nInterrupted. {interrupt}".rstrip(), INTERRUPTED)
-        except BrokenPipeError:
-            # The reader has all it wants, as with `| head`; Python must not flush again at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            sys.exit(0)
-        except InputError as error:
-            _stop(f"Error: {error}", BAD_INPUT)
-        except (UnoSimError, OSError) as error:
-            _stop(f"Error: {error}", FAILED)
-        except MemoryError:
-            _stop("Error: out of memory. Try fewer --jobs.", FAILED)
-        return result
+        with _plain_endings():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _plain_endings() -> Iterator[None]:
+    """Turns what users can mend into a message and an exit status. A bug keeps its traceback."""
+    try:
+        yield
+        sys.stdout.flush()
+    except KeyboardInterrupt as interrupt:
+        _stop(f"\nInterrupted. {interrupt}".rstrip(), INTERRUPTED)
+    except BrokenPipeError:
+        # The reader has all it wants, as with `| head`; Python must not flush again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
+    except InputError as error:
+        _stop(f"Error: {error}", BAD_INPUT)
+    except (UnoSimError, OSError) as error:
+        _stop(f"Error: {error}", FAILED)
+    except MemoryError:
+        _stop("Error: out of memory. Try fewer --jobs.", FAILED)
 
 
 def _stop(message: str, status: int) -> NoReturn:

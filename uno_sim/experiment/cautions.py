@@ -7,8 +7,7 @@ from uno_sim import values
 from uno_sim.experiment.factors import Factor
 from uno_sim.experiment.keys import PLAYERS, Assignments, Key
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
-from uno_sim.experiment.nodes import Mistakes, Node
-from uno_sim.experiment.overrides import ORIGIN
+from uno_sim.experiment.nodes import OVERRIDE, Mistakes, Node
 from uno_sim.experiment.players import Entry
 from uno_sim.rules import PRESETS, TRAITS, Rules
 
@@ -98,7 +97,7 @@ def kept_traits(
 ) -> Iterator[str]:
     """Warnings of players that a varied or overridden trait for every player does not reach."""
     setters = [(key, factor.node) for factor in factors for key in factor.keys]
-    setters += [(key, node) for key, node in given.items() if node.origin == ORIGIN]
+    setters += [(key, node) for key, node in given.items() if node.origin == OVERRIDE]
     for key, node in setters:
         if key.head in TRAITS and not key.player:
             names = dict.fromkeys(entry.name for entry in entries if _has(entry, key))

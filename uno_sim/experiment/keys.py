@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from uno_sim import values
 from uno_sim.errors import InputError
-from uno_sim.experiment.nodes import Mistakes, Node
+from uno_sim.experiment.nodes import OVERRIDE, Mistakes, Node
 from uno_sim.experiment.players import Entry, LineUps, read_option, read_param
 from uno_sim.rules import OPTIONS, TRAITS, find_option, read_seats
 
@@ -75,6 +75,17 @@ class KeyReader:
                 if len(self.mistakes) == before or key == PLAYERS:
                     self.mistakes.put(found, key, node.holding(value))
         return found
+
+    def read_fixed(self, typed: Mapping[str, Node]) -> Assignments:
+        """Reads keys outside any factor, where a list of values is a likely slip."""
+        single = {}
+        for text, node in typed.items():
+            if isinstance(node.value, list) and values.word(text) not in PLAYER_LISTS:
+                fix = f"--set vary.{text}=[...]" if node.origin == OVERRIDE else "vary or across"
+                self.mistakes.add(node, f"this takes no list. To try several values, use {fix}.")
+            else:
+                single[text] = node
+        return self.read(single)
 
     def find(self, typed: str) -> tuple[Key, Callable[[Node], Any]]:
         """The key that is meant, and how to read its value."""

@@ -83,7 +83,7 @@ def read_run_keys(top: dict[str, Node], name: str, mistakes: Mistakes) -> dict[s
     return found | {"name": found["name"] or naming.safe_folder_name(name)}
 
 
-def override_run_keys(top: dict[str, Node], overrides: dict[str, Node]) -> None:
+def override_run_keys(top: dict[str, Node], overrides: dict[str, Node], mistakes: Mistakes) -> None:
     """Moves overrides of `RUN_KEYS` to the top level. `games` counts matches if the file does."""
     given = {values.word(k): overrides.pop(k) for k in [*overrides] if values.word(k) in RUN_KEYS}
     if "matches" in given:
@@ -91,3 +91,7 @@ def override_run_keys(top: dict[str, Node], overrides: dict[str, Node]) -> None:
     elif "games" in given and "matches" in top:
         given["matches"] = given.pop("games")
     top |= given
+    for typed in [*overrides]:
+        meant = values.nearest(typed, (*TOP_KEYS, *OPTIONS))
+        if meant in RUN_KEYS and "." not in typed:
+            mistakes.add(overrides.pop(typed), f"unknown key. Did you mean {meant!r}?")

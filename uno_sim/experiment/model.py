@@ -61,3 +61,4 @@ class Experiment:
     unloadable: Mapping[str, str]  # entrants left out under `on_error: disqualify`, and why
     warnings: tuple[str, ...]
     description: str = ""
+    seats_follow_entrants: bool = False  # no seats were given, so disqualifying may shrink a table

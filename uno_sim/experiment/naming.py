@@ -16,6 +16,7 @@ _TABLE_COLUMN = re.compile(
     r"games?|match(es)?|unfinished(_matches)?|players?_\d+|player|seat|seats_held|low|high|kind"
     r"|(game_)?win_rate|figure|baseline|estimate|se|p|p_holm|rating|rank|opponent|block|rotation"
     r"|variant|(match_)?winner|points_\d+|.+_(mean|low|high|sd|median|p95)"
+    r"|turns|share|unit|edge|fair_share|cycle|beats|mean|difference|lead"
 )
 
 
@@ -39,7 +40,7 @@ def safe_folder_name(text: str) -> str:
 def factor_name(value: object) -> str:
     name = values.name(value)
     if _TABLE_COLUMN.fullmatch(name.lower()):
-        raise InputError(f"the tables already have a column {name!r}. Call it '{name}_kind'.")
+        raise InputError(f"the tables already have a column {name!r}. Try '{name}_set'.")
     return name
 
 

@@ -11,13 +11,15 @@ from uno_sim.errors import InputError
 from uno_sim.experiment import limits
 from uno_sim.rules import Rules, Traits
 
+OVERRIDE = "override"
+
 
 @dataclass(frozen=True, eq=False)
 class Node:
     """A value, or a list or dict of nodes. What a file holds stays text until a key reads it."""
 
     value: Any
-    origin: str = ""  # a file's name, "override", or nothing for a Python mapping
+    origin: str = ""  # a file's name, OVERRIDE, or nothing for a Python mapping
     line: int = 0
     path: str = ""
 

@@ -8,9 +8,7 @@ from uno_sim import values
 from uno_sim.errors import InputError
 from uno_sim.experiment.factors import SECTIONS, Factor
 from uno_sim.experiment.keys import Assignments
-from uno_sim.experiment.nodes import Mistakes, Node, from_python
-
-ORIGIN = "override"
+from uno_sim.experiment.nodes import OVERRIDE, Mistakes, Node, from_python
 
 
 def read_overrides(given: Mapping[str, Any], mistakes: Mistakes) -> dict[str, Node]:
@@ -22,7 +20,7 @@ def read_overrides(given: Mapping[str, Any], mistakes: Mistakes) -> dict[str, No
 
 
 def _tree(key: str, value: Any, mistakes: Mistakes) -> Node:
-    root = Node(value, ORIGIN, path=key)
+    root = Node(value, OVERRIDE, path=key)
     if isinstance(value, str) and value.startswith(("[", "{")):
         from uno_sim.experiment.parsing import parse
 
@@ -88,7 +86,7 @@ def refuse_overridden(sets: Assignments, factors: Sequence[Factor], mistakes: Mi
     """A factor would undo an override of one of its keys, and its labels would lie if it lost."""
     for key, node in sets.items():
         for factor in factors:
-            if node.origin == ORIGIN and any(key.overlaps(other) for other in factor.keys):
+            if node.origin == OVERRIDE and any(key.overlaps(other) for other in factor.keys):
                 label = factor.levels[0].label
                 mistakes.add(
                     replace(node, path=str(key)),

@@ -11,7 +11,7 @@ from uno_sim.errors import InputError
 from uno_sim.experiment import cautions, layout, limits
 from uno_sim.experiment.decoding import read_text
 from uno_sim.experiment.factors import SECTIONS, Factor, line_ups_in, read_factors
-from uno_sim.experiment.keys import PLAYER_LISTS, PLAYERS, Assignments, KeyReader, overlaid
+from uno_sim.experiment.keys import PLAYER_LISTS, PLAYERS, SEATS, Assignments, KeyReader, overlaid
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.nodes import Mistakes, Node, from_python
 from uno_sim.experiment.overrides import override_factors, read_overrides, refuse_overridden
@@ -58,8 +58,8 @@ class _Reading:
         self.sections = {name: dict(mistakes.entries(self.top.get(name))) for name in SECTIONS}
         self.overrides = read_overrides(overrides, mistakes)
         self._move_listed_seats()
-        layout.override_run_keys(self.top, self.overrides)
         self.warnings = override_factors(self.sections, self.overrides, mistakes)
+        layout.override_run_keys(self.top, self.overrides, mistakes)
 
     def experiment(self, name: str | None, base: Path, wanted: bool | None) -> Experiment:
         tournament = self._is_tournament(wanted)
@@ -76,7 +76,7 @@ class _Reading:
         self.mistakes.raise_any()
         self.warnings += cautions.idle_factors(experiment, factors)
         self.warnings += cautions.kept_traits(factors, given, line_ups.entries)
-        resolved = run | Resolver(given, factors, line_ups.key).resolved(experiment.settings)
+        resolved = run | Resolver(given, factors, line_ups.key).resolved(experiment)
         return replace(experiment, resolved=resolved, warnings=tuple(dict.fromkeys(self.warnings)))
 
     def _move_listed_seats(self) -> None:
@@ -122,7 +122,7 @@ class _Reading:
             line_ups.read(node)
         keys = KeyReader(line_ups, self.mistakes)
         typed |= layout.rule_keys(self.top.get("rules"), self.mistakes)
-        given = overlaid(keys.read(typed), keys.read(self.overrides))
+        given = overlaid(keys.read_fixed(typed), keys.read_fixed(self.overrides))
         factors = read_factors(self.sections, keys)
         refuse_overridden(given, factors, self.mistakes)
         self._check_players(given, factors, line_ups.key)
@@ -150,6 +150,7 @@ def _is_assignment(key: str) -> bool:
 
 def _assemble(run: Mapping[str, Any], planner: Planner, line_ups: LineUps) -> Experiment:
     names = {s: tuple(f.name for f in planner.factors if f.section == s) for s in SECTIONS}
+    seats_given = SEATS in planner.base or any(SEATS in f.keys for f in planner.factors)
     return Experiment(
         **{key: value for key, value in run.items() if key not in layout.COUNTS},
         count=run.get("matches") or run["games"],
@@ -159,6 +160,7 @@ def _assemble(run: Mapping[str, Any], planner: Planner, line_ups: LineUps) -> Ex
         vary=names["vary"],
         settings=planner.settings() if all(f.levels for f in planner.factors) else (),
         unloadable={entry.name: entry.failure for entry in line_ups.entries if entry.failure},
+        seats_follow_entrants=line_ups.forgiving and not seats_given,
         resolved={},
         warnings=(),
     )

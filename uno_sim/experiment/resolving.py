@@ -10,7 +10,7 @@ from typing import Any
 
 from uno_sim.experiment.factors import SECTIONS, Factor
 from uno_sim.experiment.keys import PLAYERS, SEATS, Assignments, Key, select
-from uno_sim.experiment.model import Setting
+from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.players import Entry
 from uno_sim.experiment.variants import own_keys, traits_of
 from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits, build_rules, fill
@@ -22,12 +22,12 @@ class Resolver:
     factors: Sequence[Factor]
     players_key: str
 
-    def resolved(self, settings: Sequence[Setting]) -> dict[str, Any]:
+    def resolved(self, experiment: Experiment) -> dict[str, Any]:
         found: dict[str, Any] = {"rules": self._rules()}
         found |= vars(fill(Traits(), select(self.base, TRAITS)))
         if PLAYERS in self.base:
             found[self.players_key] = self._value(self.base[PLAYERS].value)
-        if seats := self._seats(settings):
+        if seats := self._seats(experiment):
             found["seats"] = seats
         for section in SECTIONS:
             found[section] = {f.name: self._factor(f) for f in self.factors if f.section == section}
@@ -36,11 +36,12 @@ class Resolver:
     def _varied(self, head: str) -> bool:
         return any(k.head == head and not k.player for f in self.factors for k in f.keys)
 
-    def _seats(self, settings: Sequence[Setting]) -> int | None:
+    def _seats(self, experiment: Experiment) -> int | None:
         if SEATS in self.base:
             return self.base[SEATS].value
-        sizes = {setting.seats for setting in settings}
-        return sizes.pop() if len(sizes) == 1 and not self._varied("seats") else None
+        sizes = {setting.seats for setting in experiment.settings}
+        unsettled = len(sizes) > 1 or self._varied("seats") or experiment.seats_follow_entrants
+        return None if unsettled else sizes.pop()
 
     def _rules(self) -> dict[str, Any]:
         given = select(self.base, OPTIONS)
