@@ -128,7 +128,7 @@ class _Backend(ParallelBackendBase):
         except KilledWorker:
             raise RunError("The same games have killed several of the cluster's workers.") from None
         except (CancelledError, OSError) as error:
-            raise RunError(f"The connection to the cluster was lost: {error}") from error
+            raise RunError("The connection to the cluster was lost.") from error
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
         for future in list(self._futures):

@@ -11,8 +11,6 @@ from uno_sim.experiment.model import Experiment, Label
 from uno_sim.playing.schedule import NOBODY, Games, Schedule
 from uno_sim.running.seating import GAMES_PER_MATCH, game_numbers
 
-_RISING = ("game", "block", "match")
-
 
 def game_rows(
     experiment: Experiment, setting: int, variant: int, schedule: Schedule, games: Games
@@ -55,10 +53,11 @@ def encode(experiment: Experiment, setting: int, played: Iterable[tuple[Schedule
 
 
 def _cheap_encodings(schema: pa.Schema) -> dict[str, Any]:
-    """Bit-packing leaves little for a compressor to find."""
+    """Bit-packed differences are the quickest to write, and leave a compressor little to find."""
+    whole = [field.name for field in schema if pa.types.is_integer(field.type)]
     return {
-        "use_dictionary": [name for name in schema.names if name not in _RISING],
-        "column_encoding": {n: "DELTA_BINARY_PACKED" for n in schema.names if n in _RISING},
+        "use_dictionary": [name for name in schema.names if name not in whole],
+        "column_encoding": dict.fromkeys(whole, "DELTA_BINARY_PACKED"),
         "compression": "none",
         "write_statistics": False,
         "write_page_checksum": True,
