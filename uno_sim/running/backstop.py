@@ -63,7 +63,8 @@ def culprits() -> list[StrategyError]:
         with suppress(OSError, ValueError):
             heading, _, dump = note.read_text(encoding="ascii", errors="replace").partition("\n")
             note.unlink()
-            found += _blame(*json.loads(heading), dump)
+            time_limit, players = json.loads(heading)
+            found += _blame(time_limit, players, dump)
     return sorted(found, key=lambda error: error.player)
 
 

@@ -114,8 +114,9 @@ def differences(old: Manifest, new: Manifest, *, any_count: bool = False) -> lis
 def outline(manifest: Manifest) -> Experiment:
     """The experiment without its strategies: enough to build tables, and it runs nobody's code."""
     plan = {key: manifest["plan"][key] for key in _PLAN}
+    plan["across"], plan["vary"] = tuple(plan["across"]), tuple(plan["vary"])
     return Experiment(
-        **plan | {"across": tuple(plan["across"]), "vary": tuple(plan["vary"])},
+        **plan,
         on_error="fail",
         time_limit=0,
         settings=tuple(_setting_from(setting) for setting in manifest["settings"]),

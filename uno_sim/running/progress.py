@@ -45,7 +45,7 @@ def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
     from tqdm import tqdm
 
     if not quiet and "ipykernel" in sys.modules and _has_widgets():
-        from tqdm.auto import tqdm  # type: ignore[assignment]
+        from tqdm.auto import tqdm
     return tqdm(
         total=total_sittings(experiment),
         initial=done,

@@ -28,7 +28,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
 def column_kinds(table: pd.DataFrame) -> dict[str, str]:
     """What `from_csv` needs in order not to guess, and take the name 007 for a number."""
     kinds = {dtype: kind for kind, (_, dtype) in _READERS.items()}
-    return {name: kinds.get(str(dtype), "text") for name, dtype in table.dtypes.items()}
+    return {str(name): kinds.get(str(dtype), "text") for name, dtype in table.dtypes.items()}
 
 
 def from_csv(
