@@ -56,10 +56,19 @@ def suggestion(typed: object, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(words)}." if words else "There are none."
 
 
+def list_hint(value: object) -> str:
+    """A sentence to add to a refusal, where the value looks like a list without its brackets."""
+    return (
+        " A list goes in brackets, as in [a, b]." if isinstance(value, str) and "," in value else ""
+    )
+
+
 def flag(value: object) -> bool:
     spelling = {"1": "true", "0": "false"}.get(word(value), word(value))
     if spelling not in _FLAGS:
-        raise InputError(f"{shown(value)} is neither true nor false. Write true or false.")
+        raise InputError(
+            f"{shown(value)} is neither true nor false. Write true or false.{list_hint(value)}"
+        )
     return _FLAGS[spelling]
 
 
@@ -70,7 +79,7 @@ def choice(value: object, choices: Iterable[str], *, on: str | None = None) -> s
         return on if _FLAGS[spelling] else "none"
     if value is None or spelling not in choices:
         fix = suggestion("" if value is None else value, choices)
-        raise InputError(f"{shown(value)} is not one of its values. {fix}")
+        raise InputError(f"{shown(value)} is not one of its values. {fix}{list_hint(value)}")
     return spelling
 
 
@@ -146,9 +155,12 @@ def _parse(typed: str) -> Decimal:
     if grouped := _THOUSANDS.fullmatch(typed):
         return Decimal(typed.replace(grouped[1], ""))
     if _DECIMAL_COMMA.fullmatch(typed):
-        raise InputError(f"{shown(typed)} has a decimal comma. Write {typed.replace(',', '.')}.")
+        raise InputError(
+            f"{shown(typed)} has a decimal comma. Write {typed.replace(',', '.')}, "
+            f"or [{typed.replace(',', ', ')}] for two values."
+        )
     if not _PLAIN_NUMBER.fullmatch(typed):
-        raise InputError(f"this takes a number, not {shown(typed)}.")
+        raise InputError(f"this takes a number, not {shown(typed)}.{list_hint(typed)}")
     return Decimal(typed)
 
 

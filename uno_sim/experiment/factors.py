@@ -1,6 +1,6 @@
 """The entries of `vary` and `across`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, KeysView, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -8,7 +8,7 @@ from typing import Any
 
 from uno_sim import values
 from uno_sim.errors import InputError
-from uno_sim.experiment import naming
+from uno_sim.experiment import limits, naming
 from uno_sim.experiment.keys import PLAYER_LISTS, PLAYERS, SEATS, Assignments, Key, KeyReader
 from uno_sim.experiment.model import Label
 from uno_sim.experiment.nodes import Mistakes, Node
@@ -34,8 +34,16 @@ class Factor:
     labelled: bool  # whether the user chose the labels
 
     @cached_property
-    def keys(self) -> list[Key]:
-        return list(dict.fromkeys(key for level in self.levels for key in level.sets))
+    def keys(self) -> KeysView[Key]:
+        return dict.fromkeys(key for level in self.levels for key in level.sets).keys()
+
+    @cached_property
+    def _wholes(self) -> set[Key]:
+        return {key.whole for key in self.keys}
+
+    def sets(self, key: Key) -> bool:
+        """Whether it sets this key, a part of it, or the mapping that it is a part of."""
+        return key in self.keys or key in self._wholes or key.whole in self.keys
 
 
 def line_ups_in(factors: dict[str, Node]) -> Iterator[Node]:
@@ -49,6 +57,9 @@ def line_ups_in(factors: dict[str, Node]) -> Iterator[Node]:
 def read_factors(sections: dict[str, dict[str, Node]], keys: KeyReader) -> list[Factor]:
     """The factors of `across`, then those of `vary`."""
     factors = []
+    nodes = [node for section in SECTIONS for node in sections[section].values()]
+    if len(nodes) > limits.FACTORS:
+        raise nodes[-1].error(f"there are {len(nodes)} factors, and the limit is {limits.FACTORS}.")
     for section in SECTIONS:
         for name, node in sections[section].items():
             with keys.mistakes.at(node):
@@ -166,8 +177,7 @@ def _label(value: Any) -> Label:
 def _check_together(factors: Sequence[Factor], mistakes: Mistakes) -> None:
     for first, second in combinations(factors, 2):
         where = first.node.path + (f" (line {first.node.line})" if first.node.line else "")
-        shared = (key for key in second.keys for other in first.keys if key.overlaps(other))
-        if key := next(shared, None):
+        if key := next(filter(first.sets, second.keys), None):
             mistakes.add(second.node, f"{key} is also set by {where}. Set it in one factor only.")
         elif first.name.lower() == second.name.lower():
             mistakes.add(second.node, f"{where} has the same name. Rename one of them.")

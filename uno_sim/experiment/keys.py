@@ -24,12 +24,10 @@ class Key(NamedTuple):
     def head(self) -> str:
         return self.name.partition(".")[0]
 
-    def covers(self, other: "Key") -> bool:
-        """Whether setting this key sets the other, as `penalties` does `penalties.NAME`."""
-        return self.player == other.player and self.name in (other.name, other.head)
-
-    def overlaps(self, other: "Key") -> bool:
-        return self.covers(other) or other.covers(self)
+    @property
+    def whole(self) -> "Key":
+        """`penalties` for `penalties.NAME`, and so on."""
+        return Key(self.head, self.player)
 
 
 SEATS, PLAYERS = Key("seats"), Key("players")
@@ -40,12 +38,10 @@ Assignments = dict[Key, Node]
 
 
 def overlaid(*layers: Assignments) -> Assignments:
-    """Later layers override earlier ones."""
+    """Later layers override earlier ones, and a whole mapping overrides its earlier parts."""
     result: Assignments = {}
     for layer in layers:
-        wholes = [key for key in layer if key.name in ("penalties", "slips")]
-        kept = {k: node for k, node in result.items() if not any(w.covers(k) for w in wholes)}
-        result = kept | layer
+        result = {key: node for key, node in result.items() if key.whole not in layer} | layer
     return result
 
 

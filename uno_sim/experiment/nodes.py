@@ -51,23 +51,34 @@ class Node:
         return InputError(f"{self.place}: {message}" if self.place else message)
 
 
+class _Enough(InputError):
+    """So many mistakes that reading on would help nobody."""
+
+
 class Mistakes:
     """Gathers what is wrong, so that the user hears all of it at once."""
 
     def __init__(self) -> None:
         self._found: dict[str, Node] = {}
+        self._paths = ""
 
     def __len__(self) -> int:
         return len(self._found)
 
     def add(self, node: Node, message: str) -> None:
-        self._found.setdefault(str(node.error(message)), node)
+        if (text := str(node.error(message))) not in self._found:
+            self._found[text] = node
+            self._paths += f" {values.word(node.path)}"
+        if len(self) >= limits.MISTAKES:
+            raise _Enough(self._listing() + "\nThere may be more.")
 
     @contextmanager
     def at(self, node: Node) -> Iterator[None]:
         """Notes an `InputError` against the node, and goes on after the block."""
         try:
             yield
+        except _Enough:
+            raise
         except InputError as error:
             self.add(node, str(error))
 
@@ -94,17 +105,16 @@ class Mistakes:
             self.add(node, f"this key is given twice{where}. Keep one.")
 
     def concern(self, *keys: str) -> bool:
-        return any(key in values.word(node.path) for node in self._found.values() for key in keys)
+        """Whether a mistake is under one of these keys, so that its echoes can be left out."""
+        return any(key in self._paths for key in keys)
 
     def raise_any(self) -> None:
-        found = sorted(self._found, key=lambda message: self._found[message].line)
-        lines = found[: limits.MISTAKES_SHOWN]
-        if len(found) > len(lines):
-            lines.append(f"and {len(found) - len(lines)} more.")
-        if len(found) > 1:
-            lines.insert(0, f"{len(found)} mistakes.")
-        if found:
-            raise InputError("\n".join(lines))
+        if self._found:
+            raise InputError(self._listing())
+
+    def _listing(self) -> str:
+        lines = sorted(self._found, key=lambda message: self._found[message].line)
+        return "\n".join([f"{len(lines)} mistakes.", *lines] if len(lines) > 1 else lines)
 
 
 class Budget:
@@ -113,8 +123,8 @@ class Budget:
     def __init__(self) -> None:
         self._left = limits.VALUES
 
-    def spend(self, node: Node, depth: int) -> None:
-        self._left -= 1
+    def spend(self, node: Node, depth: int, characters: int = 0) -> None:
+        self._left -= 1 + characters // limits.CHARACTERS_A_VALUE
         if depth > limits.DEPTH:
             raise too_deep(node)
         if self._left < 0:

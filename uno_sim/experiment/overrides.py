@@ -86,7 +86,7 @@ def refuse_overridden(sets: Assignments, factors: Sequence[Factor], mistakes: Mi
     """A factor would undo an override of one of its keys, and its labels would lie if it lost."""
     for key, node in sets.items():
         for factor in factors:
-            if node.origin == OVERRIDE and any(key.overlaps(other) for other in factor.keys):
+            if node.origin == OVERRIDE and factor.sets(key):
                 label = factor.levels[0].label
                 mistakes.add(
                     replace(node, path=str(key)),

@@ -97,7 +97,7 @@ class _Converter:
         self.mistakes, self.budget = mistakes, Budget()
 
     def convert(self, yaml: Any, node: Node, depth: int) -> Node:
-        self.budget.spend(node, depth)
+        self.budget.spend(node, depth, len(yaml.value) if isinstance(yaml, ScalarNode) else 0)
         if not _STANDARD_TAG.fullmatch(str(yaml.tag)):
             self.mistakes.add(node, f"the tag {values.shown(yaml.tag)} is not allowed. Remove it.")
         if isinstance(yaml, MappingNode):
@@ -130,6 +130,7 @@ class _Converter:
                 for source in self.convert(value, child, depth).listed():
                     merged = self.mistakes.entries(source) | merged
             else:
+                self.budget.spend(child, depth, len(key.value))
                 child = replace(child, path=node.below(_text(key)))
                 self.mistakes.put(found, _text(key), self.convert(value, child, depth))
         return merged | found

@@ -133,7 +133,7 @@ class LineUps:
             parameters = source.load().parameters()
         except InputError as error:
             if not self.forgiving:
-                self.mistakes.add(node, str(error))
+                self.mistakes.add(node, f"{error}{values.list_hint(strategy)}")
             return self._unloaded(strategy, node, str(error))
         params = {name: each.default for name, each in parameters.items()} | dict(source.params)
         return Entry(source.name, source.reference, node, source, "", parameters, params)
