@@ -42,7 +42,7 @@ class Chart:
         ax.tick_params(which="both", length=0, labelsize=TEXT_SIZE, labelcolor=INK)
         ax.set_axisbelow(True)
         self.paint(ax)
-        title = textwrap.fill(self.title, int(11.5 * self.width))
+        title = textwrap.fill(self.title, int(11.5 * max(self.width, 3.4)))
         # A given `y` spares matplotlib a search for the title's place at every draw.
         ax.set_title(literal(title), loc="left", y=1, pad=9, size=10.5, weight="bold", color=INK)
         return ax

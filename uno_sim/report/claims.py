@@ -1,6 +1,7 @@
 """Effects as sentences. Sizes come first, and only a clear effect is claimed."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from uno_sim.report.measures import GAME_LENGTH, MATCH_LENGTH, Measure
@@ -8,6 +9,7 @@ from uno_sim.report.study import Effect, Study, Variant
 from uno_sim.report.words import capitalised, listing, rough
 
 MOST_CHANGES_IN_TURN = 4
+_MORE_GAMES = " The run is too short to tell more."
 
 
 def effect_findings(study: Study) -> list[str]:
@@ -47,35 +49,35 @@ def _change(study: Study, variants: Sequence[Variant]) -> str:
         parts.append(f"a match has {_clauses(study, MATCH_LENGTH, variants)}")
     for rate in study.players[:1]:
         if effects := study.effects(rate, variants):
-            parts.append(_win_clause(study, effects))
-    return f"With {study.change_name(variants[0])}, {'; '.join(parts)}."
+            parts.append(_win_clause(effects))
+    found = [study.effects(each, variants) for each in (*study.lengths, *study.players[:1])]
+    unsettled = [_unsettled(effects) for effects in found if effects]
+    opening = f"With {study.change_name(variants[0])}"
+    if all(unsettled):
+        return f"{opening}, the run is too short to tell whether length or wins change."
+    return f"{opening}, {'; '.join(parts)}.{_MORE_GAMES * any(unsettled)}"
 
 
 def _clauses(
     study: Study, measures: Sequence[Measure], variants: Sequence[Variant], kind: str = "difference"
 ) -> str:
-    found = (study.effects(measure, variants, kind) for measure in measures)
-    clauses = [_count_clause(effects) for effects in found if effects]
-    return ", and ".join(clauses) if len(clauses) == 2 and "," in clauses[0] else listing(clauses)
+    """`5% to 9% fewer turns and no clear change in cards played`: one change, over the settings."""
+    clauses, doubts = [], defaultdict(list)
+    for effects in filter(None, (study.effects(each, variants, kind) for each in measures)):
+        noun = effects[0].measure.noun
+        if any(each.clear for each in effects):
+            clauses.append(f"{_span(effects, 'fewer', 'more')} {noun}{_caveat(effects)}")
+        else:
+            doubts[_doubt(effects)].append(noun)
+    clauses += [f"{doubt} in {listing(nouns, last='or')}" for doubt, nouns in doubts.items()]
+    return listing(clauses)
 
 
-def _count_clause(effects: Sequence[Effect]) -> str:
-    """`5% to 9% fewer turns`, of one change over the settings."""
+def _win_clause(effects: Sequence[Effect]) -> str:
     noun = effects[0].measure.noun
     if not any(each.clear for each in effects):
-        return f"no {_doubt(effects)} in {noun}{_too_short(effects)}"
-    return f"{_span(effects, 'fewer', 'more')} {noun}{_caveat(effects)}"
-
-
-def _win_clause(study: Study, effects: Sequence[Effect]) -> str:
-    noun = effects[0].measure.noun
-    if not any(each.clear for each in effects):
-        return f"{noun} shows no {_doubt(effects)}{_too_short(effects)}"
-    clause = f"{noun} is {_span(effects, 'lower', 'higher')}{_caveat(effects)}"
-    if len(study.settings) > 1 and not all(each.negligible for each in effects):
-        largest = max((each for each in effects if each.clear), key=lambda each: abs(each.size))
-        clause += f", moving most at {study.setting_name(largest.variant)}"
-    return clause
+        return f"there is {_doubt(effects)} in {noun}"
+    return f"{noun} is {_span(effects, 'lower', 'higher')}{_caveat(effects)}"
 
 
 def _span(effects: Sequence[Effect], down: str, up: str) -> str:
@@ -107,12 +109,13 @@ def _caveat(effects: Sequence[Effect]) -> str:
     return f" (clear in {clear} of {len(effects)} settings)" if clear < len(effects) else ""
 
 
+def _unsettled(effects: Sequence[Effect]) -> bool:
+    """Whether nothing is clear, and yet something that matters could be hiding."""
+    return not any(each.clear for each in effects) and not all(each.negligible for each in effects)
+
+
 def _doubt(effects: Sequence[Effect]) -> str:
-    return "change that matters" if all(each.negligible for each in effects) else "clear change"
-
-
-def _too_short(effects: Sequence[Effect]) -> str:
-    return "" if all(each.negligible for each in effects) else " (too few games to tell)"
+    return "no clear change" if _unsettled(effects) else "no change that matters"
 
 
 def _extremes(study: Study, measure: Measure) -> str:
@@ -120,7 +123,7 @@ def _extremes(study: Study, measure: Measure) -> str:
     subject = capitalised(measure.noun if measure.player else measure.name)
     clear = [each for each in effects if each.clear]
     if not clear:
-        return f"{subject}: no {_doubt(effects)} in any variant{_too_short(effects)}."
+        return f"{subject}: {_doubt(effects)} in any variant.{_MORE_GAMES * _unsettled(effects)}"
     down, up = ("lower", "higher") if measure.player else ("fewer", "more")
     falls, rises = ([each for each in clear if sign * each.size > 0] for sign in (-1, 1))
     parts = [_furthest(study, some, way) for some, way in ((falls, down), (rises, up)) if some]

@@ -16,6 +16,7 @@ from uno_sim.running.tables import Tables
 HEIGHT = 40
 LEAST_ENTRANTS = 30
 MOST_DISQUALIFIED = 8
+_UNBROKEN = "\N{NO-BREAK SPACE}"
 
 
 def describe(tables: Tables) -> str:
@@ -46,7 +47,7 @@ def main_grids(study: Study, rows: int) -> list[Grid]:
 def _screen(parts: list[list[str]]) -> str:
     # The typographic signs are missing from some terminals' encodings.
     text = "\n\n".join("\n".join(lines) for lines in parts if lines)
-    return text.replace("−", "-").replace("–", "-")
+    return text.replace("−", "-").replace("–", "-").replace(_UNBROKEN, " ")
 
 
 def _height(parts: list[list[str]]) -> int:
@@ -54,8 +55,13 @@ def _height(parts: list[list[str]]) -> int:
 
 
 def _wrap(text: str, lead: str = "") -> list[str]:
-    indents = {"initial_indent": lead, "subsequent_indent": " " * len(lead)}
-    return textwrap.TextWrapper(WIDTH, break_on_hyphens=False, **indents).wrap(text)  # type: ignore[arg-type]
+    return textwrap.wrap(
+        text.replace(" ±", f"{_UNBROKEN}±"),
+        WIDTH,
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_on_hyphens=False,
+    )
 
 
 def _fact(name: str, text: str) -> list[str]:

@@ -35,8 +35,8 @@ def head_to_head(study: Study, variant: Variant) -> Chart:
         bar.outline.set_visible(False)  # type: ignore[operator]
 
     name = study.variant_name(variant)
-    title = "Head to head" + f" ({name})" * bool(name)
-    title += f": the best {len(places)}" * (len(entrants) > len(places))
+    title = "Head to head" + f": {name}" * bool(name)
+    title += f" (the best {len(places)})" * (len(entrants) > len(places))
     side = max(2.6, len(places) * (0.3 if len(places) <= MOST_WITH_NUMBERS else 0.19))
     return Chart(title, paint, side, side)
 
@@ -44,7 +44,7 @@ def head_to_head(study: Study, variant: Variant) -> Chart:
 def _label(ax: Axes, names: list[str]) -> None:
     places = range(len(names))
     ax.set_yticks(
-        places, [literal(f"{shorten(name, 24)}  {at + 1}") for at, name in enumerate(names)]
+        places, [literal(f"{shorten(name, 24)} ({at + 1})") for at, name in enumerate(names)]
     )
     ax.set_xticks(places, [str(at + 1) for at in places])
     ax.set_xlabel("opponent, by place", size=TEXT_SIZE, color=INK)

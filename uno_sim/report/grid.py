@@ -42,7 +42,7 @@ class Grid:
             width = sum(widths[start : start + count]) + len(_GAP) * (count - 1)
             parts.append(f" {text} ".center(width, "-") if text else " " * width)
             start += count
-        return _GAP.join(parts)
+        return _GAP.join(parts).rstrip()
 
 
 def _decimals_aligned(rows: list[list[str]], names: int) -> list[list[str]]:

@@ -74,7 +74,7 @@ def by_variant(
 def by_measure(study: Study, measures: Sequence[Measure], folded: int) -> Grid:
     """A block of settings for each measure, with the last `folded` of `across` side by side."""
     down = study.across[: len(study.across) - folded]
-    lines = grouped([each for setting in study.settings for each in setting], down)
+    lines = grouped(study.variants, down)
     rows = []
     for measure in measures:
         cell = _cells(study, measure)

@@ -28,6 +28,7 @@ def lengths(study: Study, variants: Sequence[Variant], *, tail: bool = False) ->
 
     def paint(ax: Axes) -> None:
         (_paint_tail if tail else _paint_bulk)(ax, counts, styles)
+        ax.locator_params("x", integer=True, nbins=7)
         if len(shown) > 1:
             add_legend(ax, list(zip(names, styles, strict=True)), WIDTH)
 
@@ -37,11 +38,11 @@ def lengths(study: Study, variants: Sequence[Variant], *, tail: bool = False) ->
 def _few(study: Study, variants: Sequence[Variant]) -> tuple[list[Variant], str]:
     """As many variants as can be told apart, and words for which they are."""
     if len(variants) <= MOST_CURVES:
-        return sorted(variants, key=study.order), ""
+        return list(variants), ""
     settings = grouped(variants, study.across)
     usual = min(settings, key=lambda setting: abs(study.seats(setting[0]) - USUAL_SEATS))
     if 1 < len(usual) <= MOST_CURVES:
-        return sorted(usual, key=study.order), f" at {study.setting_name(usual[0])}"
+        return usual, f" at {study.setting_name(usual[0])}"
     ranked = sorted(variants, key=lambda each: each.summary["turns_mean"])
     ends = dict.fromkeys([variants[0], ranked[0], ranked[-1]])
     return list(ends), ": the first, shortest and longest variants"

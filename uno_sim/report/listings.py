@@ -59,6 +59,5 @@ def unfinished_games(study: Study) -> Grid:
 def _listing(
     study: Study, header: Sequence[str], cells: Callable[[Variant], Iterable[str]], note: str = ""
 ) -> Grid:
-    variants = (each for setting in study.settings for each in setting)
-    rows = [[study.variant_name(each) or "all games", *cells(each)] for each in variants]
+    rows = [[study.variant_name(each) or "all games", *cells(each)] for each in study.variants]
     return Grid(["", *header], rows, note=note)

@@ -8,8 +8,8 @@ from uno_sim.report.grids import INTERVALS, WIDTH, interval
 from uno_sim.report.study import Row, Study, Variant, estimate
 from uno_sim.report.words import NO_VALUE, number, rough, shorten
 
-_SCALE = f"Ratings are on the Elo scale and average 0. {INTERVALS}"
-_TIES = "; = marks one that cannot be told from the next"
+_SCALE = f"Elo scale, averaging 0. {INTERVALS}"
+_TIES = "; = is too close to the next to call"
 
 
 def ranking(study: Study, variant: Variant) -> Grid:
@@ -44,7 +44,7 @@ def rankings(study: Study, variants: Sequence[Variant]) -> Grid:
 
 def standings(study: Study, most_rows: int) -> Grid:
     """The ranking, in as many variants as fit the width of a screen."""
-    variants = [each for setting in study.settings for each in setting]
+    variants = study.variants
     if len(variants) == 1:
         grid = ranking(study, variants[0])
     else:

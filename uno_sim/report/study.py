@@ -90,7 +90,12 @@ class Study:
         self.lengths = [*GAME_LENGTH, *(MATCH_LENGTH if self.matches else ())]
         self._rows: dict[str, dict[tuple[str, ...], list[Row]]] = {}
         summaries = tables.summary.to_dict("records")
-        self.variants = [self._variant(row, summaries[0]) for row in summaries]
+        variants = [self._variant(row, summaries[0]) for row in summaries]
+        # Each setting's variants: the baseline, then the simplest changes first.
+        self.settings = [sorted(each, key=self._order) for each in grouped(variants, self.across)]
+        self.variants = [each for setting in self.settings for each in setting]
+        # For each departure from the baseline, its variant in every setting.
+        self.changes = grouped([each for each in self.variants if each.changed], self.vary)
         self.baselines = [each for each in self.variants if not each.changed]
 
     def _variant(self, row: Any, first: Any) -> Variant:
@@ -115,19 +120,8 @@ class Study:
     def total(self, column: str) -> int:
         return sum(int(each.summary[column]) for each in self.variants)
 
-    @cached_property
-    def changes(self) -> list[list[Variant]]:
-        """For each departure from the baseline, its variant in every setting; simplest first."""
-        found = grouped([each for each in self.variants if each.changed], self.vary)
-        return sorted(found, key=lambda same: self.order(same[0]))
-
-    def order(self, variant: Variant) -> tuple[int, list[int]]:
+    def _order(self, variant: Variant) -> tuple[int, list[int]]:
         return len(variant.changed), [self.vary.index(name) for name in variant.changed]
-
-    @cached_property
-    def settings(self) -> list[list[Variant]]:
-        """Each setting's variants: the baseline, then the simplest changes first."""
-        return [sorted(each, key=self.order) for each in grouped(self.variants, self.across)]
 
     @cached_property
     def players(self) -> list[Measure]:

@@ -41,12 +41,12 @@ def columns_taken(text: str) -> int:
     )
 
 
-def listing(items: Iterable[str], most: int = 12) -> str:
+def listing(items: Iterable[str], most: int = 12, last: str = "and") -> str:
     """`a, b and c`."""
     parts = list(items)
     if len(parts) > most:
         parts[most - 1 :] = [f"{len(parts) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:
@@ -81,7 +81,7 @@ def decimals_for(margins: Iterable[float], most: int = 3) -> int:
     if not known:
         return 1
     typical = known[len(known) // 2]
-    return 0 if typical >= 5 else min(most, max(1, math.ceil(-math.log10(2 * typical))))
+    return 0 if typical >= 20 else min(most, max(1, math.ceil(-math.log10(2 * typical))))
 
 
 def plus_minus(margin: float, decimals: int) -> str:
