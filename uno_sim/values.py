@@ -24,7 +24,7 @@ _LONGEST_NAME = 200
 
 def word(typed: object) -> str:
     """The one spelling of a key or a fixed value: `Jump-In` is `jump_in`."""
-    return re.sub(r"[\s\-‐‑–]+", "_", str(typed).strip()).lower()
+    return re.sub(r"[\s\-‐‑–]+", "_", unicodedata.normalize("NFKC", str(typed)).strip()).lower()
 
 
 def shown(value: object) -> str:
@@ -124,6 +124,8 @@ def chance(value: object) -> float:
 
 def text(value: object) -> str:
     """Free text, which may run over several lines."""
+    if value is None:
+        raise InputError("it has no value. Give one, or remove the key.")
     if not isinstance(value, str | numbers.Real):
         raise InputError(f"this takes text, not {shown(value)}. Put it in quotes.")
     typed = str(value).strip()

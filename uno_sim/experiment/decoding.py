@@ -10,7 +10,9 @@ from uno_sim.experiment import limits
 from uno_sim.experiment.nodes import Node
 
 SUFFIXES = (".yaml", ".yml", ".json")
-_ODD_INDENT = re.compile(r"^[ \u00a0]+", re.MULTILINE)  # as pasted from a web page
+# What comes along when a file is pasted from a web page or a chat.
+_ODD_SPACES = re.compile(r"(?:^|(?<=[:,-]))[ \u00a0]+", re.MULTILINE)
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 
 
 def read_text(path: Path) -> str:
@@ -27,7 +29,7 @@ def read_text(path: Path) -> str:
         ) from None
     lines = re.split(r"\r*\n|\r", text.lstrip("\ufeff").rstrip("\x1a"))
     text = "\n".join(line.rstrip() for line in lines)
-    return _ODD_INDENT.sub(lambda indent: " " * len(indent[0]), text)
+    return _ODD_SPACES.sub(lambda spaces: " " * len(spaces[0]), _FENCE.sub("", text))
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -18,6 +18,7 @@ _STANDARD_TAG = re.compile(
     r"tag:yaml.org,2002:(map|seq|str|int|float|bool|null|timestamp|merge|value)"
 )
 _TAB_INDENT = re.compile(r" *\t\s*[^\s#]")
+_SLASH_COMMENT = re.compile(r"^[^#\n]*?(?<!\S)//", re.MULTILINE)
 _LIKELY_FIXES = {
     "mapping values are not allowed": (
         "Check the indentation and the space after each colon, here and on the line above. "
@@ -84,6 +85,9 @@ def _explain(error: YAMLError, text: str, root: Node) -> tuple[Node, str]:
     if not isinstance(error, MarkedYAMLError):
         return root, f"this is not valid YAML: {error}."
     problem = str(error.problem)
+    if comment := _SLASH_COMMENT.search(text):
+        line = text.count("\n", 0, comment.start()) + 1
+        return _on_line(root, line), "a comment starts with #, not //. Change or remove it."
     # What was left open is noticed only further down.
     left_open = any(words in problem for words in ("expected ','", "expected ':'", "end of stream"))
     mark = (left_open and error.context_mark) or error.problem_mark
