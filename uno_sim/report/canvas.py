@@ -98,12 +98,13 @@ def add_legend(ax: Axes, entries: Sequence[tuple[str, dict[str, Any]]], width: f
     if not entries:
         return
     names = [textwrap.fill(name, int(_LETTERS_AN_INCH * width)) for name, _ in entries]
+    figure: Any = ax.figure
     legend = ax.legend(
-        [Line2D([], [], **{"markersize": 4.5, **style}) for _, style in entries],
+        [Line2D([], [], markersize=4.5, **style) for _, style in entries],
         ["name"] * len(entries),
         loc="upper left",
         bbox_to_anchor=(0, 0),
-        bbox_transform=offset_copy(ax.transAxes, ax.get_figure(), y=-0.5),  # type: ignore[arg-type]
+        bbox_transform=offset_copy(ax.transAxes, figure, y=-0.5),
         ncols=max(1, int(width / (inches(names) + 0.45))),
         frameon=False,
         fontsize=TEXT_SIZE,

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 
 from uno_sim.report.canvas import INK, TEXT_SIZE, Chart, literal
 from uno_sim.report.study import SIGNIFICANCE, Study, Variant
@@ -24,15 +25,15 @@ def head_to_head(study: Study, variant: Variant) -> Chart:
     def paint(ax: Axes) -> None:
         reach = max(1, np.nanmax(abs(shares - 50), initial=0))
         edges = np.arange(len(places) + 1) - 0.5
-        limits = {"vmin": 50 - reach, "vmax": 50 + reach}
-        mesh = ax.pcolormesh(edges, edges, shares, cmap="RdBu", ec="white", lw=0.5, **limits)
+        norm = Normalize(50 - reach, 50 + reach)
+        mesh = ax.pcolormesh(edges, edges, shares, cmap="RdBu", norm=norm, ec="white", lw=0.5)
         _label(ax, list(places))
         if len(places) <= MOST_WITH_NUMBERS:
             _write_shares(ax, shares, clear, reach)
-        bar = ax.get_figure().colorbar(mesh, cax=ax.inset_axes((1.03, 0, 0.035, 1)))  # type: ignore[union-attr]
+        bar = ax.figure.colorbar(mesh, cax=ax.inset_axes((1.03, 0, 0.035, 1)))
         bar.set_label("row's share of the pair's wins (%)", size=TEXT_SIZE, color=INK)
         bar.ax.tick_params(labelsize=TEXT_SIZE, labelcolor=INK, length=0)
-        bar.outline.set_visible(False)  # type: ignore[operator]
+        bar.outline.set_visible(False)
 
     name = study.variant_name(variant)
     title = "Head to head" + f": {name}" * bool(name)

@@ -39,7 +39,7 @@ def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) 
         experiment=_as_yaml(study.experiment),
         versions=_versions(results),
     )
-    files = {}
+    files: dict[str, bytes] = {}
     for name, (png, svg) in pictures.items():
         files |= {f"plots/{name}.png": png, f"plots/{name}.svg": svg}
     _write(Path(folder), files | {"report.html": page.encode(errors="replace")})
