@@ -10,6 +10,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from uno_sim.errors import StrategyError
@@ -18,54 +19,62 @@ from uno_sim.playing.schedule import Player
 Signal = Callable[[], None]
 
 _GRACE_SECONDS = 2  # the watchdog comes first if it can, as it knows the game too
-_note: Path | None = None  # only a worker process has one
 
 
-def enlist(parent: int) -> None:
-    """Makes this process one that may be ended to stop a strategy."""
-    global _note
-    _note = Path(tempfile.gettempdir(), f"uno-sim-{parent}-{os.getpid()}.note")
+@dataclass
+class _Worker:
+    """What this process is, if it is a local worker and so may be ended to stop a strategy."""
+
+    parent: int = 0
+    task: int = 0
+    note: str = ""
 
 
-def withdraw() -> None:
-    if _note is not None:
-        with suppress(OSError):
-            _note.unlink()
+worker = _Worker()
 
 
 @contextmanager
 def guarding(players: Sequence[Player], time_limit: float) -> Iterator[Signal]:
     """Ends a worker in which the yielded function goes uncalled for longer than the limit."""
-    if _note is None:
+    if not worker.parent:
         yield lambda: None
         return
-    with _note.open("x", encoding="ascii") as note:
+    note, worker.note = tempfile.mkstemp(".note", f"uno-sim-{worker.parent}-")
 
-        def still_awake() -> None:
-            faulthandler.dump_traceback_later(time_limit + _GRACE_SECONDS, file=note, exit=True)
+    def still_awake() -> None:
+        faulthandler.dump_traceback_later(time_limit + _GRACE_SECONDS, file=note, exit=True)
 
-        try:
-            print(json.dumps([time_limit, [_places(p) for p in players]]), file=note, flush=True)
-            faulthandler.enable(note)
-            still_awake()
-            yield still_awake
-        finally:
-            faulthandler.cancel_dump_traceback_later()
-            faulthandler.disable()
-            note.close()
-            withdraw()
+    try:
+        heading = json.dumps([worker.task, time_limit, [_places(each) for each in players]])
+        os.write(note, f"{heading}\n".encode())
+        faulthandler.enable(note)
+        still_awake()
+        yield still_awake
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+        faulthandler.disable()
+        os.close(note)
+        remove_note()
 
 
-def culprits() -> list[StrategyError]:
-    """Reads and removes the notes that this process's dead workers left."""
-    found = []
+def remove_note() -> None:
+    with suppress(OSError):
+        Path(worker.note).unlink()
+
+
+def culprits() -> dict[int, StrategyError]:
+    """By task, who is blamed in the notes of this process's dead workers. It removes the notes."""
+    found = {}
     for note in Path(tempfile.gettempdir()).glob(f"uno-sim-{os.getpid()}-*.note"):
         with suppress(OSError, ValueError):
             heading, _, dump = note.read_text(encoding="ascii", errors="replace").partition("\n")
             note.unlink()
-            time_limit, players = json.loads(heading)
-            found += _blame(time_limit, players, dump)
-    return sorted(found, key=lambda error: error.player)
+            task, time_limit, players = json.loads(heading)
+            if names := [name for name, places in players if any(at in dump for at in places)]:
+                crashed = f"{names[0]} crashed the Python process."
+                why = too_slow(names[0], time_limit) if dump.startswith("Timeout") else crashed
+                found[task] = StrategyError(why, names[0])
+    return found
 
 
 def too_slow(name: str, time_limit: float) -> str:
@@ -82,12 +91,3 @@ def _places(player: Player) -> tuple[str, list[str]]:
     lines = {(code.co_filename, line) for code in codes for *_, line in code.co_lines()}
     places = (f'"{file}", line {line} in' for file, line in lines)
     return player.name, [place.encode("ascii", "backslashreplace").decode() for place in places]
-
-
-def _blame(
-    time_limit: float, players: list[tuple[str, list[str]]], dump: str
-) -> list[StrategyError]:
-    names = [name for name, places in players if any(place in dump for place in places)]
-    if dump.startswith("Timeout"):
-        return [StrategyError(too_slow(name, time_limit), name) for name in names[:1]]
-    return [StrategyError(f"{name} crashed the Python process.", name) for name in names[:1]]

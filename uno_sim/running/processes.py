@@ -8,9 +8,6 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import joblib
-import psutil
-
 from uno_sim.running import backstop
 
 _PARENT_POLL_SECONDS = 0.2
@@ -20,18 +17,22 @@ class Processes:
     """Idle workers outlast this object by five minutes, so that the next run starts at once."""
 
     def __init__(self, jobs: int | None, isolated: bool) -> None:
-        self._jobs = jobs or joblib.cpu_count()
+        self._jobs = jobs
         self._isolated = isolated
         self._executor: Any = None
 
     def count(self) -> int:
-        return self._jobs
+        import joblib
+
+        return self._jobs or joblib.cpu_count()
 
     def start(self, calls: Iterable[Any]) -> Generator[Any, None, None]:
+        import joblib
+
         # joblib runs a single job in this process, so one worker is two that are given one task.
-        alone = self._jobs == 1 and self._isolated
+        alone = self.count() == 1 and self._isolated
         parallel = joblib.Parallel(
-            n_jobs=2 if alone else self._jobs,
+            n_jobs=2 if alone else self.count(),
             pre_dispatch=1 if alone else "2*n_jobs",
             backend="loky",
             batch_size=1,
@@ -77,14 +78,16 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 def _settle_in(parent: int) -> None:
     """Leaves Ctrl-C to the parent, and ends this worker when the parent ends, however it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    backstop.enlist(parent)
+    backstop.worker.parent = parent
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
 
 
 def _follow(parent: int) -> None:
+    import psutil
+
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_PARENT_POLL_SECONDS)
-    backstop.withdraw()
+    backstop.remove_note()
     os._exit(1)

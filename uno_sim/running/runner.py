@@ -91,7 +91,9 @@ def _results(
     chunks = missing_chunks(totals.experiment, frozenset(totals.chunks))
     if workers.optional and _may_be_brief(totals):
         yield from map(job, _head_start(chunks))
-    yield from workers.map(job, chunks, ordered=ordered)
+    yield from workers.map(
+        job, chunks, ordered=ordered, on_crash=lambda chunk, error: Played(chunk, failure=error)
+    )
 
 
 def _may_be_brief(totals: Totals) -> bool:

@@ -2,17 +2,22 @@
 
 import itertools
 import warnings
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, NoReturn, Protocol, Self, TypeVar
 
-from uno_sim.errors import InputError, RunError
+from uno_sim.errors import InputError, RunError, StrategyError
 from uno_sim.running import backstop
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _DEATHS_FORGIVEN = 2
+
+
+def _raise(_: object, error: StrategyError) -> NoReturn:
+    raise error
 
 
 class _Pool(Protocol):
@@ -33,7 +38,7 @@ class Workers:
     def __init__(
         self, jobs: int | None = None, scheduler: Any = None, *, isolated: bool = False
     ) -> None:
-        check_jobs(jobs)
+        _check_jobs(jobs)
         self.optional = scheduler is None and not isolated  # this process could stand in for them
         self._pool: _Pool | None = None
         if scheduler is not None:
@@ -65,12 +70,18 @@ class Workers:
             self._pool.restart()
 
     def map(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task], *, ordered: bool = True
+        self,
+        function: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        *,
+        ordered: bool = True,
+        on_crash: Callable[[Task, StrategyError], Result] = _raise,
     ) -> Generator[Result, None, None]:
         """Yields `function(task)` for each task, in their order or else as they finish.
 
         `tasks` may be endless: it is read a little ahead, and closing the generator cancels the
-        rest. A task's exception is raised here. The tasks of a worker that dies are run again.
+        rest. A task's exception is raised here. The tasks of a worker that dies are run again;
+        where a strategy is to blame for that, `on_crash` gives the task's result.
         """
         if self._pool is None:
             yield from map(function, tasks)
@@ -79,11 +90,11 @@ class Workers:
         if not (first := list(itertools.islice(rest, 1))):
             return
         tasks = itertools.chain(first, rest)
-        with closing(_numbered_results(self._pool, function, tasks)) as results:
+        with closing(_numbered_results(self._pool, function, tasks, on_crash)) as results:
             yield from _in_order(results) if ordered else (result for _, result in results)
 
 
-def check_jobs(jobs: object) -> None:
+def _check_jobs(jobs: object) -> None:
     if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, int) or jobs < 1):
         raise InputError(
             f"jobs must be a whole number from 1, or left out for every core: {jobs!r}"
@@ -91,13 +102,16 @@ def check_jobs(jobs: object) -> None:
 
 
 def _numbered_results(
-    pool: _Pool, function: Callable[[Task], Result], tasks: Iterable[Task]
+    pool: _Pool,
+    function: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    on_crash: Callable[[Task, StrategyError], Result],
 ) -> Generator[tuple[int, Result], None, None]:
     from concurrent.futures import BrokenExecutor
 
     fresh = enumerate(tasks)
     unanswered: dict[int, Task] = {}
-    deaths: dict[int, int] = {}
+    deaths: Counter[int] = Counter()
 
     def calls() -> Iterator[Any]:
         for number, task in itertools.chain(list(unanswered.items()), fresh):
@@ -110,19 +124,21 @@ def _numbered_results(
                 del unanswered[number]
                 yield number, result
             return
-        except BrokenExecutor as error:
-            if blamed := backstop.culprits():
-                raise blamed[0] from None
-            oldest = min(unanswered, default=0)
-            deaths[oldest] = deaths.get(oldest, 0) + 1
-            if deaths[oldest] > _DEATHS_FORGIVEN:
-                raise RunError(
-                    f"A worker process died {deaths[oldest]} times over the same games. The machine"
-                    " may be out of memory, or a strategy may be ending its process."
-                ) from error
+        except BrokenExecutor:
+            blamed = backstop.culprits()
+        deaths.update(blamed.keys() or [min(unanswered, default=0)])
+        for number in sorted(blamed.keys() & unanswered.keys()):
+            if deaths[number] > 1:  # once may be chance, such as a process that was suspended
+                yield number, on_crash(unanswered.pop(number), blamed[number])
+        if max(deaths.values()) > _DEATHS_FORGIVEN:
+            raise RunError(
+                f"A worker process died {_DEATHS_FORGIVEN + 1} times over the same games. The"
+                " machine may be out of memory, or a strategy may be ending its process."
+            )
 
 
 def _numbered(function: Callable[[Task], Result], number: int, task: Task) -> tuple[int, Result]:
+    backstop.worker.task = number
     return number, function(task)
 
 
