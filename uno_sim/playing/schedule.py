@@ -1,18 +1,16 @@
 """What goes into a batch of games, and what comes out."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from uno_sim.contract.base import BaseStrategy
+from uno_sim.engine.names import NOBODY
+from uno_sim.engine.scoring import COUNTED
 from uno_sim.rules import Traits
 
-if TYPE_CHECKING:
-    from uno_sim.contract.strategy import BaseStrategy
-
-NOBODY = -1
-COUNTED = ("turns", "cards_played", "cards_drawn", "jump_ins", "stacks")
+__all__ = ["COUNTED", "NOBODY", "Games", "Player", "Schedule"]
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Player:
     """A strategy with its parameters set, and the traits of the person who plays it."""
 
     name: str
-    strategy: "BaseStrategy"
+    strategy: BaseStrategy | None  # None: its decisions are made outside, through `Table.answer`
     traits: Traits = field(default_factory=Traits)
     compiled: bool | None = None  # None leaves it to the strategy's own `compiled`
 

@@ -1,0 +1,47 @@
+# The public names, which are kept for ever.
+from .cards import ACTIONS as ACTIONS
+from .cards import ALL_CARDS as ALL_CARDS
+from .cards import ATTACKS as ATTACKS
+from .cards import BLUE as BLUE
+from .cards import CHALLENGE as CHALLENGE
+from .cards import COLOURS as COLOURS
+from .cards import Card as Card
+from .cards import Cards as Cards
+from .cards import DRAW as DRAW
+from .cards import DRAW_FOUR as DRAW_FOUR
+from .cards import DRAW_FOURS as DRAW_FOURS
+from .cards import DRAW_TWO as DRAW_TWO
+from .cards import DRAW_TWOS as DRAW_TWOS
+from .cards import GREEN as GREEN
+from .cards import NO_COLOUR as NO_COLOUR
+from .cards import NUMBERS as NUMBERS
+from .cards import RED as RED
+from .cards import REVERSE as REVERSE
+from .cards import REVERSES as REVERSES
+from .cards import SKIP as SKIP
+from .cards import SKIPS as SKIPS
+from .cards import WILD as WILD
+from .cards import WILDS as WILDS
+from .cards import YELLOW as YELLOW
+from .contract.batch import BatchStrategy as BatchStrategy
+from .contract.batch import CardArray as CardArray
+from .contract.batch import Views as Views
+from .contract.parameters import memory as memory
+from .contract.parameters import parameter as parameter
+from .contract.strategy import Strategy as Strategy
+from .contract.view import View as View
+from .engine.names import Event as Event
+from .errors import InputError as InputError
+from .errors import RunError as RunError
+from .errors import StrategyError as StrategyError
+from .errors import UnoSimError as UnoSimError
+from .rules import Draw as Draw
+from .rules import DrawFour as DrawFour
+from .rules import JumpIn as JumpIn
+from .rules import Opening as Opening
+from .rules import PlayDrawn as PlayDrawn
+from .rules import Scoring as Scoring
+from .rules import Stacking as Stacking
+from .rules import TwoPlayerReverse as TwoPlayerReverse
+
+__version__: str

@@ -1,0 +1,57 @@
+"""What a strategy declares in its class body: parameters and memory."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+
+from uno_sim.errors import InputError
+
+Value = TypeVar("Value")
+TYPES = {kind.__name__: kind for kind in (int, float, bool, str)}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: Any
+    low: float | None = None
+    high: float | None = None
+    type: Any = None
+
+    def read(self, name: str, value: Any) -> Any:
+        """The value as the declared type."""
+        is_flag = isinstance(value, bool | np.bool_)
+        is_number = isinstance(value, Real) and not is_flag and math.isfinite(value)
+        fits, wanted = {
+            bool: (is_flag, "true or false"),
+            int: (is_number and value == int(value) and abs(value) < 2**63, "a whole number"),
+            float: (is_number, "a number"),
+            str: (isinstance(value, str), "text"),
+        }[self.type]
+        if not fits:
+            raise InputError(f"The parameter {name} must be {wanted}, not {value!r}.")
+        if self.low is not None and value < self.low:
+            raise InputError(f"The parameter {name} must be at least {self.low}, not {value}.")
+        if self.high is not None and value > self.high:
+            raise InputError(f"The parameter {name} must be at most {self.high}, not {value}.")
+        return self.type(value)
+
+
+@dataclass(frozen=True)
+class Memory:
+    start: Any
+
+
+def parameter(default: Value, *, low: float | None = None, high: float | None = None) -> Value:
+    """A parameter with limits, which tuning also keeps to: `risk: float = parameter(0.5, low=0)`."""
+    return Parameter(default, low, high)  # type: ignore[return-value]
+
+
+def memory(start: Value) -> Value:
+    """An attribute that each seat may change, and that starts afresh in every game.
+
+    Compiled and batch strategies can keep a number, a bool, a `Card`, `Cards` or a NumPy array.
+    """
+    return Memory(start)  # type: ignore[return-value]

@@ -1,0 +1,107 @@
+"""Cards moving between the pile, the hands and the discards."""
+
+from uno_sim.cards import (
+    COLOUR_BITS,
+    COLOUR_OF,
+    DRAW_FOURS,
+    KINDS,
+    RANK_BITS,
+    RANK_OF,
+    WILDS,
+)
+from uno_sim.engine.flow import announce, observe
+from uno_sim.engine.hall import Hall
+from uno_sim.engine.luck import Stream, below
+from uno_sim.engine.names import Event
+from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.state import Game, Hand
+from uno_sim.machine.primitives import copy_bytes, rarely, select
+from uno_sim.machine.records import Lookup
+from uno_sim.rules import MAX_SEATS, DrawFour
+
+NO_CARD = 63  # in no set of cards
+_MATCHING = Lookup(RANK_BITS[RANK_OF[card]] | WILDS.bits for card in range(KINDS))
+_DRAW_FOUR_BIT = DRAW_FOURS.bits
+
+
+def matching(top: int, colour: int) -> int:
+    return _MATCHING[top] | COLOUR_BITS[colour]
+
+
+def holds_colour(hand: Hand, colour: int) -> bool:
+    return hand.kinds & COLOUR_BITS[colour] != 0
+
+
+def playable(book: Rulebook, game: Game, hand: Hand) -> int:
+    cards = hand.kinds & matching(game.top, game.colour)
+    if book.options.draw_four == DrawFour.RESTRICTED:
+        cards &= ~select(holds_colour(hand, game.colour), _DRAW_FOUR_BIT, 0)
+    return cards
+
+
+def pick_from_pile(game: Game, luck: Stream) -> int:
+    """Picking at random spares us the shuffle."""
+    place = below(luck, game.pile_size)
+    card = game.pile[place]
+    game.pile_size -= 1
+    game.pile[place] = game.pile[game.pile_size]
+    return card
+
+
+def return_to_pile(game: Game, card: int) -> None:
+    game.pile[game.pile_size] = card
+    game.pile_size += 1
+
+
+def add_to_hand(hand: Hand, card: int) -> None:
+    hand.counts[card] += 1
+    hand.kinds |= 1 << card
+    hand.size += 1
+    hand.received += 1
+
+
+def draw_card(hall: Hall, game: Game, seat: int) -> int:
+    """Gives the seat a card and returns it; NO_CARD if there is none to be had."""
+    if rarely(game.pile_size == 0):
+        _reshuffle(hall, game, seat)
+        if game.pile_size == 0:
+            return NO_CARD
+    card = pick_from_pile(game, game.pile_luck)
+    add_to_hand(game.seats[seat].hand, card)
+    game.tallies.cards_drawn += 1
+    observe(hall, game, Event.RECEIVED, seat, card)
+    return card
+
+
+def make_draw(hall: Hall, game: Game, seat: int, owed: int, event: int) -> None:
+    taken = 0
+    while taken < owed and draw_card(hall, game, seat) != NO_CARD:
+        taken += 1
+    announce(hall, game, event, seat, taken)
+
+
+def _reshuffle(hall: Hall, game: Game, seat: int) -> None:
+    game.discards[game.top] -= 1
+    for card in range(KINDS):
+        while game.discards[card]:
+            game.discards[card] -= 1
+            return_to_pile(game, card)
+    game.discards[game.top] = 1
+    if game.pile_size:
+        announce(hall, game, Event.RESHUFFLED, seat, game.pile_size)
+
+
+def remove_from_hand(game: Game, hand: Hand, card: int) -> None:
+    hand.counts[card] -= 1
+    hand.kinds ^= (hand.counts[card] == 0) << card
+    hand.size -= 1
+    hand.ruled_out[COLOUR_OF[card]] += 1
+    if rarely(hand.watchers):
+        for watcher in range(MAX_SEATS):
+            seen = game.shown[hand.dealt_to][watcher]
+            seen[card] = max(seen[card] - 1, 0)
+
+
+def show_hand(game: Game, hand: Hand, watcher: int) -> None:
+    hand.watchers |= 1 << watcher
+    copy_bytes(game.shown[hand.dealt_to][watcher], hand.counts, KINDS)

@@ -1,0 +1,87 @@
+"""A game in play. It holds no pointer, so a copy of its bytes is a copy of the position."""
+
+from uno_sim.cards import CODES, DECK_SIZE, KINDS, NO_COLOUR
+from uno_sim.engine.luck import Stream
+from uno_sim.engine.names import DECISIONS
+from uno_sim.machine.records import Record, Row, flag, i8, i16, i32, i64, inline, row, u8
+from uno_sim.rules import MAX_DECKS, MAX_SEATS
+
+MAX_CARDS = MAX_DECKS * DECK_SIZE
+HISTORY = 256  # a power of two
+
+
+class Hand(Record):
+    """The cards, and what the table knows of them. Both travel together under `seven_zero`."""
+
+    counts: Row[int] = row(u8, CODES)
+    kinds: int = i64  # a bit for each card whose count is not 0
+    size: int = i32
+    received: int = i32
+    # For each colour, the cards received that cannot be in the hand with that colour any more:
+    # all up to the last draw on it, and one for each of it laid since.
+    ruled_out: Row[int] = row(i32, NO_COLOUR + 1)
+    watchers: int = i16  # a bit for each seat that has been shown this hand
+    dealt_to: int = i16
+
+
+class Seat(Record):
+    hand: Hand = inline(Hand)
+    luck: Stream = inline(Stream)  # its strategy's
+    player: int = i16
+    last_laid: int = i8
+    last_named: int = i8
+    laid: Row[int] = row(i32, NO_COLOUR + 1)  # by colour
+    drew_on: Row[int] = row(i32, NO_COLOUR + 1)  # by colour
+
+
+class Happening(Record):
+    event: int = u8
+    seat: int = i8
+    value: int = i16
+
+
+class Tallies(Record):
+    turns: int = i32
+    cards_drawn: int = i32
+    events: int = i32
+    laid_by: Row[int] = row(i32, DECISIONS)
+
+
+class Game(Record):
+    # The question at hand, as sets with a bit for each choice.
+    legal: int = i64
+    answer: int = i64
+    decision: int = u8
+    asked: int = u8
+    choice: int = u8
+
+    top: int = u8
+    colour: int = u8
+    mover: int = u8  # the seat that play goes on from
+    direction: int = i8  # 1 is clockwise
+    colour_before: int = u8  # the last wild's
+    to_do: int = i32  # a bit for each step that the top card has yet to set off
+    pile_size: int = i32
+    tallies: Tallies = inline(Tallies)
+    pile_luck: Stream = inline(Stream)
+    trait_luck: Stream = inline(Stream)
+
+    owed: int = i32
+    challengeable: bool = flag
+    honest: bool = flag
+    winner: int = i8
+    dealer: int = i8
+    racers: int = i16  # a bit for each seat yet to be asked
+    in_time: int = i16
+
+    number: int = i32  # of the game in its match
+    sitting: int = i64
+    serial: int = i64  # differs for each game at a table, so that strategies' memory can be reset
+
+    discards: Row[int] = row(u8, CODES)  # counts, with the top card
+    seats: Row[Seat] = row(Seat, MAX_SEATS)
+    pile: Row[int] = row(u8, MAX_CARDS)  # in no order: each draw picks at random
+    totals: Row[int] = row(i32, MAX_SEATS)
+    history: Row[Happening] = row(Happening, HISTORY)  # a ring of the latest public events
+    # [hand.dealt_to][watcher][card]: copies that the watcher has seen there and not seen laid.
+    shown: Row[Row[Row[int]]] = row(row(row(u8, KINDS), MAX_SEATS), MAX_SEATS)

@@ -1,0 +1,1 @@
+"""Teaches Numba the records, handles and primitives. No other code uses its internals."""

@@ -1,0 +1,96 @@
+"""Makes a plain function, and all that it calls, known to Numba: nobody needs a decorator."""
+
+from enum import Enum
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+from numba.core.registry import cpu_target
+from numba.extending import overload
+
+from uno_sim.machine import primitives
+from uno_sim.machine.bridge.values import AS_WRITTEN, teach
+from uno_sim.machine.reach import function_of, is_core, is_known_to_numba, members_of, names_in
+from uno_sim.machine.records import Code, Handle, Lookup, Record
+
+_taught: set[type] = set()
+
+
+class Translator:
+    """Works on copies, so that users' functions stay as they are and no stale one is reused.
+
+    `tag` goes into the copies' names: the linker takes two functions of one name to be the same.
+    """
+
+    def __init__(self, tag: str) -> None:
+        self._tag = tag
+        self._copies: dict[FunctionType, FunctionType] = {}
+
+    def translate(self, value: Any, names: tuple[str, ...] = ()) -> Any:
+        """`names` are the attributes that may be taken from a module or a class."""
+        if isinstance(value, FunctionType):
+            native = is_known_to_numba(value) or value.__module__ == primitives.__name__
+            return value if native else self._copy(value)
+        if isinstance(value, Handle | Code):
+            self._teach(type(value))
+        elif isinstance(value, Enum) and isinstance(value, int):
+            return int(value)
+        elif isinstance(value, tuple) and not isinstance(value, Lookup):
+            for item in value:
+                self.translate(item)
+        elif isinstance(value, type) and issubclass(value, Handle | Code):
+            self._teach(value)
+        elif isinstance(value, type | ModuleType) and not is_known_to_numba(value):
+            as_it_is = isinstance(value, type) and issubclass(value, Record | tuple | BaseException)
+            return value if as_it_is else self._namespace(value, names)
+        return value
+
+    def _copy(self, function: FunctionType) -> FunctionType:
+        if self is not _core and is_core(function):
+            return _core._copy(function)
+        if function in self._copies:
+            return self._copies[function]
+        cells = tuple(CellType() for _ in function.__closure__ or ())
+        scope = {"__name__": function.__module__, "__builtins__": __builtins__}
+        copy = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
+        copy.__kwdefaults__ = function.__kwdefaults__
+        copy.__qualname__ += self._tag
+        self._copies[function] = copy
+        overload(copy, **AS_WRITTEN)(lambda *args, **kwargs: copy)
+
+        names = tuple(names_in(function))
+        for name in set(names) & function.__globals__.keys():
+            scope[name] = self.translate(function.__globals__[name], names)
+        for cell, original in zip(cells, function.__closure__ or (), strict=True):
+            cell.cell_contents = self.translate(original.cell_contents, names)
+        return copy
+
+    def _teach(self, cls: Any) -> None:
+        if self is not _core and is_core(cls):
+            _core._teach(cls)
+        elif cls not in _taught:
+            _taught.add(cls)
+            teach(cls, self._copy)
+            parts = getattr(cls, "parts", {}).values()
+            for other in (*parts, getattr(cls, "widens_to", None), *getattr(cls, "needs", ())):
+                self.translate(other)
+
+    def _namespace(self, owner: Any, names: tuple[str, ...]) -> ModuleType:
+        """A stand-in for `utils` in `utils.helper(...)`, or for a class in `Parent.lay(...)`."""
+        stand_in = ModuleType(f"{owner.__name__}{self._tag}")
+        members = members_of(owner) if isinstance(owner, type) else vars(owner)
+        for name in set(names) & members.keys():
+            member = function_of(getattr(owner, name))
+            rest = tuple(other for other in names if other != name)
+            setattr(stand_in, name, self.translate(member, rest))
+        return stand_in
+
+
+_core = Translator("")
+
+
+def translate(function: Any, tag: str) -> Any:
+    """For use in a compilation that has begun, which would not see what is registered after."""
+    copy = Translator(tag).translate(function)
+    cpu_target.typing_context.refresh()
+    cpu_target.target_context.refresh()
+    return copy

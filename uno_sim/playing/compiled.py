@@ -1,0 +1,168 @@
+"""A strategy as machine code: for each decision that it makes, a loop over a queue of games."""
+
+import ctypes
+import re
+from functools import cached_property
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from uno_sim.cards import Card, Cards
+from uno_sim.contract.answers import Answerer, answerer, makes
+from uno_sim.contract.base import BaseStrategy
+from uno_sim.contract.strategy import Strategy
+from uno_sim.contract.view import View
+from uno_sim.engine.hall import Hall, Queue
+from uno_sim.engine.names import Decision
+from uno_sim.engine.state import Game
+from uno_sim.errors import StrategyError
+from uno_sim.machine import records
+from uno_sim.machine.native import Entry, compiler_is_off, entry_point
+from uno_sim.machine.primitives import address_of, at, copy_bytes, size_of
+from uno_sim.machine.reach import function_of, hash_of, members_of, names_reached
+from uno_sim.machine.records import Frozen, Handle, Record, made_class
+
+_GAME_SIZE = ctypes.sizeof(Game)
+
+
+class Compiled:
+    """Its code depends on the types of its parameters, so a new value compiles nothing."""
+
+    def __init__(self, strategy: BaseStrategy, decisions: list[Decision]) -> None:
+        self._answerers = {decision: answerer(strategy, decision) for decision in decisions}
+        members = members_of(type(strategy))
+        used = names_reached(self._answerers.values(), members)  # type: ignore[arg-type]
+        fixed = {
+            name: value
+            for name, value in vars(strategy).items()
+            if name in used and _field_for(value, writable=False)
+        }
+        kept = {name: value for name, value in strategy._memories.items() if name in used}
+        self.params = _filled(Frozen, fixed)
+        self.fresh_memory = _filled(Record, {"_serial": 0, **kept})
+        self.remembers = bool(kept)
+        shared = sorted(used & members.keys() - vars(strategy).keys() - kept.keys())
+        self._body = {name: _as_member(members[name]) for name in shared}
+        self._name = type(strategy).__name__
+        self._what = "the default decisions" if type(strategy) is Strategy else self._name
+        self._entries: dict[Decision, int] = {}
+
+    def entry(self, decision: Decision, player: str) -> int:
+        if decision not in self._entries:
+            loop = _queue_loop(self._answerers[decision], self._self_class, self.remembers)
+            try:
+                self._entries[decision] = entry_point(loop, self._what)
+            except Exception as error:
+                raise StrategyError(_cannot_compile(player, error), player) from None
+        return self._entries[decision]
+
+    def memories(self, seats_in_all: int) -> Any:
+        """A record for each seat of each game in flight, after one to reset them from."""
+        memories = records.allocate(type(self.fresh_memory), 1 + seats_in_all * self.remembers)
+        memories[0] = self.fresh_memory
+        return memories
+
+    @cached_property
+    def _self_class(self) -> Any:
+        parts = {"_params_fields": type(self.params), "_memory_fields": type(self.fresh_memory)}
+        name = f"{self._name}_{hash_of(parts, self._body)[:8]}"
+        return made_class(Handle, name, parts=parts, needs=(View, Card), **self._body)
+
+
+_compiled: WeakKeyDictionary[BaseStrategy, Compiled] = WeakKeyDictionary()
+
+
+def compiled(strategy: BaseStrategy) -> Compiled:
+    if strategy not in _compiled:
+        own = [decision for decision in Decision if makes(strategy, decision)]
+        _compiled[strategy] = Compiled(strategy, own or list(Decision))
+    return _compiled[strategy]
+
+
+def wants_compiling(strategy: BaseStrategy, override: bool | None) -> bool:
+    wanted = getattr(strategy, "compiled", False) if override is None else override
+    return wanted and not compiler_is_off()
+
+
+def _queue_loop(answer: Answerer, self_class: Any, remembers: bool) -> Entry:
+    params_record, memory_record = self_class.parts.values()
+
+    def answer_queue(hall_address: int, queue_address: int) -> int:
+        hall, queue = at(Hall, hall_address), at(Queue, queue_address)
+        params, fresh = at(params_record, queue.params), at(memory_record, queue.memories)
+        for place in range(queue.size):
+            queue.progress = place
+            game, memory = at(Game, queue.games[place]), fresh
+            if remembers:
+                slot = (address_of(game) - hall.first_game) // _GAME_SIZE
+                index = 1 + slot * hall.book.seats + game.asked
+                memory = at(memory_record, queue.memories + index * size_of(fresh))
+                if memory._serial != game.serial:
+                    copy_bytes(memory, fresh, size_of(fresh))
+                    memory._serial = game.serial
+            game.answer = answer(self_class(params, memory), View(hall.book, game))
+        return 0
+
+    return answer_queue
+
+
+def _as_member(member: Any) -> Any:
+    """Methods and properties stay as they are; a class constant becomes a property."""
+    if isinstance(member, staticmethod):
+        function = member.__func__
+        return lambda self, *arguments: function(*arguments)
+    if isinstance(function_of(member), FunctionType):
+        return member
+    return property(lambda self: member)
+
+
+def _field_for(value: Any, writable: bool) -> Any:
+    if isinstance(value, Card | Cards):
+        return records.word_holding(type(value))
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.ndim:
+        return records.ndarray_like(value, writable=writable)
+    for kinds, field in ((bool | np.bool_, "flag"), (int | np.integer, "i64"), (float, "f64")):
+        if isinstance(value, kinds):
+            return getattr(records, field)
+    return records.f32 if isinstance(value, np.float32) else None
+
+
+def _filled(base: type[Record], values: dict[str, Any]) -> Any:
+    fields = {name: _field_for(value, writable=base is Record) for name, value in values.items()}
+    for name in (name for name, field in fields.items() if not field):
+        raise StrategyError(
+            f"The memory {name} is a {type(values[name]).__name__}. A compiled strategy can keep "
+            "a number, a bool, a Card, Cards or a NumPy array; plain Python can keep anything."
+        )
+    record = made_class(base, "self", **fields)()
+    for name, value in values.items():
+        if isinstance(value, np.ndarray):
+            ctypes.memmove(getattr(record, name), value.tobytes(), value.nbytes)
+        else:
+            setattr(record, name, value.bits if isinstance(value, Cards) else value)
+    return record
+
+
+def _cannot_compile(player: str, error: Exception) -> str:
+    """Numba's account runs to a hundred lines. Its innermost reason and the user's line are enough."""
+    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    innermost = re.split(r"Failed in \w+ mode pipeline \(step: [^)]*\)", text)[-1]
+    reason = next((line.strip() for line in innermost.splitlines() if line.strip()), repr(error))
+    reason = re.sub(r"_[0-9a-f]{8}\b| at 0x[0-9a-f]+", "", reason)
+    where = f"{reason}"
+    for file, line, source in re.findall(r'File "(.+?)", line (\d+):\n((?:.+\n)*)', text + "\n"):
+        if (
+            not {"numba", "uno_sim"} & set(Path(file).resolve().parts[-5:])
+            and "uno_sim_" not in file
+        ):
+            lines = [row.strip() for row in source.splitlines() if row.strip(" ^")]
+            where = f"{file}, line {line}:\n    {lines[-1] if lines else ''}\n{reason}"
+            break
+    return (
+        f"{player} cannot be compiled. {where}\n"
+        "Only part of Python compiles. To run it as plain Python, remove `compiled = True` from its "
+        "class, or give the player `compiled: false`."
+    )

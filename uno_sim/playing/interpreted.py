@@ -1,0 +1,134 @@
+"""Asking strategies that run in Python: one game at a time, or a batch in NumPy."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from uno_sim.cards import CARD_BITS, EVERY_CHOICE, Cards
+from uno_sim.contract.answers import METHODS, SCORES, answerer
+from uno_sim.contract.batch import CardArray, Views
+from uno_sim.contract.gathering import Words, best_of_each, spread
+from uno_sim.engine.names import DECLINE, Decision
+from uno_sim.playing.slots import Slots
+
+_YES_OR_NO = (Decision.LAY_DRAWN, Decision.DOUBLE, Decision.JUMP_IN)
+
+
+class Interpreted:
+    """After an error, or from another thread, `current()` is the slot being answered."""
+
+    def __init__(self, strategy: Any, slots: Slots) -> None:
+        self._strategy, self._slots = strategy, slots
+        self._rows: Words = np.zeros(1, np.int64)
+        self._left: Iterator[int] = iter(())
+
+    def answer(self, decision: Decision, waiting: Words) -> Words:
+        """A set of choices for each of the waiting slots."""
+        self._rows, self._left = waiting, iter(())
+        legal = self._slots.legal[waiting]
+        whole = decision not in SCORES or self._strategy._defines("best_scored")
+        if whole or self._strategy._defines(METHODS[decision]):
+            return self._decide(decision, waiting, legal)
+        if SCORES[decision] != "score":
+            return self._best(SCORES[decision], waiting, legal, legal)
+        cards = legal & CARD_BITS
+        several = np.where(cards & (cards - 1), cards, 0)
+        return self._best("score", waiting, several, np.where(cards, cards, DECLINE))
+
+    def current(self) -> int:
+        rows = self._rows
+        return int(rows[max(0, len(rows) - 1 - operator.length_hint(self._left))])
+
+    def progress(self) -> int:
+        return -operator.length_hint(self._left)
+
+    def _best(self, method: str, waiting: Words, scored: Words, answers: Words) -> Words:
+        owners, choices = spread(scored)
+        if len(owners):
+            rows = self._rows = waiting[owners]
+            scores = self._scores(method, rows, choices)
+            if np.isnan(scores).any():
+                self._rows = rows[np.isnan(scores)][:1]
+                raise ValueError("a score is not a number (NaN)")
+            best_of_each(answers, owners, choices, scores)
+        return answers
+
+    def _decide(self, decision: Decision, waiting: Words, legal: Words) -> Words:
+        raise NotImplementedError
+
+    def _scores(self, method: str, rows: Words, choices: Words) -> Any:
+        raise NotImplementedError
+
+
+class OneByOne(Interpreted):
+    def __init__(self, strategy: Any, slots: Slots) -> None:
+        super().__init__(strategy, slots)
+        self._copies: dict[tuple[int, int], tuple[int, Any]] = {}
+
+    def _decide(self, decision: Decision, waiting: Words, legal: Words) -> Words:
+        answer, views = answerer(self._strategy, decision), self._slots.views
+        self._left = iter(waiting.tolist())
+        return np.array([answer(self._seated(slot), views[slot]) for slot in self._left], np.int64)
+
+    def _scores(self, method: str, rows: Words, choices: Words) -> Any:
+        views, score = self._slots.views, getattr(type(self._strategy), method)
+        options = (
+            [EVERY_CHOICE[c] for c in choices.tolist()] if method == "score" else choices.tolist()
+        )
+        self._left = iter(rows.tolist())
+        pairs = zip(self._left, options, strict=True)
+        return np.array([float(score(self._seated(s), views[s], option)) for s, option in pairs])
+
+    def _seated(self, slot: int) -> Any:
+        """The strategy with the memory of the seat that is being asked."""
+        if not self._strategy._memories:
+            return self._strategy
+        game = self._slots.views[slot]._game
+        serial, copy = self._copies.get((slot, game.asked), (0, None))
+        if serial != game.serial:
+            copy = self._strategy._with_memory()
+            self._copies[slot, game.asked] = game.serial, copy
+        return copy
+
+
+class InBatches(Interpreted):
+    def __init__(self, strategy: Any, slots: Slots) -> None:
+        self._fresh = {
+            name: np.asarray(start.bits if isinstance(start, Cards) else start)
+            for name, start in strategy._memories.items()
+        }
+        self._serials = np.zeros(slots.width * slots.book.seats, np.int64)
+        memories = {
+            name: np.zeros((len(self._serials), *start.shape), start.dtype)
+            for name, start in self._fresh.items()
+        }
+        super().__init__(strategy._with_memory(memories), slots)
+
+    def _decide(self, decision: Decision, waiting: Words, legal: Words) -> Words:
+        method = METHODS[decision]
+        if decision in _YES_OR_NO:
+            cards = legal & CARD_BITS
+            return np.where(self._scores(method, waiting, spread(cards)[1]), cards, DECLINE)
+        if decision in (Decision.NAME_COLOUR, Decision.SWAP):
+            raise TypeError(f"a batch strategy defines {SCORES[decision]}, not {method}")
+        return self._best(method, waiting, legal, legal)
+
+    def _scores(self, method: str, rows: Words, choices: Words) -> Any:
+        options = choices if method.startswith("score_") else choices.view(CardArray)
+        result = getattr(self._strategy, method)(self._views(rows), options.copy())
+        if result is None or np.shape(result) not in ((), rows.shape):
+            given = "None" if result is None else f"shape {np.shape(result)}"
+            raise ValueError(f"{method} must return one value for each of its rows, not {given}")
+        return np.ascontiguousarray(np.broadcast_to(result, rows.shape), np.float64)
+
+    def _views(self, rows: Words) -> Views:
+        slots = self._slots
+        seats = rows * slots.book.seats + slots.asked[rows]
+        if self._fresh:
+            stale = seats[self._serials[seats] != slots.serial[rows]]
+            self._serials[seats] = slots.serial[rows]
+            for name, start in self._fresh.items():
+                getattr(self._strategy, name)[stale] = start
+        return Views(slots.book, slots.addresses[rows], seats)

@@ -1,0 +1,266 @@
+"""Seats players at the engine, and runs it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uno_sim.contract.answers import makes
+from uno_sim.contract.batch import BatchStrategy
+from uno_sim.contract.gathering import Words
+from uno_sim.contract.strategy import Strategy
+from uno_sim.engine.hall import Hall, Person, Queue
+from uno_sim.engine.names import STEPS, Decision, Step
+from uno_sim.engine.rulebook import write_rulebook
+from uno_sim.engine.scheduler import Status, advance
+from uno_sim.engine.scoring import COLUMNS, COUNTED
+from uno_sim.machine.native import RAISED, entry_point
+from uno_sim.machine.primitives import address_of, call
+from uno_sim.machine.records import Record, allocate, point_to
+from uno_sim.playing.compiled import compiled, wants_compiling
+from uno_sim.playing.interpreted import InBatches, Interpreted, OneByOne
+from uno_sim.playing.schedule import Games, Player, Schedule
+from uno_sim.playing.slots import Slots
+from uno_sim.rules import Rules
+
+# Games in flight: few enough to stay in the cache, or enough to spread the cost of calling Python.
+NARROW, WIDE = 128, 1024
+_ROUNDS_BETWEEN_RETURNS = 256
+_DEFAULTS = Player("the default", Strategy(), compiled=True)
+
+
+class Hook(NamedTuple):
+    """An entry point (hall, game), and a record for its own use: see `Hall.observer`."""
+
+    entry: int
+    data: Record
+
+
+class Question(NamedTuple):
+    """Games that wait for a player who has no strategy."""
+
+    player: int
+    decision: Decision
+    slots: Words
+    queue: int
+
+
+class Fault(Exception):
+    """A strategy failed in this slot. The cause is what it raised, if that is known."""
+
+    def __init__(self, slot: int, illegal: bool = False) -> None:
+        self.slot, self.illegal = slot, illegal
+
+
+@dataclass
+class _Desk:
+    """Who answers one of the strategies' queues."""
+
+    player: int  # -1 for the defaults, which all share
+    decision: Decision
+    entry: int = 0
+    interpreted: Interpreted | None = None
+
+
+@cache
+def engine_entry() -> int:
+    return entry_point(advance, "the engine")
+
+
+class Table:
+    """A schedule being played. `width` changes the speed, and never a result.
+
+    With `timed`, `seconds` and `decisions` add up each player's own thinking.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        players: Sequence[Player],
+        schedule: Schedule,
+        *,
+        width: int | None = None,
+        observer: Hook | None = None,
+        opener: Hook | None = None,
+        timed: bool = False,
+    ) -> None:
+        self.rules, self.players, self.schedule = rules, players, schedule
+        self.observer, self.opener = observer, opener
+        self.seconds, self.decisions = [0.0] * len(players), [0] * len(players)
+        self._engine, self._timed = engine_entry(), timed
+        self._kept: list[Any] = []  # what the engine holds only by address
+        self._in_python: _Desk | None = None
+
+        sittings, seats = schedule.seating.shape
+        if sittings and not 0 <= schedule.seating.min() <= schedule.seating.max() < len(players):
+            raise ValueError("the schedule seats a player who is not there")
+        narrow = not timed and all(map(_runs_compiled, players))
+        width = max(1, min(width or (NARROW if narrow else WIDE), sittings))
+        self.hall = Hall(book=write_rulebook(rules, seats, schedule.matches), width=width)
+        self.slots = Slots(self.hall.book, width)
+        self.hall.first_game = int(self.slots.addresses[0])
+        self._post_schedule()
+        self._seat_people()
+        self._make_queues()
+        for name, hook in (("observer", observer), ("opener", opener)):
+            if hook:
+                setattr(self.hall, name, hook.entry)
+                setattr(self.hall, f"{name}_data", address_of(hook.data))
+
+    def advance(self) -> list[Question]:
+        """Plays until every game is over or waits for a player without a strategy."""
+        while True:
+            status = call(self._engine, address_of(self.hall), _ROUNDS_BETWEEN_RETURNS)
+            if status == Status.FAILED:
+                slot = int(self.slots.at(np.array(self.hall.run.culprit)))
+                raise Fault(slot, illegal=not self.hall.run.answering)
+            if status == RAISED:
+                raise RuntimeError("the engine raised an error; run it with NUMBA_DISABLE_JIT=1")
+            if status == Status.RESULTS_FULL:
+                self._make_room(2 * self.hall.capacity)
+            elif status == Status.WAITING and (questions := self._answer_in_python()) is not None:
+                return questions
+
+    def answer(self, question: Question, choices: Words) -> None:
+        """Gives each of the question's games a set of legal choices, as bits."""
+        self.slots.answer[question.slots] = choices
+        self.hall.queues[question.queue].answered = True
+
+    def games(self) -> Games:
+        """The results, once `advance` has no more questions."""
+        rows = self.in_order(self._results)
+        columns = dict(zip(COLUMNS, rows, strict=False))
+        figures = {name: columns[name] for name in COUNTED}
+        outcome = columns["sitting"], columns["number"], columns["winner"]
+        return Games(*outcome, figures, rows[len(COLUMNS) :], self._sitting_winner)
+
+    def in_order(self, columns: Any) -> Any:
+        """Columns written at `scoring.row_for`, in the order of the sittings and then of play."""
+        count = self.hall.run.rows
+        if not self.schedule.matches:
+            return columns[:, :count]
+        return columns.take(np.argsort(self._results[0, :count], kind="stable"), axis=1)
+
+    def pulse(self) -> tuple[int | None, tuple[int, ...]]:
+        """For another thread: the slot being decided, if any, and a value that changes with every
+        decision (for a batch strategy, with every call)."""
+        run, desk = self.hall.run, self._in_python
+        if desk and desk.interpreted:
+            return desk.interpreted.current(), (run.moves, id(desk), desk.interpreted.progress())
+        if not (number := run.answering):
+            return None, (run.moves,)
+        place = self.hall.queues[number].progress
+        return int(self.slots.at(self._waiting[number, place])), (run.moves, number, place)
+
+    def player_in(self, slot: int) -> int:
+        """The player who is being asked in that slot."""
+        game = self.slots.games[slot]
+        return int(game.seats[game.asked].player)
+
+    def _answer_in_python(self) -> list[Question] | None:
+        """None if it answered anything, so that play can go on."""
+        questions, answered = [], False
+        for number, desk in enumerate(self._desks, STEPS):
+            if size := self.hall.queues[number].size:
+                slots = self.slots.at(self._waiting[number, :size])
+                question = Question(desk.player, desk.decision, slots, number)
+                if desk.entry or desk.interpreted:
+                    self._consult(desk, question)
+                    answered = True
+                else:
+                    questions.append(question)
+        return None if answered else questions
+
+    def _consult(self, desk: _Desk, question: Question) -> None:
+        queue, start = self.hall.queues[question.queue], time.perf_counter()
+        if desk.interpreted:
+            self._in_python = desk
+            try:
+                self.answer(question, desk.interpreted.answer(desk.decision, question.slots))
+            except (Exception, SystemExit) as error:
+                raise Fault(desk.interpreted.current()) from error
+            finally:
+                self._in_python = None
+        else:
+            self.hall.run.answering = question.queue
+            if call(desk.entry, address_of(self.hall), address_of(queue)):
+                raise Fault(int(question.slots[queue.progress]))
+            self.hall.run.answering, queue.answered = 0, True
+        if desk.player >= 0:
+            self.seconds[desk.player] += time.perf_counter() - start
+            self.decisions[desk.player] += len(question.slots)
+
+    def _post_schedule(self) -> None:
+        hall, schedule = self.hall, self.schedule
+        hall.seed, hall.sittings = schedule.seed, len(schedule.block)
+        hall.block = point_to(np.ascontiguousarray(schedule.block, np.int64))
+        hall.rotation = point_to(np.ascontiguousarray(schedule.rotation, np.int64))
+        hall.seating = point_to(np.ascontiguousarray(schedule.seating, np.int16))
+        self._sitting_winner = np.empty(hall.sittings, np.int32)
+        hall.sitting_winner = point_to(self._sitting_winner)
+        self._results = np.empty((len(COLUMNS) + hall.book.seats, 0), np.int32)
+        self._make_room(hall.sittings * (8 if schedule.matches else 1) + hall.width)
+
+    def _make_room(self, rows: int) -> None:
+        # Columns a power of two apart would fight over one set of the cache.
+        capacity = (rows // 16 + 1 | 1) * 16
+        results = np.empty((len(self._results), capacity), np.int32)
+        results[:, : self._results.shape[1]] = self._results
+        self._results, self.hall.results, self.hall.capacity = results, point_to(results), capacity
+
+    def _seat_people(self) -> None:
+        hall, players = self.hall, self.players
+        self._desks = [_Desk(-1, decision) for decision in Decision]
+        people = hall.people = allocate(Person, len(players))
+        for index, (player, person) in enumerate(zip(players, people, strict=True)):
+            traits = player.traits
+            person.reflex, person.vigilance = traits.reflex, traits.vigilance
+            person.forget_uno = traits.forget_uno
+            for place, penalty in enumerate(self.rules.penalties):
+                person.slips[place] = traits.slips.get(penalty, 0)
+            hall.anyone_forgets |= person.forget_uno > 0
+            hall.anyone_slips |= any(person.slips)
+            for decision in Decision:
+                person.queue_for[decision] = STEPS + decision
+                if player.strategy is None or makes(player.strategy, decision):
+                    person.queue_for[decision] = STEPS + len(self._desks)
+                    self._desks.append(_Desk(index, decision))
+
+    def _make_queues(self) -> None:
+        hall = self.hall
+        hall.queue_count = STEPS + len(self._desks)
+        queues = hall.queues = allocate(Queue, hall.queue_count)
+        self._waiting = np.zeros((hall.queue_count, hall.width + 8), np.int64)
+        for queue, waiting in zip(queues, self._waiting, strict=True):
+            queue.games = point_to(waiting)
+        self._waiting[Step.SIT_DOWN, : hall.width] = self.slots.addresses
+        queues[Step.SIT_DOWN].size = hall.width
+        for index, player in enumerate((_DEFAULTS, *self.players), -1):
+            pairs = zip(self._desks, queues[STEPS:], strict=True)
+            self._staff(player, [(desk, queue) for desk, queue in pairs if desk.player == index])
+
+    def _staff(self, player: Player, desks: list[tuple[_Desk, Queue]]) -> None:
+        if player.strategy is None or not desks:
+            return
+        if not _runs_compiled(player):
+            form = InBatches if isinstance(player.strategy, BatchStrategy) else OneByOne
+            interpreted = form(player.strategy, self.slots)
+            for desk, _ in desks:
+                desk.interpreted = interpreted
+            return
+        code = compiled(player.strategy)
+        memories = code.memories(self.hall.width * self.hall.book.seats)
+        self._kept += [code, memories]
+        for desk, queue in desks:
+            desk.entry = code.entry(desk.decision, player.name)
+            queue.params, queue.memories = address_of(code.params), address_of(memories)
+            queue.answerer = 0 if self._timed and desk.player >= 0 else desk.entry
+
+
+def _runs_compiled(player: Player) -> bool:
+    return isinstance(player.strategy, Strategy) and wants_compiling(
+        player.strategy, player.compiled
+    )
