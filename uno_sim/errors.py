@@ -17,8 +17,10 @@ class StrategyError(RunError):
     """A strategy failed to compile, raised, hung or chose illegally.
 
     `player` names it. Where it failed in a game, `block` and `rotation` say in which, and `number`
-    counts the games of the match from 0.
+    counts the games of the match from 0. In an experiment, `game` is that game's number.
     """
+
+    game: int | None = None
 
     def __init__(
         self,

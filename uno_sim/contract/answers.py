@@ -23,7 +23,7 @@ SCORES = {
 }
 
 
-def makes(strategy: BaseStrategy, decision: Decision) -> bool:
+def makes(strategy: BaseStrategy | type[BaseStrategy], decision: Decision) -> bool:
     """Whether the strategy has a say of its own in the decision, or leaves it to the default."""
     methods = {METHODS[decision], SCORES.get(decision, "")}
     if "score" in methods:

@@ -2,7 +2,9 @@
 
 import copy
 import inspect
+import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from uno_sim.contract.parameters import TYPES, Memory, Parameter
@@ -18,6 +20,7 @@ class BaseStrategy:
 
     _parameters: ClassVar[dict[str, Parameter]] = {}
     _memories: ClassVar[dict[str, Any]] = {}
+    _data_folder: ClassVar[Path | None] = None  # where a worker has its copies
     _frozen = False
 
     def __init_subclass__(cls) -> None:
@@ -64,6 +67,20 @@ class BaseStrategy:
         The attributes that it sets are read-only afterwards. Compiled code can use those that are
         numbers, cards or NumPy arrays.
         """
+
+    @classmethod
+    def data_path(cls, name: str) -> Path:
+        """Where to read one of `data_files`, on this machine or on a worker."""
+        if name not in cls.data_files:
+            raise InputError(f"Declare the file in the class: `data_files = ({name!r},)`.")
+        return (cls._data_folder or cls._source_folder()) / name
+
+    @classmethod
+    def _source_folder(cls) -> Path:
+        """That of the class which declares `data_files`; in a notebook, the current one."""
+        owner = next(base for base in cls.__mro__ if "data_files" in vars(base))
+        file = getattr(sys.modules.get(owner.__module__), "__file__", None)
+        return Path(file).absolute().parent if file else Path.cwd()
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:

@@ -109,7 +109,7 @@ class BatchStrategy(BaseStrategy):
     """
 
     def score(self, views: Views, cards: CardArray) -> ArrayLike:
-        """A row for each card that may be laid, on a turn or on a stack, where there are several."""
+        """A row for each card that may be laid, on a turn or a stack, where there are several."""
         raise NotImplementedError
 
     def lay(self, views: Views, choices: CardArray) -> ArrayLike:

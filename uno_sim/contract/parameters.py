@@ -45,7 +45,7 @@ class Memory:
 
 
 def parameter(default: Value, *, low: float | None = None, high: float | None = None) -> Value:
-    """A parameter with limits, which tuning also keeps to: `risk: float = parameter(0.5, low=0)`."""
+    """A parameter with limits, which tuning keeps to: `risk: float = parameter(0.5, low=0)`."""
     return Parameter(default, low, high)  # type: ignore[return-value]
 
 

@@ -23,7 +23,7 @@ class Strategy(BaseStrategy):
         return 0
 
     def lay(self, view: View) -> Card | Cards:
-        """One or more of `view.playable`, or DRAW if `view.can_draw`. By default the best scored."""
+        """One or more of `view.playable`, or DRAW if `view.can_draw`; by default, by `score`."""
         return self.best_scored(view, view.playable)
 
     def lay_drawn(self, view: View, card: Card) -> bool:

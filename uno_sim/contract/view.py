@@ -24,7 +24,7 @@ from uno_sim.machine.records import Handle
 
 
 class View(Handle):
-    """All that a person in the seat could know. It is valid only during the call that it is given to.
+    """All that a person in the seat could know. It is valid only during the call.
 
     Seats are counted from one's own in the direction of play: 0 is oneself, 1 the next to move, and
     -1 the one before. `cards` is a `Card` or a set of `Cards`.

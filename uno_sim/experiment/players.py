@@ -1,6 +1,5 @@
 """The entries of `players` and `entrants`."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,12 +9,12 @@ from uno_sim import values
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.nodes import Mistakes, Node
-from uno_sim.loading.find import expand, find
+from uno_sim.loading.find import FILE, find
 from uno_sim.loading.source import Source
+from uno_sim.loading.submissions import expand
 from uno_sim.rules import TRAITS, find_option
 
 _ENTRY_KEYS = ("strategy", "name", "params", "compiled")
-_FILE = re.compile(r"(.+\.(?:py|npz))(?::\w+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,5 +191,5 @@ def _entry_key(typed: str) -> str:
 
 
 def _file(strategy: Any) -> Path | None:
-    match = _FILE.fullmatch(str(strategy)) if isinstance(strategy, str | Path) else None
+    match = FILE.fullmatch(str(strategy)) if isinstance(strategy, str | Path) else None
     return Path(match[1]) if match else None

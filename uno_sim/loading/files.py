@@ -1,0 +1,52 @@
+"""Strategies in users' own files."""
+
+import sys
+import traceback
+from contextlib import redirect_stdout
+from pathlib import Path
+from types import ModuleType
+
+from uno_sim.errors import InputError
+from uno_sim.loading.bundle import Bundle
+from uno_sim.loading.classes import check_class, pick, strategies_in
+from uno_sim.loading.importing import import_afresh
+from uno_sim.loading.imports import with_imports
+from uno_sim.loading.source import InFile
+
+
+def from_file(path: Path, attribute: str | None) -> InFile:
+    code = with_imports(path.parent, path.name)
+    module = _run(code, path)
+    chosen = pick(module, attribute, str(path))
+    strategy = getattr(module, chosen)
+    check_class(strategy)
+    bundle = code.plus(strategy.data_files)
+    source = InFile(
+        name=attribute or path.stem,
+        reference=f"{path}:{chosen}",
+        fingerprint=bundle.digest,
+        bundle=bundle,
+        file=path.name,
+        attribute=chosen,
+    )
+    source.keep(strategy, path.parent)
+    return source
+
+
+def names_in_file(path: Path) -> list[str]:
+    return list(strategies_in(_run(with_imports(path.parent, path.name), path)))
+
+
+def _run(code: Bundle, path: Path) -> ModuleType:
+    try:
+        with redirect_stdout(sys.stderr):  # standard output is for results
+            return import_afresh(code, path.name, path.parent)
+    except SyntaxError as error:
+        place, reason = f"{error.filename or path}, line {error.lineno}", error.msg
+        raise InputError(f"{place}: {type(error).__name__}: {reason}") from None
+    except (Exception, SystemExit) as error:
+        own = {str(path.parent / name) for name in code.files}
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in own]
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(path)
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        raise InputError(f"{place}: {kind}{error}") from None

@@ -1,0 +1,72 @@
+"""From whatever a user calls a strategy to its `Source`."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from uno_sim import values
+from uno_sim.contract.base import BaseStrategy
+from uno_sim.errors import InputError
+from uno_sim.loading import installed, objects
+from uno_sim.loading.classes import is_strategy
+from uno_sim.loading.files import from_file
+from uno_sim.loading.source import Source, StrategyClass
+
+FILE = re.compile(r"(.+\.(?:py|npz))(?::(\w+))?", re.IGNORECASE)
+
+
+def find(strategy: Any, base: Path | None = None) -> Source:
+    """A name, a file (from `base`, or the current folder), a class or an instance."""
+    if isinstance(strategy, BaseStrategy):
+        return replace(_from_class(type(strategy)), params=strategy.params)
+    if is_strategy(strategy):
+        return _from_class(strategy)
+    if not isinstance(strategy, str | os.PathLike):
+        raise InputError(
+            "a strategy is a name, a file or a subclass of uno_sim.Strategy, "
+            f"not {values.shown(strategy)}."
+        )
+    text = os.fspath(strategy)
+    if file := FILE.fullmatch(text):
+        return from_file(_existing(file[1], base or Path()), file[2])
+    if text.startswith(objects.REFERENCE):
+        return objects.from_reference(text)
+    return _by_name(text, base or Path())
+
+
+def instance_of(strategy: Any) -> BaseStrategy:
+    """The strategy with its parameters set, ready to be seated."""
+    if isinstance(strategy, BaseStrategy):
+        return strategy
+    return find(strategy).load()()
+
+
+def _from_class(strategy: StrategyClass) -> Source:
+    package, _, name = strategy.__module__.rpartition(".")
+    is_built_in = package == installed.BUILT_INS and name in installed.built_in_names()
+    if is_built_in and (source := installed.built_in(name)).load() is strategy:
+        return source
+    return objects.from_class(strategy)
+
+
+def _by_name(typed: str, base: Path) -> Source:
+    if (name := values.word(typed)) in installed.built_in_names():
+        return installed.built_in(name)
+    plug_ins = installed.plug_ins()
+    if entry := {values.word(each): entry for each, entry in plug_ins.items()}.get(name):
+        return installed.plug_in(entry)
+    known = [*installed.built_in_names(), *plug_ins]
+    is_file = os.path.isfile(base / f"{typed}.py")  # noqa: PTH113 (Path's raises on a long name)
+    fix = f"Did you mean '{typed}.py'?" if is_file else values.suggestion(typed, known)
+    raise InputError(f"there is no strategy {values.shown(typed)}. {fix}")
+
+
+def _existing(typed: str, base: Path) -> Path:
+    path = Path(os.path.abspath(base / os.path.expanduser(typed)))  # noqa: PTH100, PTH111
+    if not os.path.isfile(path):  # noqa: PTH113
+        nearest = values.nearest(path.name, [each.name for each in path.parent.glob("*.*")])
+        fix = f" Did you mean {nearest!r}?" if nearest else ""
+        raise InputError(f"there is no file {path}.{fix}")
+    return path

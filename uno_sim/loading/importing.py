@@ -1,0 +1,64 @@
+"""Runs a bundle's source as a package of its own, so that thirty `utils.py` never meet."""
+
+import builtins
+import importlib
+import linecache
+import sys
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from uno_sim.loading.bundle import Bundle
+from uno_sim.loading.imports import may_be_local
+
+
+def import_afresh(bundle: Bundle, file: str, place: Path) -> ModuleType:
+    """`__file__` lies in `place`, while tracebacks name the user's own folder."""
+    package = _Package(bundle, file, place)
+    for name in [name for name in sys.modules if name.partition(".")[0] == package.name]:
+        del sys.modules[name]
+    others = [each for each in sys.meta_path if getattr(each, "name", "") != package.name]
+    sys.meta_path[:] = [package, *others]
+    return importlib.import_module(f"{package.name}.{_module_of(file)}")
+
+
+def _module_of(file: str) -> str:
+    return file[: -len(".py")].removesuffix("/__init__").replace(".", "_").replace("/", ".")
+
+
+class _Package(MetaPathFinder, Loader):
+    def __init__(self, bundle: Bundle, main: str, place: Path) -> None:
+        self.name = f"_strategy_{bundle.digest[:16]}"
+        self._bundle, self._place = bundle, place
+        sources = [name for name in bundle.files if name.endswith(".py") or name == main]
+        self._files = {f"{self.name}.{_module_of(name)}": name for name in sources}
+        self._builtins = vars(builtins) | {"__import__": self._import}
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if not self._has(name):
+            return None
+        file = self._files.get(name, "__init__.py")
+        return ModuleSpec(name, self, is_package=file.endswith("__init__.py"))
+
+    def exec_module(self, module: ModuleType) -> None:
+        if file := self._files.get(module.__name__):
+            source, shown = self._bundle.files[file], str(Path(self._bundle.folder, file))
+            code = compile(source, shown, "exec", dont_inherit=True)
+            linecache.cache[shown] = (0, None, decode_source(source).splitlines(True), shown)
+            vars(module).update(__file__=str(self._place / file), __builtins__=self._builtins)
+            exec(code, vars(module))
+
+    def _has(self, name: str) -> bool:
+        return any(f"{known}.".startswith(f"{name}.") for known in self._files)
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        top = name.partition(".")[0]
+        if level or not may_be_local(top) or not self._has(f"{self.name}.{top}"):
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        module = builtins.__import__(f"{self.name}.{name}", globals, locals, fromlist)
+        return module if fromlist else sys.modules[f"{self.name}.{top}"]

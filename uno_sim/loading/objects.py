@@ -1,0 +1,75 @@
+"""Strategy classes handed over in Python."""
+
+import hashlib
+import site
+import sys
+import sysconfig
+import threading
+from pathlib import Path
+from types import ModuleType
+
+from uno_sim.errors import InputError
+from uno_sim.loading.bundle import Bundle
+from uno_sim.loading.classes import check_class
+from uno_sim.loading.source import Given, StrategyClass
+from uno_sim.machine.reach import hash_of
+
+REFERENCE = "python:"
+
+_latest: dict[str, StrategyClass] = {}  # so that a folder written by this process can be replayed
+_pickling = threading.Lock()
+
+
+def from_class(strategy: StrategyClass) -> Given:
+    check_class(strategy)
+    data = Bundle(str(strategy._source_folder()), {}).plus(strategy.data_files)
+    reference = f"{REFERENCE}{strategy.__name__}"
+    _latest[reference] = strategy
+    return Given(
+        name=strategy.__name__,
+        reference=reference,
+        fingerprint=hashlib.sha256(f"{hash_of(strategy)}{data.digest}".encode()).hexdigest(),
+        strategy=strategy,
+        data=data,
+    )
+
+
+def from_reference(reference: str) -> Given:
+    if reference not in _latest:
+        raise InputError(
+            f"{reference.removeprefix(REFERENCE)} was given as a Python class, so there is no file"
+            " to read it from. Run the experiment again from Python, which plays no game twice,"
+            " and use the results that it returns."
+        )
+    return from_class(_latest[reference])
+
+
+def pickled_by_value(strategy: StrategyClass) -> bytes:
+    """The user's own modules go with it, as a worker may lack them or hold an older version."""
+    import cloudpickle
+
+    with _pickling:
+        already = cloudpickle.list_registry_pickle_by_value()
+        modules = [each for each in _users_modules() if each.__name__ not in already]
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return bytes(cloudpickle.dumps(strategy))
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+def _users_modules() -> list[ModuleType]:
+    paths = sysconfig.get_paths()
+    libraries = (paths["stdlib"], paths["platstdlib"], site.getusersitepackages())
+    libraries = (*libraries, *site.getsitepackages())
+    return [
+        module
+        for name, module in list(sys.modules.items())
+        if type(module) is ModuleType
+        and module.__name__ == name
+        and name.partition(".")[0] != "uno_sim"
+        and Path(file := vars(module).get("__file__") or "").suffix == ".py"
+        and not file.startswith(libraries)
+    ]
