@@ -1,12 +1,15 @@
 # The public names, which are kept for ever.
+from . import plots as plots
+from .advising.advice import advise as advise
+from .api import load as load
+from .api import run as run
+from .api import simulate as simulate
 from .cards import ACTIONS as ACTIONS
 from .cards import ALL_CARDS as ALL_CARDS
 from .cards import ATTACKS as ATTACKS
 from .cards import BLUE as BLUE
 from .cards import CHALLENGE as CHALLENGE
 from .cards import COLOURS as COLOURS
-from .cards import Card as Card
-from .cards import Cards as Cards
 from .cards import DRAW as DRAW
 from .cards import DRAW_FOUR as DRAW_FOUR
 from .cards import DRAW_FOURS as DRAW_FOURS
@@ -23,6 +26,9 @@ from .cards import SKIPS as SKIPS
 from .cards import WILD as WILD
 from .cards import WILDS as WILDS
 from .cards import YELLOW as YELLOW
+from .cards import Card as Card
+from .cards import Cards as Cards
+from .checking.conformance import check as check
 from .contract.batch import BatchStrategy as BatchStrategy
 from .contract.batch import CardArray as CardArray
 from .contract.batch import Views as Views
@@ -35,6 +41,9 @@ from .errors import InputError as InputError
 from .errors import RunError as RunError
 from .errors import StrategyError as StrategyError
 from .errors import UnoSimError as UnoSimError
+from .position.position import Position as Position
+from .report.page import write_report as write_report
+from .results import Results as Results
 from .rules import Draw as Draw
 from .rules import DrawFour as DrawFour
 from .rules import JumpIn as JumpIn
@@ -43,5 +52,11 @@ from .rules import PlayDrawn as PlayDrawn
 from .rules import Scoring as Scoring
 from .rules import Stacking as Stacking
 from .rules import TwoPlayerReverse as TwoPlayerReverse
+from .starter import init as init
+from .tournaments.comparison import Comparison as Comparison
+from .tournaments.comparison import compare as compare
+from .tournaments.tournament import tournament as tournament
+from .training.training import train as train
+from .tuning.tuning import tune as tune
 
 __version__: str

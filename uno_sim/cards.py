@@ -176,16 +176,14 @@ def _bits_of(cards: Any) -> int:
     return sum({card.bits for card in read_cards(cards)})
 
 
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _SPELLINGS = {
     SKIP: "s skip stop block",
     REVERSE: "r rev reverse",
     DRAW_TWO: "+2 d2 dt draw2 drawtwo plus2 plustwo",
     WILD: "w wild",
     DRAW_FOUR: "+4 d4 w4 w+4 wd4 wild4 wild+4 draw4 drawfour plus4 wilddraw4 wilddrawfour",
-} | {
-    rank: f"{rank} {word}"
-    for rank, word in enumerate("zero one two three four five six seven eight nine".split())
-}
+} | {rank: f"{rank} {word}" for rank, word in enumerate(_NUMBER_WORDS)}
 _CODE_OF = {
     colour + rank: code
     for code in range(KINDS)

@@ -147,7 +147,7 @@ def _filled(base: type[Record], values: dict[str, Any]) -> Any:
 
 
 def _cannot_compile(player: str, error: Exception) -> str:
-    """Numba's account runs to a hundred lines. Its innermost reason and the user's line are enough."""
+    """Numba's account runs to a hundred lines. The last reason and the user's line are enough."""
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     innermost = re.split(r"Failed in \w+ mode pipeline \(step: [^)]*\)", text)[-1]
     reason = next((line.strip() for line in innermost.splitlines() if line.strip()), repr(error))
@@ -163,6 +163,6 @@ def _cannot_compile(player: str, error: Exception) -> str:
             break
     return (
         f"{player} cannot be compiled. {where}\n"
-        "Only part of Python compiles. To run it as plain Python, remove `compiled = True` from its "
-        "class, or give the player `compiled: false`."
+        "Only part of Python compiles. To run it as plain Python, remove `compiled = True` from "
+        "its class, or give the player `compiled: false`."
     )

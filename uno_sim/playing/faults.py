@@ -16,6 +16,7 @@ from uno_sim.errors import StrategyError
 from uno_sim.playing.table import Fault, Table
 
 _OURS = tuple(f"uno_sim.{layer}" for layer in ("cards", "contract", "engine", "machine", "playing"))
+_ASKERS = ("uno_sim.contract", "uno_sim.playing.interpreted")
 _LIBRARIES = (*_OURS, "numpy.", "functools", "enum")
 
 
@@ -48,7 +49,7 @@ def describe(view: View) -> list[str]:
     hand = ", ".join(repr(card) for card in view.hand for _ in range(view.count(card)))
     owed = f", {view.owed} owed" if view.owed else ""
     return [
-        f"  top card: {view.top} (the colour is {COLOUR_NAMES[view.colour]}{owed}), turn {view.turns}",
+        f"  turn {view.turns}, on {view.top} (the colour is {COLOUR_NAMES[view.colour]}{owed})",
         f"  hand: {hand}",
         f"  hand sizes, from its own: {view.hand_sizes}",
         f"  legal: {_choices(view, view._game.legal)}",
@@ -61,10 +62,9 @@ class _LastReturn:
     place: tuple[str, int] | None = None
 
     def __call__(self, frame: FrameType, event: str, _: Any) -> None:
-        caller = frame.f_back
-        if event == "return" and caller and _is_users(frame) and _module(caller).startswith(_OURS):
-            if "uno_sim.contract" in _module(caller) or "interpreted" in _module(caller):
-                self.place = frame.f_code.co_filename, frame.f_lineno
+        asked = frame.f_back and _module(frame.f_back).startswith(_ASKERS)
+        if event == "return" and asked and _is_users(frame):
+            self.place = frame.f_code.co_filename, frame.f_lineno
 
 
 def _again(table: Table, index: int, sitting: int, profiler: Any) -> tuple[Table, Fault] | None:

@@ -1,4 +1,4 @@
-"""`compare`: two strategies play until it is known which is stronger, or that neither is by much."""
+"""`compare`: two strategies play until one is known to be stronger, or neither by much."""
 
 import math
 from collections.abc import Mapping

@@ -1,10 +1,10 @@
 """Records and rows as bare pointers: a field is one load or store, with no reference counting."""
 
 import ctypes
+import operator
 from typing import Any
 
 import numba
-import operator
 from llvmlite import ir
 from numba.core import cgutils, errors, types
 from numba.core.imputils import lower_constant
@@ -28,7 +28,7 @@ ADDRESS = BYTE.as_pointer()
 
 
 class Place(types.Type):  # type: ignore[misc]
-    """The address of a ctypes value. `field` is the record's field that it lies in or hangs from."""
+    """The address of a ctypes value. `field` is the field that it lies in or hangs from."""
 
     def __init__(self, ctype: Any, field: str = "", frozen: bool = False) -> None:
         self.ctype, self.field, self.frozen = ctype, field, frozen

@@ -1,0 +1,1 @@
+"""Ranking the moves of a position that somebody describes."""
