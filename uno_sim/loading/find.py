@@ -30,7 +30,7 @@ def find(strategy: Any, base: Path | None = None) -> Source:
         )
     text = os.fspath(strategy)
     if file := FILE.fullmatch(text):
-        return from_file(_existing(file[1], base or Path()), file[2])
+        return _from_path(_existing(file[1], base or Path()), file[2])
     if text.startswith(objects.REFERENCE):
         return objects.from_reference(text)
     return _by_name(text, base or Path())
@@ -41,6 +41,16 @@ def instance_of(strategy: Any) -> BaseStrategy:
     if isinstance(strategy, BaseStrategy):
         return strategy
     return find(strategy).load()()
+
+
+def _from_path(path: Path, attribute: str | None) -> Source:
+    if path.suffix.lower() == ".py":
+        return from_file(path, attribute)
+    if attribute:
+        raise InputError(f"{path} holds one policy, so it takes no :{attribute}.")
+    from uno_sim.loading.policies import from_policy
+
+    return from_policy(path)
 
 
 def _from_class(strategy: StrategyClass) -> Source:
