@@ -1,6 +1,7 @@
 """Cards as the reference engine knows them: a colour and a face, in words."""
 
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 COLOURS = ("red", "yellow", "green", "blue")
@@ -31,6 +32,7 @@ class Card(NamedTuple):
         return self.face if self.is_wild else f"{self.colour} {self.face}"
 
 
+@cache
 def full_deck(decks):
     faces = ["0", *2 * [*"123456789", SKIP, REVERSE, DRAW_TWO]]
     coloured = [Card(colour, face) for colour in COLOURS for face in faces]

@@ -55,7 +55,7 @@ class Game:
 
     def deal(self):
         self.world.dealing(self)
-        self.pile, self.discards = full_deck(self.rules.decks), []
+        self.pile, self.discards = full_deck(self.rules.decks).copy(), []
         self.hands = [[] for _ in range(self.seats)]
         sizes = [self.rules.hand_size] * self.seats
         if self.rules.opening == "dealer_plays":

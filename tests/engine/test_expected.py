@@ -1,0 +1,52 @@
+"""Figures from a separate implementation of the rules."""
+
+import json
+import math
+from pathlib import Path
+
+import pytest
+from engine.tables import schedule
+
+from uno_sim.loading.find import find
+from uno_sim.playing.play import play
+from uno_sim.playing.schedule import NOBODY, Player
+from uno_sim.rules import TRAITS, read_rules, read_traits
+
+CASES = json.loads((Path(__file__).parents[1] / "expected.json").read_text())["cases"]
+GAMES, MATCHES = 200_000, 20_000
+# Of some 200 figures, a right engine has one this far out for about one seed in 700.
+STANDARD_ERRORS = 4.5
+
+
+def player(entry):
+    entry = {"strategy": entry} if isinstance(entry, str) else entry
+    strategy = find(entry["strategy"]).load()(**entry.get("params", {}))
+    person = read_traits({key: entry[key] for key in TRAITS if key in entry})
+    return Player(entry["strategy"], strategy, person)
+
+
+def samples(experiment):
+    """For each figure, its value in every game or match."""
+    players = [player(entry) for entry in experiment["players"]]
+    seating = [min(seat, len(players) - 1) for seat in range(experiment.get("seats", len(players)))]
+    matches = "matches" in experiment
+    plan = schedule(seating, MATCHES if matches else GAMES, seed=1, matches=matches)
+    games = play(read_rules(experiment["rules"]), players, plan)
+    last_games = games.number[(games.number == 0).nonzero()[0] - 1]
+    return {
+        **games.figures,
+        "unfinished": games.winner == NOBODY,
+        "games_per_match": last_games + 1,
+        **{f"win_{seat}": games.sitting_winner == seat for seat in range(len(seating))},
+        **{f"points_{seat}": points for seat, points in enumerate(games.points)},
+    }
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_figure_agrees_within_sampling_error(case):
+    ours, astray = samples(case["experiment"]), {}
+    for name, (mean, sd) in case["figures"].items():
+        error = sd * math.sqrt(1 / case["n"] + 1 / len(ours[name]))
+        if abs(ours[name].mean() - mean) > STANDARD_ERRORS * error:
+            astray[name] = f"{ours[name].mean():.5f}, not {mean} ± {error:.5f}"
+    assert not astray

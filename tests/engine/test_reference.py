@@ -1,0 +1,82 @@
+"""The fast engine against the plain one, at every step."""
+
+from dataclasses import replace
+
+import pytest
+from engine.tables import play_anyhow, rules_and_seats, schedule, seeded, traits
+from hypothesis import given
+from hypothesis import strategies as st
+from reference.match import Match
+from reference.transcript import Transcript
+from reference.world import World
+
+from uno_sim.playing.schedule import COUNTED, NOBODY, Player
+from uno_sim.playing.table import Table
+from uno_sim.rules import Traits, read_rules
+
+seeds = st.integers(0, 2**63 - 1)
+people = st.lists(st.just(Traits()) | traits, min_size=10, max_size=10)
+
+
+def check(rules, seated, sittings, seed, matches=False):
+    """Plays on the engine and follows on the reference. Returns the engine's transcripts."""
+    players = [Player(str(seat), None, person) for seat, person in enumerate(seated)]
+    transcript, seats = Transcript(), len(seated)
+    plan = schedule(range(seats), sittings, seed, matches)
+    games = play_anyhow(Table(rules, players, plan, observer=transcript.hook), seed)
+    followed = []
+    for sitting in range(sittings):
+        world = World(transcript.lines[sitting], seated)
+        match = Match(rules, seats, world)
+        winner = match.play() if matches else match.play_game().winner
+        assert not world.lines, "the engine played on"
+        assert games.sitting_winner[sitting] == (NOBODY if winner is None else winner)
+        followed += match.games
+    assert games.winner.tolist() == [NOBODY if g.winner is None else g.winner for g in followed]
+    assert games.points.T.tolist() == [game.points() for game in followed]
+    for name in COUNTED:
+        assert games.figures[name].tolist() == [game.figures[name] for game in followed], name
+    return list(transcript.lines.values())
+
+
+@seeded(250)
+@given(rules_and_seats(), people, seeds)
+def test_games_agree_under_any_rules(table, seated, seed):
+    rules, seats = table
+    check(rules, seated[:seats], 2, seed)
+
+
+@seeded(40)
+@given(rules_and_seats(), people, seeds)
+def test_matches_agree_under_any_rules(table, seated, seed):
+    rules, seats = table
+    # Short games that end, or `winner_takes` would go on to the last game allowed.
+    rules = replace(rules, hand_size=min(rules.hand_size, 3), max_turns=60)
+    check(rules, [replace(each, slips={}, forget_uno=0) for each in seated[:seats]], 2, seed, True)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"preset": "baratov", "decks": 4},
+        {"preset": "official"},
+        {"preset": "official", "stacking": "any", "jump_in": "all", "doubles": True, "decks": 2},
+        {"preset": "official", "seven_zero": True, "jump_in": "numbers", "stacking": "up"},
+    ],
+)
+@pytest.mark.parametrize("seats", [2, 3])
+def test_many_short_games_agree(rules, seats):
+    """Rules about the first and the last card need many games to show."""
+    check(read_rules({**rules, "hand_size": 3, "max_turns": 25}), [Traits()] * seats, 80, seed=1)
+
+
+def test_a_match_stops_unfinished_after_a_thousand_games():
+    rules = read_rules({"preset": "official", "max_turns": 1, "hand_size": 2})
+    (lines,) = check(rules, [Traits()] * 2, 1, seed=1, matches=True)
+    assert sum(line.event == "ENDED" for line in lines) == 1000
+
+
+def test_a_tied_match_plays_on():
+    rules = read_rules({"max_turns": 1, "hand_size": 2, "target": 1})
+    sittings = check(rules, [Traits()] * 4, 60, seed=1, matches=True)
+    assert any(sum(line.event == "ENDED" for line in lines) > 1 for lines in sittings)
