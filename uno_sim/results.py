@@ -1,6 +1,6 @@
 """What `run`, `simulate` and `load` return."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,8 @@ from uno_sim.running.store import Store
 from uno_sim.running.tables import Tables
 
 if TYPE_CHECKING:
+    from uno_sim.replays.archive import Archive
+    from uno_sim.replays.replay import Replay
     from uno_sim.running.reading import GameReader
 
 
@@ -65,6 +67,22 @@ class Results(Tables):
         """
         return contrasts.measure(self, self._pieces_of, figure)
 
+    def replay(self, game: int | str, *, seat: int | None = None, debug: bool = False) -> "Replay":
+        """One game move by move: the one with this number, or the `"longest"`.
+
+        With `seat`, it shows only what that seat saw. With `debug`, your strategies run as plain
+        Python, and `pdb` opens where one fails.
+        """
+        from uno_sim.replays.replay import replay
+
+        return replay(self._archive, self.lengths, game, seat, debug)
+
+    def events(self, games: int | Iterable[int] | pd.DataFrame) -> pd.DataFrame:
+        """One row for each thing that happened in these games: numbers, or rows of `games`."""
+        from uno_sim.replays.events import events_of
+
+        return events_of(self._archive, games)
+
     def __repr__(self) -> str:
         from uno_sim.report.console import describe
 
@@ -79,6 +97,12 @@ class Results(Tables):
     def experiment(self) -> Experiment:
         """For replays. For a loaded folder it reads the strategies again, which runs their code."""
         return self._played or revive(self.manifest)
+
+    @cached_property
+    def _archive(self) -> "Archive":
+        from uno_sim.replays.archive import Archive
+
+        return Archive(self.manifest, self.experiment, self._store)
 
     @cached_property
     def _reader(self) -> "GameReader":

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from types import FrameType
 
 from uno_sim.errors import StrategyError
+from uno_sim.playing.fun import FunTable
 from uno_sim.playing.play import finish
 from uno_sim.playing.schedule import Games, Player, Schedule
 from uno_sim.playing.table import Table
@@ -60,18 +61,24 @@ def watched_play(
     timed: bool = False,
 ) -> tuple[Games, Timings]:
     """As `play`, but raises `StrategyError` if one decision takes over `time_limit` seconds."""
-    table = Table(rules, players, schedule, timed=timed)
+    table = (FunTable if fun_figures else Table)(rules, players, schedule, timed=timed)
+    games = watched_finish(table, time_limit)
+    spent = zip(players, table.decisions, table.seconds, strict=True) if timed else ()
+    return games, {player.name: (count, seconds) for player, count, seconds in spent}
+
+
+def watched_finish(table: Table, time_limit: float) -> Games:
+    """The same for a table that is set already."""
     playing = _Playing(table)
     try:
-        with backstop.guarding(players, time_limit) as still_awake:
+        with backstop.guarding(table.players, time_limit) as still_awake:
             playing.start()
             _watch(playing, time_limit, still_awake)
     finally:
         playing.abandon()
     if isinstance(playing.outcome, BaseException):
         raise playing.outcome
-    spent = zip(players, table.decisions, table.seconds, strict=True) if timed else ()
-    return playing.outcome, {player.name: (count, seconds) for player, count, seconds in spent}
+    return playing.outcome
 
 
 def _watch(playing: _Playing, time_limit: float, still_awake: backstop.Signal) -> None:

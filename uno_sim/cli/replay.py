@@ -1,0 +1,31 @@
+import os
+import warnings
+from pathlib import Path
+
+import click
+
+from uno_sim.cli.options import Count, warn
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("game")
+@click.option("--seat", type=Count(0), help="Show only what this seat saw.  [default: all hands]")
+@click.option(
+    "--debug", is_flag=True, help="Run your strategies as plain Python; open pdb where one fails."
+)
+def command(folder: Path, game: str, seat: int | None, debug: bool) -> None:
+    """Show one game of a run, move by move.
+
+    DIR is a results folder, or the experiment file that made one. GAME is a game's number, or
+    `longest`. The game is played again from its seed, which runs the strategy files that the
+    folder names, and is checked against its stored row.
+    """
+    from uno_sim.api import load
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* is an unfinished run")  # no table is shown
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        replay = load(folder).replay(game, seat=seat, debug=debug)
+    # Click takes the colours out again where the output is no terminal.
+    click.echo(replay.text(colour=not os.environ.get("NO_COLOR")))

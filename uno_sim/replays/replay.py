@@ -1,0 +1,142 @@
+"""One game, played again and told move by move."""
+
+import textwrap
+import warnings
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from uno_sim import values
+from uno_sim.engine.names import Event
+from uno_sim.errors import InputError, StrategyError
+from uno_sim.replays import layout
+from uno_sim.replays.archive import Archive, Rerun
+from uno_sim.replays.batches import batches
+from uno_sim.replays.debugging import play_in_debugger
+from uno_sim.replays.events import event_rows, warning_about
+from uno_sim.replays.longest import longest_game
+from uno_sim.replays.telling import Teller, Word
+from uno_sim.running.seating import GAMES_PER_MATCH
+
+_FIGURES = {
+    "turns": "turn{}",
+    "cards_played": "card{} played",
+    "cards_drawn": "card{} drawn",
+    "jump_ins": "jump-in{}",
+    "stacks": "stack{}",
+}
+
+
+class Replay:
+    """A game move by move: print it, or leave it as the last line of a notebook's cell.
+
+    `game` is its number and `events` its rows of `Results.events`. `same` says whether it came out
+    as the run stored it, and is None if the run has no row for it.
+    """
+
+    def __init__(self, archive: Archive, rerun: Rerun, seat: int | None) -> None:
+        self.game = int(rerun.batch.wanted[0])
+        self.same = None if rerun.stored.empty else not rerun.unlike_stored()
+        self._experiment, self._rerun, self._seat = archive.experiment, rerun, seat
+        self._row = rerun.rows.to_dict("records")[0]
+        self._names = rerun.batch.names_by_seat()
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        return event_rows(self._experiment, self._rerun)
+
+    def text(self, *, colour: bool = False) -> str:
+        """With `colour`, for a terminal."""
+        return self._painted(layout.for_terminal if colour else layout.unpainted)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        text = self._painted(layout.for_page)
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{text}</pre>'
+
+    def _painted(self, paint: layout.Paint) -> str:
+        def prose(*sentences: str) -> str:
+            return paint(Word(textwrap.fill(" ".join(filter(None, sentences)), layout.WIDTH)))
+
+        teller = Teller(
+            len(self._names), list(self._rerun.batch.variant.rules.penalties), self._seat
+        )
+        moves = layout.in_columns(teller.tell(self._rerun.entries), self._names, paint)
+        opening = prose(self._heading(), self._match_so_far())
+        ending = prose(self._outcome(), self._verdict())
+        return "\n".join([opening, "", *moves, "", ending])
+
+    def _heading(self) -> str:
+        labels = self._rerun.batch.variant.labels.items()
+        variant = ", ".join(f"{name} = {_spelt(label)}" for name, label in labels)
+        view = "all hands shown" if self._seat is None else f"as seat {self._seat} saw it"
+        where = self._experiment.name + f" ({variant})" * bool(variant)
+        return f"Game {self.game} of {where}, {view}."
+
+    def _match_so_far(self) -> str:
+        if not self._experiment.matches:
+            return ""
+        dealt = self._rerun.entries[self._rerun.entries["event"] == Event.RECEIVED]
+        totals = dict(zip(dealt["seat"].tolist(), dealt["total"].tolist(), strict=True))
+        match, number = divmod(self.game, GAMES_PER_MATCH)
+        points = ", ".join(str(totals[seat]) for seat in sorted(totals))
+        return f"It is deal {number + 1} of match {match}; the seats' totals so far are {points}."
+
+    def _outcome(self) -> str:
+        counts = ", ".join(
+            f"{self._row[key]:,} {noun.format('s' * (self._row[key] != 1))}"
+            for key, noun in _FIGURES.items()
+        )
+        if pd.isna(winner := self._row["winner"]):
+            return f"The game stops unfinished at max_turns: {counts}."
+        return f"Seat {int(winner)} ({self._names[int(winner)]}) wins: {counts}."
+
+    def _verdict(self) -> str:
+        if self.same is None:
+            return "The run has no row for this game to check that against."
+        if self.same:
+            return "That agrees with the stored row."
+        stored = self._rerun.stored.to_dict("records")[0]
+        winner = "nobody" if pd.isna(stored["winner"]) else f"seat {int(stored['winner'])}"
+        return (
+            "This is NOT the game that the run stored, which"
+            f" {winner} won after {int(stored['turns']):,} turns."
+        )
+
+
+def replay(archive: Archive, lengths: pd.DataFrame, game: Any, seat: Any, debug: bool) -> Replay:
+    number = longest_game(archive, lengths) if _is_longest(game) else _number(game)
+    (batch,) = batches(archive.experiment, [number])
+    seats = len(batch.names_by_seat())
+    if seat is not None and seat not in range(seats):
+        raise InputError(f"There is no seat {values.shown(seat)}: this game has 0 to {seats - 1}.")
+    if changes := archive.changes(batch):
+        warnings.warn(warning_about(changes, []), stacklevel=3)
+    try:
+        rerun = play_in_debugger(archive, batch, seat) if debug else archive.play_again(batch)
+    except StrategyError as error:
+        error.game = number - number % GAMES_PER_MATCH * archive.experiment.matches + error.number
+        raise
+    if not changes and (unlike := rerun.unlike_stored()):
+        warnings.warn(warning_about([], unlike), stacklevel=3)
+    return Replay(archive, rerun, seat)
+
+
+def _is_longest(game: Any) -> bool:
+    return isinstance(game, str) and values.word(game) == "longest"
+
+
+def _number(game: Any) -> int:
+    try:
+        return values.whole(game, 0)
+    except InputError:
+        raise InputError(
+            f"A game is a number from 0, or longest, not {values.shown(game)}."
+        ) from None
+
+
+def _spelt(label: object) -> str:
+    return str(label).lower() if isinstance(label, bool) else str(label)
