@@ -7,11 +7,13 @@ from typing import Any
 from numba.core.registry import cpu_target
 from numba.extending import overload
 
-from uno_sim.machine import primitives
+from uno_sim.machine import primitives, vectors
+from uno_sim.machine.bridge import vectors as _twins  # noqa: F401 (registers them)
 from uno_sim.machine.bridge.values import AS_WRITTEN, teach
 from uno_sim.machine.reach import function_of, is_core, is_known_to_numba, members_of, names_in
 from uno_sim.machine.records import Code, Handle, Lookup, Record
 
+_HAVE_TWINS = (primitives.__name__, vectors.__name__)
 _taught: set[type] = set()
 
 
@@ -28,7 +30,7 @@ class Translator:
     def translate(self, value: Any, names: tuple[str, ...] = ()) -> Any:
         """`names` are the attributes that may be taken from a module or a class."""
         if isinstance(value, FunctionType):
-            native = is_known_to_numba(value) or value.__module__ == primitives.__name__
+            native = is_known_to_numba(value) or value.__module__ in _HAVE_TWINS
             return value if native else self._copy(value)
         if isinstance(value, Handle | Code):
             self._teach(type(value))
