@@ -1,0 +1,69 @@
+import math
+from typing import Any
+
+import numpy as np
+
+from uno_sim import Card, InputError, Position, Strategy, View, parameter
+
+
+class Search(Strategy):
+    """Deals the hidden cards at random, plays each move out, and makes the one that wins most.
+
+    `budget` is the games that it plays out for a decision, with the built-in `policy` in every
+    seat. The moves share their deals and luck, and after each round the worse half is dropped. It
+    plays to win the game, in a match too.
+    """
+
+    budget: int = parameter(2000, low=1, high=10_000_000)
+    policy: str = "heuristic"
+    # The policy's own move starts this many wins ahead, as a small lead over it is mostly luck.
+    head_start: float = parameter(6.0, low=0, high=1000)
+
+    def prepare(self) -> None:
+        if not self.policy.replace("-", "_").isidentifier():
+            raise InputError(
+                f"The policy is a built-in's or a plug-in's name, not {self.policy!r}. For a file, "
+                "subclass Search and define rolls_out_with."
+            )
+        # A policy that cannot be loaded is refused now, and not in the middle of a game.
+        Position(["red 1", "red 2"], top="red 3").choice_of(self.rolls_out_with())
+
+    def rolls_out_with(self) -> Any:
+        """The strategy that plays the games out."""
+        return self.policy
+
+    def best_choice(self, view: View) -> Any:
+        position, policy = Position.from_view(view), self.rolls_out_with()
+        choices, own = position.choices, position.choice_of(policy)
+        wins = np.array([self.head_start * (choice == own) for choice in choices])
+        budget = self.budget
+        for rounds_left in range(math.ceil(math.log2(len(choices))), 0, -1):
+            games = budget // rounds_left // len(choices)
+            if games:
+                budget -= games * len(choices)
+                endings = position.roll_out(policy, games, choices=choices, seed=view.below(2**62))
+                wins += (endings.winner == position.seat).sum(axis=1)
+            kept = np.argsort(-wins, kind="stable")[: (len(choices) + 1) // 2]
+            choices, wins = [choices[place] for place in kept], wins[kept]
+        return choices[0]
+
+    def lay(self, view: View) -> Card:
+        return self.best_choice(view)
+
+    def lay_drawn(self, view: View, card: Card) -> bool:
+        return self.best_choice(view)
+
+    def answer_draw(self, view: View) -> Card:
+        return self.best_choice(view)
+
+    def double(self, view: View, card: Card) -> bool:
+        return self.best_choice(view)
+
+    def jump_in(self, view: View, card: Card) -> bool:
+        return self.best_choice(view)
+
+    def name_colour(self, view: View) -> int:
+        return self.best_choice(view)
+
+    def swap(self, view: View) -> int:
+        return self.best_choice(view)

@@ -1,0 +1,102 @@
+"""Choices as strategies and people give them, and as the engine numbers them."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from uno_sim import values
+from uno_sim.cards import CARD_BITS, CODES, COLOUR_NAMES, DECLINE_CODE, Card, Cards, read_colour
+from uno_sim.contract.answers import METHODS, makes
+from uno_sim.contract.base import BaseStrategy
+from uno_sim.contract.batch import BatchStrategy
+from uno_sim.contract.strategy import Strategy
+from uno_sim.engine.names import Decision
+from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.state import Game
+from uno_sim.errors import InputError, StrategyError
+from uno_sim.loading.find import instance_of
+from uno_sim.loading.installed import built_in_names
+from uno_sim.machine.primitives import lowest_bit, nth_bit
+from uno_sim.playing.interpreted import InBatches, OneByOne
+from uno_sim.playing.slots import Slots
+
+Choice = Card | bool | int
+_YES_OR_NO = (Decision.LAY_DRAWN, Decision.DOUBLE, Decision.JUMP_IN)
+_DEFAULTS = Strategy()
+
+
+def legal_codes(game: Game) -> list[int]:
+    return [int(code) for code in Cards(game.legal)]
+
+
+def choice_for(game: Game, code: int) -> Choice:
+    """What the strategy's method for this decision would return."""
+    if game.decision in _YES_OR_NO:
+        return code != DECLINE_CODE
+    return code if game.decision >= Decision.NAME_COLOUR else Card(code)
+
+
+def code_for(game: Game, choice: Any) -> int:
+    """Refuses a choice that is not legal."""
+    if game.decision in _YES_OR_NO:
+        if isinstance(choice, Card):
+            raise InputError(f"{METHODS[Decision(game.decision)]} takes True or False, not a card.")
+        code = lowest_bit(game.legal & CARD_BITS) if values.flag(choice) else DECLINE_CODE
+    elif game.decision == Decision.NAME_COLOUR:
+        code = read_colour(choice)
+    elif game.decision == Decision.SWAP:
+        code = values.whole(choice)
+    else:
+        code = choice if isinstance(choice, Card) else Card(str(choice))
+    if code not in legal_codes(game):
+        raise InputError(f"{choice} is not legal here. The choices are: {listed(game)}.")
+    return int(code)
+
+
+def openings_for(game: Game, choices: Any) -> list[int]:
+    """A set of one for each of the choices."""
+    if not isinstance(choices, list | tuple | Cards) or not 0 < len(choices) <= CODES:
+        raise InputError(f"choices: this takes a list of some of these: {listed(game)}.")
+    return [1 << code_for(game, choice) for choice in choices]
+
+
+def listed(game: Game) -> str:
+    if game.decision == Decision.NAME_COLOUR:
+        return ", ".join(COLOUR_NAMES[code] for code in legal_codes(game))
+    return ", ".join(repr(choice_for(game, code)) for code in legal_codes(game))
+
+
+def seated(strategy: Any) -> BaseStrategy:
+    """The same instance for the same class or built-in, so that its table can be used again."""
+    lasting = isinstance(strategy, type) or strategy in built_in_names()
+    return _lasting_instance(strategy) if lasting else instance_of(strategy)
+
+
+def seated_all(strategies: list[Any]) -> list[BaseStrategy]:
+    """One that has several seats is loaded once."""
+    loaded = {id(each): each for each in strategies}
+    loaded = {key: seated(each) for key, each in loaded.items()}
+    return [loaded[id(each)] for each in strategies]
+
+
+_lasting_instance = lru_cache(maxsize=64)(instance_of)
+
+
+def code_chosen(strategy: BaseStrategy, book: Rulebook, game: Game) -> int:
+    """Asks in plain Python, so that an error has its traceback and nothing need be compiled."""
+    if game.legal.bit_count() == 1:
+        return lowest_bit(game.legal)
+    decision, slots = Decision(game.decision), Slots(book, 1)
+    slots.games[0] = game
+    asked = strategy if makes(strategy, decision) else _DEFAULTS
+    form = InBatches if isinstance(asked, BatchStrategy) else OneByOne
+    answer = int(form(asked, slots).answer(decision, np.zeros(1, np.int64))[0])
+    if not answer or answer & ~game.legal:
+        name = type(strategy).__name__
+        raise StrategyError(
+            f"{name} made a choice in {METHODS[decision]} that is not legal. "
+            f"The choices are: {listed(game)}.",
+            name,
+        )
+    return nth_bit(answer, slots.views[0].below(answer.bit_count()))

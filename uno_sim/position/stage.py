@@ -1,0 +1,162 @@
+"""Tables at which the engine plays on from a position, in place of a deal."""
+
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from uno_sim.cards import CHALLENGE_CODE, CODES
+from uno_sim.engine.dealing import take_seats
+from uno_sim.engine.flow import ask
+from uno_sim.engine.hall import Hall
+from uno_sim.engine.luck import Stream, derive
+from uno_sim.engine.names import DECLINE, NO_DECISION, Decision, Event, Step
+from uno_sim.engine.state import MAX_CARDS, Game
+from uno_sim.machine.native import entry_point
+from uno_sim.machine.primitives import address_of, at, call, copy_bytes, select, size_of
+from uno_sim.machine.records import Record, Row, flag, i64, inline, point_to, pointer, row, u8
+from uno_sim.playing.play import finish
+from uno_sim.playing.schedule import Games, Player, Schedule
+from uno_sim.playing.table import Hook, Table
+from uno_sim.position.hidden import Hidden, deal_out, forget_arrangement, shuffle, write_cards
+from uno_sim.rules import Rules
+
+SITTINGS = 8192  # in one run
+_TABLES_KEPT = 16
+
+
+class Script(Record):
+    """Each deal is played once for each opening, on the same luck."""
+
+    game: Game = inline(Game)
+    redeals: bool = flag  # whether the game is wiped, and takes its hidden cards from `deals`
+    hidden: Hidden = inline(Hidden)
+    luck: Stream = inline(Stream)
+    deals: Row[int] = pointer(u8)  # [deal][place]
+    opening_count: int = i64
+    openings: Row[int] = row(i64, CODES)  # each a set of the choices that the seat is left with
+
+
+def _write_deals(script_address: int, deals: int) -> int:
+    script = at(Script, script_address)
+    forget_arrangement(script.hidden, script.luck)
+    for deal in range(deals):
+        shuffle(script.hidden, script.luck)
+        write_cards(script.hidden, script.deals, deal * script.hidden.places)
+    return 0
+
+
+def _open(hall_address: int, game_address: int) -> int:
+    hall, game = at(Hall, hall_address), at(Game, game_address)
+    if game.number:
+        return Step.SIT_DOWN  # a match would go on, but only the position's own game is played
+    script, sitting = at(Script, hall.opener_data), game.sitting
+    copy_bytes(game, script.game, size_of(game))
+    game.sitting = sitting
+    take_seats(hall, game)
+    deal = hall.block[sitting]
+    if script.redeals:
+        deal_out(hall, game, script.hidden, script.deals, deal * script.hidden.places)
+    opening = script.openings[sitting - deal * script.opening_count]
+    step = ask(hall, game, game.decision, game.asked, opening)
+    return select(opening == 1 << CHALLENGE_CODE, Step.CHALLENGE, step)
+
+
+@cache
+def _entry(function: Callable[[int, int], int]) -> int:
+    return entry_point(function, "the roll-outs")
+
+
+def dealt(hall: Hall, wiped: Game, hidden: Hidden, seed: int) -> Game:
+    """A copy of the game with its hidden cards dealt."""
+    game, cards = Game.from_buffer_copy(wiped), (ctypes.c_uint8 * MAX_CARDS)()
+    _deal(Script(deals=cards), hidden, 1, seed)
+    deal_out(hall, game, hidden, cards, 0)
+    return game
+
+
+def _deal(script: Script, hidden: Hidden, deals: int, seed: int) -> None:
+    script.hidden, script.luck.state = hidden, derive(seed, 1)
+    call(_entry(_write_deals), address_of(script), deals)
+
+
+class Stage(Table):
+    """A table that is used again and again, as setting one up takes longer than many games."""
+
+    def __init__(
+        self, rules: Rules, players: Sequence[Player], matches: bool, observer: Hook | None = None
+    ) -> None:
+        sittings = 1 if observer else SITTINGS
+        self._deals = np.empty(sittings * MAX_CARDS, np.uint8)
+        self._script = Script(deals=point_to(self._deals))
+        seating = np.tile(np.arange(len(players), dtype=np.int16), (sittings, 1))
+        blocks, rotations = np.zeros((2, sittings), np.int64)
+        schedule = Schedule(0, blocks, rotations, seating, matches)
+        opener = Hook(_entry(_open), self._script)
+        super().__init__(rules, players, schedule, opener=opener, observer=observer)
+
+    def play(
+        self, game: Game, hidden: Hidden | None, openings: Sequence[int], deals: int, seed: int
+    ) -> Games:
+        """The results are in the table's own memory, and last until it plays again."""
+        script, sittings = self._script, deals * len(openings)
+        script.game, script.redeals, script.opening_count = game, bool(hidden), len(openings)
+        for place, opening in enumerate(openings):
+            script.openings[place] = opening
+        if hidden:
+            _deal(script, hidden, deals, seed)
+        self.schedule.block[:sittings] = np.arange(deals).repeat(len(openings))
+        self._restart(sittings, seed)
+        return finish(self)
+
+    def _restart(self, sittings: int, seed: int) -> None:
+        hall = self.hall
+        hall.sittings, hall.seed, hall.run.next_sitting, hall.run.rows = sittings, seed, 0, 0
+        self._waiting[Step.SIT_DOWN, : hall.width] = self.slots.addresses
+        hall.queues[Step.SIT_DOWN].size, hall.queues[Step.IDLE].size = hall.width, 0
+
+
+class Stepper(Stage):
+    """Watches the engine go from one decision to the next, be it one with a single choice."""
+
+    def __init__(self, rules: Rules, players: Sequence[Player], matches: bool) -> None:
+        self._stops: list[Game] = []
+        self._callback = ctypes.CFUNCTYPE(i64, i64, i64)(self._watch)
+        entry = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        super().__init__(rules, players, matches, Hook(entry, Stream()))
+
+    def step(self, game: Game, choice: int, seed: int) -> Game:
+        self._stops = []
+        self.play(game, None, [1 << choice], 1, seed)
+        return self._stops[1]  # the first is the decision that was made
+
+    def _watch(self, _: int, game_address: int) -> int:
+        event, game = self.hall.run.happening.event, at(Game, game_address)
+        if event not in (Event.ASKED, Event.ENDED) or len(self._stops) == 2:
+            return 0
+        nothing_to_lay = (game.decision, game.legal) == (Decision.LAY_DRAWN, DECLINE)
+        if event == Event.ASKED and nothing_to_lay and self._stops:
+            return 0
+        self._stops.append(Game.from_buffer_copy(game))
+        if event == Event.ENDED:
+            self._stops[-1].decision, self._stops[-1].legal = NO_DECISION, 0
+        if len(self._stops) == 2:
+            game.tallies.turns = self.rules.max_turns  # the rest of the game is of no interest
+        return 0
+
+
+_idle: dict[Any, Any] = {}
+
+
+@contextmanager
+def borrowed(kind: Any, rules: Rules, players: Sequence[Player], matches: bool) -> Iterator[Any]:
+    """A stage that nobody else is using. One that fails is not kept."""
+    key = kind, repr(rules), matches, *((each.strategy, repr(each.traits)) for each in players)
+    stage = _idle.pop(key, None) or kind(rules, players, matches)
+    yield stage
+    _idle[key] = stage
+    for old in list(_idle)[:-_TABLES_KEPT]:
+        _idle.pop(old, None)
