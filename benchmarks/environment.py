@@ -1,0 +1,80 @@
+"""Steps a second of the batched environment, beside RLCard's `env.step`.
+
+python benchmarks/environment.py
+
+In both, the agent holds both seats, picks uniformly among the legal actions, and gets an
+observation and those actions with every step. Only `step` is timed, in CPU seconds of one core.
+RLCard's steps include forced moves, and its deals are not timed. Ours leave out forced moves and
+the steps that only start a game, and our deals are timed.
+"""
+
+import statistics
+import time
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uno_sim.envs import UnoVectorEnv
+
+GAMES = 4096
+RULES = {"stacking": "none", "jump_in": "none", "doubles": False}  # RLCard has none of these
+
+
+class Speeds(NamedTuple):
+    """Steps a second."""
+
+    batched: float
+    rlcard: float
+
+
+def steps_a_second(rounds: int = 7, seconds: float = 0.3) -> Speeds:
+    """The medians of interleaved rounds."""
+    import rlcard
+
+    ours, theirs = UnoVectorEnv(GAMES, None, rules=RULES), rlcard.make("uno", {"seed": 1})
+    luck = np.random.default_rng(1)
+    pairs = [(_batched(ours, luck, seconds), _rlcard(theirs, luck, seconds)) for _ in range(rounds)]
+    return Speeds(*map(statistics.median, zip(*pairs, strict=True)))
+
+
+def _batched(env: UnoVectorEnv, luck: np.random.Generator, seconds: float) -> float:
+    observations, _ = env.reset(seed=int(luck.integers(2**32)))
+    steps, spent, starting = 0, 0.0, 0
+    while spent < seconds:
+        masks = observations["action_mask"]
+        actions = (masks * luck.uniform(1, 2, masks.shape)).argmax(axis=1)
+        start = time.process_time()
+        observations, _, terminated, truncated, _ = env.step(actions)
+        spent += time.process_time() - start
+        steps += GAMES - starting
+        starting = int((terminated | truncated).sum())
+    return steps / spent
+
+
+def _rlcard(env: Any, luck: np.random.Generator, seconds: float) -> float:
+    steps, spent, clock = 0, 0.0, _cost_of_the_clock()
+    while spent < seconds:
+        state, _ = env.reset()
+        while not env.is_over():
+            legal = list(state["legal_actions"])
+            action = legal[luck.integers(len(legal))]
+            start = time.process_time()
+            state, _ = env.step(action)
+            spent += time.process_time() - start - clock
+            steps += 1
+    return steps / spent
+
+
+def _cost_of_the_clock() -> float:
+    return statistics.fmean(-time.process_time() + time.process_time() for _ in range(1000))
+
+
+def main() -> None:
+    speeds = steps_a_second()
+    print(f"UnoVectorEnv, {GAMES:,} games: {speeds.batched:12,.0f} steps a second")
+    print(f"RLCard's env.step:         {speeds.rlcard:12,.0f} steps a second")
+    print(f"{speeds.batched / speeds.rlcard:.0f}× (aim: at least 100)")
+
+
+if __name__ == "__main__":
+    main()

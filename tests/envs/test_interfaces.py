@@ -1,0 +1,133 @@
+"""The libraries' own tests, and what they leave open."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from pettingzoo.test import api_test, seed_test
+
+from uno_sim import InputError, Strategy, StrategyError
+from uno_sim.envs import ACTION_NAMES, UnoAECEnv, UnoEnv, UnoVectorEnv
+
+NAME = "uno_sim.envs:uno_sim/Uno-v1"
+EVERYTHING = {"jump_in": "all", "stacking": "any", "seven_zero": True, "draw_four": "challenge"}
+TABLES = [
+    {},
+    {"seats": 4, "rules": "official"},
+    {"seats": 10, "rules": EVERYTHING | {"decks": 8}, "traits": {"reflex": 0.5}},
+    {"seats": 3, "rules": {"target": 60}, "matches": True},
+]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("table", [*TABLES, {"rules": {"max_turns": 1}}])
+def test_pettingzoo_passes_it(table):
+    api_test(UnoAECEnv(**table), num_cycles=300)
+    seed_test(lambda: UnoAECEnv(**table), num_cycles=100)
+
+
+@pytest.mark.filterwarnings("ignore:An illegal action")  # it samples without the mask
+@pytest.mark.filterwarnings("error:.*WARN")
+@pytest.mark.parametrize("table", TABLES)
+def test_gymnasium_passes_it(table):
+    check_env(gymnasium.make(NAME, opponents="random", **table).unwrapped)
+
+
+def first_legal(observation):
+    return observation["action_mask"].argmax(axis=-1)
+
+
+def steps_of(env, seed):
+    observations, _ = env.reset(seed=seed)
+    steps = []
+    for _ in range(60):
+        steps.append(env.step(first_legal(observations)))
+        observations = steps[-1][0]
+    return steps
+
+
+def test_a_seed_repeats_a_batch_whatever_was_played_before():
+    env = gymnasium.make_vec(NAME, 70, opponents="random")
+    first, other, again = (steps_of(env, seed) for seed in (1, 2, 1))
+    assert isinstance(env, UnoVectorEnv)
+    assert all(observations in env.observation_space for observations, *_ in first)
+    assert data_equivalence(first, again, exact=True)
+    assert not data_equivalence(first, other)
+
+
+def test_a_batch_of_one_is_the_single_environment():
+    one, batch = UnoEnv("random", seats=3), UnoVectorEnv(1, "random", seats=3)
+    (observation, _), (rows, _) = one.reset(seed=5), batch.reset(seed=5)
+    ends = 0
+    while ends < 10:
+        assert all((observation[key] == rows[key][0]).all() for key in rows)
+        assert (one.action_masks() == observation["action_mask"]).all()
+        observation, reward, over, _, _ = one.step(first_legal(observation))
+        rows, rewards, terminated, _, _ = batch.step(first_legal(rows))
+        assert (reward, over) == (rewards[0], terminated[0])
+        if over:
+            ends += 1
+            observation, rows = one.reset()[0], batch.step([0])[0]
+
+
+def test_gymnasiums_own_wrapper_counts_the_episodes():
+    env = gymnasium.wrappers.vector.RecordEpisodeStatistics(UnoVectorEnv(20, "random"), 10**4)
+    steps = steps_of(env, 1)
+    assert len(env.return_queue) == sum(terminated.sum() for _, _, terminated, *_ in steps) > 20
+    assert sum(env.return_queue) == sum(rewards.sum() for _, rewards, *_ in steps)
+
+
+def test_an_illegal_action_is_replaced_and_reported():
+    env = UnoVectorEnv(2, "random", rules="official", seat=0)
+    observations, _ = env.reset(seed=1)
+    actions = [first_legal(observations)[0], ACTION_NAMES.index("swap with seat 9")]
+    with pytest.warns(UserWarning, match="illegal action"):
+        assert env.step(actions)[-1]["illegal"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [(69, "not 69"), (-1, "not -1"), (1.0, "whole"), (None, "whole"), ([1, 2], "1, not 2")],
+)
+def test_what_is_no_action_is_refused_and_changes_nothing(action, message):
+    env = UnoEnv("random", render_mode="ansi")
+    env.reset(seed=1)
+    before = env.render()
+    with pytest.raises(InputError, match=message):
+        env.step(action)
+    assert env.render() == before
+    assert "hand:" in before
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: UnoEnv("randon"), "Did you mean 'random'"),
+        (lambda: UnoEnv([]), "at least one opponent"),
+        (lambda: UnoEnv(None), "self-play"),
+        (lambda: UnoEnv(["random"] * 3, seats=3), "don't fit in 3 seats"),
+        (lambda: UnoEnv(seats=[2, 3]), "one number of seats"),
+        (lambda: UnoEnv(seat=2), "seat: .* from 0 to 1"),
+        (lambda: UnoEnv(render_mode="rgb_array"), "render_mode"),
+        (lambda: UnoEnv("random").step(0), "reset first"),
+        (lambda: UnoVectorEnv(0), "num_envs"),
+        (lambda: UnoAECEnv(rules={"stackng": "any"}), "Did you mean 'stacking'"),
+        (lambda: UnoAECEnv(traits={"reflex": 50}), "0.5"),
+        (lambda: UnoAECEnv(seats=10, rules={"hand_size": 30}), "can't be dealt"),
+    ],
+)
+def test_a_wrong_argument_is_explained(make, message):
+    with pytest.raises(InputError, match=message):
+        make()
+
+
+def test_an_opponent_that_fails_is_named_and_ends_the_episode():
+    class Broken(Strategy):
+        def lay(self, view):
+            raise ValueError("no idea")
+
+    env = UnoVectorEnv(50, Broken, rules="official")
+    with pytest.raises(StrategyError, match="Broken raised ValueError: no idea"):
+        env.reset(seed=1)
+    with pytest.raises(InputError, match="reset first"):
+        env.step(np.zeros(50, int))

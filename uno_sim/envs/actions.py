@@ -1,0 +1,50 @@
+"""One list of actions for every kind of decision, at every table."""
+
+from typing import Any
+
+import numpy as np
+
+from uno_sim.cards import COLOUR_NAMES, COLOURS, DECLINE_CODE, EVERY_CHOICE, KINDS
+from uno_sim.contract.gathering import Words
+from uno_sim.engine.names import Decision
+from uno_sim.errors import InputError
+from uno_sim.machine.records import Lookup
+from uno_sim.rules import MAX_SEATS
+
+ACTION_NAMES = (
+    *(f"lay {card!r}" for card in EVERY_CHOICE[:KINDS]),
+    "draw or pass",
+    "challenge",
+    *(f"name {COLOUR_NAMES[colour]}" for colour in COLOURS),
+    *(f"swap with seat {seat}" for seat in range(1, MAX_SEATS)),
+)
+ACTION_COUNT = len(ACTION_NAMES)
+PASS = DECLINE_CODE
+
+_STARTS = {
+    Decision.NAME_COLOUR: len(EVERY_CHOICE),
+    Decision.SWAP: len(EVERY_CHOICE) + len(COLOURS) - 1,  # there is no swap with seat 0
+}
+# By decision, what to add to the engine's number for a choice to get its action.
+OFFSET_OF = Lookup(_STARTS.get(decision, 0) for decision in Decision)
+
+# By decision and action, the choice's bit. An action that cannot be one has none.
+CHOICE_BITS = np.array(
+    [
+        [1 << choice if 0 <= choice < len(EVERY_CHOICE) else 0 for choice in choices]
+        for choices in (range(-offset, ACTION_COUNT - offset) for offset in OFFSET_OF)
+    ]
+)
+
+
+def read_actions(given: Any, games: int) -> Words:
+    """An action for each game, whether legal or not."""
+    actions = np.asarray(given)
+    if actions.dtype.kind not in "iu":
+        raise InputError(f"An action is a whole number, not of the type {actions.dtype}.")
+    if actions.size != games:
+        raise InputError(f"Give one action for each game: {games}, not {actions.size}.")
+    if not 0 <= actions.min() <= actions.max() < ACTION_COUNT:
+        wrong = actions.min() if actions.min() < 0 else actions.max()
+        raise InputError(f"Actions are numbered from 0 to {ACTION_COUNT - 1}, not {wrong}.")
+    return actions.reshape(games)

@@ -1,0 +1,53 @@
+"""A table at which each slot keeps its finished game until it is told to start another."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uno_sim.contract.gathering import Words
+from uno_sim.engine.names import Step
+from uno_sim.machine.primitives import address_of
+from uno_sim.machine.records import column
+from uno_sim.playing.schedule import Player, Schedule
+from uno_sim.playing.table import Table
+from uno_sim.rules import Rules
+
+
+class EndlessTable(Table):
+    """Its schedule has a sitting for each slot, and is rewritten in place."""
+
+    def __init__(self, rules: Rules, players: Sequence[Player], schedule: Schedule) -> None:
+        super().__init__(rules, players, schedule, width=len(schedule.block))
+        self._numbers = column(self.slots.games, "number")
+        self._dealers = column(self.slots.games, "dealer")
+        self._totals = column(self.slots.games, "totals")
+
+    def sit_again(self, slots: Words, blocks: Words, seating: Any) -> None:
+        """Starts new sittings in slots whose own are over."""
+        self.schedule.block[slots], self.schedule.seating[slots] = blocks, seating
+        self._numbers[slots], self._totals[slots] = 0, 0
+        self._dealers[slots] = self.hall.book.seats - 1
+        self._waiting[Step.DEAL, : len(slots)] = self.slots.addresses[slots]
+        self.hall.queues[Step.DEAL].size = len(slots)
+        # Nothing reads the finished games' queue or their rows, which would grow without end.
+        self.hall.queues[Step.IDLE].size = self.hall.run.rows = 0
+
+    @property
+    def winners(self) -> NDArray[np.int32]:
+        """For each slot whose sitting is over, the seat that won it."""
+        return self._sitting_winner
+
+    def look_from(self, slots: Words, seats: Words) -> None:
+        """Turns the views of finished games to these seats, with no question."""
+        self.slots.asked[slots], self.slots.legal[slots] = seats, 0
+
+    @contextmanager
+    def onlooker(self, slot: int, seat: int) -> Iterator[Words]:
+        """The address of a copy of the game, turned to a seat that is not being asked."""
+        game = copy.copy(self.slots.games[slot])
+        game.asked, game.legal = seat, 0
+        yield np.array([address_of(game)])

@@ -1,0 +1,185 @@
+"""A seat's view as a row of bytes, with a mask of its legal actions."""
+
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uno_sim.cards import ALL_CARDS, COLOURS, KINDS, NO_COLOUR
+from uno_sim.contract.gathering import Words
+from uno_sim.contract.view import View
+from uno_sim.engine.names import DECISIONS
+from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.state import Game
+from uno_sim.envs.actions import ACTION_COUNT, OFFSET_OF, PASS
+from uno_sim.machine.native import entry_point
+from uno_sim.machine.primitives import address_of, at, call, copy_bytes, lowest_bit
+from uno_sim.machine.records import Frozen, Record, Row, i8, i64, point_to, pointer, row, u8
+from uno_sim.rules import CHOICES, MAX_SEATS
+
+# Raise this whenever a feature or an action changes its place or its meaning.
+OBSERVATION_VERSION = 1
+LARGEST = 255  # a larger number reads as this
+
+Observation = dict[str, NDArray[Any]]
+
+_COLOURS = len(COLOURS)
+_COLOURS_AND_WILDS = _COLOURS + 1
+_COUNTED_RULES = (
+    "decks",
+    "hand_size",
+    "doubles",
+    "voluntary_draw",
+    "seven_zero",
+    "last_card_effect",
+    "uno_penalty",
+)
+
+
+class _Seen(Record):
+    """The features that change in play. Seats are counted as in the view."""
+
+    decision: Row[int] = row(u8, DECISIONS)
+    hand: Row[int] = row(u8, KINDS)
+    playable: Row[int] = row(u8, KINDS)
+    top: Row[int] = row(u8, KINDS)
+    discards: Row[int] = row(u8, KINDS)
+    colour: Row[int] = row(u8, _COLOURS)
+    colour_before: Row[int] = row(u8, _COLOURS)
+    owed: int = u8
+    pile_size: int = u8
+    turns: int = u8
+    hand_sizes: Row[int] = row(u8, MAX_SEATS)
+    mover: Row[int] = row(u8, MAX_SEATS)
+    dealer: Row[int] = row(u8, MAX_SEATS)
+    totals: Row[int] = row(u8, MAX_SEATS)
+    named: Row[int] = row(u8, MAX_SEATS * _COLOURS)
+    drew_on: Row[int] = row(u8, MAX_SEATS * _COLOURS)
+    could_hold: Row[int] = row(u8, MAX_SEATS * _COLOURS)
+    laid: Row[int] = row(u8, MAX_SEATS * _COLOURS_AND_WILDS)
+    shown: Row[int] = row(u8, MAX_SEATS * _COLOURS_AND_WILDS)
+
+
+class _Mask(Record):
+    legal: Row[int] = row(i8, ACTION_COUNT)
+
+
+class _Job(Frozen):
+    rows: int = i64
+    games: Row[int] = pointer(i64)
+    blank: int = i64  # an address, as are the next two
+    features: int = i64
+    masks: int = i64
+
+
+def _places() -> dict[str, slice]:
+    sizes = {name: getattr(_Seen, name).size for name, *_ in _Seen._fields_}
+    sizes |= {"seats": MAX_SEATS, "in_match": 1}
+    sizes |= {f"rules.{key}": 1 for key in _COUNTED_RULES}
+    sizes |= {f"rules.{key}": len(values) for key, values in CHOICES.items()}
+    ends = accumulate(sizes.values())
+    return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
+
+
+FEATURES = _places()
+FEATURE_COUNT = max(place.stop for place in FEATURES.values())
+
+
+class Observer:
+    """Observes games that are played by one rulebook, each from the seat that is being asked."""
+
+    def __init__(self, book: Rulebook) -> None:
+        self._book, self._blank = book, _blank(View(book, Game()))
+
+    def __call__(self, games: Words) -> Observation:
+        """Takes their addresses. A game that asks nothing allows only `PASS`."""
+        features = np.empty((len(games), FEATURE_COUNT), np.uint8)
+        masks = np.zeros((len(games), ACTION_COUNT), np.int8)
+        addresses = (array.ctypes.data for array in (self._blank, features, masks))
+        job = _Job(len(games), point_to(games), *addresses)
+        if call(_entry(), address_of(job), address_of(self._book)):
+            raise RuntimeError("observing raised an error; run it with NUMBA_DISABLE_JIT=1")
+        return {"observation": features, "action_mask": masks}
+
+
+def _blank(view: View) -> NDArray[np.uint8]:
+    """The features that are the same in every game."""
+    features = np.zeros(FEATURE_COUNT, np.uint8)
+    features[FEATURES["seats"]][: view.seats] = 1
+    features[FEATURES["in_match"]] = view.in_match
+    for key in _COUNTED_RULES:
+        features[FEATURES[f"rules.{key}"]] = min(getattr(view.rules, key), LARGEST)
+    for key in CHOICES:
+        features[FEATURES[f"rules.{key}"]][getattr(view.rules, key)] = 1
+    return features
+
+
+@cache
+def _entry() -> int:
+    return entry_point(_observe_all, "the environments' observations")
+
+
+def _observe_all(job_address: int, book: int) -> int:
+    job = at(_Job, job_address)
+    for place in range(job.rows):
+        game = at(Game, job.games[place])
+        view, seen = View(at(Rulebook, book), game), at(_Seen, job.features + place * FEATURE_COUNT)
+        copy_bytes(seen, at(_Seen, job.blank), FEATURE_COUNT)
+        _see_question(game, seen, at(_Mask, job.masks + place * ACTION_COUNT))
+        _see_cards(view, seen)
+        _see_table(view, seen)
+        for seat in range(view.seats):
+            _see_seat(view, seen, seat)
+    return 0
+
+
+def _see_question(game: Game, seen: _Seen, mask: _Mask) -> None:
+    """A strategy learns this from which of its methods is called."""
+    choices = game.legal
+    if choices:
+        seen.decision[game.decision] = 1
+    else:
+        mask.legal[PASS] = 1
+    while choices:
+        mask.legal[OFFSET_OF[game.decision] + lowest_bit(choices)] = 1
+        choices &= choices - 1
+
+
+def _see_cards(view: View, seen: _Seen) -> None:
+    """The two copies are `view.count` and `view.discarded` of every card at once."""
+    copy_bytes(seen.hand, view._hand.counts, KINDS)
+    copy_bytes(seen.discards, view._game.discards, KINDS)
+    for card in view.playable:
+        seen.playable[card] = 1
+    seen.top[view.top] = 1
+
+
+def _see_table(view: View, seen: _Seen) -> None:
+    if view.colour != NO_COLOUR:
+        seen.colour[view.colour] = 1
+    if view.colour_before != NO_COLOUR:
+        seen.colour_before[view.colour_before] = 1
+    seen.owed = min(view.owed, LARGEST)
+    seen.pile_size = min(view.pile_size, LARGEST)
+    seen.turns = min(view.turns, LARGEST)
+    seen.mover[view.mover] = 1
+    seen.dealer[view.dealer] = 1
+
+
+def _see_seat(view: View, seen: _Seen, seat: int) -> None:
+    seen.hand_sizes[seat] = min(view.hand_sizes[seat], LARGEST)
+    if view.in_match:
+        seen.totals[seat] = min(100 * view.totals[seat] // view.rules.target, LARGEST)
+    for colour in range(_COLOURS):
+        place = seat * _COLOURS + colour
+        seen.named[place] = view.named(seat) == colour
+        seen.drew_on[place] = min(view.drew_on(seat, colour), LARGEST)
+        seen.could_hold[place] = min(view.could_hold(seat, colour), LARGEST)
+    for colour in range(_COLOURS_AND_WILDS):
+        seen.laid[seat * _COLOURS_AND_WILDS + colour] = min(view.laid(seat, colour), LARGEST)
+    if view.shown(seat, ALL_CARDS):
+        for colour in range(_COLOURS_AND_WILDS):
+            shown = view.shown(seat, ALL_CARDS.of_colour(colour))
+            seen.shown[seat * _COLOURS_AND_WILDS + colour] = shown
