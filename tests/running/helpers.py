@@ -1,6 +1,7 @@
 """Experiments, strategy files and real `uno-sim` processes for the tests of runs."""
 
 import json
+import signal
 import subprocess
 import sys
 import textwrap
@@ -60,7 +61,12 @@ def command(folder, experiment, *flags):
 
 def start(arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(arguments, text=True, start_new_session=True, **pipes, **options)
+    # Tests that run in the background ignore Ctrl-C, and their children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(arguments, text=True, start_new_session=True, **pipes, **options)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def wait_for(condition, seconds=120):

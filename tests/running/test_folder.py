@@ -8,8 +8,8 @@ from running.helpers import EXPERIMENT, files_in, run, tables_in, write_strategy
 import uno_sim
 from uno_sim import engine
 from uno_sim.errors import InputError, RunError
+from uno_sim.experiment.naming import safe_folder_name
 from uno_sim.running import runner
-from uno_sim.running.folder import folder_name
 
 
 @pytest.fixture(autouse=True)
@@ -173,7 +173,7 @@ def test_somebody_elses_files_are_never_replaced(tmp_path):
 
 @pytest.mark.parametrize("name", ["../up", "/etc/x", "..", "a\\b", "C:x", "nul", "я" * 300, "."])
 def test_a_name_is_one_step_of_a_path(name, tmp_path):
-    folder = tmp_path / folder_name(name)
+    folder = tmp_path / safe_folder_name(name)
     folder.mkdir()
     assert folder.resolve().parent == tmp_path.resolve()
     assert not set(folder.name) & set("\\:")

@@ -35,7 +35,7 @@ while len(SEEN) > 1500 and os.path.exists(os.environ.get("GATE", "")):
 def experiment(tmp_path_factory):
     file = tmp_path_factory.mktemp("gated") / "gated.py"
     gated = write_strategy(file, GATED, top="import os, time\nSEEN = []")
-    return {"players": [gated, "random"], "games": 1200}
+    return {"name": "gated", "players": [gated, "random"], "games": 1200}
 
 
 @pytest.fixture(scope="module")

@@ -24,6 +24,11 @@ class PlayOptions:
     report: bool
     quiet: bool
 
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """All but the overrides, as the functions that play take them."""
+        return {name: value for name, value in vars(self).items() if name != "overrides"}
+
 
 class Count(click.ParamType):
     """A whole number as an experiment file takes it, such as 1e6 or 1,000,000."""

@@ -16,13 +16,5 @@ def command(file: Path, options: PlayOptions) -> None:
     from uno_sim.api import play_experiment
     from uno_sim.experiment.read import read_experiment
 
-    results = play_experiment(
-        read_experiment(file, options.overrides, tournament=None),
-        out=options.out,
-        jobs=options.jobs,
-        scheduler=options.scheduler,
-        overwrite=options.overwrite,
-        report=options.report,
-        quiet=options.quiet,
-    )
-    click.echo(repr(results))
+    read = read_experiment(file, options.overrides, tournament=None)
+    click.echo(repr(play_experiment(read, **options.keywords)))

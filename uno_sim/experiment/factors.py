@@ -112,7 +112,7 @@ def _name_of_labelled(typed: str, keys: KeyReader) -> str:
 
 def _listed_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:
     read = [(item, keys.read({typed: item})) for item in node.listed()]
-    found = [(item, sets, *sets.values()) for item, sets in read if sets]
+    found = [(item, sets, clean) for item, sets in read for clean in sets.values()]
     labels = [_label(clean.value) for _, _, clean in found]
     first: dict[object, Node] = {}
     for item, sets, clean in found:
@@ -157,7 +157,7 @@ def _check_level(factor: str, label: str, level: Node, keys: KeyReader) -> None:
 def _typed_sets(factor: str, level: Node) -> dict[str, Node]:
     if not isinstance(level.value, dict) or "strategy" in map(values.word, level.value):
         return {factor: level}
-    sets = {}
+    sets: dict[str, Node] = {}
     for typed, node in level.value.items():
         if values.word(typed) == "rules" and isinstance(node.value, dict):
             sets |= {f"{typed}.{key}": each for key, each in node.value.items()}

@@ -12,6 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from uno_sim import values
+from uno_sim.experiment import limits
 from uno_sim.experiment.nodes import Budget, Mistakes, Node, too_deep
 
 _STANDARD_TAG = re.compile(
@@ -40,6 +41,8 @@ def parse(text: str, root: Node, mistakes: Mistakes) -> Node:
     try:
         document = _compose(_without_tabs(text, root, mistakes))
     except YAMLError as error:
+        if "maximum depth" in str(getattr(error, "problem", "")):
+            raise too_deep(root) from None
         mistakes.add(*_explain(error, text, root))
         mistakes.raise_any()
     except RecursionError:
@@ -50,8 +53,10 @@ def parse(text: str, root: Node, mistakes: Mistakes) -> Node:
 
 
 def _compose(text: str) -> Any:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = 2 * limits.DEPTH  # before ruamel.yaml 0.19, Python's own limit stops it
     with warnings.catch_warnings(action="ignore"):
-        return YAML(typ="safe", pure=True).compose(text)
+        return yaml.compose(text)
 
 
 def _without_tabs(text: str, root: Node, mistakes: Mistakes) -> str:

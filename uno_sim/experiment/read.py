@@ -97,6 +97,8 @@ class _Reading:
         if wanted and "players" in self.top:
             fix = "a tournament has entrants, not players. Rename the key, or use `uno-sim run`."
             self.mistakes.add(self.top["players"], fix)
+            if "entrants" in self.top:
+                del self.top["players"]  # or it would also count as a repeated key
         if not wanted and "entrants" in self.top:
             fix = "only a tournament has entrants. Use `uno-sim tournament`, or write players."
             self.mistakes.add(self.top["entrants"], fix)

@@ -7,6 +7,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from uno_sim.errors import InputError
+from uno_sim.experiment.naming import safe_folder_name
 from uno_sim.running import manifest as manifests
 from uno_sim.running.disk import DRAFT_SUFFIX
 from uno_sim.running.manifest import Manifest, differences, read_manifest
@@ -18,15 +19,12 @@ RESULTS = Path("results")
 _LOCK = ".uno-sim.lock"
 _LITTER = {_LOCK, f".{manifests.FILE}{DRAFT_SUFFIX}", ".DS_Store", "Thumbs.db"}
 _DERIVED = ("report.html", *(f"{name}.csv" for name in TABLE_NAMES))
-_UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$')
-_DEVICE_NAME = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
-_LONGEST_NAME = 200  # bytes
 _DIFFERENCES_SHOWN = 5
 
 
 def choose_folder(manifest: Manifest, overwrite: bool) -> tuple[Path, str]:
     """The matching or first free of results/NAME, NAME-2, …, and why if it is not the first."""
-    first = RESULTS / folder_name(manifest["plan"]["name"])
+    first = RESULTS / safe_folder_name(manifest["plan"]["name"])
     matching = (each for each in _siblings(first) if _holds(each, manifest))
     later = (first.with_name(f"{first.name}-{number}") for number in count(2))
     free = (each for each in chain([first], later) if overwrite or _is_empty(each))
@@ -37,7 +35,7 @@ def choose_folder(manifest: Manifest, overwrite: bool) -> tuple[Path, str]:
 
 def find_folder(manifest: Manifest, near: Path) -> Path:
     """The default folder that holds this experiment at any count, here or beside its file."""
-    name = folder_name(manifest["plan"]["name"])
+    name = safe_folder_name(manifest["plan"]["name"])
     roots = dict.fromkeys([RESULTS, near / RESULTS, near.resolve().parent / RESULTS])
     others = []
     for folder in (each for root in roots for each in _siblings(root / name)):
@@ -55,13 +53,6 @@ def _siblings(first: Path) -> list[Path]:
     found = (pattern.fullmatch(path.name) for path in first.parent.glob("*"))
     numbered = sorted((int(match[1] or 1), match[0]) for match in found if match)
     return [first.with_name(name) for _, name in numbered]
-
-
-def folder_name(name: str) -> str:
-    """An experiment's name as one step of a path, on any platform."""
-    short = name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
-    safe = _UNSAFE_IN_A_NAME.sub("_", short)
-    return f"_{safe}" if not safe or _DEVICE_NAME.match(safe) else safe
 
 
 @contextmanager
