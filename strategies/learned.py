@@ -1,0 +1,73 @@
+from uno_sim import CHALLENGE, COLOURS, DRAW, Card, Cards, Strategy, View
+from uno_sim.machine.primitives import select
+from uno_sim.machine.vectors import LOWEST, blank, in_pairs, layer
+from uno_sim.strategies import _situation as asked
+from uno_sim.strategies._moves import Move, describe_move
+from uno_sim.strategies._network import Narrow, Score, Weights, Wide, read_weights
+from uno_sim.strategies._situation import Notes, Situation, describe_situation
+
+PATIENCE = 600  # turns, after which it stops drawing by choice, so that no two of it stall a game
+
+
+class Learned(Strategy):
+    """Scores each choice with a small network, which it learned by playing against itself.
+
+    It makes every kind of decision, and fits its play to the rules and the size of the table.
+    `uno-sim train` makes others like it.
+    """
+
+    compiled = True
+    data_files: tuple[str, ...] = ("learned.npz",)  # type: ignore[misc]
+
+    @classmethod
+    def weights(cls) -> Weights:
+        path = cls.data_path("learned.npz")
+        return read_weights(path.read_bytes(), str(path))
+
+    def prepare(self) -> None:
+        paired = map(in_pairs, self.weights().values())
+        self.of_situation, self.of_move, self.of_hidden, self.of_score = paired
+
+    def lay(self, view: View) -> Card:
+        may_draw = view.can_draw and view.turns < PATIENCE
+        return Card(self.choose(view, asked.LAY, view.playable.bits | may_draw * DRAW.bits))
+
+    def lay_drawn(self, view: View, card: Card) -> bool:
+        return view.turns >= PATIENCE or self.agrees(view, asked.LAY_DRAWN, card)
+
+    def answer_draw(self, view: View) -> Card:
+        choices = (view.playable | DRAW).bits | view.can_challenge * CHALLENGE.bits
+        return Card(self.choose(view, asked.ANSWER_DRAW, choices))
+
+    def double(self, view: View, card: Card) -> bool:
+        return self.agrees(view, asked.DOUBLE, card)
+
+    def jump_in(self, view: View, card: Card) -> bool:
+        return self.agrees(view, asked.JUMP_IN, card)
+
+    def name_colour(self, view: View) -> int:
+        return self.choose(view, asked.NAME_COLOUR, (1 << len(COLOURS)) - 1)
+
+    def swap(self, view: View) -> int:
+        return self.choose(view, asked.SWAP, (1 << view.seats) - 2)
+
+    def agrees(self, view: View, decision: int, card: Card) -> bool:
+        return self.choose(view, decision, card.bits | DRAW.bits) != DRAW
+
+    def choose(self, view: View, decision: int, choices: int) -> int:
+        """The best of the choices, which are bits; of equals, the first."""
+        notes, situation = blank(Notes), blank(Situation)
+        describe_situation(view, decision, notes, situation)
+        shared = layer(blank(Wide), situation, self.of_situation, LOWEST)
+        highest, chosen = 2 * LOWEST, 0
+        for choice in Cards(choices):
+            move = blank(Move)
+            describe_move(view, decision, choice, notes, move)
+            score = self.appraise(shared, move)
+            highest, chosen = max(highest, score), select(score > highest, int(choice), chosen)
+        return chosen
+
+    def appraise(self, shared: Wide, move: Move) -> int:
+        wide = layer(shared, move, self.of_move, 0)
+        narrow = layer(blank(Narrow), wide, self.of_hidden, 0)
+        return layer(blank(Score), narrow, self.of_score, LOWEST).value

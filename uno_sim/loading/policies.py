@@ -1,0 +1,42 @@
+"""Trained policies, from the files that `uno-sim train` writes."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from uno_sim.loading.bundle import read_file
+from uno_sim.loading.source import Source, StrategyClass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trained(Source):
+    """It travels with its file's content."""
+
+    content: bytes = field(repr=False)
+
+    def load(self) -> StrategyClass:
+        return _policy_class(self.content, self.reference)
+
+
+def from_policy(path: Path) -> Trained:
+    content = read_file(path)
+    fingerprint = hashlib.sha256(content).hexdigest()
+    source = Trained(name=path.stem, reference=str(path), fingerprint=fingerprint, content=content)
+    source.load()
+    return source
+
+
+@lru_cache(maxsize=256)
+def _policy_class(content: bytes, path: str) -> StrategyClass:
+    """`learned` with other weights. Under the same name, it shares the same machine code."""
+    from uno_sim.strategies._network import read_weights
+    from uno_sim.strategies.learned import Learned
+
+    weights = read_weights(content, path)
+    body = {
+        "__doc__": "Scores each choice with a small network, trained by `uno-sim train`.",
+        "data_files": (),
+        "weights": classmethod(lambda _: weights),
+    }
+    return type(Learned.__name__, (Learned,), body)
