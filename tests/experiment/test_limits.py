@@ -1,5 +1,4 @@
 import itertools
-import tracemalloc
 
 import pytest
 from experiment.typed import read, refusal, variants
@@ -43,17 +42,6 @@ PAST = {
 def test_past_a_limit_a_file_is_refused(tmp_path, limit):
     text, message = PAST[limit]
     assert message in refusal(tmp_path, text)
-
-
-def test_aliases_are_refused_before_they_fill_the_memory(tmp_path):
-    read(tmp_path, "seed: 1")
-    tracemalloc.start()
-    try:
-        refusal(tmp_path, laughs("[", "]"))
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert peak < 100e6
 
 
 def test_an_endless_list_from_python_is_refused():

@@ -1,5 +1,6 @@
 """A real scheduler and real workers, each in a process of its own, with every port on 127.0.0.1."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -42,7 +43,7 @@ if os.path.exists("gate"):
     open(f"begun-{os.getpid()}", "w").close()
 while os.path.exists("gate"):
     time.sleep(0.01)
-if len(view.hand) > utils.LIMIT:
+if len(view.hand) > utils.LIMIT + int(self.data_path("limit.txt").read_text()):
     return view.playable.best(lambda card: card.points)
 """
 
@@ -54,8 +55,11 @@ class Cluster:
     def launch(self, script, *arguments):
         arguments = [sys.executable, "-c", script, *arguments]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self.processes.append(subprocess.Popen(arguments, cwd=self.folder, text=True, **pipes))
-        return self.processes[-1].stdout.readline().strip()
+        # By default a scheduler spends 30 seconds on trying to reach a worker that has died.
+        env = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
+        process = subprocess.Popen(arguments, cwd=self.folder, env=env, text=True, **pipes)
+        self.processes.append(process)
+        return process.stdout.readline().strip()
 
 
 @pytest.fixture
@@ -74,7 +78,10 @@ def cluster(tmp_path_factory):
 @pytest.fixture
 def experiment(tmp_path):
     mine = write_strategy(tmp_path / "code/mine.py", GATED, top="import os, time, utils")
-    (tmp_path / "code/utils.py").write_text("LIMIT = 4\n")
+    with (tmp_path / "code/mine.py").open("a") as file:
+        file.write("\n    data_files = ('limit.txt',)\n")
+    (tmp_path / "code/utils.py").write_text("LIMIT = 3\n")
+    (tmp_path / "code/limit.txt").write_text("1")
     return {"players": [mine, "random"], "games": 600, "vary": {"stacking": ["none", "same"]}}
 
 
@@ -105,11 +112,30 @@ def test_a_client_is_used_checked_and_left_open(cluster, monkeypatch):
     with distributed.Client(cluster.address, set_as_default=False) as client:
         remote = uno_sim.simulate(["random"], scheduler=client, **keys)
         assert remote.games.equals(uno_sim.simulate(["random"], jobs=1, **keys).games)
+        verdicts = [
+            uno_sim.compare("high_first", "random", margin=0.05, **where)
+            for where in ({"scheduler": client}, {"jobs": 1})
+        ]
+        assert repr(verdicts[0]) == repr(verdicts[1])
         with monkeypatch.context() as patch:
             patch.setattr(engine, "ENGINE_VERSION", 10**6)
             with pytest.raises(RunError, match=r"worker at .*127\.0\.0\.1.*version 1000000"):
                 uno_sim.simulate(["random"], scheduler=client, **keys)
         assert client.submit(abs, -1).result() == 1
+
+
+def test_a_strategy_that_fails_on_a_worker_is_explained(cluster, tmp_path, monkeypatch):
+    spinner = write_strategy(tmp_path / "spinner.py", "while len(view.hand):\n    pass")
+    keys = {"games": 10, "time_limit": 1, "scheduler": cluster.address}
+    field = uno_sim.tournament([spinner, "random", "high_first"], on_error="disqualify", **keys)
+    assert "spinner hung" in field.disqualified.reason.item()
+
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/only_here.py").touch()
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    needy = write_strategy(tmp_path / "needy.py", "pass", top="import only_here")
+    with pytest.raises(RunError, match=r"worker at .*only_here.*Install"):
+        uno_sim.simulate([needy, "random"], **keys)
 
 
 def test_a_lost_scheduler_fails_the_run(cluster, experiment):

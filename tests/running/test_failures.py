@@ -8,6 +8,7 @@ from running.helpers import command, files_in, run, tables_in, wait_for, write_s
 
 import uno_sim
 from uno_sim.errors import RunError, StrategyError
+from uno_sim.experiment import patience
 
 SPINS = "while len(view.hand) > 0:\n    pass"
 RARELY_RAISES = "if len(view.hand) > 15:\n    raise ValueError('too many')"
@@ -83,6 +84,25 @@ def test_who_is_disqualified_and_why_does_not_depend_on_the_workers(tmp_path):
     one, two = (run(tmp_path / str(jobs), field, jobs=jobs) for jobs in (1, 2))
     assert len(one.disqualified) == 2
     assert tables_in(one.folder) == tables_in(two.folder)
+
+
+def test_an_entrant_that_fails_before_its_first_game_is_disqualified(tmp_path, monkeypatch):
+    sound = ["random", "high_first"]
+    uno_sim.simulate(sound, games=2, jobs=1)
+    monkeypatch.setattr(patience, "_LEAST_SECONDS", 0)
+    start = "from uno_sim import Strategy\nclass Mine(Strategy):\n    def score(*_): return 0\n"
+    bad = {
+        "raises": ("    def prepare(self): 1 / 0", "(?s)ZeroDivisionError in prepare.*line 4"),
+        "spins": ("    def prepare(self):\n        while True: abs(0)", "prepare: it hung"),
+        "never_loads": ("while True: abs(0)", "it hung"),
+    }
+    for name, (end, _) in bad.items():
+        (tmp_path / f"{name}.py").write_text(start + end)
+    keys = {"games": 10, "time_limit": 1, "on_error": "disqualify"}
+    results = uno_sim.simulate(entrants=[tmp_path, *sound], jobs=1, **keys)
+    reasons = dict(results.disqualified.to_numpy())
+    assert all(re.search(reason, reasons[name]) for name, (_, reason) in bad.items())
+    assert set(results.ratings.player) == set(sound)
 
 
 def test_a_tournament_with_one_entrant_left_fails_with_the_reasons(tmp_path):

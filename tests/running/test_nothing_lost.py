@@ -82,6 +82,20 @@ def test_ctrl_c_ends_every_process_and_says_how_to_go_on(held, out, experiment, 
     assert_goes_on(out, experiment, unbroken)
 
 
+def test_ctrl_c_ends_a_run_that_does_not_hear_it(out):
+    deaf = "while True:\n    try: print('deaf', flush=True); time.sleep(60)\n    except: pass"
+    mine = write_strategy(out.with_name("deaf.py"), "pass", top=f"import time\n{deaf}")
+    process = start(command(out, {"players": [mine, "random"]}))
+    try:
+        assert process.stderr.readline() == "deaf\n"
+        process.send_signal(signal.SIGINT)
+        _, said = process.communicate(timeout=20)
+    finally:
+        process.kill()
+    assert process.returncode == 130
+    assert "the same command goes on" in said
+
+
 def test_kill_9_takes_the_workers_along_and_loses_nothing(held, out, experiment, unbroken):
     process, children = held
     with pytest.raises(InputError, match="in use by another run"):

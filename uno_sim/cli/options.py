@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from uno_sim import values
+from uno_sim.cli._interrupts import ending_promptly
 from uno_sim.errors import InputError
 
 _KEY_FLAGS = ("games", "matches", "seed", "seats")
@@ -77,7 +78,9 @@ def playing_options(command: Callable[..., Any]) -> Callable[..., Any]:
             report=not given.pop("no_report"),
             **{key: given.pop(key) for key in ("out", "jobs", "scheduler", "overwrite", "quiet")},
         )
-        return command(*arguments, options=options, **given)
+        again = "the same command without --overwrite" if options.overwrite else "the same command"
+        with ending_promptly(f"If any games were saved, {again} goes on from them."):
+            return command(*arguments, options=options, **given)
 
     return functools.reduce(lambda inner, flag: flag(inner), reversed(_FLAGS), gathered)
 

@@ -9,6 +9,7 @@ from uno_sim import values
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.nodes import Mistakes, Node
+from uno_sim.experiment.patience import patience
 from uno_sim.loading.find import FILE, find
 from uno_sim.loading.source import Source
 from uno_sim.loading.submissions import expand
@@ -44,9 +45,15 @@ class LineUps:
     """Reads each list of players once, and remembers everyone who appears in any."""
 
     def __init__(
-        self, base: Path, mistakes: Mistakes, *, tournament: bool, forgiving: bool
+        self,
+        base: Path,
+        mistakes: Mistakes,
+        *,
+        tournament: bool,
+        forgiving: bool,
+        time_limit: float,
     ) -> None:
-        self.base, self.mistakes = base, mistakes
+        self.base, self.mistakes, self.time_limit = base, mistakes, time_limit
         self.tournament, self.forgiving = tournament, forgiving
         self.by_name: dict[str, list[Entry]] = {}
         self._read: dict[Node, LineUp] = {}
@@ -141,7 +148,8 @@ class LineUps:
         if not isinstance(strategy, str):
             return find(strategy, self.base)
         if strategy not in self._sources:
-            self._sources[strategy] = find(strategy, self.base)
+            with patience(self.time_limit):
+                self._sources[strategy] = find(strategy, self.base)
         return self._sources[strategy]
 
     def _unloaded(self, strategy: Any, node: Node, failure: str) -> Entry:

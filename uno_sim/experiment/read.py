@@ -66,7 +66,13 @@ class _Reading:
         name = name or ("tournament" if tournament else "experiment")
         run = layout.read_run_keys(self.top, name, self.mistakes)
         forgiving = self._is_forgiving(run, tournament)
-        line_ups = LineUps(base, self.mistakes, tournament=tournament, forgiving=forgiving)
+        line_ups = LineUps(
+            base,
+            self.mistakes,
+            tournament=tournament,
+            forgiving=forgiving,
+            time_limit=run["time_limit"],
+        )
         given, factors = self._keys(line_ups)
         self._check_size(run, factors, line_ups)
         experiment = _assemble(run, Planner(given, factors, tournament, self.mistakes), line_ups)

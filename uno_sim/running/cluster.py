@@ -151,5 +151,12 @@ def _run_checked(expected: str, call: bytes) -> Any:
     """Checks again on every task, because a worker may join in the middle of a run."""
     from distributed import get_worker
 
-    _refuse_other_versions(get_worker().address, _versions(), expected)
-    return pickle.loads(call)()
+    address = get_worker().address
+    _refuse_other_versions(address, _versions(), expected)
+    try:
+        return pickle.loads(call)()
+    except ImportError as error:
+        raise RunError(
+            f"The worker at {address} cannot load a strategy: {error}. Install the packages that"
+            " it imports on every worker."
+        ) from None

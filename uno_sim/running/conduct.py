@@ -15,6 +15,7 @@ from uno_sim.running.folder import remove_derived
 from uno_sim.running.manifest import Manifest, new_manifest, write_manifest
 from uno_sim.running.players import disqualify
 from uno_sim.running.progress import announce, say
+from uno_sim.running.rehearsal import rehearse
 from uno_sim.running.runner import Totals, Until, play_missing
 from uno_sim.running.saving import tables_of, write_tables
 from uno_sim.running.store import FolderStore, MemoryStore, Store
@@ -51,6 +52,7 @@ class Run:
         store = self._reopen(self.folder, manifest, totals) if self.folder else None
         store = store or MemoryStore(totals.experiment)
         if not self._is_enough(totals):
+            rehearse(totals.experiment)
             play_missing(totals, store, self.workers, quiet=self.quiet, until=self.until)
         tables = tables_of(totals, manifest | {"complete": True})
         if self.folder:

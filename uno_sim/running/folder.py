@@ -25,9 +25,9 @@ _DIFFERENCES_SHOWN = 5
 def choose_folder(manifest: Manifest, overwrite: bool) -> tuple[Path, str]:
     """The matching or first free of results/NAME, NAME-2, …, and why if it is not the first."""
     first = RESULTS / safe_folder_name(manifest["plan"]["name"])
-    matching = (each for each in _siblings(first) if _holds(each, manifest))
+    matching = (each for each in siblings(first) if _holds(each, manifest))
     later = (first.with_name(f"{first.name}-{number}") for number in count(2))
-    free = (each for each in chain([first], later) if overwrite or _is_empty(each))
+    free = (each for each in chain([first], later) if overwrite or is_empty(each))
     chosen = next(chain(matching, free))
     obstacle = "" if chosen == first else _obstacle(first, manifest)
     return chosen, obstacle and f"{first} {obstacle}, so this run uses {chosen}."
@@ -38,16 +38,16 @@ def find_folder(manifest: Manifest, near: Path) -> Path:
     name = safe_folder_name(manifest["plan"]["name"])
     roots = dict.fromkeys([RESULTS, near / RESULTS, near.resolve().parent / RESULTS])
     others = []
-    for folder in (each for root in roots for each in _siblings(root / name)):
+    for folder in (each for root in roots for each in siblings(root / name)):
         with suppress(InputError):
             if not (found := differences(read_manifest(folder), manifest, any_count=True)):
                 return folder
-            others.append(f" {folder} holds another experiment ({_listed(found)}).")
+            others.append(f" {folder} holds another experiment ({listed(found)}).")
     hint = f"{others[0]} Give a folder's own path to open it." if others else " Run it first."
     raise InputError(f"No folder in {RESULTS} holds this experiment as it is now.{hint}")
 
 
-def _siblings(first: Path) -> list[Path]:
+def siblings(first: Path) -> list[Path]:
     """The folders NAME, NAME-2, … that there are, in that order."""
     pattern = re.compile(rf"{re.escape(first.name)}(?:-([0-9]+))?")
     found = (pattern.fullmatch(path.name) for path in first.parent.glob("*"))
@@ -59,7 +59,7 @@ def _siblings(first: Path) -> list[Path]:
 def claimed(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Manifest | None]:
     """Holds the folder, and yields the manifest that is there if the run goes on from it."""
     _check(folder, manifest, overwrite)  # before the lock too, which would leave a file
-    with _locked(folder):
+    with locked(folder):
         _check(folder, manifest, overwrite)
         if overwrite:
             _clear(folder)
@@ -72,7 +72,7 @@ def remove_derived(folder: Path) -> None:
     _remove([*(folder / name for name in _DERIVED), *plots], [folder / "plots"])
 
 
-def _listed(found: list[str]) -> str:
+def listed(found: list[str]) -> str:
     more = len(found) - _DIFFERENCES_SHOWN
     return "; ".join(found[:_DIFFERENCES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
 
@@ -95,21 +95,21 @@ def _check(folder: Path, manifest: Manifest, overwrite: bool) -> None:
 
 def _obstacle(folder: Path, manifest: Manifest) -> str:
     """Why a run cannot use this folder as it is, in words that follow the folder's name."""
-    if _is_empty(folder):
+    if is_empty(folder):
         return ""
     try:
         found = differences(read_manifest(folder), manifest)
     except InputError:
         ours = _is_ours(folder)
         return "holds results that this version cannot read" if ours else "holds other files"
-    return f"holds another experiment ({_listed(found)})" if found else ""
+    return f"holds another experiment ({listed(found)})" if found else ""
 
 
 def _holds(folder: Path, manifest: Manifest) -> bool:
-    return not _is_empty(folder) and not _obstacle(folder, manifest)
+    return not is_empty(folder) and not _obstacle(folder, manifest)
 
 
-def _is_empty(folder: Path) -> bool:
+def is_empty(folder: Path) -> bool:
     if not folder.is_dir():
         return not folder.exists()
     return all(path.name in _LITTER for path in folder.iterdir())
@@ -129,7 +129,7 @@ def _is_our_plot(path: Path) -> bool:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     """The system lets go of this lock when its process ends, however it ends."""
     from filelock import FileLock, Timeout
 

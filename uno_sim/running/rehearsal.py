@@ -1,0 +1,32 @@
+"""Sets each strategy up once before any game, so that one which cannot be is named."""
+
+import traceback
+
+from uno_sim.errors import InputError, StrategyError
+from uno_sim.experiment.model import Experiment, PlayerSpec
+from uno_sim.experiment.patience import patience
+from uno_sim.running.players import specs_of
+
+
+def rehearse(experiment: Experiment) -> None:
+    distinct: dict[tuple[str, str], PlayerSpec] = {}
+    for spec in specs_of(*experiment.settings):
+        distinct.setdefault((spec.source.reference, repr(spec.params)), spec)
+    for spec in distinct.values():
+        strategy = spec.source.load()
+        if not strategy._defines("prepare"):
+            continue
+        try:
+            with patience(experiment.time_limit):
+                strategy(**spec.params)
+        except InputError as error:
+            raise StrategyError(f"{spec.name} failed in prepare: {error}", spec.name) from None
+        except (Exception, SystemExit) as error:
+            raise StrategyError(_account(spec.name, error), spec.name) from error
+
+
+def _account(name: str, error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.name == "prepare"][-1:]
+    places = "".join(f"\n  {each.filename}, line {each.lineno}: {each.line}" for each in own)
+    return f"{name} raised {type(error).__name__} in prepare: {error}{places}"
