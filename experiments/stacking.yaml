@@ -2,7 +2,9 @@
 #
 # Ten million games: 2 x 2 rule sets, at 5 table sizes, with 1 deck and with 4.
 name: stacking
-description: How do stacking and jump-ins change the length of a game, and who wins it?
+description: >
+  What do stacking (answering a draw card with another) and jump-ins (laying an identical card out of
+  turn) do to a game's length, and to the wins of a good player (heuristic) among ordinary ones?
 seed: 1
 games: 250_000            # for each of the 40 variants
 rules: {preset: baratov}

@@ -32,7 +32,8 @@ _COLUMNS = ["game", "turn", "seat", "player", "event", "card", "value", "colour"
 
 
 def events_of(archive: Archive, games: Any) -> pd.DataFrame:
-    pieces, changes, unlike = [], {}, []
+    changes: dict[str, None] = {}
+    pieces, unlike = [], []
     for batch in batches(archive.experiment, game_numbers(games)):
         rerun = archive.play_again(batch)
         pieces.append(event_rows(archive.experiment, rerun))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import PurePath
 
+from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.report.study import Row, Study
 from uno_sim.report.words import counted, listing, shorten
 from uno_sim.rules import PRESETS, Traits
@@ -37,18 +38,20 @@ def _varied_keys(study: Study) -> set[str]:
 def _rules(study: Study, varied: set[str]) -> str:
     given = dict(study.experiment["rules"])
     preset = given.pop("preset", "baratov")
-    usual = {} if "preset" in varied else asdict(PRESETS[preset])
+    usual = asdict(PRESETS[preset])
     own = [
         f"{key} = {shorten(value, 60)}"
         for key, value in given.items()
         if key not in varied and value != usual.get(key)
     ]
-    text = f"the {preset} preset" if usual else "each variant's preset"
+    text = f"the {preset} preset" + " (where a variant names no other)" * ("preset" in varied)
+    text = "each variant's preset" if "preset" in (*study.across, *study.vary) else text
     text += f" with {listing(own)}" * bool(own)
     seats = {study.seats(each) for each in study.variants}
     text += f", at {counted(min(seats), 'seat')}" * (len(seats) == 1)
-    if changing := sorted(varied & {"penalties", *asdict(PRESETS[preset])}):
-        text += f", varying {listing(changing, 8)}"
+    if changing := sorted(varied & usual.keys()):
+        few = len(changing) <= 5
+        text += f", varying {listing(changing) if few else counted(len(changing), 'option')}"
     return f"{text}."
 
 
@@ -61,7 +64,7 @@ def _players(study: Study, varied: set[str]) -> str:
         rated = len(study.rows("ratings", study.variants[0]))
         return f"{counted(rated, 'entrant')}, taking every seat in turn on shared deals."
     if "players" in varied:
-        return "they differ by variant."
+        return f"{listing(_lineups(study, varied), 4, 'or')}, by variant."
     *others, last = (_player(study, entry, varied) for entry in _entries(study))
     if not others:
         return f"{last} in every seat."
@@ -70,13 +73,37 @@ def _players(study: Study, varied: set[str]) -> str:
     return f"{listing([*others, last])}."
 
 
+def _lineups(study: Study, varied: set[str]) -> list[str]:
+    """Each list of players that `across` or `vary` gives."""
+    lists = [_entries(study)]
+    for section in ("across", "vary"):
+        for factor, values in study.experiment.get(section, {}).items():
+            if isinstance(values, Mapping):
+                lists += [keys.get("players", []) for keys in values.values()]
+            elif factor == "players":
+                lists += values
+    names = (" + ".join(_player(study, entry, varied) for entry in each) for each in lists if each)
+    return list(dict.fromkeys(names))
+
+
+def _own_params(entry: Row) -> Row:
+    """Those that are not the default. For a user's file that is unknown, as no code is run here."""
+    if entry["strategy"] not in built_in_names():
+        return dict(list(entry["params"].items())[:3])
+    declared = built_in(entry["strategy"]).load().parameters()
+    return {
+        key: value
+        for key, value in entry["params"].items()
+        if key not in declared or value != declared[key].default
+    }
+
+
 def _player(study: Study, entry: Row, varied: set[str]) -> str:
     name, strategy = entry["name"], entry["strategy"]
-    own = _own_traits(study, entry)
+    own = _own_params(entry) | _own_traits(study, entry)
     details = []
     if name not in (file := PurePath(strategy).name).replace(":", ".").split("."):
         details.append(shorten(file, 40))
-        own = {key: value for key, value in list(entry["params"].items())[:3] if value} | own
     details += [
         f"{key} {shorten(value, 40)}"
         for key, value in own.items()
@@ -90,7 +117,7 @@ def _traits(study: Study, varied: set[str]) -> str:
     entries = _entries(study)
     own = [entry for entry in entries if _own_traits(study, entry)]
     if study.tournament and own:
-        return f"With traits: {listing(_player(study, entry, varied) for entry in own)}."
+        return f"With traits: {listing([_player(study, entry, varied) for entry in own], 4)}."
     touched = any(part in (*_PERFECT, "players") for key in varied for part in key.split("."))
     opening = "Unless said, all" if own or touched else "All"
     everyone = {key: study.experiment.get(key, usual) for key, usual in _PERFECT.items()}

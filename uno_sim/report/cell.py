@@ -8,7 +8,7 @@ from uno_sim.report.standings import disqualifications
 from uno_sim.report.study import Study
 from uno_sim.running.tables import Tables
 
-ROWS = 24
+ROWS = 28
 
 
 def cell_html(tables: Tables) -> str:

@@ -11,7 +11,7 @@ from uno_sim.report.measures import Measure
 from uno_sim.report.study import Estimate, Study, Variant, estimate
 from uno_sim.report.words import shorten
 
-MOST_VARIANTS_IN_ROWS = 16
+MOST_VARIANTS_IN_ROWS = 24
 _ABOVE_FAIR = "win rate above a fair share\n(percentage points)"
 
 
@@ -23,9 +23,9 @@ def effects(study: Study, variants: Sequence[Variant], measure: Measure) -> Char
         for each in found
     ]
     unit = "percentage points" if measure.rate else "%" if relative else measure.noun
-    title = f"Change in {measure.noun if measure.player else measure.name}"
-    if len({study.change_name(each.variant) for each in found}) == 1:
-        title += f" with {study.change_name(found[0].variant)}"
+    causes = {study.change_name(each.variant) for each in found}
+    cause = f" of {causes.pop()}" if len(causes) == 1 else ""
+    title = f"Effect{cause} on {measure.noun if measure.player else measure.name}"
     plot = Dots(study, dots, title, f"change from the baseline\n({unit})")
     if any(len(study.values(factor)) > 2 for factor in study.vary):
         # A sweep's curve passes through its baseline.
@@ -53,7 +53,8 @@ def players(study: Study, variants: Sequence[Variant]) -> Chart:
         name = shorten(study.players[0].player)
         own = [dot for dot in plot.dots if dot.whose == name]
         alone = replace(plot, dots=own, title=f"How often {name} wins a {study.unit}")
-        if curves := plot.curves() or alone.curves(study.vary):
+        mirrored = len(study.players) == 2
+        if curves := (None if mirrored else plot.curves()) or alone.curves(study.vary):
             return curves
     return _thinned(study, variants, dots, title, _ABOVE_FAIR)
 
@@ -84,7 +85,7 @@ def ratings(study: Study, variants: Sequence[Variant]) -> Chart:
 def seats(study: Study, variants: Sequence[Variant]) -> Chart:
     """Every variant if they can be told apart; else the baselines, or the first of those."""
     baselines = [each for each in variants if not each.changed] or variants
-    for shown in (variants, baselines, baselines[:1]):
+    for shown in (variants if len(variants) <= 4 else baselines, baselines[:1]):
         dots = [
             Dot(each, _scaled(estimate(row, "win_rate"), 100, 1 / study.seats(each)), str(at))
             for each in shown

@@ -17,21 +17,30 @@ def effect_findings(study: Study) -> list[str]:
     if len(study.changes) <= MOST_CHANGES_IN_TURN:
         return [_change(study, variants) for variants in study.changes]
     measures = [*GAME_LENGTH, *(MATCH_LENGTH[:1] if study.matches else ()), *study.players[:1]]
-    first, (factor, *others) = study.changes[0], study.vary
-    # A list of named rule sets is taken to open with the one that matters most.
-    named = not others and isinstance(first[0].vary[factor], str)
-    return [*[_change(study, first)] * named, *(_extremes(study, each) for each in measures)]
+    own = [_change(study, variants) for variants in _presets(study)]
+    return [*own, *(_extremes(study, measure) for measure in measures)]
 
 
 def fun_findings(study: Study) -> list[str]:
     if not study.fun:
         return []
-    if len(study.changes) > MOST_CHANGES_IN_TURN:
-        return [_extremes(study, measure) for measure in study.fun]
-    return [
+    many = len(study.changes) > MOST_CHANGES_IN_TURN
+    own = [
         f"With {study.change_name(variants[0])}, a game has {_clauses(study, study.fun, variants)}."
-        for variants in study.changes
+        for variants in (_presets(study) if many else study.changes)
     ]
+    return own + [_extremes(study, measure) for measure in study.fun if many]
+
+
+def _presets(study: Study) -> list[list[Variant]]:
+    """The changes that only swap one whole rule set for another. Each deserves its own sentence."""
+
+    def swaps(variant: Variant) -> bool:
+        factor, *others = variant.changed
+        keys = list(study.keys_set(factor, variant.vary[factor])) or [factor]
+        return not others and keys == ["preset"]
+
+    return [variants for variants in study.changes if swaps(variants[0])]
 
 
 def interaction_findings(study: Study) -> list[str]:
@@ -119,24 +128,27 @@ def _doubt(effects: Sequence[Effect]) -> str:
 
 
 def _extremes(study: Study, measure: Measure) -> str:
-    effects = [each for each in study.effects(measure) if not math.isnan(each.size)]
+    """The largest clear fall and rise in one measure, among the changes without a sentence."""
+    told = [each for variants in _presets(study) for each in variants]
+    effects = [
+        e for e in study.effects(measure) if not math.isnan(e.size) and e.variant not in told
+    ]
     subject = capitalised(measure.noun if measure.player else measure.name)
-    clear = [each for each in effects if each.clear]
-    if not clear:
-        return f"{subject}: {_doubt(effects)} in any variant.{_MORE_GAMES * _unsettled(effects)}"
-    down, up = ("lower", "higher") if measure.player else ("fewer", "more")
+    which = "other change" if told else "change"
+    if not (clear := [each for each in effects if each.clear]):
+        doubt = f"{_doubt(effects)} in any {'other ' * bool(told)}variant"
+        return f"{subject}: {doubt}.{_MORE_GAMES * _unsettled(effects)}"
+    if all(each.negligible for each in effects):
+        return f"{subject}: no {which} does enough to matter."
     falls, rises = ([each for each in clear if sign * each.size > 0] for sign in (-1, 1))
-    parts = [_furthest(study, some, way) for some, way in ((falls, down), (rises, up)) if some]
-    if len(clear) < len(effects):
-        parts.append(f"no clear change in {len(effects) - len(clear)}")
-    parts[0] = parts[0].replace(",", f" of {len(effects)} comparisons,", 1)
-    return f"{subject}: {'; '.join(parts)}."
+    ways = (falls, "fall"), (rises, "rise")
+    parts = [_furthest(study, some, way) for some, way in ways if some]
+    opening = f"{subject}: {'of the other changes, ' * bool(told)}"
+    return f"{opening}the largest {'; the largest '.join(parts)}."
 
 
 def _furthest(study: Study, effects: Sequence[Effect], direction: str) -> str:
     most = max(effects, key=lambda each: abs(each.size))
     setting = study.setting_name(most.variant)
     where = f"with {study.change_name(most.variant)}" + (f" at {setting}" if setting else "")
-    small = ", too little to matter" if all(each.negligible for each in effects) else ""
-    by = "by up to" if len(effects) > 1 else "by"
-    return f"{direction} in {len(effects)}, {by} {amount(most)} ({where}){small}"
+    return f"{direction} is {amount(most)}, {where}{' (too little to matter)' * most.negligible}"

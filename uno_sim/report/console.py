@@ -6,7 +6,8 @@ from pathlib import Path
 from uno_sim.report.assumptions import assumptions
 from uno_sim.report.findings import findings
 from uno_sim.report.grid import Grid
-from uno_sim.report.grids import WIDTH, overview
+from uno_sim.report.grids import WIDTH
+from uno_sim.report.overview import overview
 from uno_sim.report.rankings import standings
 from uno_sim.report.standings import disqualifications
 from uno_sim.report.study import Study
@@ -16,6 +17,7 @@ from uno_sim.running.tables import Tables
 HEIGHT = 40
 LEAST_ENTRANTS = 30
 MOST_DISQUALIFIED = 8
+MOST_FURTHER = 2  # findings beyond the main ones
 _UNBROKEN = "\N{NO-BREAK SPACE}"
 
 
@@ -29,9 +31,9 @@ def describe(tables: Tables) -> str:
         return _screen([heading, points, _files(tables)])
     facts = [line for name, text in assumptions(study).items() for line in _fact(name, text)]
     ending = [_disqualified(study), facts + _files(tables)]
-    room = HEIGHT - _height([heading, points, *ending]) - 4
+    room = HEIGHT - _height([heading, points, *ending]) - 1
     grids = [_grid_lines(grid) for grid in main_grids(study, room)]
-    for sentence in found.further:
+    for sentence in found.further()[:MOST_FURTHER]:
         more = [*points, *_wrap(sentence, "* ")]
         if _height([heading, more, *grids, *ending]) <= HEIGHT:
             points = more
@@ -40,7 +42,7 @@ def describe(tables: Tables) -> str:
 
 def main_grids(study: Study, rows: int) -> list[Grid]:
     if study.tournament:
-        return [standings(study, max(rows, LEAST_ENTRANTS))]
+        return [standings(study, max(rows - 3, LEAST_ENTRANTS))]
     return overview(study, rows)
 
 

@@ -23,7 +23,7 @@ from uno_sim.report.study import Estimate, Study, Variant
 from uno_sim.report.words import plain, shorten
 
 MOST_ROWS = 40
-MOST_COLOURS, MOST_CURVES, MOST_IN_A_ROW = 10, 12, 5
+MOST_COLOURS, MOST_SHADES, MOST_CURVES, MOST_IN_A_ROW = 6, 10, 12, 5
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 _DOUBTFUL = ("could be chance", {"color": FAINT, "marker": "o", "mfc": "white", "linestyle": ""})
 
@@ -70,19 +70,22 @@ class Dots:
         colour, dash = _joined(namers[:1]), _joined(namers[1:])
         colours, dashes = _split(self.dots, colour), _split(self.dots, dash)
         curves = len(_split(self.dots, _joined(namers)))
-        if len(colours) > MOST_COLOURS or len(dashes) > len(_DASHES) or curves > MOST_CURVES:
-            return None
         first = (vary or across or [""])[0]
         ordered = first != "" and self._is_sweep(first) and not (factor and self.dots[0].whose)
+        most = MOST_SHADES if ordered else MOST_COLOURS
+        if len(colours) > most or len(dashes) > len(_DASHES) or curves > MOST_CURVES:
+            return None
         styles = dict(zip(colours, looks(len(colours), ordered=ordered), strict=True))
         lines = dict(zip(dashes, _DASHES, strict=False))
 
         def paint(ax: Axes) -> None:
-            for dots in _split(self.dots, _joined(namers)).values():
+            ticks = sorted({x(dot) for dot in self.dots})
+            nudge = self._nudge(ticks, curves)
+            for at, dots in enumerate(_split(self.dots, _joined(namers)).values()):
                 dots.sort(key=x)
                 style = {**styles[colour(dots[0])], "linestyle": lines[dash(dots[0])]}
-                _curve(ax, [x(dot) for dot in dots], dots, style)
-            if len(ticks := sorted({x(dot) for dot in self.dots})) <= 11 and _spaced(ticks):
+                _curve(ax, [x(dot) + nudge * (at - (curves - 1) / 2) for dot in dots], dots, style)
+            if len(ticks) <= 11 and _spaced(ticks):
                 ax.set_xticks(ticks, [plain(tick) for tick in ticks])
             if self.reference is not None:
                 ax.axhline(self.reference, color=FAINT, linewidth=0.9, zorder=1)
@@ -124,8 +127,16 @@ class Dots:
         pitch = 0.08 + max(0.14 * lines, 0.075 * len(names))
         return Chart(title, paint, width, max(0.9, pitch * len(rows)))
 
+    def _nudge(self, ticks: Sequence[float], curves: int) -> float:
+        """How far apart to set the curves, where their bars are long enough to hide each other."""
+        values = [dot.estimate.value for dot in self.dots]
+        if not any(dot.estimate.margin > (max(values) - min(values)) / 25 for dot in self.dots):
+            return 0
+        gap = min((right - left for left, right in pairwise(ticks)), default=0)
+        return min(0.45 * gap / curves, (ticks[-1] - ticks[0]) / 90)
+
     def _series_and_rows(self) -> tuple[Namer, Namer]:
-        """The smallest grouping goes side by side within the rows that the others name."""
+        """Players, or else the smallest grouping, go side by side within the others' rows."""
         namers: list[Namer] = [
             self._namer(self._factors(self.study.across)),
             self._namer(self._factors(self.study.vary)),
@@ -136,6 +147,8 @@ class Dots:
         if not several:
             return _joined([]), lambda dot: dot.whose or self.study.variant_name(dot.variant)
         series = min(reversed(several), key=lambda namer: counts[namer])
+        if 1 < counts[namers[-1]] <= MOST_IN_A_ROW:
+            series = namers[-1]
         if len(several) == 1 or counts[series] > MOST_IN_A_ROW:
             return _joined([]), _joined(several)
         return series, _joined([namer for namer in several if namer is not series])

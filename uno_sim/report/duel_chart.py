@@ -30,6 +30,8 @@ def head_to_head(study: Study, variant: Variant) -> Chart:
         _label(ax, list(places))
         if len(places) <= MOST_WITH_NUMBERS:
             _write_shares(ax, shares, clear, reach)
+        else:
+            ax.plot(*np.nonzero(clear.T), "o", markersize=2.5, color=INK, mec="white", mew=0.4)
         bar = ax.figure.colorbar(mesh, cax=ax.inset_axes((1.03, 0, 0.035, 1)))
         bar.set_label("row's share of the pair's wins (%)", size=TEXT_SIZE, color=INK)
         bar.ax.tick_params(labelsize=TEXT_SIZE, labelcolor=INK, length=0)

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from uno_sim.report.claims import effect_findings, fun_findings, interaction_findings
+from uno_sim.report.grids import interval
 from uno_sim.report.measures import CARDS, MATCH_LENGTH, TURNS, Measure
 from uno_sim.report.standings import tournament_findings
-from uno_sim.report.study import Row, Study, Variant, estimate
+from uno_sim.report.study import Estimate, Row, Study, Variant, estimate
 from uno_sim.report.words import counted, listing, number, percent, plain, plus_minus, shorten
 
 T = TypeVar("T")
 FEW_GAMES = 1000
+_WIDE = 0.05
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,10 @@ class Findings:
     question: str
     warnings: list[str]
     main: list[str] = field(default_factory=list)
-    further: list[str] = field(default_factory=list)  # for where there is room
+    topics: dict[str, list[str]] = field(default_factory=dict)  # for where there is room
+
+    def further(self) -> list[str]:
+        return [sentence for sentences in self.topics.values() for sentence in sentences]
 
 
 def findings(study: Study) -> Findings:
@@ -30,13 +35,15 @@ def findings(study: Study) -> Findings:
     heading = shorten(study.experiment["name"], 60), _size(study), question, _warnings(study)
     if not study.variants:
         return Findings(*heading)
-    length, fun = _length(study), fun_findings(study) or _fun(study)
+    length, fun = [_length(study)], fun_findings(study) or _fun(study)
     if study.tournament:
-        return Findings(*heading, tournament_findings(study), [length, *fun])
+        return Findings(*heading, tournament_findings(study), {"length": length, "fun": fun})
     if study.changes:
-        further = [*fun, *_skill(study), *interaction_findings(study), length]
-        return Findings(*heading, effect_findings(study), further)
-    return Findings(*heading, [length, *_skill(study)], [*fun, _seats(study)])
+        topics = {"fun": fun, "skill": _skill(study), "effects": interaction_findings(study)}
+        # At one table of several different players, who wins is a main finding.
+        winners = topics.pop("skill") if len(study.settings) == 1 and len(study.players) > 2 else []
+        return Findings(*heading, winners + effect_findings(study), topics | {"length": length})
+    return Findings(*heading, [*length, *_skill(study)], {"fun": fun, "seats": [_seats(study)]})
 
 
 def _size(study: Study) -> str:
@@ -119,14 +126,8 @@ def _skill(study: Study) -> list[str]:
     """How far the best player gets above a fair share. It is described, not tested."""
     if not study.players:
         return []
-    sentences = []
-    for unit in dict.fromkeys(["game", study.unit]):
-        best = [(each, best_player(study, each, unit)) for each in study.baselines]
-        ends = dict(_ends(best, lambda pair: pair[1]["edge"]))
-        edges = (_edge(study, variant, row) for variant, row in ends.items())
-        opening = f"The highest win rate in a {unit} {'is' if len(ends) == 1 else 'runs from'}"
-        sentences.append(f"{opening} {' to '.join(edges)}.")
-    return [_at_baseline(study, " ".join(sentences))]
+    edges = [_edges(study, unit) for unit in dict.fromkeys(["game", study.unit])]
+    return [_at_baseline(study, " ".join(edges))]
 
 
 def best_player(study: Study, variant: Variant, unit: str) -> Row:
@@ -134,11 +135,30 @@ def best_player(study: Study, variant: Variant, unit: str) -> Row:
     return max(rows, key=lambda row: row["edge"])
 
 
-def _edge(study: Study, variant: Variant, row: Row) -> str:
-    rate = percent(row["win_rate"]) + plus_minus(100 * estimate(row, "edge").margin, 1)
-    whose = " at ".join(filter(None, [shorten(row["player"]), study.setting_name(variant)]))
-    luck = "" if row["low"] > 0 else ", which luck could explain"
-    return f"{rate} ({whose}) against a fair share of {percent(row['fair_share'])}{luck}"
+def _edges(study: Study, unit: str) -> str:
+    best = [(each, best_player(study, each, unit)) for each in study.baselines]
+    if len(best) == 1:
+        row = best[0][1]
+        rate = _rate(row["win_rate"], *(row["fair_share"] + row[end] for end in ("low", "high")))
+        luck = "" if row["low"] > 0 else ", which luck could explain"
+        return (
+            f"The highest win rate in a {unit} is {rate} ({shorten(row['player'])}) against a fair"
+            f" share of {percent(row['fair_share'])}{luck}."
+        )
+    least, most = (
+        f"{interval(estimate(row, 'edge'), 1, 100)} points"
+        f" ({shorten(row['player'])} at {study.setting_name(variant)})"
+        for variant, row in _ends(best, lambda pair: pair[1]["edge"])
+    )
+    return f"The highest win rate in a {unit} is above a fair share by {least} to {most}."
+
+
+def _rate(rate: float, low: float, high: float) -> str:
+    """A wide interval of a rate is too lopsided for ±."""
+    margin = Estimate(rate, low, high).margin
+    if margin > _WIDE:
+        return f"{percent(rate)} [{percent(low)} to {percent(high)}]"
+    return percent(rate) + plus_minus(100 * margin, 1)
 
 
 def _seats(study: Study) -> str:
@@ -147,8 +167,7 @@ def _seats(study: Study) -> str:
 
     widest = max(study.variants, key=lambda v: ends(v)[1]["win_rate"] - ends(v)[0]["win_rate"])
     low, high = (
-        f"{percent(row['win_rate'])}{plus_minus(100 * estimate(row, 'win_rate').margin, 1)}"
-        f" (seat {row['seat']})"
+        f"{_rate(row['win_rate'], row['low'], row['high'])} (seat {row['seat']})"
         for row in ends(widest)
     )
     where = f"{_where(study, widest)}, where they differ most" if len(study.variants) > 1 else ""

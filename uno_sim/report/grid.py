@@ -1,6 +1,7 @@
 """A table of text, ready for a terminal or a page."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 from uno_sim.report.words import columns_taken
 
@@ -21,6 +22,7 @@ class Grid:
         body = _decimals_aligned([row for row in self.rows if len(row) > 1], self.names)
         columns = zip(self.header, *body, strict=True)
         widths = [max(map(columns_taken, column)) for column in columns]
+        self._widen_for_spans(widths)
         cells = iter(body)
         rows = (self._line(next(cells), widths) if len(row) > 1 else row[0] for row in self.rows)
         spans = [self._span_line(widths)] if self.spans else []
@@ -28,6 +30,18 @@ class Grid:
 
     def width(self) -> int:
         return max(map(columns_taken, self.lines()))
+
+    def tightened(self) -> "Grid":
+        """A little narrower: `5.0±0.1`."""
+        return replace(self, rows=[[cell.replace(" ±", "±") for cell in row] for row in self.rows])
+
+    def _widen_for_spans(self, widths: list[int]) -> None:
+        start = 0
+        for text, count in self.spans:
+            lacking = columns_taken(text) - sum(widths[start : start + count])
+            for extra in range(lacking - len(_GAP) * (count - 1)):
+                widths[start + extra % count] += 1
+            start += count
 
     def _line(self, cells: list[str], widths: list[int]) -> str:
         padded = []
@@ -40,7 +54,13 @@ class Grid:
         parts, start = [], 0
         for text, count in self.spans:
             width = sum(widths[start : start + count]) + len(_GAP) * (count - 1)
-            parts.append(f" {text} ".center(width, "-") if text else " " * width)
+            room = width - columns_taken(text)
+            rule = "-" * (room // 2 - 1) + " "
+            parts.append(
+                f"{rule}{text}{rule[::-1]}{'-' * (room % 2)}"
+                if text and room >= 4
+                else " " * room + text
+            )
             start += count
         return _GAP.join(parts).rstrip()
 
@@ -49,7 +69,7 @@ def _decimals_aligned(rows: list[list[str]], names: int) -> list[list[str]]:
     """Pads what follows each number (` ±0.1?`) to one width, so that the numbers line up."""
 
     def tail(cell: str) -> int:
-        return len(cell) - len(cell.split(" ")[0].rstrip("?="))
+        return len(cell) - len(re.split("[ ±]", cell)[0].rstrip("?="))
 
     tails = [max(map(tail, column)) for column in zip(*rows, strict=True)]
     return [

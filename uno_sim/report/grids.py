@@ -1,8 +1,6 @@
-"""The tables that people read, each in the layout that suits the experiment and the room."""
+"""The layouts of the tables that people read."""
 
-import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from uno_sim.report.grid import Grid
 from uno_sim.report.measures import Measure
@@ -17,7 +15,6 @@ from uno_sim.report.words import (
 )
 
 WIDTH = 100
-LEAST_ROWS = 24  # a whole table may take these, however much else there is to say
 MOST_FACTOR_COLUMNS = 3
 INTERVALS = "± is a 95% interval"
 
@@ -27,11 +24,15 @@ def interval(found: Estimate, decimals: int, scale: int = 1, *, signed: bool = F
     return value + plus_minus(scale * found.margin, decimals)
 
 
-def _cells(study: Study, measure: Measure) -> Callable[[Variant], str]:
-    """What stands for a measure in a table: its change from the baseline, or else its mean."""
+def _decimals(study: Study, measure: Measure) -> int:
     changes = [effect.change for effect in study.effects(measure)]
     levels = [level for each in study.baselines if (level := study.level(each, measure))]
-    decimals = decimals_for(measure.scale * each.margin for each in changes or levels)
+    return decimals_for(measure.scale * each.margin for each in changes or levels)
+
+
+def _cells(study: Study, measure: Measure) -> Callable[[Variant], str]:
+    """What stands for a measure in a table: its change from the baseline, or else its mean."""
+    decimals = _decimals(study, measure)
 
     def cell(variant: Variant) -> str:
         if effect := study.effect(variant, measure):
@@ -43,12 +44,17 @@ def _cells(study: Study, measure: Measure) -> Callable[[Variant], str]:
     return cell
 
 
+def _bare(cell: str) -> str:
+    """A cell without its interval."""
+    return cell.split()[0].rstrip("?") + "?" * cell.endswith("?")
+
+
 def _note(study: Study, rows: Sequence[Sequence[str]]) -> str:
     if not study.changes:
         return f"{INTERVALS}."
     doubt = "; ? could be chance" if any(cell.endswith("?") for row in rows for cell in row) else ""
     baseline = study.named(study.variants[0].vary)
-    return f"Changes from the baseline ({baseline}). {INTERVALS}{doubt}."
+    return f"Signed figures are changes from the baseline ({baseline}). {INTERVALS}{doubt}."
 
 
 def by_variant(
@@ -71,33 +77,65 @@ def by_variant(
     return Grid(header, rows, len(names), note=_note(study, rows))
 
 
-def by_measure(study: Study, measures: Sequence[Measure], folded: int) -> Grid:
-    """A block of settings for each measure, with the last `folded` of `across` side by side."""
-    down = study.across[: len(study.across) - folded]
-    lines = grouped(study.variants, down)
+def by_measure(
+    study: Study, measures: Sequence[Measure], variants: Sequence[Variant], beside: Sequence[str]
+) -> Grid:
+    """For each measure, a row for each setting and a column for each change.
+
+    The `across` factors in `beside` go side by side.
+    """
+    down = [name for name in differing(variants, study.across) if name not in beside]
+    lines = grouped(variants, down)
     rows = []
     for measure in measures:
         cell = _cells(study, measure)
         rows.append([capitalised(measure.heading) if measure.player is None else measure.heading])
         for line in lines:
-            name = study.named({factor: line[0].across[factor] for factor in down})
-            cells = (cell(each) if each.changed else cell(each).split()[0] for each in line)
-            rows.append([f"  {name}", *cells])
+            cells = (cell(each) if each.changed else _bare(cell(each)) for each in line)
+            rows.append([f"  {_setting(study, line[0], down)}", *cells])
     names = [_column_name(study, each) for each in lines[0]]
-    beside = study.across[len(down) :]
-    spans = [
-        (study.named({factor: group[0].across[factor] for factor in beside}), len(group))
-        for group in grouped(lines[0], beside)
-    ]
+    spans = [(_setting(study, group[0], beside), len(group)) for group in grouped(lines[0], beside)]
     corner = shorten(study.vary[0]) if len(study.vary) == 1 and not study.switches else ""
-    return Grid([corner, *names], rows, 1, [("", 1), *spans] if folded else [], _note(study, rows))
+    return Grid([corner, *names], rows, 1, [("", 1), *spans] if beside else [], _note(study, rows))
+
+
+def by_change(study: Study, measures: Sequence[Measure], variants: Sequence[Variant]) -> Grid:
+    """A row for each change, and for each measure a column for each setting.
+
+    Only the widest interval of each column is given.
+    """
+    factors, settings = differing(variants, study.across), grouped(variants, study.across)
+    columns = []
+    for measure in measures:
+        cell, decimals = _cells(study, measure), _decimals(study, measure)
+        for setting in settings:
+            margins = [
+                measure.scale * each.change.margin for each in study.effects(measure, setting)
+            ]
+            widest = plus_minus(max(margins, default=0), decimals).removeprefix(" ±")
+            columns.append([*(_bare(cell(each)) for each in setting), widest or NO_VALUE])
+    names = [*(study.brief_name(each) for each in settings[0]), "± at most"]
+    rows = [list(row) for row in zip(names, *columns, strict=True)]
+    labels = [", ".join(shorten(own[0].across[name]) for name in factors) for own in settings]
+    header = [", ".join(map(shorten, factors)), *labels * len(measures)]
+    spans = [("", 1), *((measure.heading, len(settings)) for measure in measures)]
+    return Grid(header, rows, 1, spans, _note(study, rows))
+
+
+def differing(variants: Sequence[Variant], factors: Sequence[str]) -> list[str]:
+    return [name for name in factors if len(grouped(variants, [name])) > 1]
+
+
+def _setting(study: Study, variant: Variant, factors: Sequence[str]) -> str:
+    return study.named({factor: variant.across[factor] for factor in factors})
 
 
 def _column_name(study: Study, variant: Variant) -> str:
     if len(study.vary) == 1 and not study.switches:
         return shorten(*variant.vary.values())
-    both = len(study.vary) == len(variant.changed) == 2 and len(study.changes) == 3
-    return "both" if both else study.change_name(variant)
+    if len(study.vary) == 2 and len(study.changes) == 3 and len(variant.changed) != 1:
+        return "both" if variant.changed else "neither"
+    return study.change_name(variant)
 
 
 def by_player(study: Study, variant: Variant) -> Grid:
@@ -118,59 +156,3 @@ def by_player(study: Study, variant: Variant) -> Grid:
     ]
     note = f"Wins and points are for each seat held. {INTERVALS}."
     return Grid([*header, "points left in hand"], rows, note=note)
-
-
-def overview(study: Study, most_rows: int) -> list[Grid]:
-    """The main figures of an experiment, within the width of a screen and about so many rows."""
-    if len(study.variants) == 1:
-        players = [by_player(study, study.variants[0])] if study.players else []
-        return [replace(by_variant(study, study.lengths), note=""), *players]
-    measures = [*study.lengths, *study.players[:1]]
-    whole = [_narrowed(study, study.variants)]
-    if study.changes and study.across and len(set(map(len, study.settings))) == 1:
-        for folded in range(min(2, len(study.across))):
-            wide = by_measure(study, measures, folded)
-            if len({len(row) for row in wide.rows}) == 2 and wide.width() <= WIDTH:
-                whole.append(wide)
-    for rows in (most_rows, LEAST_ROWS):
-        if fitting := [grid for grid in whole if len(grid.rows) <= rows]:
-            return fitting[:1]
-    return [_selection(study, max(most_rows, LEAST_ROWS // 2))]
-
-
-def _narrowed(study: Study, variants: Sequence[Variant]) -> Grid:
-    """Drops further players, then the lesser measures of length, then cuts names, until it fits."""
-    players, lengths = study.players[: 1 if len(study.players) == 2 else 5], list(study.lengths)
-    while (grid := by_variant(study, [*lengths, *players], variants)).width() > WIDTH:
-        if len(players) > 1:
-            players.pop()
-        elif len(lengths) > 3:
-            lengths.pop()
-        else:
-            longest = max(len(row[0]) for row in grid.rows if len(row) > 1)
-            room = max(12, longest - grid.width() + WIDTH)
-            rows = [[shorten(row[0], room if row[1:] else WIDTH), *row[1:]] for row in grid.rows]
-            return replace(grid, rows=rows)
-    return grid
-
-
-def _selection(study: Study, most_rows: int) -> Grid:
-    """As many variants as fit, with their baselines: those that change most."""
-    measures = [*study.lengths[:1], *study.players[:1]]
-    strength = dict.fromkeys(study.variants, 0.0)
-    for effects in map(study.effects, measures):
-        largest = max((abs(each.size) for each in effects if each.clear), default=math.inf)
-        for each in effects:
-            strength[each.variant] += each.clear * abs(each.size) / largest
-    baselines = {each: setting[0] for setting in study.settings for each in setting}
-    headed = bool(study.changes) and len(study.settings) > 1
-    chosen: set[Variant] = set()
-    for variant in sorted(strength, key=lambda each: -strength[each]):
-        more = chosen | {variant, baselines[variant]}
-        if len(more) + headed * sum(not each.changed for each in more) > most_rows:
-            break
-        chosen = more
-    grid = _narrowed(study, list(chosen))
-    which = "that change most" if any(strength.values()) else "that come first"
-    shown = f"These are the {len(chosen)} variants {which}; the tables have all {len(strength)}."
-    return replace(grid, note=f"{grid.note} {shown}")

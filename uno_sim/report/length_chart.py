@@ -37,15 +37,18 @@ def lengths(study: Study, variants: Sequence[Variant], *, tail: bool = False) ->
 
 def _few(study: Study, variants: Sequence[Variant]) -> tuple[list[Variant], str]:
     """As many variants as can be told apart, and words for which they are."""
-    if len(variants) <= MOST_CURVES:
-        return list(variants), ""
     settings = grouped(variants, study.across)
+    one_way = len(settings) in (1, len(variants))
+    if len(variants) <= (MOST_CURVES if one_way else 4):
+        return list(variants), ""
     usual = min(settings, key=lambda setting: abs(study.seats(setting[0]) - USUAL_SEATS))
+    where = f" at {study.setting_name(usual[0])}" if len(usual) > 1 and len(settings) > 1 else ""
     if 1 < len(usual) <= MOST_CURVES:
-        return usual, f" at {study.setting_name(usual[0])}"
-    ranked = sorted(variants, key=lambda each: each.summary["turns_mean"])
-    ends = dict.fromkeys([variants[0], ranked[0], ranked[-1]])
-    return list(ends), ": the first, shortest and longest variants"
+        return usual, where
+    among = usual if len(usual) > 1 else variants
+    ranked = sorted(among, key=lambda each: each.summary["turns_mean"])
+    ends = dict.fromkeys([among[0], ranked[0], ranked[-1]])
+    return list(ends), f"{where}: the first, shortest and longest variants"
 
 
 def _counts(study: Study, variant: Variant) -> NDArray[np.float64]:

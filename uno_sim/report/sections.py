@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from uno_sim.playing.fun import COMEBACK
 from uno_sim.report import charts
 from uno_sim.report.canvas import Chart
 from uno_sim.report.duel_chart import head_to_head
 from uno_sim.report.grid import Grid
-from uno_sim.report.grids import by_variant, overview
+from uno_sim.report.grids import by_variant
 from uno_sim.report.length_chart import lengths
 from uno_sim.report.listings import length_spread, skill_edges, unfinished_games, win_rates
 from uno_sim.report.measures import PLAY, TURNS, Measure
+from uno_sim.report.overview import overview
 from uno_sim.report.rankings import ranking
 from uno_sim.report.study import Study
 
 MOST_MAPS = 4
-OVERVIEW_ROWS = 32
+OVERVIEW_ROWS, OVERVIEW_WIDTH = 24, 125
 _TURNS = (
     "A turn is a seat laying a card or drawing in its own time. A jump-in is not a turn, so the "
     "cards played are the fairer measure of how much play there is."
@@ -24,6 +26,7 @@ _TURNS = (
 
 @dataclass(frozen=True)
 class Section:
+    topic: str  # which of the further findings it opens with
     title: str
     lead: str
     charts: dict[str, Chart] = field(default_factory=dict)  # by the name of the file
@@ -50,13 +53,13 @@ def _ratings(study: Study) -> Section:
     lead = (
         "Of the games won by either of two entrants, one rated 100 higher takes about 64%. Bars "
         "are 95% intervals. The map shows those shares as they were played: blue where the row's "
-        "entrant is ahead, and with a ? where that could be chance."
+        "entrant is ahead. A ? could be chance; in a large map, only the dotted squares could not."
     )
     drawn = {"ratings": charts.ratings(study, study.variants)}
     for number, variant in enumerate(study.variants[:MOST_MAPS], 1):
         drawn["head-to-head" + f"-{number}" * (number > 1)] = head_to_head(study, variant)
     grids = {study.variant_name(v) or "The ranking": ranking(study, v) for v in study.variants}
-    return Section("Ratings", lead, drawn, grids)
+    return Section("ratings", "Ratings", lead, drawn, grids)
 
 
 def _effect_charts(study: Study, measures: Sequence[Measure]) -> dict[str, Chart]:
@@ -74,17 +77,17 @@ def _effects(study: Study) -> Section:
     )
     rates = [] if study.tournament else study.players
     grids = {
-        "The main figures": overview(study, OVERVIEW_ROWS)[0],
+        "The main figures": overview(study, OVERVIEW_ROWS, OVERVIEW_WIDTH)[0],
         "Cards drawn, jump-ins and stacks": by_variant(study, PLAY),
     }
-    if len(study.variants) + len(study.settings) > OVERVIEW_ROWS:
+    if len(study.variants) + len(study.settings) > OVERVIEW_ROWS - 4:
         grids["Every variant"] = by_variant(study, [*study.lengths, *rates[:5]])
     drawn = _effect_charts(study, [*study.lengths[:4], *rates[:1]])
-    return Section("What the changes do", lead, drawn, grids)
+    return Section("effects", "What the changes do", lead, drawn, grids)
 
 
 def _length(study: Study) -> Section:
-    lead = "Most games are near the peak, and the tail shows how often one drags on."
+    lead = "One figure shows the usual lengths, and the other how often a game drags on."
     drawn = {
         "lengths": lengths(study, study.variants),
         "length-tail": lengths(study, study.variants, tail=True),
@@ -95,7 +98,7 @@ def _length(study: Study) -> Section:
         grids = {"Means": by_variant(study, [*study.lengths, *PLAY]), **grids}
         if len(study.variants) > 1:
             drawn["mean-turns"] = charts.means(study, study.variants, TURNS)
-    return Section("How long a game is", lead, drawn, grids)
+    return Section("length", "How long a game is", lead, drawn, grids)
 
 
 def _winners(study: Study) -> Section:
@@ -109,7 +112,7 @@ def _winners(study: Study) -> Section:
         grids["Win rates by player"] = win_rates(study, "players")
     drawn["seats"] = charts.seats(study, study.variants)
     grids["Win rates by seat"] = win_rates(study, "seats")
-    return Section("Who wins", lead, drawn, grids)
+    return Section("seats", "Who wins", lead, drawn, grids)
 
 
 def _skill(study: Study) -> Section:
@@ -119,23 +122,27 @@ def _skill(study: Study) -> Section:
     )
     # In single games this chart would repeat the best line of the one before.
     drawn = {"skill": charts.skill(study, study.variants)} if study.matches else {}
-    return Section("Skill against luck", lead, drawn, {"The best player": skill_edges(study)})
+    return Section(
+        "skill", "Skill against luck", lead, drawn, {"The best player": skill_edges(study)}
+    )
 
 
 def _fun(study: Study) -> Section:
     lead = (
-        "Things that can be counted and that may make a game lively: how often the lead changes "
-        "hands, how often the winner comes from behind, the largest single draw, the longest wait "
-        "between a seat's moves, and the share of turns that offer a real choice."
+        "The leader is whoever alone holds the fewest cards. A comeback is a win from "
+        f"{COMEBACK} or more cards behind. The longest wait is in other seats' turns and "
+        "jump-ins. A turn has a real choice if two or more different cards could be laid."
     )
     grids = {"The figures": by_variant(study, study.fun)}
-    return Section("Fun and interest", lead, _effect_charts(study, study.fun), grids)
+    return Section("fun", "Fun and interest", lead, _effect_charts(study, study.fun), grids)
 
 
 def _unfinished(study: Study) -> Section:
     if not study.total("unfinished"):
-        return Section("Unfinished games", "There are none: every game had a winner.")
+        return Section("unfinished", "Unfinished games", "There are none: every game had a winner.")
     lead = "A game that reaches max_turns counts as played, as nobody's win, and as it stood."
     several = len(study.variants) > 1
     drawn = {"unfinished": charts.unfinished(study, study.variants)} if several else {}
-    return Section("Unfinished games", lead, drawn, {"The counts": unfinished_games(study)})
+    return Section(
+        "unfinished", "Unfinished games", lead, drawn, {"The counts": unfinished_games(study)}
+    )

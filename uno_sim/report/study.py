@@ -20,7 +20,7 @@ from uno_sim.running.tables import Tables
 Row = dict[str, Any]
 SIGNIFICANCE = 0.05
 _OFF = {"false", "off", "no", "none", "without"}
-_ON = {"true", "on", "yes", "with"}
+_ON = {"true", "on", "yes", "with", "same", "numbers"}  # the last two are what `true` means
 _SPOKEN = {"jump_in": "jump-ins", "jump_ins": "jump-ins", "seven_zero": "seven-zero"}
 
 
@@ -88,7 +88,7 @@ class Study:
         self.tournament = "entrants" in self.experiment
         self.fun = [each for each in FUN if f"{each.key}_mean" in columns]
         self.lengths = [*GAME_LENGTH, *(MATCH_LENGTH if self.matches else ())]
-        self._rows: dict[str, dict[tuple[str, ...], list[Row]]] = {}
+        self._rows: dict[str, dict[tuple[Any, ...], list[Row]]] = {}
         summaries = tables.summary.to_dict("records")
         variants = [self._variant(row, summaries[0]) for row in summaries]
         # Each setting's variants: the baseline, then the simplest changes first.
@@ -103,8 +103,8 @@ class Study:
         changed = tuple(name for name in self.vary if row[name] != first[name])
         return Variant(across, vary, changed, row)
 
-    def _key(self, row: Mapping[Any, Any]) -> tuple[str, ...]:
-        return tuple(plain(row[name]) for name in (*self.across, *self.vary))
+    def _key(self, row: Mapping[Any, Any]) -> tuple[Any, ...]:
+        return tuple(row[name] for name in (*self.across, *self.vary))
 
     def rows(self, table: str, variant: Variant) -> list[Row]:
         """One variant's rows of a table."""
@@ -135,8 +135,8 @@ class Study:
         return sum(abs(each.size) for each in self.effects(rate) if each.clear)
 
     def win_rate(self, player: str) -> Measure:
-        name = shorten(player)
-        return Measure("win_rate", f"{name} wins", f"the win rate of {name}", True, player)
+        name, of = shorten(player), "match " * self.matches
+        return Measure("win_rate", f"{name} {of}wins", f"the {of}win rate of {name}", True, player)
 
     def level(self, variant: Variant, measure: Measure) -> Estimate | None:
         """A measure's mean in a variant, unless it is of a player who is not there."""
@@ -171,23 +171,33 @@ class Study:
         }
 
     def label(self, factor: str, value: Any) -> str:
-        """`4 seats`, `stacking`, `no stacking` or `stacking = up`."""
-        spoken = factor if "." in factor else _SPOKEN.get(factor, factor.replace("_", " "))
-        name, text = shorten(spoken), shorten(value)
+        """`4 seats`, `stacking`, `no stacking`, `stacking = up`, or a name in quotes."""
+        name, text = _spoken(factor), shorten(value)
+        if factor == "preset":
+            return f"the {text} preset"
         if factor in ("seats", "decks") and isinstance(value, int):
             return counted(value, factor[:-1])
         off = [each for each in self.values(factor) if plain(each).lower() in _OFF]
         if off == [value]:
             return f"no {name}"
-        if len(off) == 1 and len(self.values(factor)) == 2 and text.lower() in {*_ON, "same"}:
+        if len(off) == 1 and len(self.values(factor)) == 2 and text.lower() in _ON:
             return name
-        return f"{name} = {text}"
+        speaks = self.vary == [factor] and isinstance(value, str) and self.keys_set(factor, value)
+        return f'"{text}"' if speaks else f"{name} = {text}"
+
+    def keys_set(self, factor: str, value: Any) -> Row:
+        """What a label of a named `vary` factor stands for."""
+        labels = self.experiment["vary"][factor]
+        return labels.get(value, {}) if isinstance(labels, Mapping) else {}
 
     @cached_property
     def switches(self) -> bool:
         """Whether all that is varied is simply on or off."""
-        labels = (self.label(name, value) for name in self.vary for value in self.values(name))
-        return not any(" = " in label for label in labels)
+        return all(
+            self.label(name, value).removeprefix("no ") == _spoken(name)
+            for name in self.vary
+            for value in self.values(name)
+        )
 
     def named(self, labels: Mapping[str, Any]) -> str:
         return ", ".join(self.label(factor, value) for factor, value in labels.items())
@@ -212,6 +222,10 @@ class Study:
     def setting_name(self, variant: Variant) -> str:
         """`4 seats, 1 deck`. Empty where there is only one setting."""
         return self.named(variant.across) if len(self.settings) > 1 else ""
+
+
+def _spoken(factor: str) -> str:
+    return shorten(factor if "." in factor else _SPOKEN.get(factor, factor.replace("_", " ")))
 
 
 def estimate(row: Row, column: str) -> Estimate:
