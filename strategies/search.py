@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim import Card, InputError, Position, Strategy, View, parameter
+from uno_sim import CHALLENGE, Card, InputError, Position, Strategy, View, parameter
 
 
 class Search(Strategy):
@@ -11,7 +11,8 @@ class Search(Strategy):
 
     `budget` is the games that it plays out for a decision, with the built-in `policy` in every
     seat. The moves share their deals and luck, and after each round the worse half is dropped. It
-    plays to win the game, in a match too.
+    plays to win the game, in a match too. Whether to challenge it leaves to the policy, as random
+    hands would make most Wild Draw Fours look like bluffs.
     """
 
     budget: int = parameter(2000, low=1, high=10_000_000)
@@ -34,7 +35,10 @@ class Search(Strategy):
 
     def best_choice(self, view: View) -> Any:
         position, policy = Position.from_view(view), self.rolls_out_with()
-        choices, own = position.choices, position.choice_of(policy)
+        own = position.choice_of(policy)
+        if own == CHALLENGE:
+            return own
+        choices = [choice for choice in position.choices if choice != CHALLENGE]
         wins = np.array([self.head_start * (choice == own) for choice in choices])
         budget = self.budget
         for rounds_left in range(math.ceil(math.log2(len(choices))), 0, -1):

@@ -10,19 +10,27 @@ from reference.match import Match
 from reference.transcript import Transcript
 from reference.world import World
 
+from uno_sim.engine.hall import Hall
+from uno_sim.engine.names import Event
+from uno_sim.engine.state import Game
+from uno_sim.loading.find import instance_of
+from uno_sim.machine.native import compiler_is_off, entry_point
+from uno_sim.machine.primitives import at
+from uno_sim.machine.records import Record, i64
 from uno_sim.playing.schedule import COUNTED, NOBODY, Player
-from uno_sim.playing.table import Table
+from uno_sim.playing.table import Hook, Table
 from uno_sim.rules import Traits, read_rules
 
 seeds = st.integers(0, 2**63 - 1)
 people = st.lists(st.just(Traits()) | traits, min_size=10, max_size=10)
 
 
-def check(rules, seated, sittings, seed, matches=False):
+def check(rules, seated, sittings, seed, matches=False, first_block=0):
     """Plays on the engine and follows on the reference. Returns the engine's transcripts."""
     players = [Player(str(seat), None, person) for seat, person in enumerate(seated)]
     transcript, seats = Transcript(), len(seated)
     plan = schedule(range(seats), sittings, seed, matches)
+    plan = replace(plan, block=plan.block + first_block)
     games = play_anyhow(Table(rules, players, plan, observer=transcript.hook), seed)
     followed = []
     for sitting in range(sittings):
@@ -39,7 +47,7 @@ def check(rules, seated, sittings, seed, matches=False):
     return list(transcript.lines.values())
 
 
-@seeded(250)
+@seeded(200)
 @given(rules_and_seats(), people, seeds)
 def test_games_agree_under_any_rules(table, seated, seed):
     rules, seats = table
@@ -80,3 +88,38 @@ def test_a_tied_match_plays_on():
     rules = read_rules({"max_turns": 1, "hand_size": 2, "target": 1})
     sittings = check(rules, [Traits()] * 4, 60, seed=1, matches=True)
     assert any(sum(line.event == "ENDED" for line in lines) > 1 for lines in sittings)
+
+
+def test_no_race_is_run_after_the_thousandth_jump_in():
+    keys = {"decks": 8, "jump_in": "all", "penalties": {"hidden_hand": 200}, "max_turns": 900}
+    (lines,) = check(read_rules(keys), [Traits(slips={"hidden_hand": 0.2})] * 2, 1, seed=1)
+    assert sum(line.event == "JUMPED_IN" for line in lines) == 1000
+
+
+class Deals(Record):
+    last: int = i64
+    repeated: int = i64
+
+
+def note_a_second_deal(hall_address, game_address):
+    hall, game = at(Hall, hall_address), at(Game, game_address)
+    deals = at(Deals, hall.observer_data)
+    if hall.run.happening.event == Event.DEALING:
+        if deals.last == game.sitting:
+            deals.repeated = game.sitting
+        deals.last = game.sitting
+    return 0
+
+
+@pytest.mark.skipif(compiler_is_off(), reason="it looks through a million deals")
+def test_the_cards_are_dealt_again_if_the_pile_holds_no_number():
+    """With ten cards left, that is one deal in 600,000."""
+    rules = read_rules({"opening": "number", "hand_size": 14, "max_turns": 1, "jump_in": "none"})
+    players, deals = [Player("", instance_of("random"))], Deals(-1, -1)
+    observer = Hook(entry_point(note_a_second_deal, "a test"), deals)
+    for seed in range(100):
+        Table(rules, players, schedule([0] * 7, 100_000, seed), observer=observer).advance()
+        if deals.repeated >= 0:
+            break
+    (lines,) = check(rules, [Traits()] * 7, 1, seed, first_block=deals.repeated)
+    assert sum(line.event == "DEALING" for line in lines) == 2

@@ -15,6 +15,7 @@ from uno_sim.engine.names import Decision
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError, StrategyError
+from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
 from uno_sim.loading.installed import built_in_names
 from uno_sim.machine.primitives import lowest_bit, nth_bit
@@ -69,7 +70,7 @@ def listed(game: Game) -> str:
 
 def seated(strategy: Any) -> BaseStrategy:
     """The same instance for the same class or built-in, so that its table can be used again."""
-    lasting = isinstance(strategy, type) or strategy in built_in_names()
+    lasting = is_strategy(strategy) or strategy in built_in_names()
     return _lasting_instance(strategy) if lasting else instance_of(strategy)
 
 
@@ -80,7 +81,9 @@ def seated_all(strategies: list[Any]) -> list[BaseStrategy]:
     return [loaded[id(each)] for each in strategies]
 
 
-_lasting_instance = lru_cache(maxsize=64)(instance_of)
+@lru_cache(maxsize=64)
+def _lasting_instance(strategy: Any) -> BaseStrategy:
+    return instance_of(strategy) if isinstance(strategy, str) else strategy()
 
 
 def code_chosen(strategy: BaseStrategy, book: Rulebook, game: Game) -> int:

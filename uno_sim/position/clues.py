@@ -15,6 +15,7 @@ from uno_sim.contract.view import View
 from uno_sim.engine.hands import matching
 from uno_sim.engine.names import Event
 from uno_sim.engine.state import HISTORY, Game, Happening
+from uno_sim.position.raw import as_array
 from uno_sim.rules import Draw, DrawFour, PlayDrawn
 
 _HAPPENING = np.dtype(Happening)
@@ -164,7 +165,7 @@ _END = [(Event.ENDED, 0, 0)]
 
 
 def _events(game: Game) -> _Events:
-    ring, count = np.frombuffer(game.history, _HAPPENING), game.tallies.events
+    ring, count = as_array(game.history, _HAPPENING), game.tallies.events
     events: _Events = (ring[:count] if count <= HISTORY else np.roll(ring, -count)).tolist()
     return events
 
@@ -190,5 +191,5 @@ def _shown(game: Game, chair: int) -> list[int]:
     hand = game.seats[chair].hand
     if not hand.watchers >> game.asked & 1:
         return []
-    counts = bytes(game.shown[hand.dealt_to][game.asked])
+    counts = as_array(game.shown[hand.dealt_to][game.asked]).tolist()
     return [card for card, count in enumerate(counts) for _ in range(count)]

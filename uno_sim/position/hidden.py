@@ -15,6 +15,7 @@ from uno_sim.engine.state import MAX_CARDS, Game
 from uno_sim.machine.primitives import clear, select
 from uno_sim.machine.records import Record, Row, i64, row, u8
 from uno_sim.position.clues import Clues, Contradiction
+from uno_sim.position.raw import as_array, read_as
 
 # A card is marked with this if it cannot be in the pile, which was seen shuffled without it.
 _HELD = CODES
@@ -38,7 +39,7 @@ class Hidden(Record):
 
 def wiped(book: Rulebook, whole: Game) -> Game:
     """A copy without the cards, and the choices in a race, that the deciding seat cannot see."""
-    game = Game.from_buffer_copy(whole)
+    game = read_as(Game, whole)
     clear(game.pile)
     for seat in set(range(book.seats)) - {game.asked}:
         hand = game.seats[seat].hand
@@ -80,10 +81,10 @@ def arrange(view: View, seats: Sequence[int], doubted: set[int]) -> Hidden:
     holders = [seat for seat in seats for _ in clues.hands[seat].places]
 
     hidden = Hidden(places=len(cards), in_hands=len(allowed))
-    np.frombuffer(hidden.cards, np.uint8)[: len(cards)] = _matched(allowed, cards)
-    np.frombuffer(hidden.holder, np.uint8)[: len(holders)] = holders
-    np.frombuffer(hidden.allowed, np.int64)[: len(cards)] = CARD_BITS
-    np.frombuffer(hidden.allowed, np.int64)[: len(allowed)] = allowed
+    as_array(hidden.cards)[: len(cards)] = _matched(allowed, cards)
+    as_array(hidden.holder)[: len(holders)] = holders
+    as_array(hidden.allowed, np.int64)[: len(cards)] = CARD_BITS
+    as_array(hidden.allowed, np.int64)[: len(allowed)] = allowed
     if game.challengeable and (accused := _last_to_lay(book, game)) in holders:
         hidden.judged_from = holders.index(accused)
         hidden.judged_to = hidden.judged_from + holders.count(accused) - clues.caught
@@ -98,7 +99,7 @@ def _last_to_lay(book: Rulebook, game: Game) -> int:
 
 
 def _counts(counts: Row[int]) -> np.ndarray:
-    return np.frombuffer(counts, np.uint8, KINDS)  # type: ignore[call-overload]
+    return as_array(counts)[:KINDS]
 
 
 def _matched(allowed: np.ndarray, cards: np.ndarray) -> np.ndarray:

@@ -61,6 +61,8 @@ def pose(hall: Hall, game: Game, moment: Moment) -> None:
     if game.decision in _ASKED_BY:
         step = _ASKED_BY[Decision(game.decision)]
         game.to_do = hall.book.sets_off[game.top] >> step + 1 << step + 1
+    if game.decision == Decision.DOUBLE and game.seats[0].hand.size == 1:
+        game.to_do |= 1 << Step.CALL_UNO
     game.legal = _legal(hall, game, moment)
     _remember(game, Event.OPENED, game.top)
     if Card(game.top) in WILDS and game.decision != Decision.NAME_COLOUR:

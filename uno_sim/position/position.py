@@ -21,6 +21,7 @@ from uno_sim.position.choices import Choice
 from uno_sim.position.describing import about, deal_the_rest, lay_out, read_layout
 from uno_sim.position.hidden import Hidden, hidden_from, wiped
 from uno_sim.position.posing import Moment, pose
+from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.setting import Setting, for_each_seat, read_people, setting_seen
 from uno_sim.position.stage import SITTINGS, Stage, Stepper, borrowed, dealt
 from uno_sim.rules import MAX_SEATS, MIN_SEATS, Rules, read_rules
@@ -87,7 +88,7 @@ class Position:
         with about("traits"):
             setting = Setting(read, read_people(traits, read, seats), matches=totals is not None)
         game = lay_out(setting.hall, layout)
-        game.dealer = seats - 1
+        game.dealer, game.tallies.turns = seats - 1, 1
         with about("totals"):
             for seat, total in enumerate(for_each_seat(0 if totals is None else totals, seats)):
                 game.totals[seat] = values.whole(total, 0, 10**9)
@@ -135,7 +136,7 @@ class Position:
     @property
     def view(self) -> View:
         """What the deciding seat knows; once the game is over, the seat that decided last."""
-        return View(self._setting.book, Game.from_buffer_copy(self._game))
+        return View(self._setting.book, read_as(Game, self._game))
 
     def choice_of(self, strategy: Any) -> Choice:
         """What a strategy does here, with a fresh memory. The seed settles its ties."""
@@ -157,7 +158,7 @@ class Position:
     @property
     def pile(self) -> list[Card]:
         """The draw pile, sorted: each draw takes one of its cards at random."""
-        return [Card(code) for code in sorted(bytes(self._whole.pile)[: self._game.pile_size])]
+        return sorted(map(Card, as_array(self._whole.pile)[: self._game.pile_size].tolist()))
 
     @property
     def winner(self) -> int | None:

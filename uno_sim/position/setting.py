@@ -15,6 +15,7 @@ from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
 from uno_sim.machine.records import point_to
 from uno_sim.playing.schedule import Player
+from uno_sim.position.raw import read_as
 from uno_sim.rules import CHOICES, MAX_SEATS, Rules, Traits, read_traits
 
 _ONE_SITTING, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dtype=np.int16)
@@ -37,7 +38,7 @@ class Setting:
 
     def give_luck(self, game: Game, seed: int) -> None:
         """Replaces every random stream in the game."""
-        hall = Hall.from_buffer_copy(self.hall)
+        hall = read_as(Hall, self.hall)
         hall.seed, game.sitting = seed, 0
         take_seats(hall, game)
 
@@ -65,7 +66,7 @@ def setting_seen(book: Rulebook) -> Setting:
 
 @lru_cache(maxsize=64)
 def _setting_of(written: bytes) -> Setting:
-    book = Rulebook.from_buffer_copy(written)
+    book = read_as(Rulebook, written)
     keys: dict[str, Any] = {
         name: CHOICES[name](value).name.lower() if name in CHOICES else value
         for name in (field.name for field in fields(Rules) if field.name != "penalties")

@@ -22,6 +22,7 @@ from uno_sim.playing.play import finish
 from uno_sim.playing.schedule import Games, Player, Schedule
 from uno_sim.playing.table import Hook, Table
 from uno_sim.position.hidden import Hidden, deal_out, forget_arrangement, shuffle, write_cards
+from uno_sim.position.raw import read_as
 from uno_sim.rules import Rules
 
 SITTINGS = 8192  # in one run
@@ -72,7 +73,7 @@ def _entry(function: Callable[[int, int], int]) -> int:
 
 def dealt(hall: Hall, wiped: Game, hidden: Hidden, seed: int) -> Game:
     """A copy of the game with its hidden cards dealt."""
-    game, cards = Game.from_buffer_copy(wiped), (ctypes.c_uint8 * MAX_CARDS)()
+    game, cards = read_as(Game, wiped), (ctypes.c_uint8 * MAX_CARDS)()
     _deal(Script(deals=cards), hidden, 1, seed)
     deal_out(hall, game, hidden, cards, 0)
     return game
@@ -140,7 +141,7 @@ class Stepper(Stage):
         nothing_to_lay = (game.decision, game.legal) == (Decision.LAY_DRAWN, DECLINE)
         if event == Event.ASKED and nothing_to_lay and self._stops:
             return 0
-        self._stops.append(Game.from_buffer_copy(game))
+        self._stops.append(read_as(Game, game))
         if event == Event.ENDED:
             self._stops[-1].decision, self._stops[-1].legal = NO_DECISION, 0
         if len(self._stops) == 2:

@@ -1,0 +1,113 @@
+"""`search` and `advise`."""
+
+import math
+
+import pytest
+from click.testing import CliRunner
+from engine.tables import as_lists, schedule
+
+import uno_sim
+from uno_sim import DRAW, Card, InputError, Position
+from uno_sim.cli import cli
+from uno_sim.playing.play import play
+from uno_sim.playing.schedule import Player
+from uno_sim.rules import read_rules
+from uno_sim.strategies.random import Random
+from uno_sim.strategies.search import Search
+
+# After the Skip, the 5 goes out. After the 5, the other seat has a turn.
+WON = {"hands": ["R5 RS", 1], "top": "R3"}
+
+
+def test_it_finds_a_forced_win_that_its_policy_would_miss():
+    positions = [Position(**WON, seed=seed) for seed in range(10)]
+    assert Card("R5") in {position.choice_of("random") for position in positions}
+    search = Search(budget=200, policy="random")
+    assert {position.choice_of(search) for position in positions} == {Card("RS")}
+
+
+def test_with_no_budget_it_is_its_policy():
+    search = Search(budget=1, policy="high_first")
+    assert Position(["R5 R9 B3 R1", 4], "R3").choice_of(search) == Card("R9")
+
+
+def test_it_leaves_a_challenge_to_its_policy():
+    keys = {"colour": "red", "colour_before": "blue", "owed": 4, "rules": "official"}
+    assert Position(["R1 R2", 9], "W+4", **keys).choice_of(Search(policy="random")) == DRAW
+
+
+def test_it_beats_the_policy_that_it_rolls_out_with():
+    players = [Player("search", Search(budget=300, policy="random")), Player("random", Random())]
+    games, rules = 100, read_rules()
+    wins = sum(
+        (play(rules, players, schedule(seating, games)).winner == seating.index(0)).sum()
+        for seating in ([0, 1], [1, 0])
+    )
+    assert wins > games + 2 * math.sqrt(2 * games / 4)
+
+
+def test_its_games_are_the_same_at_any_width_under_every_option():
+    keys = {"stacking": "any", "jump_in": "all", "doubles": True, "seven_zero": True, "decks": 2}
+    rules = read_rules({"preset": "official", "hand_size": 4, "target": 60, **keys})
+    players = [Player("search", Search(budget=24, policy="random", head_start=0))]
+    plan = schedule([0] * 3, 3, matches=True)
+    assert as_lists(play(rules, players, plan, width=1)) == as_lists(play(rules, players, plan))
+
+
+@pytest.mark.parametrize(
+    ("policy", "reason"), [("heurstic", "Did you mean"), ("my.py", "subclass")]
+)
+def test_a_wrong_policy_is_refused_at_once(policy, reason):
+    with pytest.raises(InputError, match=reason):
+        Search(policy=policy)
+
+
+def test_advice_ranks_the_moves():
+    moves = uno_sim.advise(Position(**WON), "random", 2000).moves
+    assert moves.move.tolist() == ["lay red skip", "lay red 5"]
+    assert (moves.win_rate[0], moves.worse.tolist()) == (1, [False, True])
+    assert moves.behind_low[1] < 1 - moves.win_rate[1] < moves.behind_high[1]
+
+
+def test_its_intervals_cover_the_true_chance():
+    """With one turn each, seat 0 wins only if seat 1 cannot lay its card."""
+    position = Position(["R5 W", 1], "R3", rules={"play_drawn": "never", "max_turns": 3})
+    truth = 1 - (23 + 6 + 7) / 105  # the reds, the other 5s and the wilds that are left
+    rows = [uno_sim.advise(position, "random", 400, seed=seed).moves for seed in range(100)]
+    fives = [moves.set_index("move").loc["lay red 5"] for moves in rows]
+    assert sum(five.low <= truth <= five.high for five in fives) >= 88
+
+
+def test_moves_that_are_alike_are_not_told_apart():
+    advice = uno_sim.advise(Position(["R5 G5 B9", 5], "Y5"), "random", 2000)
+    assert not advice.moves.worse.any()
+    assert "do not tell it from" in repr(advice)
+
+
+def test_a_move_includes_what_comes_with_it_unless_luck_comes_between():
+    position = Position(["R7 R7 W B1", 2, 3], "R3", rules={"seven_zero": True})
+    names = set(uno_sim.advise(position, "random", 2).moves.move)
+    assert len(names) == 8
+    assert {"lay wild, name blue", "lay red 7, keep the other red 7, swap with seat 2"} < names
+    forgetful = Position(["W B1", 2], "R3", traits={"forget_uno": 0.5})
+    assert uno_sim.advise(forgetful, "random", 2).moves.move.tolist() == ["lay wild"]
+
+
+def test_the_command_says_what_python_says():
+    flags = "--top R3 --others 2,4 --lacks 1=red --shown 2=B1 --set stacking=none --set reflex=0.5"
+    flags += " --strategy random --games 500 --seed 3"
+    result = CliRunner().invoke(cli, ["advise", "--hand", "red 5, wild", *flags.split()])
+    known = {"lacks": {1: "red"}, "shown": {2: "B1"}, "traits": {"reflex": 0.5}}
+    position = Position(["R5 W", 2, 4], "R3", rules={"stacking": "none"}, **known)
+    assert result.stdout == f"{uno_sim.advise(position, 'random', 500, seed=3)}\n"
+    assert "baratov, with stacking none" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [("--others 2 --top R5", "3 of the red 5"), ("--others many --top R1", "numbers of cards")],
+)
+def test_the_command_refuses_an_impossible_position(flags, reason):
+    result = CliRunner().invoke(cli, ["advise", "--hand", "R5 R5", *flags.split()])
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert reason in result.stderr

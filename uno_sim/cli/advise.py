@@ -1,0 +1,94 @@
+"""`uno-sim advise`."""
+
+import re
+from typing import Any
+
+import click
+
+from uno_sim.cli.options import Count, read_assignments
+from uno_sim.errors import InputError
+from uno_sim.values import shown, word
+
+
+@click.command()
+@click.option("--hand", required=True, metavar="CARDS", help='Yours: "red 5, wild" or "R5 W".')
+@click.option("--top", required=True, metavar="CARD", help="The top card.")
+@click.option(
+    "--others",
+    required=True,
+    metavar="N,N…",
+    help="Cards in each other hand, from the next seat on. Those seats are numbered from 1.",
+)
+@click.option("--colour", "--color", metavar="COLOUR", help="The colour named for a wild on top.")
+@click.option("--owed", type=Count(low=0), help="The cards in the draw or stack that you face.")
+@click.option("--colour-before", metavar="COLOUR", help="The colour that a wild was laid on.")
+@click.option("--drawn", metavar="CARD", help="The card of your hand that you have just drawn.")
+@click.option("--laid-by", metavar="SEAT", help="Who laid the top card, where you may jump in.")
+@click.option(
+    "--decision",
+    metavar="NAME",
+    help="double, name_colour or swap, where you have just laid the top card.",
+)
+@click.option("--discards", default="", metavar="CARDS", help="Those you recall under the top one.")
+@click.option(
+    "--shown", multiple=True, metavar="SEAT=CARDS", help="Cards seen in that hand. Repeatable."
+)
+@click.option(
+    "--lacks", multiple=True, metavar="SEAT=COLOURS", help="What that seat drew on. Repeatable."
+)
+@click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A rule, or everybody's trait, as in preset=official. Repeatable.",
+)
+@click.option(
+    "--strategy",
+    multiple=True,
+    default=["heuristic"],
+    show_default=True,
+    metavar="NAME",
+    help="Who plays the games out. Repeat it for each seat, from yours.",
+)
+@click.option("--games", type=Count(), default=100_000, show_default=True, help="For each move.")
+@click.option("--seed", type=Count(low=0), default=0, help="The seed that all luck follows from.")
+def command(
+    hand: str,
+    others: str,
+    assignments: tuple[str, ...],
+    strategy: tuple[str, ...],
+    games: int,
+    seed: int,
+    **described: Any,
+) -> None:
+    """Rank the moves in a position by their chance of winning.
+
+    \b
+    uno-sim advise --hand "R5 R+2 B3 W" --top R3 --others 2,6,4
+    """
+    from uno_sim import Position, advise
+    from uno_sim.rules import TRAITS
+
+    keys = read_assignments(assignments)
+    traits = {key: keys.pop(key) for key in list(keys) if word(key).partition(".")[0] in TRAITS}
+    for flag in ("shown", "lacks"):
+        described[flag] = _by_seat(flag, described[flag])
+    position = Position([hand, *_sizes(others)], rules=keys, traits=traits, **described)
+    click.echo(repr(advise(position, strategy, games, seed=seed)))
+
+
+def _sizes(typed: str) -> list[str]:
+    if not re.fullmatch(r"[0-9,\s]+", typed):
+        raise InputError(f"--others takes numbers of cards, as in 2,6,4, not {shown(typed)}.")
+    return re.findall(r"\d+", typed)
+
+
+def _by_seat(flag: str, given: tuple[str, ...]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for typed in given:
+        seat, equals, value = (part.strip() for part in typed.partition("="))
+        if not equals:
+            raise InputError(f"--{flag} starts with a seat, as in 1={typed}.")
+        found[seat] = f"{found[seat]}, {value}" if seat in found else value
+    return found
