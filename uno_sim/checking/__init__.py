@@ -1,1 +1,1 @@
-"""The conformance test for strategies."""
+"""The conformance test for strategies, and the check of experiment files."""

@@ -22,14 +22,5 @@ def command(first: str, second: str, margin: str, options: PlayOptions) -> None:
     """
     from uno_sim.tournaments.comparison import read_pair, settle
 
-    found = settle(
-        read_pair(first, second, {}, options.overrides),
-        margin,
-        out=options.out,
-        jobs=options.jobs,
-        scheduler=options.scheduler,
-        overwrite=options.overwrite,
-        report=options.report,
-        quiet=options.quiet,
-    )
+    found = settle(read_pair(first, second, {}, options.overrides), margin, **options.keywords)
     click.echo(repr(found))

@@ -15,21 +15,14 @@ def command(entrants: tuple[str, ...], options: PlayOptions) -> None:
     """
     from uno_sim.api import play_experiment
     from uno_sim.experiment.read import read_experiment
-    from uno_sim.tournaments.tournament import is_tournament_file, read_entrants
+    from uno_sim.loading.find import is_experiment_file
+    from uno_sim.tournaments.tournament import read_entrants
 
-    if not any(map(is_tournament_file, entrants)):
+    if not any(map(is_experiment_file, entrants)):
         read = read_entrants(list(entrants), {}, options.overrides)
     elif len(entrants) == 1:
         read = read_experiment(entrants[0], options.overrides, tournament=True)
     else:
         raise InputError("Give one tournament file, or strategies. A file lists its own entrants.")
-    results = play_experiment(
-        read,
-        out=options.out,
-        jobs=options.jobs,
-        scheduler=options.scheduler,
-        overwrite=options.overwrite,
-        report=options.report,
-        quiet=options.quiet,
-    )
+    results = play_experiment(read, **options.keywords)
     click.echo(repr(results))

@@ -19,6 +19,8 @@ FILE = re.compile(r"(.+\.(?:py|npz))(?::(\w+))?", re.IGNORECASE)
 
 def find(strategy: Any, base: Path | None = None) -> Source:
     """A name, a file (from `base`, or the current folder), a class or an instance."""
+    if isinstance(strategy, Source):
+        return strategy
     if isinstance(strategy, BaseStrategy):
         return replace(_from_class(type(strategy)), params=strategy.params)
     if is_strategy(strategy):
@@ -34,6 +36,12 @@ def find(strategy: Any, base: Path | None = None) -> Source:
     if text.startswith(objects.REFERENCE):
         return objects.from_reference(text)
     return _by_name(text, base or Path())
+
+
+def is_experiment_file(given: Any) -> bool:
+    """Whether this names an experiment or a tournament, where a strategy could stand too."""
+    is_path = isinstance(given, str | os.PathLike)
+    return is_path and Path(given).suffix.lower() in (".yaml", ".yml", ".json")
 
 
 def instance_of(strategy: Any) -> BaseStrategy:

@@ -1,13 +1,12 @@
 """`tournament`: ratings for a field of strategies."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from uno_sim.api import PathLike, play_experiment
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.read import read_experiment
+from uno_sim.loading.find import is_experiment_file
 from uno_sim.results import Results
 
 
@@ -31,7 +30,7 @@ def tournament(
     `keys` are those of the file, such as `games`, `seats`, `rules`, `vary` and `on_error`. The
     other arguments are as for `run`.
     """
-    described = is_tournament_file(entrants) or isinstance(entrants, Mapping)
+    described = is_experiment_file(entrants) or isinstance(entrants, Mapping)
     if described:
         read = read_experiment(entrants, keys, tournament=True)
     else:
@@ -52,9 +51,3 @@ def read_entrants(
     entrants: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None = None
 ) -> Experiment:
     return read_experiment({"entrants": entrants, **keys}, overrides, tournament=True)
-
-
-def is_tournament_file(given: Any) -> bool:
-    """Whether this names a tournament file, and not a strategy or a folder of them."""
-    is_path = isinstance(given, str | os.PathLike)
-    return is_path and Path(given).suffix.lower() in (".yaml", ".yml", ".json")

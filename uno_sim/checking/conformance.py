@@ -1,0 +1,106 @@
+"""`check`: whether a strategy keeps to the contract, or an experiment file can be run."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass
+from typing import Any
+from warnings import catch_warnings
+
+from uno_sim.api import load, run
+from uno_sim.checking.examination import TIME_LIMIT, Examination, Flaw
+from uno_sim.errors import StrategyError
+from uno_sim.experiment.read import read_experiment
+from uno_sim.loading.find import find, is_experiment_file
+from uno_sim.report.words import counted, listing, plain
+from uno_sim.running.players import seat_players, specs_of
+from uno_sim.running.progress import total_sittings
+
+
+@dataclass(frozen=True, repr=False)
+class Checked:
+    """What `check` found. It is true if the subject `passed`; if not, `failure` says why."""
+
+    name: str
+    findings: tuple[str, ...] = ()
+    failure: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return not self.failure
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        lines = (*self.findings, *self.failure.splitlines())
+        heading = f"{plain(self.name)} {'passes' if self.passed else 'FAILS'}."
+        return "\n".join([heading, *(f"  {plain(line)}" for line in lines)])
+
+
+def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool = False) -> Checked:
+    """Checks a strategy, or an experiment or tournament file, and plays nothing long.
+
+    A strategy (a name, file, class or instance) must choose legally under many combinations of
+    rules, play the same games at any batch width, and if it is compiled play the same games as in
+    plain Python. An experiment (a file or a mapping) is read and not played. What cannot be read or
+    loaded raises `InputError`.
+
+    Args:
+        games: about how many to play. By default, what a few seconds allow.
+        seed: chooses the combinations of rules and the deals.
+        debug: if it fails in a game, play that one again in `pdb`.
+    """
+    if is_experiment_file(subject) or (isinstance(subject, Mapping) and "strategy" not in subject):
+        return _check_experiment(subject)
+    entry = subject if isinstance(subject, Mapping) else find(subject)
+    read = read_experiment({"players": [entry], "seats": 2, "games": games, "seed": seed})
+    (spec,) = specs_of(*read.settings)
+    try:
+        with redirect_stdout(sys.stderr):  # what it prints is no result
+            findings = Examination(spec).findings(games and read.count, read.seed)
+    except Flaw as flaw:
+        if debug and flaw.in_a_game:
+            _debug(flaw.case)
+        return Checked(spec.name, failure=_explained(flaw, debug))
+    return Checked(spec.name, tuple(findings))
+
+
+def _check_experiment(subject: Any) -> Checked:
+    experiment = read_experiment(subject, tournament=None)
+    specs = specs_of(*experiment.settings)
+    seat_players({(spec.name, repr(spec.params)): spec for spec in specs}.values())
+    variants = sum(len(setting.variants) for setting in experiment.settings)
+    count = counted(total_sittings(experiment), "match" if experiment.matches else "game")
+    findings = (
+        f"{count} over {counted(variants, 'variant')}",
+        f"{'entrants' if experiment.tournament else 'players'}: "
+        + listing(dict.fromkeys(spec.name for spec in specs)),
+        *(f"warning: {each}" for each in experiment.warnings),
+        *(
+            f"warning: {name} would be left out: {why}"
+            for name, why in experiment.unloadable.items()
+        ),
+    )
+    return Checked(experiment.name if isinstance(subject, Mapping) else str(subject), findings)
+
+
+def _explained(flaw: Flaw, debugged: bool) -> str:
+    lines = [flaw.text]
+    if flaw.in_a_game:
+        rules = json.dumps(flaw.case.get("rules", {"preset": "baratov"})).replace('"', "")
+        lines.append(f"  {flaw.case['seats']} seats, rules: {rules}")
+    if flaw.in_a_game and not debugged:
+        lines.append("To replay that game in a debugger, add --debug (from Python, debug=True).")
+    return "\n".join(lines)
+
+
+def _debug(case: Mapping[str, Any]) -> None:
+    with tempfile.TemporaryDirectory(prefix="uno-sim-") as folder:
+        try:
+            run(case, out=folder, jobs=1, report=False, quiet=True, time_limit=TIME_LIMIT)
+        except StrategyError as error:
+            with suppress(StrategyError), catch_warnings(action="ignore"):  # the run is unfinished
+                load(folder).replay(error.game, debug=True)

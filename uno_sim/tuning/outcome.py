@@ -1,0 +1,93 @@
+"""What a search found, and the run on fresh deals that says what it is worth."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from uno_sim.contract.base import BaseStrategy
+from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.read import read_experiment
+from uno_sim.report.grid import Grid
+from uno_sim.report.words import counted, number, percent, plain
+from uno_sim.results import Results
+from uno_sim.running.players import specs_of
+
+_FACTOR, _BEFORE, _AFTER = "tuning", "before", "after"
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning:
+    """What `tune` found.
+
+    `params` are the values found, and `strategy` is the strategy with them set. `results` compares
+    it with the strategy as it was, on deals that the search never saw. `history` has a row for each
+    generation: the mean win rate of its candidates, and the values so far.
+    """
+
+    params: dict[str, Any]
+    strategy: BaseStrategy
+    results: Results
+    history: pd.DataFrame
+
+    @property
+    def win_rates(self) -> pd.DataFrame:
+        """For each setting, the win rate with its interval, and the paired gain with its own."""
+        results, name = self.results, specs_of(*self.results.experiment.settings)[0].name
+        players, effects = results.players, results.effects
+        after = players[(players["player"] == name) & (players[_FACTOR] == _AFTER)]
+        gains = effects[(effects["player"] == name) & (effects["figure"] == "win_rate")]
+        table = after[[*results.experiment.across, "win_rate", "low", "high"]]
+        return table.reset_index(drop=True).assign(
+            gain=gains["estimate"].to_numpy(),
+            gain_low=gains["low"].to_numpy(),
+            gain_high=gains["high"].to_numpy(),
+        )
+
+    def __repr__(self) -> str:
+        experiment = self.results.experiment
+        games = counted(experiment.count, "match" if experiment.matches else "game")
+        lines = [
+            f"Parameters for {plain(specs_of(*experiment.settings)[0].name)}, "
+            f"after {counted(len(self.history), 'generation')}:",
+            *(f"  {name}: {plain(value)}" for name, value in self.params.items()),
+            "",
+            f"In {games} on fresh deals, with 95% intervals:",
+            *self._grid().lines(),
+        ]
+        if unfinished := int(self.results.summary["unfinished"].sum()):
+            lines.append(f"{counted(unfinished, 'game')} went unfinished, and nobody won them.")
+        if self.results.folder:
+            lines.append(f"Files: {plain(self.results.folder)}")
+        return "\n".join(lines).replace("−", "-").replace("–", "-")
+
+    def _grid(self) -> Grid:
+        rows = []
+        for *labels, rate, low, high, gain, least, most in self.win_rates.itertuples(index=False):
+            gains = [number(100 * each, 2, signed=True) for each in (gain, least, most)]
+            rate_cell = f"{percent(rate)} ({number(100 * low)} to {number(100 * high)})"
+            rows.append([*map(plain, labels), rate_cell, "{} ({} to {})".format(*gains)])
+        across = list(map(plain, self.results.experiment.across))
+        return Grid([*across, "win rate", "points gained by tuning"], rows, len(across))
+
+
+def before_and_after(experiment: Experiment, params: Mapping[str, Any], count: int) -> Experiment:
+    """The experiment, varied between the first player's own parameters and these."""
+    specs = specs_of(*experiment.settings)
+    sources = {(spec.name, spec.source.reference): spec.source for spec in specs}
+
+    def as_searched(part: Any) -> Any:
+        """A file may have been edited while the search ran."""
+        if isinstance(part, list):
+            return list(map(as_searched, part))
+        if isinstance(part, dict) and "strategy" in part and "params" in part:
+            return part | {"strategy": sources[part["name"], part["strategy"]]}
+        return {k: as_searched(v) for k, v in part.items()} if isinstance(part, dict) else part
+
+    levels = {
+        label: {f"{specs[0].name}.{name}": given[name] for name in params}
+        for label, given in ((_BEFORE, specs[0].params), (_AFTER, params))
+    }
+    changes = {"vary": {_FACTOR: levels}, "matches" if experiment.matches else "games": count}
+    return read_experiment(as_searched(dict(experiment.resolved)) | changes)

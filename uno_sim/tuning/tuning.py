@@ -1,0 +1,186 @@
+"""`tune`: searches a strategy's parameters for those that win most."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm.auto import tqdm
+
+from uno_sim import values
+from uno_sim.api import PathLike, play_experiment
+from uno_sim.errors import InputError
+from uno_sim.experiment import naming
+from uno_sim.experiment.model import Experiment, PlayerSpec
+from uno_sim.experiment.read import read_experiment
+from uno_sim.loading.find import find, is_experiment_file
+from uno_sim.report.words import percent, plain
+from uno_sim.running.progress import say
+from uno_sim.running.workers import Workers
+from uno_sim.tuning.evolution import Generation, evolve, optimiser_for
+from uno_sim.tuning.outcome import Tuning, before_and_after
+from uno_sim.tuning.space import Search, dimensions
+
+FINAL_GAMES_EACH = 20  # for each one that a candidate plays
+
+
+def tune(
+    strategy: Any,
+    *,
+    against: Any = None,
+    search: Search = None,
+    generations: int = 30,
+    population: int | None = None,
+    final_games: int | None = None,
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    overwrite: bool = False,
+    report: bool = True,
+    quiet: bool = False,
+    **keys: Any,
+) -> Tuning:
+    """Searches a strategy's parameters by CMA-ES, and then measures them on fresh deals.
+
+    Args:
+        strategy: a name, file, class or instance; or an experiment file, for its first player.
+        against: who fills the other seats, by default `heuristic`. With a list, each has a table
+            of its own, and the mean win rate counts.
+        search: the names or patterns of the parameters to search, by default all numbers and
+            flags. A mapping gives each a (low, high), whose middle is then the start.
+        generations: how many rounds of candidates to try.
+        population: the candidates in a generation; by default CMA-ES chooses.
+        final_games: for the final figures; by default 20 times `games`.
+        keys: those of an experiment file, such as `seats`, `rules`, `across` and `seed`. `games`
+            is for each candidate in each setting.
+
+    Nothing is written unless `out` is given, which gets the final run. The rest are as for `run`.
+    """
+    return search_and_measure(
+        read_task(strategy, against, keys),
+        search,
+        generations,
+        population,
+        final_games,
+        out=out,
+        jobs=jobs,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        report=report,
+        quiet=quiet,
+    )
+
+
+def read_task(
+    strategy: Any, against: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None = None
+) -> Experiment:
+    """The games that judge a candidate, which takes the place of the first player."""
+    if is_experiment_file(strategy):
+        if against:
+            raise InputError(f"{strategy} lists its own players, so it takes no `against`.")
+        return read_experiment(strategy, {**keys, **(overrides or {})})
+    others = list(against) if isinstance(against, list | tuple) else [against]
+    others = [other or "heuristic" for other in others or [None]]
+    seated: dict[str, Any] = {"players": [strategy, others[0]]}
+    if len(others) > 1:
+        labels = naming.numbered([_name_of(other) for other in others])
+        tables = {
+            label: {"players": [strategy, other]}
+            for label, other in zip(labels, others, strict=True)
+        }
+        seated = {"across": {"against": tables, **(keys.get("across") or {})}}
+    return read_experiment({"name": "tune", **keys, **seated}, overrides)
+
+
+def search_and_measure(
+    task: Experiment,
+    search: Search,
+    generations: Any,
+    population: Any,
+    final_games: Any,
+    *,
+    out: PathLike | None,
+    **how: Any,
+) -> Tuning:
+    player = _player_to_tune(task)
+    space = dimensions(player, search)
+    generations = _count("generations", generations, 1)
+    population = None if population is None else _count("population", population, 4)
+    final_games = FINAL_GAMES_EACH * task.count if final_games is None else final_games
+    optimiser = optimiser_for(space, population, task.seed)
+    # All that could refuse the final run is tried before the search, whose work would be lost.
+    own = {each.name: player.params[each.name] for each in space}
+    before_and_after(task, own, _count("final_games", final_games, 1))
+    _check_free(out, how["overwrite"])
+    for warning in task.warnings:
+        say(f"Warning: {warning}")
+    with Workers(how["jobs"], how["scheduler"]) as workers:
+        steps = islice(evolve(task, space, optimiser, workers), generations)
+        history = _follow(steps, generations, how["quiet"])
+    params = history[-1].params
+    final = replace(before_and_after(task, params, final_games), warnings=())
+    try:
+        results = play_experiment(final, save=out is not None, out=out, **how)
+    except BaseException:
+        say(f"The search found {plain(params)}.")
+        raise
+    strategy = player.source.load()(**{**player.params, **params})
+    return Tuning(params, strategy, results, _as_table(history))
+
+
+def _name_of(entry: Any) -> str:
+    if isinstance(entry, Mapping):
+        return str(entry.get("name") or _name_of(entry.get("strategy")))
+    return find(entry).name
+
+
+def _player_to_tune(task: Experiment) -> PlayerSpec:
+    if task.vary:
+        raise InputError("tune has no use for `vary`. To tune for several rules, use `across`.")
+    line_ups = [setting.variants[0].players for setting in task.settings]
+    if any(len(players) < 2 for players in line_ups):
+        raise InputError("tune needs two players: the one to tune, and then its opponents.")
+    first = line_ups[0][0]
+    same = (first.name, first.source.fingerprint, first.params)
+    if any((p.name, p.source.fingerprint, p.params) != same for p, *_ in line_ups):
+        raise InputError(f"tune needs the same first player, {first.name}, in every setting.")
+    return first
+
+
+def _count(name: str, given: Any, least: int) -> int:
+    try:
+        return values.whole(given, least)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _check_free(out: PathLike | None, overwrite: bool) -> None:
+    if out is None or not (folder := Path(out).expanduser()).exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file. Results need a folder.")
+    if not overwrite and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Choose another --out, or add --overwrite.")
+
+
+def _follow(steps: Iterator[Generation], total: int, quiet: bool) -> list[Generation]:
+    history: list[Generation] = []
+    try:
+        with tqdm(steps, total=total, unit=" generations", delay=1, disable=quiet) as bar:
+            for generation in bar:
+                history.append(generation)
+                bar.set_postfix_str(f"candidates win {percent(generation.win_rate)}", refresh=False)
+    except KeyboardInterrupt:
+        if history:
+            raise KeyboardInterrupt(
+                f"The search had reached {plain(history[-1].params)}."
+            ) from None
+        raise
+    return history
+
+
+def _as_table(history: list[Generation]) -> pd.DataFrame:
+    rows = [{**each.params, "win_rate": each.win_rate} for each in history]
+    return pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="generation"))
