@@ -5,6 +5,9 @@ import numpy as np
 
 from uno_sim import CHALLENGE, Card, InputError, Position, Strategy, View, parameter
 
+# The policy's own move starts this many wins ahead, as a smaller lead over it is mostly luck.
+HEAD_START = 4.5
+
 
 class Search(Strategy):
     """Deals the hidden cards at random, plays each move out, and makes the one that wins most.
@@ -17,8 +20,6 @@ class Search(Strategy):
 
     budget: int = parameter(2000, low=1, high=10_000_000)
     policy: str = "heuristic"
-    # The policy's own move starts this many wins ahead, as a small lead over it is mostly luck.
-    head_start: float = parameter(6.0, low=0, high=1000)
 
     def prepare(self) -> None:
         if not self.policy.replace("-", "_").isidentifier():
@@ -39,7 +40,7 @@ class Search(Strategy):
         if own == CHALLENGE:
             return own
         choices = [choice for choice in position.choices if choice != CHALLENGE]
-        wins = np.array([self.head_start * (choice == own) for choice in choices])
+        wins = np.array([HEAD_START * (choice == own) for choice in choices])
         budget = self.budget
         for rounds_left in range(math.ceil(math.log2(len(choices))), 0, -1):
             games = budget // rounds_left // len(choices)

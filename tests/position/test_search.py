@@ -49,7 +49,7 @@ def test_it_beats_the_policy_that_it_rolls_out_with():
 def test_its_games_are_the_same_at_any_width_under_every_option():
     keys = {"stacking": "any", "jump_in": "all", "doubles": True, "seven_zero": True, "decks": 2}
     rules = read_rules({"preset": "official", "hand_size": 4, "target": 60, **keys})
-    players = [Player("search", Search(budget=24, policy="random", head_start=0))]
+    players = [Player("search", Search(budget=200, policy="random"))]
     plan = schedule([0] * 3, 3, matches=True)
     assert as_lists(play(rules, players, plan, width=1)) == as_lists(play(rules, players, plan))
 
