@@ -5,7 +5,7 @@ from typing import ClassVar
 from uno_sim.cards import COLOURS, DRAW, Card, Cards, keep_best
 from uno_sim.contract.base import BaseStrategy
 from uno_sim.contract.view import View
-from uno_sim.machine.primitives import count_bits, nth_bit
+from uno_sim.machine.primitives import count_bits, lowest_bit, nth_of
 
 
 class Strategy(BaseStrategy):
@@ -85,4 +85,4 @@ def best_swaps(strategy: Strategy, view: View) -> int:
 
 
 def _any_of(view: View, bits: int) -> int:
-    return nth_bit(bits, view.below(count_bits(bits)))
+    return lowest_bit(nth_of(bits, view.below(count_bits(bits))))

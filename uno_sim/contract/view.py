@@ -75,7 +75,7 @@ class View(Handle):
 
     def count(self, cards: Card | Cards) -> int:
         """How many of these cards are in the hand, copies included."""
-        return sum_at(self._hand.counts, cards.bits)
+        return sum_at(self._hand.counts, cards.bits & CARD_BITS)
 
     def held(self, colour: int) -> int:
         """How many cards of the colour are in the hand; wilds for NO_COLOUR."""
@@ -218,13 +218,13 @@ class View(Handle):
 
     def random(self) -> float:
         """A uniformly random number from 0 up to 1."""
-        return fraction(self._game.seats[self._game.asked].luck)
+        return fraction(self._game.lucks[self._game.asked])
 
     def below(self, limit: int) -> int:
         """A uniformly random whole number from 0 up to, but not including, the limit."""
         if limit < 1:
             raise ValueError("the limit must be at least 1")
-        return below(self._game.seats[self._game.asked].luck, limit)
+        return below(self._game.lucks[self._game.asked], limit)
 
     @property
     def _hand(self) -> Hand:

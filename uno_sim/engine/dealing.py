@@ -16,6 +16,7 @@ from uno_sim.engine.hall import Hall
 from uno_sim.engine.hands import add_to_hand, pick_from_pile, return_to_pile
 from uno_sim.engine.luck import derive
 from uno_sim.engine.names import NO_DECISION, NOBODY, Event, Step
+from uno_sim.engine.notes import note_received
 from uno_sim.engine.rulebook import Rulebook, seat_after
 from uno_sim.engine.state import Game
 from uno_sim.machine.primitives import address_of, call, clear, copy_bytes, rarely
@@ -56,8 +57,8 @@ def take_seats(hall: Hall, game: Game) -> None:
     key = derive(_deal_key(hall, game), 1 + hall.rotation[game.sitting])
     game.pile_luck.state, game.trait_luck.state = derive(key, 0), derive(key, 1)
     for seat in range(hall.book.seats):
-        game.seats[seat].player = hall.seating[game.sitting * hall.book.seats + seat]
-        game.seats[seat].luck.state = derive(key, 2 + seat)
+        game.players[seat] = hall.seating[game.sitting * hall.book.seats + seat]
+        game.lucks[seat].state = derive(key, 2 + seat)
 
 
 def clear_table(book: Rulebook, game: Game) -> None:
@@ -89,6 +90,7 @@ def _deal_hands(hall: Hall, game: Game) -> None:
             card = pick_from_pile(game, game.pile_luck)
             add_to_hand(game.seats[seat].hand, card)
             observe(hall, game, Event.RECEIVED, seat, card)
+        note_received(hall, game.seats[seat].hand, game.seats[seat].hand.size)
 
 
 def _turn_up(book: Rulebook, game: Game) -> bool:

@@ -1,14 +1,15 @@
 """How a game gets from one step to the next, and tells what happened on the way."""
 
-from uno_sim.cards import CHALLENGE_CODE, CODES, DECLINE_CODE, KINDS
 from uno_sim.engine.hall import Hall, Person
-from uno_sim.engine.names import Decision, Event, Step
+from uno_sim.engine.luck import one_of
+from uno_sim.engine.names import CHALLENGE, DECLINE, Decision, Event, Step
 from uno_sim.engine.rulebook import seat_after
 from uno_sim.engine.state import HISTORY, Game
-from uno_sim.machine.primitives import address_of, call, lowest_bit, rarely, select
+from uno_sim.machine.primitives import address_of, call, loaded, lowest_bit, rarely, select
 from uno_sim.machine.records import Lookup
 
-_AFTER_CHOOSING_AND_DECLINING = {
+# By decision: the step after a card, a colour or a seat is chosen, and the one after DECLINE.
+_AFTER = {
     Decision.LAY: (Step.LAY, Step.DRAW),
     Decision.LAY_DRAWN: (Step.LAY, Step.NEXT_TURN),
     Decision.ANSWER_DRAW: (Step.LAY, Step.TAKE_STACK),
@@ -17,26 +18,36 @@ _AFTER_CHOOSING_AND_DECLINING = {
     Decision.NAME_COLOUR: (Step.NAME_COLOUR, Step.IDLE),
     Decision.SWAP: (Step.SWAP_HANDS, Step.IDLE),
 }
-_STEP_AFTER = Lookup(
-    chosen
-    if code < KINDS
-    else {DECLINE_CODE: declined, CHALLENGE_CODE: Step.CHALLENGE}.get(code, 0)
-    for chosen, declined in _AFTER_CHOOSING_AND_DECLINING.values()
-    for code in range(CODES)
-)
+_AFTER_CHOOSING, _AFTER_DECLINING = map(Lookup, zip(*_AFTER.values(), strict=True))
 
 
 def ask(hall: Hall, game: Game, decision: int, seat: int, legal: int) -> int:
     """Puts a question to a seat's strategy, unless it has only one answer."""
     game.decision, game.asked, game.legal = decision, seat, legal
     observe(hall, game, Event.ASKED, seat, decision)
-    strategy = person_at(hall, game, seat).queue_for[decision]
-    return select(legal & (legal - 1), strategy, choose(game, lowest_bit(legal)))
+    desk = loaded(person_at(hall, game, seat).desk_for[decision])
+    return select(legal & (legal - 1), desk, _choose(game, decision, legal))
 
 
-def choose(game: Game, choice: int) -> int:
-    game.choice = choice
-    return _STEP_AFTER[game.decision * CODES + choice]
+def accept_answer(hall: Hall, game: Game) -> int:
+    return accept(hall, game, game.decision, game.answer)
+
+
+def accept(hall: Hall, game: Game, decision: int, answer: int) -> int:
+    """An answer is a set of legal choices, of which the seat's own stream picks one."""
+    if rarely(answer == 0) or rarely(answer & ~game.legal):
+        game.answer, hall.run.culprit = answer, address_of(game)
+        return Step.IDLE
+    chosen = one_of(game.lucks[game.asked], answer)
+    observe(hall, game, Event.CHOSE, game.asked, lowest_bit(chosen))
+    challenges = (decision == Decision.ANSWER_DRAW) & (chosen == CHALLENGE)
+    return select(challenges, Step.CHALLENGE, _choose(game, decision, chosen))
+
+
+def _choose(game: Game, decision: int, chosen: int) -> int:
+    """`chosen` is a set of one choice."""
+    game.choice = lowest_bit(chosen)
+    return select(chosen == DECLINE, loaded(_AFTER_DECLINING[decision]), _AFTER_CHOOSING[decision])
 
 
 def carry_on(hall: Hall, game: Game) -> int:
@@ -51,15 +62,16 @@ def next_seat(hall: Hall, game: Game) -> int:
 
 
 def person_at(hall: Hall, game: Game, seat: int) -> Person:
-    return hall.people[game.seats[seat].player]
+    return hall.people[game.players[seat]]
 
 
 def announce(hall: Hall, game: Game, event: int, seat: int, value: int) -> None:
     """Records what the whole table sees."""
-    entry = game.history[game.tallies.events & (HISTORY - 1)]
-    entry.event, entry.seat, entry.value = event, seat, value
-    game.tallies.events += 1
-    observe(hall, game, event, seat, value)
+    if rarely(hall.keeps_history):
+        entry = game.history[game.tallies.events & (HISTORY - 1)]
+        entry.event, entry.seat, entry.value = event, seat, value
+        game.tallies.events += 1
+        observe(hall, game, event, seat, value)
 
 
 def observe(hall: Hall, game: Game, event: int, seat: int, value: int) -> None:

@@ -1,8 +1,8 @@
-"""All that a batch of games shares: the rules, the people, the queues, the work and the results."""
+"""All that a batch of games shares: the rules, the people, the games, the work and the results."""
 
 from uno_sim.engine.names import DECISIONS
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.engine.state import Happening
+from uno_sim.engine.state import Game, Happening
 from uno_sim.machine.records import (
     Frozen,
     Record,
@@ -13,30 +13,38 @@ from uno_sim.machine.records import (
     i32,
     i64,
     inline,
+    padding,
     pointer,
     row,
 )
 from uno_sim.rules import MAX_PENALTIES
 
+LANES = 64
+
 
 class Person(Frozen):
-    queue_for: Row[int] = row(i32, DECISIONS)
+    desk_for: Row[int] = row(i32, DECISIONS)
     reflex: float = f64
     forget_uno: float = f64
     vigilance: float = f64
     slips: Row[float] = row(f64, MAX_PENALTIES)
 
 
-class Queue(Record):
-    """Games that wait for one step, or for one strategy to make one kind of decision."""
+class Bay(Record):
+    """64 slots, or lanes, each of which holds one game after another."""
 
-    size: int = i64
-    games: Row[int] = pointer(i64)  # their addresses
-    # An entry point (hall, queue) that fills in each game's `answer`. Without one, the games wait
-    # until somebody outside has done that and set `answered`.
-    answerer: int = i64
-    answered: bool = flag
-    progress: int = i64  # the place of the game being answered
+    waiting_for: Row[int] = row(i16, LANES)  # a step, or STEPS + the number of a desk
+    games: Row[Game] = pointer(Game)
+    _to_whole_lines = padding(56)
+
+
+class Desk(Frozen):
+    """Where one strategy makes one kind of decision."""
+
+    answerer: int = i64  # an entry point (hall, desk) that answers in `run.lanes` of `run.bay`
+    # Whether the engine calls it. If not, the games wait until somebody outside does, or sets
+    # their `answer` and sends them on to ACCEPT_ANSWER.
+    at_once: bool = flag
     params: int = i64  # addresses, for the answerer's own use
     memories: int = i64
 
@@ -47,9 +55,12 @@ class Run(Record):
     next_sitting: int = i64
     games_begun: int = i64
     rows: int = i64
-    moves: int = i64
-    answering: int = i64  # a queue, or 0
+    rounds: int = i64
+    bay: int = i64  # the one in play
+    lanes: int = i64  # a bit for each of its games that a desk is called for
+    answering: int = i64  # the address of the game that a desk is busy with, or 0
     culprit: int = i64  # the address of the game in which a strategy failed
+    raised: bool = flag  # by an error, and not by an illegal choice
     happening: Happening = inline(Happening)  # what the observer is called for
 
 
@@ -59,8 +70,11 @@ class Hall(Frozen):
     people: Row[Person] = pointer(Person)
     anyone_forgets: bool = flag
     anyone_slips: bool = flag
-    queues: Row[Queue] = pointer(Queue)  # one for each step, then the strategies'
-    queue_count: int = i64
+    keeps_notes: bool = flag  # see `notes`
+    keeps_history: bool = flag  # and always with an observer
+    desks: Row[Desk] = pointer(Desk)
+    bays: Row[Bay] = pointer(Bay)
+    bay_count: int = i64
     first_game: int = i64  # an address
     width: int = i64
 
@@ -76,7 +90,7 @@ class Hall(Frozen):
     sitting_winner: Row[int] = pointer(i32)
 
     # Optional entry points (hall, game), each with an address for its own use. The observer is told
-    # of every event. The opener sets up each game in place of a deal, and returns its first queue.
+    # of every event. The opener sets up each game in place of a deal, and returns its first step.
     observer: int = i64
     observer_data: int = i64
     opener: int = i64

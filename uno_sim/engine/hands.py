@@ -2,7 +2,7 @@
 
 from uno_sim.cards import (
     COLOUR_BITS,
-    COLOUR_OF,
+    COPIES_OF,
     DRAW_FOURS,
     KINDS,
     RANK_BITS,
@@ -13,11 +13,12 @@ from uno_sim.engine.flow import announce, observe
 from uno_sim.engine.hall import Hall
 from uno_sim.engine.luck import Stream, below
 from uno_sim.engine.names import Event
+from uno_sim.engine.notes import note_received
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, Hand
-from uno_sim.machine.primitives import copy_bytes, rarely, select
+from uno_sim.machine.primitives import clear, rarely, select
 from uno_sim.machine.records import Lookup
-from uno_sim.rules import MAX_SEATS, DrawFour
+from uno_sim.rules import DrawFour
 
 NO_CARD = 63  # in no set of cards
 _MATCHING = Lookup(RANK_BITS[RANK_OF[card]] | WILDS.bits for card in range(KINDS))
@@ -34,7 +35,7 @@ def holds_colour(hand: Hand, colour: int) -> bool:
 
 def playable(book: Rulebook, game: Game, hand: Hand) -> int:
     cards = hand.kinds & matching(game.top, game.colour)
-    if book.options.draw_four == DrawFour.RESTRICTED:
+    if rarely(book.options.draw_four == DrawFour.RESTRICTED):
         cards &= ~select(holds_colour(hand, game.colour), _DRAW_FOUR_BIT, 0)
     return cards
 
@@ -57,7 +58,6 @@ def add_to_hand(hand: Hand, card: int) -> None:
     hand.counts[card] += 1
     hand.kinds |= 1 << card
     hand.size += 1
-    hand.received += 1
 
 
 def draw_card(hall: Hall, game: Game, seat: int) -> int:
@@ -68,6 +68,7 @@ def draw_card(hall: Hall, game: Game, seat: int) -> int:
             return NO_CARD
     card = pick_from_pile(game, game.pile_luck)
     add_to_hand(game.seats[seat].hand, card)
+    note_received(hall, game.seats[seat].hand, 1)
     game.tallies.cards_drawn += 1
     observe(hall, game, Event.RECEIVED, seat, card)
     return card
@@ -81,27 +82,20 @@ def make_draw(hall: Hall, game: Game, seat: int, owed: int, event: int) -> None:
 
 
 def _reshuffle(hall: Hall, game: Game, seat: int) -> None:
-    game.discards[game.top] -= 1
+    """The pile is empty, so the discards are all the cards that no hand holds."""
     for card in range(KINDS):
-        while game.discards[card]:
-            game.discards[card] -= 1
+        copies = COPIES_OF[card] * hall.book.options.decks - (card == game.top)
+        for holder in range(hall.book.seats):
+            copies -= game.seats[holder].hand.counts[card]
+        for _ in range(copies):
             return_to_pile(game, card)
+    clear(game.discards)
     game.discards[game.top] = 1
     if game.pile_size:
         announce(hall, game, Event.RESHUFFLED, seat, game.pile_size)
 
 
-def remove_from_hand(game: Game, hand: Hand, card: int) -> None:
+def remove_from_hand(hand: Hand, card: int) -> None:
     hand.counts[card] -= 1
     hand.kinds ^= (hand.counts[card] == 0) << card
     hand.size -= 1
-    hand.ruled_out[COLOUR_OF[card]] += 1
-    if rarely(hand.watchers):
-        for watcher in range(MAX_SEATS):
-            seen = game.shown[hand.dealt_to][watcher]
-            seen[card] = max(seen[card] - 1, 0)
-
-
-def show_hand(game: Game, hand: Hand, watcher: int) -> None:
-    hand.watchers |= 1 << watcher
-    copy_bytes(game.shown[hand.dealt_to][watcher], hand.counts, KINDS)

@@ -3,30 +3,29 @@
 from uno_sim.cards import COLOUR_OF, COLOURS, NO_COLOUR
 from uno_sim.engine.flow import announce, ask, carry_on, next_seat, observe, person_at
 from uno_sim.engine.hall import Hall
-from uno_sim.engine.hands import make_draw, remove_from_hand, show_hand
+from uno_sim.engine.hands import make_draw, remove_from_hand
 from uno_sim.engine.luck import happens
 from uno_sim.engine.names import DECLINE, Decision, Event, Step
+from uno_sim.engine.notes import note_laid, note_named, show_hand
 from uno_sim.engine.rulebook import seat_after
 from uno_sim.engine.state import Game, Hand
-from uno_sim.machine.primitives import select, swap_bytes
+from uno_sim.machine.primitives import rarely, select, swap_bytes
 
 EVERY_COLOUR = (1 << len(COLOURS)) - 1
 
 
 def lay(hall: Hall, game: Game) -> int:
     """The seat asked lays the card it chose: on its turn, on a stack, as a double or by jumping."""
-    card, decision, seat = game.choice, game.decision, game.seats[game.asked]
-    remove_from_hand(game, seat.hand, card)
-    colour = COLOUR_OF[card]
-    game.discards[card] += 1
+    card, decision, seat = game.choice, game.decision, game.asked
+    hand, colour = game.seats[seat].hand, COLOUR_OF[card]
+    remove_from_hand(hand, card)
     game.top, game.colour = card, select(colour == NO_COLOUR, game.colour, colour)
-    game.mover = game.asked
+    game.mover = seat
     game.tallies.laid_by[decision] += 1
-    game.tallies.turns += decision == Decision.ANSWER_DRAW
-    seat.last_laid = card
-    seat.laid[colour] += 1
-    announce(hall, game, decision, game.mover, card)
-    game.to_do = set_off(hall, game, seat.hand)
+    steps = set_off(hall, game, hand)
+    note_laid(hall, game, seat, card)
+    announce(hall, game, decision, seat, card)
+    game.to_do = steps
     return carry_on(hall, game)
 
 
@@ -36,7 +35,7 @@ def set_off(hall: Hall, game: Game, hand: Hand) -> int:
     if hall.book.doubled:
         has_twin = (hand.kinds & hall.book.doubled) >> game.top & 1
         steps |= (has_twin & on_own_turn(game)) << Step.OFFER_DOUBLE
-    if hall.anyone_forgets:
+    if rarely(hall.anyone_forgets):
         steps |= (hand.size == 1) << Step.CALL_UNO
     return steps
 
@@ -75,7 +74,8 @@ def ask_colour(hall: Hall, game: Game) -> int:
 
 
 def name_colour(hall: Hall, game: Game) -> int:
-    game.colour = game.seats[game.asked].last_named = game.choice
+    game.colour = game.choice
+    note_named(hall, game)
     announce(hall, game, Event.NAMED, game.asked, game.colour)
     return carry_on(hall, game)
 
@@ -99,7 +99,7 @@ def ask_swap(hall: Hall, game: Game) -> int:
 def swap_hands(hall: Hall, game: Game) -> int:
     other = seat_after(hall.book, game.mover, game.choice * game.direction)
     for seat in (game.mover, other):
-        show_hand(game, game.seats[seat].hand, seat)
+        show_hand(hall, game, game.seats[seat].hand, seat)
     swap_bytes(game.seats[game.mover].hand, game.seats[other].hand)
     announce(hall, game, Event.SWAPPED, game.mover, other)
     return carry_on(hall, game)
@@ -107,7 +107,7 @@ def swap_hands(hall: Hall, game: Game) -> int:
 
 def pass_hands(hall: Hall, game: Game) -> int:
     for seat in range(hall.book.seats):
-        show_hand(game, game.seats[seat].hand, seat)
+        show_hand(hall, game, game.seats[seat].hand, seat)
     for place in range(1, hall.book.seats):
         receiver = seat_after(hall.book, 0, place * game.direction)
         swap_bytes(game.seats[0].hand, game.seats[receiver].hand)

@@ -1,6 +1,6 @@
 """Random streams. Each follows from a key alone, so any game can be played by itself."""
 
-from uno_sim.machine.primitives import count_bits, high_product, nth_bit, wrap
+from uno_sim.machine.primitives import count_bits, high_product, nth_of, wrap
 from uno_sim.machine.records import Record, i64
 
 # The generator is wyrand, and keys are mixed by SplitMix64's finaliser.
@@ -39,6 +39,6 @@ def happens(stream: Stream, chance: float) -> bool:
     return fraction(stream) < chance
 
 
-def any_bit(stream: Stream, bits: int) -> int:
-    """The place of one of the set bits, picked uniformly."""
-    return nth_bit(bits, below(stream, count_bits(bits)))
+def one_of(stream: Stream, bits: int) -> int:
+    """One of the set bits, picked uniformly."""
+    return nth_of(bits, below(stream, count_bits(bits)))

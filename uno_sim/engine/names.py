@@ -24,6 +24,7 @@ class Step(IntEnum):
     FACE_DRAW = auto()
     NEXT_TURN = auto()
     # What follows a choice.
+    ACCEPT_ANSWER = auto()
     LAY = auto()
     DRAW = auto()
     CARRY_ON = auto()
@@ -56,6 +57,7 @@ class Decision(IntEnum):
 
 DECISIONS = len(Decision)
 NO_DECISION = DECISIONS
+WAYS_TO_LAY = Decision.JUMP_IN + 1
 
 
 class Event(IntEnum):

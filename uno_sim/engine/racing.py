@@ -2,7 +2,7 @@
 
 from uno_sim.engine.flow import ask, carry_on, next_seat, observe, person_at
 from uno_sim.engine.hall import Hall
-from uno_sim.engine.luck import any_bit, happens
+from uno_sim.engine.luck import happens, one_of
 from uno_sim.engine.names import DECLINE, Decision, Event, Step
 from uno_sim.engine.state import Game
 from uno_sim.machine.primitives import lowest_bit, select
@@ -38,7 +38,7 @@ def run_race(hall: Hall, game: Game) -> int:
         return _ask_next_racer(hall, game)
     if not game.in_time:
         return carry_on(hall, game)
-    game.asked, game.choice = any_bit(game.trait_luck, game.in_time), game.top
+    game.asked, game.choice = lowest_bit(one_of(game.trait_luck, game.in_time)), game.top
     return Step.LAY
 
 

@@ -14,7 +14,7 @@ from uno_sim.cards import (
     WILDS,
     Cards,
 )
-from uno_sim.engine.names import Step
+from uno_sim.engine.names import DECLINE, Step
 from uno_sim.engine.state import MAX_CARDS
 from uno_sim.machine.records import Frozen, Row, flag, i16, i32, i64, inline, row, u8
 from uno_sim.rules import CHOICES, MAX_PENALTIES, MAX_SEATS, Rules, Stacking
@@ -58,6 +58,7 @@ class Rulebook(Frozen):
     seat_at: Row[int] = row(u8, 3 * MAX_SEATS)  # [MAX_SEATS + n] is n modulo the seats
     sets_off: Row[int] = row(i16, CODES)  # for each card, a bit for each step
     doubled: int = i64  # the cards that may be
+    free_draw: int = i64  # DECLINE, if a seat that could lay a card may choose that
     replies: Row[int] = row(i64, 2)
     penalty_count: int = i32
     penalties: Row[int] = row(i32, MAX_PENALTIES)
@@ -73,6 +74,7 @@ def write_rulebook(rules: Rules, seats: int, matches: bool = False) -> Rulebook:
     deck = [card for card in ALL_CARDS for _ in range(COPIES_OF[card] * rules.decks)]
     book.deck_size = len(deck)
     book.doubled = NUMBERS.bits if rules.doubles else 0
+    book.free_draw = DECLINE if rules.voluntary_draw else 0
     for target, values in (
         (book.deck, deck),
         (book.penalties, list(rules.penalties.values())),

@@ -1,19 +1,29 @@
-"""Takes a batch of games through their queues.
+"""Takes a batch of games through their steps.
 
-One game is a chain of branches that no processor can predict. A queue of games that all wait for
-the same step runs through a loop with almost none.
+One game is a chain of branches that no processor can predict. The games that all wait for the same
+step run through a loop with almost none. So each slot holds the number of what its game waits for,
+and one vector comparison finds those in a bay of 64 that wait for a given step or desk.
 """
 
 from collections.abc import Callable
 from enum import IntEnum
+from typing import Any
 
 from uno_sim.engine import dealing, laying, racing, scoring, stacking, turns
-from uno_sim.engine.flow import carry_on, choose, observe
-from uno_sim.engine.hall import Hall
-from uno_sim.engine.luck import any_bit
-from uno_sim.engine.names import STEPS, Event, Step
+from uno_sim.engine.flow import accept_answer, carry_on
+from uno_sim.engine.hall import Bay, Desk, Hall
+from uno_sim.engine.names import STEPS, Step
 from uno_sim.engine.state import Game
-from uno_sim.machine.primitives import address_of, at, call, rarely
+from uno_sim.machine.primitives import (
+    address_of,
+    at,
+    call,
+    lanes_above,
+    lanes_equal,
+    loaded,
+    lowest_bit,
+    size_of,
+)
 
 
 class Status(IntEnum):
@@ -29,75 +39,103 @@ def advance(hall_address: int, rounds: int) -> int:
     for _ in range(rounds):
         if hall.run.rows + hall.width > hall.capacity:
             return Status.RESULTS_FULL
-        moves_before = hall.run.moves
-        _consult_strategies(hall)
+        bay = hall.bays[hall.run.bay]
+        _play_round(hall, bay)
         if hall.run.culprit:
             return Status.FAILED
-        _take_steps(hall)
-        if hall.run.moves == moves_before:
-            return Status.WAITING
+        if lanes_above(bay.waiting_for, Step.IDLE - 1) == -1:  # each is idle, or at a desk
+            hall.run.bay = (hall.run.bay + 1) % hall.bay_count
+            if hall.run.bay == 0:
+                return Status.WAITING
     return Status.PLAYING
 
 
-def _take_steps(hall: Hall) -> None:
-    """In an order that takes most games through a whole turn."""
-    _sweep(hall, Step.DRAW, turns.draw)
-    _sweep(hall, Step.RUN_RACE, racing.run_race)
-    _sweep(hall, Step.LAY, laying.lay)
-    _sweep(hall, Step.OFFER_DOUBLE, laying.offer_double)
-    _sweep(hall, Step.CARRY_ON, carry_on)
-    _sweep(hall, Step.ADD_TO_STACK, stacking.add_to_stack)
-    _sweep(hall, Step.GO_OUT, laying.go_out)
-    _sweep(hall, Step.SCORE, scoring.score)
-    _sweep(hall, Step.SIT_DOWN, dealing.sit_down)
-    _sweep(hall, Step.DEAL, dealing.deal)
-    _sweep(hall, Step.CALL_UNO, laying.call_uno)
-    _sweep(hall, Step.ASK_COLOUR, laying.ask_colour)
-    _sweep(hall, Step.NAME_COLOUR, laying.name_colour)
-    _sweep(hall, Step.REVERSE, laying.reverse)
-    _sweep(hall, Step.ASK_SWAP, laying.ask_swap)
-    _sweep(hall, Step.SWAP_HANDS, laying.swap_hands)
-    _sweep(hall, Step.PASS_HANDS, laying.pass_hands)
-    _sweep(hall, Step.OPEN_RACE, racing.open_race)
-    _sweep(hall, Step.SKIP, laying.skip)
-    _sweep(hall, Step.FACE_DRAW, stacking.face_draw)
-    _sweep(hall, Step.CHALLENGE, stacking.challenge)
-    _sweep(hall, Step.TAKE_STACK, stacking.take_stack)
-    _sweep(hall, Step.NEXT_TURN, turns.next_turn)
+def _play_round(hall: Hall, bay: Bay) -> None:
+    """A loop has a cost however few games it has, so the rarer steps wait for more to gather."""
+    hall.run.rounds += 1
+    _sweep(hall, bay, Step.ACCEPT_ANSWER, accept_answer)
+    for _ in range(2):
+        _take_effect(hall, bay)
+        for _ in range(2):
+            _take_turns(hall, bay)
+    _between_games(hall, bay)
 
 
-def _consult_strategies(hall: Hall) -> None:
-    for number in range(STEPS, hall.queue_count):
-        queue = hall.queues[number]
-        if queue.size and queue.answerer:
-            hall.run.answering = number
-            if call(queue.answerer, address_of(hall), address_of(queue)):
-                hall.run.culprit = queue.games[queue.progress]
-                return
-            hall.run.answering = 0
-        elif not queue.answered:
-            continue
-        queue.answered = False
-        _sweep(hall, number, _accept_answer)
+def _take_turns(hall: Hall, bay: Bay) -> None:
+    _sweep(hall, bay, Step.OPEN_RACE, racing.open_race)
+    _sweep(hall, bay, Step.NEXT_TURN, turns.next_turn)
+    _sweep(hall, bay, Step.DRAW, turns.draw)
+    _consult_desks(hall, bay)
+    _sweep(hall, bay, Step.RUN_RACE, racing.run_race)
+    _sweep(hall, bay, Step.LAY, laying.lay)
 
 
-def _accept_answer(hall: Hall, game: Game) -> int:
-    """An answer is a set of legal choices, of which the seat's own stream picks one."""
-    if rarely((game.answer == 0) | (game.answer & ~game.legal != 0)):
-        hall.run.culprit = address_of(game)
-        return Step.IDLE
-    choice = any_bit(game.seats[game.asked].luck, game.answer)
-    observe(hall, game, Event.CHOSE, game.asked, choice)
-    return choose(game, choice)
+def _take_effect(hall: Hall, bay: Bay) -> None:
+    _sweep(hall, bay, Step.NAME_COLOUR, laying.name_colour)
+    _sweep(hall, bay, Step.SWAP_HANDS, laying.swap_hands)
+    _sweep(hall, bay, Step.OFFER_DOUBLE, laying.offer_double)
+    _sweep(hall, bay, Step.CARRY_ON, carry_on)
+    _sweep(hall, bay, Step.ADD_TO_STACK, stacking.add_to_stack)
+    _sweep(hall, bay, Step.CALL_UNO, laying.call_uno)
+    _sweep(hall, bay, Step.ASK_COLOUR, laying.ask_colour)
+    _sweep(hall, bay, Step.REVERSE, laying.reverse)
+    _sweep(hall, bay, Step.ASK_SWAP, laying.ask_swap)
+    _sweep(hall, bay, Step.PASS_HANDS, laying.pass_hands)
+    _sweep(hall, bay, Step.SKIP, laying.skip)
+    _sweep(hall, bay, Step.FACE_DRAW, stacking.face_draw)
+    _sweep(hall, bay, Step.CHALLENGE, stacking.challenge)
+    _sweep(hall, bay, Step.TAKE_STACK, stacking.take_stack)
 
 
-def _sweep(hall: Hall, number: int, step: Callable[[Hall, Game], int]) -> None:
-    queue = hall.queues[number]
-    waiting, games = queue.size, queue.games
-    queue.size = 0
-    hall.run.moves += waiting
-    for place in range(waiting):
-        address = games[place]
-        onward = hall.queues[step(hall, at(Game, address))]
-        onward.games[onward.size] = address
-        onward.size += 1
+def _between_games(hall: Hall, bay: Bay) -> None:
+    _sweep(hall, bay, Step.GO_OUT, laying.go_out)
+    _sweep(hall, bay, Step.SCORE, scoring.score)
+    _sweep(hall, bay, Step.SIT_DOWN, dealing.sit_down)
+    _sweep(hall, bay, Step.DEAL, dealing.deal)
+
+
+def _sweep(hall: Hall, bay: Bay, number: int, step: Callable[[Hall, Game], int]) -> None:
+    sweep(bay, lanes_equal(bay.waiting_for, number), step, hall)
+
+
+def sweep(bay: Bay, lanes: int, step: Callable[..., int], context: Any) -> None:
+    """Calls `step(context, game)` in each of the lanes, and notes what the game waits for then.
+
+    It finds each game one pass ahead, so that the processor need not wait for the address.
+    """
+    games, next_lane = bay.games, lowest_bit(lanes)
+    next_address = address_of(games[0]) + next_lane * size_of(games[0])
+    while lanes:
+        lane, address = next_lane, next_address
+        lanes &= lanes - 1
+        next_lane = lowest_bit(lanes)
+        next_address = loaded(address_of(games[0]) + next_lane * size_of(games[0]))
+        bay.waiting_for[lane] = step(context, at(Game, address))
+
+
+def _consult_desks(hall: Hall, bay: Bay) -> None:
+    asking = lanes_above(bay.waiting_for, STEPS - 1)
+    while asking:
+        number = bay.waiting_for[lowest_bit(asking)]
+        desk, lanes = hall.desks[number - STEPS], lanes_equal(bay.waiting_for, number)
+        asking &= ~lanes
+        if desk.at_once:
+            _consult(hall, desk, lanes)
+
+
+def consult_desk(hall_address: int, number: int) -> int:
+    """An entry point that has one desk answer in every bay, so that Python can time it."""
+    hall = at(Hall, hall_address)
+    for bay in range(hall.bay_count):
+        hall.run.bay = bay
+        _consult(hall, hall.desks[number], lanes_equal(hall.bays[bay].waiting_for, STEPS + number))
+    hall.run.bay = 0
+    return 0
+
+
+def _consult(hall: Hall, desk: Desk, lanes: int) -> None:
+    if not hall.run.culprit:
+        hall.run.lanes = lanes
+        if call(desk.answerer, address_of(hall), address_of(desk)):
+            hall.run.culprit, hall.run.raised = hall.run.answering, True
+        hall.run.answering = 0

@@ -3,7 +3,7 @@
 from uno_sim.cards import POINTS_OF
 from uno_sim.engine.flow import observe
 from uno_sim.engine.hall import Hall
-from uno_sim.engine.names import DECISIONS, NOBODY, Decision, Event, Step
+from uno_sim.engine.names import NOBODY, WAYS_TO_LAY, Decision, Event, Step
 from uno_sim.engine.rulebook import Rulebook, seat_after
 from uno_sim.engine.state import Game, Hand
 from uno_sim.machine.primitives import dot
@@ -45,7 +45,7 @@ def _write_row(hall: Hall, game: Game) -> None:
     row, tallies = row_for(hall, game), game.tallies
     hall.run.rows += 1
     cards_played = 0
-    for decision in range(DECISIONS):
+    for decision in range(WAYS_TO_LAY):
         cards_played += tallies.laid_by[decision]
     figures = (
         game.sitting,

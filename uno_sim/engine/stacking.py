@@ -3,9 +3,10 @@
 from uno_sim.cards import DRAW_FOUR_CARD
 from uno_sim.engine.flow import announce, ask, carry_on, next_seat
 from uno_sim.engine.hall import Hall
-from uno_sim.engine.hands import holds_colour, make_draw, show_hand
+from uno_sim.engine.hands import holds_colour, make_draw
 from uno_sim.engine.laying import on_own_turn
 from uno_sim.engine.names import CHALLENGE, DECLINE, Decision, Event, Step
+from uno_sim.engine.notes import show_hand
 from uno_sim.engine.rulebook import seat_after
 from uno_sim.engine.state import Game
 from uno_sim.engine.turns import out_of_turns
@@ -17,6 +18,7 @@ _FAILED_CHALLENGE = 2  # cards on top of the four
 
 def add_to_stack(hall: Hall, game: Game) -> int:
     four = game.top == DRAW_FOUR_CARD
+    game.tallies.turns += game.decision == Decision.ANSWER_DRAW
     # A jumper's card acts in place of its twin, so the sum stays.
     game.owed += select(game.decision == Decision.JUMP_IN, 0, select(four, 4, 2))
     may_challenge = hall.book.options.draw_four == DrawFour.CHALLENGE
@@ -46,7 +48,7 @@ def take_stack(hall: Hall, game: Game) -> int:
 
 def challenge(hall: Hall, game: Game) -> int:
     accused = seat_after(hall.book, game.mover, -game.direction)
-    show_hand(game, game.seats[accused].hand, game.mover)
+    show_hand(hall, game, game.seats[accused].hand, game.mover)
     announce(hall, game, Event.CHALLENGED, game.mover, int(not game.honest))
     if game.honest:
         game.owed += _FAILED_CHALLENGE

@@ -1,9 +1,25 @@
-"""A game in play. It holds no pointer, so a copy of its bytes is a copy of the position."""
+"""A game in play. It holds no pointer, so a copy of its bytes is a copy of the position.
+
+The order of the fields is for the processor's cache: most steps touch only the game's first two
+lines of 64 bytes, and the first line of one hand.
+"""
 
 from uno_sim.cards import CODES, DECK_SIZE, KINDS, NO_COLOUR
 from uno_sim.engine.luck import Stream
-from uno_sim.engine.names import DECISIONS
-from uno_sim.machine.records import Record, Row, flag, i8, i16, i32, i64, inline, row, u8
+from uno_sim.engine.names import WAYS_TO_LAY
+from uno_sim.machine.records import (
+    Record,
+    Row,
+    flag,
+    i8,
+    i16,
+    i32,
+    i64,
+    inline,
+    padding,
+    row,
+    u8,
+)
 from uno_sim.rules import MAX_DECKS, MAX_SEATS
 
 MAX_CARDS = MAX_DECKS * DECK_SIZE
@@ -13,9 +29,10 @@ HISTORY = 256  # a power of two
 class Hand(Record):
     """The cards, and what the table knows of them. Both travel together under `seven_zero`."""
 
-    counts: Row[int] = row(u8, CODES)
+    counts: Row[int] = row(u8, KINDS)
+    size: int = i16
     kinds: int = i64  # a bit for each card whose count is not 0
-    size: int = i32
+
     received: int = i32
     # For each colour, the cards received that cannot be in the hand with that colour any more:
     # all up to the last draw on it, and one for each of it laid since.
@@ -26,12 +43,11 @@ class Hand(Record):
 
 class Seat(Record):
     hand: Hand = inline(Hand)
-    luck: Stream = inline(Stream)  # its strategy's
-    player: int = i16
     last_laid: int = i8
     last_named: int = i8
     laid: Row[int] = row(i32, NO_COLOUR + 1)  # by colour
     drew_on: Row[int] = row(i32, NO_COLOUR + 1)  # by colour
+    _to_a_power_of_two = padding(112)
 
 
 class Happening(Record):
@@ -43,8 +59,8 @@ class Happening(Record):
 class Tallies(Record):
     turns: int = i32
     cards_drawn: int = i32
+    laid_by: Row[int] = row(i32, WAYS_TO_LAY)  # by decision
     events: int = i32
-    laid_by: Row[int] = row(i32, DECISIONS)
 
 
 class Game(Record):
@@ -60,27 +76,30 @@ class Game(Record):
     mover: int = u8  # the seat that play goes on from
     direction: int = i8  # 1 is clockwise
     colour_before: int = u8  # the last wild's
-    to_do: int = i32  # a bit for each step that the top card has yet to set off
-    pile_size: int = i32
-    tallies: Tallies = inline(Tallies)
     pile_luck: Stream = inline(Stream)
-    trait_luck: Stream = inline(Stream)
+    to_do: int = i16  # a bit for each step that the top card has yet to set off
+    pile_size: int = i16
+    tallies: Tallies = inline(Tallies)
 
     owed: int = i32
     challengeable: bool = flag
     honest: bool = flag
     winner: int = i8
     dealer: int = i8
+    players: Row[int] = row(i16, MAX_SEATS)
+    lucks: Row[Stream] = row(Stream, MAX_SEATS)  # each seat's strategy's
+
+    trait_luck: Stream = inline(Stream)
     racers: int = i16  # a bit for each seat yet to be asked
     in_time: int = i16
-
     number: int = i32  # of the game in its match
-    sitting: int = i64
-    serial: int = i64  # differs for each game at a table, so that strategies' memory can be reset
 
     discards: Row[int] = row(u8, CODES)  # counts, with the top card
-    seats: Row[Seat] = row(Seat, MAX_SEATS)
     pile: Row[int] = row(u8, MAX_CARDS)  # in no order: each draw picks at random
+    sitting: int = i64
+    serial: int = i64  # differs for each game at a table, so that strategies' memory can be reset
+    _to_a_line = padding(16)
+    seats: Row[Seat] = row(Seat, MAX_SEATS)
     totals: Row[int] = row(i32, MAX_SEATS)
     history: Row[Happening] = row(Happening, HISTORY)  # a ring of the latest public events
     # [hand.dealt_to][watcher][card]: copies that the watcher has seen there and not seen laid.

@@ -2,9 +2,10 @@
 
 from uno_sim.engine.flow import announce, ask, next_seat, observe, person_at
 from uno_sim.engine.hall import Hall
-from uno_sim.engine.hands import NO_CARD, draw_card, make_draw, playable
+from uno_sim.engine.hands import draw_card, make_draw, playable
 from uno_sim.engine.luck import happens
 from uno_sim.engine.names import DECLINE, Decision, Event, Step
+from uno_sim.engine.notes import note_drew
 from uno_sim.engine.state import Game
 from uno_sim.machine.primitives import rarely, select
 from uno_sim.rules import Draw, PlayDrawn
@@ -22,7 +23,7 @@ def next_turn(hall: Hall, game: Game) -> int:
 
 def turn_choices(hall: Hall, game: Game) -> int:
     cards = playable(hall.book, game, game.seats[game.mover].hand)
-    return cards | select(hall.book.options.voluntary_draw | (cards == 0), DECLINE, 0)
+    return select(cards, cards | hall.book.free_draw, DECLINE)
 
 
 def out_of_turns(hall: Hall, game: Game) -> bool:
@@ -39,18 +40,23 @@ def _earn_penalties(hall: Hall, game: Game) -> None:
 
 def draw(hall: Hall, game: Game) -> int:
     """The seat draws in place of laying."""
-    options, seat = hall.book.options, game.seats[game.mover]
-    size_before = seat.hand.size
-    while True:
-        card = draw_card(hall, game, game.mover)
-        fits = playable(hall.book, game, seat.hand) & 1 << card
-        if options.draw == Draw.ONE or fits or card == NO_CARD:
-            break
-    seat.drew_on[game.colour] += 1
-    # Where it cannot be laid at once, keeping the last card drawn says nothing of its colour.
-    seat.hand.ruled_out[game.colour] = seat.hand.received - (options.play_drawn == PlayDrawn.NEVER)
-    announce(hall, game, Event.DREW, game.mover, seat.hand.size - size_before)
-    return ask(hall, game, Decision.LAY_DRAWN, game.mover, drawn_choices(hall, fits))
+    seat, hand = game.mover, game.seats[game.mover].hand
+    size_before = hand.size
+    fits = _draw_and_try(hall, game, seat)
+    if rarely(hall.book.options.draw == Draw.UNTIL_PLAYABLE):
+        size = size_before
+        while not fits and hand.size > size:
+            size = hand.size
+            fits = _draw_and_try(hall, game, seat)
+    note_drew(hall, game)
+    announce(hall, game, Event.DREW, seat, hand.size - size_before)
+    return ask(hall, game, Decision.LAY_DRAWN, seat, drawn_choices(hall, fits))
+
+
+def _draw_and_try(hall: Hall, game: Game, seat: int) -> int:
+    """The bit of the card drawn, if it is playable."""
+    card = draw_card(hall, game, seat)
+    return playable(hall.book, game, game.seats[seat].hand) & 1 << card
 
 
 def drawn_choices(hall: Hall, fitting_card: int) -> int:

@@ -36,11 +36,11 @@ def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1 if bits else 64
 
 
-def nth_bit(bits: int, n: int) -> int:
-    """The place of the set bit that has `n` set bits below it."""
+def nth_of(bits: int, n: int) -> int:
+    """The set bit that has `n` set bits below it."""
     for _ in range(n):
         bits &= bits - 1
-    return lowest_bit(bits)
+    return bits & -bits
 
 
 def select(condition: Any, if_true: Value, if_false: Value) -> Value:
@@ -48,9 +48,22 @@ def select(condition: Any, if_true: Value, if_false: Value) -> Value:
     return if_true if condition else if_false
 
 
+def loaded(number: int) -> int:
+    """The number, in a register from here on.
+
+    LLVM would otherwise put off working it out, or turn a `select` of it back into a branch.
+    """
+    return number
+
+
 def rarely(condition: Any) -> bool:
     """Keeps what the condition guards out of the hot path."""
     return bool(condition)
+
+
+def assume(condition: bool) -> None:
+    """Tells the compiler something that it could not know."""
+    assert condition
 
 
 def sum_at(counts: Row[int], bits: int) -> int:
@@ -66,6 +79,15 @@ def sum_at(counts: Row[int], bits: int) -> int:
 def dot(counts: Row[int], weights: Any) -> int:
     """64 byte-sized counts times as many weights, in one vector. The sum must fit in 16 bits."""
     return sum(map(int.__mul__, bytes(counts), weights))  # type: ignore[call-overload]
+
+
+def lanes_equal(numbers: Row[int], value: int) -> int:
+    """A bit for each of 64 two-byte numbers that is the value, from one vector comparison."""
+    return wrap(sum(1 << lane for lane in range(64) if numbers[lane] == value))
+
+
+def lanes_above(numbers: Row[int], value: int) -> int:
+    return wrap(sum(1 << lane for lane in range(64) if numbers[lane] > value))
 
 
 def at(record: type[SomeRecord], address: int) -> SomeRecord:

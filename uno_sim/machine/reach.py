@@ -2,11 +2,11 @@
 
 import hashlib
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def members_of(cls: type) -> dict[str, Any]:
     }
 
 
-def names_reached(functions: Iterable[FunctionType], methods: dict[str, Any]) -> set[str]:
+def names_reached(functions: Iterable[FunctionType], methods: Mapping[str, Any]) -> set[str]:
     """The names mentioned by these functions, by the helpers they call and by those `methods`."""
     names: set[str] = set()
     seen: set[FunctionType] = set()
@@ -102,6 +102,19 @@ def hash_of(*values: Any) -> str:
     return digest.hexdigest()[:24]
 
 
+def names_mentioned(value: Any) -> set[str]:
+    """The global and attribute names in all the code that `hash_of` covers."""
+    facts = _facts(value, (), set())
+    return {name for fact in facts if isinstance(fact, _Code) for name in fact.names}
+
+
+class _Code(NamedTuple):
+    instructions: bytes
+    names: tuple[str, ...]
+    variables: tuple[str, ...]
+    handlers: bytes
+
+
 def _facts(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[Any]:
     """`names` are the attributes that may be taken from a module or a class."""
     value = function_of(getattr(value, "py_func", value))
@@ -130,7 +143,7 @@ def _inner_facts(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator
     if isinstance(value, FunctionType):
         names = tuple(names_in(value))
         for code in codes_in(value.__code__):
-            yield code.co_code, code.co_names, code.co_varnames, code.co_exceptiontable
+            yield _Code(code.co_code, code.co_names, code.co_varnames, code.co_exceptiontable)
             constants = [item for item in code.co_consts if not isinstance(item, CodeType)]
             yield from _facts(constants, names, seen)
         cells = [cell.cell_contents for cell in value.__closure__ or ()]

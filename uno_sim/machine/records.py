@@ -33,6 +33,10 @@ def row(item: Any, length: int) -> Any:
     return item * length
 
 
+def padding(size: int) -> Any:
+    return u8 * size
+
+
 def pointer(item: Any) -> Any:
     return ctypes.POINTER(item)
 
@@ -111,7 +115,7 @@ def allocate(record: type[Record], count: int) -> Any:
 
 
 def column(records: Any, field: str) -> NDArray[Any]:
-    """One scalar field of every record in a row, as an array over the same memory."""
+    """One field of every record in a row, as an array over the same memory."""
     record = records._type_
     dtype = np.dtype(dict(record._fields_)[field])
     offset, stride = getattr(record, field).offset, ctypes.sizeof(record)

@@ -1,4 +1,4 @@
-"""A strategy as machine code: for each decision that it makes, a loop over a queue of games."""
+"""A strategy as machine code: for each decision that it makes, a loop over the waiting games."""
 
 import ctypes
 import re
@@ -15,14 +15,17 @@ from uno_sim.contract.answers import Answerer, answerer, makes
 from uno_sim.contract.base import BaseStrategy
 from uno_sim.contract.strategy import Strategy
 from uno_sim.contract.view import View
-from uno_sim.engine.hall import Hall, Queue
+from uno_sim.engine.flow import accept
+from uno_sim.engine.hall import Desk, Hall
 from uno_sim.engine.names import Decision
+from uno_sim.engine.notes import NOTED
+from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
 from uno_sim.errors import StrategyError
 from uno_sim.machine import records
 from uno_sim.machine.native import Entry, compiler_is_off, entry_point
-from uno_sim.machine.primitives import address_of, at, copy_bytes, size_of
-from uno_sim.machine.reach import function_of, hash_of, members_of, names_reached
+from uno_sim.machine.primitives import address_of, assume, at, copy_bytes, size_of
+from uno_sim.machine.reach import function_of, hash_of, members_of, names_mentioned, names_reached
 from uno_sim.machine.records import Frozen, Handle, Record, made_class
 
 _GAME_SIZE = ctypes.sizeof(Game)
@@ -46,13 +49,17 @@ class Compiled:
         self.remembers = bool(kept)
         shared = sorted(used & members.keys() - vars(strategy).keys() - kept.keys())
         self._body = {name: _as_member(members[name]) for name in shared}
+        read = names_mentioned(self._body) | used
+        read |= names_reached([vars(View)[name] for name in read & vars(View).keys()], vars(View))
+        self.reads_history = not read.isdisjoint({"history", "getattr"})
+        self.reads_notes = not read.isdisjoint({*NOTED, "getattr"})
         self._name = type(strategy).__name__
         self._what = "the default decisions" if type(strategy) is Strategy else self._name
         self._entries: dict[Decision, int] = {}
 
     def entry(self, decision: Decision, player: str) -> int:
         if decision not in self._entries:
-            loop = _queue_loop(self._answerers[decision], self._self_class, self.remembers)
+            loop = _desk_loop(decision, self._answerers[decision], self._self_class, self.remembers)
             try:
                 self._entries[decision] = entry_point(loop, self._what)
             except Exception as error:
@@ -87,26 +94,30 @@ def wants_compiling(strategy: BaseStrategy, override: bool | None) -> bool:
     return wanted and not compiler_is_off()
 
 
-def _queue_loop(answer: Answerer, self_class: Any, remembers: bool) -> Entry:
+def _desk_loop(decision: Decision, answer: Answerer, self_class: Any, remembers: bool) -> Entry:
     params_record, memory_record = self_class.parts.values()
 
-    def answer_queue(hall_address: int, queue_address: int) -> int:
-        hall, queue = at(Hall, hall_address), at(Queue, queue_address)
-        params, fresh = at(params_record, queue.params), at(memory_record, queue.memories)
-        for place in range(queue.size):
-            queue.progress = place
-            game, memory = at(Game, queue.games[place]), fresh
-            if remembers:
-                slot = (address_of(game) - hall.first_game) // _GAME_SIZE
-                index = 1 + slot * hall.book.seats + game.asked
-                memory = at(memory_record, queue.memories + index * size_of(fresh))
-                if memory._serial != game.serial:
-                    copy_bytes(memory, fresh, size_of(fresh))
-                    memory._serial = game.serial
-            game.answer = answer(self_class(params, memory), View(hall.book, game))
+    def answer_game(place: tuple[Hall, Desk], game: Game) -> int:
+        hall, desk = place
+        hall.run.answering = address_of(game)
+        memory = fresh = at(memory_record, desk.memories)
+        if remembers:
+            slot = (address_of(game) - hall.first_game) // _GAME_SIZE
+            index = 1 + slot * hall.book.seats + game.asked
+            memory = at(memory_record, desk.memories + index * size_of(fresh))
+            if memory._serial != game.serial:
+                copy_bytes(memory, fresh, size_of(fresh))
+                memory._serial = game.serial
+        assume(game.decision == decision)
+        strategy = self_class(at(params_record, desk.params), memory)
+        return accept(hall, game, decision, answer(strategy, View(hall.book, game)))
+
+    def answer_lanes(hall_address: int, desk_address: int) -> int:
+        hall, desk = at(Hall, hall_address), at(Desk, desk_address)
+        sweep(hall.bays[hall.run.bay], hall.run.lanes, answer_game, (hall, desk))
         return 0
 
-    return answer_queue
+    return answer_lanes
 
 
 def _as_member(member: Any) -> Any:

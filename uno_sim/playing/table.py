@@ -12,10 +12,10 @@ from uno_sim.contract.answers import makes
 from uno_sim.contract.batch import BatchStrategy
 from uno_sim.contract.gathering import Words
 from uno_sim.contract.strategy import Strategy
-from uno_sim.engine.hall import Hall, Person, Queue
+from uno_sim.engine.hall import LANES, Desk, Hall, Person
 from uno_sim.engine.names import STEPS, Decision, Step
 from uno_sim.engine.rulebook import write_rulebook
-from uno_sim.engine.scheduler import Status, advance
+from uno_sim.engine.scheduler import Status, advance, consult_desk
 from uno_sim.engine.scoring import COLUMNS, COUNTED
 from uno_sim.machine.native import RAISED, entry_point
 from uno_sim.machine.primitives import address_of, call
@@ -27,7 +27,7 @@ from uno_sim.playing.slots import Slots
 from uno_sim.rules import Rules
 
 # Games in flight: few enough to stay in the cache, or enough to spread the cost of calling Python.
-NARROW, WIDE = 128, 1024
+NARROW, WIDE = LANES, 1024
 _ROUNDS_BETWEEN_RETURNS = 256
 _DEFAULTS = Player("the default", Strategy(), compiled=True)
 
@@ -45,7 +45,6 @@ class Question(NamedTuple):
     player: int
     decision: Decision
     slots: Words
-    queue: int
 
 
 class Fault(Exception):
@@ -57,7 +56,7 @@ class Fault(Exception):
 
 @dataclass
 class _Desk:
-    """Who answers one of the strategies' queues."""
+    """Who answers at one of the hall's desks."""
 
     player: int  # -1 for the defaults, which all share
     decision: Decision
@@ -68,6 +67,11 @@ class _Desk:
 @cache
 def engine_entry() -> int:
     return entry_point(advance, "the engine")
+
+
+@cache
+def _consulting_entry() -> int:
+    return entry_point(consult_desk, "the engine")
 
 
 class Table:
@@ -91,20 +95,24 @@ class Table:
         self.observer, self.opener = observer, opener
         self.seconds, self.decisions = [0.0] * len(players), [0] * len(players)
         self._engine, self._timed = engine_entry(), timed
+        self._consulting = _consulting_entry() if timed else 0
         self._kept: list[Any] = []  # what the engine holds only by address
         self._in_python: _Desk | None = None
 
         sittings, seats = schedule.seating.shape
         if sittings and not 0 <= schedule.seating.min() <= schedule.seating.max() < len(players):
             raise ValueError("the schedule seats a player who is not there")
-        narrow = not timed and all(map(_runs_compiled, players))
-        width = max(1, min(width or (NARROW if narrow else WIDE), sittings))
+        all_compiled = all(map(_runs_compiled, players))
+        width = max(1, min(width or (NARROW if all_compiled and not timed else WIDE), sittings))
         self.hall = Hall(book=write_rulebook(rules, seats, schedule.matches), width=width)
         self.slots = Slots(self.hall.book, width)
+        self.hall.bays, self.hall.bay_count = self.slots.bays, len(self.slots.bays)
         self.hall.first_game = int(self.slots.addresses[0])
+        self.hall.keeps_notes = self.hall.keeps_history = bool(observer) or not all_compiled
+        self.slots.send(np.arange(width), Step.SIT_DOWN)
         self._post_schedule()
         self._seat_people()
-        self._make_queues()
+        self._open_desks()
         for name, hook in (("observer", observer), ("opener", opener)):
             if hook:
                 setattr(self.hall, name, hook.entry)
@@ -116,7 +124,7 @@ class Table:
             status = call(self._engine, address_of(self.hall), _ROUNDS_BETWEEN_RETURNS)
             if status == Status.FAILED:
                 slot = int(self.slots.at(np.array(self.hall.run.culprit)))
-                raise Fault(slot, illegal=not self.hall.run.answering)
+                raise Fault(slot, illegal=not self.hall.run.raised)
             if status == RAISED:
                 raise RuntimeError("the engine raised an error; run it with NUMBA_DISABLE_JIT=1")
             if status == Status.RESULTS_FULL:
@@ -127,7 +135,7 @@ class Table:
     def answer(self, question: Question, choices: Words) -> None:
         """Gives each of the question's games a set of legal choices, as bits."""
         self.slots.answer[question.slots] = choices
-        self.hall.queues[question.queue].answered = True
+        self.slots.send(question.slots, Step.ACCEPT_ANSWER)
 
     def games(self) -> Games:
         """The results, once `advance` has no more questions."""
@@ -149,33 +157,32 @@ class Table:
         decision (for a batch strategy, with every call)."""
         run, desk = self.hall.run, self._in_python
         if desk and desk.interpreted:
-            return desk.interpreted.current(), (run.moves, id(desk), desk.interpreted.progress())
-        if not (number := run.answering):
-            return None, (run.moves,)
-        place = self.hall.queues[number].progress
-        return int(self.slots.at(self._waiting[number, place])), (run.moves, number, place)
+            return desk.interpreted.current(), (run.rounds, id(desk), desk.interpreted.progress())
+        address = run.answering
+        slot = int(self.slots.at(np.array(address))) if address else None
+        return slot, (run.rounds, run.lanes)
 
     def player_in(self, slot: int) -> int:
         """The player who is being asked in that slot."""
         game = self.slots.games[slot]
-        return int(game.seats[game.asked].player)
+        return int(game.players[game.asked])
 
     def _answer_in_python(self) -> list[Question] | None:
         """None if it answered anything, so that play can go on."""
         questions, answered = [], False
-        for number, desk in enumerate(self._desks, STEPS):
-            if size := self.hall.queues[number].size:
-                slots = self.slots.at(self._waiting[number, :size])
-                question = Question(desk.player, desk.decision, slots, number)
-                if desk.entry or desk.interpreted:
-                    self._consult(desk, question)
-                    answered = True
-                else:
-                    questions.append(question)
+        waiting_for = self.slots.waiting_for()
+        for number in np.bincount(waiting_for)[STEPS:].nonzero()[0].tolist():
+            desk, slots = self._desks[number], (waiting_for == STEPS + number).nonzero()[0]
+            question = Question(desk.player, desk.decision, slots)
+            if desk.entry or desk.interpreted:
+                self._consult(number, question)
+                answered = True
+            else:
+                questions.append(question)
         return None if answered else questions
 
-    def _consult(self, desk: _Desk, question: Question) -> None:
-        queue, start = self.hall.queues[question.queue], time.perf_counter()
+    def _consult(self, number: int, question: Question) -> None:
+        desk, start = self._desks[number], time.perf_counter()
         if desk.interpreted:
             self._in_python = desk
             try:
@@ -185,10 +192,7 @@ class Table:
             finally:
                 self._in_python = None
         else:
-            self.hall.run.answering = question.queue
-            if call(desk.entry, address_of(self.hall), address_of(queue)):
-                raise Fault(int(question.slots[queue.progress]))
-            self.hall.run.answering, queue.answered = 0, True
+            call(self._consulting, address_of(self.hall), number)
         if desk.player >= 0:
             self.seconds[desk.player] += time.perf_counter() - start
             self.decisions[desk.player] += len(question.slots)
@@ -224,25 +228,18 @@ class Table:
             hall.anyone_forgets |= person.forget_uno > 0
             hall.anyone_slips |= any(person.slips)
             for decision in Decision:
-                person.queue_for[decision] = STEPS + decision
+                person.desk_for[decision] = STEPS + decision
                 if player.strategy is None or makes(player.strategy, decision):
-                    person.queue_for[decision] = STEPS + len(self._desks)
+                    person.desk_for[decision] = STEPS + len(self._desks)
                     self._desks.append(_Desk(index, decision))
 
-    def _make_queues(self) -> None:
-        hall = self.hall
-        hall.queue_count = STEPS + len(self._desks)
-        queues = hall.queues = allocate(Queue, hall.queue_count)
-        self._waiting = np.zeros((hall.queue_count, hall.width + 8), np.int64)
-        for queue, waiting in zip(queues, self._waiting, strict=True):
-            queue.games = point_to(waiting)
-        self._waiting[Step.SIT_DOWN, : hall.width] = self.slots.addresses
-        queues[Step.SIT_DOWN].size = hall.width
+    def _open_desks(self) -> None:
+        records = self.hall.desks = allocate(Desk, len(self._desks))
         for index, player in enumerate((_DEFAULTS, *self.players), -1):
-            pairs = zip(self._desks, queues[STEPS:], strict=True)
-            self._staff(player, [(desk, queue) for desk, queue in pairs if desk.player == index])
+            pairs = zip(self._desks, records, strict=True)
+            self._staff(player, [(desk, record) for desk, record in pairs if desk.player == index])
 
-    def _staff(self, player: Player, desks: list[tuple[_Desk, Queue]]) -> None:
+    def _staff(self, player: Player, desks: list[tuple[_Desk, Desk]]) -> None:
         if player.strategy is None or not desks:
             return
         if not _runs_compiled(player):
@@ -254,10 +251,12 @@ class Table:
         code = compiled(player.strategy)
         memories = code.memories(self.hall.width * self.hall.book.seats)
         self._kept += [code, memories]
-        for desk, queue in desks:
+        self.hall.keeps_notes |= code.reads_notes
+        self.hall.keeps_history |= code.reads_history
+        for desk, record in desks:
             desk.entry = code.entry(desk.decision, player.name)
-            queue.params, queue.memories = address_of(code.params), address_of(memories)
-            queue.answerer = 0 if self._timed and desk.player >= 0 else desk.entry
+            record.params, record.memories = address_of(code.params), address_of(memories)
+            record.answerer, record.at_once = desk.entry, not self._timed or desk.player < 0
 
 
 def _runs_compiled(player: Player) -> bool:

@@ -67,23 +67,31 @@ def _lowest_bit(context: Any, builder: Any, sig: Any, bits: Any) -> Any:
     return builder.cttz(bits, BIT(0))
 
 
-@twin_of(primitives.nth_bit, _words)
-def _nth_bit(context: Any, builder: Any, sig: Any, bits: Any, n: Any) -> Any:
+@twin_of(primitives.nth_of, _words)
+def _nth_of(context: Any, builder: Any, sig: Any, bits: Any, n: Any) -> Any:
     _, processor, features = context.codegen().magic_tuple()
     # The first two Zen generations have PDEP, but take hundreds of cycles over it.
     if "+bmi2" in features.split(",") and processor not in ("znver1", "znver2"):
-        kept = llvm_call(builder, "llvm.x86.bmi.pdep.64", WORD, builder.shl(WORD(1), n), bits)
-        return builder.cttz(kept, BIT(0))
+        return llvm_call(builder, "llvm.x86.bmi.pdep.64", WORD, builder.shl(WORD(1), n), bits)
     left = cgutils.alloca_once_value(builder, bits)
     with cgutils.for_range(builder, n):
         now = builder.load(left)
         builder.store(builder.and_(now, builder.sub(now, WORD(1))), left)
-    return builder.cttz(builder.load(left), BIT(0))
+    rest = builder.load(left)
+    return builder.and_(rest, builder.neg(rest))
 
 
 def _either(condition: Any, if_true: Any, if_false: Any) -> Any:
     result = if_true if if_true == if_false else int64
     return result(types.boolean, result, result)
+
+
+@twin_of(primitives.loaded, _words)
+def _loaded(context: Any, builder: Any, sig: Any, value: Any) -> Any:
+    copy = builder.asm(ir.FunctionType(WORD, [WORD]), "", "=r,0", [value], side_effect=False)
+    for promise in ("readnone", "nounwind"):
+        copy.attributes.add(promise)
+    return copy
 
 
 @twin_of(primitives.select, _either)
@@ -96,6 +104,12 @@ def _select(context: Any, builder: Any, sig: Any, condition: Any, *options: Any)
 @twin_of(primitives.rarely, lambda _: types.boolean(types.boolean))
 def _rarely(context: Any, builder: Any, sig: Any, condition: Any) -> Any:
     return llvm_call(builder, "llvm.expect.i1", BIT, condition, BIT(0))
+
+
+@twin_of(primitives.assume, lambda _: types.none(types.boolean))
+def _assume(context: Any, builder: Any, sig: Any, condition: Any) -> Any:
+    builder.assume(condition)
+    return context.get_dummy_value()
 
 
 def _vector_at(builder: Any, address: Any) -> Any:
@@ -123,6 +137,21 @@ def _sum_at(context: Any, builder: Any, sig: Any, counts: Any, bits: Any) -> Any
 def _dot(context: Any, builder: Any, sig: Any, *rows: Any) -> Any:
     left, right = (_widened(builder, _vector_at(builder, row)) for row in rows)
     return _total(builder, builder.mul(left, right))
+
+
+def _comparison(sign: str) -> Any:
+    def emit(context: Any, builder: Any, sig: Any, numbers: Any, value: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(16), LANES)
+        vector = builder.load(builder.bitcast(numbers, wide.as_pointer()), align=2, typ=wide)
+        first = builder.insert_element(wide(None), builder.trunc(value, wide.element), WORD(0))
+        each = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return builder.bitcast(builder.icmp_signed(sign, vector, each), WORD)
+
+    return emit
+
+
+for _primitive, _sign in ((primitives.lanes_equal, "=="), (primitives.lanes_above, ">")):
+    twin_of(_primitive, lambda numbers, _: int64(numbers, int64))(_comparison(_sign))
 
 
 @twin_of(primitives.at, lambda name, _: RecordPlace(name.record)(name, int64))

@@ -28,11 +28,17 @@ from numba.extending import (
 
 from uno_sim.machine.bridge.instructions import twin_of
 from uno_sim.machine.bridge.memory import WORD, Place, read_field, value_type, write_field
+from uno_sim.machine.bridge.pipeline import HelperCompiler
 from uno_sim.machine.reach import function_of, members_of
 from uno_sim.machine.records import Code, Handle
 
 # Out of range, Python raises, and so must compiled code.
-OPTIONS = {"forceinline": True, "boundscheck": True, "no_cfunc_wrapper": True}
+OPTIONS = {
+    "forceinline": True,
+    "boundscheck": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": HelperCompiler,
+}
 AS_WRITTEN = {"jit_options": OPTIONS, "strict": False}
 
 _OPERATORS = {

@@ -1,0 +1,51 @@
+"""What an attentive seat would remember. No rule reads it, so it is kept only if a player does."""
+
+from uno_sim.cards import COLOUR_OF, KINDS
+from uno_sim.engine.hall import Hall
+from uno_sim.engine.state import Game, Hand
+from uno_sim.machine.primitives import copy_bytes, rarely
+from uno_sim.rules import MAX_SEATS, PlayDrawn
+
+# The fields of the game's state that are right only with `keeps_notes`.
+NOTED = frozenset(
+    {"discards", "drew_on", "laid", "last_laid", "last_named", "received", "ruled_out", "watchers"}
+)
+
+
+def note_received(hall: Hall, hand: Hand, cards: int) -> None:
+    if hall.keeps_notes:
+        hand.received += cards
+
+
+def note_laid(hall: Hall, game: Game, number: int, card: int) -> None:
+    if hall.keeps_notes:
+        seat, colour = game.seats[number], COLOUR_OF[card]
+        game.discards[card] += 1
+        seat.last_laid = card
+        seat.laid[colour] += 1
+        seat.hand.ruled_out[colour] += 1
+        if rarely(seat.hand.watchers):
+            for watcher in range(MAX_SEATS):
+                seen = game.shown[seat.hand.dealt_to][watcher]
+                seen[card] = max(seen[card] - 1, 0)
+
+
+def note_drew(hall: Hall, game: Game) -> None:
+    """The seat to move has drawn in place of laying."""
+    if hall.keeps_notes:
+        seat = game.seats[game.mover]
+        seat.drew_on[game.colour] += 1
+        # Where it cannot be laid at once, keeping the last card drawn says nothing of its colour.
+        kept_anyway = hall.book.options.play_drawn == PlayDrawn.NEVER
+        seat.hand.ruled_out[game.colour] = seat.hand.received - kept_anyway
+
+
+def note_named(hall: Hall, game: Game) -> None:
+    if hall.keeps_notes:
+        game.seats[game.asked].last_named = game.colour
+
+
+def show_hand(hall: Hall, game: Game, hand: Hand, watcher: int) -> None:
+    if hall.keeps_notes:
+        hand.watchers |= 1 << watcher
+        copy_bytes(game.shown[hand.dealt_to][watcher], hand.counts, KINDS)
