@@ -31,6 +31,12 @@ def makes(strategy: BaseStrategy | type[BaseStrategy], decision: Decision) -> bo
     return any(map(strategy._defines, methods))
 
 
+def only_scores_cards(strategy: BaseStrategy, decision: Decision) -> bool:
+    """Whether its whole say in the decision is the score of each card, where there are several."""
+    whole = strategy._defines(METHODS[decision]) or strategy._defines("best_scored")
+    return SCORES.get(decision) == "score" and not whole
+
+
 def answerer(strategy: BaseStrategy, decision: Decision) -> Answerer:
     if strategy._defines(METHODS[decision]):
         return _ANSWERERS[decision]

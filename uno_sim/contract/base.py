@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Self
 
 from uno_sim.contract.parameters import TYPES, Memory, Parameter
 from uno_sim.errors import InputError
-from uno_sim.machine.reach import members_of
 
 
 class BaseStrategy:
@@ -111,5 +110,5 @@ class BaseStrategy:
     @classmethod
     def _defines(cls, method: str) -> bool:
         """Whether the strategy has its own version of a method, in place of the contract's."""
-        home = getattr(members_of(cls).get(method), "__module__", __name__) or ""
+        home = getattr(getattr(cls, method, None), "__module__", __name__) or ""
         return not home.startswith("uno_sim.contract.")

@@ -75,6 +75,7 @@ class Hall(Frozen):
     desks: Row[Desk] = pointer(Desk)
     bays: Row[Bay] = pointer(Bay)
     bay_count: int = i64
+    quorum: int = i64  # a bay is left once so many of its games wait for answers from outside
     first_game: int = i64  # an address
     width: int = i64
 

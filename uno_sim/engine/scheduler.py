@@ -18,6 +18,7 @@ from uno_sim.machine.primitives import (
     address_of,
     at,
     call,
+    count_bits,
     lanes_above,
     lanes_equal,
     loaded,
@@ -37,37 +38,45 @@ def advance(hall_address: int, rounds: int) -> int:
     """The engine's entry point. It plays at most so many rounds, to let Python see Ctrl-C."""
     hall = at(Hall, hall_address)
     for _ in range(rounds):
+        if hall.run.culprit:
+            return Status.FAILED
         if hall.run.rows + hall.width > hall.capacity:
             return Status.RESULTS_FULL
         bay = hall.bays[hall.run.bay]
         _play_round(hall, bay)
-        if hall.run.culprit:
-            return Status.FAILED
-        if lanes_above(bay.waiting_for, Step.IDLE - 1) == -1:  # each is idle, or at a desk
+        if _must_wait(hall, bay) and not hall.run.culprit:
             hall.run.bay = (hall.run.bay + 1) % hall.bay_count
             if hall.run.bay == 0:
                 return Status.WAITING
     return Status.PLAYING
 
 
+def _must_wait(hall: Hall, bay: Bay) -> bool:
+    at_desks, idle = (
+        lanes_above(bay.waiting_for, Step.IDLE),
+        lanes_equal(bay.waiting_for, Step.IDLE),
+    )
+    return at_desks | idle == -1 or count_bits(at_desks) >= hall.quorum
+
+
 def _play_round(hall: Hall, bay: Bay) -> None:
     """A loop has a cost however few games it has, so the rarer steps wait for more to gather."""
     hall.run.rounds += 1
     _sweep(hall, bay, Step.ACCEPT_ANSWER, accept_answer)
+    _between_games(hall, bay)
     for _ in range(2):
         _take_effect(hall, bay)
         for _ in range(2):
             _take_turns(hall, bay)
-    _between_games(hall, bay)
+            _consult_desks(hall, bay)
 
 
 def _take_turns(hall: Hall, bay: Bay) -> None:
+    _sweep(hall, bay, Step.RUN_RACE, racing.run_race)
+    _sweep(hall, bay, Step.LAY, laying.lay)
     _sweep(hall, bay, Step.OPEN_RACE, racing.open_race)
     _sweep(hall, bay, Step.NEXT_TURN, turns.next_turn)
     _sweep(hall, bay, Step.DRAW, turns.draw)
-    _consult_desks(hall, bay)
-    _sweep(hall, bay, Step.RUN_RACE, racing.run_race)
-    _sweep(hall, bay, Step.LAY, laying.lay)
 
 
 def _take_effect(hall: Hall, bay: Bay) -> None:
@@ -114,7 +123,7 @@ def sweep(bay: Bay, lanes: int, step: Callable[..., int], context: Any) -> None:
 
 
 def _consult_desks(hall: Hall, bay: Bay) -> None:
-    asking = lanes_above(bay.waiting_for, STEPS - 1)
+    asking = lanes_above(bay.waiting_for, Step.IDLE)
     while asking:
         number = bay.waiting_for[lowest_bit(asking)]
         desk, lanes = hall.desks[number - STEPS], lanes_equal(bay.waiting_for, number)

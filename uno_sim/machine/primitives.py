@@ -28,7 +28,7 @@ def high_product(left: int, right: int) -> int:
 
 
 def count_bits(bits: int) -> int:
-    return bits.bit_count()
+    return (bits & _WORD).bit_count()
 
 
 def lowest_bit(bits: int) -> int:

@@ -123,5 +123,5 @@ def column(records: Any, field: str) -> NDArray[Any]:
 
 
 def point_to(array: NDArray[Any]) -> Any:
-    """A value for a `pointer` field. It keeps the array alive."""
+    """A value for a `pointer` field. The caller has to keep the array alive."""
     return array.ctypes.data_as(pointer(np.ctypeslib.as_ctypes_type(array.dtype)))

@@ -30,6 +30,9 @@ from uno_sim.machine.records import Frozen, Handle, Record, made_class
 
 _GAME_SIZE = ctypes.sizeof(Game)
 
+# By the name of `self`'s class, which has a hash of the strategy's code in it.
+_entries: dict[tuple[str, Decision, Answerer], int] = {}
+
 
 class Compiled:
     """Its code depends on the types of its parameters, so a new value compiles nothing."""
@@ -55,16 +58,16 @@ class Compiled:
         self.reads_notes = not read.isdisjoint({*NOTED, "getattr"})
         self._name = type(strategy).__name__
         self._what = "the default decisions" if type(strategy) is Strategy else self._name
-        self._entries: dict[Decision, int] = {}
 
     def entry(self, decision: Decision, player: str) -> int:
-        if decision not in self._entries:
+        key = self._self_class.__name__, decision, self._answerers[decision]
+        if key not in _entries:
             loop = _desk_loop(decision, self._answerers[decision], self._self_class, self.remembers)
             try:
-                self._entries[decision] = entry_point(loop, self._what)
+                _entries[key] = entry_point(loop, self._what)
             except Exception as error:
                 raise StrategyError(_cannot_compile(player, error), player) from None
-        return self._entries[decision]
+        return _entries[key]
 
     def memories(self, seats_in_all: int) -> Any:
         """A record for each seat of each game in flight, after one to reset them from."""
@@ -75,7 +78,7 @@ class Compiled:
     @cached_property
     def _self_class(self) -> Any:
         parts = {"_params_fields": type(self.params), "_memory_fields": type(self.fresh_memory)}
-        name = f"{self._name}_{hash_of(parts, self._body)[:8]}"
+        name = f"{self._name}_{hash_of(parts, self._body)}"
         return made_class(Handle, name, parts=parts, needs=(View, Card), **self._body)
 
 
@@ -148,7 +151,7 @@ def _filled(base: type[Record], values: dict[str, Any]) -> Any:
             f"The memory {name} is a {type(values[name]).__name__}. A compiled strategy can keep "
             "a number, a bool, a Card, Cards or a NumPy array; plain Python can keep anything."
         )
-    record = made_class(base, "self", **fields)()
+    record = records.allocate(made_class(base, "self", **fields), 1)[0]
     for name, value in values.items():
         if isinstance(value, np.ndarray):
             ctypes.memmove(getattr(record, name), value.tobytes(), value.nbytes)
@@ -162,7 +165,7 @@ def _cannot_compile(player: str, error: Exception) -> str:
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     innermost = re.split(r"Failed in \w+ mode pipeline \(step: [^)]*\)", text)[-1]
     reason = next((line.strip() for line in innermost.splitlines() if line.strip()), repr(error))
-    reason = re.sub(r"_[0-9a-f]{8}\b| at 0x[0-9a-f]+", "", reason)
+    reason = re.sub(r"_[0-9a-f]{24}\b| at 0x[0-9a-f]+", "", reason)
     where = f"{reason}"
     for file, line, source in re.findall(r'File "(.+?)", line (\d+):\n((?:.+\n)*)', text + "\n"):
         if (

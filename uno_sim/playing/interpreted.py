@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from uno_sim.cards import CARD_BITS, EVERY_CHOICE, Cards
-from uno_sim.contract.answers import METHODS, SCORES, answerer
+from uno_sim.contract.answers import METHODS, SCORES, answerer, only_scores_cards
 from uno_sim.contract.batch import CardArray, Views
 from uno_sim.contract.gathering import Words, best_of_each, spread
 from uno_sim.engine.names import DECLINE, Decision
 from uno_sim.playing.slots import Slots
 
 _YES_OR_NO = (Decision.LAY_DRAWN, Decision.DOUBLE, Decision.JUMP_IN)
+_BY_NUMBER = (Decision.NAME_COLOUR, Decision.SWAP)
 
 
 class Interpreted:
@@ -28,14 +29,11 @@ class Interpreted:
         """A set of choices for each of the waiting slots."""
         self._rows, self._left = waiting, iter(())
         legal = self._slots.legal[waiting]
-        whole = decision not in SCORES or self._strategy._defines("best_scored")
-        if whole or self._strategy._defines(METHODS[decision]):
-            return self._decide(decision, waiting, legal)
-        if SCORES[decision] != "score":
-            return self._best(SCORES[decision], waiting, legal, legal)
-        cards = legal & CARD_BITS
-        several = np.where(cards & (cards - 1), cards, 0)
-        return self._best("score", waiting, several, np.where(cards, cards, DECLINE))
+        if only_scores_cards(self._strategy, decision):
+            return self._best("score", waiting, legal & CARD_BITS)
+        if decision in _BY_NUMBER and not self._strategy._defines(METHODS[decision]):
+            return self._best(SCORES[decision], waiting, legal)
+        return self._decide(decision, waiting, legal)
 
     def current(self) -> int:
         rows = self._rows
@@ -44,16 +42,15 @@ class Interpreted:
     def progress(self) -> int:
         return -operator.length_hint(self._left)
 
-    def _best(self, method: str, waiting: Words, scored: Words, answers: Words) -> Words:
-        owners, choices = spread(scored)
-        if len(owners):
-            rows = self._rows = waiting[owners]
-            scores = self._scores(method, rows, choices)
-            if np.isnan(scores).any():
-                self._rows = rows[np.isnan(scores)][:1]
-                raise ValueError("a score is not a number (NaN)")
-            best_of_each(answers, owners, choices, scores)
-        return answers
+    def _best(self, method: str, waiting: Words, sets: Words) -> Words:
+        owners, choices = spread(sets)
+        rows = self._rows = waiting[owners]
+        scores = self._scores(method, rows, choices)
+        if np.isnan(scores).any():
+            self._rows = rows[np.isnan(scores)][:1]
+            raise ValueError("a score is not a number (NaN)")
+        best_of_each(sets, owners, choices, scores)
+        return sets
 
     def _decide(self, decision: Decision, waiting: Words, legal: Words) -> Words:
         raise NotImplementedError
@@ -111,9 +108,9 @@ class InBatches(Interpreted):
         if decision in _YES_OR_NO:
             cards = legal & CARD_BITS
             return np.where(self._scores(method, waiting, spread(cards)[1]), cards, DECLINE)
-        if decision in (Decision.NAME_COLOUR, Decision.SWAP):
+        if decision in _BY_NUMBER:
             raise TypeError(f"a batch strategy defines {SCORES[decision]}, not {method}")
-        return self._best(method, waiting, legal, legal)
+        return self._best(method, waiting, legal)
 
     def _scores(self, method: str, rows: Words, choices: Words) -> Any:
         options = choices if method.startswith("score_") else choices.view(CardArray)
@@ -121,7 +118,9 @@ class InBatches(Interpreted):
         if result is None or np.shape(result) not in ((), rows.shape):
             given = "None" if result is None else f"shape {np.shape(result)}"
             raise ValueError(f"{method} must return one value for each of its rows, not {given}")
-        return np.ascontiguousarray(np.broadcast_to(result, rows.shape), np.float64)
+        scores = np.empty(len(rows))
+        scores[:] = result
+        return scores
 
     def _views(self, rows: Words) -> Views:
         slots = self._slots

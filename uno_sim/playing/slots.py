@@ -35,7 +35,7 @@ class Slots:
         return self._waiting_for.flatten()
 
     def send(self, slots: Words, step: Step) -> None:
-        self._waiting_for.flat[slots] = step
+        self._waiting_for[slots // LANES, slots % LANES] = step
 
     @cached_property
     def views(self) -> list[View]:

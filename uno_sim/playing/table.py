@@ -2,17 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from uno_sim.contract.answers import makes
-from uno_sim.contract.batch import BatchStrategy
 from uno_sim.contract.gathering import Words
-from uno_sim.contract.strategy import Strategy
-from uno_sim.engine.hall import LANES, Desk, Hall, Person
+from uno_sim.engine.hall import LANES, Hall, Person
 from uno_sim.engine.names import STEPS, Decision, Step
 from uno_sim.engine.rulebook import write_rulebook
 from uno_sim.engine.scheduler import Status, advance, consult_desk
@@ -20,16 +16,15 @@ from uno_sim.engine.scoring import COLUMNS, COUNTED
 from uno_sim.machine.native import RAISED, entry_point
 from uno_sim.machine.primitives import address_of, call
 from uno_sim.machine.records import Record, allocate, point_to
-from uno_sim.playing.compiled import compiled, wants_compiling
-from uno_sim.playing.interpreted import InBatches, Interpreted, OneByOne
+from uno_sim.playing.desks import EVERYBODY, Clerk, open_desks, runs_compiled
 from uno_sim.playing.schedule import Games, Player, Schedule
 from uno_sim.playing.slots import Slots
 from uno_sim.rules import Rules
 
 # Games in flight: few enough to stay in the cache, or enough to spread the cost of calling Python.
-NARROW, WIDE = LANES, 1024
+NARROW, WIDE = LANES, 2048
+_QUORUM = LANES // 2
 _ROUNDS_BETWEEN_RETURNS = 256
-_DEFAULTS = Player("the default", Strategy(), compiled=True)
 
 
 class Hook(NamedTuple):
@@ -52,16 +47,6 @@ class Fault(Exception):
 
     def __init__(self, slot: int, illegal: bool = False) -> None:
         self.slot, self.illegal = slot, illegal
-
-
-@dataclass
-class _Desk:
-    """Who answers at one of the hall's desks."""
-
-    player: int  # -1 for the defaults, which all share
-    decision: Decision
-    entry: int = 0
-    interpreted: Interpreted | None = None
 
 
 @cache
@@ -94,25 +79,24 @@ class Table:
         self.rules, self.players, self.schedule = rules, players, schedule
         self.observer, self.opener = observer, opener
         self.seconds, self.decisions = [0.0] * len(players), [0] * len(players)
-        self._engine, self._timed = engine_entry(), timed
+        self._engine = engine_entry()
         self._consulting = _consulting_entry() if timed else 0
         self._kept: list[Any] = []  # what the engine holds only by address
-        self._in_python: _Desk | None = None
+        self._in_python: Clerk | None = None
 
         sittings, seats = schedule.seating.shape
         if sittings and not 0 <= schedule.seating.min() <= schedule.seating.max() < len(players):
             raise ValueError("the schedule seats a player who is not there")
-        all_compiled = all(map(_runs_compiled, players))
+        all_compiled = all(map(runs_compiled, players))
         width = max(1, min(width or (NARROW if all_compiled and not timed else WIDE), sittings))
         self.hall = Hall(book=write_rulebook(rules, seats, schedule.matches), width=width)
-        self.slots = Slots(self.hall.book, width)
-        self.hall.bays, self.hall.bay_count = self.slots.bays, len(self.slots.bays)
-        self.hall.first_game = int(self.slots.addresses[0])
+        # Nobody can tell beforehand what Python code will read.
         self.hall.keeps_notes = self.hall.keeps_history = bool(observer) or not all_compiled
-        self.slots.send(np.arange(width), Step.SIT_DOWN)
+        self.hall.quorum = LANES if any(each.strategy is None for each in players) else _QUORUM
+        self._lay_out_slots()
         self._post_schedule()
         self._seat_people()
-        self._open_desks()
+        self._clerks = open_desks(self.hall, self.slots, players, timed)
         for name, hook in (("observer", observer), ("opener", opener)):
             if hook:
                 setattr(self.hall, name, hook.entry)
@@ -131,6 +115,12 @@ class Table:
                 self._make_room(2 * self.hall.capacity)
             elif status == Status.WAITING and (questions := self._answer_in_python()) is not None:
                 return questions
+
+    def restart(self, sittings: int, seed: int) -> None:
+        """Once every game is over: plays the first so many sittings again, from another seed."""
+        hall = self.hall
+        hall.sittings, hall.seed, hall.run.next_sitting, hall.run.rows = sittings, seed, 0, 0
+        self.slots.send(np.arange(hall.width), Step.SIT_DOWN)
 
     def answer(self, question: Question, choices: Words) -> None:
         """Gives each of the question's games a set of legal choices, as bits."""
@@ -155,9 +145,13 @@ class Table:
     def pulse(self) -> tuple[int | None, tuple[int, ...]]:
         """For another thread: the slot being decided, if any, and a value that changes with every
         decision (for a batch strategy, with every call)."""
-        run, desk = self.hall.run, self._in_python
-        if desk and desk.interpreted:
-            return desk.interpreted.current(), (run.rounds, id(desk), desk.interpreted.progress())
+        run, clerk = self.hall.run, self._in_python
+        if clerk and clerk.interpreted:
+            return clerk.interpreted.current(), (
+                run.rounds,
+                id(clerk),
+                clerk.interpreted.progress(),
+            )
         address = run.answering
         slot = int(self.slots.at(np.array(address))) if address else None
         return slot, (run.rounds, run.lanes)
@@ -172,9 +166,9 @@ class Table:
         questions, answered = [], False
         waiting_for = self.slots.waiting_for()
         for number in np.bincount(waiting_for)[STEPS:].nonzero()[0].tolist():
-            desk, slots = self._desks[number], (waiting_for == STEPS + number).nonzero()[0]
-            question = Question(desk.player, desk.decision, slots)
-            if desk.entry or desk.interpreted:
+            clerk, slots = self._clerks[number], (waiting_for == STEPS + number).nonzero()[0]
+            question = Question(clerk.player, clerk.decision, slots)
+            if clerk.desk.answerer or clerk.interpreted:
                 self._consult(number, question)
                 answered = True
             else:
@@ -182,27 +176,35 @@ class Table:
         return None if answered else questions
 
     def _consult(self, number: int, question: Question) -> None:
-        desk, start = self._desks[number], time.perf_counter()
-        if desk.interpreted:
-            self._in_python = desk
+        clerk, start = self._clerks[number], time.perf_counter()
+        if clerk.interpreted:
+            self._in_python = clerk
             try:
-                self.answer(question, desk.interpreted.answer(desk.decision, question.slots))
+                self.answer(question, clerk.interpreted.answer(clerk.decision, question.slots))
             except (Exception, SystemExit) as error:
-                raise Fault(desk.interpreted.current()) from error
+                raise Fault(clerk.interpreted.current()) from error
             finally:
                 self._in_python = None
         else:
             call(self._consulting, address_of(self.hall), number)
-        if desk.player >= 0:
-            self.seconds[desk.player] += time.perf_counter() - start
-            self.decisions[desk.player] += len(question.slots)
+        if clerk.player != EVERYBODY:
+            self.seconds[clerk.player] += time.perf_counter() - start
+            self.decisions[clerk.player] += len(question.slots)
+
+    def _lay_out_slots(self) -> None:
+        hall = self.hall
+        slots = self.slots = Slots(hall.book, hall.width)
+        hall.bays, hall.bay_count = slots.bays, len(slots.bays)
+        hall.first_game = int(slots.addresses[0])
+        slots.send(np.arange(hall.width), Step.SIT_DOWN)
 
     def _post_schedule(self) -> None:
         hall, schedule = self.hall, self.schedule
         hall.seed, hall.sittings = schedule.seed, len(schedule.block)
-        hall.block = point_to(np.ascontiguousarray(schedule.block, np.int64))
-        hall.rotation = point_to(np.ascontiguousarray(schedule.rotation, np.int64))
-        hall.seating = point_to(np.ascontiguousarray(schedule.seating, np.int16))
+        arrays = (schedule.block, schedule.rotation, schedule.seating)
+        posted = list(map(np.ascontiguousarray, arrays, (np.int64, np.int64, np.int16)))
+        hall.block, hall.rotation, hall.seating = map(point_to, posted)
+        self._kept += posted
         self._sitting_winner = np.empty(hall.sittings, np.int32)
         hall.sitting_winner = point_to(self._sitting_winner)
         self._results = np.empty((len(COLUMNS) + hall.book.seats, 0), np.int32)
@@ -217,9 +219,8 @@ class Table:
 
     def _seat_people(self) -> None:
         hall, players = self.hall, self.players
-        self._desks = [_Desk(-1, decision) for decision in Decision]
         people = hall.people = allocate(Person, len(players))
-        for index, (player, person) in enumerate(zip(players, people, strict=True)):
+        for player, person in zip(players, people, strict=True):
             traits = player.traits
             person.reflex, person.vigilance = traits.reflex, traits.vigilance
             person.forget_uno = traits.forget_uno
@@ -227,39 +228,3 @@ class Table:
                 person.slips[place] = traits.slips.get(penalty, 0)
             hall.anyone_forgets |= person.forget_uno > 0
             hall.anyone_slips |= any(person.slips)
-            for decision in Decision:
-                person.desk_for[decision] = STEPS + decision
-                if player.strategy is None or makes(player.strategy, decision):
-                    person.desk_for[decision] = STEPS + len(self._desks)
-                    self._desks.append(_Desk(index, decision))
-
-    def _open_desks(self) -> None:
-        records = self.hall.desks = allocate(Desk, len(self._desks))
-        for index, player in enumerate((_DEFAULTS, *self.players), -1):
-            pairs = zip(self._desks, records, strict=True)
-            self._staff(player, [(desk, record) for desk, record in pairs if desk.player == index])
-
-    def _staff(self, player: Player, desks: list[tuple[_Desk, Desk]]) -> None:
-        if player.strategy is None or not desks:
-            return
-        if not _runs_compiled(player):
-            form = InBatches if isinstance(player.strategy, BatchStrategy) else OneByOne
-            interpreted = form(player.strategy, self.slots)
-            for desk, _ in desks:
-                desk.interpreted = interpreted
-            return
-        code = compiled(player.strategy)
-        memories = code.memories(self.hall.width * self.hall.book.seats)
-        self._kept += [code, memories]
-        self.hall.keeps_notes |= code.reads_notes
-        self.hall.keeps_history |= code.reads_history
-        for desk, record in desks:
-            desk.entry = code.entry(desk.decision, player.name)
-            record.params, record.memories = address_of(code.params), address_of(memories)
-            record.answerer, record.at_once = desk.entry, not self._timed or desk.player < 0
-
-
-def _runs_compiled(player: Player) -> bool:
-    return isinstance(player.strategy, Strategy) and wants_compiling(
-        player.strategy, player.compiled
-    )

@@ -3,10 +3,15 @@
 import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
+from uno_sim.contract.base import BaseStrategy
 from uno_sim.contract.batch import BatchStrategy
 from uno_sim.errors import RunError
+from uno_sim.experiment.limits import PLAYERS
 from uno_sim.experiment.model import Experiment, PlayerSpec, Setting
+from uno_sim.loading.source import StrategyClass
 from uno_sim.playing.schedule import Player
 from uno_sim.rules import MIN_SEATS
 
@@ -15,10 +20,17 @@ _loading = threading.Lock()  # a Dask worker plays chunks in several threads
 
 def seat_players(specs: Iterable[PlayerSpec]) -> list[Player]:
     with _loading:
-        return [
-            Player(spec.name, spec.source.load()(**spec.params), spec.traits, spec.compiled)
-            for spec in specs
-        ]
+        return [Player(spec.name, _instance(spec), spec.traits, spec.compiled) for spec in specs]
+
+
+def _instance(spec: PlayerSpec) -> BaseStrategy:
+    return _prepared(spec.source.load(), spec.source.fingerprint, tuple(spec.params.items()))
+
+
+@lru_cache(maxsize=2 * PLAYERS)
+def _prepared(strategy: StrategyClass, _: str, params: tuple[tuple[str, Any], ...]) -> BaseStrategy:
+    """Instances are frozen, so one serves every chunk for as long as its fingerprint holds."""
+    return strategy(**dict(params))
 
 
 def specs_of(*settings: Setting) -> list[PlayerSpec]:

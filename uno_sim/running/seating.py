@@ -3,7 +3,7 @@
 A block is one deal, played once for each rotation of the players round the table.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,12 +78,23 @@ def game_numbers(
     experiment: Experiment, setting: int, variant: int, schedule: Schedule, games: Games
 ) -> NDArray[np.int64]:
     """Each game's number, which is unique in the experiment and does not depend on its count."""
-    variants = _variants(experiment)
-    sitting = schedule.block * block_size(experiment, experiment.settings[setting])
-    numbers = (sitting + schedule.rotation) * len(variants) + variants.index((setting, variant))
+    first = schedule.block * block_size(experiment, experiment.settings[setting])
+    numbers = _sitting_numbers(experiment, setting, variant, first + schedule.rotation)
     if not experiment.matches:
         return numbers
     return numbers[games.sitting] * GAMES_PER_MATCH + games.number
+
+
+def game_number(experiment: Experiment, place: Place) -> int:
+    """One of `game_numbers`."""
+    size = block_size(experiment, experiment.settings[place.setting])
+    number = _sitting_numbers(experiment, *place[:2], place.block * size + place.rotation)
+    return int(number * GAMES_PER_MATCH + place.number if experiment.matches else number)
+
+
+def _sitting_numbers(experiment: Experiment, setting: int, variant: int, sitting: Any) -> Any:
+    variants = _variants(experiment)
+    return sitting * len(variants) + variants.index((setting, variant))
 
 
 def locate(experiment: Experiment, game: int) -> Place:

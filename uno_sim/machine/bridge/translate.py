@@ -80,7 +80,7 @@ class Translator:
         """A stand-in for `utils` in `utils.helper(...)`, or for a class in `Parent.lay(...)`."""
         stand_in = ModuleType(f"{owner.__name__}{self._tag}")
         members = members_of(owner) if isinstance(owner, type) else vars(owner)
-        for name in set(names) & members.keys():
+        for name in (name for name in names if name in members and hasattr(owner, name)):
             member = function_of(getattr(owner, name))
             rest = tuple(other for other in names if other != name)
             setattr(stand_in, name, self.translate(member, rest))
