@@ -156,7 +156,7 @@ Card.widens_to = Cards
 
 def keep_best(highest: float, chosen: int, score: float, bits: int) -> tuple[float, int]:
     """One step of a search for the choices with the highest score."""
-    score = float(score)
+    score = float(score + 0)  # compiled, a bool has no float
     if score != score:
         raise ValueError("a score is not a number (NaN)")
     kept = select(score > highest, 0, chosen) | select(score >= highest, bits, 0)

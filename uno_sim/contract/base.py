@@ -24,7 +24,8 @@ class BaseStrategy:
 
     def __init_subclass__(cls) -> None:
         annotations = inspect.get_annotations(cls)
-        parameters, memories = {}, {}
+        parameters: dict[str, Parameter] = {}
+        memories: dict[str, Any] = {}
         for base in reversed(cls.__bases__):
             parameters |= getattr(base, "_parameters", {})
             memories |= getattr(base, "_memories", {})

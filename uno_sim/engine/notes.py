@@ -23,7 +23,8 @@ def note_laid(hall: Hall, game: Game, number: int, card: int) -> None:
         game.discards[card] += 1
         seat.last_laid = card
         seat.laid[colour] += 1
-        seat.hand.ruled_out[colour] += 1
+        # A card laid straight after it was drawn has been ruled out already.
+        seat.hand.ruled_out[colour] = min(seat.hand.ruled_out[colour] + 1, seat.hand.received)
         if rarely(seat.hand.watchers):
             for watcher in range(MAX_SEATS):
                 seen = game.shown[seat.hand.dealt_to][watcher]

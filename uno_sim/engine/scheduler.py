@@ -52,10 +52,8 @@ def advance(hall_address: int, rounds: int) -> int:
 
 
 def _must_wait(hall: Hall, bay: Bay) -> bool:
-    at_desks, idle = (
-        lanes_above(bay.waiting_for, Step.IDLE),
-        lanes_equal(bay.waiting_for, Step.IDLE),
-    )
+    at_desks = lanes_above(bay.waiting_for, Step.IDLE)
+    idle = lanes_equal(bay.waiting_for, Step.IDLE)
     return at_desks | idle == -1 or count_bits(at_desks) >= hall.quorum
 
 

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from uno_sim.machine.records import Record, Row
+from uno_sim.machine.records import Lookup, Record, Row
 
 Value = TypeVar("Value")
 SomeRecord = TypeVar("SomeRecord", bound=Record)
@@ -66,7 +66,7 @@ def assume(condition: bool) -> None:
     assert condition
 
 
-def sum_at(counts: Row[int], bits: int) -> int:
+def sum_at(counts: Row[int] | Lookup, bits: int) -> int:
     """The sum of those of 64 byte-sized counts whose bit is set, in one vector."""
     total = 0
     while bits:
@@ -76,9 +76,9 @@ def sum_at(counts: Row[int], bits: int) -> int:
     return total
 
 
-def dot(counts: Row[int], weights: Any) -> int:
+def dot(counts: Any, weights: Any) -> int:
     """64 byte-sized counts times as many weights, in one vector. The sum must fit in 16 bits."""
-    return sum(map(int.__mul__, bytes(counts), weights))  # type: ignore[call-overload]
+    return sum(map(int.__mul__, bytes(counts), weights))
 
 
 def lanes_equal(numbers: Row[int], value: int) -> int:

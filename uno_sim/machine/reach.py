@@ -2,7 +2,8 @@
 
 import hashlib
 import pickle
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -40,7 +41,8 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 def names_in(function: FunctionType) -> list[str]:
     """The global and attribute names that a function, or a lambda in it, mentions."""
-    return sorted({name for code in codes_in(function.__code__) for name in code.co_names})
+    names = {name for code in codes_in(function.__code__) for name in code.co_names}
+    return sorted(filter(str.isidentifier, names))  # pytest's rewritten asserts bring others
 
 
 def function_of(member: Any) -> Any:
@@ -92,19 +94,27 @@ def core_hash() -> str:
     return digest.hexdigest()[:16]
 
 
-def hash_of(*values: Any) -> str:
-    """Changes whenever the machine code made from these functions, classes and constants could."""
-    digest = hashlib.sha256()
-    seen: set[Any] = set()
+def hash_of(*values: Any, is_fixed: Callable[[str], bool] = lambda _: False) -> str:
+    """Changes whenever the machine code made from these functions, classes and constants could.
+
+    Code from a module that `is_fixed` counts by its name alone.
+    """
+    digest, walk = hashlib.sha256(), _Walk(is_fixed)
     for value in values:
-        for fact in _facts(value, (), seen):
+        for fact in _facts(value, (), walk):
             digest.update(repr(fact).encode() + b"\0")
     return digest.hexdigest()[:24]
 
 
+@dataclass
+class _Walk:
+    is_fixed: Callable[[str], bool] = lambda _: False
+    seen: set[Any] = field(default_factory=set)
+
+
 def names_mentioned(value: Any) -> set[str]:
     """The global and attribute names in all the code that `hash_of` covers."""
-    facts = _facts(value, (), set())
+    facts = _facts(value, (), _Walk())
     return {name for fact in facts if isinstance(fact, _Code) for name in fact.names}
 
 
@@ -115,39 +125,43 @@ class _Code(NamedTuple):
     handlers: bytes
 
 
-def _facts(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[Any]:
+def _facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[Any]:
     """`names` are the attributes that may be taken from a module or a class."""
-    value = function_of(getattr(value, "py_func", value))
+    jitted = type(value).__module__.startswith("numba.")
+    value = function_of(getattr(value, "py_func", value) if jitted else value)
     if isinstance(value, FunctionType | type | ModuleType):
         yield getattr(value, "__qualname__", "")
         if is_core(value) or is_known_to_numba(value):
             yield home_of(value)
-        elif (visit := (id(value), isinstance(value, ModuleType) and names)) not in seen:
-            seen.add(visit)
-            yield from _inner_facts(value, names, seen)
+        elif walk.is_fixed(home_of(value)):
+            yield home_of(value)
+            yield from _facts(getattr(value, "__dict__", {}).get("__wrapped__"), names, walk)
+        elif (visit := (id(value), isinstance(value, ModuleType) and names)) not in walk.seen:
+            walk.seen.add(visit)
+            yield from _inner_facts(value, names, walk)
     elif isinstance(value, tuple | list):
         yield type(value).__name__, getattr(value, "_fields", None), len(value)
         for item in value:
-            yield from _facts(item, names, seen)
+            yield from _facts(item, names, walk)
     elif isinstance(value, np.ndarray):
         yield value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
     elif isinstance(value, dict):
-        yield from _facts(list(value.items()), names, seen)
+        yield from _facts(list(value.items()), names, walk)
     elif isinstance(value, set | frozenset):
         yield sorted(map(repr, value))
     else:
         yield type(value).__name__, _plain(value)
 
 
-def _inner_facts(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[Any]:
+def _inner_facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[Any]:
     if isinstance(value, FunctionType):
         names = tuple(names_in(value))
         for code in codes_in(value.__code__):
             yield _Code(code.co_code, code.co_names, code.co_varnames, code.co_exceptiontable)
             constants = [item for item in code.co_consts if not isinstance(item, CodeType)]
-            yield from _facts(constants, names, seen)
+            yield from _facts(constants, names, walk)
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        yield from _facts([cells, value.__defaults__, value.__kwdefaults__], names, seen)
+        yield from _facts([cells, value.__defaults__, value.__kwdefaults__], names, walk)
         inner = {name: value.__globals__[name] for name in names if name in value.__globals__}
     elif isinstance(value, type):
         members = members_of(value).items()
@@ -158,7 +172,7 @@ def _inner_facts(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator
         }
     else:
         inner = {name: getattr(value, name) for name in names if hasattr(value, name)}
-    yield from _facts(inner, names, seen)
+    yield from _facts(inner, names, walk)
 
 
 def _plain(value: Any) -> Any:

@@ -4,10 +4,15 @@ Whatever its width in memory, every integer reads as a Python `int`, or compiled
 """
 
 import ctypes
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from _ctypes import _PyCStructType as _StructureClass
+else:
+    _StructureClass = type(ctypes.Structure)
 
 i8: Any = ctypes.c_int8
 u8: Any = ctypes.c_uint8
@@ -62,7 +67,7 @@ def made_class(base: type, name: str, /, **body: Any) -> Any:
     return type(base)(name, (base,), {**body, "__module__": "uno_sim"})
 
 
-class RecordClass(type(ctypes.Structure)):  # type: ignore[misc]
+class RecordClass(_StructureClass):
     """Lets a record list its fields as `size: int = i16`."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> Any:
@@ -111,7 +116,7 @@ class Lookup(tuple[int, ...]):
 def allocate(record: type[Record], count: int) -> Any:
     """Zeroed records in a row that starts on a cache line."""
     memory = np.zeros(ctypes.sizeof(record) * count + CACHE_LINE, np.uint8)
-    return (record * count).from_buffer(memory, -memory.ctypes.data % CACHE_LINE)
+    return row(record, count).from_buffer(memory, -memory.ctypes.data % CACHE_LINE)
 
 
 def column(records: Any, field: str) -> NDArray[Any]:

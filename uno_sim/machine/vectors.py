@@ -25,10 +25,10 @@ def layer(start: SomeRecord, inputs: Record, weights: Any, floor: int) -> SomeRe
 
     Both records are all 16-bit fields, and `weights` is a matrix of their sizes, put `in_pairs`.
     """
-    pairs = np.frombuffer(inputs, np.int16).astype(np.int32).reshape(-1, 2)
+    pairs = np.frombuffer(bytes(inputs), np.int16).astype(np.int32).reshape(-1, 2)
     sums = np.einsum("ip,iop->o", pairs, np.reshape(weights, (len(pairs), -1, 2)))
     sums >>= WEIGHT_BITS
-    outputs = np.maximum(np.minimum(sums + np.frombuffer(start, np.int16), HIGHEST), floor)
+    outputs = np.maximum(np.minimum(sums + np.frombuffer(bytes(start), np.int16), HIGHEST), floor)
     return type(start).from_buffer(outputs.astype(np.int16))
 
 

@@ -1,6 +1,7 @@
 """A strategy as machine code: for each decision that it makes, a loop over the waiting games."""
 
 import ctypes
+import linecache
 import re
 from functools import cached_property
 from pathlib import Path
@@ -26,12 +27,18 @@ from uno_sim.machine import records
 from uno_sim.machine.native import Entry, compiler_is_off, entry_point
 from uno_sim.machine.primitives import address_of, assume, at, copy_bytes, size_of
 from uno_sim.machine.reach import function_of, hash_of, members_of, names_mentioned, names_reached
-from uno_sim.machine.records import Frozen, Handle, Record, made_class
+from uno_sim.machine.records import Code, Frozen, Handle, Record, made_class
 
 _GAME_SIZE = ctypes.sizeof(Game)
 
 # By the name of `self`'s class, which has a hash of the strategy's code in it.
 _entries: dict[tuple[str, Decision, Answerer], int] = {}
+
+
+class _Whole(Code):
+    """A remembered `int`. Numba would cut a float down to fit one, where Python keeps it all."""
+
+    widens_to = None  # type: ignore[assignment]
 
 
 class Compiled:
@@ -52,6 +59,9 @@ class Compiled:
         self.remembers = bool(kept)
         shared = sorted(used & members.keys() - vars(strategy).keys() - kept.keys())
         self._body = {name: _as_member(members[name]) for name in shared}
+        # Text and tuples have no field, so they are compiled in, and a new value compiles anew.
+        others = sorted(used & vars(strategy).keys() - fixed.keys() - kept.keys() - {"_frozen"})
+        self._body |= {name: _as_member(vars(strategy)[name]) for name in others}
         read = names_mentioned(self._body) | used
         read |= names_reached([vars(View)[name] for name in read & vars(View).keys()], vars(View))
         self.reads_history = not read.isdisjoint({"history", "getattr"})
@@ -79,7 +89,7 @@ class Compiled:
     def _self_class(self) -> Any:
         parts = {"_params_fields": type(self.params), "_memory_fields": type(self.fresh_memory)}
         name = f"{self._name}_{hash_of(parts, self._body)}"
-        return made_class(Handle, name, parts=parts, needs=(View, Card), **self._body)
+        return made_class(Handle, name, parts=parts, needs=(View, Card, _Whole), **self._body)
 
 
 _compiled: WeakKeyDictionary[BaseStrategy, Compiled] = WeakKeyDictionary()
@@ -136,6 +146,8 @@ def _as_member(member: Any) -> Any:
 def _field_for(value: Any, writable: bool) -> Any:
     if isinstance(value, Card | Cards):
         return records.word_holding(type(value))
+    if writable and type(value) is int:
+        return records.word_holding(_Whole)
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.ndim:
         return records.ndarray_like(value, writable=writable)
     for kinds, field in ((bool | np.bool_, "flag"), (int | np.integer, "i64"), (float, "f64")):
@@ -160,23 +172,38 @@ def _filled(base: type[Record], values: dict[str, Any]) -> Any:
     return record
 
 
+_HINTS = {
+    "yield in a closure": "Put square brackets round a generator expression.",
+    "Cannot capture": "A lambda cannot use the view or self: use `score`, or a loop.",
+    "function (max|min)": "With a key, use `cards.best(...)`, `score` or a loop.",
+    r"Literal\[str\]": "Make cards from text outside the class, as a constant.",
+    "'super'": "Call the parent's method by name: `Parent.lay(self, view)`.",
+    "setattr": "Declare what it remembers in the class, as in `seen: int = memory(0)`.",
+    "attribute 'bits'": "The answer must be a Card or Cards.",
+}
+
+
 def _cannot_compile(player: str, error: Exception) -> str:
     """Numba's account runs to a hundred lines. The last reason and the user's line are enough."""
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     innermost = re.split(r"Failed in \w+ mode pipeline \(step: [^)]*\)", text)[-1]
+    innermost = re.sub(r"for signature:\s*>>>", "for", innermost)
     reason = next((line.strip() for line in innermost.splitlines() if line.strip()), repr(error))
-    reason = re.sub(r"_[0-9a-f]{24}\b| at 0x[0-9a-f]+", "", reason)
-    where = f"{reason}"
-    for file, line, source in re.findall(r'File "(.+?)", line (\d+):\n((?:.+\n)*)', text + "\n"):
-        if (
-            not {"numba", "uno_sim"} & set(Path(file).resolve().parts[-5:])
-            and "uno_sim_" not in file
-        ):
-            lines = [row.strip() for row in source.splitlines() if row.strip(" ^")]
-            where = f"{file}, line {line}:\n    {lines[-1] if lines else ''}\n{reason}"
-            break
-    return (
-        f"{player} cannot be compiled. {where}\n"
-        "Only part of Python compiles. To run it as plain Python, remove `compiled = True` from "
-        "its class, or give the player `compiled: false`."
+    reason = re.sub(
+        r"_[0-9a-f]{8,}\b| at 0x[0-9a-f]+|Function\(<built-in function |>\)(?= found)", "", reason
     )
+    hints = [hint for sign, hint in _HINTS.items() if re.search(sign, reason)]
+    lines = [f"{player} cannot be compiled: {reason}", *_users_line(text), *hints]
+    return (
+        "\n".join(lines) + "\nOnly part of Python compiles. To run it as plain Python, remove "
+        "`compiled = True` from its class, or give the player `compiled: false`."
+    )
+
+
+def _users_line(account: str) -> list[str]:
+    for file, line in re.findall(r'File "(.+?)", line (\d+):', account):
+        path = Path(file).resolve()
+        if not {"numba", "uno_sim"} & set(path.parts[-5:]) and "uno_sim_" not in path.name:
+            source = linecache.getline(str(path), int(line)) or linecache.getline(file, int(line))
+            return [f"  {path}, line {line}: {source.strip()}"]
+    return []

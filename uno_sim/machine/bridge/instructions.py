@@ -21,7 +21,7 @@ def twin_of(primitive: Any, typer: Callable[..., Any]) -> Callable[[Any], Any]:
     """Registers `emit(context, builder, signature, *args)`; `typer` gives the signature."""
 
     def register(emit: Any) -> Any:
-        class Template(AbstractTemplate):  # type: ignore[misc]
+        class Template(AbstractTemplate):
             key = primitive
 
             def generic(self, args: Any, _: Any) -> Any:

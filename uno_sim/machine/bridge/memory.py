@@ -27,7 +27,7 @@ BYTE = ir.IntType(8)
 ADDRESS = BYTE.as_pointer()
 
 
-class Place(types.Type):  # type: ignore[misc]
+class Place(types.Type):
     """The address of a ctypes value. `field` is the field that it lies in or hangs from."""
 
     def __init__(self, ctype: Any, field: str = "", frozen: bool = False) -> None:
@@ -54,7 +54,7 @@ class RowPlace(Place):
         return Place(self.ctype._type_, f"{self.field}[]", self.frozen)
 
 
-class RecordName(types.Dummy):  # type: ignore[misc]
+class RecordName(types.Dummy):
     """A record class, passed to `at`."""
 
     def __init__(self, record: Any) -> None:
@@ -143,7 +143,7 @@ def _past(builder: Any, address: Any, offset: Any) -> Any:
 
 
 @infer_getattr
-class _Fields(AttributeTemplate):  # type: ignore[misc]
+class _Fields(AttributeTemplate):
     key = RecordPlace
 
     def generic_resolve(self, record: RecordPlace, name: str) -> Any:
@@ -164,7 +164,7 @@ def write_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> N
 
 
 @infer_global(operator.getitem)
-class _GetItem(AbstractTemplate):  # type: ignore[misc]
+class _GetItem(AbstractTemplate):
     def generic(self, args: Any, _: Any) -> Any:
         if isinstance(args[0], RowPlace) and isinstance(args[1], types.Integer):
             return signature(value_type(args[0].item), args[0], types.int64)
@@ -172,7 +172,7 @@ class _GetItem(AbstractTemplate):  # type: ignore[misc]
 
 
 @infer_global(operator.setitem)
-class _SetItem(AbstractTemplate):  # type: ignore[misc]
+class _SetItem(AbstractTemplate):
     def generic(self, args: Any, _: Any) -> Any:
         if isinstance(args[0], RowPlace) and isinstance(args[1], types.Integer):
             return signature(types.none, args[0], types.int64, args[2])

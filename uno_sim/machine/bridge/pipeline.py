@@ -10,7 +10,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+class _Unoptimised(JITCodeLibrary):
     def _optimize_functions(self, _: Any) -> None: ...
 
     def _optimize_final_module(self) -> None: ...
@@ -24,7 +24,7 @@ class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
         super()._finalize_final_module()
 
 
-class HelperCompiler(Compiler):  # type: ignore[misc]
+class HelperCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Unoptimised(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)

@@ -36,6 +36,8 @@ class Translator:
             self._teach(type(value))
         elif isinstance(value, Enum) and isinstance(value, int):
             return int(value)
+        elif isinstance(value, list):
+            return self.translate(tuple(value))  # a global is a constant
         elif isinstance(value, tuple) and not isinstance(value, Lookup):
             for item in value:
                 self.translate(item)
@@ -79,8 +81,8 @@ class Translator:
     def _namespace(self, owner: Any, names: tuple[str, ...]) -> ModuleType:
         """A stand-in for `utils` in `utils.helper(...)`, or for a class in `Parent.lay(...)`."""
         stand_in = ModuleType(f"{owner.__name__}{self._tag}")
-        members = members_of(owner) if isinstance(owner, type) else vars(owner)
-        for name in (name for name in names if name in members and hasattr(owner, name)):
+        members = members_of(owner) if isinstance(owner, type) else dir(owner)
+        for name in set(names).intersection(getattr(owner, "__members__", members)):
             member = function_of(getattr(owner, name))
             rest = tuple(other for other in names if other != name)
             setattr(stand_in, name, self.translate(member, rest))

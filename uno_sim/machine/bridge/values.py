@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from types import FunctionType
 from typing import Any
 
-from numba.core import cgutils, types
+from numba.core import cgutils, errors, types
 from numba.core.imputils import RefType, iternext_impl, lower_constant
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate
@@ -55,7 +55,7 @@ _OPERATORS = {
 Rewrite = Callable[[FunctionType], FunctionType]
 
 
-class HandleType(types.IterableType):  # type: ignore[misc]
+class HandleType(types.IterableType):
     def __init__(self, cls: type[Handle]) -> None:
         self.cls = cls
         self.parts = {name: _part_type(name, part) for name, part in cls.parts.items()}
@@ -70,7 +70,7 @@ class HandleType(types.IterableType):  # type: ignore[misc]
         return Cursor(self)
 
 
-class CodeType(types.Integer):  # type: ignore[misc]
+class CodeType(types.Integer):
     def __init__(self, cls: type[Code]) -> None:
         self.cls = cls
         super().__init__(cls.__name__, bitwidth=64, signed=True)
@@ -79,7 +79,7 @@ class CodeType(types.Integer):  # type: ignore[misc]
         return "int64"  # Numba makes NumPy's type from this
 
     def can_convert_to(self, context: Any, other: Any) -> Any:
-        if getattr(other, "cls", None) is self.cls.widens_to:
+        if isinstance(other, HandleType) and other.cls is self.cls.widens_to:
             return Conversion.safe
         conversion = context.can_convert(types.int64, other)
         return conversion and max(conversion, Conversion.promote)
@@ -87,10 +87,12 @@ class CodeType(types.Integer):  # type: ignore[misc]
     def unify(self, context: Any, other: Any) -> Any:
         if isinstance(other, HandleType):
             return other if other.cls is self.cls.widens_to else None
+        if isinstance(other, types.NoneType | types.Optional):
+            return other.unify(context, self)  # `best = None`, and then a card
         return context.unify_pairs(types.int64, other)
 
 
-class Cursor(types.SimpleIteratorType):  # type: ignore[misc]
+class Cursor(types.SimpleIteratorType):
     def __init__(self, handle: HandleType) -> None:
         self.handle = handle
         item = handle.cls._first.__annotations__["return"]  # type: ignore[attr-defined]
@@ -111,14 +113,14 @@ def numba_type(cls: Any) -> Any:
     return kind(cls)
 
 
-class _HandleModel(models.TupleModel):  # type: ignore[misc]
+class _HandleModel(models.TupleModel):
     def __init__(self, manager: Any, handle: HandleType) -> None:
         members = [(f"part{index}", part) for index, part in enumerate(handle.parts.values())]
         models.StructModel.__init__(self, manager, handle, members)
 
 
 @register_model(Cursor)
-class _CursorModel(models.StructModel):  # type: ignore[misc]
+class _CursorModel(models.StructModel):
     def __init__(self, manager: Any, cursor: Cursor) -> None:
         super().__init__(manager, cursor, [("rest", types.EphemeralPointer(cursor.handle))])
 
@@ -141,16 +143,42 @@ def teach(cls: Any, rewrite: Rewrite) -> None:
             overload_method(type(value), name, **AS_WRITTEN)(source)
         for operation in _OPERATORS.get(name, ()):
             overload(operation, **AS_WRITTEN)(source)
+    if hasattr(cls, "__bool__") and isinstance(value, HandleType):
+        overload(operator.not_, **AS_WRITTEN)(_source(value, _is_false, _as_it_is))
     if hasattr(cls, "_item"):
+        overload(sum, **AS_WRITTEN)(_source(value, _sum, _as_it_is))
+        overload(operator.contains, **AS_WRITTEN)(_source(value, _has, _as_it_is))
         overload(operator.getitem, **AS_WRITTEN)(_indexing(value))
 
 
-def _source(value: Any, function: FunctionType, rewrite: Rewrite) -> Any:
+def _source(value: Any, function: Any, rewrite: Rewrite) -> Any:
     def source(*args: Any, **_: Any) -> Any:
         return rewrite(function) if args[0] == value else None
 
     source.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
     return source
+
+
+def _as_it_is(function: FunctionType) -> FunctionType:
+    return function
+
+
+def _is_false(handle: Any) -> bool:
+    return not bool(handle)
+
+
+def _sum(sequence: Any) -> int:
+    total = 0
+    for item in sequence:
+        total += item
+    return total
+
+
+def _has(sequence: Any, wanted: Any) -> bool:
+    found = False
+    for item in sequence:
+        found |= item == wanted
+    return found
 
 
 def _indexing(value: HandleType) -> Any:
@@ -221,7 +249,7 @@ def _forward(handle: HandleType, index: int, record: Any, field: str) -> Any:
 @typeof_impl.register(Handle)
 @typeof_impl.register(Code)
 def _type_of(value: Any, _: Any) -> Any:
-    return numba_type(type(value))
+    return numba_type(value.__class__)
 
 
 @lower_constant(HandleType)
@@ -238,6 +266,11 @@ def _constant_code(context: Any, builder: Any, code: CodeType, value: Code) -> A
 @lower_cast(CodeType, HandleType)
 def _widen(context: Any, builder: Any, code: CodeType, handle: HandleType, value: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [builder.shl(WORD(1), value)])
+
+
+@lower_cast(types.Float, CodeType)
+def _refuse_fraction(context: Any, builder: Any, given: Any, code: CodeType, value: Any) -> Any:
+    raise errors.TypingError("a float cannot be kept in a whole number: declare it as a float")
 
 
 @lower_builtin("getiter", HandleType)
