@@ -273,6 +273,14 @@ def _refuse_fraction(context: Any, builder: Any, given: Any, code: CodeType, val
     raise errors.TypingError("a float cannot be kept in a whole number: declare it as a float")
 
 
+@overload(operator.getitem, **AS_WRITTEN)
+def _index_by_maybe_code(array: Any, index: Any) -> Any:
+    """For a card that started as None."""
+    if isinstance(array, types.Array) and isinstance(getattr(index, "type", None), CodeType):
+        return lambda array, index: array[index + 0]
+    return None
+
+
 @lower_builtin("getiter", HandleType)
 def _start_loop(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [cgutils.alloca_once_value(builder, args[0])])
