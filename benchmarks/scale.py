@@ -1,7 +1,4 @@
-"""How a whole `uno-sim run` scales: with ten times the games, and with a second worker.
-
-python benchmarks/scale.py [GAMES]
-"""
+"""How a whole `uno-sim run` scales: with ten times the games, and with a second worker."""
 
 import json
 import statistics
@@ -14,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+
+from benchmarks.measuring import UNO_SIM, against
 
 EXPERIMENT = {
     "players": ["high_first", "hold_wilds"],
@@ -36,7 +35,7 @@ def cost_of(games: int, jobs: int) -> Cost:
         file.write_text(json.dumps(EXPERIMENT | {"games": games // VARIANTS}))
         flags = ["--out", str(out), "--jobs", str(jobs), "--no-report", "--quiet"]
         start = time.perf_counter()
-        peak = peak_memory([sys.executable, "-m", "uno_sim", "run", str(file), *flags])
+        peak = peak_memory([*UNO_SIM, "run", str(file), *flags])
         seconds = time.perf_counter() - start
         return Cost(seconds, peak / 1e6, sum(p.stat().st_size for p in out.glob("*/*")) / 1e6)
 
@@ -53,7 +52,7 @@ def peak_memory(command: list[str]) -> int:
     return peak
 
 
-def main(games: int = 3_000_000) -> None:
+def main(games: int = 4_000_000) -> None:
     cost_of(1000, 1)  # compiles
     cases = [(games, 2), (10 * games, 2), (10 * games, 1)]
     rounds = [[cost_of(*case) for case in cases] for _ in range(ROUNDS)]
@@ -64,12 +63,9 @@ def main(games: int = 3_000_000) -> None:
     for (count, jobs), cost in zip(cases, costs, strict=True):
         print(f"{count:12,} {jobs:8} {cost.seconds:8.1f} {cost.megabytes:8.0f} {cost.disk:8.0f}")
     few, many, alone = costs
-    print(f"Ten times the games: {many.seconds / few.seconds:.2f}× the time (aim: at most 11)")
-    print(
-        f"Ten times the games: {many.megabytes / few.megabytes:.2f}× the memory (aim: at most 1.2)"
-    )
-    print(f"Two workers against one: {alone.seconds / many.seconds:.2f}× (aim: at least 1.8)")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    for what, ratio in (
+        ("ten times the games: time", against(many.seconds / few.seconds, at_most=11)),
+        ("ten times the games: memory", against(many.megabytes / few.megabytes, at_most=1.2)),
+        ("two workers against one", against(alone.seconds / many.seconds, at_least=1.8)),
+    ):
+        print(f"{what:40}{ratio}")

@@ -1,0 +1,70 @@
+"""What a whole command costs: starting up, and all that the main experiment does beside playing."""
+
+import sys
+from functools import partial
+
+from benchmarks.measuring import (
+    HERE,
+    UNO_SIM,
+    against,
+    medians,
+    scratch,
+    seconds_of,
+    seconds_of_command,
+)
+from benchmarks.scale import peak_memory
+from uno_sim.experiment.read import read_experiment
+from uno_sim.playing.play import play
+from uno_sim.running import seating
+from uno_sim.running.players import seat_players
+
+MAIN = HERE.parent / "experiments" / "stacking.yaml"
+
+
+def run_command(file: object, *flags: object) -> list[str]:
+    out = ("--out", scratch() / "out", "--overwrite", "--quiet")
+    return list(map(str, (*UNO_SIM, "run", file, *out, *flags)))
+
+
+def games_alone() -> float:
+    """The seconds that the engine takes over the main experiment's games, and nothing else."""
+    experiment, seconds = read_experiment(MAIN), 0.0
+    for setting in experiment.settings:
+        blocks = range(seating.block_count(experiment, setting))
+        for variant in setting.variants:
+            players = seat_players(variant.players)
+            play(variant.rules, players, seating.schedule(experiment, setting, variant, range(1)))
+            schedule = seating.schedule(experiment, setting, variant, blocks)
+            seconds += seconds_of(partial(play, variant.rules, players, schedule))
+    return seconds
+
+
+def start_up() -> None:
+    small = scratch() / "small.yaml"
+    small.write_text("{players: [heuristic, hold_wilds], seats: 4, games: 1000}")
+    commands = {
+        "import": (sys.executable, "-c", "import numba, pandas"),
+        "small": run_command(small, "--no-report"),
+        "help": (*UNO_SIM, "--help"),
+    }
+    seconds_of_command(*commands["small"])  # compiles
+    cases = {name: partial(seconds_of_command, *command) for name, command in commands.items()}
+    imported, run, helped = medians(cases, rounds=9).values()
+    print(f"{'import numba, pandas':40}{imported:7.2f} s")
+    print(f"{'run --no-report, 1,000 games':40}{run:7.2f} s {against(run / imported, at_most=3)}")
+    print(f"{'--help':40}{helped:7.2f} s {against(helped / imported, at_most=0.5)}")
+
+
+def main_experiment() -> None:
+    cases = {jobs: partial(seconds_of_command, *run_command(MAIN, "--jobs", jobs)) for jobs in "12"}
+    alone, whole, shared = medians({"alone": games_alone, **cases}, rounds=3).values()
+    megabytes = peak_memory(run_command(MAIN, "--jobs", 2)) / 1e6
+    print(f"{'the main experiment, its games alone':40}{alone:7.1f} s")
+    print(f"{'all of it, on one core':40}{whole:7.1f} s {against(whole / alone, at_most=1.5)}")
+    print(f"{'all of it, on two':40}{shared:7.1f} s")
+    print(f"{'its largest process':40}{megabytes:7.0f} MB  (at most 500)")
+
+
+def main() -> None:
+    start_up()
+    main_experiment()
