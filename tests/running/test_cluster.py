@@ -1,6 +1,5 @@
 """A real scheduler and real workers, each in a process of its own, with every port on 127.0.0.1."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -55,9 +54,7 @@ class Cluster:
     def launch(self, script, *arguments):
         arguments = [sys.executable, "-c", script, *arguments]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        # By default a scheduler spends 30 seconds on trying to reach a worker that has died.
-        env = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
-        process = subprocess.Popen(arguments, cwd=self.folder, env=env, text=True, **pipes)
+        process = subprocess.Popen(arguments, cwd=self.folder, text=True, **pipes)
         self.processes.append(process)
         return process.stdout.readline().strip()
 
