@@ -190,6 +190,9 @@ def test_a_strategy_of_any_form_can_be_asked(strategy):
     position = Position(["R5 B1 B2 W", 3], "R3")
     assert position.choice_of(strategy) == Card("wild")
     assert position.step("wild").choice_of(strategy) == BLUE
+    assert Position(["R5 B1", 3], "R3", rules="official").choice_of(strategy) == Card("R5")
+    facing = {"colour": "red", "colour_before": "blue", "owed": 4, "rules": "official"}
+    assert Position(["R5 B1", 3], "W+4", **facing).choice_of(strategy) == DRAW
 
 
 def test_ties_go_by_the_seed():

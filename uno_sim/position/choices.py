@@ -7,18 +7,18 @@ import numpy as np
 
 from uno_sim import values
 from uno_sim.cards import CARD_BITS, CODES, COLOUR_NAMES, DECLINE_CODE, Card, Cards, read_colour
-from uno_sim.contract.answers import METHODS, makes
+from uno_sim.contract.answers import METHODS, makes, only_scores_cards
 from uno_sim.contract.base import BaseStrategy
 from uno_sim.contract.batch import BatchStrategy
 from uno_sim.contract.strategy import Strategy
-from uno_sim.engine.names import Decision
+from uno_sim.engine.names import DECLINE, Decision
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
 from uno_sim.loading.installed import built_in_names
-from uno_sim.machine.primitives import lowest_bit, nth_bit
+from uno_sim.machine.primitives import lowest_bit, nth_of
 from uno_sim.playing.interpreted import InBatches, OneByOne
 from uno_sim.playing.slots import Slots
 
@@ -92,9 +92,7 @@ def code_chosen(strategy: BaseStrategy, book: Rulebook, game: Game) -> int:
         return lowest_bit(game.legal)
     decision, slots = Decision(game.decision), Slots(book, 1)
     slots.games[0] = game
-    asked = strategy if makes(strategy, decision) else _DEFAULTS
-    form = InBatches if isinstance(asked, BatchStrategy) else OneByOne
-    answer = int(form(asked, slots).answer(decision, np.zeros(1, np.int64))[0])
+    answer = _answer(strategy if makes(strategy, decision) else _DEFAULTS, decision, slots)
     if not answer or answer & ~game.legal:
         name = type(strategy).__name__
         raise StrategyError(
@@ -102,4 +100,12 @@ def code_chosen(strategy: BaseStrategy, book: Rulebook, game: Game) -> int:
             f"The choices are: {listed(game)}.",
             name,
         )
-    return nth_bit(answer, slots.views[0].below(answer.bit_count()))
+    return lowest_bit(nth_of(answer, slots.views[0].below(answer.bit_count())))
+
+
+def _answer(strategy: BaseStrategy, decision: Decision, slots: Slots) -> int:
+    cards = slots.views[0].playable
+    if len(cards) < 2 and only_scores_cards(strategy, decision):
+        return cards.bits or DECLINE  # as at a table, a lone card is not scored
+    form = InBatches if isinstance(strategy, BatchStrategy) else OneByOne
+    return int(form(strategy, slots).answer(decision, np.zeros(1, np.int64))[0])

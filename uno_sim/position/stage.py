@@ -110,14 +110,8 @@ class Stage(Table):
         if hidden:
             _deal(script, hidden, deals, seed)
         self.schedule.block[:sittings] = np.arange(deals).repeat(len(openings))
-        self._restart(sittings, seed)
+        self.restart(sittings, seed)
         return finish(self)
-
-    def _restart(self, sittings: int, seed: int) -> None:
-        hall = self.hall
-        hall.sittings, hall.seed, hall.run.next_sitting, hall.run.rows = sittings, seed, 0, 0
-        self._waiting[Step.SIT_DOWN, : hall.width] = self.slots.addresses
-        hall.queues[Step.SIT_DOWN].size, hall.queues[Step.IDLE].size = hall.width, 0
 
 
 class Stepper(Stage):
