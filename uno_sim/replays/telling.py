@@ -21,12 +21,7 @@ _LAYING = {
     Event.JUMPED_IN: "jumps in with",
     Event.OPENED: "turns up",
 }
-_DRAWING = {
-    Event.DREW: "draws {}",
-    Event.TOOK: "takes {}",
-    Event.CAUGHT: "misses UNO, takes {}",
-    Event.SLIPPED: "slips, takes {}",
-}
+_DRAWING = (Event.DREW, Event.TOOK, Event.CAUGHT, Event.SLIPPED)
 
 
 class Word(NamedTuple):
@@ -59,7 +54,7 @@ class Teller:
         self._hands: list[list[int]] = [[] for _ in range(seats)]
         self._penalties, self._viewer = penalties, viewer
         self._taken: list[int] = []  # since the last line
-        self._turn = self._penalty = 0
+        self._turn = 0
 
     def tell(self, entries: NDArray[Any]) -> list[Line]:
         told = (event_codes(entries) >= 0) | (entries["event"] == Event.SLIPPING)
@@ -91,9 +86,7 @@ class Teller:
 
     def _draw(self, entry: Any) -> None:
         taken, self._taken = self._taken, []
-        text = _DRAWING[entry.event].format(entry.value or "nothing")
-        if entry.event == Event.SLIPPED:
-            text = text.replace("slips", f"slips ({self._penalties[self._penalty]})", 1)
+        text = f"{'draws' if entry.event == Event.DREW else 'takes'} {entry.value or 'nothing'}"
         listed = self._sees(entry.seat) and 0 < len(taken) <= _MOST_LISTED
         self._say(entry.seat, [Word(text + ":" * listed), *map(short, taken * listed)])
 
@@ -102,7 +95,7 @@ class Teller:
         self._taken.append(entry.value)
 
     def _slipping(self, entry: Any) -> None:
-        self._penalty = entry.value
+        self._note(entry.seat, [Word(f"slips: {self._penalties[entry.value]}")])
 
     def _named(self, entry: Any) -> None:
         self._note(entry.seat, [Word("names"), Word(COLOUR_NAMES[entry.value], entry.value)])
@@ -114,8 +107,9 @@ class Teller:
         self._note(None, [Word(f"{entry.value} discards are shuffled into a new pile")])
 
     def _forgot_uno(self, entry: Any) -> None:
-        if not entry.value and self._sees(entry.seat):
-            self._note(entry.seat, [Word("misses UNO, unnoticed")])
+        if entry.value or self._sees(entry.seat):
+            fate = "and is caught" if entry.value else "unnoticed"
+            self._note(entry.seat, [Word(f"forgets UNO, {fate}")])
 
     def _challenged(self, entry: Any) -> None:
         self._note(entry.seat, [Word(f"challenges, and {'wins' if entry.value else 'loses'}")])

@@ -139,7 +139,7 @@ def _edges(study: Study, unit: str) -> str:
     best = [(each, best_player(study, each, unit)) for each in study.baselines]
     if len(best) == 1:
         row = best[0][1]
-        rate = _rate(row["win_rate"], *(row["fair_share"] + row[end] for end in ("low", "high")))
+        rate = _rate(estimate(row, "edge").plus(row["fair_share"]))
         luck = "" if row["low"] > 0 else ", which luck could explain"
         return (
             f"The highest win rate in a {unit} is {rate} ({shorten(row['player'])}) against a fair"
@@ -153,12 +153,11 @@ def _edges(study: Study, unit: str) -> str:
     return f"The highest win rate in a {unit} is above a fair share by {least} to {most}."
 
 
-def _rate(rate: float, low: float, high: float) -> str:
+def _rate(rate: Estimate) -> str:
     """A wide interval of a rate is too lopsided for ±."""
-    margin = Estimate(rate, low, high).margin
-    if margin > _WIDE:
-        return f"{percent(rate)} [{percent(low)} to {percent(high)}]"
-    return percent(rate) + plus_minus(100 * margin, 1)
+    if rate.margin > _WIDE:
+        return f"{percent(rate.value)} [{percent(rate.low)} to {percent(rate.high)}]"
+    return percent(rate.value) + plus_minus(100 * rate.margin, 1)
 
 
 def _seats(study: Study) -> str:
@@ -166,9 +165,6 @@ def _seats(study: Study) -> str:
         return _ends(study.rows("seats", variant), lambda row: row["win_rate"])
 
     widest = max(study.variants, key=lambda v: ends(v)[1]["win_rate"] - ends(v)[0]["win_rate"])
-    low, high = (
-        f"{_rate(row['win_rate'], row['low'], row['high'])} (seat {row['seat']})"
-        for row in ends(widest)
-    )
+    low, high = (f"{_rate(estimate(row, 'win_rate'))} (seat {row['seat']})" for row in ends(widest))
     where = f"{_where(study, widest)}, where they differ most" if len(study.variants) > 1 else ""
     return f"By seat, win rates run from {low} to {high}{where}."

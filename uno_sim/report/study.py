@@ -35,6 +35,9 @@ class Estimate:
         """Half the interval; the longer half where it is lopsided."""
         return max(self.value - self.low, self.high - self.value)
 
+    def plus(self, amount: float) -> "Estimate":
+        return Estimate(self.value + amount, self.low + amount, self.high + amount)
+
 
 @dataclass(frozen=True, eq=False)
 class Variant:

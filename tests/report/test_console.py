@@ -1,0 +1,61 @@
+import re
+
+import pytest
+from report.runs import MARKUP, ODD, PLAYERS, odd, shipped
+
+import uno_sim
+from uno_sim.report.words import columns_taken
+
+CELL = re.compile(r"([+-]?[\d.]+) ?±([\d.]+)")
+
+
+def assert_fits(results, height=42):
+    lines = repr(results).splitlines()
+    assert len(lines) <= height
+    assert max(map(columns_taken, lines)) <= 100
+    assert not re.search(r"\bnan\b", repr(results))
+
+
+@pytest.mark.parametrize("name", ODD)
+def test_an_odd_run_fits_a_screen(name):
+    assert_fits(odd(name))
+
+
+@pytest.mark.parametrize("name", ["baratov", "family", "house_rules", "penalties", "reflexes"])
+def test_a_study_fits_a_screen_whole(name):
+    results = shipped(name, 20)
+    assert_fits(results, 43)  # with the note that it is too short
+    assert "the tables have" not in " ".join(repr(results).split())
+
+
+def test_the_main_experiment_gives_every_effect_at_every_table_size():
+    results = shipped("stacking", 1000)
+    assert_fits(results, 41)
+    rows = re.findall(r"^  (\d+) seats(.*)$", repr(results), re.MULTILINE)
+    figures = [name for name in ("turns", "cards_played", "win_rate") for _ in range(5)]
+    differences = results.effects.query("kind == 'difference'")
+    for figure, (seats, cells) in zip(figures, rows, strict=True):
+        own = differences[(differences.figure == figure) & (differences.seats == int(seats))]
+        own = own[own.player == "heuristic"] if figure == "win_rate" else own
+        # For each count of decks: stacking, jump-ins, both.
+        own = own.sort_values(["decks", "jump_ins", "stacking"], ascending=[True, False, True])
+        scale = 100 if figure == "win_rate" else 1
+        expected = [scale * x for e in own.itertuples() for x in (e.estimate, e.high - e.estimate)]
+        printed = [float(number) for cell in CELL.findall(cells) for number in cell]
+        assert len(printed) == 12
+        assert printed == pytest.approx(expected, abs=0.1)
+
+
+def test_too_many_settings_keep_every_table_size():
+    across = {"decks": [1, 2, 4], "seats": [2, 3, 4, 6, 8]}
+    vary = {"stacking": ["none", "same"], "doubles": [False, True]}
+    text = repr(uno_sim.simulate(PLAYERS, games=24, vary=vary, across=across, jobs=1))
+    assert set(re.findall(r"^(?:1 deck,| ) (\d) seats", text, re.MULTILINE)) == set("23468")
+    assert "This shows 1 deck;" in " ".join(text.split())
+
+
+def test_a_cell_is_the_same_findings_as_text():
+    html = odd("names")._repr_html_()
+    assert "&lt;script&gt;alert(1)" in html
+    assert MARKUP not in html
+    assert "<table>" in html
