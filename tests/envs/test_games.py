@@ -150,7 +150,7 @@ def test_hidden_cards_never_change_an_observation():
         game.honest = not game.honest
         game.pile[:] = [0] * len(game.pile)
         for hand in (game.seats[seat].hand for seat in range(3) if seat != game.asked):
-            hand.counts[:], hand.kinds = [hand.size] + [0] * 63, 1
+            hand.counts[:], hand.kinds = [hand.size] + [0] * 53, 1
     after = Observer(slots.book)(slots.addresses)
     assert all((after[key] == observations[key]).all() for key in after)
 
@@ -164,7 +164,7 @@ def test_agents_are_asked_out_of_turn_and_onlookers_see_their_own_hands():
         for seat, other in enumerate(env.possible_agents):
             features, mask = env.observe(other).values()
             hand = env._episodes._table.slots.games[0].seats[seat].hand
-            assert features[FEATURES["hand"]].tolist() == hand.counts[:54]
+            assert features[FEATURES["hand"]].tolist() == hand.counts[:]
             if other != agent or terminated:
                 assert not features[FEATURES["decision"]].any()
                 assert mask.nonzero()[0].tolist() == [PASS]

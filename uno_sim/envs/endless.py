@@ -25,16 +25,17 @@ class EndlessTable(Table):
         self._numbers = column(self.slots.games, "number")
         self._dealers = column(self.slots.games, "dealer")
         self._totals = column(self.slots.games, "totals")
+        slots = column(self.slots.games, "sitting")[:] = np.arange(self.hall.width)
+        self.hall.run.next_sitting = self.hall.sittings
+        self.sit_again(slots, schedule.block, schedule.seating)
 
     def sit_again(self, slots: Words, blocks: Words, seating: Any) -> None:
         """Starts new sittings in slots whose own are over."""
         self.schedule.block[slots], self.schedule.seating[slots] = blocks, seating
         self._numbers[slots], self._totals[slots] = 0, 0
         self._dealers[slots] = self.hall.book.seats - 1
-        self._waiting[Step.DEAL, : len(slots)] = self.slots.addresses[slots]
-        self.hall.queues[Step.DEAL].size = len(slots)
-        # Nothing reads the finished games' queue or their rows, which would grow without end.
-        self.hall.queues[Step.IDLE].size = self.hall.run.rows = 0
+        self.slots.send(slots, Step.DEAL)
+        self.hall.run.rows = 0  # nothing reads the rows, which would grow without end
 
     @property
     def winners(self) -> NDArray[np.int32]:

@@ -5,7 +5,7 @@ import traceback
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.model import Experiment, PlayerSpec
 from uno_sim.experiment.patience import patience
-from uno_sim.running.players import specs_of
+from uno_sim.running.players import seat_players, specs_of
 
 
 def rehearse(experiment: Experiment) -> None:
@@ -13,12 +13,11 @@ def rehearse(experiment: Experiment) -> None:
     for spec in specs_of(*experiment.settings):
         distinct.setdefault((spec.source.reference, repr(spec.params)), spec)
     for spec in distinct.values():
-        strategy = spec.source.load()
-        if not strategy._defines("prepare"):
+        if not spec.source.load()._defines("prepare"):
             continue
         try:
             with patience(experiment.time_limit):
-                strategy(**spec.params)
+                seat_players([spec])
         except InputError as error:
             raise StrategyError(f"{spec.name} failed in prepare: {error}", spec.name) from None
         except (Exception, SystemExit) as error:
