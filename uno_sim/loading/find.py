@@ -12,7 +12,7 @@ from uno_sim.errors import InputError
 from uno_sim.loading import installed, objects
 from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.files import from_file
-from uno_sim.loading.source import Source, StrategyClass
+from uno_sim.loading.source import Source, StrategyClass, file_sources
 
 FILE = re.compile(r"(.+\.(?:py|npz))(?::(\w+))?", re.IGNORECASE)
 
@@ -66,7 +66,7 @@ def _from_class(strategy: StrategyClass) -> Source:
     is_built_in = package == installed.BUILT_INS and name in installed.built_in_names()
     if is_built_in and (source := installed.built_in(name)).load() is strategy:
         return source
-    return objects.from_class(strategy)
+    return file_sources.get(strategy) or objects.from_class(strategy)
 
 
 def _by_name(typed: str, base: Path) -> Source:

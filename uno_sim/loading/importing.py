@@ -1,8 +1,10 @@
 """Runs a bundle's source as a package of its own, so that thirty `utils.py` never meet."""
 
 import builtins
+import hashlib
 import importlib
 import linecache
+import os
 import sys
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
@@ -31,7 +33,9 @@ def _module_of(file: str) -> str:
 
 class _Package(MetaPathFinder, Loader):
     def __init__(self, bundle: Bundle, main: str, place: Path) -> None:
-        self.name = f"_strategy_{bundle.digest[:16]}"
+        # The same source in another place reads other data, so it is another module.
+        unique = hashlib.sha256(os.fsencode(f"{bundle.digest}{place}")).hexdigest()
+        self.name = f"_strategy_{unique[:16]}"
         self._bundle, self._place = bundle, place
         sources = [name for name in bundle.files if name.endswith(".py") or name == main]
         self._files = {f"{self.name}.{_module_of(name)}": name for name in sources}

@@ -5,7 +5,7 @@ import site
 import sys
 import sysconfig
 import threading
-from pathlib import Path
+from functools import cache
 from types import ModuleType
 
 from uno_sim.errors import InputError
@@ -25,10 +25,13 @@ def from_class(strategy: StrategyClass) -> Given:
     data = Bundle(str(strategy._source_folder()), {}).plus(strategy.data_files)
     reference = f"{REFERENCE}{strategy.__name__}"
     _latest[reference] = strategy
+    strategy._data_folder = None  # an earlier load may have set it, and it is no part of the code
+    home = strategy.__module__.partition(".")[0]
+    code = hash_of(strategy, is_fixed=lambda name: _is_library(name, but=home))
     return Given(
         name=strategy.__name__,
         reference=reference,
-        fingerprint=hashlib.sha256(f"{hash_of(strategy)}{data.digest}".encode()).hexdigest(),
+        fingerprint=hashlib.sha256(f"{code}{data.digest}".encode()).hexdigest(),
         strategy=strategy,
         data=data,
     )
@@ -61,15 +64,29 @@ def pickled_by_value(strategy: StrategyClass) -> bytes:
 
 
 def _users_modules() -> list[ModuleType]:
-    paths = sysconfig.get_paths()
-    libraries = (paths["stdlib"], paths["platstdlib"], site.getusersitepackages())
-    libraries = (*libraries, *site.getsitepackages())
     return [
         module
         for name, module in list(sys.modules.items())
         if type(module) is ModuleType
         and module.__name__ == name
         and name.partition(".")[0] != "uno_sim"
-        and Path(file := vars(module).get("__file__") or "").suffix == ".py"
-        and not file.startswith(libraries)
+        and _file_of(name).endswith(".py")
+        and not _is_library(name)
     ]
+
+
+def _is_library(module: str, but: str = "") -> bool:
+    """Whether it is Python's or pip's, and so is the same on a worker and not being edited."""
+    top = module.partition(".")[0]
+    installed = top in sys.builtin_module_names or _file_of(module).startswith(_library_folders())
+    return installed and top not in (but, "uno_sim")
+
+
+def _file_of(module: str) -> str:
+    return str(getattr(sys.modules.get(module), "__dict__", {}).get("__file__") or "")
+
+
+@cache
+def _library_folders() -> tuple[str, ...]:
+    paths = sysconfig.get_paths()
+    return paths["stdlib"], paths["platstdlib"], site.getusersitepackages(), *site.getsitepackages()

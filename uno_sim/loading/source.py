@@ -3,7 +3,7 @@
 import importlib
 import pickle
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ StrategyClass = type[BaseStrategy]
 
 # The classes that this process has run a file for, by fingerprint, name and place.
 _from_files: dict[tuple[str, str, Path], StrategyClass] = {}
+file_sources: dict[StrategyClass, "InFile"] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +66,7 @@ class InFile(Source):
 
     def keep(self, strategy: StrategyClass, place: Path) -> None:
         _from_files[self.fingerprint, self.reference, place] = strategy
+        file_sources[strategy] = replace(self, params={})
 
 
 @dataclass(frozen=True, kw_only=True)
