@@ -15,8 +15,9 @@ from uno_sim.errors import StrategyError
 from uno_sim.experiment.read import read_experiment
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.report.words import counted, listing, plain
-from uno_sim.running.players import seat_players, specs_of
+from uno_sim.running.players import specs_of
 from uno_sim.running.progress import total_sittings
+from uno_sim.running.rehearsal import rehearse
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,7 +61,10 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
     (spec,) = specs_of(*read.settings)
     try:
         with redirect_stdout(sys.stderr):  # what it prints is no result
+            rehearse(read)
             findings = Examination(spec).findings(games and read.count, read.seed)
+    except StrategyError as error:
+        return Checked(spec.name, failure=str(error))
     except Flaw as flaw:
         if debug and flaw.in_a_game:
             _debug(flaw.case)
@@ -71,7 +75,11 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
 def _check_experiment(subject: Any) -> Checked:
     experiment = read_experiment(subject, tournament=None)
     specs = specs_of(*experiment.settings)
-    seat_players({(spec.name, repr(spec.params)): spec for spec in specs}.values())
+    name = experiment.name if isinstance(subject, Mapping) else str(subject)
+    try:
+        rehearse(experiment)
+    except StrategyError as error:
+        return Checked(name, failure=str(error))
     variants = sum(len(setting.variants) for setting in experiment.settings)
     count = counted(total_sittings(experiment), "match" if experiment.matches else "game")
     findings = (
@@ -84,7 +92,7 @@ def _check_experiment(subject: Any) -> Checked:
             for name, why in experiment.unloadable.items()
         ),
     )
-    return Checked(experiment.name if isinstance(subject, Mapping) else str(subject), findings)
+    return Checked(name, findings)
 
 
 def _explained(flaw: Flaw, debugged: bool) -> str:

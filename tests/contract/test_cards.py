@@ -1,0 +1,29 @@
+import pytest
+
+from uno_sim import ALL_CARDS, BLUE, DRAW_TWO, WILDS, Card, Cards, InputError
+
+
+def test_every_card_parses_as_it_prints():
+    assert [Card(repr(card)) for card in ALL_CARDS] == list(ALL_CARDS)
+    assert Cards(repr(ALL_CARDS)) == ALL_CARDS
+    assert len({str(card) for card in ALL_CARDS}) == 54
+
+
+@pytest.mark.parametrize("typed", ["B+2", "blue +2", "Blue Draw Two", "blue_draw_2", "bd2"])
+def test_people_write_a_card_in_many_ways(typed):
+    card = Card(typed)
+    assert (card.colour, card.rank, card.points) == (BLUE, DRAW_TWO, 20)
+    assert f"{card}" == "blue draw two"
+
+
+@pytest.mark.parametrize("typed", ["red", "red 10", "purple 3", "red wild", ""])
+def test_what_is_no_card_is_refused(typed):
+    with pytest.raises(InputError, match="is not a card"):
+        Card(typed)
+
+
+def test_cards_are_a_set():
+    hand = Cards("R5 R5 blue skip, W+4")
+    assert len(hand) == 3
+    assert hand - WILDS == Cards("red 5, blue skip")
+    assert hand.best(lambda card: card.points) == hand & WILDS
