@@ -1,0 +1,62 @@
+"""`learned` and policy files at the table."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from engine.tables import schedule
+
+import uno_sim
+from uno_sim.engine.names import Decision
+from uno_sim.loading.find import instance_of
+from uno_sim.playing.compiled import compiled
+from uno_sim.playing.play import play
+from uno_sim.playing.schedule import Player
+from uno_sim.rules import read_rules
+
+KEPT = Path(__file__).with_name("features_1.npz")
+CEILING = {"preset": "official", "opening": "number", "draw_four": "free", "voluntary_draw": False}
+EVERY_DECISION = {"seven_zero": True, "draw_four": "challenge", "voluntary_draw": True}
+
+
+@pytest.mark.parametrize("strategy", ["learned", KEPT], ids=["learned", "file"])
+@pytest.mark.parametrize("matches", [False, True])
+def test_plain_python_plays_the_same_games(strategy, matches):
+    rules = read_rules(EVERY_DECISION | {"target": 60, "max_turns": 120})
+    sittings = schedule([0] * 4, 6 if matches else 12, matches=matches)
+    fast, plain = (
+        play(rules, [Player("it", instance_of(strategy), compiled=how)], sittings)
+        for how in (True, False)
+    )
+    assert np.array_equal(fast.points, plain.points)
+    assert np.array_equal(fast.figures["turns"], plain.figures["turns"])
+
+
+def test_all_policies_share_one_compilation():
+    codes = [compiled(instance_of(strategy)) for strategy in ("learned", KEPT)]
+    assert len({code.entry(Decision.LAY, "it") for code in codes}) == 1
+
+
+def win_rate_at_least(opponent, seats, rules):
+    games = 60_000
+    results = uno_sim.simulate(["learned", opponent], seats=seats, rules=rules, games=games, jobs=1)
+    return results.players.low[0]
+
+
+@pytest.mark.parametrize(("seats", "published"), [(2, 0.688), (6, 0.242)])
+def test_it_beats_the_published_figures(seats, published):
+    assert win_rate_at_least("random", seats, CEILING) > published
+
+
+@pytest.mark.parametrize("preset", ["baratov", "official"])
+def test_it_beats_a_good_human(preset):
+    assert win_rate_at_least("heuristic", 2, preset) > 0.54
+
+
+def test_a_policy_that_would_always_draw_still_ends_its_games(tmp_path):
+    arrays = {key: np.zeros_like(value) for key, value in np.load(KEPT).items()}
+    arrays["move"][6, 0] = arrays["hidden"][0, 0] = arrays["score"][0, 0] = 1024  # declining
+    np.savez(tmp_path / "shy.npz", **arrays | {"format": 1, "features": 1})
+    results = uno_sim.simulate([tmp_path / "shy.npz"], seats=2, rules="official", games=20, jobs=1)
+    assert results.games.turns.min() > 600
+    assert results.summary.unfinished[0] == 0

@@ -1,0 +1,169 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from engine.tables import schedule
+
+import uno_sim
+from uno_sim import InputError
+from uno_sim.cli import cli
+from uno_sim.playing.play import play
+from uno_sim.playing.schedule import Player
+from uno_sim.rules import Rules
+from uno_sim.strategies._situation import ONE
+from uno_sim.strategies.learned import Learned
+from uno_sim.training import checkpoints
+from uno_sim.training.experience import Pupil
+
+QUICK = {"jobs": 1, "quiet": True, "report": False}
+
+
+def train(out, **keys):
+    return uno_sim.train(**{"against": "random", "games": 200, "out": out} | QUICK | keys)
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_it_learns_and_its_file_plays_as_it_was_measured(tmp_path):
+    made = train(tmp_path, games=60_000, seed=5, report=True)
+    first, last = made.curve.iloc[0], made.curve.iloc[-1]
+    assert (first.trained_on, last.trained_on, len(made.curve)) == (0, 60_000, 21)
+    assert last.low > max(first.high, 0.6)
+    again = uno_sim.simulate([made.policy, "random"], games=int(last.measured_on), seed=5, jobs=1)
+    found = again.players.iloc[0]
+    assert (found.win_rate, found.low) == pytest.approx((last.win_rate, last.low))
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "curve.csv"), made.curve)
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert not np.load(made.policy)["situation"][-5:].any(), "it never met a match"
+
+
+def test_the_journal_holds_each_seats_decisions_with_their_chances():
+    pupil, rules = Pupil(), Rules(seven_zero=True, draw_four="challenge")
+    pupil.play_by(Learned.weights(), explores=True)
+    games = schedule([0] * 3, 2000)
+    seen = pupil.record(lambda: play(rules, [Player("it", pupil.strategy)], games))
+    assert seen.positions[:, 1:8].any(axis=0).all(), "it makes every kind of decision"
+    assert (seen.positions[:, 1:8].sum(axis=1) == ONE).all()
+    assert 5900 < seen.is_last.sum() <= 6000
+    assert 1950 < seen.won[seen.is_last].sum() <= 2000
+    assert (seen.won[1:] == seen.won[:-1])[~seen.is_last[:-1]].all()
+    # Of two options, the likelier one is taken as often as its chance says.
+    chance = seen.chance[seen.count == 2]
+    likelier = np.maximum(chance, 1 - chance)[chance != 0.5]
+    error = np.sqrt((likelier * (1 - likelier)).sum())
+    assert abs((chance > 0.5).sum() - likelier.sum()) < 4 * error
+
+
+def test_after_an_interruption_it_comes_to_the_same_policy(tmp_path, monkeypatch):
+    keys = {"against": None, "seats": [2, 3], "games": 400}
+    whole, save = train(tmp_path / "whole", **keys), checkpoints.save
+
+    def save_and_stop(folder, manifest, progress):
+        save(folder, manifest, progress)
+        if progress.games >= 300:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "save", save_and_stop)
+        with pytest.raises(KeyboardInterrupt, match="the same command goes on"):
+            train(tmp_path / "parts", **keys)
+    assert json.loads(np.load(tmp_path / "parts/policy.npz")["about"].item())["trained_on"] < 800
+    parts = train(tmp_path / "parts", **keys)
+    assert parts.policy.read_bytes() == whole.policy.read_bytes()
+    pd.testing.assert_frame_equal(parts.curve, whole.curve)
+
+
+def test_a_finished_training_is_kept_and_a_larger_count_goes_on(tmp_path):
+    before = train(tmp_path).curve
+    written = files_in(tmp_path)
+    train(tmp_path)
+    assert files_in(tmp_path) == written
+    longer = train(tmp_path, games=400).curve
+    pd.testing.assert_frame_equal(longer[: len(before)], before)
+    assert longer.trained_on.iloc[-1] == 400
+
+
+@pytest.mark.parametrize(
+    "other", [{"seats": 3}, {"self_play": True}, {"start": "learned"}, {"games": 100}]
+)
+def test_another_training_never_changes_the_folder(tmp_path, other):
+    train(tmp_path)
+    written = files_in(tmp_path)
+    with pytest.raises(InputError, match="holds another training"):
+        train(tmp_path, **other)
+    assert files_in(tmp_path) == written
+
+
+def test_overwriting_removes_only_what_training_wrote(tmp_path):
+    train(tmp_path, name="old")
+    (tmp_path / "mine.npz").write_text("mine")
+    with pytest.raises(InputError, match=r"mine\.npz is no part of a training"):
+        train(tmp_path, name="mine", overwrite=True)
+    train(tmp_path, name="new", overwrite=True)
+    assert {path.name for path in tmp_path.glob("*.npz")} == {"mine.npz", "new.npz"}
+    assert (tmp_path / "mine.npz").read_text() == "mine"
+
+
+def test_a_damaged_checkpoint_is_named(tmp_path):
+    train(tmp_path)
+    (tmp_path / checkpoints.CHECKPOINT).write_bytes(b"PK")
+    with pytest.raises(InputError, match="checkpoint that is damaged"):
+        train(tmp_path)
+    assert train(tmp_path, overwrite=True).policy.exists()
+
+
+def test_by_default_each_training_has_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folders = [train(None, seed=seed, games=20).policy.parent.name for seed in (1, 2, 1)]
+    assert folders == ["policy", "policy-2", "policy"]
+
+
+def test_it_starts_from_a_policy(tmp_path):
+    moves = np.load(train(tmp_path, start="learned", games=1).policy)["move"]
+    assert np.corrcoef(moves.ravel(), Learned.weights()["move"].ravel())[0, 1] > 0.99
+
+
+def test_it_learns_whole_matches_against_plain_python_on_several_workers(tmp_path):
+    against = ["random", {"strategy": "hold_wilds", "compiled": False}]
+    made = train(tmp_path, against=against, games=None, matches=40, rules={"target": 50}, jobs=2)
+    assert "80 matches" in repr(made)
+    assert "against hold_wilds at 2 seats" in repr(made)
+    assert np.load(made.policy)["situation"][-5:].any()
+
+
+def test_games_without_a_decision_teach_nothing_and_break_nothing(tmp_path):
+    made = train(tmp_path, seats=10, games=20, rules={"max_turns": 1})
+    assert (made.curve.win_rate == 0).all()
+
+
+def test_the_command_learns_every_variant_of_a_file(tmp_path):
+    file = tmp_path / "home.yaml"
+    file.write_text("players: [heuristic, random]\nvary: {stacking: [none, same]}\ngames: 100")
+    flags = ["--out", str(tmp_path / "out"), "--jobs", "1", "--self-play", "--no-report"]
+    result = CliRunner().invoke(cli, ["train", str(file), *flags])
+    assert result.exit_code == 0
+    assert "200 games of self-play" in result.stdout
+    assert "against random at 2 seats, stacking none" in result.stdout
+    assert result.stdout.endswith("home.npz\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["random"], "Name an opponent with --against"),
+        (["--against", "randum"], "Did you mean 'random'"),
+        (["--start", "heuristic"], "start must be `learned` or a policy file"),
+        (["--seats", "11"], "2 to 10"),
+        (["--games", "0"], "games"),
+        (["--jobs", "0"], "jobs"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, reason):
+    result = CliRunner().invoke(cli, ["train", *arguments, "--out", str(tmp_path / "out")])
+    assert result.exit_code == 2
+    assert reason in result.stderr
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,143 @@
+"""The policy in training: it explores, and writes down what it saw and chose, in compiled code."""
+
+from math import log
+
+import numpy as np
+
+from uno_sim.cards import (
+    ALL_CARDS,
+    COLOURS,
+    DRAW_FOURS,
+    DRAW_TWOS,
+    REVERSES,
+    SKIPS,
+    WILDS,
+    Cards,
+)
+from uno_sim.contract.view import View
+from uno_sim.machine.primitives import at, clear, select, sum_at
+from uno_sim.machine.records import (
+    Lookup,
+    Record,
+    Row,
+    flag,
+    i16,
+    i32,
+    i64,
+    inline,
+    ndarray_like,
+    pointer,
+    row,
+)
+from uno_sim.machine.vectors import LOWEST, blank, in_pairs, layer
+from uno_sim.strategies._moves import Move, describe_move
+from uno_sim.strategies._network import SHAPES, Wide
+from uno_sim.strategies._situation import ONE, Notes, Situation, amount, describe_situation
+from uno_sim.strategies.learned import Learned
+
+# The best of scores with Gumbel's noise added is a draw from their softmax.
+_NOISES = 4096
+_NOISE = Lookup(round(-ONE * log(-log((step + 0.5) / _NOISES))) for step in range(_NOISES))
+
+
+class Secrets(Record):
+    """Another seat's hand. The critic, which only judges moves afterwards, may know it."""
+
+    any_wild: int = i16
+    draw_fours: int = i16
+    wilds: int = i16
+    draw_twos: int = i16
+    turn_cards: int = i16
+    colours: int = i16
+    can_lay: int = i16
+    of_the_colour: int = i16
+    of_my_longest: int = i16
+    shared_colours: int = i16
+
+
+class Moment(Record):
+    situation: Situation = inline(Situation)
+    secrets: Row[Secrets] = row(Secrets, 3)  # of the next seat, the one before, and the leader
+    sitting: int = i32
+    seat: int = i32
+    options: int = i32
+    chosen: int = i32  # among its options
+
+
+class Option(Record):
+    move: Move = inline(Move)
+    score: int = i16
+
+
+def _matrix(name: str) -> type:
+    return ndarray_like(in_pairs(np.zeros(SHAPES[name], np.int16)), writable=False)
+
+
+class Journal(Record):
+    """The weights to play by, and room to write. The counts go on past the end of the room."""
+
+    situation = _matrix("situation")
+    move = _matrix("move")
+    hidden = _matrix("hidden")
+    score = _matrix("score")
+    explores: bool = flag
+    moments: Row[Moment] = pointer(Moment)
+    options: Row[Option] = pointer(Option)
+    moment_count: int = i64
+    option_count: int = i64
+    last_moment: int = i64
+    last_option: int = i64
+
+
+class Apprentice(Learned):
+    data_files = ()
+    journal: int = 0  # an address, so that new weights need no new instance
+
+    of_situation = property(lambda self: at(Journal, self.journal).situation)
+    of_move = property(lambda self: at(Journal, self.journal).move)
+    of_hidden = property(lambda self: at(Journal, self.journal).hidden)
+    of_score = property(lambda self: at(Journal, self.journal).score)
+
+    def prepare(self) -> None:
+        """The weights are in the journal."""
+
+    def choose(self, view: View, decision: int, choices: int) -> int:
+        journal, notes = at(Journal, self.journal), blank(Notes)
+        moment = journal.moments[min(journal.moment_count, journal.last_moment)]
+        journal.moment_count += 1
+        clear(moment)
+        describe_situation(view, decision, notes, moment.situation)
+        _describe_secrets(view, notes, moment)
+        shared = layer(blank(Wide), moment.situation, self.of_situation, LOWEST)
+        highest, chosen = 2 * LOWEST, 0
+        for choice in Cards(choices):
+            option = journal.options[min(journal.option_count, journal.last_option)]
+            journal.option_count += 1
+            clear(option)
+            describe_move(view, decision, choice, notes, option.move)
+            score = option.score = self.appraise(shared, option.move)
+            if journal.explores:
+                score += _NOISE[view.below(_NOISES)]
+            moment.chosen = select(score > highest, moment.options, moment.chosen)
+            highest, chosen = max(highest, score), select(score > highest, int(choice), chosen)
+            moment.options += 1
+        return chosen
+
+
+def _describe_secrets(view: View, notes: Notes, moment: Moment) -> None:
+    moment.sitting, moment.seat = view._game.sitting, view.chair(0)
+    for place in range(3 if view.seats > 2 else 1):
+        hand, secrets = view._seat((1, -1, notes.leader)[place]).hand, moment.secrets[place]
+        kinds, counts = Cards(hand.kinds), hand.counts
+        secrets.any_wild = ONE * bool(kinds & WILDS)
+        secrets.draw_fours = amount(sum_at(counts, DRAW_FOURS.bits))
+        secrets.wilds = amount(sum_at(counts, WILDS.bits))
+        secrets.draw_twos = amount(len(kinds & DRAW_TWOS))
+        secrets.turn_cards = amount(len(kinds & (SKIPS | REVERSES)))
+        secrets.can_lay = ONE * bool(kinds & view.matching)
+        secrets.of_the_colour = amount(len(kinds.of_colour(view.colour)))
+        secrets.of_my_longest = amount(len(kinds.of_colour(notes.longest)))
+        for colour in range(len(COLOURS)):
+            holds = bool(kinds & ALL_CARDS.of_colour(colour))
+            secrets.colours += ONE // 2 * holds
+            secrets.shared_colours += ONE // 2 * (holds & (notes.held[colour] > 0))

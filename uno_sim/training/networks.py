@@ -1,0 +1,113 @@
+"""Small networks in floating point, and their optimiser.
+
+The optimiser is SOAP (Vyas and others, 2024): Adam, in the axes along which a layer's gradients
+are uncorrelated. Features such as hand sizes overlap heavily, which slows plain Adam.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+# A network with its optimiser's state. Copies that have learned apart are joined by their mean.
+State = dict[str, Floats]
+
+LAYERS = 3
+_MOMENTUM, _MEMORY = 0.9, 0.99
+_TINY = 1e-18  # averages that fade on would reach numbers that processors are slow at
+
+
+class Lesson(Protocol):
+    inputs: Floats  # [row, feature]
+
+    def slope(self, outputs: Floats, /) -> Floats:
+        """How the objective rises with each row's output."""
+
+
+def new_state(weights: Sequence[Floats]) -> State:
+    state = {"steps": np.zeros((), np.float32)}
+    for at, matrix in enumerate(weights):
+        inputs, outputs = matrix.shape
+        state[f"weights{at}"] = matrix.astype(np.float32)
+        state[f"mean{at}"] = np.zeros((inputs, outputs), np.float32)
+        state[f"square{at}"] = np.zeros((inputs, outputs), np.float32)
+        state[f"rows{at}"] = np.zeros((inputs, inputs), np.float32)
+        state[f"columns{at}"] = np.zeros((outputs, outputs), np.float32)
+    return state
+
+
+def random_weights(widths: Sequence[int], luck: np.random.Generator) -> list[Floats]:
+    """The last layer starts small, so that at first every input gets much the same answer."""
+    weights = [
+        luck.normal(0, size[0] ** -0.5, size).astype(np.float32) for size in pairwise(widths)
+    ]
+    weights[-1] *= 0.1
+    return weights
+
+
+def weights_of(state: State) -> list[Floats]:
+    return [state[f"weights{at}"] for at in range(LAYERS)]
+
+
+def mean_state(states: Sequence[State]) -> State:
+    return {key: np.mean([state[key] for state in states], axis=0) for key in states[0]}
+
+
+class Network:
+    """It learns in a copy of the state."""
+
+    def __init__(self, state: State) -> None:
+        self.state = {key: np.where(abs(value) > _TINY, value, 0) for key, value in state.items()}
+        self._weights = weights_of(self.state)
+        self._axes = [
+            [np.linalg.eigh(state[f"{side}{at}"])[1] for side in ("rows", "columns")]
+            for at in range(LAYERS)
+        ]
+
+    def __call__(self, inputs: Floats) -> Floats:
+        return self._activations(inputs)[-1][:, 0]
+
+    def gradients(self, lesson: Lesson) -> list[Floats]:
+        *below, outputs = self._activations(lesson.inputs)
+        slopes, found = lesson.slope(outputs[:, 0])[:, None], []
+        for at in reversed(range(LAYERS)):
+            found.append(below[at].T @ slopes)
+            if at:
+                slopes = np.dot(slopes, self._weights[at].T)
+                slopes *= below[at] > 0
+        return found[::-1]
+
+    def climb(self, lessons: Iterable[Lesson], rate: float) -> None:
+        """One step, up the sum of the lessons' objectives."""
+        gradients = [
+            reduce(np.add, each) for each in zip(*map(self.gradients, lessons), strict=True)
+        ]
+        state = self.state
+        state["steps"] += 1
+        steps = float(state["steps"])
+        rate *= (1 - _MEMORY**steps) ** 0.5 / (1 - _MOMENTUM**steps)
+        for at, (gradient, (left, right)) in enumerate(zip(gradients, self._axes, strict=True)):
+            _blend(state[f"rows{at}"], gradient @ gradient.T, _MEMORY)
+            _blend(state[f"columns{at}"], gradient.T @ gradient, _MEMORY)
+            mean = _blend(state[f"mean{at}"], gradient, _MOMENTUM)
+            square = _blend(state[f"square{at}"], (left.T @ gradient @ right) ** 2, _MEMORY)
+            # The floor keeps rounding errors from being blown up along axes that no data takes.
+            floor = 1e-6 * square.mean() + 1e-20
+            step = (left.T @ mean @ right / np.sqrt(square + floor)).clip(-1, 1)
+            self._weights[at] += rate * (left @ step @ right.T)
+
+    def _activations(self, inputs: Floats) -> list[Floats]:
+        found = [inputs]
+        for matrix in self._weights[:-1]:
+            sums = found[-1] @ matrix
+            found.append(np.maximum(sums, 0, out=sums))
+        return [*found, found[-1] @ self._weights[-1]]
+
+
+def _blend(average: Floats, latest: Floats, memory: float) -> Floats:
+    average += (1 - memory) * (latest - average)
+    return average

@@ -1,0 +1,111 @@
+"""What a training hands back, and its learning curve as a table and a chart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from uno_sim.report.words import counted, listing, percent, plain
+from uno_sim.training.practice import Course
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from uno_sim.report.canvas import Chart
+
+MOST_CURVES = 9
+
+
+@dataclass(frozen=True, repr=False)
+class Training:
+    """What `train` made.
+
+    `policy` is the file, which can be named wherever a strategy can. `curve` has a row for each
+    table at each twentieth of the training: the games or matches that it was `trained_on` at all
+    tables, and its `win_rate` with `low` and `high`, as `measured_on` so many others.
+    """
+
+    policy: Path
+    curve: pd.DataFrame
+    _course: Course
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draws the learning curve."""
+        if ax is None:
+            from matplotlib import pyplot
+
+            ax = pyplot.subplots()[1]
+        return curve_chart(self._course, self.curve).draw(ax)
+
+    def __repr__(self) -> str:
+        course = self._course
+        unit = "match" if course.experiment.matches else "game"
+        last = self.curve.tail(len(course.tables))
+        rates = [
+            f"  {percent(row.win_rate)} ({percent(row.low)} to {percent(row.high)})  {name}"
+            for name, row in zip(_table_names(course), last.itertuples(), strict=True)
+        ]
+        how = " of self-play" if course.self_play else ""
+        return "\n".join(
+            [
+                f"Trained on {counted(course.games, unit)}{how}. Its win rate, with a 95% interval,"
+                f" in {counted(int(last.measured_on.min()), unit)} that it never trained on:",
+                *rates,
+                f"Policy: {plain(self.policy)}",
+            ]
+        )
+
+
+def curve_table(course: Course, points: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    labels = [variant.labels for _, variant in course.tables]
+    return pd.DataFrame([{**labels[at % len(labels)], **point} for at, point in enumerate(points)])
+
+
+def curve_chart(course: Course, curve: pd.DataFrame) -> "Chart":
+    from matplotlib.ticker import EngFormatter, PercentFormatter
+
+    from uno_sim.report.canvas import WIDTH, Chart, add_legend, label_axes, looks
+
+    lines = _lines(course, curve)
+    styles = looks(len(lines))
+
+    def paint(ax: "Axes") -> None:
+        for line, style in zip(lines.values(), styles, strict=True):
+            ax.plot(line.trained_on, line.win_rate, markersize=3, linewidth=1.2, **style)
+            if "low" in line:
+                band = {"color": style["color"], "alpha": 0.18, "linewidth": 0}
+                ax.fill_between(line.trained_on, line.low, line.high, **band)
+        ax.xaxis.set_major_formatter(EngFormatter(sep=""))
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        unit = "Matches" if course.experiment.matches else "Games"
+        label_axes(ax, f"{unit} trained on", "Win rate", grid="y")
+        add_legend(ax, list(zip(lines, styles, strict=True)), WIDTH)
+
+    return Chart("How the policy learned", paint)
+
+
+def _lines(course: Course, curve: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """A line for each table, or where those are too many, the mean for each size of table."""
+    tables = len(course.tables)
+    if tables <= MOST_CURVES:
+        return {name: curve[at::tables] for at, name in enumerate(_table_names(course))}
+    seats = [setting.seats for setting, _ in course.tables] * (len(curve) // tables)
+    return {
+        f"{size} seats, mean of tables": rows.groupby("trained_on", as_index=False).win_rate.mean()
+        for size, rows in curve.groupby(pd.Series(seats))
+    }
+
+
+def _table_names(course: Course) -> list[str]:
+    names = []
+    for setting, variant in course.tables:
+        others = listing(plain(spec.name) for spec in variant.players[1:])
+        labels = [
+            f"{plain(key)} {plain(label)}"
+            for key, label in variant.labels.items()
+            if key not in ("seats", "players")
+        ]
+        names.append(", ".join([f"against {others} at {setting.seats} seats", *labels]))
+    return names
