@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -58,6 +59,15 @@ def test_raising_the_count_plays_only_what_is_new(unbroken, tmp_path, played):
     pd.testing.assert_frame_equal(grown.games, unbroken.games)
     kept = grown.games[grown.games.game.isin(small.game)].reset_index(drop=True)
     pd.testing.assert_frame_equal(kept, small)
+
+
+def test_a_long_run_says_what_it_will_take(tmp_path, capsys):
+    out = run(tmp_path / "out", games=75_000).folder
+    said = re.search(
+        r"Playing 300,000 games, which need about ([\d.]+) MB", capsys.readouterr().err
+    )
+    taken = sum(path.stat().st_size for path in files_in(out))
+    assert float(said[1]) * 1e6 == pytest.approx(taken, rel=0.3)
 
 
 def test_a_finished_run_plays_nothing_again(tmp_path, played):

@@ -1,6 +1,8 @@
 import itertools
 import os
+import sys
 import time
+from multiprocessing.connection import Connection
 
 import pytest
 
@@ -65,3 +67,20 @@ def test_a_task_that_always_kills_its_worker_fails_the_run():
 def test_a_wrong_number_of_jobs_is_refused(jobs):
     with pytest.raises(InputError, match="jobs"):
         Workers(jobs)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its pipes deliver whole messages")
+def test_a_worker_that_dies_half_way_through_an_answer_is_replaced(tmp_path):
+    def die_while_answering(number):
+        def send_half(self, content):
+            os.write(self.fileno(), content[: len(content) // 2])
+            os._exit(1)
+
+        if number == 3 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            Connection._send = send_half
+        return number
+
+    with Workers(2) as workers:
+        assert list(workers.map(die_while_answering, range(4))) == list(range(4))
+    assert (tmp_path / "died").exists()

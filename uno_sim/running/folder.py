@@ -143,6 +143,10 @@ def locked(folder: Path) -> Iterator[None]:
         ) from None
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror or error}.") from None
+    except UnicodeEncodeError:
+        raise InputError(
+            f"This locale cannot spell {folder}. Set PYTHONUTF8=1, or choose another --out."
+        ) from None
     try:
         yield
     finally:

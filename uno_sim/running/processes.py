@@ -11,6 +11,7 @@ from typing import Any
 from uno_sim.running import backstop
 
 _PARENT_POLL_SECONDS = 0.2
+_JAM_SECONDS = 0.5
 
 
 class Processes:
@@ -20,6 +21,7 @@ class Processes:
         self._jobs = jobs
         self._isolated = isolated
         self._executor: Any = None
+        self._closed = threading.Event()
 
     def count(self) -> int:
         import joblib
@@ -43,7 +45,10 @@ class Processes:
         )
         with _deaf_to_ctrl_c():
             results = parallel(calls)
-        self._executor = getattr(parallel._backend, "_workers", None)
+        executor = getattr(parallel._backend, "_workers", None)
+        if executor is not None and executor is not self._executor:
+            threading.Thread(target=_unjam, args=(executor, self._closed), daemon=True).start()
+        self._executor = executor
         return results
 
     def restart(self) -> None:
@@ -54,6 +59,24 @@ class Processes:
 
     def close(self) -> None:
         self._executor = None
+        self._closed.set()
+
+
+def _unjam(executor: Any, closed: threading.Event) -> None:
+    """loky waits for ever for the rest of an answer whose worker died while sending it.
+
+    Once no writer is left, it reads the end of the pipe and reports the death as any other.
+    """
+    workers, answers, dead_before = executor._processes, executor._result_queue, set[Any]()
+    while answers and not closed.wait(_JAM_SECONDS):
+        listed = list(workers.values())  # loky drops each worker whose end it has noticed
+        dead = {worker for worker in listed if worker.exitcode}
+        if dead & dead_before:
+            for worker in listed:
+                worker.terminate()
+            answers._writer.close()
+            return
+        dead_before = dead
 
 
 @contextmanager
