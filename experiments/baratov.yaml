@@ -5,7 +5,7 @@
 name: baratov
 description: Is Baratov quicker and livelier than the official game, and which rule makes it so?
 seed: 1
-matches: 60_000           # for each of the 22 variants; a match is about 8 to 20 games
+matches: 40_000           # for each of the 22 variants; a match is about 6 to 14 games
 fun_figures: true         # changes of lead, comebacks, the largest draw, waits and real choices
 keep_games: false         # the tables only; `uno-sim replay` still shows any game
 rules: {preset: official}

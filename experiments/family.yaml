@@ -5,7 +5,7 @@
 name: family              # results go to results/family
 description: Who wins an evening at our table, and would it differ without stacking or jump-ins?
 seed: 1                   # the same seed gives the same results
-matches: 250_000          # whole evenings, for each variant; write `games` for single deals
+matches: 100_000          # whole evenings, for each variant; write `games` for single deals
 fun_figures: true         # also count comebacks, long waits and the like
 keep_games: false         # true also stores a row for every game
 

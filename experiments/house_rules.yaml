@@ -5,7 +5,7 @@
 name: house_rules
 description: What does each common house rule do to length, liveliness and the reward for skill?
 seed: 1
-games: 600_000            # for each of the 33 variants
+games: 250_000            # for each of the 33 variants
 fun_figures: true
 keep_games: false
 rules: {preset: official}

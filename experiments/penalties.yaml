@@ -5,7 +5,7 @@
 name: penalties
 description: What do forgetting to call UNO and hiding one's hand cost?
 seed: 1
-games: 1_200_000          # for each of the 20 variants
+games: 400_000            # for each of the 20 variants
 keep_games: false
 seats: 4
 rules:

@@ -5,7 +5,7 @@
 name: reflexes
 description: What are quick hands worth, and how much slowness cancels the better strategy?
 seed: 1
-games: 1_200_000          # for each of the 24 variants
+games: 500_000            # for each of the 24 variants
 keep_games: false
 rules: {preset: baratov}
 seats: 4                  # with more seats there are more races: try --seats 6
@@ -21,7 +21,7 @@ across:
         - {name: subject, strategy: hold_wilds}
         - {name: others, strategy: hold_wilds}
     # The better strategy is cancelled where its win rate falls to the fair share of 25%, which is
-    # the zero line of the report's "Who wins" figure.
+    # the zero line of the figure under "Who wins" in the report.
     better:
       players:
         - {name: subject, strategy: heuristic}

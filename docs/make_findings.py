@@ -1,0 +1,219 @@
+"""Plays the studies, and writes the tables and figures of findings.md again.
+
+    python docs/make_findings.py [--reuse] [STUDY ...]
+
+To add a study, put its file in experiments/, write a function of the same name below, and give
+findings.md a pair of markers for each table that the function returns.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+import uno_sim
+from uno_sim import Results, plots
+from uno_sim.report.canvas import INK
+from uno_sim.report.grid import Grid
+from uno_sim.report.grids import by_measure, by_variant, interval
+from uno_sim.report.measures import BY_KEY, FUN, GAME_LENGTH
+from uno_sim.report.study import Study, Variant, estimate
+
+DOCS = Path(__file__).absolute().parent
+PAGE, FIGURES = DOCS / "findings.md", DOCS / "figures"
+EXPERIMENTS, RESULTS = DOCS.parent / "experiments", DOCS.parent / "results" / "findings"
+
+Tables = dict[str, Grid]  # by the name in their markers
+STUDIES: dict[str, Callable[[Results], Tables]] = {}
+EVENING = [*GAME_LENGTH, BY_KEY["turns_per_match"], BY_KEY["games_per_match"]]
+
+
+def study(function: Callable[[Results], Tables]) -> Callable[[Results], Tables]:
+    STUDIES[function.__name__] = function
+    return function
+
+
+@study
+def stacking(results: Results) -> Tables:
+    with panels("stacking", 3, 3.7) as axes:
+        for ax, figure in zip(axes, ("turns", "cards_played", "win_rate"), strict=True):
+            plots.effects(results, figure, where={"decks": 1}, ax=ax)
+        as_headline(axes)
+    found = Study(results)
+    measures = [*GAME_LENGTH, found.win_rate("heuristic")]
+    return {"stacking": by_measure(found, measures, found.variants, ["decks"])}
+
+
+@study
+def stacking_players(results: Results) -> Tables:
+    found = Study(results)
+    measures = [*GAME_LENGTH, found.win_rate("heuristic")]
+    return {"stacking-players": by_measure(found, measures, found.variants, [])}
+
+
+@study
+def baratov(results: Results) -> Tables:
+    with panels("baratov", 2, 4.6) as axes:
+        for ax, figure in zip(axes, ("turns", "turns_per_match"), strict=True):
+            plots.effects(results, figure, ax=ax)
+    found = Study(results)
+    lively = among(found, "official", "baratov", "stacking only", "jump-ins only", "doubles only")
+    return {
+        "baratov-length": by_variant(found, EVENING),
+        "baratov-fun": by_variant(found, FUN, lively),
+        "baratov-wins": wins(found, among(found, "official", "baratov", "scoring only")),
+    }
+
+
+@study
+def baratov_tables(results: Results) -> Tables:
+    found = Study(results)
+    mixed = [each for each in found.variants if len(found.rows("players", each)) > 1]
+    fun = [BY_KEY[key] for key in ("lead_changes", "comeback", "choice_share")]
+    return {
+        "baratov-tables": by_variant(found, [*EVENING[:3], *fun]),
+        "baratov-shedder": wins(found, mixed),
+    }
+
+
+@study
+def reflexes(results: Results) -> Tables:
+    with panels("reflexes", 1, 4) as (ax,):
+        plots.players(results, ax=ax)
+    found = Study(results)
+    rows = [
+        [found.setting_name(setting[0]), break_even(found, setting)]
+        for setting in found.settings
+        if setting[0].across["skill"] == "better"
+    ]
+    return {
+        "reflexes": by_measure(found, [found.win_rate("subject")], found.variants, []),
+        "reflexes-break-even": Grid(["", "reflex at which it wins a fair share"], rows),
+    }
+
+
+@study
+def house_rules(results: Results) -> Tables:
+    found = Study(results)
+    measures = [*GAME_LENGTH, found.win_rate("heuristic"), *FUN[:3]]
+    return {"house-rules": by_variant(found, measures)}
+
+
+@study
+def penalties(results: Results) -> Tables:
+    found = Study(results)
+    alone = [each for each in found.variants if len(each.changed) <= 1]
+    return {"penalties": by_variant(found, [found.win_rate("careless"), GAME_LENGTH[0]], alone)}
+
+
+@study
+def family(results: Results) -> Tables:
+    found = Study(results)
+    rates = [found.win_rate(row["player"]) for row in found.rows("players", found.variants[0])]
+    return {"family": by_variant(found, [*rates, BY_KEY["turns_per_match"]])}
+
+
+def among(found: Study, *labels: str) -> list[Variant]:
+    return [each for each in found.variants if set(each.vary.values()) <= set(labels)]
+
+
+def wins(found: Study, variants: Sequence[Variant]) -> Grid:
+    """Each player's share of the games and of the matches."""
+    rows = []
+    for variant in variants:
+        for unit, plural in (("game", "games"), ("match", "matches")):
+            own = [row for row in found.rows("skill", variant) if row["unit"] == unit]
+            rates = (estimate(row, "edge").plus(row["fair_share"]) for row in own)
+            name = found.variant_name(variant) * (unit == "game")
+            rows.append([name, plural, *(interval(rate, 1, 100) for rate in rates)])
+    return Grid(["", "% won of the", *(row["player"] for row in own)], rows, names=2)
+
+
+def break_even(found: Study, setting: Sequence[Variant]) -> str:
+    """Where the subject's edge, and each end of its interval, crosses zero between two variants."""
+    ordered = sorted(setting, key=lambda each: each.vary["subject.reflex"])
+    reflex = [each.vary["subject.reflex"] for each in ordered]
+    rows = [r for each in ordered for r in found.rows("skill", each) if r["player"] == "subject"]
+    middle, low, high = (
+        np.interp(0, [row[column] for row in rows], reflex, left=np.nan, right=np.nan)
+        for column in ("edge", "high", "low")
+    )
+    return f"{middle:.2f} ({low:.2f} to {high:.2f})"
+
+
+def as_headline(axes: Sequence[Axes]) -> None:
+    """Words for somebody who has read nothing else, and one key for the three panels."""
+    titles = ("Turns in a game", "Cards played in a game", "A good player's win rate")
+    units = ("%", "%", "percentage points")
+    key = axes[-1].get_legend()
+    assert key is not None
+    for ax, title, unit in zip(axes, titles, units, strict=True):
+        ax.set_title(title, loc="left", size=10.5, weight="bold", color=INK)
+        ax.xaxis.label.set_text("players at the table")
+        ax.yaxis.label.set_text(f"change from neither rule ({unit})")
+        ax.legend_ = None
+    names = [text.get_text() for text in key.get_texts()]
+    marks = filter(None, key.legend_handles)
+    axes[0].legend(list(marks), names, loc="lower left", framealpha=1, edgecolor="white", fontsize=9)
+    axes[1].set_ylim(axes[0].get_ylim())
+
+
+@contextmanager
+def panels(name: str, count: int, height: float) -> Iterator[list[Axes]]:
+    figure = Figure((2.6 + 3.2 * count, height), layout=ConstrainedLayoutEngine(wspace=0.06))
+    axes = list(figure.subplots(1, count, squeeze=False)[0])
+    yield axes
+    FIGURES.mkdir(exist_ok=True)
+    figure.savefig(FIGURES / f"{name}.png", dpi=130, metadata={"Software": None})
+
+
+def markdown(grid: Grid) -> str:
+    over = [text for text, count in grid.spans for _ in range(count)] or [""] * len(grid.header)
+    header = [": ".join(filter(None, pair)) for pair in zip(over, grid.header, strict=True)]
+    rule = ["---" if at < grid.names else "--:" for at in range(len(header))]
+    rows = [row if row[1:] else [f"**{row[0]}**", *[""] * len(header[1:])] for row in grid.rows]
+    lines = (
+        " | ".join(cell.strip().replace("table = ", "") for cell in row)
+        for row in (header, rule, *rows)
+    )
+    return "\n".join(f"| {line} |".replace(" ±", "\N{NO-BREAK SPACE}±") for line in lines)
+
+
+def with_table(page: str, name: str, grid: Grid) -> str:
+    start, end = f"<!-- table: {name} -->", "<!-- end -->"
+    between = re.compile(f"{re.escape(start)}.*?{end}", re.DOTALL)
+    if not between.search(page):
+        raise click.ClickException(f"{PAGE.name} lacks the markers {start} and {end}.")
+    return between.sub(lambda _: f"{start}\n\n{markdown(grid)}\n\n{end}", page, count=1)
+
+
+@click.command(help="Write the tables and figures of findings.md again, for all studies or some.")
+@click.argument("names", metavar="[STUDY]...", nargs=-1, type=click.Choice(list(STUDIES)))
+@click.option("--reuse", is_flag=True, help="Keep the games of the last time, where they fit.")
+@click.option("--jobs", type=int, help="Worker processes.  [default: every core]")
+def main(names: Sequence[str], reuse: bool, jobs: int | None) -> None:
+    for name in names or STUDIES:
+        click.echo(name, err=True)
+        results = uno_sim.run(
+            EXPERIMENTS / f"{name}.yaml",
+            out=RESULTS / name,
+            overwrite=not reuse,
+            jobs=jobs,
+            report=False,
+        )
+        if unfinished := results.summary["unfinished"].sum():
+            raise click.ClickException(f"{name} has {unfinished} unfinished games: say so first.")
+        page = PAGE.read_text(encoding="utf-8")
+        for table, grid in STUDIES[name](results).items():
+            page = with_table(page, table, grid)
+        PAGE.write_text(page, encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main()
