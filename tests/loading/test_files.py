@@ -74,6 +74,7 @@ def test_a_name_picks_one_of_several(tmp_path):
         ({"a.py": "import b", "b.py": "\n1 / 0"}, r"b\.py, line 2: ZeroDivisionError"),
         ({"a.py": "import absent_module"}, r"a\.py, line 1: ModuleNotFoundError"),
         ({"a.py": "raise SystemExit(3)"}, r"a\.py, line 1: SystemExit"),
+        ({"a.py": "x\0=\0"}, "Save it as UTF-8"),
         ({"a.py": "x = 1"}, "defines no strategy"),
         ({"a.py": "import uno_sim\nclass A(uno_sim.Strategy): pass"}, "neither `score` nor `lay`"),
         ({"a.py": WITH_DATA}, r"can't read .*colour\.txt"),

@@ -110,5 +110,7 @@ def _debug(case: Mapping[str, Any]) -> None:
         try:
             run(case, out=folder, jobs=1, report=False, quiet=True, time_limit=TIME_LIMIT)
         except StrategyError as error:
+            if error.game is None:
+                raise
             with suppress(StrategyError), catch_warnings(action="ignore"):  # the run is unfinished
                 load(folder).replay(error.game, debug=True)

@@ -12,7 +12,7 @@ from uno_sim.contract.batch import BatchStrategy
 from uno_sim.errors import StrategyError
 from uno_sim.experiment.model import PlayerSpec
 from uno_sim.experiment.read import read_experiment
-from uno_sim.playing.schedule import Games, Player
+from uno_sim.playing.schedule import Games
 from uno_sim.playing.table import Table
 from uno_sim.report.words import counted, rough
 from uno_sim.running import seating
@@ -46,7 +46,6 @@ class Examination:
     def __init__(self, spec: PlayerSpec) -> None:
         self._entry = {"strategy": spec.source, "name": spec.name, "params": dict(spec.params)}
         self._spec = spec
-        self._seated: dict[str, Player] = {}
         strategy = spec.source.load()
         self._in_batches = issubclass(strategy, BatchStrategy)
         wanted = getattr(strategy, "compiled", False) if spec.compiled is None else spec.compiled
@@ -90,19 +89,14 @@ class Examination:
         (setting,) = experiment.settings
         (variant,) = setting.variants
         schedule = seating.schedule(experiment, setting, variant, range(experiment.count))
-        players = [self._seat(spec, compiled) for spec in variant.players]
+        players = seat_players(
+            replace(spec, compiled=compiled) if spec.source is self._spec.source else spec
+            for spec in variant.players
+        )
         try:
             return watched_finish(Table(variant.rules, players, schedule, width=width), TIME_LIMIT)
         except StrategyError as error:
             raise Flaw(str(error), case, in_a_game=error.block is not None) from None
-
-    def _seat(self, spec: PlayerSpec, compiled: bool) -> Player:
-        is_subject = spec.source is self._spec.source
-        key = "subject" if is_subject else "rival"
-        if key not in self._seated:
-            (self._seated[key],) = seat_players([spec])
-        player = replace(self._seated[key], name=spec.name, traits=spec.traits)
-        return replace(player, compiled=compiled) if is_subject else player
 
 
 def _in_good_time(entry: dict[str, Any], games: int | None, seed: int) -> Iterator[dict[str, Any]]:

@@ -38,6 +38,9 @@ def names_in_file(path: Path) -> list[str]:
 
 
 def _run(code: Bundle, path: Path) -> ModuleType:
+    for name, source in code.files.items():
+        if b"\0" in source:  # as in UTF-16, which PowerShell writes
+            raise InputError(f"{path.parent / name} is not Python source. Save it as UTF-8.")
     try:
         with redirect_stdout(sys.stderr):  # standard output is for results
             return import_afresh(code, path.name, path.parent)

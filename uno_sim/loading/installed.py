@@ -5,7 +5,7 @@ import inspect
 import pkgutil
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import Bundle
@@ -61,12 +61,12 @@ def _installed(name: str, strategy: StrategyClass) -> Installed:
 
 def fingerprint_of(strategy: StrategyClass) -> str:
     """Python imports a module once, so its data is read anew and its source is not."""
-    code, here = _code_of(strategy)
+    code, here = _code_of(cast(type, strategy))
     return code.plus(str(here / name) for name in strategy.data_files).digest
 
 
 @cache
-def _code_of(strategy: StrategyClass) -> tuple[Bundle, Path]:
+def _code_of(strategy: type) -> tuple[Bundle, Path]:
     """Its module with what that imports from the same package, and its place in the package."""
     module, file = strategy.__module__, Path(inspect.getfile(strategy))
     package = BUILT_INS if module.startswith(f"{BUILT_INS}.") else module.partition(".")[0]

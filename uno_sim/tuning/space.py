@@ -10,6 +10,7 @@ from uno_sim import values
 from uno_sim.contract.parameters import Parameter
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import PlayerSpec
+from uno_sim.experiment.players import read_param
 
 Search = str | Iterable[str] | Mapping[str, Any] | None
 
@@ -29,7 +30,8 @@ class Dimension:
     def bounds(self) -> tuple[float, float]:
         """A whole number at a limit gets as much room as any other."""
         room = 0 if self.type is float else 0.5
-        return tuple((at - self.start) / self.step for at in (self.low - room, self.high + room))  # type: ignore[return-value]
+        below, above = self.low - room - self.start, self.high + room - self.start
+        return below / self.step, above / self.step
 
     def value(self, steps: float) -> Any:
         """Rounded to about a thousandth of a step, so that it can be typed."""
@@ -46,7 +48,7 @@ def dimensions(player: PlayerSpec, search: Search) -> list[Dimension]:
             f"{player.name} has no parameter to tune. Declare one in its class, as in "
             "`danger: int = parameter(2, low=0, high=7)`."
         )
-    spans = {}
+    spans: dict[str, Any] = {}
     for pattern, span in _patterns(search).items():
         if not (names := [name for name in numeric if fnmatchcase(name, str(pattern))]):
             raise InputError(
@@ -89,9 +91,8 @@ def _read_span(name: str, parameter: Parameter, span: Any) -> tuple[float, float
     ends = span.split(":") if isinstance(span, str) else span
     if not isinstance(ends, list | tuple) or len(ends) != 2:
         raise InputError(f"The range of {name} takes LOW:HIGH, not {values.shown(span)}.")
-    read = values.whole if parameter.type is int else values.number
     try:
-        low, high = (read(end, parameter.low, parameter.high) for end in ends)
+        low, high = (read_param(parameter, end) for end in ends)
     except InputError as error:
         raise InputError(f"The range of {name}: {error}") from None
     return low, high

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from uno_sim.contract.base import BaseStrategy
 from uno_sim.errors import StrategyError
-from uno_sim.experiment.model import Experiment, PlayerSpec, Setting
-from uno_sim.playing.schedule import Player
+from uno_sim.experiment.model import Experiment, Setting
+from uno_sim.report.words import plain
 from uno_sim.running import seating
 from uno_sim.running.plan import games_a_sitting
-from uno_sim.running.players import seat_players
+from uno_sim.running.players import seat_players, specs_of
 from uno_sim.running.watchdog import watched_play
 
 _MOST_GAMES_AT_ONCE = 2**16
@@ -24,35 +25,22 @@ class Trial(NamedTuple):
 
 def win_rate(experiment: Experiment, trial: Trial) -> float:
     """The first player's, averaged over the settings."""
-    seeded, seat = replace(experiment, seed=trial.seed), _Usher()
-    rates = []
+    seeded, first = replace(experiment, seed=trial.seed), specs_of(*experiment.settings)[0]
+    # `seat_players` would keep every candidate, with all that its `prepare` has read.
+    candidate = first.source.load()(**{**first.params, **trial.params})
     try:
-        for setting in experiment.settings:
-            first, *others = setting.variants[0].players
-            candidate = replace(first, params={**first.params, **trial.params})
-            rates.append(_win_rate_in(seeded, setting, list(map(seat, (candidate, *others)))))
+        rates = [_win_rate_in(seeded, setting, candidate) for setting in experiment.settings]
     except StrategyError as error:
-        error.args = (f"{error}\n\nThe search was trying {dict(trial.params)}, seed {trial.seed}.",)
+        trying = f"The search was trying {plain(trial.params)}."
+        error.args = (f"{error}\n\n{trying} `uno-sim check --debug` opens such a game in pdb.",)
         raise
     return sum(rates) / len(rates)
 
 
-class _Usher:
-    """Seats each player once for all the settings, as that takes as long as thousands of games."""
-
-    def __init__(self) -> None:
-        self._specs: list[PlayerSpec] = []
-        self._players: list[Player] = []
-
-    def __call__(self, spec: PlayerSpec) -> Player:
-        if spec not in self._specs:
-            self._players += seat_players([spec])
-            self._specs.append(spec)
-        return self._players[self._specs.index(spec)]
-
-
-def _win_rate_in(experiment: Experiment, setting: Setting, players: list[Player]) -> float:
+def _win_rate_in(experiment: Experiment, setting: Setting, candidate: BaseStrategy) -> float:
     (variant,) = setting.variants
+    first, *others = seat_players(variant.players)
+    players = [replace(first, strategy=candidate), *others]
     blocks, size = seating.block_count(experiment, setting), seating.block_size(experiment, setting)
     stride = _MOST_GAMES_AT_ONCE // (size * games_a_sitting(experiment, setting))
     wins = 0
@@ -60,6 +48,6 @@ def _win_rate_in(experiment: Experiment, setting: Setting, players: list[Player]
         some = range(start, min(start + stride, blocks))
         schedule = seating.schedule(experiment, setting, variant, some)
         games, _ = watched_play(variant.rules, players, schedule, time_limit=experiment.time_limit)
-        # Nobody, the winner of an unfinished game, is no seat.
-        wins += np.count_nonzero(games.sitting_winner == schedule.seating.argmin(axis=1))
+        # The candidate is player 0, and has one seat.
+        wins += int(np.count_nonzero(games.sitting_winner == schedule.seating.argmin(axis=1)))
     return wins / (blocks * size)
