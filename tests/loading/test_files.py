@@ -97,6 +97,17 @@ def test_an_edit_of_the_same_size_and_time_takes_effect(tmp_path, compiled):
     assert turns_of(file) == favours(1)
 
 
+def test_compiled_code_outlives_the_module_that_it_came_from(tmp_path):
+    """A comment makes another module of the same code, which a new process takes from the cache."""
+    file = submission(tmp_path, 0, compiled=True)
+    turns_of(file)
+    write(tmp_path, {"utils.py": f"{utils_for(0)}# edited\n"})
+    command = [sys.executable, "-m", "uno_sim", "check", file, "--games=1"]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout
+    assert "Compiling Mine" not in ran.stderr
+
+
 @pytest.mark.parametrize("edited", ["utils.py", "colour.txt"])
 def test_after_an_edit_old_results_are_not_returned(tmp_path, monkeypatch, edited):
     def edit(colour):
