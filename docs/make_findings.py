@@ -160,7 +160,9 @@ def as_headline(axes: Sequence[Axes]) -> None:
         ax.legend_ = None
     names = [text.get_text() for text in key.get_texts()]
     marks = filter(None, key.legend_handles)
-    axes[0].legend(list(marks), names, loc="lower left", framealpha=1, edgecolor="white", fontsize=9)
+    axes[0].legend(
+        list(marks), names, loc="lower left", framealpha=1, edgecolor="white", fontsize=9
+    )
     axes[1].set_ylim(axes[0].get_ylim())
 
 
