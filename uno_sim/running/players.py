@@ -11,7 +11,6 @@ from uno_sim.contract.batch import BatchStrategy
 from uno_sim.errors import RunError
 from uno_sim.experiment.limits import PLAYERS
 from uno_sim.experiment.model import Experiment, PlayerSpec, Setting
-from uno_sim.loading.source import StrategyClass
 from uno_sim.playing.schedule import Player
 from uno_sim.rules import MIN_SEATS
 
@@ -28,7 +27,7 @@ def _instance(spec: PlayerSpec) -> BaseStrategy:
 
 
 @lru_cache(maxsize=2 * PLAYERS)
-def _prepared(strategy: StrategyClass, _: str, params: tuple[tuple[str, Any], ...]) -> BaseStrategy:
+def _prepared(strategy: Any, _: str, params: tuple[tuple[str, Any], ...]) -> BaseStrategy:
     """Instances are frozen, so one serves every chunk for as long as its fingerprint holds."""
     return strategy(**dict(params))
 

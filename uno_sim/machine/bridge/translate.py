@@ -54,7 +54,8 @@ class Translator:
         if function in self._copies:
             return self._copies[function]
         cells = tuple(CellType() for _ in function.__closure__ or ())
-        scope = {"__name__": function.__module__, "__builtins__": __builtins__}
+        # Loading from its cache, Numba imports this name. A user's module may be gone by then.
+        scope = {"__name__": "uno_sim.machine", "__builtins__": __builtins__}
         copy = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
         copy.__kwdefaults__ = function.__kwdefaults__
         copy.__qualname__ += self._tag
