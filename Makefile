@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test lint bench notebook
+.PHONY: run test lint bench findings notebook
 
 run: .venv/.has-core
 	$(BIN)/uno-sim run experiments/stacking.yaml
@@ -17,6 +17,9 @@ lint: .venv/.has-dev
 
 bench: .venv/.has-bench
 	$(BIN)/python -m benchmarks
+
+findings: .venv/.has-core
+	$(BIN)/python docs/make_findings.py
 
 notebook: .venv/.has-notebook
 	$(BIN)/jupyter lab notebooks
