@@ -31,6 +31,8 @@ EXPERIMENTS, RESULTS = DOCS.parent / "experiments", DOCS.parent / "results" / "f
 
 Tables = dict[str, Grid]  # by the name in their markers
 STUDIES: dict[str, Callable[[Results], Tables]] = {}
+# Studies that play another's file with some keys changed.
+OVERRIDES = {"habits_in_matches": ("habits", {"matches": 60_000})}
 EVENING = [*GAME_LENGTH, BY_KEY["turns_per_match"], BY_KEY["games_per_match"]]
 
 
@@ -55,6 +57,35 @@ def stacking_players(results: Results) -> Tables:
     found = Study(results)
     measures = [*GAME_LENGTH, found.win_rate("heuristic")]
     return {"stacking-players": by_measure(found, measures, found.variants, [])}
+
+
+@study
+def stacking_strong(results: Results) -> Tables:
+    found = Study(results)
+    alike = [each for each in found.variants if each.across["table"] == "all strong"]
+    mixed = [each for each in found.variants if each not in alike]
+    return {
+        "strong-length": by_measure(found, GAME_LENGTH, alike, []),
+        "strong-wins": by_measure(found, [found.win_rate("learned")], mixed, []),
+    }
+
+
+@study
+def habits(results: Results) -> Tables:
+    return {"habits": by_habit(Study(results))}
+
+
+@study
+def habits_in_matches(results: Results) -> Tables:
+    return {"habits-in-matches": by_habit(Study(results))}
+
+
+def by_habit(found: Study) -> Grid:
+    """A row for each habit, and a column for each table."""
+    turned = by_measure(found, [found.win_rate("subject")], found.variants, [])
+    (heading,), *tables = turned.rows
+    header, *rows = map(list, zip([heading, *turned.header[1:]], *tables, strict=True))
+    return Grid(header, rows)
 
 
 @study
@@ -202,12 +233,14 @@ def with_table(page: str, name: str, grid: Grid) -> str:
 def main(names: Sequence[str], reuse: bool, jobs: int | None) -> None:
     for name in names or STUDIES:
         click.echo(name, err=True)
+        file, overrides = OVERRIDES.get(name, (name, {}))
         results = uno_sim.run(
-            EXPERIMENTS / f"{name}.yaml",
+            EXPERIMENTS / f"{file}.yaml",
             out=RESULTS / name,
             overwrite=not reuse,
             jobs=jobs,
             report=False,
+            **overrides,
         )
         if unfinished := results.summary["unfinished"].sum():
             raise click.ClickException(f"{name} has {unfinished} unfinished games: say so first.")
