@@ -24,6 +24,7 @@ from uno_sim import (
     JumpIn,
     View,
 )
+from uno_sim.cards import COPIES_OF
 from uno_sim.machine.primitives import count_bits, select
 from uno_sim.machine.records import Lookup, Record, Row, i16, inline, row
 from uno_sim.strategies._situation import (
@@ -48,8 +49,7 @@ class Rival(Record):
     could_hold: int = i16
     lacks: int = i16
     named: int = i16
-    laid_last: int = i16
-    laid: int = i16
+    left: int = i16
 
 
 class Move(Record):
@@ -79,7 +79,6 @@ class Move(Record):
 
     unseen_of_colour: int = i16
     unseen_of_rank: int = i16
-    wild_was_laid_on: int = i16
 
     # The follower is the next other seat to have a turn, or the one to swap with.
     moves_again: int = i16
@@ -88,8 +87,14 @@ class Move(Record):
     follower_place: int = i16
     follower_stuck: int = i16
     follower_shown: int = i16
+    follower_laid: int = i16
+    follower_laid_last: int = i16
+    follower_chose: int = i16
+    follower_drew_on_rank: int = i16
     follower: Rival = inline(Rival)
+
     leader: Rival = inline(Rival)
+    wild_was_laid_on: int = i16
     previous_could_hold: int = i16
     previous_named: int = i16
     next_could_hold: int = i16
@@ -111,7 +116,8 @@ def describe_move(view: View, decision: int, choice: int, notes: Notes, move: Mo
         _describe_card(view, decision, top, move)
         hand -= Cards(select(move.keeps_twin, 0, top.bits))
     _describe_hand(view, hand, top, colour, notes.held[colour] - laid, notes, move)
-    _describe_others(view, top, colour, follower, notes, move)
+    _describe_follower(view, top, colour, follower, notes, move)
+    _describe_others(view, colour, notes, move)
 
 
 def _follower(view: View, card: Card) -> int:
@@ -155,34 +161,36 @@ def _describe_hand(
         move.stranded_colours += ONE // 2 * ((ranks != 0) & (ranks & links == 0) & (each != colour))
 
 
-def _describe_others(
+def _describe_follower(
     view: View, top: Card, colour: int, follower: int, notes: Notes, move: Move
 ) -> None:
-    move.moves_again = ONE * (follower == 0)
-    seat = max(follower, 1)
-    cards, of_rank = view.hand_sizes[seat], ALL_CARDS.of_rank(top.rank) - WILDS
-    colour_share, rank_share = (
-        share(notes, notes.unseen[colour]),
-        share(notes, view.unseen(of_rank)),
-    )
-    move.unseen_of_colour, move.unseen_of_rank = amount(colour_share // 4), amount(rank_share // 4)
-    move.wild_was_laid_on = ONE * ((view.top in WILDS) & (colour == view.colour_before))
+    seat, of_rank = max(follower, 1), ALL_CARDS.of_rank(top.rank) - WILDS
+    cards, clues = view.hand_sizes[seat], notes.clues[seat]
+    move.moves_again, move.follower_place = ONE * (follower == 0), amount(seat - 1)
     move.follower_cards, move.follower_has_one = amount(cards), ONE * (cards == 1)
-    move.follower_place = amount(seat - 1)
-    could_hold = view.could_hold(seat, colour)
-    ways = could_hold * (colour_share + share(notes, notes.unseen[NO_COLOUR])) + cards * rank_share
-    move.follower_stuck = _NONE_AMONG[min(ways // 16, 127)]
+    move.follower_laid = amount(view.laid(seat, colour))
+    move.follower_laid_last = ONE * bool(view.last_laid(seat).of_colour(colour))
+    move.follower_chose, move.follower_drew_on_rank = clues.chose[colour], clues.drew_on[top.rank]
     move.follower_shown = amount(view.shown(seat, ALL_CARDS.of_colour(colour) | of_rank | WILDS))
-    _describe_rival(view, seat, colour, move.follower)
-    _describe_rival(view, notes.leader, colour, move.leader)
+    _describe_rival(view, seat, colour, notes, move.follower)
+    # Twins in its own hand count once here, which is near enough and much quicker.
+    in_all = len(of_rank) * view.rules.decks * COPIES_OF[top]
+    rank_share = share(notes, in_all - view.discarded(of_rank) - len(view.hand & of_rank))
+    colour_share = share(notes, notes.unseen[colour])
+    move.unseen_of_colour, move.unseen_of_rank = amount(colour_share // 4), amount(rank_share // 4)
+    ways = view.could_hold(seat, colour) * (colour_share + share(notes, notes.unseen[NO_COLOUR]))
+    move.follower_stuck = _NONE_AMONG[min((ways + cards * rank_share) // 16, 127)]
+
+
+def _describe_others(view: View, colour: int, notes: Notes, move: Move) -> None:
+    _describe_rival(view, notes.leader, colour, notes, move.leader)
+    move.wild_was_laid_on = ONE * ((view.top in WILDS) & (colour == view.colour_before))
     move.previous_could_hold = amount(view.could_hold(-1, colour))
     move.previous_named = ONE * (view.named(-1) == colour)
     move.next_could_hold = amount(view.could_hold(1, colour))
 
 
-def _describe_rival(view: View, seat: int, colour: int, rival: Rival) -> None:
+def _describe_rival(view: View, seat: int, colour: int, notes: Notes, rival: Rival) -> None:
     could_hold = view.could_hold(seat, colour)
     rival.could_hold, rival.lacks = amount(could_hold), ONE * (could_hold == 0)
-    rival.named = ONE * (view.named(seat) == colour)
-    rival.laid_last = ONE * bool(view.last_laid(seat).of_colour(colour))
-    rival.laid = amount(view.laid(seat, colour))
+    rival.named, rival.left = ONE * (view.named(seat) == colour), notes.clues[seat].left[colour]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from uno_sim import InputError
 from uno_sim.machine.primitives import size_of
 from uno_sim.machine.records import Record, Row, i16, row
+from uno_sim.machine.vectors import in_pairs
 from uno_sim.strategies._moves import Move
 from uno_sim.strategies._situation import Situation
 
@@ -23,7 +24,7 @@ Weights = dict[str, NDArray[np.int16]]
 
 
 class Wide(Record):
-    units: Row[int] = row(i16, 64)
+    units: Row[int] = row(i16, 48)
 
 
 class Narrow(Record):
@@ -32,6 +33,7 @@ class Narrow(Record):
 
 class Score(Record):
     value: int = i16
+    _spare = row(i16, 7)  # a whole vector is quicker than a lone number
 
 
 def width_of(record: type[Record]) -> int:
@@ -42,8 +44,14 @@ SHAPES = {
     "situation": (width_of(Situation), width_of(Wide)),
     "move": (width_of(Move), width_of(Wide)),
     "hidden": (width_of(Wide), width_of(Narrow)),
-    "score": (width_of(Narrow), width_of(Score)),
+    "score": (width_of(Narrow), 1),
 }
+
+
+def for_playing(weights: Weights) -> Weights:
+    """The weights as `layer` takes them."""
+    score = np.pad(weights["score"], ((0, 0), (0, width_of(Score) - 1)))
+    return {name: in_pairs(matrix) for name, matrix in (weights | {"score": score}).items()}
 
 
 def policy_file(weights: Weights, about: str) -> bytes:

@@ -15,9 +15,11 @@ from uno_sim import (
     REVERSES,
     SKIPS,
     WILDS,
+    Card,
     Cards,
     Draw,
     DrawFour,
+    Event,
     JumpIn,
     PlayDrawn,
     Scoring,
@@ -25,13 +27,16 @@ from uno_sim import (
     TwoPlayerReverse,
     View,
 )
+from uno_sim.cards import NO_RANK
 from uno_sim.machine.primitives import count_bits, select
 from uno_sim.machine.records import Lookup, Record, Row, i16, i32, inline, row
+from uno_sim.rules import MAX_SEATS
 
 ONE = 256
 LAY, LAY_DRAWN, ANSWER_DRAW, DOUBLE, JUMP_IN, NAME_COLOUR, SWAP = range(7)
 _AMOUNTS = Lookup(round(ONE / 2 * log2(1 + count)) for count in range(128))
 _RANKS = 13
+_RECALLED = 16  # events at two seats; with more, they tell too little for the time, and it is half
 
 
 class Size(Record):
@@ -99,6 +104,14 @@ class Situation(Record):
     own_hand_scoring: int = i16
 
 
+class Clues(Record):
+    """How lately a seat did each thing: ONE for the last event, down to 0 for out of mind."""
+
+    left: Row[int] = row(i16, NO_COLOUR + 1)  # by colour: laid another on it, and none of it since
+    chose: Row[int] = row(i16, NO_COLOUR + 1)  # by colour: changed to it
+    drew_on: Row[int] = row(i16, NO_RANK + 1)  # by the top card's rank
+
+
 class Notes(Record):
     """What is counted once for the situation and all its moves."""
 
@@ -108,6 +121,7 @@ class Notes(Record):
     colours: int = i32
     longest: int = i32  # a colour
     leader: int = i32  # the first other seat with the fewest cards
+    clues: Row[Clues] = row(Clues, MAX_SEATS)  # by seat
 
 
 def amount(count: int) -> int:
@@ -146,6 +160,7 @@ def describe_situation(view: View, decision: int, notes: Notes, seen: Situation)
     _describe_hand(view, notes, seen)
     _describe_others(view, notes, seen)
     _describe_rules(view, seen)
+    _read_clues(view, notes)
     if view.in_match:
         _describe_match(view, seen)
 
@@ -198,6 +213,24 @@ def _describe_others(view: View, notes: Notes, seen: Situation) -> None:
     seen.unseen_wilds = amount(share(notes, notes.unseen[NO_COLOUR]) // 4)
     seen.unseen_draw_fours = amount(share(notes, view.unseen(DRAW_FOURS)) // 4)
     seen.unseen_draw_twos = amount(share(notes, view.unseen(DRAW_TWOS)) // 4)
+
+
+def _read_clues(view: View, notes: Notes) -> None:
+    """It has no branches: what is no clue is noted under NO_COLOUR or NO_RANK."""
+    events = view.history[-(_RECALLED if view.seats == 2 else _RECALLED // 2) :]
+    colour, rank, lately = NO_COLOUR, NO_RANK, ONE // _RECALLED * (_RECALLED - len(events))
+    for entry in events:
+        clues, event = notes.clues[entry.seat], entry.event
+        lately += ONE // _RECALLED
+        lays, names = event <= Event.OPENED, event == Event.NAMED
+        card = Card(select(lays, entry.value, 0))
+        after = select(names, entry.value, select(lays & (card not in WILDS), card.colour, colour))
+        changes = (after != colour) & (colour != NO_COLOUR) & ((event == Event.LAID) | names)
+        clues.left[select(changes, colour, NO_COLOUR)] = lately
+        clues.left[select(lays, card.colour, NO_COLOUR)] = 0
+        clues.chose[select(changes, after, NO_COLOUR)] = lately
+        clues.drew_on[select(event == Event.DREW, rank, NO_RANK)] = lately
+        colour, rank = after, select(lays, card.rank, rank)
 
 
 def _describe_rules(view: View, seen: Situation) -> None:

@@ -1,12 +1,13 @@
-from uno_sim import CHALLENGE, COLOURS, DRAW, Card, Cards, Strategy, View
+from uno_sim import CHALLENGE, COLOURS, DRAW, WILDS, Card, Cards, Strategy, View
 from uno_sim.machine.primitives import select
-from uno_sim.machine.vectors import LOWEST, blank, in_pairs, layer
+from uno_sim.machine.vectors import LOWEST, blank, layer
 from uno_sim.strategies import _situation as asked
 from uno_sim.strategies._moves import Move, describe_move
-from uno_sim.strategies._network import Narrow, Score, Weights, Wide, read_weights
+from uno_sim.strategies._network import Narrow, Score, Weights, Wide, for_playing, read_weights
 from uno_sim.strategies._situation import Notes, Situation, describe_situation
 
-PATIENCE = 600  # turns, after which it stops drawing by choice, so that no two of it stall a game
+# After so many turns it lays what it can and never challenges, so that no habit can stall a game.
+PATIENCE = 600
 
 
 class Learned(Strategy):
@@ -25,17 +26,20 @@ class Learned(Strategy):
         return read_weights(path.read_bytes(), str(path))
 
     def prepare(self) -> None:
-        paired = map(in_pairs, self.weights().values())
+        paired = for_playing(self.weights()).values()
         self.of_situation, self.of_move, self.of_hidden, self.of_score = paired
 
-    def lay(self, view: View) -> Card:
-        may_draw = view.can_draw and view.turns < PATIENCE
-        return Card(self.choose(view, asked.LAY, view.playable.bits | may_draw * DRAW.bits))
+    def lay(self, view: View) -> Card | Cards:
+        if view.turns >= PATIENCE:
+            return (view.playable - WILDS) or view.playable
+        return Card(self.choose(view, asked.LAY, view.playable.bits | view.can_draw * DRAW.bits))
 
     def lay_drawn(self, view: View, card: Card) -> bool:
         return view.turns >= PATIENCE or self.agrees(view, asked.LAY_DRAWN, card)
 
-    def answer_draw(self, view: View) -> Card:
+    def answer_draw(self, view: View) -> Card | Cards:
+        if view.turns >= PATIENCE:
+            return view.playable or DRAW
         choices = (view.playable | DRAW).bits | view.can_challenge * CHALLENGE.bits
         return Card(self.choose(view, asked.ANSWER_DRAW, choices))
 

@@ -28,9 +28,10 @@ def made_up_experience(luck, decisions=12):
 @pytest.mark.parametrize("floor", [0, LOWEST])
 def test_a_layer_is_a_matrix_product_held_within_limits(floor):
     luck = np.random.default_rng(0)
-    inputs = luck.integers(-4000, 4000, 64, np.int16)
+    inputs = luck.integers(-4000, 4000, 48, np.int16)
     start = luck.integers(-30_000, 30_000, 16, np.int16)
-    matrix = luck.integers(-2000, 2000, (64, 16), np.int16)
+    matrix = luck.integers(-2000, 2000, (48, 16), np.int16)
+    matrix[:, :2] = np.outer(np.sign(inputs), [2000, -2000])  # past both limits
     found = layer(Narrow.from_buffer(start), Wide.from_buffer(inputs), in_pairs(matrix), floor)
     expected = (start + (inputs.astype(int) @ matrix >> WEIGHT_BITS)).clip(floor, HIGHEST)
     assert {floor, HIGHEST} < set(expected)

@@ -38,6 +38,9 @@ POSITIONS = {
         Position(["G1 R5 B5 Y3 BS", "W R2 R3", "B8 Y1 Y2"], "G4", rules={"play_drawn": "must"}),
         *("G1", "W", "blue", "B8"),
     ),
+    "lay after a draw": lambda: played(
+        Position(["G1 R1 G4 B5 Y2", "R9 B3"], "G9", pile="Y7 Y7"), "G1", "draw"
+    ),
     "lay_drawn": lambda: Position(["B2 W", 1], "R7", drawn="W"),
     "answer_draw": lambda: Position(
         [HAND, 3, 5],
@@ -55,16 +58,17 @@ POSITIONS = {
 # The choice, and each option's score. If these change, so does the play of users' files: give the
 # new features the next number, and leave these as they are.
 PINNED = {
-    "lay": ("wild", [-1254, -973, -799, -1953, -490, -497, -1445]),
-    "lay at five seats": ("green 7", [-2097, 1114, -1381, 1029, -269, 348]),
-    "lay in a match": ("red skip", [871, 2037]),
-    "lay after others": ("blue skip", [-1996, -931]),
-    "lay_drawn": ("True", [3452, -142]),
-    "answer_draw": ("wild draw four", [552, 296, 533]),
-    "double": ("False", [-202, 132]),
-    "jump_in": ("False", [-571, 3]),
-    "name_colour": ("0", [1104, -34, 153, 341]),
-    "swap": ("2", [760, 1218, 229]),
+    "lay": ("wild draw four", [384, 408, 433, 362, 431, 440, 268]),
+    "lay at five seats": ("wild", [434, 445, 406, 350, 493, 483]),
+    "lay in a match": ("red skip", [399, 424]),
+    "lay after others": ("blue 5", [305, 288]),
+    "lay after a draw": ("green 4", [341, 385]),
+    "lay_drawn": ("True", [431, 219]),
+    "answer_draw": ("CHALLENGE", [425, 299, 432]),
+    "double": ("True", [377, 261]),
+    "jump_in": ("True", [345, 269]),
+    "name_colour": ("0", [516, 338, 423, 403]),
+    "swap": ("3", [381, 363, 412]),
 }
 
 
@@ -138,8 +142,8 @@ DAMAGE = {
     "other arrays": (lambda: changed(format=None), "not a policy from `uno-sim train`"),
     "newer format": (lambda: changed(format=2), "has format 2.*Upgrade"),
     "newer features": (lambda: changed(features=9), "has features 9.*Upgrade"),
-    "a layer missing": (lambda: changed(hidden=None), "hidden must be 64 by 16 int16"),
-    "another shape": (lambda: changed(move=np.zeros((4, 64), np.int16)), "move must be"),
+    "a layer missing": (lambda: changed(hidden=None), "hidden must be 48 by 16 int16"),
+    "another shape": (lambda: changed(move=np.zeros((4, 48), np.int16)), "move must be"),
     "floats": (lambda: changed(score=np.zeros((16, 1))), "score must be"),
 }
 

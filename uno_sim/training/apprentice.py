@@ -29,9 +29,9 @@ from uno_sim.machine.records import (
     pointer,
     row,
 )
-from uno_sim.machine.vectors import LOWEST, blank, in_pairs, layer
+from uno_sim.machine.vectors import LOWEST, blank, layer
 from uno_sim.strategies._moves import Move, describe_move
-from uno_sim.strategies._network import SHAPES, Wide
+from uno_sim.strategies._network import SHAPES, Wide, for_playing
 from uno_sim.strategies._situation import ONE, Notes, Situation, amount, describe_situation
 from uno_sim.strategies.learned import Learned
 
@@ -70,7 +70,8 @@ class Option(Record):
 
 
 def _matrix(name: str) -> type:
-    return ndarray_like(in_pairs(np.zeros(SHAPES[name], np.int16)), writable=False)
+    zeros = for_playing({each: np.zeros(shape, np.int16) for each, shape in SHAPES.items()})
+    return ndarray_like(zeros[name], writable=False)
 
 
 class Journal(Record):

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from uno_sim.machine.primitives import address_of, size_of
 from uno_sim.machine.records import allocate, column
-from uno_sim.machine.vectors import in_pairs
 from uno_sim.playing.schedule import Games
 from uno_sim.rules import MAX_SEATS
 from uno_sim.strategies._moves import Move
-from uno_sim.strategies._network import Weights, width_of
+from uno_sim.strategies._network import Weights, for_playing, width_of
 from uno_sim.strategies._situation import ONE, Situation
 from uno_sim.training.apprentice import Apprentice, Journal, Moment, Option, Secrets
 
@@ -56,8 +55,8 @@ class Pupil:
         self._make_room(1, 1)
 
     def play_by(self, weights: Weights, *, explores: bool) -> None:
-        for name, matrix in weights.items():
-            np.frombuffer(getattr(self._journal, name), np.int16)[:] = in_pairs(matrix).ravel()
+        for name, matrix in for_playing(weights).items():
+            np.frombuffer(getattr(self._journal, name), np.int16)[:] = matrix.ravel()
         self._journal.explores = explores
 
     def record(self, play: Callable[[], Games]) -> Experience:

@@ -18,6 +18,7 @@ BATCH, SMALLEST_BATCH = 4096, 1024  # decisions to a step: of all workers, and o
 STEPS = 48  # to a round
 RATE = 0.012
 WARMEST, COOLEST = 0.004, 0.0004
+_LONG = 25_000_000  # decisions
 _FIRST_GAMES = 64  # of a worker, before it is known how long a game is
 _FEWEST_MEASURED, _MOST_MEASURED = 2000, 200_000  # games at a table, at the end
 
@@ -39,7 +40,7 @@ def stage_end(done: int, total: int) -> int:
 
 def play_round(course: Course, progress: Progress, workers: Workers) -> None:
     total, done, count = course.games, progress.games, max(workers.count, 1)
-    pace = _pace(done / total, count)
+    pace = _pace(done / total, total * progress.decisions_a_game, count)
     each = STEPS * pace.batch / progress.decisions_a_game if done else _FIRST_GAMES
     left = stage_end(done, total) - done
     games = -(-left // max(round(left / (each * count)), 1))
@@ -66,11 +67,15 @@ def end_stage(course: Course, progress: Progress, workers: Workers) -> None:
         progress.pool = [*progress.pool, weights][-POOL:]
 
 
-def _pace(part_done: float, workers: int) -> Pace:
-    """Steps shrink and exploration cools. Steps that will be averaged can be longer."""
+def _pace(part_done: float, decisions: float, workers: int) -> Pace:
+    """Steps shrink and exploration cools as it goes. `decisions` are those of the whole training.
+
+    A step is mostly noise. So a long training takes shorter ones, and averaged ones can be longer.
+    """
+    boldness = min(workers, 4) / max(decisions / _LONG, 1)
     return Pace(
         batch=max(BATCH // workers, SMALLEST_BATCH),
-        rate=RATE * min(workers, 4) ** 0.5 * (1.02 - part_done),
+        rate=RATE * boldness**0.5 * (1.02 - part_done),
         temperature=WARMEST * (COOLEST / WARMEST) ** part_done,
     )
 
