@@ -30,7 +30,7 @@ import asyncio, distributed, sys
 async def main():
     async with distributed.Worker(
         sys.argv[1], host="127.0.0.1", dashboard=False, dashboard_address="127.0.0.1:0",
-        nthreads=2, local_directory=".", death_timeout=20,
+        nthreads=2, local_directory=".", death_timeout=120,
     ) as worker:
         print(worker.address, flush=True)
         await worker.finished()
@@ -53,10 +53,11 @@ class Cluster:
 
     def launch(self, script, *arguments):
         arguments = [sys.executable, "-c", script, *arguments]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen(arguments, cwd=self.folder, text=True, **pipes)
+        process = subprocess.Popen(arguments, cwd=self.folder, text=True, stdout=subprocess.PIPE)
         self.processes.append(process)
-        return process.stdout.readline().strip()
+        address = process.stdout.readline().strip()
+        assert address.startswith("tcp://127.0.0.1:")
+        return address
 
 
 @pytest.fixture

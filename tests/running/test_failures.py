@@ -27,7 +27,7 @@ def test_a_failure_says_how_to_replay_its_game(tmp_path):
 
 def test_a_hang_in_this_process_is_named_and_stopped(tmp_path):
     mine = write_strategy(tmp_path / "spinner.py", SPINS)
-    with pytest.raises(StrategyError, match=r"spinner hung.*0\.3 seconds"):
+    with pytest.raises(StrategyError, match=r"spinner hung.*0\.3 seconds.*\n\nTo replay.*--out"):
         uno_sim.simulate(["random", mine], games=10, time_limit=0.3, jobs=1)
     wait_for(lambda: all(thread.name != "uno-sim play" for thread in threading.enumerate()), 10)
 

@@ -123,6 +123,7 @@ def test_damaged_games_are_never_read_as_if_whole(tmp_path, part, damage):
         ({"games": 10}, "count was 1,500 and is now smaller"),
         ({"rules": {"decks": 2}}, "decks was 1 and is now 2"),
         ({"vary": {"stacking": ["same", "none"]}}, "vary.stacking"),
+        ({"players": ["random"]}, r"players were \[high_first, random\] and are now \[random\]"),
         ({"games": None, "matches": 1500}, "matches"),
     ],
 )

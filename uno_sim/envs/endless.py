@@ -22,6 +22,8 @@ class EndlessTable(Table):
 
     def __init__(self, rules: Rules, players: Sequence[Player], schedule: Schedule) -> None:
         super().__init__(rules, players, schedule, width=len(schedule.block))
+        if all(player.strategy is None for player in players):
+            self.hall.keeps_history = False  # no observation reads it
         self._numbers = column(self.slots.games, "number")
         self._dealers = column(self.slots.games, "dealer")
         self._totals = column(self.slots.games, "totals")

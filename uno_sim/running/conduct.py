@@ -89,9 +89,12 @@ class Run:
         return entered and error.player not in reasons
 
     def _with_advice(self, error: StrategyError) -> StrategyError:
-        if self.folder and (game := error.game) is not None:
-            command = f"uno-sim replay {_as_typed(self.folder)} {game} --debug"
-            error.args = (f"{error}\n\nTo replay that game in a debugger: {command}",)
+        if error.game is None:
+            return error
+        how = "play this again into a folder, with --out DIR or `uno_sim.run`."
+        if self.folder:
+            how = f"uno-sim replay {_as_typed(self.folder)} {error.game} --debug"
+        error.args = (f"{error}\n\nTo replay that game in a debugger: {how}",)
         return error
 
 

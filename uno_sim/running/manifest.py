@@ -156,6 +156,9 @@ def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
     """The order of keys counts, as the first of a factor's labels is its baseline."""
     if json.dumps(old) == json.dumps(new):
         return
+    if path in ("players", "entrants") and old and new and _names(old) != _names(new):
+        yield f"the {path} were {_names(old)} and are now {_names(new)}"
+        return
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old, 1)), dict(enumerate(new, 1))
     if not (isinstance(old, dict) and isinstance(new, dict)):
@@ -166,8 +169,15 @@ def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
     yield from inner or [f"{path or 'the file'} is in another order"]
 
 
+def _names(players: list[dict[str, Any]]) -> str:
+    return _short(f"[{', '.join(player['name'] for player in players)}]")
+
+
 def _brief(value: Any) -> str:
-    text = "not set" if value is None else json.dumps(value, ensure_ascii=False)
+    return _short("not set" if value is None else json.dumps(value, ensure_ascii=False))
+
+
+def _short(text: str) -> str:
     return text if len(text) <= 60 else f"{text[:59]}…"
 
 
