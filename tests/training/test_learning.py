@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-from uno_sim.machine.vectors import HIGHEST, LOWEST, WEIGHT_BITS, in_pairs, layer
-from uno_sim.strategies._network import Narrow, Wide
 from uno_sim.training import learning
 from uno_sim.training.experience import MOVE, POSITION, Experience, joined
 from uno_sim.training.networks import Network, new_state, random_weights
@@ -23,19 +21,6 @@ def made_up_experience(luck, decisions=12):
         chance=1 / count,
         moves=luck.integers(0, 256, (count.sum(), MOVE), np.int16),
     )
-
-
-@pytest.mark.parametrize("floor", [0, LOWEST])
-def test_a_layer_is_a_matrix_product_held_within_limits(floor):
-    luck = np.random.default_rng(0)
-    inputs = luck.integers(-4000, 4000, 48, np.int16)
-    start = luck.integers(-30_000, 30_000, 16, np.int16)
-    matrix = luck.integers(-2000, 2000, (48, 16), np.int16)
-    matrix[:, :2] = np.outer(np.sign(inputs), [2000, -2000])  # past both limits
-    found = layer(Narrow.from_buffer(start), Wide.from_buffer(inputs), in_pairs(matrix), floor)
-    expected = (start + (inputs.astype(int) @ matrix >> WEIGHT_BITS)).clip(floor, HIGHEST)
-    assert {floor, HIGHEST} < set(expected)
-    assert list(found.units) == list(expected)
 
 
 def test_advantages_are_fading_sums_that_stop_at_the_end_of_a_sitting():

@@ -138,6 +138,7 @@ def test_it_learns_whole_matches_against_plain_python_on_several_workers(tmp_pat
 def test_games_without_a_decision_teach_nothing_and_break_nothing(tmp_path):
     made = train(tmp_path, seats=10, games=20, rules={"max_turns": 1})
     assert (made.curve.win_rate == 0).all()
+    assert "20 games went unfinished" in repr(made)
 
 
 def test_the_command_learns_every_variant_of_a_file(tmp_path):

@@ -1,7 +1,7 @@
 """Small networks in floating point, and their optimiser.
 
 The optimiser is SOAP (Vyas and others, 2024): Adam, in the axes along which a layer's gradients
-are uncorrelated. Features such as hand sizes overlap heavily, which slows plain Adam.
+are uncorrelated. That suits features that overlap as heavily as these do.
 """
 
 from collections.abc import Iterable, Sequence

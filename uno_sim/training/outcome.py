@@ -24,7 +24,8 @@ class Training:
 
     `policy` is the file, which can be named wherever a strategy can. `curve` has a row for each
     table at each twentieth of the training: the games or matches that it was `trained_on` at all
-    tables, and its `win_rate` with `low` and `high`, as `measured_on` so many others.
+    tables, and its `win_rate` with `low` and `high`, as `measured_on` so many others, of which
+    some may be `unfinished`.
     """
 
     policy: Path
@@ -47,6 +48,8 @@ class Training:
             f"  {percent(row.win_rate)} ({percent(row.low)} to {percent(row.high)})  {name}"
             for name, row in zip(_table_names(course), last.itertuples(), strict=True)
         ]
+        if unfinished := int(last.unfinished.sum()):
+            rates.append(f"{counted(unfinished, unit)} went unfinished, and nobody won them.")
         how = " of self-play" if course.self_play else ""
         return "\n".join(
             [

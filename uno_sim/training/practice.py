@@ -134,4 +134,5 @@ def measure(test: Test) -> dict[str, float]:
     won = (winner >= 0) & (schedule.seating[np.arange(len(winner)), winner] == 0)
     rate = estimate_from_blocks([(1, won.reshape(blocks, size).sum(axis=1), [size] * blocks)])
     low, high = rate.rate_interval(len(won))
-    return {"measured_on": len(won), "win_rate": rate.value, "low": low, "high": high}
+    counts = {"measured_on": len(won), "unfinished": int((winner < 0).sum())}
+    return {**counts, "win_rate": rate.value, "low": low, "high": high}
