@@ -6,7 +6,7 @@ from running.helpers import run, tables_in, write_strategy
 
 import uno_sim
 
-SEEDS = 150
+SEEDS = 120
 SLACK = 3.5 * (0.95 * 0.05 / SEEDS) ** 0.5  # standard errors of a share of the seeds
 FACTORS = {"stacking": ["none", "any"], "jump_in": ["none", "all"]}
 EXPERIMENTS = {

@@ -42,8 +42,14 @@ if os.path.exists("gate"):
     open(f"begun-{os.getpid()}", "w").close()
 while os.path.exists("gate"):
     time.sleep(0.01)
-if len(view.hand) > utils.LIMIT + int(self.data_path("limit.txt").read_text()):
+if len(view.hand) > utils.LIMIT + self.limit:
     return view.playable.best(lambda card: card.points)
+"""
+READS_DATA = """
+    data_files = ("limit.txt",)
+
+    def prepare(self):
+        self.limit = int(self.data_path("limit.txt").read_text())
 """
 
 
@@ -77,7 +83,7 @@ def cluster(tmp_path_factory):
 def experiment(tmp_path):
     mine = write_strategy(tmp_path / "code/mine.py", GATED, top="import os, time, utils")
     with (tmp_path / "code/mine.py").open("a") as file:
-        file.write("\n    data_files = ('limit.txt',)\n")
+        file.write(READS_DATA)
     (tmp_path / "code/utils.py").write_text("LIMIT = 3\n")
     (tmp_path / "code/limit.txt").write_text("1")
     return {"players": [mine, "random"], "games": 600, "vary": {"stacking": ["none", "same"]}}
