@@ -26,6 +26,8 @@ from uno_sim.machine.primitives import (
     size_of,
 )
 
+_TURNS_TO_A_ROUND, _ROUNDS_TO_A_DEAL = 3, 3
+
 
 class Status(IntEnum):
     PLAYING = 0
@@ -59,14 +61,14 @@ def _must_wait(hall: Hall, bay: Bay) -> bool:
 
 def _play_round(hall: Hall, bay: Bay) -> None:
     """A loop has a cost however few games it has, so the rarer steps wait for more to gather."""
-    hall.run.rounds += 1
     _sweep(hall, bay, Step.ACCEPT_ANSWER, accept_answer)
-    _between_games(hall, bay)
-    for _ in range(2):
-        _take_effect(hall, bay)
-        for _ in range(2):
-            _take_turns(hall, bay)
-            _consult_desks(hall, bay)
+    if hall.run.rounds % _ROUNDS_TO_A_DEAL == 0 or hall.bay_count > 1:
+        _between_games(hall, bay)
+    _take_effect(hall, bay)
+    for _ in range(_TURNS_TO_A_ROUND):
+        _take_turns(hall, bay)
+        _consult_desks(hall, bay)
+    hall.run.rounds += 1
 
 
 def _take_turns(hall: Hall, bay: Bay) -> None:

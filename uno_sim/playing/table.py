@@ -24,7 +24,7 @@ from uno_sim.rules import Rules
 # Games in flight: few enough to stay in the cache, or enough to spread the cost of calling Python.
 NARROW, WIDE = LANES, 2048
 _QUORUM = LANES // 2
-_ROUNDS_BETWEEN_RETURNS = 256
+_ROUNDS_BETWEEN_RETURNS = 512
 
 
 class Hook(NamedTuple):
