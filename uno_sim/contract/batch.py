@@ -1,6 +1,7 @@
 """The strategy that decides for thousands of games at once, in NumPy."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -50,8 +51,12 @@ class Views:
     `slot` numbers each row's seat in its game: use it to index memory.
     """
 
-    def __init__(self, book: Rulebook, games: Words, slot: Words) -> None:
-        self._book, self._games, self.slot = book, games, slot
+    def __init__(self, book: Rulebook, games: Words, slot: Callable[[], Words]) -> None:
+        self._book, self._games, self._slot = book, games, slot
+
+    @cached_property
+    def slot(self) -> Words:
+        return self._slot()
 
     def __len__(self) -> int:
         return len(self._games)

@@ -29,11 +29,13 @@ class _Job(Frozen):
     floats: Row[float] = pointer(f64)
 
 
+_JOB_WORDS = i64 * len(_Job._fields_)
+
+
 def _run(entry: int, extra: int, rows: int, *arrays: NDArray[Any] | None) -> int:
     """The arrays are the job's, in its order, and are contiguous."""
-    addresses = [0 if array is None else array.ctypes.data for array in arrays]
-    job = np.array([rows, *addresses, 0, 0, 0, 0], np.int64)
-    return call(entry, job.ctypes.data, extra)
+    job = _JOB_WORDS(rows, *(0 if array is None else array.ctypes.data for array in arrays))
+    return call(entry, address_of(job), extra)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from uno_sim.engine.names import DECISIONS
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.engine.state import Game, Happening
+from uno_sim.engine.state import Happening
 from uno_sim.machine.records import (
     Frozen,
     Record,
@@ -13,7 +13,6 @@ from uno_sim.machine.records import (
     i32,
     i64,
     inline,
-    padding,
     pointer,
     row,
 )
@@ -34,8 +33,6 @@ class Bay(Record):
     """64 slots, or lanes, each of which holds one game after another."""
 
     waiting_for: Row[int] = row(i16, LANES)  # a step, or STEPS + the number of a desk
-    games: Row[Game] = pointer(Game)
-    _to_whole_lines = padding(56)
 
 
 class Desk(Frozen):

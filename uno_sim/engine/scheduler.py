@@ -11,9 +11,9 @@ from typing import Any
 
 from uno_sim.engine import dealing, laying, racing, scoring, stacking, turns
 from uno_sim.engine.flow import accept_answer, carry_on
-from uno_sim.engine.hall import Bay, Desk, Hall
+from uno_sim.engine.hall import LANES, Bay, Desk, Hall
 from uno_sim.engine.names import STEPS, Step
-from uno_sim.engine.state import Game
+from uno_sim.engine.state import GAME_SIZE, Game
 from uno_sim.machine.primitives import (
     address_of,
     at,
@@ -23,7 +23,6 @@ from uno_sim.machine.primitives import (
     lanes_equal,
     loaded,
     lowest_bit,
-    size_of,
 )
 
 _TURNS_TO_A_ROUND, _ROUNDS_TO_A_DEAL = 3, 3
@@ -104,21 +103,22 @@ def _between_games(hall: Hall, bay: Bay) -> None:
 
 
 def _sweep(hall: Hall, bay: Bay, number: int, step: Callable[[Hall, Game], int]) -> None:
-    sweep(bay, lanes_equal(bay.waiting_for, number), step, hall)
+    sweep(hall, lanes_equal(bay.waiting_for, number), step, hall)
 
 
-def sweep(bay: Bay, lanes: int, step: Callable[..., int], context: Any) -> None:
-    """Calls `step(context, game)` in each of the lanes, and notes what the game waits for then.
+def sweep(hall: Hall, lanes: int, step: Callable[..., int], context: Any) -> None:
+    """Calls `step(context, game)` in these lanes of the bay in play, and notes what each returns.
 
     It finds each game one pass ahead, so that the processor need not wait for the address.
     """
-    games, next_lane = bay.games, lowest_bit(lanes)
-    next_address = address_of(games[0]) + next_lane * size_of(games[0])
+    bay, first = hall.bays[hall.run.bay], hall.first_game + hall.run.bay * LANES * GAME_SIZE
+    next_lane = lowest_bit(lanes)
+    next_address = first + next_lane * GAME_SIZE
     while lanes:
         lane, address = next_lane, next_address
         lanes &= lanes - 1
         next_lane = lowest_bit(lanes)
-        next_address = loaded(address_of(games[0]) + next_lane * size_of(games[0]))
+        next_address = loaded(first + next_lane * GAME_SIZE)
         bay.waiting_for[lane] = step(context, at(Game, address))
 
 

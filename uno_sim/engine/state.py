@@ -7,6 +7,7 @@ lines of 64 bytes, and the first line of one hand.
 from uno_sim.cards import CODES, DECK_SIZE, KINDS, NO_COLOUR
 from uno_sim.engine.luck import Stream
 from uno_sim.engine.names import WAYS_TO_LAY
+from uno_sim.machine.primitives import size_of
 from uno_sim.machine.records import (
     Record,
     Row,
@@ -104,3 +105,6 @@ class Game(Record):
     history: Row[Happening] = row(Happening, HISTORY)  # a ring of the latest public events
     # [hand.dealt_to][watcher][card]: copies that the watcher has seen there and not seen laid.
     shown: Row[Row[Row[int]]] = row(row(row(u8, KINDS), MAX_SEATS), MAX_SEATS)
+
+
+GAME_SIZE = size_of(Game)

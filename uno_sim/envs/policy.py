@@ -37,7 +37,7 @@ class Policy(BatchStrategy):
     def _is_chosen(self, views: Views, choices: Any) -> NDArray[np.bool_]:
         """The contract gives a row for each choice, and `act` wants one for each game."""
         _, first, game_of = np.unique(views.slot, return_index=True, return_inverse=True)
-        games = Views(views._book, views._games[first], views.slot[first])
+        games = Views(views._book, views._games[first], lambda: views.slot[first])
         observations = Observer(games._book)(games._games)
         masks = observations["action_mask"].copy()
         actions = read_actions(self.act(observations, games.random()), len(games))

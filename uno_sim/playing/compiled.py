@@ -21,15 +21,13 @@ from uno_sim.engine.hall import Desk, Hall
 from uno_sim.engine.names import Decision
 from uno_sim.engine.notes import NOTED
 from uno_sim.engine.scheduler import sweep
-from uno_sim.engine.state import Game
+from uno_sim.engine.state import GAME_SIZE, Game
 from uno_sim.errors import StrategyError
 from uno_sim.machine import records
 from uno_sim.machine.native import Entry, compiler_is_off, entry_point
 from uno_sim.machine.primitives import address_of, assume, at, copy_bytes, size_of
 from uno_sim.machine.reach import function_of, hash_of, members_of, names_mentioned, names_reached
 from uno_sim.machine.records import Code, Frozen, Handle, Record, made_class
-
-_GAME_SIZE = ctypes.sizeof(Game)
 
 # By the name of `self`'s class, which has a hash of the strategy's code in it.
 _entries: dict[tuple[str, Decision, Answerer], int] = {}
@@ -115,7 +113,7 @@ def _desk_loop(decision: Decision, answer: Answerer, self_class: Any, remembers:
         hall.run.answering = address_of(game)
         memory = fresh = at(memory_record, desk.memories)
         if remembers:
-            slot = (address_of(game) - hall.first_game) // _GAME_SIZE
+            slot = (address_of(game) - hall.first_game) // GAME_SIZE
             index = 1 + slot * hall.book.seats + game.asked
             memory = at(memory_record, desk.memories + index * size_of(fresh))
             if memory._serial != game.serial:
@@ -127,7 +125,7 @@ def _desk_loop(decision: Decision, answer: Answerer, self_class: Any, remembers:
 
     def answer_lanes(hall_address: int, desk_address: int) -> int:
         hall, desk = at(Hall, hall_address), at(Desk, desk_address)
-        sweep(hall.bays[hall.run.bay], hall.run.lanes, answer_game, (hall, desk))
+        sweep(hall, hall.run.lanes, answer_game, (hall, desk))
         return 0
 
     return answer_lanes

@@ -44,7 +44,7 @@ class Interpreted:
 
     def _best(self, method: str, waiting: Words, sets: Words) -> Words:
         owners, choices = spread(sets)
-        rows = self._rows = waiting[owners]
+        rows = self._rows = waiting.take(owners)
         scores = self._scores(method, rows, choices)
         if np.isnan(scores).any():
             self._rows = rows[np.isnan(scores)][:1]
@@ -124,10 +124,15 @@ class InBatches(Interpreted):
 
     def _views(self, rows: Words) -> Views:
         slots = self._slots
-        seats = rows * slots.book.seats + slots.asked[rows]
+        views = Views(
+            slots.book,
+            slots.addresses.take(rows),
+            lambda: rows * slots.book.seats + slots.asked[rows],
+        )
         if self._fresh:
+            seats = views.slot
             stale = seats[self._serials[seats] != slots.serial[rows]]
             self._serials[seats] = slots.serial[rows]
             for name, start in self._fresh.items():
                 getattr(self._strategy, name)[stale] = start
-        return Views(slots.book, slots.addresses[rows], seats)
+        return views

@@ -20,7 +20,7 @@ def sieve_entry() -> int:
 
 def _sieve(hall_address: int, desk_address: int) -> int:
     hall, desk = at(Hall, hall_address), at(Desk, desk_address)
-    sweep(hall.bays[hall.run.bay], hall.run.lanes, _sieve_game, (hall, desk))
+    sweep(hall, hall.run.lanes, _sieve_game, (hall, desk))
     return 0
 
 

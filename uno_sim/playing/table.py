@@ -164,7 +164,7 @@ class Table:
     def _answer_in_python(self) -> list[Question] | None:
         """None if it answered anything, so that play can go on."""
         questions, answered = [], False
-        waiting_for = self.slots.waiting_for()
+        waiting_for = self.slots.waiting_for
         for number in np.bincount(waiting_for)[STEPS:].nonzero()[0].tolist():
             clerk, slots = self._clerks[number], (waiting_for == STEPS + number).nonzero()[0]
             question = Question(clerk.player, clerk.decision, slots)
