@@ -24,6 +24,7 @@ from uno_sim.machine.primitives import (
     loaded,
     lowest_bit,
 )
+from uno_sim.rules import Draw, DrawFour, PlayDrawn
 
 _TURNS_TO_A_ROUND, _ROUNDS_TO_A_DEAL = 3, 3
 
@@ -65,9 +66,27 @@ def _play_round(hall: Hall, bay: Bay) -> None:
         _between_games(hall, bay)
     _take_effect(hall, bay)
     for _ in range(_TURNS_TO_A_ROUND):
-        _take_turns(hall, bay)
+        # The same source twice: in the first copy, the compiler knows that the rare cases are off.
+        if _has_no_rare_option(hall):
+            _take_turns(hall, bay)
+        else:
+            _take_turns(hall, bay)
         _consult_desks(hall, bay)
     hall.run.rounds += 1
+
+
+def _has_no_rare_option(hall: Hall) -> bool:
+    """Both presets have none, with or without stacking, jump-ins, doubles and seven-zero."""
+    options = hall.book.options
+    return not (
+        hall.observer
+        or hall.keeps_history
+        or hall.anyone_slips
+        or hall.anyone_forgets
+        or options.draw_four == DrawFour.RESTRICTED
+        or options.draw == Draw.UNTIL_PLAYABLE
+        or options.play_drawn != PlayDrawn.MAY
+    )
 
 
 def _take_turns(hall: Hall, bay: Bay) -> None:
