@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Whole = NDArray[np.int64]
+Whole = NDArray[np.signedinteger[Any]]
 
 
 def peak(values: Whole) -> int:
@@ -16,7 +16,7 @@ def peak(values: Whole) -> int:
 def dot(a: Whole, b: Whole, largest: int) -> int:
     """The sum of the products of two series of counts, no product being above `largest`."""
     if largest * len(a) < 2**63:
-        return int(a.dot(b))
+        return int(np.einsum("i,i", a, b, dtype=np.int64))  # widens without a copy
     return int(a.astype(object).dot(b.astype(object)))
 
 

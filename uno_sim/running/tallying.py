@@ -62,7 +62,7 @@ def merge(a: Tally, b: Tally) -> Tally:
 
 def _tally_games(experiment: Experiment, games: Games, totals: BlockTotals) -> dict[str, Any]:
     """What describes single games and matches, and not blocks."""
-    singles = {name: games.figures[name].astype(np.int64) for name in per_game_figures(experiment)}
+    singles = {name: games.figures[name] for name in per_game_figures(experiment)}
     if experiment.matches:
         counted = singles | {"games": np.ones_like(games.number)}
         singles |= {f"{name}_per_match": totals.by_sitting(counted[name]) for name in PER_MATCH}
