@@ -28,14 +28,6 @@ _STARTS = {
 # By decision, what to add to the engine's number for a choice to get its action.
 OFFSET_OF = Lookup(_STARTS.get(decision, 0) for decision in Decision)
 
-# By decision and action, the choice's bit. An action that cannot be one has none.
-CHOICE_BITS = np.array(
-    [
-        [1 << choice if 0 <= choice < len(EVERY_CHOICE) else 0 for choice in choices]
-        for choices in (range(-offset, ACTION_COUNT - offset) for offset in OFFSET_OF)
-    ]
-)
-
 
 def read_actions(given: Any, games: int) -> Words:
     """An action for each game, whether legal or not."""

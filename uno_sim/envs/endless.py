@@ -13,7 +13,7 @@ from uno_sim.engine.names import Step
 from uno_sim.machine.primitives import address_of
 from uno_sim.machine.records import column
 from uno_sim.playing.schedule import Player, Schedule
-from uno_sim.playing.table import Table
+from uno_sim.playing.table import Question, Table
 from uno_sim.rules import Rules
 
 
@@ -24,6 +24,7 @@ class EndlessTable(Table):
         super().__init__(rules, players, schedule, width=len(schedule.block))
         if all(player.strategy is None for player in players):
             self.hall.keeps_history = False  # no observation reads it
+        self._needs_python = any(clerk.interpreted for clerk in self._clerks)
         self._numbers = column(self.slots.games, "number")
         self._dealers = column(self.slots.games, "dealer")
         self._totals = column(self.slots.games, "totals")
@@ -38,6 +39,14 @@ class EndlessTable(Table):
         self._dealers[slots] = self.hall.book.seats - 1
         self.slots.send(slots, Step.DEAL)
         self.hall.run.rows = 0  # nothing reads the rows, which would grow without end
+
+    @property
+    def over(self) -> NDArray[np.bool_]:
+        return self.slots.waiting_for[: self.hall.width] == Step.IDLE
+
+    def _answer_in_python(self) -> list[Question] | None:
+        """Nobody reads the questions, and listing them takes a tenth of a step."""
+        return super()._answer_in_python() if self._needs_python else []
 
     @property
     def winners(self) -> NDArray[np.int32]:

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from uno_sim import values
 from uno_sim.contract.gathering import Words
-from uno_sim.envs.actions import CHOICE_BITS, read_actions
+from uno_sim.envs.acting import Actor
+from uno_sim.envs.actions import read_actions
 from uno_sim.envs.endless import EndlessTable
 from uno_sim.envs.observations import Observation, Observer
 from uno_sim.errors import InputError
 from uno_sim.experiment.read import read_experiment
 from uno_sim.playing.faults import describe, explain
 from uno_sim.playing.schedule import NOBODY, Player, Schedule
-from uno_sim.playing.table import Fault, Question
+from uno_sim.playing.table import Fault
 from uno_sim.rules import MIN_SEATS, Rules, read_traits
 from uno_sim.running.players import seat_players
 
@@ -96,18 +97,18 @@ class Episodes:
         self._line_up = np.minimum(np.arange(set_up.seats), len(set_up.players) - 1)
         self._homes = np.zeros(self.count, np.int64)  # the agent's seats
         self._ended = np.zeros(self.count, np.bool_)
-        self._questions: list[Question] = []
         self._current: EndlessTable | None = None
 
     def reset(self, luck: np.random.Generator) -> None:
         self._luck, everyone = luck, np.arange(self.count)
         blocks, seating = self._new_sittings(everyone)
-        if self._current and not self._questions:
+        if self._current and self._current.over.all():
             self._current.sit_again(everyone, blocks, seating)
         else:
             schedule = Schedule(0, blocks, np.zeros_like(blocks), seating, self.set_up.matches)
             self._current = EndlessTable(self.set_up.rules, self.set_up.players, schedule)
             self._observer = Observer(self._current.hall.book)
+            self._actor = Actor(self._current.hall)
         self._ended = np.zeros(self.count, np.bool_)
         self._advance()
 
@@ -154,14 +155,7 @@ class Episodes:
         return blocks, self._line_up[(np.arange(seats) - homes[:, None]) % seats].astype(np.int16)
 
     def _answer(self, actions: Words) -> Flags:
-        table, illegal = self._table, np.zeros(self.count, np.bool_)
-        for question in self._questions:
-            legal = table.slots.legal[question.slots]
-            choices = CHOICE_BITS[question.decision][actions[question.slots]] & legal
-            if not choices.all():
-                illegal[question.slots] = choices == 0
-                choices = np.where(choices, choices, legal)
-            table.answer(question, choices)
+        illegal = self._actor(actions)
         if illegal.any():
             message = "An illegal action was replaced by a random legal one. Use the action_mask."
             warnings.warn(message, stacklevel=4)
@@ -169,16 +163,14 @@ class Episodes:
 
     def _advance(self) -> Flags:
         """Plays on to the agents' next questions, and returns which games are over."""
-        table, over = self._table, np.ones(self.count, np.bool_)
+        table = self._table
         self._current = None  # a table that stops half way cannot go on
         try:
-            self._questions = table.advance()
+            table.advance()
         except Fault as fault:
             error = explain(table, fault)
             raise error from error.__cause__
-        self._current = table
-        for question in self._questions:
-            over[question.slots] = False
+        self._current, over = table, table.over
         if len(slots := over.nonzero()[0]):
             seats = table.slots.asked if self.set_up.self_play else self._homes
             table.look_from(slots, seats[slots])

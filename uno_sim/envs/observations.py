@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.cards import ALL_CARDS, COLOURS, KINDS, NO_COLOUR
+from uno_sim.cards import ALL_CARDS, COLOURS, KINDS
 from uno_sim.contract.gathering import Words
 from uno_sim.contract.view import View
 from uno_sim.engine.names import DECISIONS
@@ -118,7 +118,7 @@ def _blank(view: View) -> NDArray[np.uint8]:
 
 @cache
 def _entry() -> int:
-    return entry_point(_observe_all, "the environments' observations")
+    return entry_point(_observe_all, "the environments")
 
 
 def _observe_all(job_address: int, book: int) -> int:
@@ -127,11 +127,12 @@ def _observe_all(job_address: int, book: int) -> int:
         game = at(Game, job.games[place])
         view, seen = View(at(Rulebook, book), game), at(_Seen, job.features + place * FEATURE_COUNT)
         copy_bytes(seen, at(_Seen, job.blank), FEATURE_COUNT)
-        _see_question(game, seen, at(_Mask, job.masks + place * ACTION_COUNT))
-        _see_cards(view, seen)
+        mask = at(_Mask, job.masks + place * ACTION_COUNT)
+        _see_question(game, seen, mask)
         _see_table(view, seen)
         for seat in range(view.seats):
             _see_seat(view, seen, seat)
+        _see_cards(view, seen, mask)
     return 0
 
 
@@ -147,20 +148,18 @@ def _see_question(game: Game, seen: _Seen, mask: _Mask) -> None:
         choices &= choices - 1
 
 
-def _see_cards(view: View, seen: _Seen) -> None:
-    """The two copies are `view.count` and `view.discarded` of every card at once."""
+def _see_cards(view: View, seen: _Seen, mask: _Mask) -> None:
+    """The first two copies are `view.count` and `view.discarded` of every card at once."""
     copy_bytes(seen.hand, view._hand.counts, KINDS)
     copy_bytes(seen.discards, view._game.discards, KINDS)
-    for card in view.playable:
-        seen.playable[card] = 1
+    copy_bytes(seen.playable, mask.legal, KINDS)  # the first actions are the cards
     seen.top[view.top] = 1
 
 
 def _see_table(view: View, seen: _Seen) -> None:
-    if view.colour != NO_COLOUR:
-        seen.colour[view.colour] = 1
-    if view.colour_before != NO_COLOUR:
-        seen.colour_before[view.colour_before] = 1
+    for colour in range(_COLOURS):
+        seen.colour[colour] = view.colour == colour
+        seen.colour_before[colour] = view.colour_before == colour
     seen.owed = min(view.owed, LARGEST)
     seen.pile_size = min(view.pile_size, LARGEST)
     seen.turns = min(view.turns, LARGEST)

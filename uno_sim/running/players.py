@@ -23,7 +23,8 @@ def seat_players(specs: Iterable[PlayerSpec]) -> list[Player]:
 
 
 def _instance(spec: PlayerSpec) -> BaseStrategy:
-    return _prepared(spec.source.load(), spec.source.fingerprint, tuple(spec.params.items()))
+    strategy: Any = spec.source.load()
+    return _prepared(strategy, spec.source.fingerprint, tuple(spec.params.items()))
 
 
 @lru_cache(maxsize=2 * PLAYERS)
