@@ -46,11 +46,12 @@ def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
 
     if not quiet and "ipykernel" in sys.modules and _has_widgets():
         from tqdm.auto import tqdm
+    total = total_sittings(experiment)
     return tqdm(
-        total=total_sittings(experiment),
+        total=total,
         initial=done,
         unit=f" {unit_of(experiment)}",
-        unit_scale=True,
+        unit_scale=total >= 1000,  # or 9 of 21 would read "9.00 of 21.0"
         bar_format=_BAR,
         dynamic_ncols=True,
         delay=1,
