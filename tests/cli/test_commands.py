@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,8 @@ def test_a_failed_run_exits_with_1():
     assert (done.exit_code, done.stdout) == (1, "")
     assert "bad raised ZeroDivisionError" in done.stderr
     assert "Traceback" not in done.stderr
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        assert "This run is not finished" in invoke("report", "results/small").stdout
 
 
 def test_init_copies_files_that_run_and_keeps_the_users_own():

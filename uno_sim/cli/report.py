@@ -1,3 +1,4 @@
+import warnings
 from pathlib import Path
 
 import click
@@ -14,6 +15,8 @@ def command(folder: Path) -> None:
     from uno_sim.report.console import describe
     from uno_sim.report.page import write_report
 
-    results = load(folder)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* is an unfinished run")  # the report says so itself
+        results = load(folder)
     write_report(results)
     click.echo(describe(results))
