@@ -28,6 +28,11 @@ class Forgets(Strategy):
         return None  # here
 
 
+class NoScore(Strategy):
+    def score(self, view, card):
+        view.held(card.colour)  # here
+
+
 class NoColour(Strategy):
     def lay(self, view):
         return view.playable
@@ -71,6 +76,7 @@ def failure(strategy, compiled=False):
         (PastTheEnd, False, "raised IndexError"),
         (PastTheEnd, True, "raised IndexError"),
         (Forgets, False, "answered None in lay"),
+        (NoScore, False, "returned a score that is not a number"),
         (NoColour, False, "chose 4 in name_colour, which is not legal"),
         (Undeclared, False, "raised AttributeError: Undeclared.seen cannot change during play"),
         (BatchRaises, False, "raised AttributeError"),

@@ -34,6 +34,8 @@ def explain(table: Table, fault: Fault) -> StrategyError:
         what = f"chose {_choices(view, view._game.answer)} in {method}, which is not legal"
     elif isinstance(cause, AttributeError) and cause.name == "bits" and not _raised_at(cause):
         what = f"answered {cause.obj!r} in {method}, which takes a Card or Cards"
+    elif str(cause).startswith("float() argument") and not _raised_at(cause):
+        what = "returned a score that is not a number. Is a `return` missing?"
     elif cause:
         what = f"raised {type(cause).__name__}: {cause}"
     else:
