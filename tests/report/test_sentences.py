@@ -100,3 +100,8 @@ def test_only_parameters_that_are_not_the_default_are_mentioned():
     bold = {"strategy": "random", "params": {"challenge": 0.5}}
     text = repr(uno_sim.simulate([bold, {"strategy": "hold_wilds", "name": "x"}], games=2, jobs=1))
     assert "random (challenge 0.5) and x (hold_wilds)." in text
+
+
+def test_seats_that_tie_are_not_given_a_range():
+    results = uno_sim.simulate(PLAYERS, games=10, rules={"max_turns": 2}, jobs=1)
+    assert "Every seat won equally often." in repr(results)

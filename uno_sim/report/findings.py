@@ -165,6 +165,9 @@ def _seats(study: Study) -> str:
         return _ends(study.rows("seats", variant), lambda row: row["win_rate"])
 
     widest = max(study.variants, key=lambda v: ends(v)[1]["win_rate"] - ends(v)[0]["win_rate"])
+    worst, best = ends(widest)
+    if worst["win_rate"] == best["win_rate"]:
+        return "Every seat won equally often."
     low, high = (f"{_rate(estimate(row, 'win_rate'))} (seat {row['seat']})" for row in ends(widest))
     where = f"{_where(study, widest)}, where they differ most" if len(study.variants) > 1 else ""
     return f"By seat, win rates run from {low} to {high}{where}."
