@@ -73,8 +73,10 @@ class Archive:
             first = missing[0] - missing[0] % seating.GAMES_PER_MATCH
             last = numbers[numbers < missing[0]].max()
             since = "".join(f" Since the run, {each}." for each in self.changes(batch))
+            has = f"games {first} to {last}" if last > first else f"only game {first}"
             raise InputError(
-                f"This run has no game {missing[0]}: that match has games {first} to {last}.{since}"
+                f"This run has no game {missing[0]}: that match has {has}. Each match's numbers "
+                f"start at a multiple of {seating.GAMES_PER_MATCH}.{since}"
             )
         game_of = numbers[games.number == 0][entries["sitting"]] + entries["number"]
         kept = np.isin(game_of, batch.wanted)
