@@ -50,6 +50,7 @@ def test_it_finds_the_known_best_and_measures_it_as_a_run_would():
         "wastes": bool,
     }
     assert len(found.history) == 10
+    assert "No gain" not in repr(found)
     assert found.history["win_rate"].iloc[-1] > found.history["win_rate"].iloc[0]
 
     (row,) = found.win_rates.itertuples()
@@ -133,3 +134,8 @@ def test_without_cmaes_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "cmaes", None)
     with pytest.raises(uno_sim.InputError, match=r"uno-sim\[tune\]"):
         uno_sim.tune(Dawdler, **TINY)
+
+
+def test_it_says_when_the_values_made_no_difference():
+    found = uno_sim.tune("random", **TINY | {"rules": {"draw_four": "free"}})
+    assert "They may not matter at this table." in repr(found)

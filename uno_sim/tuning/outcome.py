@@ -55,12 +55,21 @@ class Tuning:
             "",
             f"In {games} on fresh deals, with 95% intervals:",
             *self._grid().lines(),
+            *self._doubts(),
         ]
         if unfinished := int(self.results.summary["unfinished"].sum()):
             lines.append(f"{counted(unfinished, 'game')} went unfinished, and nobody won them.")
         if self.results.folder:
             lines.append(f"Files: {plain(self.results.folder)}")
         return "\n".join(lines).replace("−", "-").replace("–", "-")
+
+    def _doubts(self) -> list[str]:
+        gains = self.win_rates[["gain", "gain_low", "gain_high"]]
+        if (gains == 0).all(axis=None):
+            return ["These values won just as the old ones did. They may not matter at this table."]
+        if not (gains["gain_low"] > 0).any():
+            return ["No gain is clear. More --games and --generations may find one."]
+        return []
 
     def _grid(self) -> Grid:
         rows = []
