@@ -49,8 +49,8 @@ def test_it_beats_the_published_figures(seats, published):
 
 
 @pytest.mark.parametrize("preset", ["baratov", "official"])
-def test_it_beats_a_good_human(preset):
-    assert win_rate_at_least("heuristic", 2, preset) > 0.54
+def test_it_beats_tuned(preset):
+    assert win_rate_at_least("tuned", 2, preset) > 0.5
 
 
 def test_a_policy_that_would_always_draw_still_ends_its_games(tmp_path):

@@ -123,7 +123,8 @@ def test_by_default_each_training_has_a_folder_of_its_own(tmp_path, monkeypatch)
 
 
 def test_it_starts_from_a_policy(tmp_path):
-    moves = np.load(train(tmp_path, start="learned", games=1).policy)["move"]
+    moves = np.load(train(tmp_path, start="learned").policy)["move"]
+    assert not np.array_equal(moves, Learned.weights()["move"])
     assert np.corrcoef(moves.ravel(), Learned.weights()["move"].ravel())[0, 1] > 0.99
 
 

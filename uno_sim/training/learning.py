@@ -38,6 +38,7 @@ class Pace:
     batch: int  # decisions to a step
     rate: float
     temperature: float  # the chance of winning that one nat of a choice's entropy is worth
+    policy_share: float = 1  # of the rate
 
 
 def new_mind(start: Weights | None, luck: np.random.Generator) -> Mind:
@@ -82,7 +83,7 @@ def learn(mind: Mind, seen: Experience, pace: Pace, luck: np.random.Generator) -
                 _Choices(seen, part, gains[part], weight[part], pace.temperature)
                 for part in _blocks(batch, _BLOCK // 3)
             )
-            policy.climb(lessons, pace.rate)
+            policy.climb(lessons, pace.rate * pace.policy_share)
     return Mind(policy.state, critic.state)
 
 

@@ -33,6 +33,7 @@ class Course:
 
     experiment: Experiment
     self_play: bool
+    starts_trained: bool
 
     @property
     def tables(self) -> list[tuple[Setting, Variant]]:

@@ -1,6 +1,6 @@
 """The rounds of a training: every worker practises from the same mind, and they are averaged."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +18,7 @@ BATCH, SMALLEST_BATCH = 4096, 1024  # decisions to a step: of all workers, and o
 STEPS = 48  # to a round
 RATE = 0.012
 WARMEST, COOLEST = 0.004, 0.0004
+_GENTLY = 0.1
 _LONG = 25_000_000  # decisions
 _FIRST_GAMES = 64  # of a worker, before it is known how long a game is
 _FEWEST_MEASURED, _MOST_MEASURED = 2000, 200_000  # games at a table, at the end
@@ -41,6 +42,9 @@ def stage_end(done: int, total: int) -> int:
 def play_round(course: Course, progress: Progress, workers: Workers) -> None:
     total, done, count = course.games, progress.games, max(workers.count, 1)
     pace = _pace(done / total, total * progress.decisions_a_game, count)
+    if course.starts_trained:
+        # Long steps would undo what it knows, and more so while the critic knows nothing.
+        pace = replace(pace, policy_share=_GENTLY if done * STAGES >= total else 0)
     each = STEPS * pace.batch / progress.decisions_a_game if done else _FIRST_GAMES
     left = stage_end(done, total) - done
     games = -(-left // max(round(left / (each * count)), 1))

@@ -111,7 +111,7 @@ def conduct(
     weights, origin = _read_start(start)
     described = {**tables.resolved, "self_play": bool(self_play), "start": origin}
     manifest = new_manifest(replace(tables, resolved=described), {})
-    course = Course(tables, bool(self_play))
+    course = Course(tables, bool(self_play), weights is not None)
     for warning in tables.warnings:
         say(f"Warning: {warning}")
     folder = Path(out).expanduser() if out else checkpoints.choose_folder(manifest, overwrite)
@@ -168,7 +168,7 @@ def _show_strength(bar: Any, course: Course, progress: Progress) -> None:
 
 def _write_policy(course: Course, progress: Progress, folder: Path, plan: Manifest) -> Path:
     """The policy as it stands, and its curve."""
-    mind = progress.mind if plan["experiment"]["start"] else without_unmet_features(progress.mind)
+    mind = progress.mind if course.starts_trained else without_unmet_features(progress.mind)
     about = {
         "uno_sim": __version__,
         "trained_on": progress.games,
