@@ -39,7 +39,8 @@ WORKS = {
     "a user's high_first, compiled": Work(f"{USERS}Compiled", CEILING_RULES, 4, 1_000_000, 0.35),
     "the same as a NumPy batch": Work(f"{USERS}Batch", CEILING_RULES, 4, 500_000, 0.12),
     "the same in plain Python": Work(f"{USERS}Plain", CEILING_RULES, 4, 50_000, 0.015),
-    "four learned seats, Baratov": Work("learned", BARATOV, 4, 100_000, 0.03),
+    "four learned seats": Work("learned", CEILING_RULES, 4, 50_000, 0.03),
+    "four learned seats, Baratov": Work("learned", BARATOV, 4, 50_000, 0.03),
 }
 
 

@@ -1,4 +1,4 @@
-"""Compiled loops that turn a queue of games into arrays, and scores back into answers."""
+"""Compiled loops that turn the waiting games into arrays, and scores back into answers."""
 
 import inspect
 from collections.abc import Callable

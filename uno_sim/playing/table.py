@@ -23,7 +23,7 @@ from uno_sim.rules import Rules
 
 # Games in flight: few enough to stay in the cache, or enough to spread the cost of calling Python.
 NARROW, WIDE = LANES, 2048
-_QUORUM = LANES // 2
+_QUORUM = LANES // 2  # waiting for the last games of a bay costs more than asking again
 _ROUNDS_BETWEEN_RETURNS = 512
 
 
@@ -147,11 +147,8 @@ class Table:
         decision (for a batch strategy, with every call)."""
         run, clerk = self.hall.run, self._in_python
         if clerk and clerk.interpreted:
-            return clerk.interpreted.current(), (
-                run.rounds,
-                id(clerk),
-                clerk.interpreted.progress(),
-            )
+            progress = run.rounds, id(clerk), clerk.interpreted.progress()
+            return clerk.interpreted.current(), progress
         address = run.answering
         slot = int(self.slots.at(np.array(address))) if address else None
         return slot, (run.rounds, run.lanes)
