@@ -1,18 +1,19 @@
 """Games a second through `uno_sim.simulate` on one core, as a share of `ceiling.c`."""
 
 import random
-from collections.abc import Callable
+import statistics
 from functools import partial
 from typing import Any, NamedTuple
 
 import uno_sim
-from benchmarks.measuring import HERE, against, ceiling_speed, medians, seconds_of
+from benchmarks.measuring import HERE, against, ceiling_speed, seconds_of
 
 CEILING_RULES = {"preset": "official", "opening": "number", "draw_four": "free"}
 WITH_BOTH = CEILING_RULES | {"stacking": "same", "jump_in": "numbers", "doubles": True}
 BARATOV = {"preset": "baratov"}
 USERS = f"{HERE / 'high_first.py'}:"
 RLCARD = "RLCard's bare game, four random seats"
+ROUNDS = 7
 
 
 class Work(NamedTuple):
@@ -59,15 +60,19 @@ def rlcard_speed(games: int = 1000) -> float:
 
 
 def main() -> None:
+    """Each case runs straight after `ceiling.c`, as the machine's pace drifts within a round."""
     for work in WORKS.values():
         work.play(100)  # compiles
-    ceilings = {seats: f"ceiling.c, {seats} seats" for seats in (4, 2)}
-    cases: dict[str, Callable[[], float]]
-    cases = {name: partial(ceiling_speed, seats) for seats, name in ceilings.items()}
-    cases |= {name: work.speed for name, work in WORKS.items()} | {RLCARD: rlcard_speed}
-    speeds = medians(cases, rounds=5)
-    print(f"{'':40}{'games a second':>15}  of ceiling.c")
-    for name, speed in speeds.items():
-        seats, aim = (WORKS[name].seats, WORKS[name].aim) if name in WORKS else (4, None)
-        share = against(speed / speeds[ceilings[seats]], at_least=aim)
-        print(f"{name:40}{speed:15,.0f}  {'' if name in ceilings.values() else share}")
+    cases = {name: (work.seats, work.speed, work.aim) for name, work in WORKS.items()}
+    cases[RLCARD] = 4, rlcard_speed, None
+    rounds = [
+        [(ceiling_speed(seats), speed()) for seats, speed, _ in cases.values()]
+        for _ in range(ROUNDS)
+    ]
+    print(f"{'games a second':40}{'ceiling.c':>10}{'this':>10}  {'lowest to highest':18}  median")
+    for (name, (*_, aim)), pairs in zip(cases.items(), zip(*rounds, strict=True), strict=True):
+        ceiling, speed = map(statistics.median, zip(*pairs, strict=True))
+        shares = [ours / theirs for theirs, ours in pairs]
+        spread = f"{min(shares):.2g} to {max(shares):.2g}"
+        share = against(statistics.median(shares), at_least=aim)
+        print(f"{name:40}{ceiling:10,.0f}{speed:10,.0f}  {spread:18}{share}")
