@@ -52,7 +52,7 @@ def peak_memory(command: list[str]) -> int:
     return peak
 
 
-def main(games: int = 4_000_000) -> None:
+def main(games: int = 3_000_000) -> None:
     cost_of(1000, 1)  # compiles
     cases = [(games, 2), (10 * games, 2), (10 * games, 1)]
     rounds = [[cost_of(*case) for case in cases] for _ in range(ROUNDS)]

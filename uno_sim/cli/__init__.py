@@ -3,6 +3,8 @@
 `--help` imports them all, so they import nothing heavy until they run.
 """
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -94,4 +96,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # or Python spends a third of a second on garbage as it exits
     cli(arguments, prog_name="uno-sim")
