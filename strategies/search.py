@@ -3,7 +3,8 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim import CHALLENGE, Card, InputError, Position, Strategy, View, parameter
+from uno_sim import CHALLENGE, Card, Position, Strategy, View, parameter
+from uno_sim.loading.find import instance_of
 
 # The policy's own move starts this many wins ahead, as a smaller lead over it is mostly luck.
 HEAD_START = 4.5
@@ -12,30 +13,20 @@ HEAD_START = 4.5
 class Search(Strategy):
     """Deals the hidden cards at random, plays each move out, and makes the one that wins most.
 
-    `budget` is the games that it plays out for a decision, with the built-in `policy` in every
-    seat. The moves share their deals and luck, and after each round the worse half is dropped. It
-    plays to win the game, in a match too. Whether to challenge it leaves to the policy, as random
-    hands would make most Wild Draw Fours look like bluffs.
+    `budget` is the games that it plays out for a decision, with `policy`, a strategy's name or
+    file, in every seat. The moves share their deals and luck, and after each round the worse half
+    is dropped. It plays to win the game, in a match too. Whether to challenge it leaves to the
+    policy, as random hands would make most Wild Draw Fours look like bluffs.
     """
 
     budget: int = parameter(2000, low=1, high=10_000_000)
-    policy: str = "heuristic"
+    policy: str = parameter("heuristic", strategy=True)
 
     def prepare(self) -> None:
-        if not self.policy.replace("-", "_").isidentifier():
-            raise InputError(
-                f"The policy is a built-in's or a plug-in's name, not {self.policy!r}. For a file, "
-                "subclass Search and define rolls_out_with."
-            )
-        # A policy that cannot be loaded is refused now, and not in the middle of a game.
-        Position(["red 1", "red 2"], top="red 3").choice_of(self.rolls_out_with())
-
-    def rolls_out_with(self) -> Any:
-        """The strategy that plays the games out."""
-        return self.policy
+        self.seated_policy = instance_of(self.policy)
 
     def best_choice(self, view: View) -> Any:
-        position, policy = Position.from_view(view), self.rolls_out_with()
+        position, policy = Position.from_view(view), self.seated_policy
         own = position.choice_of(policy)
         if own == CHALLENGE:
             return own

@@ -55,7 +55,7 @@ def test_its_games_are_the_same_at_any_width_under_every_option():
 
 
 @pytest.mark.parametrize(
-    ("policy", "reason"), [("heurstic", "Did you mean"), ("my.py", "subclass")]
+    ("policy", "reason"), [("heurstic", "Did you mean"), ("my.py", "there is no file")]
 )
 def test_a_wrong_policy_is_refused_at_once(policy, reason):
     with pytest.raises(InputError, match=reason):

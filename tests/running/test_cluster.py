@@ -11,7 +11,9 @@ from running.helpers import command, run, start, tables_in, wait_for, write_stra
 
 import uno_sim
 from uno_sim import engine
+from uno_sim.api import play_experiment
 from uno_sim.errors import InputError, RunError
+from uno_sim.experiment.read import read_experiment
 
 distributed = pytest.importorskip("distributed")
 
@@ -109,6 +111,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_tables(cluster, experimen
         process.kill()
     assert process.returncode == 0, said
     assert tables_in(tmp_path / "out") == tables_in(local)
+
+
+def test_a_strategy_that_a_parameter_names_reaches_a_worker(cluster, experiment, tmp_path):
+    search = {"strategy": "search", "params": {"policy": experiment["players"][0], "budget": 4}}
+    read = read_experiment({"players": [search, "random"], "games": 4})
+    local = play_experiment(read, save=False, jobs=1)
+    (tmp_path / "code").rename(tmp_path / "gone")
+    assert play_experiment(read, save=False, scheduler=cluster.address).games.equals(local.games)
 
 
 def test_a_client_is_used_checked_and_left_open(cluster, monkeypatch):

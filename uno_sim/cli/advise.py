@@ -48,8 +48,8 @@ from uno_sim.values import shown, word
     multiple=True,
     default=["heuristic"],
     show_default=True,
-    metavar="NAME",
-    help="Who plays the games out. Repeat it for each seat, from yours.",
+    metavar="STRATEGY",
+    help="Who plays the games out: a name or a file. Repeat it for each seat, from yours.",
 )
 @click.option("--games", type=Count(), default=100_000, show_default=True, help="For each move.")
 @click.option("--seed", type=Count(low=0), default=0, help="The seed that all luck follows from.")

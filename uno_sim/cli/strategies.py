@@ -52,4 +52,5 @@ def _shown(parameter: Any) -> str:
 
     ends = (("from", parameter.low), ("to", parameter.high))
     limits = "".join(f" {word} {plain(end)}" for word, end in ends if end is not None)
-    return f"{parameter.type.__name__}{limits}; default {plain(parameter.default)}"
+    kind = "a strategy" if parameter.strategy else parameter.type.__name__
+    return f"{kind}{limits}; default {plain(parameter.default)}"

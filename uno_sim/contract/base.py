@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from uno_sim.contract.parameters import TYPES, Memory, Parameter
+from uno_sim.contract.parameters import TYPES, Memory, Parameter, anchored
 from uno_sim.errors import InputError
 
 
@@ -48,7 +48,8 @@ class BaseStrategy:
             kind = kind or value.type or TYPES.get(type(value.default).__name__)
             if kind is None or name in ("params", "parameters"):
                 raise InputError(f"{cls.__name__}.{name} cannot be a parameter.")
-            default = replace(value, type=kind).read(name, value.default)
+            default = anchored(value.default, _folder_of(cls)) if value.strategy else value.default
+            default = replace(value, type=kind).read(name, default)
             cls._parameters[name] = replace(value, type=kind, default=default)
             setattr(cls, name, default)
 
@@ -77,10 +78,8 @@ class BaseStrategy:
 
     @classmethod
     def _source_folder(cls) -> Path:
-        """That of the class which declares `data_files`; in a notebook, the current one."""
-        owner = next(base for base in cls.__mro__ if "data_files" in vars(base))
-        file = getattr(sys.modules.get(owner.__module__), "__file__", None)
-        return Path(file).absolute().parent if file else Path.cwd()
+        """That of the class which declares `data_files`."""
+        return _folder_of(next(base for base in cls.__mro__ if "data_files" in vars(base)))
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
@@ -113,3 +112,9 @@ class BaseStrategy:
         """Whether the strategy has its own version of a method, in place of the contract's."""
         home = getattr(getattr(cls, method, None), "__module__", __name__) or ""
         return not home.startswith("uno_sim.contract.")
+
+
+def _folder_of(strategy: type) -> Path:
+    """That of its source; in a notebook, the current one."""
+    file = getattr(sys.modules.get(strategy.__module__), "__file__", None)
+    return Path(file).absolute().parent if file else Path.cwd()

@@ -12,6 +12,8 @@ from uno_sim.experiment import limits, naming
 from uno_sim.experiment.keys import PLAYER_LISTS, PLAYERS, SEATS, Assignments, Key, KeyReader
 from uno_sim.experiment.model import Label
 from uno_sim.experiment.nodes import Mistakes, Node
+from uno_sim.experiment.players import file_of
+from uno_sim.loading.named import Named
 
 SECTIONS = ("across", "vary")
 _FIXED_FOR_A_RUN = ("games", "matches", "seed", "seating")
@@ -127,7 +129,15 @@ def _listed_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:
             )
     if any(PLAYERS in sets for _, sets in read):  # line-ups can differ in more than their names
         labels = list(naming.numbered([str(label) for label in labels]))
+    if found and all(isinstance(clean.value, Named) for _, _, clean in found):
+        labels = list(_short_names([clean.value for _, _, clean in found]))
     return [Level(label, sets) for label, (_, sets, _) in zip(labels, found, strict=True)]
+
+
+def _short_names(strategies: list[Named]) -> list[str]:
+    """As for entrants, so that a label does not depend on where the files are."""
+    files = [file_of(each.reference) for each in strategies]
+    return naming.numbered(naming.told_apart([each.name for each in strategies], files))
 
 
 def _labelled_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:

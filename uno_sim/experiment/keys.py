@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uno_sim import values
 from uno_sim.errors import InputError
 from uno_sim.experiment.nodes import OVERRIDE, Mistakes, Node
-from uno_sim.experiment.players import Entry, LineUps, read_option, read_param
+from uno_sim.experiment.players import Entry, LineUps, read_option
 from uno_sim.rules import OPTIONS, TRAITS, find_option, read_seats
 
 
@@ -115,12 +115,15 @@ class KeyReader:
         entries = self.line_ups.by_name[player]
         for entry in entries:
             if name := entry.parameter_named(wanted):
-                return Key(f"params.{name}", player), _param_reader(entry, name)
+                return Key(f"params.{name}", player), self._param_reader(entry, name)
         if any(entry.source is None for entry in entries):  # it has been reported, or disqualified
             return Key(f"params.{wanted}", player), Node.plain
         known = [*TRAITS, *(name for entry in entries for name in entry.parameters)]
         fix = values.suggestion(wanted, known)
         raise InputError(f"{player} has no trait or parameter {values.shown(wanted)}. {fix}")
+
+    def _param_reader(self, entry: Entry, name: str) -> Callable[[Node], Any]:
+        return lambda node: self.line_ups.read_param(entry.parameters[name], node.plain())
 
     def _unknown(self, typed: str) -> str:
         head, dot, _ = typed.rpartition(".")
@@ -135,7 +138,3 @@ class KeyReader:
         if dot and not values.nearest(head, ("penalties", "slips")):
             return f"there is no player {values.shown(head)}. {values.suggestion(head, by_name)}"
         return f"unknown key. {values.suggestion(head or typed, known)}"
-
-
-def _param_reader(entry: Entry, name: str) -> Callable[[Node], Any]:
-    return lambda node: read_param(entry.parameters[name], node.plain())

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from uno_sim.loading.named import fingerprint_with
+from uno_sim.loading.source import Source
 from uno_sim.rules import Rules, Traits
-
-if TYPE_CHECKING:
-    from uno_sim.loading.source import Source
 
 Label = str | int | float | bool
 
@@ -17,10 +16,14 @@ class PlayerSpec:
     """An entry of `players` or `entrants`, in a form that can be sent to a worker."""
 
     name: str
-    source: "Source"
+    source: Source
     params: Mapping[str, Any]
     traits: Traits
     compiled: bool | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint_with(self.source, self.params)
 
 
 @dataclass(frozen=True)

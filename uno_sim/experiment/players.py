@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from uno_sim import values
+from uno_sim.contract.parameters import FILE, Parameter
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.nodes import Mistakes, Node
 from uno_sim.experiment.patience import patience
-from uno_sim.loading.find import FILE, find
+from uno_sim.loading.find import find
+from uno_sim.loading.named import named, params_of
 from uno_sim.loading.source import Source
 from uno_sim.loading.submissions import expand
 from uno_sim.rules import TRAITS, find_option
@@ -78,6 +80,12 @@ class LineUps:
                 self.by_name.setdefault(entry.name, []).append(entry)
         return self._read[node]
 
+    def read_param(self, parameter: Parameter, value: Any) -> Any:
+        """A strategy that it names is found as a player is."""
+        if parameter.strategy:
+            return named(_as_strategy(value), self._find)
+        return read_param(parameter, value)
+
     def _entries(self, node: Node) -> list[tuple[Entry, Path | None]]:
         """Each entry, with the file that it is to be named after if names clash."""
         if node.value in (None, []):
@@ -90,7 +98,7 @@ class LineUps:
             if len(found) + len(strategies) > limits.PLAYERS:
                 raise node.error(f"there are more than {limits.PLAYERS:,}, which is the limit.")
             unnamed = self.tournament and "name" not in keys
-            found += [(self._entry(s, keys), _file(s) if unnamed else None) for s in strategies]
+            found += [(self._entry(s, keys), file_of(s) if unnamed else None) for s in strategies]
         return found
 
     def _named(self, found: list[tuple[Entry, Path | None]]) -> LineUp:
@@ -112,9 +120,7 @@ class LineUps:
 
     def _strategies(self, node: Node) -> list[Any]:
         with self.mistakes.at(node):
-            if isinstance(node.value, list | dict | int | float | None):
-                raise InputError(f"a strategy is a name or a file, not {values.shown(node.value)}.")
-            strategy = values.text(node.value) if isinstance(node.value, str) else node.value
+            strategy = _as_strategy(node.value)
             return list(expand(strategy, self.base)) if self.tournament else [strategy]
         return []
 
@@ -136,12 +142,12 @@ class LineUps:
     def _loaded(self, strategy: Any, node: Node) -> Entry:
         try:
             source = self._find(strategy)
-            parameters = source.load().parameters()
+            parameters, params = source.load().parameters(), params_of(source, self._find)
         except InputError as error:
             if not self.forgiving:
                 self.mistakes.add(node, f"{error}{values.list_hint(strategy)}")
             return self._unloaded(strategy, node, str(error))
-        params = {name: each.default for name, each in parameters.items()} | dict(source.params)
+        source = source.without_params()
         return Entry(source.name, source.reference, node, source, "", parameters, params)
 
     def _find(self, strategy: Any) -> Source:
@@ -153,7 +159,7 @@ class LineUps:
         return self._sources[strategy]
 
     def _unloaded(self, strategy: Any, node: Node, failure: str) -> Entry:
-        if file := _file(strategy):
+        if file := file_of(strategy):
             return Entry(file.stem, str(self.base / strategy), node, failure=failure)
         name = getattr(strategy, "__name__", str(strategy))
         return Entry(name, name, node, failure=failure)
@@ -165,7 +171,7 @@ class LineUps:
                 if not (name := entry.parameter_named(typed)):
                     fix = values.suggestion(typed, entry.parameters)
                     raise InputError(f"this is not a parameter of {entry.name}. {fix}")
-                value = read_param(entry.parameters[name], node.plain())
+                value = self.read_param(entry.parameters[name], node.plain())
                 self.mistakes.put(found, name, node.holding(value))
         return {name: node.value for name, node in found.items()}
 
@@ -185,6 +191,12 @@ def read_param(parameter: Any, value: Any) -> Any:
     return values.flag(value) if parameter.type is bool else values.text(value)
 
 
+def _as_strategy(value: Any) -> Any:
+    if isinstance(value, list | dict | int | float | None):
+        raise InputError(f"a strategy is a name or a file, not {values.shown(value)}.")
+    return values.text(value) if isinstance(value, str) else value
+
+
 def _entry_key(typed: str) -> str:
     if trait := find_option(typed, TRAITS):
         return trait[0]
@@ -198,6 +210,6 @@ def _entry_key(typed: str) -> str:
     )
 
 
-def _file(strategy: Any) -> Path | None:
+def file_of(strategy: Any) -> Path | None:
     match = FILE.fullmatch(str(strategy)) if isinstance(strategy, str | Path) else None
     return Path(match[1]) if match else None

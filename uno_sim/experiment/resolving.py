@@ -13,6 +13,7 @@ from uno_sim.experiment.keys import PLAYERS, SEATS, Assignments, Key, select
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.players import Entry
 from uno_sim.experiment.variants import own_keys, traits_of
+from uno_sim.loading.named import Named
 from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits, build_rules, fill
 
 
@@ -64,7 +65,9 @@ class Resolver:
         return self.players_key if key == PLAYERS else str(key)
 
     def _value(self, value: Any) -> Any:
-        return [self._entry(entry) for entry in value] if isinstance(value, tuple) else value
+        if isinstance(value, tuple):
+            return [self._entry(entry) for entry in value]
+        return value.reference if isinstance(value, Named) else value
 
     def _entry(self, entry: Entry) -> dict[str, Any]:
         own, params = own_keys(entry, self.base)
@@ -73,5 +76,6 @@ class Resolver:
         # Slips for everyone stay at the top, as a factor can take the player's own away.
         traits["slips"] = fill(Traits(), own).slips
         compiled = {} if entry.compiled is None else {"compiled": entry.compiled}
+        params = {name: self._value(value) for name, value in params.items()}
         named = {"strategy": entry.reference, "name": entry.name, "params": params}
         return named | compiled | traits

@@ -1,20 +1,18 @@
 """From whatever a user calls a strategy to its `Source`."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from uno_sim import values
 from uno_sim.contract.base import BaseStrategy
+from uno_sim.contract.parameters import FILE
 from uno_sim.errors import InputError
 from uno_sim.loading import installed, objects
 from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.files import from_file
 from uno_sim.loading.source import Source, StrategyClass, file_sources
-
-FILE = re.compile(r"(.+\.(?:py|npz))(?::(\w+))?", re.IGNORECASE)
 
 
 def find(strategy: Any, base: Path | None = None) -> Source:
@@ -48,7 +46,8 @@ def instance_of(strategy: Any) -> BaseStrategy:
     """The strategy with its parameters set, ready to be seated."""
     if isinstance(strategy, BaseStrategy):
         return strategy
-    return find(strategy).load()()
+    source = find(strategy)
+    return source.load()(**source.params)
 
 
 def _from_path(path: Path, attribute: str | None) -> Source:

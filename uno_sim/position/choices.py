@@ -18,6 +18,7 @@ from uno_sim.errors import InputError, StrategyError
 from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
 from uno_sim.loading.installed import built_in_names
+from uno_sim.loading.named import Named
 from uno_sim.machine.primitives import lowest_bit, nth_of
 from uno_sim.playing.interpreted import InBatches, OneByOne
 from uno_sim.playing.slots import Slots
@@ -69,8 +70,8 @@ def listed(game: Game) -> str:
 
 
 def seated(strategy: Any) -> BaseStrategy:
-    """The same instance for the same class or built-in, so that its table can be used again."""
-    lasting = is_strategy(strategy) or strategy in built_in_names()
+    """The same instance for what cannot change, so that its table can be used again."""
+    lasting = is_strategy(strategy) or isinstance(strategy, Named) or strategy in built_in_names()
     return _lasting_instance(strategy) if lasting else instance_of(strategy)
 
 
@@ -83,7 +84,7 @@ def seated_all(strategies: list[Any]) -> list[BaseStrategy]:
 
 @lru_cache(maxsize=64)
 def _lasting_instance(strategy: Any) -> BaseStrategy:
-    return instance_of(strategy) if isinstance(strategy, str) else strategy()
+    return strategy() if is_strategy(strategy) else instance_of(strategy)
 
 
 def code_chosen(strategy: BaseStrategy, book: Rulebook, game: Game) -> int:

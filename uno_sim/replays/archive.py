@@ -60,7 +60,7 @@ class Archive:
         found = [
             f"the source or data of {player.name} has changed"
             for player in batch.variant.players
-            if player.source.fingerprint not in hashes.get(player.name, ())
+            if player.fingerprint not in hashes.get(player.name, ())
         ]
         if then != engine.ENGINE_VERSION:
             found.append(f"the engine's version was {then!r} and is now {engine.ENGINE_VERSION}")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import PurePath
 
+from uno_sim.contract.parameters import FILE
 from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.report.study import Row, Study
 from uno_sim.report.words import counted, listing, shorten
@@ -105,11 +106,15 @@ def _player(study: Study, entry: Row, varied: set[str]) -> str:
     if name not in (file := PurePath(strategy).name).replace(":", ".").split("."):
         details.append(shorten(file, 40))
     details += [
-        f"{key} {shorten(value, 40)}"
+        f"{key} {shorten(_without_folder(value), 40)}"
         for key, value in own.items()
         if not {key, f"{name}.{key}"} & varied
     ]
     return shorten(name) + f" ({', '.join(details)})" * bool(details)
+
+
+def _without_folder(value: object) -> object:
+    return PurePath(value).name if isinstance(value, str) and FILE.fullmatch(value) else value
 
 
 def _traits(study: Study, varied: set[str]) -> str:

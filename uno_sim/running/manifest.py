@@ -142,7 +142,7 @@ def _hashes(experiment: Experiment) -> dict[str, list[str]]:
     """For each player's name, its strategy's hash: several if variants give it several."""
     found: dict[str, dict[str, None]] = {}
     for spec in specs_of(*experiment.settings):
-        found.setdefault(spec.name, {})[spec.source.fingerprint] = None
+        found.setdefault(spec.name, {})[spec.fingerprint] = None
     return {name: list(hashes) for name, hashes in found.items()}
 
 

@@ -11,20 +11,40 @@ from uno_sim.contract.batch import BatchStrategy
 from uno_sim.errors import RunError
 from uno_sim.experiment.limits import PLAYERS
 from uno_sim.experiment.model import Experiment, PlayerSpec, Setting
+from uno_sim.loading.named import Named, named_in
+from uno_sim.playing.play import prepare
 from uno_sim.playing.schedule import Player
+from uno_sim.position.choices import seated
 from uno_sim.rules import MIN_SEATS
 
 _loading = threading.Lock()  # a Dask worker plays chunks in several threads
 
 
 def seat_players(specs: Iterable[PlayerSpec]) -> list[Player]:
+    return [_player(spec) for spec in specs]
+
+
+def _player(spec: PlayerSpec) -> Player:
+    strategy = set_up(spec)
     with _loading:
-        return [Player(spec.name, _instance(spec), spec.traits, spec.compiled) for spec in specs]
+        for each in named_in(spec.params):
+            _compile(each, spec.name)
+    return Player(spec.name, strategy, spec.traits, spec.compiled)
 
 
-def _instance(spec: PlayerSpec) -> BaseStrategy:
-    strategy: Any = spec.source.load()
-    return _prepared(strategy, spec.source.fingerprint, tuple(spec.params.items()))
+def set_up(spec: PlayerSpec) -> BaseStrategy:
+    """Runs its `prepare` and that of each strategy which it names, and compiles nothing."""
+    with _loading:
+        for each in named_in(spec.params):
+            seated(each)
+        strategy: Any = spec.source.load()
+        return _prepared(strategy, spec.source.fingerprint, tuple(spec.params.items()))
+
+
+@lru_cache(maxsize=PLAYERS)
+def _compile(named: Named, player: str) -> None:
+    """Or it would compile within the player's first decision, which would be taken for a hang."""
+    prepare([Player(player, seated(named))])
 
 
 @lru_cache(maxsize=2 * PLAYERS)
@@ -49,7 +69,9 @@ def _is_quick(spec: PlayerSpec) -> bool:
 
 
 def all_built_in(experiment: Experiment) -> bool:
-    modules = (spec.source.load().__module__ for spec in specs_of(*experiment.settings))
+    specs = specs_of(*experiment.settings)
+    sources = (each for spec in specs for each in (spec.source, *named_in(spec.params)))
+    modules = (source.load().__module__ for source in sources)
     return all(module.startswith("uno_sim.strategies.") for module in modules)
 
 

@@ -5,7 +5,8 @@ import traceback
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.model import Experiment, PlayerSpec
 from uno_sim.experiment.patience import patience
-from uno_sim.running.players import seat_players, specs_of
+from uno_sim.loading.named import named_in
+from uno_sim.running.players import set_up, specs_of
 
 
 def rehearse(experiment: Experiment) -> None:
@@ -13,11 +14,11 @@ def rehearse(experiment: Experiment) -> None:
     for spec in specs_of(*experiment.settings):
         distinct.setdefault((spec.source.reference, repr(spec.params)), spec)
     for spec in distinct.values():
-        if not spec.source.load()._defines("prepare"):
+        if not spec.source.load()._defines("prepare") and not any(named_in(spec.params)):
             continue
         try:
             with patience(experiment.time_limit):
-                seat_players([spec])
+                set_up(spec)
         except InputError as error:
             raise StrategyError(f"{spec.name} failed in prepare: {error}", spec.name) from None
         except (Exception, SystemExit) as error:

@@ -9,6 +9,7 @@ import pandas as pd
 from uno_sim.contract.base import BaseStrategy
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.read import read_experiment
+from uno_sim.loading.named import named_in
 from uno_sim.report.grid import Grid
 from uno_sim.report.words import counted, number, percent, plain
 from uno_sim.results import Results
@@ -85,13 +86,20 @@ def before_and_after(experiment: Experiment, params: Mapping[str, Any], count: i
     """The experiment, varied between the first player's own parameters and these."""
     specs = specs_of(*experiment.settings)
     sources = {(spec.name, spec.source.reference): spec.source for spec in specs}
+    named = (each for spec in specs for each in named_in(spec.params))
+    # An installed one goes by a bare name, which any text could equal.
+    in_params = {each.reference: each for each in named if each.reference != each.name}
 
     def as_searched(part: Any) -> Any:
         """A file may have been edited while the search ran."""
+        if isinstance(part, str):
+            return in_params.get(part, part)
         if isinstance(part, list):
             return list(map(as_searched, part))
         if isinstance(part, dict) and "strategy" in part and "params" in part:
-            return part | {"strategy": sources[part["name"], part["strategy"]]}
+            source = sources[part["name"], part["strategy"]]
+            params = {name: as_searched(value) for name, value in part["params"].items()}
+            return part | {"strategy": source, "params": params}
         return {k: as_searched(v) for k, v in part.items()} if isinstance(part, dict) else part
 
     levels = {
