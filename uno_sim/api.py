@@ -15,6 +15,7 @@ from uno_sim.running.folder import choose_folder, claimed, find_folder
 from uno_sim.running.manifest import new_manifest, read_manifest
 from uno_sim.running.players import all_built_in
 from uno_sim.running.progress import say
+from uno_sim.running.rehearsal import rehearse
 from uno_sim.running.runner import Until
 from uno_sim.running.saving import read_tables
 from uno_sim.running.store import FolderStore
@@ -104,6 +105,8 @@ def play_experiment(
     """What every command that makes tables comes down to. `until` may end the run early."""
     for warning in experiment.warnings:
         say(f"Warning: {warning}")
+    if experiment.on_error != "disqualify":
+        rehearse(experiment)  # before a folder is made or cleared
     # Only a strategy in another process can be stopped whatever it does.
     isolated = (save or experiment.on_error == "disqualify") and not all_built_in(experiment)
     with Workers(jobs, scheduler, isolated=isolated) as workers:

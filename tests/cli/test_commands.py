@@ -13,6 +13,19 @@ from uno_sim.cli import cli
 from uno_sim.rules import OPTIONS, TRAITS
 
 FILE = "players: [high_first, random]\ngames: 20\n"
+PICKY = """
+from uno_sim import InputError, Strategy
+
+class Picky(Strategy):
+    mood: str = "calm"
+
+    def prepare(self):
+        if self.mood != "calm":
+            raise InputError("mood must be calm.")
+
+    def score(self, view, card):
+        return 0
+"""
 QUICK = ("--jobs", "1", "--no-report")
 
 
@@ -58,6 +71,25 @@ def test_bad_input_exits_with_2_and_writes_nothing(arguments, message):
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
     assert list(Path().iterdir()) == [Path("small.yaml")]
+
+
+@pytest.mark.parametrize(
+    "command", ["run small.yaml --set players=[random,picky.py]", "train --against picky.py"]
+)
+def test_what_prepare_refuses_is_bad_input(command):
+    Path("picky.py").write_text(PICKY)
+    done = invoke(*command.split(), "--set", "picky.mood=wild", *QUICK)
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert "picky failed in prepare: mood must be calm." in done.stderr
+    assert not Path("results").exists()
+
+
+def test_what_prepare_refuses_overwrites_nothing():
+    Path("picky.py").write_text(PICKY)
+    invoke("run", "small.yaml", *QUICK)
+    flags = ("--set", "players=[random,picky.py]", "--set", "picky.mood=wild", "--overwrite")
+    assert invoke("run", "small.yaml", *flags, *QUICK).exit_code == 2
+    assert uno_sim.load("results/small").complete
 
 
 def test_a_failed_run_exits_with_1():

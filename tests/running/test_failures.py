@@ -90,10 +90,12 @@ def test_an_entrant_that_fails_before_its_first_game_is_disqualified(tmp_path, m
     sound = ["random", "high_first"]
     uno_sim.simulate(sound, games=2, jobs=1)
     monkeypatch.setattr(patience, "_LEAST_SECONDS", 0)
-    start = "from uno_sim import Strategy\nclass Mine(Strategy):\n    def score(*_): return 0\n"
+    start = "from uno_sim import Card, Strategy\n"
+    start += "class Mine(Strategy):\n    def score(*_): return 0\n"
     bad = {
         "raises": ("    def prepare(self): 1 / 0", "(?s)ZeroDivisionError in prepare.*line 4"),
         "spins": ("    def prepare(self):\n        while True: abs(0)", "prepare: it hung"),
+        "refuses": ("    def prepare(self): Card('mauve 5')", "refuses failed in prepare"),
         "never_loads": ("while True: abs(0)", "it hung"),
     }
     for name, (end, _) in bad.items():

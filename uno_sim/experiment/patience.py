@@ -10,13 +10,17 @@ from uno_sim.errors import InputError
 _LEAST_SECONDS = 10.0  # imports may take far longer than any decision
 
 
+class Hung(InputError):
+    """The block took too long."""
+
+
 class _TooSlow(BaseException):
     """No `Exception`, so that the strategy's own handlers let it through."""
 
 
 @contextmanager
 def patience(time_limit: float) -> Iterator[None]:
-    """Raises `InputError` at the next line of Python once the block has taken too long."""
+    """Raises `Hung` at the next line of Python once the block has taken too long."""
     seconds = max(time_limit, _LEAST_SECONDS)
     arguments = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(_TooSlow)
     timer = threading.Timer(seconds, ctypes.pythonapi.PyThreadState_SetAsyncExc, arguments)
@@ -29,7 +33,7 @@ def patience(time_limit: float) -> Iterator[None]:
             timer.cancel()
             timer.join()
     except _TooSlow:
-        raise InputError(
+        raise Hung(
             f"it hung: it took more than {seconds:g} seconds to load."
             " If it is only slow, raise `time_limit`."
         ) from None

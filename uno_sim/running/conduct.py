@@ -52,7 +52,8 @@ class Run:
         store = self._reopen(self.folder, manifest, totals) if self.folder else None
         store = store or MemoryStore(totals.experiment)
         if not self._is_enough(totals):
-            rehearse(totals.experiment)
+            if self.entered.on_error == "disqualify":  # any other run has rehearsed already
+                rehearse(totals.experiment)
             play_missing(totals, store, self.workers, quiet=self.quiet, until=self.until)
         tables = tables_of(totals, manifest | {"complete": True})
         if self.folder:

@@ -4,12 +4,13 @@ import traceback
 
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.model import Experiment, PlayerSpec
-from uno_sim.experiment.patience import patience
+from uno_sim.experiment.patience import Hung, patience
 from uno_sim.loading.named import named_in
 from uno_sim.running.players import set_up, specs_of
 
 
 def rehearse(experiment: Experiment) -> None:
+    """A `prepare` that raises `InputError` refuses its input. Anything else is its own failure."""
     distinct: dict[tuple[str, str], PlayerSpec] = {}
     for spec in specs_of(*experiment.settings):
         distinct.setdefault((spec.source.reference, repr(spec.params)), spec)
@@ -20,7 +21,10 @@ def rehearse(experiment: Experiment) -> None:
             with patience(experiment.time_limit):
                 set_up(spec)
         except InputError as error:
-            raise StrategyError(f"{spec.name} failed in prepare: {error}", spec.name) from None
+            message = f"{spec.name} failed in prepare: {error}"
+            if isinstance(error, Hung) or experiment.on_error == "disqualify":
+                raise StrategyError(message, spec.name) from None
+            raise InputError(message) from None
         except (Exception, SystemExit) as error:
             raise StrategyError(_account(spec.name, error), spec.name) from error
 

@@ -18,6 +18,7 @@ from uno_sim.running.conduct import explaining_stops
 from uno_sim.running.disk import write_whole
 from uno_sim.running.manifest import Manifest, new_manifest
 from uno_sim.running.progress import progress_bar, say, unit_of
+from uno_sim.running.rehearsal import rehearse
 from uno_sim.running.sheets import to_csv
 from uno_sim.running.workers import Workers
 from uno_sim.strategies._network import Weights, policy_file
@@ -114,6 +115,7 @@ def conduct(
     course = Course(tables, bool(self_play), weights is not None)
     for warning in tables.warnings:
         say(f"Warning: {warning}")
+    rehearse(tables)
     folder = Path(out).expanduser() if out else checkpoints.choose_folder(manifest, overwrite)
     with (
         Workers(jobs, scheduler) as workers,
