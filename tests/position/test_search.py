@@ -84,6 +84,15 @@ def test_moves_that_are_alike_are_not_told_apart():
     assert "do not tell it from" in repr(advice)
 
 
+def test_each_printed_move_has_its_verdict_and_no_interval_to_read_against_it():
+    advice = uno_sim.advise(Position(["R5 G5 W", 5], "Y5"), "heuristic", 2000)
+    rows = [line for line in repr(advice).splitlines() if line.startswith("lay ")]
+    verdicts = [row.rpartition("  ")[2] for row in rows]
+    assert verdicts == ["best", "too close to call", *["worse"] * 4]
+    assert [each == "worse" for each in verdicts] == advice.moves.worse.tolist()
+    assert not set("–±") & set("".join(rows))
+
+
 def test_a_move_includes_what_comes_with_it_unless_luck_comes_between():
     position = Position(["R7 R7 W B1", 2, 3], "R3", rules={"seven_zero": True})
     names = set(uno_sim.advise(position, "random", 2).moves.move)
