@@ -1,5 +1,6 @@
 # The public names, which are kept for ever.
 from . import plots as plots
+from .advising.advice import Advice as Advice
 from .advising.advice import advise as advise
 from .api import load as load
 from .api import run as run
@@ -28,6 +29,7 @@ from .cards import WILDS as WILDS
 from .cards import YELLOW as YELLOW
 from .cards import Card as Card
 from .cards import Cards as Cards
+from .checking.conformance import Checked as Checked
 from .checking.conformance import check as check
 from .contract.batch import BatchStrategy as BatchStrategy
 from .contract.batch import CardArray as CardArray
@@ -41,7 +43,9 @@ from .errors import InputError as InputError
 from .errors import RunError as RunError
 from .errors import StrategyError as StrategyError
 from .errors import UnoSimError as UnoSimError
+from .position.position import Endings as Endings
 from .position.position import Position as Position
+from .replays.replay import Replay as Replay
 from .report.page import write_report as write_report
 from .results import Results as Results
 from .rules import Draw as Draw
@@ -56,7 +60,9 @@ from .starter import init as init
 from .tournaments.comparison import Comparison as Comparison
 from .tournaments.comparison import compare as compare
 from .tournaments.tournament import tournament as tournament
+from .training.outcome import Training as Training
 from .training.training import train as train
+from .tuning.outcome import Tuning as Tuning
 from .tuning.tuning import tune as tune
 
 __version__: str
