@@ -84,13 +84,14 @@ def test_moves_that_are_alike_are_not_told_apart():
     assert "do not tell it from" in repr(advice)
 
 
-def test_each_printed_move_has_its_verdict_and_no_interval_to_read_against_it():
+def test_each_printed_move_has_its_interval_and_its_verdict():
     advice = uno_sim.advise(Position(["R5 G5 W", 5], "Y5"), "heuristic", 2000)
     rows = [line for line in repr(advice).splitlines() if line.startswith("lay ")]
     verdicts = [row.rpartition("  ")[2] for row in rows]
     assert verdicts == ["best", "too close to call", *["worse"] * 4]
     assert [each == "worse" for each in verdicts] == advice.moves.worse.tolist()
-    assert not set("–±") & set("".join(rows))
+    for row, move in zip(rows, advice.moves.itertuples(), strict=True):
+        assert f"{100 * move.low:.1f}–{100 * move.high:.1f}" in row
 
 
 def test_a_move_includes_what_comes_with_it_unless_luck_comes_between():

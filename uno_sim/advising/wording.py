@@ -13,13 +13,14 @@ from uno_sim.rules import PRESETS, Rules
 
 
 def lines_for(position: Position, moves: pd.DataFrame, strategy: Any, games: int) -> list[str]:
-    header = ["move", "wins", "points behind", "verdict"]
+    header = ["move", "wins", "95% interval", "points behind", "verdict"]
     rows = [_row(move, is_best=move.Index == 0) for move in moves.itertuples()]
     notes = [
         _verdict(moves),
         f"Each move was played out {games:,} times, with {_players(strategy)}.",
-        *_about_luck(moves),
     ]
+    if len(moves) > 1:
+        notes.append("The verdicts compare the moves deal by deal, which intervals cannot.")
     if unfinished := moves.unfinished.max():
         notes.append(
             f"Up to {unfinished:.2%} of a move's games were unfinished, and count as lost."
@@ -34,21 +35,10 @@ def lines_for(position: Position, moves: pd.DataFrame, strategy: Any, games: int
 
 
 def _row(move: Any, is_best: bool) -> list[str]:
-    """With no intervals, as whether two of them overlap is not the test that the verdict makes."""
+    chance = [move.move, f"{move.win_rate:.1%}", f"{100 * move.low:.1f}–{100 * move.high:.1f}"]
     if is_best:
-        return [move.move, f"{move.win_rate:.1%}", "", "best"]
-    verdict = "worse" if move.worse else "too close to call"
-    return [move.move, f"{move.win_rate:.1%}", f"{100 * move.behind:.1f}", verdict]
-
-
-def _about_luck(moves: pd.DataFrame) -> list[str]:
-    margin = max((moves.high - moves.win_rate).max(), (moves.win_rate - moves.low).max())
-    lines = [f"Luck may put a win rate out by {max(100 * margin, 0.1):.1f} points (95% interval)."]
-    if len(moves) > 1:
-        lines.append(
-            "The verdicts have a test of their own, which compares the moves deal by deal."
-        )
-    return lines
+        return [*chance, "", "best"]
+    return [*chance, f"{100 * move.behind:.1f}", "worse" if move.worse else "too close to call"]
 
 
 def _verdict(moves: pd.DataFrame) -> str:
