@@ -1,8 +1,9 @@
 """How a game gets from one step to the next, and tells what happened on the way."""
 
+from uno_sim.cards import CHALLENGE_CODE, CODES, DECLINE_CODE, NUMBERS
 from uno_sim.engine.hall import Hall, Person
 from uno_sim.engine.luck import one_of
-from uno_sim.engine.names import CHALLENGE, DECLINE, Decision, Event, Step
+from uno_sim.engine.names import Decision, Event, Step
 from uno_sim.engine.rulebook import seat_after
 from uno_sim.engine.state import HISTORY, Game
 from uno_sim.machine.primitives import address_of, call, loaded, lowest_bit, rarely, select
@@ -18,7 +19,16 @@ _AFTER = {
     Decision.NAME_COLOUR: (Step.NAME_COLOUR, Step.IDLE),
     Decision.SWAP: (Step.SWAP_HANDS, Step.IDLE),
 }
-_AFTER_CHOOSING, _AFTER_DECLINING = map(Lookup, zip(*_AFTER.values(), strict=True))
+
+
+def _step_after(decision: Decision, choice: int) -> Step:
+    chosen, declined = _AFTER[decision]
+    if chosen == Step.LAY and NUMBERS.bits >> choice & 1:
+        return Step.LAY_NUMBER
+    return {DECLINE_CODE: declined, CHALLENGE_CODE: Step.CHALLENGE}.get(choice, chosen)
+
+
+_STEP_AFTER = Lookup(_step_after(each, choice) for each in Decision for choice in range(CODES))
 
 
 def ask(hall: Hall, game: Game, decision: int, seat: int, legal: int) -> int:
@@ -40,14 +50,13 @@ def accept(hall: Hall, game: Game, decision: int, answer: int) -> int:
         return Step.IDLE
     chosen = one_of(game.lucks[game.asked], answer)
     observe(hall, game, Event.CHOSE, game.asked, lowest_bit(chosen))
-    challenges = (decision == Decision.ANSWER_DRAW) & (chosen == CHALLENGE)
-    return select(challenges, Step.CHALLENGE, _choose(game, decision, chosen))
+    return _choose(game, decision, chosen)
 
 
 def _choose(game: Game, decision: int, chosen: int) -> int:
     """`chosen` is a set of one choice."""
-    game.choice = lowest_bit(chosen)
-    return select(chosen == DECLINE, loaded(_AFTER_DECLINING[decision]), _AFTER_CHOOSING[decision])
+    choice = game.choice = lowest_bit(chosen)
+    return loaded(_STEP_AFTER[decision * CODES + choice])
 
 
 def carry_on(hall: Hall, game: Game) -> int:

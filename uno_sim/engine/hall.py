@@ -68,12 +68,14 @@ class Hall(Frozen):
     anyone_forgets: bool = flag
     anyone_slips: bool = flag
     keeps_notes: bool = flag  # see `notes`
+    keeps_shown: bool = flag  # and only with notes
     keeps_history: bool = flag  # and always with an observer
     desks: Row[Desk] = pointer(Desk)
     bays: Row[Bay] = pointer(Bay)
     bay_count: int = i64
     quorum: int = i64  # a bay is left once so many of its games wait for answers from outside
     first_game: int = i64  # an address
+    stride: int = i64  # from one game's address to the next
     width: int = i64
 
     # The schedule.

@@ -26,6 +26,7 @@ class Step(IntEnum):
     # What follows a choice.
     ACCEPT_ANSWER = auto()
     LAY = auto()
+    LAY_NUMBER = auto()  # the same, where it is a number that is laid
     DRAW = auto()
     CARRY_ON = auto()
     NAME_COLOUR = auto()

@@ -47,6 +47,6 @@ def note_named(hall: Hall, game: Game) -> None:
 
 
 def show_hand(hall: Hall, game: Game, hand: Hand, watcher: int) -> None:
-    if hall.keeps_notes:
+    if hall.keeps_shown:
         hand.watchers |= 1 << watcher
         copy_bytes(game.shown[hand.dealt_to][watcher], hand.counts, KINDS)

@@ -5,24 +5,32 @@ from uno_sim.engine.hall import Hall
 from uno_sim.engine.luck import happens, one_of
 from uno_sim.engine.names import DECLINE, Decision, Event, Step
 from uno_sim.engine.state import Game
-from uno_sim.machine.primitives import lowest_bit, select
+from uno_sim.machine.primitives import loaded, lowest_bit, rarely, select
 
 MAX_JUMP_INS = 1000
 _LOSES_TURN = 1 << Step.SKIP | 1 << Step.FACE_DRAW
 
 
 def open_race(hall: Hall, game: Game) -> int:
-    game.racers, game.in_time = may_race(hall, game), 0
-    if game.racers:
-        return _ask_next_racer(hall, game)
+    if rarely(_held_by_anyone(hall, game) >> game.top & 1):
+        game.racers, game.in_time = may_race(hall, game), 0
+        if game.racers:
+            return _ask_next_racer(hall, game)
     return carry_on(hall, game)
+
+
+def _held_by_anyone(hall: Hall, game: Game) -> int:
+    cards = game.seats[0].hand.kinds | game.seats[1].hand.kinds
+    for seat in range(2, hall.book.seats):
+        cards |= loaded(game.seats[seat].hand.kinds)
+    return cards
 
 
 def may_race(hall: Hall, game: Game) -> int:
     """A bit for each seat that may enter."""
     seats = 0
     for seat in range(hall.book.seats):
-        seats |= (game.seats[seat].hand.kinds >> game.top & 1) << seat
+        seats |= (loaded(game.seats[seat].hand.kinds) >> game.top & 1) << seat
     seats &= ~select(hall.book.options.doubles, 0, 1 << game.mover)
     seats &= ~select(game.to_do & _LOSES_TURN, 0, 1 << next_seat(hall, game))
     return select(game.tallies.laid_by[Decision.JUMP_IN] < MAX_JUMP_INS, seats, 0)

@@ -13,7 +13,7 @@ from uno_sim.engine import dealing, laying, racing, scoring, stacking, turns
 from uno_sim.engine.flow import accept_answer, carry_on
 from uno_sim.engine.hall import LANES, Bay, Desk, Hall
 from uno_sim.engine.names import STEPS, Step
-from uno_sim.engine.state import GAME_SIZE, Game
+from uno_sim.engine.state import Game
 from uno_sim.machine.primitives import (
     address_of,
     at,
@@ -64,23 +64,31 @@ def _play_round(hall: Hall, bay: Bay) -> None:
     _sweep(hall, bay, Step.ACCEPT_ANSWER, accept_answer)
     if hall.run.rounds % _ROUNDS_TO_A_DEAL == 0 or hall.bay_count > 1:
         _between_games(hall, bay)
-    _take_effect(hall, bay)
-    for _ in range(_TURNS_TO_A_ROUND):
-        # The same source twice: in the first copy, the compiler knows that the rare cases are off.
-        if _has_no_rare_option(hall):
-            _take_turns(hall, bay)
-        else:
-            _take_turns(hall, bay)
-        _consult_desks(hall, bay)
+    # The same source twice: in the first copy, the compiler knows that the rare cases are off.
+    if _has_no_rare_option(hall):
+        _play_on(hall, bay)
+    else:
+        _play_on(hall, bay)
     hall.run.rounds += 1
 
 
+def _play_on(hall: Hall, bay: Bay) -> None:
+    _take_effect(hall, bay)
+    for _ in range(_TURNS_TO_A_ROUND):
+        _take_turns(hall, bay)
+        _consult_desks(hall, bay)
+
+
 def _has_no_rare_option(hall: Hall) -> bool:
-    """Both presets have none, with or without stacking, jump-ins, doubles and seven-zero."""
+    """Both presets have none, whatever the stacking, jump-ins, doubles and seven-zero.
+
+    Keeping a record for a strategy or an observer counts as one.
+    """
     options = hall.book.options
     return not (
         hall.observer
         or hall.keeps_history
+        or hall.keeps_notes
         or hall.anyone_slips
         or hall.anyone_forgets
         or options.draw_four == DrawFour.RESTRICTED
@@ -91,13 +99,22 @@ def _has_no_rare_option(hall: Hall) -> bool:
 
 def _take_turns(hall: Hall, bay: Bay) -> None:
     _sweep(hall, bay, Step.RUN_RACE, racing.run_race)
-    _sweep(hall, bay, Step.LAY, laying.lay)
+    _sweep(hall, bay, Step.LAY_NUMBER, _lay_and_go_on)
     _sweep(hall, bay, Step.OPEN_RACE, racing.open_race)
     _sweep(hall, bay, Step.NEXT_TURN, turns.next_turn)
     _sweep(hall, bay, Step.DRAW, turns.draw)
 
 
+def _lay_and_go_on(hall: Hall, game: Game) -> int:
+    """The same steps follow nearly every number, so they need not wait for their own sweeps."""
+    step = laying.lay(hall, game)
+    if step == Step.OPEN_RACE:
+        step = racing.open_race(hall, game)
+    return turns.next_turn(hall, game) if step == Step.NEXT_TURN else step
+
+
 def _take_effect(hall: Hall, bay: Bay) -> None:
+    _sweep(hall, bay, Step.LAY, laying.lay)
     _sweep(hall, bay, Step.NAME_COLOUR, laying.name_colour)
     _sweep(hall, bay, Step.SWAP_HANDS, laying.swap_hands)
     _sweep(hall, bay, Step.OFFER_DOUBLE, laying.offer_double)
@@ -130,14 +147,14 @@ def sweep(hall: Hall, lanes: int, step: Callable[..., int], context: Any) -> Non
 
     It finds each game one pass ahead, so that the processor need not wait for the address.
     """
-    bay, first = hall.bays[hall.run.bay], hall.first_game + hall.run.bay * LANES * GAME_SIZE
+    bay, first = hall.bays[hall.run.bay], hall.first_game + hall.run.bay * LANES * hall.stride
     next_lane = lowest_bit(lanes)
-    next_address = first + next_lane * GAME_SIZE
+    next_address = first + next_lane * hall.stride
     while lanes:
         lane, address = next_lane, next_address
         lanes &= lanes - 1
         next_lane = lowest_bit(lanes)
-        next_address = loaded(first + next_lane * GAME_SIZE)
+        next_address = loaded(first + next_lane * hall.stride)
         bay.waiting_for[lane] = step(context, at(Game, address))
 
 

@@ -99,12 +99,19 @@ class Game(Record):
     pile: Row[int] = row(u8, MAX_CARDS)  # in no order: each draw picks at random
     sitting: int = i64
     serial: int = i64  # differs for each game at a table, so that strategies' memory can be reset
-    _to_a_line = padding(16)
-    seats: Row[Seat] = row(Seat, MAX_SEATS)
     totals: Row[int] = row(i32, MAX_SEATS)
+    _to_a_line = padding(40)
+    seats: Row[Seat] = row(Seat, MAX_SEATS)
     history: Row[Happening] = row(Happening, HISTORY)  # a ring of the latest public events
     # [hand.dealt_to][watcher][card]: copies that the watcher has seen there and not seen laid.
     shown: Row[Row[Row[int]]] = row(row(row(u8, KINDS), MAX_SEATS), MAX_SEATS)
+    _to_an_odd_line = padding(104)
 
 
-GAME_SIZE = size_of(Game)
+def stride_for(seats: int, whole: bool) -> int:
+    """The bytes to give each game of a batch. Unless `whole`, they end with its last seat.
+
+    Games that lie close together need fewer pages, of which a processor keeps only some 64 at hand.
+    Either way it is an odd number of lines, which spreads them over the cache.
+    """
+    return size_of(Game) if whole else vars(Game)["seats"].offset + seats * size_of(Seat)

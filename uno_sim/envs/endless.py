@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from uno_sim.contract.gathering import Words
 from uno_sim.engine.names import Step
 from uno_sim.machine.primitives import address_of
-from uno_sim.machine.records import column
 from uno_sim.playing.schedule import Player, Schedule
 from uno_sim.playing.table import Question, Table
 from uno_sim.rules import Rules
@@ -25,10 +24,10 @@ class EndlessTable(Table):
         if all(player.strategy is None for player in players):
             self.hall.keeps_history = False  # no observation reads it
         self._needs_python = any(clerk.interpreted for clerk in self._clerks)
-        self._numbers = column(self.slots.games, "number")
-        self._dealers = column(self.slots.games, "dealer")
-        self._totals = column(self.slots.games, "totals")
-        slots = column(self.slots.games, "sitting")[:] = np.arange(self.hall.width)
+        self._numbers = self.slots.column("number")
+        self._dealers = self.slots.column("dealer")
+        self._totals = self.slots.column("totals")
+        slots = self.slots.column("sitting")[:] = np.arange(self.hall.width)
         self.hall.run.next_sitting = self.hall.sittings
         self.sit_again(slots, schedule.block, schedule.seating)
 

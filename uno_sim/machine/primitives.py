@@ -51,7 +51,8 @@ def select(condition: Any, if_true: Value, if_false: Value) -> Value:
 def loaded(number: int) -> int:
     """The number, in a register from here on.
 
-    LLVM would otherwise put off working it out, or turn a `select` of it back into a branch.
+    LLVM would otherwise put off working it out, turn a `select` of it back into a branch, or make
+    vectors of a loop that is too short for them.
     """
     return number
 

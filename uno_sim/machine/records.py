@@ -119,11 +119,14 @@ def allocate(record: type[Record], count: int) -> Any:
     return row(record, count).from_buffer(memory, -memory.ctypes.data % CACHE_LINE)
 
 
-def column(records: Any, field: str) -> NDArray[Any]:
-    """One field of every record in a row, as an array over the same memory."""
+def column(records: Any, field: str, stride: int = 0) -> NDArray[Any]:
+    """One field of every record in a row, as an array over the same memory.
+
+    `stride` is for records that overlap, and so lie closer together than their size.
+    """
     record = records._type_
     dtype = np.dtype(dict(record._fields_)[field])
-    offset, stride = getattr(record, field).offset, ctypes.sizeof(record)
+    offset, stride = getattr(record, field).offset, stride or ctypes.sizeof(record)
     return np.ndarray(len(records), dtype, memoryview(records).cast("B"), offset, (stride,))
 
 

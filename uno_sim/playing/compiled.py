@@ -21,7 +21,7 @@ from uno_sim.engine.hall import Desk, Hall
 from uno_sim.engine.names import Decision
 from uno_sim.engine.notes import NOTED
 from uno_sim.engine.scheduler import sweep
-from uno_sim.engine.state import GAME_SIZE, Game
+from uno_sim.engine.state import Game
 from uno_sim.errors import StrategyError
 from uno_sim.machine import records
 from uno_sim.machine.native import Entry, compiler_is_off, entry_point
@@ -63,6 +63,7 @@ class Compiled:
         read = names_mentioned(self._body) | used
         read |= names_reached([vars(View)[name] for name in read & vars(View).keys()], vars(View))
         self.reads_history = not read.isdisjoint({"history", "getattr"})
+        self.reads_shown = not read.isdisjoint({"shown", "getattr"})
         self.reads_notes = not read.isdisjoint({*NOTED, "getattr"})
         self._name = type(strategy).__name__
         self._what = "the default decisions" if type(strategy) is Strategy else self._name
@@ -113,7 +114,7 @@ def _desk_loop(decision: Decision, answer: Answerer, self_class: Any, remembers:
         hall.run.answering = address_of(game)
         memory = fresh = at(memory_record, desk.memories)
         if remembers:
-            slot = (address_of(game) - hall.first_game) // GAME_SIZE
+            slot = (address_of(game) - hall.first_game) // hall.stride
             index = 1 + slot * hall.book.seats + game.asked
             memory = at(memory_record, desk.memories + index * size_of(fresh))
             if memory._serial != game.serial:

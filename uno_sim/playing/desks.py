@@ -37,6 +37,17 @@ def runs_compiled(player: Player) -> bool:
     return isinstance(strategy, Strategy) and wants_compiling(strategy, player.compiled)
 
 
+def keep_what_is_read(hall: Hall, players: Sequence[Player], observed: bool) -> None:
+    if observed or not all(map(runs_compiled, players)):
+        # Nobody can tell beforehand what Python code will read.
+        hall.keeps_notes = hall.keeps_shown = hall.keeps_history = True
+        return
+    for code in (compiled(player.strategy) for player in players if player.strategy):
+        hall.keeps_notes |= code.reads_notes
+        hall.keeps_shown |= code.reads_shown
+        hall.keeps_history |= code.reads_history
+
+
 def open_desks(hall: Hall, slots: Slots, players: Sequence[Player], timed: bool) -> list[Clerk]:
     """Sends each player's decisions to a desk: its own, or the one that has the default."""
     clerks = _clerks_of(_DEFAULTS, EVERYBODY, list(Decision), hall, slots)
@@ -68,8 +79,6 @@ def _clerks_of(
         interpreted = form(player.strategy, slots)
         return [Clerk(index, decision, Desk(), interpreted) for decision in decisions]
     code = compiled(player.strategy)
-    hall.keeps_notes |= code.reads_notes
-    hall.keeps_history |= code.reads_history
     memories = code.memories(hall.width * hall.book.seats)
     shared = {"at_once": True, "params": address_of(code.params), "memories": address_of(memories)}
     desks = {each: Desk(answerer=code.entry(each, player.name), **shared) for each in decisions}

@@ -11,7 +11,7 @@ from uno_sim.engine.names import NOBODY, Decision, Event
 from uno_sim.engine.scoring import row_for
 from uno_sim.engine.state import MAX_CARDS, Game
 from uno_sim.machine.native import entry_point
-from uno_sim.machine.primitives import at, clear, count_bits, select, size_of
+from uno_sim.machine.primitives import at, clear, count_bits, select
 from uno_sim.machine.records import Record, Row, allocate, i32, point_to, pointer, row
 from uno_sim.playing.schedule import Games, Player, Schedule
 from uno_sim.playing.table import Hook, Table
@@ -44,7 +44,7 @@ class _Ledger(Record):
 def _observe(hall_address: int, game_address: int) -> int:
     hall, game = at(Hall, hall_address), at(Game, game_address)
     ledger, happening = at(_Ledger, hall.observer_data), hall.run.happening
-    story = ledger.stories[(game_address - hall.first_game) // size_of(game)]
+    story = ledger.stories[(game_address - hall.first_game) // hall.stride]
     _follow(story, hall, game, happening.event, happening.seat, happening.value)
     return 0
 

@@ -16,7 +16,7 @@ from uno_sim.engine.scoring import COLUMNS, COUNTED
 from uno_sim.machine.native import RAISED, entry_point
 from uno_sim.machine.primitives import address_of, call
 from uno_sim.machine.records import Record, allocate, point_to
-from uno_sim.playing.desks import EVERYBODY, Clerk, open_desks, runs_compiled
+from uno_sim.playing.desks import EVERYBODY, Clerk, keep_what_is_read, open_desks, runs_compiled
 from uno_sim.playing.schedule import Games, Player, Schedule
 from uno_sim.playing.slots import Slots
 from uno_sim.rules import Rules
@@ -90,8 +90,7 @@ class Table:
         all_compiled = all(map(runs_compiled, players))
         width = max(1, min(width or (NARROW if all_compiled and not timed else WIDE), sittings))
         self.hall = Hall(book=write_rulebook(rules, seats, schedule.matches), width=width)
-        # Nobody can tell beforehand what Python code will read.
-        self.hall.keeps_notes = self.hall.keeps_history = bool(observer) or not all_compiled
+        keep_what_is_read(self.hall, players, observed=bool(observer))
         self.hall.quorum = LANES if any(each.strategy is None for each in players) else _QUORUM
         self._lay_out_slots()
         self._post_schedule()
@@ -190,9 +189,10 @@ class Table:
 
     def _lay_out_slots(self) -> None:
         hall = self.hall
-        slots = self.slots = Slots(hall.book, hall.width)
+        whole = hall.keeps_shown or hall.keeps_history or bool(self.opener)
+        slots = self.slots = Slots(hall.book, hall.width, whole)
         hall.bays, hall.bay_count = slots.bays, len(slots.bays)
-        hall.first_game = int(slots.addresses[0])
+        hall.first_game, hall.stride = int(slots.addresses[0]), slots.stride
         slots.send(np.arange(hall.width), Step.SIT_DOWN)
 
     def _post_schedule(self) -> None:

@@ -19,7 +19,7 @@ from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
 from uno_sim.loading.installed import built_in_names
 from uno_sim.loading.named import Named
-from uno_sim.machine.primitives import lowest_bit, nth_of
+from uno_sim.machine.primitives import copy_bytes, lowest_bit, nth_of, size_of
 from uno_sim.playing.interpreted import InBatches, OneByOne
 from uno_sim.playing.slots import Slots
 
@@ -92,7 +92,7 @@ def code_chosen(strategy: BaseStrategy, book: Rulebook, game: Game) -> int:
     if game.legal.bit_count() == 1:
         return lowest_bit(game.legal)
     decision, slots = Decision(game.decision), Slots(book, 1)
-    slots.games[0] = game
+    copy_bytes(slots.games[0], game, size_of(game))
     answer = _answer(strategy if makes(strategy, decision) else _DEFAULTS, decision, slots)
     if not answer or answer & ~game.legal:
         name = type(strategy).__name__

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim.cards import CHALLENGE_CODE, CODES
+from uno_sim.cards import CODES
 from uno_sim.engine.dealing import take_seats
 from uno_sim.engine.flow import ask
 from uno_sim.engine.hall import Hall
@@ -16,7 +16,7 @@ from uno_sim.engine.luck import Stream, derive
 from uno_sim.engine.names import DECLINE, NO_DECISION, Decision, Event, Step
 from uno_sim.engine.state import MAX_CARDS, Game
 from uno_sim.machine.native import entry_point
-from uno_sim.machine.primitives import address_of, at, call, copy_bytes, select, size_of
+from uno_sim.machine.primitives import address_of, at, call, copy_bytes, size_of
 from uno_sim.machine.records import Record, Row, flag, i64, inline, point_to, pointer, row, u8
 from uno_sim.playing.play import finish
 from uno_sim.playing.schedule import Games, Player, Schedule
@@ -62,8 +62,7 @@ def _open(hall_address: int, game_address: int) -> int:
     if script.redeals:
         deal_out(hall, game, script.hidden, script.deals, deal * script.hidden.places)
     opening = script.openings[sitting - deal * script.opening_count]
-    step = ask(hall, game, game.decision, game.asked, opening)
-    return select(opening == 1 << CHALLENGE_CODE, Step.CHALLENGE, step)
+    return ask(hall, game, game.decision, game.asked, opening)
 
 
 @cache
