@@ -2,9 +2,10 @@
 
 from uno_sim.cards import COLOUR_OF, KINDS
 from uno_sim.engine.hall import Hall
+from uno_sim.engine.rulebook import Options
 from uno_sim.engine.state import Game, Hand
 from uno_sim.machine.primitives import copy_bytes, rarely
-from uno_sim.rules import MAX_SEATS, PlayDrawn
+from uno_sim.rules import MAX_SEATS, DrawFour, PlayDrawn
 
 # The fields of the game's state that are right only with `keeps_notes`.
 NOTED = frozenset(
@@ -44,6 +45,11 @@ def note_drew(hall: Hall, game: Game) -> None:
 def note_named(hall: Hall, game: Game) -> None:
     if hall.keeps_notes:
         game.seats[game.asked].last_named = game.colour
+
+
+def shows_hands(options: Options) -> bool:
+    """Whether any step can call `show_hand`."""
+    return options.seven_zero or options.draw_four == DrawFour.CHALLENGE
 
 
 def show_hand(hall: Hall, game: Game, hand: Hand, watcher: int) -> None:

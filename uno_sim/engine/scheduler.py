@@ -13,7 +13,7 @@ from uno_sim.engine import dealing, laying, racing, scoring, stacking, turns
 from uno_sim.engine.flow import accept_answer, carry_on
 from uno_sim.engine.hall import LANES, Bay, Desk, Hall
 from uno_sim.engine.names import STEPS, Step
-from uno_sim.engine.state import Game
+from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.machine.primitives import (
     address_of,
     at,
@@ -50,7 +50,13 @@ def advance(hall_address: int, rounds: int) -> int:
             hall.run.bay = (hall.run.bay + 1) % hall.bay_count
             if hall.run.bay == 0:
                 return Status.WAITING
+            _fetch_bay(hall)
     return Status.PLAYING
+
+
+def _fetch_bay(hall: Hall) -> None:
+    for slot in range(hall.run.bay * LANES, (hall.run.bay + 1) * LANES):
+        fetch_ahead(at(Game, hall.first_game + slot * hall.stride), hall.book.seats)
 
 
 def _must_wait(hall: Hall, bay: Bay) -> bool:

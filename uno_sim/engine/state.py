@@ -7,8 +7,9 @@ lines of 64 bytes, and the first line of one hand.
 from uno_sim.cards import CODES, DECK_SIZE, KINDS, NO_COLOUR
 from uno_sim.engine.luck import Stream
 from uno_sim.engine.names import WAYS_TO_LAY
-from uno_sim.machine.primitives import size_of
+from uno_sim.machine.primitives import address_of, prefetch, size_of
 from uno_sim.machine.records import (
+    CACHE_LINE,
     Record,
     Row,
     flag,
@@ -115,3 +116,12 @@ def stride_for(seats: int, whole: bool) -> int:
     Either way it is an odd number of lines, which spreads them over the cache.
     """
     return size_of(Game) if whole else vars(Game)["seats"].offset + seats * size_of(Seat)
+
+
+def fetch_ahead(game: Game, seats: int) -> None:
+    """Starts to load what a move touches, for batches that are too wide for the cache."""
+    for line in range(6):  # as far as the end of one deck's pile
+        prefetch(address_of(game) + line * CACHE_LINE)
+    for seat in range(seats):
+        for line in range(3):  # the fourth is padding
+            prefetch(address_of(game.seats[seat]) + line * CACHE_LINE)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from uno_sim.contract.gathering import Words
 from uno_sim.engine.names import Step
 from uno_sim.machine.primitives import address_of
+from uno_sim.playing.desks import keep_what_is_read
 from uno_sim.playing.schedule import Player, Schedule
 from uno_sim.playing.table import Question, Table
 from uno_sim.rules import Rules
@@ -21,8 +22,6 @@ class EndlessTable(Table):
 
     def __init__(self, rules: Rules, players: Sequence[Player], schedule: Schedule) -> None:
         super().__init__(rules, players, schedule, width=len(schedule.block))
-        if all(player.strategy is None for player in players):
-            self.hall.keeps_history = False  # no observation reads it
         self._needs_python = any(clerk.interpreted for clerk in self._clerks)
         self._numbers = self.slots.column("number")
         self._dealers = self.slots.column("dealer")
@@ -42,6 +41,12 @@ class EndlessTable(Table):
     @property
     def over(self) -> NDArray[np.bool_]:
         return self.slots.waiting_for[: self.hall.width] == Step.IDLE
+
+    def _choose_records(self) -> None:
+        """An observation has all that a view has, but for the history."""
+        self.hall.keeps_notes = self.hall.keeps_shown = True
+        opponents = [player for player in self.players if player.strategy]
+        keep_what_is_read(self.hall, opponents, observed=False)
 
     def _answer_in_python(self) -> list[Question] | None:
         """Nobody reads the questions, and listing them takes a tenth of a step."""

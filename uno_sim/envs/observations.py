@@ -12,7 +12,7 @@ from uno_sim.contract.gathering import Words
 from uno_sim.contract.view import View
 from uno_sim.engine.names import DECISIONS
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.engine.state import Game
+from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.envs.actions import ACTION_COUNT, OFFSET_OF, PASS
 from uno_sim.machine.native import entry_point
 from uno_sim.machine.primitives import address_of, at, call, copy_bytes, lowest_bit
@@ -25,6 +25,7 @@ LARGEST = 255  # a larger number reads as this
 
 Observation = dict[str, NDArray[Any]]
 
+_LOOK_AHEAD = 8  # games
 _COLOURS = len(COLOURS)
 _COLOURS_AND_WILDS = _COLOURS + 1
 _COUNTED_RULES = (
@@ -124,6 +125,8 @@ def _entry() -> int:
 def _observe_all(job_address: int, book: int) -> int:
     job = at(_Job, job_address)
     for place in range(job.rows):
+        soon = job.games[min(place + _LOOK_AHEAD, job.rows - 1)]
+        fetch_ahead(at(Game, soon), at(Rulebook, book).seats)
         game = at(Game, job.games[place])
         view, seen = View(at(Rulebook, book), game), at(_Seen, job.features + place * FEATURE_COUNT)
         copy_bytes(seen, at(_Seen, job.blank), FEATURE_COUNT)

@@ -37,6 +37,8 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
         set_up = read_set_up(opponents, seats, seat, rules, traits, matches)
         self._episodes = Episodes(set_up, num_envs)
         self.num_envs = self._episodes.count
+        # The last row, of zeros, is for a winner of -1.
+        self._rewards_by_winner = np.eye(set_up.seats + 1, set_up.seats, dtype=np.float32)
         self.single_observation_space = spaces.observation_space()
         self.single_action_space = spaces.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -53,11 +55,11 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
         episodes = self._episodes
         outcome, seats = episodes.step(actions), episodes.seats
         if episodes.set_up.self_play:
-            won = outcome.winner[:, None] == np.arange(episodes.set_up.seats)
+            rewards = self._rewards_by_winner.take(outcome.winner, axis=0)
         else:
-            won = outcome.winner == seats
+            rewards = (outcome.winner == seats).astype(np.float32)
         ends, info = (outcome.terminated, outcome.truncated), {"illegal": outcome.illegal}
-        return episodes.observe(), won.astype(np.float32), *ends, self._info(seat=seats, **info)
+        return episodes.observe(), rewards, *ends, self._info(seat=seats, **info)
 
     def _info(self, **columns: Any) -> dict[str, Any]:
         """Gymnasium marks under `_NAME` which games have each entry."""

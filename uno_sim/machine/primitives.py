@@ -62,6 +62,10 @@ def rarely(condition: Any) -> bool:
     return bool(condition)
 
 
+def prefetch(address: int) -> None:
+    """Starts to bring that line into the cache. Any address will do, as nothing is read."""
+
+
 def assume(condition: bool) -> None:
     """Tells the compiler something that it could not know."""
     assert condition

@@ -4,6 +4,7 @@ Whatever its width in memory, every integer reads as a Python `int`, or compiled
 """
 
 import ctypes
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
@@ -132,4 +133,9 @@ def column(records: Any, field: str, stride: int = 0) -> NDArray[Any]:
 
 def point_to(array: NDArray[Any]) -> Any:
     """A value for a `pointer` field. The caller has to keep the array alive."""
-    return array.ctypes.data_as(pointer(np.ctypeslib.as_ctypes_type(array.dtype)))
+    return array.ctypes.data_as(_pointer_to(array.dtype))
+
+
+@cache
+def _pointer_to(dtype: np.dtype[Any]) -> Any:
+    return pointer(np.ctypeslib.as_ctypes_type(dtype))

@@ -9,6 +9,7 @@ from uno_sim.contract.batch import BatchStrategy
 from uno_sim.contract.strategy import Strategy
 from uno_sim.engine.hall import Desk, Hall
 from uno_sim.engine.names import STEPS, Decision
+from uno_sim.engine.notes import shows_hands
 from uno_sim.machine.primitives import address_of
 from uno_sim.machine.records import allocate
 from uno_sim.playing.compiled import compiled, wants_compiling
@@ -46,6 +47,7 @@ def keep_what_is_read(hall: Hall, players: Sequence[Player], observed: bool) -> 
         hall.keeps_notes |= code.reads_notes
         hall.keeps_shown |= code.reads_shown
         hall.keeps_history |= code.reads_history
+    hall.keeps_shown &= shows_hands(hall.book.options)
 
 
 def open_desks(hall: Hall, slots: Slots, players: Sequence[Player], timed: bool) -> list[Clerk]:

@@ -90,7 +90,7 @@ class Table:
         all_compiled = all(map(runs_compiled, players))
         width = max(1, min(width or (NARROW if all_compiled and not timed else WIDE), sittings))
         self.hall = Hall(book=write_rulebook(rules, seats, schedule.matches), width=width)
-        keep_what_is_read(self.hall, players, observed=bool(observer))
+        self._choose_records()
         self.hall.quorum = LANES if any(each.strategy is None for each in players) else _QUORUM
         self._lay_out_slots()
         self._post_schedule()
@@ -186,6 +186,9 @@ class Table:
         if clerk.player != EVERYBODY:
             self.seconds[clerk.player] += time.perf_counter() - start
             self.decisions[clerk.player] += len(question.slots)
+
+    def _choose_records(self) -> None:
+        keep_what_is_read(self.hall, self.players, observed=bool(self.observer))
 
     def _lay_out_slots(self) -> None:
         hall = self.hall

@@ -112,6 +112,14 @@ def _assume(context: Any, builder: Any, sig: Any, condition: Any) -> Any:
     return context.get_dummy_value()
 
 
+@twin_of(primitives.prefetch, lambda _: types.none(int64))
+def _prefetch(context: Any, builder: Any, sig: Any, address: Any) -> Any:
+    to_read, keep_close, as_data = map(ir.IntType(32), (0, 3, 1))
+    line = builder.inttoptr(address, ADDRESS)
+    llvm_call(builder, "llvm.prefetch.p0", ir.VoidType(), line, to_read, keep_close, as_data)
+    return context.get_dummy_value()
+
+
 def _vector_at(builder: Any, address: Any) -> Any:
     narrow = ir.VectorType(BYTE, LANES)
     return builder.load(builder.bitcast(address, narrow.as_pointer()), align=1, typ=narrow)
