@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import uno_sim
-from uno_sim import ALL_CARDS, BatchStrategy, Strategy, View
+from uno_sim import ALL_CARDS, CHALLENGE, DRAW, BatchStrategy, Strategy, View
 
 RULES = {"jump_in": "all", "draw_four": "challenge", "seven_zero": True, "target": 80}
 EVERYTHING = {
@@ -62,9 +62,9 @@ def reader(expression, base=Strategy):
     return type("Reader", (base,), {"score": scope["score"]})
 
 
-def games_of(strategy, compiled=False):
+def games_of(strategy, compiled=False, rules=RULES):
     players = [{"strategy": strategy, "compiled": compiled}]
-    return uno_sim.simulate(players, seats=3, rules=RULES, matches=9, jobs=1).games
+    return uno_sim.simulate(players, seats=3, rules=rules, matches=9, jobs=1).games
 
 
 def test_no_member_is_left_out():
@@ -78,6 +78,18 @@ def test_compiled_code_reads_the_same(name):
     plain = games_of(strategy)
     assert not plain.equals(games_of(reader("0")))
     assert games_of(strategy, compiled=True).equals(plain)
+
+
+@pytest.mark.parametrize("showing", [{"seven_zero": True}, {"draw_four": "challenge"}])
+def test_each_rule_that_shows_a_hand_is_remembered_for_compiled_code(showing):
+    class Challenger(Strategy):
+        def answer_draw(self, view):
+            return CHALLENGE if view.can_challenge else DRAW
+
+    strategy, rules = reader(NOTES["shown"], Challenger), showing | {"stacking": "none"}
+    plain = games_of(strategy, rules=rules)
+    assert not plain.equals(games_of(reader("0", Challenger), rules=rules))
+    assert games_of(strategy, compiled=True, rules=rules).equals(plain)
 
 
 def test_a_batch_reads_the_same():
