@@ -1,6 +1,7 @@
 """The machine twins of `vectors.py`."""
 
 import ctypes
+from math import gcd
 from typing import Any
 
 from llvmlite import ir
@@ -11,7 +12,16 @@ from uno_sim.machine.bridge.instructions import llvm_call, twin_of
 from uno_sim.machine.bridge.memory import BYTE, WORD, RecordPlace
 
 SHORT, INT = ir.IntType(16), ir.IntType(32)
-LANES = 8  # sums in a 256-bit register
+# By the sums that a register holds: the processor's feature, and its multiply-and-add.
+_INSTRUCTIONS = {
+    16: ("+avx512bw", "llvm.x86.avx512.pmaddw.d.512"),
+    8: ("+avx2", "llvm.x86.avx2.pmadd.wd"),
+}
+
+
+def _has_instruction(context: Any, lanes: int) -> bool:
+    features = context.codegen().magic_tuple()[2].split(",")
+    return lanes in _INSTRUCTIONS and _INSTRUCTIONS[lanes][0] in features
 
 
 def _on_stack(builder: Any, record: RecordPlace) -> Any:
@@ -33,7 +43,7 @@ def _blank(context: Any, builder: Any, sig: Any, name: Any) -> Any:
 def _layer(context: Any, builder: Any, sig: Any, *args: Any) -> Any:
     start, inputs, weights, floor = args
     width, depth = (ctypes.sizeof(record.ctype) // 2 for record in sig.args[:2])
-    lanes = LANES if width % LANES == 0 else 1
+    lanes = gcd(width, 16 if _has_instruction(context, 16) else 8)
     matrix = context.make_array(sig.args[2])(context, builder, weights).data
     zero = ir.VectorType(INT, lanes)(None)
     sums = {at: cgutils.alloca_once_value(builder, zero) for at in range(0, width, lanes)}
@@ -55,11 +65,11 @@ def _layer(context: Any, builder: Any, sig: Any, *args: Any) -> Any:
 def _multiply(context: Any, builder: Any, left: Any, right: Any) -> Any:
     """The products of two vectors of shorts, with each two neighbours added."""
     count = left.type.count
-    if count == 2 * LANES and "+avx2" in context.codegen().magic_tuple()[2].split(","):
-        return llvm_call(builder, "llvm.x86.avx2.pmadd.wd", ir.VectorType(INT, LANES), left, right)
+    if _has_instruction(context, lanes := count // 2):
+        return llvm_call(builder, _INSTRUCTIONS[lanes][1], ir.VectorType(INT, lanes), left, right)
     wide = ir.VectorType(INT, count)
     products = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
-    halves = (ir.VectorType(INT, count // 2)(list(range(first, count, 2))) for first in (0, 1))
+    halves = (ir.VectorType(INT, lanes)(list(range(first, count, 2))) for first in (0, 1))
     return builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
 
 
