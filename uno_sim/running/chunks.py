@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
 
 from uno_sim.errors import StrategyError
 from uno_sim.experiment.model import Experiment
@@ -28,6 +31,7 @@ class Played:
 
 
 def play_chunk(experiment: Experiment, as_parquet: bool, chunk: Chunk) -> Played:
+    _keep_freed_memory()
     setting, played = experiment.settings[chunk.setting], Played(chunk)
     kept: list[tuple[Schedule, Games]] = []
 
@@ -49,6 +53,15 @@ def play_chunk(experiment: Experiment, as_parquet: bool, chunk: Chunk) -> Played
 
         return replace(played, parquet=encode(experiment, chunk.setting, kept))
     return replace(played, games=[games for _, games in kept])
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps twice the largest block that it has seen freed, if that was under 32 MiB.
+
+    It would otherwise hand each chunk's arrays back, and have every page zeroed again for the next.
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 def _play_variant(
