@@ -8,7 +8,7 @@ from types import ModuleType
 
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import Bundle
-from uno_sim.loading.classes import check_class, pick, strategies_in
+from uno_sim.loading.classes import check_class, pick
 from uno_sim.loading.importing import import_afresh
 from uno_sim.loading.imports import with_imports
 from uno_sim.loading.source import InFile
@@ -31,10 +31,6 @@ def from_file(path: Path, attribute: str | None) -> InFile:
     )
     source.keep(strategy, path.parent)
     return source
-
-
-def names_in_file(path: Path) -> list[str]:
-    return list(strategies_in(_run(with_imports(path.parent, path.name), path)))
 
 
 def _run(code: Bundle, path: Path) -> ModuleType:
