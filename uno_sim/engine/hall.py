@@ -2,7 +2,8 @@
 
 from uno_sim.engine.names import DECISIONS
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.engine.state import Happening
+from uno_sim.engine.state import Game, Happening
+from uno_sim.machine.primitives import address_of, at
 from uno_sim.machine.records import (
     Frozen,
     Record,
@@ -95,3 +96,11 @@ class Hall(Frozen):
     observer_data: int = i64
     opener: int = i64
     opener_data: int = i64
+
+
+def game_in(hall: Hall, slot: int) -> Game:
+    return at(Game, hall.first_game + slot * hall.stride)
+
+
+def slot_of(hall: Hall, game: Game) -> int:
+    return (address_of(game) - hall.first_game) // hall.stride

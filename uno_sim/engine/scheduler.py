@@ -11,7 +11,7 @@ from typing import Any
 
 from uno_sim.engine import dealing, laying, racing, scoring, stacking, turns
 from uno_sim.engine.flow import accept_answer, carry_on
-from uno_sim.engine.hall import LANES, Bay, Desk, Hall
+from uno_sim.engine.hall import LANES, Bay, Desk, Hall, game_in
 from uno_sim.engine.names import STEPS, Step
 from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.machine.primitives import (
@@ -56,7 +56,7 @@ def advance(hall_address: int, rounds: int) -> int:
 
 def _fetch_bay(hall: Hall) -> None:
     for slot in range(hall.run.bay * LANES, (hall.run.bay + 1) * LANES):
-        fetch_ahead(at(Game, hall.first_game + slot * hall.stride), hall.book.seats)
+        fetch_ahead(game_in(hall, slot), hall.book.seats)
 
 
 def _must_wait(hall: Hall, bay: Bay) -> bool:

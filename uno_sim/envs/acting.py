@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from uno_sim.cards import CHALLENGE_CODE
 from uno_sim.engine.flow import accept
-from uno_sim.engine.hall import LANES, Hall
+from uno_sim.engine.hall import LANES, Hall, game_in
 from uno_sim.engine.names import Step
-from uno_sim.engine.state import Game
 from uno_sim.envs.actions import OFFSET_OF
 from uno_sim.machine.native import entry_point
 from uno_sim.machine.primitives import address_of, at, call, select
@@ -45,7 +44,7 @@ def _act_in_all(hall_address: int, job_address: int) -> int:
         bay, lane = hall.bays[slot // LANES], slot % LANES
         job.illegal[slot] = False
         if bay.waiting_for[lane] > Step.IDLE:
-            game = at(Game, hall.first_game + slot * hall.stride)
+            game = game_in(hall, slot)
             chosen = _bit_of(job.actions[slot] - OFFSET_OF[game.decision]) & game.legal
             job.illegal[slot] = chosen == 0
             answer = select(chosen, chosen, game.legal)

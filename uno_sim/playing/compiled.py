@@ -17,7 +17,7 @@ from uno_sim.contract.base import BaseStrategy
 from uno_sim.contract.strategy import Strategy
 from uno_sim.contract.view import View
 from uno_sim.engine.flow import accept
-from uno_sim.engine.hall import Desk, Hall
+from uno_sim.engine.hall import Desk, Hall, slot_of
 from uno_sim.engine.names import Decision
 from uno_sim.engine.notes import NOTED
 from uno_sim.engine.scheduler import sweep
@@ -114,8 +114,7 @@ def _desk_loop(decision: Decision, answer: Answerer, self_class: Any, remembers:
         hall.run.answering = address_of(game)
         memory = fresh = at(memory_record, desk.memories)
         if remembers:
-            slot = (address_of(game) - hall.first_game) // hall.stride
-            index = 1 + slot * hall.book.seats + game.asked
+            index = 1 + slot_of(hall, game) * hall.book.seats + game.asked
             memory = at(memory_record, desk.memories + index * size_of(fresh))
             if memory._serial != game.serial:
                 copy_bytes(memory, fresh, size_of(fresh))

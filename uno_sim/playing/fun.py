@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from uno_sim.cards import CARD_BITS
-from uno_sim.engine.hall import Hall
+from uno_sim.engine.hall import Hall, slot_of
 from uno_sim.engine.names import NOBODY, Decision, Event
 from uno_sim.engine.scoring import row_for
 from uno_sim.engine.state import MAX_CARDS, Game
@@ -44,7 +44,7 @@ class _Ledger(Record):
 def _observe(hall_address: int, game_address: int) -> int:
     hall, game = at(Hall, hall_address), at(Game, game_address)
     ledger, happening = at(_Ledger, hall.observer_data), hall.run.happening
-    story = ledger.stories[(game_address - hall.first_game) // hall.stride]
+    story = ledger.stories[slot_of(hall, game)]
     _follow(story, hall, game, happening.event, happening.seat, happening.value)
     return 0
 
