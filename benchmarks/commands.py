@@ -13,10 +13,10 @@ from benchmarks.measuring import (
     seconds_of_command,
 )
 from benchmarks.scale import peak_memory
-from uno_sim.experiment.read import read_experiment
-from uno_sim.playing.play import play
-from uno_sim.running import seating
-from uno_sim.running.players import seat_players
+from uno_sim.experiment import seating
+from uno_sim.experiment.config.read import read_experiment
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.play import play
 
 MAIN = HERE.parent / "experiments" / "stacking.yaml"
 

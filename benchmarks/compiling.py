@@ -27,10 +27,10 @@ def main() -> None:
 def compile_and_look() -> None:
     from numba.core.registry import cpu_target
 
+    from uno_sim.jit import cache
     from uno_sim.loading.find import instance_of
-    from uno_sim.machine import native
-    from uno_sim.playing.play import prepare
-    from uno_sim.playing.schedule import Player
+    from uno_sim.simulator.play import prepare
+    from uno_sim.simulator.schedule import Player
 
     def first_time(*names: str) -> float:
         return seconds_of(lambda: prepare([Player(name, instance_of(name)) for name in names]))
@@ -41,7 +41,7 @@ def compile_and_look() -> None:
     print(f"{'the engine and the default decisions':40}{first_time():7.1f} s")
     for name in ("hold_wilds", "heuristic", "learned"):
         print(f"{name:40}{first_time(name):7.1f} s")
-    assembly = "\n".join(each._library.get_asm_str() for each in native._loaded.values())
+    assembly = "\n".join(each._library.get_asm_str() for each in cache._loaded.values())
     for what, sign in SIGNS.items():
         found = Counter(re.findall(rf"^\s+({sign})\s", assembly, re.MULTILINE))
         print(f"{what:40}", ", ".join(f"{n} × {name}" for name, n in found.items()) or "no vectors")

@@ -1,4 +1,4 @@
 """The built-in strategies: one file each, written against the public contract.
 
-`learned` also takes its vector arithmetic from `uno_sim.machine`.
+`learned` also takes its vector arithmetic from `uno_sim.jit`.
 """

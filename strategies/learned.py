@@ -1,10 +1,17 @@
 from uno_sim import CHALLENGE, COLOURS, DRAW, WILDS, Card, Cards, Strategy, View
-from uno_sim.machine.primitives import select
-from uno_sim.machine.vectors import LOWEST, blank, layer
-from uno_sim.strategies import _situation as asked
-from uno_sim.strategies._moves import Move, describe_move
-from uno_sim.strategies._network import Narrow, Score, Weights, Wide, for_playing, read_weights
-from uno_sim.strategies._situation import Notes, Situation, describe_situation
+from uno_sim.jit.intrinsics import select
+from uno_sim.jit.vectors import LOWEST, blank, layer
+from uno_sim.strategies._policy import situation_v1 as asked
+from uno_sim.strategies._policy.moves_v1 import Move, describe_move
+from uno_sim.strategies._policy.network import (
+    Narrow,
+    Score,
+    Weights,
+    Wide,
+    for_playing,
+    read_weights,
+)
+from uno_sim.strategies._policy.situation_v1 import Notes, Situation, describe_situation
 
 # After so many turns it lays what it can and never challenges, so that no habit can stall a game.
 PATIENCE = 600

@@ -7,19 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from uno_sim.errors import InputError
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
-from uno_sim.experiment.read import read_experiment
 from uno_sim.results import Results
-from uno_sim.running.conduct import Run, explaining_stops
-from uno_sim.running.folder import choose_folder, claimed, find_folder
-from uno_sim.running.manifest import new_manifest, read_manifest
-from uno_sim.running.players import all_built_in
-from uno_sim.running.progress import say
-from uno_sim.running.rehearsal import rehearse
-from uno_sim.running.runner import Until
-from uno_sim.running.saving import read_tables
-from uno_sim.running.store import FolderStore
-from uno_sim.running.workers import Workers
+from uno_sim.runner.players import all_built_in, preflight
+from uno_sim.runner.progress import say
+from uno_sim.runner.run import Run, Until, explaining_stops
+from uno_sim.storage.chunks import FolderStore
+from uno_sim.storage.csv_tables import read_tables
+from uno_sim.storage.folder import choose_folder, claimed, find_folder
+from uno_sim.storage.manifest import new_manifest, read_manifest
+from uno_sim.workers.pool import Workers
 
 PathLike = str | os.PathLike[str]
 
@@ -106,7 +104,7 @@ def play_experiment(
     for warning in experiment.warnings:
         say(f"Warning: {warning}")
     if experiment.on_error != "disqualify":
-        rehearse(experiment)  # before a folder is made or cleared
+        preflight(experiment)  # before a folder is made or cleared
     # Only a strategy in another process can be stopped whatever it does.
     isolated = (save or experiment.on_error == "disqualify") and not all_built_in(experiment)
     with Workers(jobs, scheduler, isolated=isolated) as workers:
@@ -115,7 +113,7 @@ def play_experiment(
             return _play_into(
                 None if out is None else Path(out).expanduser(), work, overwrite, report
             )
-        tables, store, played = work.conduct()
+        tables, store, played = work.execute()
         return Results(tables, store, None, played)
 
 
@@ -126,7 +124,7 @@ def _play_into(out: Path | None, work: Run, overwrite: bool, report: bool) -> Re
         say(why)
     with claimed(work.folder, manifest, overwrite) as work.earlier:
         with explaining_stops(work.folder, overwrite):
-            tables, store, played = work.conduct()
+            tables, store, played = work.execute()
             results = Results(tables, store, work.folder, played)
             if report:
                 from uno_sim.report.page import write_report

@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
 from uno_sim.errors import InputError
-from uno_sim.machine.primitives import count_bits, lowest_bit, select
-from uno_sim.machine.records import Code, Handle, Lookup
+from uno_sim.jit.intrinsics import count_bits, lowest_bit, select
+from uno_sim.jit.structs import Code, ConstTable, Handle
 
 RED, YELLOW, GREEN, BLUE, NO_COLOUR = range(5)
 SKIP, REVERSE, DRAW_TWO, WILD, DRAW_FOUR, NO_RANK = range(10, 16)
@@ -22,16 +22,18 @@ CODES = 64
 WILD_CARD, DRAW_FOUR_CARD, DECLINE_CODE, CHALLENGE_CODE = range(52, 56)
 CARD_BITS = (1 << KINDS) - 1
 
-COLOUR_OF = Lookup(min(code // 13, NO_COLOUR) for code in range(CODES))
-RANK_OF = Lookup([*range(13)] * 4 + [WILD, DRAW_FOUR] + [NO_RANK] * (CODES - KINDS))
-POINTS_OF = Lookup((*range(10), 20, 20, 20, 50, 50, 0)[rank] for rank in RANK_OF)
-COPIES_OF = Lookup((1, *[2] * 12, 4, 4, 0)[rank] for rank in RANK_OF)
+COLOUR_OF = ConstTable(min(code // 13, NO_COLOUR) for code in range(CODES))
+RANK_OF = ConstTable([*range(13)] * 4 + [WILD, DRAW_FOUR] + [NO_RANK] * (CODES - KINDS))
+POINTS_OF = ConstTable((*range(10), 20, 20, 20, 50, 50, 0)[rank] for rank in RANK_OF)
+COPIES_OF = ConstTable((1, *[2] * 12, 4, 4, 0)[rank] for rank in RANK_OF)
 DECK_SIZE = sum(COPIES_OF)
 
 
-def _bits_by(attribute: Lookup) -> Lookup:
+def _bits_by(attribute: ConstTable) -> ConstTable:
     values = range(max(attribute) + 1)
-    return Lookup(sum(1 << c for c in range(KINDS) if attribute[c] == value) for value in values)
+    return ConstTable(
+        sum(1 << c for c in range(KINDS) if attribute[c] == value) for value in values
+    )
 
 
 COLOUR_BITS = _bits_by(COLOUR_OF)

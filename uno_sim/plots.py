@@ -9,13 +9,13 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError
 from uno_sim.report import charts, duel_chart, length_chart
 from uno_sim.report.canvas import Chart
 from uno_sim.report.measures import BY_KEY, Measure
 from uno_sim.report.study import Study, Variant
 from uno_sim.report.words import listing, plain
-from uno_sim.running.tables import Tables
 
 __all__ = [
     "effects",

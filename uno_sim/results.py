@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from uno_sim.aggregate import contrasts
+from uno_sim.aggregate.tables import Tables
 from uno_sim.experiment.model import Experiment
-from uno_sim.running import contrasts
-from uno_sim.running.manifest import revive
-from uno_sim.running.store import Store
-from uno_sim.running.tables import Tables
+from uno_sim.storage.chunks import Store
+from uno_sim.storage.manifest import reload
 
 if TYPE_CHECKING:
-    from uno_sim.replays.archive import Archive
     from uno_sim.replays.replay import Replay
-    from uno_sim.running.reading import GameReader
+    from uno_sim.replays.rerun import Archive
+    from uno_sim.storage.game_reader import GameReader
 
 
 class Results(Tables):
@@ -96,17 +96,17 @@ class Results(Tables):
     @cached_property
     def experiment(self) -> Experiment:
         """For replays. For a loaded folder it reads the strategies again, which runs their code."""
-        return self._played or revive(self.manifest)
+        return self._played or reload(self.manifest)
 
     @cached_property
     def _archive(self) -> "Archive":
-        from uno_sim.replays.archive import Archive
+        from uno_sim.replays.rerun import Archive
 
         return Archive(self.manifest, self.experiment, self._store)
 
     @cached_property
     def _reader(self) -> "GameReader":
-        from uno_sim.running.reading import GameReader
+        from uno_sim.storage.game_reader import GameReader
 
         return GameReader(self.manifest, self._store)
 

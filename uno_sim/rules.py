@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from uno_sim import values
+from uno_sim import parse
 from uno_sim.errors import InputError
 
 MIN_SEATS, MAX_SEATS = 2, 10
@@ -102,27 +102,27 @@ class Option(NamedTuple):
 
 
 def _whole(low: int, high: int, help: str) -> Option:
-    return Option(partial(values.whole, low=low, high=high), f"{low:,} to {high:,}", help)
+    return Option(partial(parse.whole, low=low, high=high), f"{low:,} to {high:,}", help)
 
 
 def _choice(choices: Iterable[str], help: str, on: str | None = None) -> Option:
     words = [each.lower() for each in choices]
-    return Option(partial(values.choice, choices=words, on=on), ", ".join(words), help)
+    return Option(partial(parse.choice, choices=words, on=on), ", ".join(words), help)
 
 
 def _flag(help: str) -> Option:
-    return Option(values.flag, "true, false", help)
+    return Option(parse.flag, "true, false", help)
 
 
 def _chance(help: str) -> Option:
-    return Option(values.chance, "0 to 1", help)
+    return Option(parse.chance, "0 to 1", help)
 
 
 def _by_penalty(part: Option) -> Option:
     def read(given: object) -> dict[str, Any]:
         if not isinstance(given, Mapping):
             raise InputError(
-                f"this takes {{NAME: {part.values}}}, or {{}} for none, not {values.shown(given)}."
+                f"this takes {{NAME: {part.values}}}, or {{}} for none, not {parse.shown(given)}."
             )
         parts = {_penalty_name(name): part.read(value) for name, value in given.items()}
         if len(parts) < len(given):
@@ -133,7 +133,7 @@ def _by_penalty(part: Option) -> Option:
 
 
 def _penalty_name(typed: object) -> str:
-    return values.word(values.name(typed))
+    return parse.word(parse.name(typed))
 
 
 OPTIONS = {
@@ -179,7 +179,7 @@ def read_traits(given: Traits | Mapping[str, Any] | None = None) -> Traits:
 
 
 def read_seats(given: object) -> int:
-    return values.whole(given, MIN_SEATS, MAX_SEATS)
+    return parse.whole(given, MIN_SEATS, MAX_SEATS)
 
 
 def check_table(rules: Rules, seats: int) -> None:
@@ -200,7 +200,7 @@ def find_option(
 ) -> tuple[str, Callable[[Any], Any]] | None:
     """The clean spelling of `KEY` or `KEY.NAME` and the reader of its value, if it is an option."""
     head, dot, part = typed.partition(".")
-    option = options.get(key := values.word(head))
+    option = options.get(key := parse.word(head))
     if option and not dot:
         return key, option.read
     if option and option.read_part:
@@ -234,12 +234,12 @@ def fill(defaults: _Filled, keys: Mapping[str, Any]) -> _Filled:
 
 def _read_keys(given: object, options: Mapping[str, Option]) -> dict[str, Any]:
     if not isinstance(given, Mapping | None):
-        raise InputError(f"Expected keys such as {next(iter(options))}, not {values.shown(given)}.")
+        raise InputError(f"Expected keys such as {next(iter(options))}, not {parse.shown(given)}.")
     keys, mistakes = {}, []
     for typed, value in (given or {}).items():
         try:
             if not (found := find_option(str(typed), options)):
-                raise InputError(f"unknown key. {values.suggestion(typed, options)}")
+                raise InputError(f"unknown key. {parse.suggestion(typed, options)}")
             key, read = found
             if key in keys:
                 raise InputError(f"{key} is given twice. Keep one.")

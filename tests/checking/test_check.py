@@ -11,7 +11,7 @@ import uno_sim
 from uno_sim import DRAW, BatchStrategy, Strategy
 from uno_sim.checking.cases import cases
 from uno_sim.cli import cli
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.rules import CHOICES
 
 FEW = {"games": 72}

@@ -5,9 +5,9 @@ from hypothesis import HealthCheck, assume, settings
 from hypothesis import strategies as st
 
 from uno_sim.cards import CARD_BITS, DECK_SIZE
-from uno_sim.engine.names import Decision
-from uno_sim.playing.schedule import Schedule
+from uno_sim.engine.enums import Decision
 from uno_sim.rules import CHOICES, MIN_CARDS_AFTER_DEAL, Rules, Traits
+from uno_sim.simulator.schedule import Schedule
 
 PENALTIES = ("hidden_hand", "talking")
 chances = st.sampled_from([0.0, 1.0, 0.3])
@@ -52,20 +52,20 @@ def rules_and_seats(draw):
     return rules, seats
 
 
-def schedule(seating, sittings, seed=0, matches=False):
+def schedule(seating, episodes, seed=0, matches=False):
     """The same players in the same seats, on a new deal each time."""
-    seats = np.tile(np.array(seating, np.int16), (sittings, 1))
-    return Schedule(seed, np.arange(sittings), np.zeros(sittings, np.int64), seats, matches)
+    seats = np.tile(np.array(seating, np.int16), (episodes, 1))
+    return Schedule(seed, np.arange(episodes), np.zeros(episodes, np.int64), seats, matches)
 
 
 def play_anyhow(table, seed):
     """Makes any legal choice, but mostly lays a card, so that games end."""
-    luck = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     while questions := table.advance():
         for question in questions:
             legal = table.slots.legal[question.slots]
             eagerness = 0.85 if question.decision == Decision.LAY else 0.3
-            eager = (luck.random(len(legal)) < eagerness) & (legal & CARD_BITS != 0)
+            eager = (rng.random(len(legal)) < eagerness) & (legal & CARD_BITS != 0)
             table.answer(question, np.where(eager, legal & CARD_BITS, legal))
     return table.games()
 

@@ -8,9 +8,9 @@ import pytest
 from engine.tables import schedule
 
 from uno_sim.loading.find import find
-from uno_sim.playing.play import play
-from uno_sim.playing.schedule import NOBODY, Player
 from uno_sim.rules import TRAITS, read_rules, read_traits
+from uno_sim.simulator.play import play
+from uno_sim.simulator.schedule import NOBODY, Player
 
 CASES = json.loads((Path(__file__).parents[1] / "expected.json").read_text())["cases"]
 GAMES, MATCHES = 200_000, 20_000
@@ -37,7 +37,7 @@ def samples(experiment):
         **games.figures,
         "unfinished": games.winner == NOBODY,
         "games_per_match": last_games + 1,
-        **{f"win_{seat}": games.sitting_winner == seat for seat in range(len(seating))},
+        **{f"win_{seat}": games.episode_winner == seat for seat in range(len(seating))},
         **{f"points_{seat}": points for seat, points in enumerate(games.points)},
     }
 

@@ -8,9 +8,9 @@ from reference.deck import DRAW_FOUR, DRAW_TWO, REVERSE, SKIP, WILD
 from reference.game import CHALLENGE
 from reference.transcript import Transcript
 
-from uno_sim.playing.schedule import Player
-from uno_sim.playing.table import Table
 from uno_sim.rules import read_rules
+from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.simulator import Simulator
 
 NUMBER = "number"
 # The first questions, as (decision, seat), and then the direction and the draw owed.
@@ -39,7 +39,7 @@ def openings(opening, jump_in="none"):
     """By the kind of card turned up, the questions of each game that it opened."""
     keys = {"draw_four": "challenge", "seven_zero": True, "max_turns": 1, "jump_in": jump_in}
     rules, transcript = read_rules({"opening": opening, **keys}), Transcript()
-    table = Table(rules, [Player("", None)], schedule([0] * 4, 300), observer=transcript.hook)
+    table = Simulator(rules, [Player("", None)], schedule([0] * 4, 300), observer=transcript.hook)
     play_anyhow(table, seed=0)
     found = {}
     for lines in transcript.lines.values():

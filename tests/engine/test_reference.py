@@ -10,35 +10,35 @@ from reference.match import Match
 from reference.transcript import Transcript
 from reference.world import World
 
-from uno_sim.engine.hall import Hall
-from uno_sim.engine.names import Event
+from uno_sim.engine.batch import Batch
+from uno_sim.engine.enums import Event
 from uno_sim.engine.state import Game
+from uno_sim.jit.cache import compiler_is_off, entry_point
+from uno_sim.jit.intrinsics import at
+from uno_sim.jit.structs import Struct, i64
 from uno_sim.loading.find import instance_of
-from uno_sim.machine.native import compiler_is_off, entry_point
-from uno_sim.machine.primitives import at
-from uno_sim.machine.records import Record, i64
-from uno_sim.playing.schedule import COUNTED, NOBODY, Player
-from uno_sim.playing.table import Hook, Table
 from uno_sim.rules import Traits, read_rules
+from uno_sim.simulator.schedule import COUNTED, NOBODY, Player
+from uno_sim.simulator.simulator import Hook, Simulator
 
 seeds = st.integers(0, 2**63 - 1)
 people = st.lists(st.just(Traits()) | traits, min_size=10, max_size=10)
 
 
-def check(rules, seated, sittings, seed, matches=False, first_block=0):
+def check(rules, seated, episodes, seed, matches=False, first_block=0):
     """Plays on the engine and follows on the reference. Returns the engine's transcripts."""
     players = [Player(str(seat), None, person) for seat, person in enumerate(seated)]
     transcript, seats = Transcript(), len(seated)
-    plan = schedule(range(seats), sittings, seed, matches)
+    plan = schedule(range(seats), episodes, seed, matches)
     plan = replace(plan, block=plan.block + first_block)
-    games = play_anyhow(Table(rules, players, plan, observer=transcript.hook), seed)
+    games = play_anyhow(Simulator(rules, players, plan, observer=transcript.hook), seed)
     followed = []
-    for sitting in range(sittings):
-        world = World(transcript.lines[sitting], seated)
+    for episode in range(episodes):
+        world = World(transcript.lines[episode], seated)
         match = Match(rules, seats, world)
         winner = match.play() if matches else match.play_game().winner
         assert not world.lines, "the engine played on"
-        assert games.sitting_winner[sitting] == (NOBODY if winner is None else winner)
+        assert games.episode_winner[episode] == (NOBODY if winner is None else winner)
         followed += match.games
     assert games.winner.tolist() == [NOBODY if g.winner is None else g.winner for g in followed]
     assert games.points.T.tolist() == [game.points() for game in followed]
@@ -86,8 +86,8 @@ def test_a_match_stops_unfinished_after_a_thousand_games():
 
 def test_a_tied_match_plays_on():
     rules = read_rules({"max_turns": 1, "hand_size": 2, "target": 1})
-    sittings = check(rules, [Traits()] * 4, 60, seed=1, matches=True)
-    assert any(sum(line.event == "ENDED" for line in lines) > 1 for lines in sittings)
+    episodes = check(rules, [Traits()] * 4, 60, seed=1, matches=True)
+    assert any(sum(line.event == "ENDED" for line in lines) > 1 for lines in episodes)
 
 
 def test_no_race_is_run_after_the_thousandth_jump_in():
@@ -96,18 +96,18 @@ def test_no_race_is_run_after_the_thousandth_jump_in():
     assert sum(line.event == "JUMPED_IN" for line in lines) == 1000
 
 
-class Deals(Record):
+class Deals(Struct):
     last: int = i64
     repeated: int = i64
 
 
-def note_a_second_deal(hall_address, game_address):
-    hall, game = at(Hall, hall_address), at(Game, game_address)
-    deals = at(Deals, hall.observer_data)
-    if hall.run.happening.event == Event.DEALING:
-        if deals.last == game.sitting:
-            deals.repeated = game.sitting
-        deals.last = game.sitting
+def note_a_second_deal(batch_address, game_address):
+    batch, game = at(Batch, batch_address), at(Game, game_address)
+    deals = at(Deals, batch.observer_data)
+    if batch.run.event.event == Event.DEALING:
+        if deals.last == game.episode:
+            deals.repeated = game.episode
+        deals.last = game.episode
     return 0
 
 
@@ -118,7 +118,7 @@ def test_the_cards_are_dealt_again_if_the_pile_holds_no_number():
     players, deals = [Player("", instance_of("random"))], Deals(-1, -1)
     observer = Hook(entry_point(note_a_second_deal, "a test"), deals)
     for seed in range(100):
-        Table(rules, players, schedule([0] * 7, 100_000, seed), observer=observer).advance()
+        Simulator(rules, players, schedule([0] * 7, 100_000, seed), observer=observer).advance()
         if deals.repeated >= 0:
             break
     (lines,) = check(rules, [Traits()] * 7, 1, seed, first_block=deals.repeated)

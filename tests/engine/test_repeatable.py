@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from uno_sim.loading.find import find
-from uno_sim.playing.play import play
-from uno_sim.playing.schedule import Player
 from uno_sim.rules import Traits, read_rules
+from uno_sim.simulator.play import play
+from uno_sim.simulator.schedule import Player
 
 EVERYTHING = {"stacking": "any", "jump_in": "all", "doubles": True, "seven_zero": True}
 SAMPLE = [

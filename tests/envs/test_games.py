@@ -13,9 +13,9 @@ from uno_sim import ALL_CARDS, COLOURS, NO_COLOUR, InputError, StrategyError
 from uno_sim.envs import ACTION_NAMES, FEATURES, Policy, UnoAECEnv, UnoVectorEnv
 from uno_sim.envs.observations import Observer
 from uno_sim.loading.find import instance_of
-from uno_sim.playing.play import play
-from uno_sim.playing.schedule import Player, Schedule
 from uno_sim.rules import read_rules
+from uno_sim.simulator.play import play
+from uno_sim.simulator.schedule import Player, Schedule
 
 EVERYTHING = {
     "jump_in": "all",
@@ -47,7 +47,7 @@ def by_every_feature(observations):
 
 
 class Fickle(Policy):
-    def act(self, observations, luck):
+    def act(self, observations, rng):
         return by_every_feature(observations)
 
 
@@ -72,7 +72,7 @@ def test_a_policy_plays_the_same_games_at_a_table_as_in_a_batch(opponents, match
 
     players = [Player("agent", Fickle()), Player("other", instance_of("high_first"))]
     schedule = Schedule(0, np.array(blocks), np.zeros(len(blocks), int), np.array(seating), matches)
-    winners = play(read_rules(EVERYTHING), players, schedule).sitting_winner
+    winners = play(read_rules(EVERYTHING), players, schedule).episode_winner
     for winner, places, (reward, seat, truncated) in zip(winners, seating, rewarded, strict=True):
         assert truncated == (winner == -1)
         assert places[seat] == 0
@@ -191,8 +191,8 @@ def test_a_policy_for_another_version_is_refused():
 
 def test_a_policy_that_breaks_the_mask_fails():
     class Rash(Policy):
-        def act(self, observations, luck):
-            return np.full(len(luck), ACTION_NAMES.index("challenge"))
+        def act(self, observations, rng):
+            return np.full(len(rng), ACTION_NAMES.index("challenge"))
 
     with pytest.raises(StrategyError, match="act chose to challenge"):
         uno_sim.simulate([Rash, "random"], games=10, jobs=1)

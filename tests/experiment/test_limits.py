@@ -4,7 +4,7 @@ import pytest
 from experiment.typed import read, refusal, variants
 
 from uno_sim.errors import InputError
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
 
 
 def laughs(opening, closing):

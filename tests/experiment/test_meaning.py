@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from experiment.typed import read, refusal, variants
 
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.rules import PRESETS, Traits
 
 MANUAL = Path(__file__).parents[2] / "docs/experiment-file.md"

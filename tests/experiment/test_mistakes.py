@@ -6,7 +6,7 @@ import pytest
 from experiment.typed import PLAYERS, read, refusal
 
 from uno_sim.errors import InputError
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
 
 MISTAKES = {
     "gmaes: 10": "line 1: gmaes: .*Did you mean 'games'",

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from experiment.typed import read
 
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
 
 CLEAN = """\
 name: Ёж и UNO

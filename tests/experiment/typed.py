@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from uno_sim.errors import InputError
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
 
 PLAYERS = "players: [{strategy: high_first, name: bold}, random]\n"
 

@@ -14,9 +14,9 @@ from loading.submitted import Favours, submission, turns_of, utils_for, write
 import uno_sim
 from uno_sim import InputError, Position, Strategy, parameter
 from uno_sim.cli import cli
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.model import specs_of
 from uno_sim.loading.find import instance_of
-from uno_sim.running.players import specs_of
 from uno_sim.strategies.search import Search
 from uno_sim.tuning.outcome import before_and_after
 

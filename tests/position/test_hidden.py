@@ -14,11 +14,11 @@ from scipy.optimize import linear_sum_assignment
 
 from uno_sim import ALL_CARDS, BLUE, DRAW, GREEN, RED, WILDS, Card, Cards, Position, View
 from uno_sim.cards import CARD_BITS, COPIES_OF, read_cards
-from uno_sim.engine.names import Decision
-from uno_sim.playing.schedule import Player
-from uno_sim.playing.table import Table
-from uno_sim.position.clues import Clues
+from uno_sim.engine.enums import Decision
+from uno_sim.position.inference import Clues
 from uno_sim.rules import Traits, read_rules
+from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.simulator import Simulator
 
 SOME_CARDS = [Cards(ALL_CARDS.bits & 0x1111111111111111 << shift) for shift in range(4)]
 people = st.lists(st.just(Traits()) | traits, min_size=10, max_size=10)
@@ -27,14 +27,14 @@ people = st.lists(st.just(Traits()) | traits, min_size=10, max_size=10)
 def views_in(rules, seated, seed, eager, every):
     """The view at some of the decisions of one game. Eager seats lay whenever they can."""
     players = [Player(str(seat), None, person) for seat, person in enumerate(seated)]
-    table = Table(rules, players, schedule(range(len(seated)), 1, seed))
-    luck = np.random.default_rng(seed)
+    table = Simulator(rules, players, schedule(range(len(seated)), 1, seed))
+    rng = np.random.default_rng(seed)
     while questions := table.advance():
         (question,) = questions
         view, legal = table.slots.views[0], table.slots.legal[question.slots]
-        if luck.integers(every if question.decision == Decision.LAY else 3) == 0:
+        if rng.integers(every if question.decision == Decision.LAY else 3) == 0:
             yield view
-        lays = (eager or luck.random() < 0.7) and view.playable and not view.can_challenge
+        lays = (eager or rng.random() < 0.7) and view.playable and not view.can_challenge
         table.answer(question, legal & CARD_BITS if lays else legal)
 
 

@@ -25,9 +25,9 @@ from uno_sim import (
     memory,
 )
 from uno_sim.cards import NO_COLOUR, read_cards
-from uno_sim.playing.schedule import Player
-from uno_sim.playing.table import Table
-from uno_sim.position.stage import SITTINGS
+from uno_sim.position.rollout import EPISODES
+from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.simulator import Simulator
 
 START = {"hands": ["R5 R5 R+2 B3 W", 3, 6], "top": "R3"}
 
@@ -160,7 +160,7 @@ def described(view):
 @given(rules_and_seats(), st.integers(0, 2**32))
 def test_any_position_that_a_game_reaches_can_be_described(table, seed):
     rules, seats = table
-    playing = Table(rules, [Player("", None)], schedule([0] * seats, 1, seed))
+    playing = Simulator(rules, [Player("", None)], schedule([0] * seats, 1, seed))
     for (question,) in itertools.islice(iter(playing.advance, []), 40):
         view = playing.slots.views[0]
         keys, choices = described(view)
@@ -239,7 +239,7 @@ def test_stepping_and_rolling_out_play_the_same_game():
 
 
 def test_choices_share_their_luck_and_games_do_not():
-    games = SITTINGS + 50
+    games = EPISODES + 50
     endings = Position(**START).roll_out("random", games, choices=["W", "B3", "W"])
     assert (endings.points[0] == endings.points[2]).all()
     assert (endings.points[0] != endings.points[1]).any()

@@ -11,10 +11,10 @@ from reference.deck import COLOURS, Card
 from reference.game import CHALLENGE, DECLINE
 
 from uno_sim import cards
-from uno_sim.engine.hall import Hall
-from uno_sim.engine.names import NOBODY, Decision, Event
+from uno_sim.engine.batch import Batch
+from uno_sim.engine.enums import NOBODY, Decision, Event
 from uno_sim.engine.state import Game
-from uno_sim.playing.table import Hook
+from uno_sim.simulator.simulator import Hook
 
 _CARDS = [
     Card(None if card in cards.WILDS else COLOURS[card.colour], cards.RANK_NAMES[card.rank])
@@ -33,23 +33,23 @@ class Line(NamedTuple):
 
 
 class Transcript:
-    """Give `hook` to a table as its observer, and `lines` fills with a list for each sitting."""
+    """Give `hook` to a table as its observer, and `lines` fills with a list for each episode."""
 
     def __init__(self):
         self.lines = defaultdict(list)
         self._entry = ctypes.CFUNCTYPE(*3 * [ctypes.c_int64])(self._observe)
-        self.hook = Hook(ctypes.cast(self._entry, ctypes.c_void_p).value, Hall())
+        self.hook = Hook(ctypes.cast(self._entry, ctypes.c_void_p).value, Batch())
 
-    def _observe(self, hall_address, game_address):
-        hall, game = Hall.from_address(hall_address), Game.from_address(game_address)
-        line = _line(hall.run.happening, game, hall.book.seats)
+    def _observe(self, batch_address, game_address):
+        batch, game = Batch.from_address(batch_address), Game.from_address(game_address)
+        line = _line(batch.run.event, game, batch.book.seats)
         if (line.value, line.legal) != ("LAY_DRAWN", {DECLINE}):  # a formality of the engine's
-            self.lines[game.sitting].append(line)
+            self.lines[game.episode].append(line)
         return 0
 
 
-def _line(happening, game, seats):
-    event, seat, value = Event(happening.event).name, happening.seat, happening.value
+def _line(event, game, seats):
+    event, seat, value = Event(event.event).name, event.seat, event.value
     if event == "ASKED":
         legal = {_choice(game, seats, code) for code in cards.Cards(game.legal)}
         return Line(event, seat, Decision(value).name, legal, _state(game, seats))

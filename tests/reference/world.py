@@ -8,7 +8,7 @@ from reference.game import DECLINE
 
 class World:
     def __init__(self, lines, traits):
-        """`lines` are one sitting's transcript, and `traits` each seat's."""
+        """`lines` are one episode's transcript, and `traits` each seat's."""
         self.lines, self.traits = deque(lines), traits
         self.game = None
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 from replays.tables import EXPERIMENT
-from running.helpers import run, write_strategy
+from runner.helpers import run, write_strategy
 
 import uno_sim
 from uno_sim import Card, InputError, StrategyError, engine

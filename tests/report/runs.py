@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import uno_sim
 from uno_sim.api import play_experiment
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
 
 PLAYERS = ["hold_wilds", "random"]
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -9,7 +9,7 @@ from scipy import stats
 
 import uno_sim
 from uno_sim.cli import cli
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.loading.installed import built_in_names
 
 FIELD = ["heuristic", "hold_wilds", "high_first", "random"]

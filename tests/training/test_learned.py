@@ -7,12 +7,12 @@ import pytest
 from engine.tables import schedule
 
 import uno_sim
-from uno_sim.engine.names import Decision
+from uno_sim.engine.enums import Decision
 from uno_sim.loading.find import instance_of
-from uno_sim.playing.compiled import compiled
-from uno_sim.playing.play import play
-from uno_sim.playing.schedule import Player
 from uno_sim.rules import read_rules
+from uno_sim.simulator.compiled import compiled
+from uno_sim.simulator.play import play
+from uno_sim.simulator.schedule import Player
 
 KEPT = Path(__file__).with_name("features_1.npz")
 CEILING = {"preset": "official", "opening": "number", "draw_four": "free", "voluntary_draw": False}
@@ -23,9 +23,9 @@ EVERY_DECISION = {"seven_zero": True, "draw_four": "challenge", "voluntary_draw"
 @pytest.mark.parametrize("matches", [False, True])
 def test_plain_python_plays_the_same_games(strategy, matches):
     rules = read_rules(EVERY_DECISION | {"target": 60, "max_turns": 120})
-    sittings = schedule([0] * 4, 6 if matches else 12, matches=matches)
+    episodes = schedule([0] * 4, 6 if matches else 12, matches=matches)
     fast, plain = (
-        play(rules, [Player("it", instance_of(strategy), compiled=how)], sittings)
+        play(rules, [Player("it", instance_of(strategy), compiled=how)], episodes)
         for how in (True, False)
     )
     assert np.array_equal(fast.points, plain.points)

@@ -23,7 +23,7 @@ def made_up_experience(luck, decisions=12):
     )
 
 
-def test_advantages_are_fading_sums_that_stop_at_the_end_of_a_sitting():
+def test_advantages_are_fading_sums_that_stop_at_the_end_of_a_episode():
     luck = np.random.default_rng(1)
     lengths = [1, 3, 70, 2, 1]
     values = luck.random(sum(lengths), np.float32)

@@ -9,10 +9,10 @@ from engine.tables import schedule
 import uno_sim
 from uno_sim import InputError
 from uno_sim.cli import cli
-from uno_sim.playing.play import play
-from uno_sim.playing.schedule import Player
 from uno_sim.rules import Rules
-from uno_sim.strategies._situation import ONE
+from uno_sim.simulator.play import play
+from uno_sim.simulator.schedule import Player
+from uno_sim.strategies._policy.situation_v1 import ONE
 from uno_sim.strategies.learned import Learned
 from uno_sim.training import checkpoints
 from uno_sim.training.experience import Pupil

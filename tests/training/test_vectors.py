@@ -7,23 +7,23 @@ import sys
 import numpy as np
 import pytest
 
-from uno_sim.machine.native import entry_point
-from uno_sim.machine.primitives import address_of, at, call
-from uno_sim.machine.records import Record, i16, inline, ndarray_like, row
-from uno_sim.machine.vectors import HIGHEST, LOWEST, WEIGHT_BITS, in_pairs, layer
+from uno_sim.jit.cache import entry_point
+from uno_sim.jit.intrinsics import address_of, at, call
+from uno_sim.jit.structs import Struct, array, i16, inline, ndarray_like
+from uno_sim.jit.vectors import HIGHEST, LOWEST, WEIGHT_BITS, in_pairs, layer
 
 INPUTS, OUTPUTS = 50, 16
 
 
-class Inputs(Record):
-    units = row(i16, INPUTS)
+class Inputs(Struct):
+    units = array(i16, INPUTS)
 
 
-class Outputs(Record):
-    units = row(i16, OUTPUTS)
+class Outputs(Struct):
+    units = array(i16, OUTPUTS)
 
 
-class Sum(Record):
+class Sum(Struct):
     inputs = inline(Inputs)
     outputs = inline(Outputs)
     weights = ndarray_like(in_pairs(np.zeros((INPUTS, OUTPUTS), np.int16)), writable=False)

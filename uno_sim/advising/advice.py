@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uno_sim import values
+from uno_sim import parse
 from uno_sim.advising.moves import Move, moves_in
 from uno_sim.advising.wording import lines_for
-from uno_sim.analysis.estimates import ALPHA, estimate_from_blocks, holm
-from uno_sim.engine.names import NOBODY
+from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import InputError
-from uno_sim.position.describing import about
+from uno_sim.position.description import about
 from uno_sim.position.position import Position
+from uno_sim.stats.estimates import ALPHA, estimate_from_blocks, holm
 
 MAX_GAMES = 1_000_000
 
@@ -41,11 +41,11 @@ def advise(
     What the seat cannot see is dealt anew for each game, and alike for every move.
     """
     if not isinstance(position, Position):
-        raise InputError(f"advise takes a uno_sim.Position, not {values.shown(position)}.")
+        raise InputError(f"advise takes a uno_sim.Position, not {parse.shown(position)}.")
     if not position.decision:
         raise InputError("the game is over.")
     with about("games"):
-        games = values.whole(games, 2, MAX_GAMES)
+        games = parse.whole(games, 2, MAX_GAMES)
     moves = moves_in(position)
     winners = [
         move.position.roll_out(strategy, games, choices=[move.choice], seed=seed).winner[0]

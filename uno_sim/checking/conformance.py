@@ -12,12 +12,12 @@ from warnings import catch_warnings
 from uno_sim.api import load, run
 from uno_sim.checking.examination import TIME_LIMIT, Examination, Flaw
 from uno_sim.errors import StrategyError
-from uno_sim.experiment.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.model import specs_of
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.report.words import counted, listing, plain
-from uno_sim.running.players import specs_of
-from uno_sim.running.progress import total_sittings
-from uno_sim.running.rehearsal import rehearse
+from uno_sim.runner.players import preflight
+from uno_sim.runner.progress import total_episodes
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +61,7 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
     (spec,) = specs_of(*read.settings)
     try:
         with redirect_stdout(sys.stderr):  # what it prints is no result
-            rehearse(read)
+            preflight(read)
             findings = Examination(spec).findings(games and read.count, read.seed)
     except StrategyError as error:
         return Checked(spec.name, failure=str(error))
@@ -77,11 +77,11 @@ def _check_experiment(subject: Any) -> Checked:
     specs = specs_of(*experiment.settings)
     name = experiment.name if isinstance(subject, Mapping) else str(subject)
     try:
-        rehearse(experiment)
+        preflight(experiment)
     except StrategyError as error:
         return Checked(name, failure=str(error))
     variants = sum(len(setting.variants) for setting in experiment.settings)
-    count = counted(total_sittings(experiment), "match" if experiment.matches else "game")
+    count = counted(total_episodes(experiment), "match" if experiment.matches else "game")
     findings = (
         f"{count} over {counted(variants, 'variant')}",
         f"{'entrants' if experiment.tournament else 'players'}: "

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from uno_sim.checking.cases import CASES, cases
-from uno_sim.contract.batch import BatchStrategy
 from uno_sim.errors import StrategyError
+from uno_sim.experiment import seating
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import PlayerSpec
-from uno_sim.experiment.read import read_experiment
-from uno_sim.playing.schedule import Games
-from uno_sim.playing.table import Table
 from uno_sim.report.words import counted, rough
-from uno_sim.running import seating
-from uno_sim.running.players import seat_players
-from uno_sim.running.watchdog import watched_finish
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.schedule import Games
+from uno_sim.simulator.simulator import Simulator
+from uno_sim.strategy_api.batch import BatchStrategy
+from uno_sim.workers.timeouts import watched_finish
 
 TIME_LIMIT = 10.0  # seconds for a decision
 _ROUNDS = (2, 8, 30)  # games for each case; a slow strategy gets through only the first
@@ -64,7 +64,7 @@ class Examination:
 
     def _try(self, case: dict[str, Any]) -> int:
         games = self._play(case, compiled=False)
-        for width in (width for width in _NARROW if width <= len(games.sitting_winner)):
+        for width in (width for width in _NARROW if width <= len(games.episode_winner)):
             if not _alike(games, self._play(case, compiled=False, width=width)):
                 raise Flaw(_UNREPEATABLE, case)
         if self._compiled and not _alike(games, self._play(case, compiled=True)):
@@ -94,7 +94,9 @@ class Examination:
             for spec in variant.players
         )
         try:
-            return watched_finish(Table(variant.rules, players, schedule, width=width), TIME_LIMIT)
+            return watched_finish(
+                Simulator(variant.rules, players, schedule, width=width), TIME_LIMIT
+            )
         except StrategyError as error:
             raise Flaw(str(error), case, in_a_game=error.block is not None) from None
 

@@ -18,7 +18,7 @@ import click
 
 from uno_sim import __version__
 from uno_sim.errors import InputError, UnoSimError
-from uno_sim.values import suggestion
+from uno_sim.parse import suggestion
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _SHARED_MODULES = {"options"}

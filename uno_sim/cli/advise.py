@@ -7,7 +7,7 @@ import click
 
 from uno_sim.cli.options import Count, read_assignments
 from uno_sim.errors import InputError
-from uno_sim.values import shown, word
+from uno_sim.parse import shown, word
 
 
 @click.command()

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from uno_sim import values
+from uno_sim import parse
 from uno_sim.cli._interrupts import ending_promptly
 from uno_sim.errors import InputError
 
@@ -41,7 +41,7 @@ class Count(click.ParamType):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         try:
-            return values.whole(value, self.low, self.high)
+            return parse.whole(value, self.low, self.high)
         except InputError as error:
             self.fail(str(error), param, ctx)
 
@@ -91,9 +91,9 @@ def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not (key and equals):
-            raise InputError(f"--set takes KEY=VALUE, not {values.shown(assignment)}.")
+            raise InputError(f"--set takes KEY=VALUE, not {parse.shown(assignment)}.")
         if key in found:
-            raise InputError(f"{values.shown(key)} is set twice on the command line. Keep one.")
+            raise InputError(f"{parse.shown(key)} is set twice on the command line. Keep one.")
         found[key] = value
     return found
 

@@ -14,7 +14,7 @@ def command(file: Path, options: PlayOptions) -> None:
     If the run is stopped, the same command goes on from where it was.
     """
     from uno_sim.api import play_experiment
-    from uno_sim.experiment.read import read_experiment
+    from uno_sim.experiment.config.read import read_experiment
 
     read = read_experiment(file, options.overrides, tournament=None)
     click.echo(repr(play_experiment(read, **options.keywords)))

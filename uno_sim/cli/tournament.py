@@ -14,7 +14,7 @@ def command(entrants: tuple[str, ...], options: PlayOptions) -> None:
     some fail, add --set on_error=disqualify.
     """
     from uno_sim.api import play_experiment
-    from uno_sim.experiment.read import read_experiment
+    from uno_sim.experiment.config.read import read_experiment
     from uno_sim.loading.find import is_experiment_file
     from uno_sim.tournaments.tournament import read_entrants
 

@@ -14,9 +14,9 @@ from uno_sim.cards import (
     WILDS,
     Cards,
 )
-from uno_sim.engine.names import DECLINE, Step
+from uno_sim.engine.enums import DECLINE, Step
 from uno_sim.engine.state import MAX_CARDS
-from uno_sim.machine.records import Frozen, Row, flag, i16, i32, i64, inline, row, u8
+from uno_sim.jit.structs import Array, Frozen, array, flag, i16, i32, i64, inline, u8
 from uno_sim.rules import CHOICES, MAX_PENALTIES, MAX_SEATS, Rules, Stacking
 
 _NOTHING = Cards()
@@ -55,15 +55,15 @@ class Rulebook(Frozen):
     options: Options = inline(Options)
     seats: int = i32
     matches: bool = flag
-    seat_at: Row[int] = row(u8, 3 * MAX_SEATS)  # [MAX_SEATS + n] is n modulo the seats
-    sets_off: Row[int] = row(i16, CODES)  # for each card, a bit for each step
+    seat_at: Array[int] = array(u8, 3 * MAX_SEATS)  # [MAX_SEATS + n] is n modulo the seats
+    effects_of: Array[int] = array(i16, CODES)  # for each card, a bit for each step
     doubled: int = i64  # the cards that may be
     free_draw: int = i64  # DECLINE, if a seat that could lay a card may choose that
-    replies: Row[int] = row(i64, 2)
+    replies: Array[int] = array(i64, 2)
     penalty_count: int = i32
-    penalties: Row[int] = row(i32, MAX_PENALTIES)
+    penalties: Array[int] = array(i32, MAX_PENALTIES)
     deck_size: int = i32
-    deck: Row[int] = row(u8, MAX_CARDS)
+    deck: Array[int] = array(u8, MAX_CARDS)
 
 
 def write_rulebook(rules: Rules, seats: int, matches: bool = False) -> Rulebook:
@@ -85,7 +85,7 @@ def write_rulebook(rules: Rules, seats: int, matches: bool = False) -> Rulebook:
             target[index] = value
     for step, cards in _triggers(rules, seats).items():
         for card in cards:
-            book.sets_off[card] |= 1 << step
+            book.effects_of[card] |= 1 << step
     return book
 
 

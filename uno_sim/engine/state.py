@@ -5,13 +5,14 @@ lines of 64 bytes, and the first line of one hand.
 """
 
 from uno_sim.cards import CODES, DECK_SIZE, KINDS, NO_COLOUR
-from uno_sim.engine.luck import Stream
-from uno_sim.engine.names import WAYS_TO_LAY
-from uno_sim.machine.primitives import address_of, prefetch, size_of
-from uno_sim.machine.records import (
+from uno_sim.engine.enums import WAYS_TO_LAY
+from uno_sim.engine.rng import Stream
+from uno_sim.jit.intrinsics import address_of, prefetch, size_of
+from uno_sim.jit.structs import (
     CACHE_LINE,
-    Record,
-    Row,
+    Array,
+    Struct,
+    array,
     flag,
     i8,
     i16,
@@ -19,7 +20,6 @@ from uno_sim.machine.records import (
     i64,
     inline,
     padding,
-    row,
     u8,
 )
 from uno_sim.rules import MAX_DECKS, MAX_SEATS
@@ -28,44 +28,44 @@ MAX_CARDS = MAX_DECKS * DECK_SIZE
 HISTORY = 256  # a power of two
 
 
-class Hand(Record):
+class Hand(Struct):
     """The cards, and what the table knows of them. Both travel together under `seven_zero`."""
 
-    counts: Row[int] = row(u8, KINDS)
+    counts: Array[int] = array(u8, KINDS)
     size: int = i16
     kinds: int = i64  # a bit for each card whose count is not 0
 
     received: int = i32
     # For each colour, the cards received that cannot be in the hand with that colour any more:
     # all up to the last draw on it, and one for each of it laid since.
-    ruled_out: Row[int] = row(i32, NO_COLOUR + 1)
+    ruled_out: Array[int] = array(i32, NO_COLOUR + 1)
     watchers: int = i16  # a bit for each seat that has been shown this hand
     dealt_to: int = i16
 
 
-class Seat(Record):
+class Seat(Struct):
     hand: Hand = inline(Hand)
     last_laid: int = i8
     last_named: int = i8
-    laid: Row[int] = row(i32, NO_COLOUR + 1)  # by colour
-    drew_on: Row[int] = row(i32, NO_COLOUR + 1)  # by colour
+    laid: Array[int] = array(i32, NO_COLOUR + 1)  # by colour
+    drew_on: Array[int] = array(i32, NO_COLOUR + 1)  # by colour
     _to_a_power_of_two = padding(112)
 
 
-class Happening(Record):
+class EventRecord(Struct):
     event: int = u8
     seat: int = i8
     value: int = i16
 
 
-class Tallies(Record):
+class Tallies(Struct):
     turns: int = i32
     cards_drawn: int = i32
-    laid_by: Row[int] = row(i32, WAYS_TO_LAY)  # by decision
+    laid_by: Array[int] = array(i32, WAYS_TO_LAY)  # by decision
     events: int = i32
 
 
-class Game(Record):
+class Game(Struct):
     # The question at hand, as sets with a bit for each choice.
     legal: int = i64
     answer: int = i64
@@ -78,8 +78,8 @@ class Game(Record):
     mover: int = u8  # the seat that play goes on from
     direction: int = i8  # 1 is clockwise
     colour_before: int = u8  # the last wild's
-    pile_luck: Stream = inline(Stream)
-    to_do: int = i16  # a bit for each step that the top card has yet to set off
+    pile_rng: Stream = inline(Stream)
+    pending_effects: int = i16  # a bit for each step that the top card has yet to set off
     pile_size: int = i16
     tallies: Tallies = inline(Tallies)
 
@@ -88,24 +88,24 @@ class Game(Record):
     honest: bool = flag
     winner: int = i8
     dealer: int = i8
-    players: Row[int] = row(i16, MAX_SEATS)
-    lucks: Row[Stream] = row(Stream, MAX_SEATS)  # each seat's strategy's
+    players: Array[int] = array(i16, MAX_SEATS)
+    rngs: Array[Stream] = array(Stream, MAX_SEATS)  # each seat's strategy's
 
-    trait_luck: Stream = inline(Stream)
+    trait_rng: Stream = inline(Stream)
     racers: int = i16  # a bit for each seat yet to be asked
     in_time: int = i16
     number: int = i32  # of the game in its match
 
-    discards: Row[int] = row(u8, CODES)  # counts, with the top card
-    pile: Row[int] = row(u8, MAX_CARDS)  # in no order: each draw picks at random
-    sitting: int = i64
+    discards: Array[int] = array(u8, CODES)  # counts, with the top card
+    pile: Array[int] = array(u8, MAX_CARDS)  # in no order: each draw picks at random
+    episode: int = i64
     serial: int = i64  # differs for each game at a table, so that strategies' memory can be reset
-    totals: Row[int] = row(i32, MAX_SEATS)
+    totals: Array[int] = array(i32, MAX_SEATS)
     _to_a_line = padding(40)
-    seats: Row[Seat] = row(Seat, MAX_SEATS)
-    history: Row[Happening] = row(Happening, HISTORY)  # a ring of the latest public events
+    seats: Array[Seat] = array(Seat, MAX_SEATS)
+    history: Array[EventRecord] = array(EventRecord, HISTORY)  # a ring of the latest public events
     # [hand.dealt_to][watcher][card]: copies that the watcher has seen there and not seen laid.
-    shown: Row[Row[Row[int]]] = row(row(row(u8, KINDS), MAX_SEATS), MAX_SEATS)
+    shown: Array[Array[Array[int]]] = array(array(array(u8, KINDS), MAX_SEATS), MAX_SEATS)
     _to_an_odd_line = padding(104)
 
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from uno_sim.cards import COLOUR_NAMES, COLOURS, DECLINE_CODE, EVERY_CHOICE, KINDS
-from uno_sim.contract.gathering import Words
-from uno_sim.engine.names import Decision
+from uno_sim.engine.enums import Decision
 from uno_sim.errors import InputError
-from uno_sim.machine.records import Lookup
+from uno_sim.jit.structs import ConstTable
 from uno_sim.rules import MAX_SEATS
+from uno_sim.strategy_api.gathering import Words
 
 ACTION_NAMES = (
     *(f"lay {card!r}" for card in EVERY_CHOICE[:KINDS]),
@@ -26,7 +26,7 @@ _STARTS = {
     Decision.SWAP: len(EVERY_CHOICE) + len(COLOURS) - 1,  # there is no swap with seat 0
 }
 # By decision, what to add to the engine's number for a choice to get its action.
-OFFSET_OF = Lookup(_STARTS.get(decision, 0) for decision in Decision)
+OFFSET_OF = ConstTable(_STARTS.get(decision, 0) for decision in Decision)
 
 
 def read_actions(given: Any, games: int) -> Words:

@@ -8,54 +8,54 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.contract.gathering import Words
-from uno_sim.engine.names import Step
-from uno_sim.machine.primitives import address_of
-from uno_sim.playing.desks import keep_what_is_read
-from uno_sim.playing.schedule import Player, Schedule
-from uno_sim.playing.table import Question, Table
+from uno_sim.engine.enums import Step
+from uno_sim.jit.intrinsics import address_of
 from uno_sim.rules import Rules
+from uno_sim.simulator.dispatch import keep_what_is_read
+from uno_sim.simulator.schedule import Player, Schedule
+from uno_sim.simulator.simulator import PendingDecision, Simulator
+from uno_sim.strategy_api.gathering import Words
 
 
-class EndlessTable(Table):
-    """Its schedule has a sitting for each slot, and is rewritten in place."""
+class EndlessSimulator(Simulator):
+    """Its schedule has an episode for each slot, and is rewritten in place."""
 
     def __init__(self, rules: Rules, players: Sequence[Player], schedule: Schedule) -> None:
         super().__init__(rules, players, schedule, width=len(schedule.block))
-        self._needs_python = any(clerk.interpreted for clerk in self._clerks)
+        self._needs_python = any(handler.interpreted for handler in self._handlers)
         self._numbers = self.slots.column("number")
         self._dealers = self.slots.column("dealer")
         self._totals = self.slots.column("totals")
-        slots = self.slots.column("sitting")[:] = np.arange(self.hall.width)
-        self.hall.run.next_sitting = self.hall.sittings
-        self.sit_again(slots, schedule.block, schedule.seating)
+        slots = self.slots.column("episode")[:] = np.arange(self.batch.width)
+        self.batch.run.next_episode = self.batch.episodes
+        self.restart_slots(slots, schedule.block, schedule.seating)
 
-    def sit_again(self, slots: Words, blocks: Words, seating: Any) -> None:
-        """Starts new sittings in slots whose own are over."""
+    def restart_slots(self, slots: Words, blocks: Words, seating: Any) -> None:
+        """Starts new episodes in slots whose own are over."""
         self.schedule.block[slots], self.schedule.seating[slots] = blocks, seating
         self._numbers[slots], self._totals[slots] = 0, 0
-        self._dealers[slots] = self.hall.book.seats - 1
+        self._dealers[slots] = self.batch.book.seats - 1
         self.slots.send(slots, Step.DEAL)
-        self.hall.run.rows = 0  # nothing reads the rows, which would grow without end
+        self.batch.run.rows = 0  # nothing reads the rows, which would grow without end
 
     @property
     def over(self) -> NDArray[np.bool_]:
-        return self.slots.waiting_for[: self.hall.width] == Step.IDLE
+        return self.slots.waiting_for[: self.batch.width] == Step.IDLE
 
     def _choose_records(self) -> None:
         """An observation has all that a view has, but for the history."""
-        self.hall.keeps_notes = self.hall.keeps_shown = True
+        self.batch.keeps_knowledge = self.batch.keeps_shown = True
         opponents = [player for player in self.players if player.strategy]
-        keep_what_is_read(self.hall, opponents, observed=False)
+        keep_what_is_read(self.batch, opponents, observed=False)
 
-    def _answer_in_python(self) -> list[Question] | None:
+    def _answer_in_python(self) -> list[PendingDecision] | None:
         """Nobody reads the questions, and listing them takes a tenth of a step."""
         return super()._answer_in_python() if self._needs_python else []
 
     @property
     def winners(self) -> NDArray[np.int32]:
-        """For each slot whose sitting is over, the seat that won it."""
-        return self._sitting_winner
+        """For each slot whose episode is over, the seat that won it."""
+        return self._episode_winner
 
     def look_from(self, slots: Words, seats: Words) -> None:
         """Turns the views of finished games to these seats, with no question."""

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim import values
-from uno_sim.contract.gathering import Words
+from uno_sim import parse
 from uno_sim.envs.acting import Actor
 from uno_sim.envs.actions import read_actions
-from uno_sim.envs.endless import EndlessTable
+from uno_sim.envs.endless import EndlessSimulator
 from uno_sim.envs.observations import Observation, Observer
 from uno_sim.errors import InputError
-from uno_sim.experiment.read import read_experiment
-from uno_sim.playing.faults import describe, explain
-from uno_sim.playing.schedule import NOBODY, Player, Schedule
-from uno_sim.playing.table import Fault
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.rules import MIN_SEATS, Rules, read_traits
-from uno_sim.running.players import seat_players
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.diagnostics import describe, explain
+from uno_sim.simulator.schedule import NOBODY, Player, Schedule
+from uno_sim.simulator.simulator import Fault
+from uno_sim.strategy_api.gathering import Words
 
 Flags = NDArray[np.bool_]
 
@@ -65,7 +65,7 @@ def read_set_up(
 
 def _whole(name: str, given: Any, low: int, high: int) -> int:
     try:
-        return values.whole(given, low, high)
+        return parse.whole(given, low, high)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -97,18 +97,18 @@ class Episodes:
         self._line_up = np.minimum(np.arange(set_up.seats), len(set_up.players) - 1)
         self._homes = np.zeros(self.count, np.int64)  # the agent's seats
         self._ended = np.zeros(self.count, np.bool_)
-        self._current: EndlessTable | None = None
+        self._current: EndlessSimulator | None = None
 
-    def reset(self, luck: np.random.Generator) -> None:
-        self._luck, everyone = luck, np.arange(self.count)
-        blocks, seating = self._new_sittings(everyone)
+    def reset(self, rng: np.random.Generator) -> None:
+        self._luck, everyone = rng, np.arange(self.count)
+        blocks, seating = self._new_episodes(everyone)
         if self._current and self._current.over.all():
-            self._current.sit_again(everyone, blocks, seating)
+            self._current.restart_slots(everyone, blocks, seating)
         else:
             schedule = Schedule(0, blocks, np.zeros_like(blocks), seating, self.set_up.matches)
-            self._current = EndlessTable(self.set_up.rules, self.set_up.players, schedule)
-            self._observer = Observer(self._current.hall.book)
-            self._actor = Actor(self._current.hall)
+            self._current = EndlessSimulator(self.set_up.rules, self.set_up.players, schedule)
+            self._observer = Observer(self._current.batch.book)
+            self._actor = Actor(self._current.batch)
         self._ended = np.zeros(self.count, np.bool_)
         self._advance()
 
@@ -116,7 +116,7 @@ class Episodes:
         table = self._table
         illegal = self._answer(read_actions(actions, self.count))
         if len(again := self._ended.nonzero()[0]):
-            table.sit_again(again, *self._new_sittings(again))
+            table.restart_slots(again, *self._new_episodes(again))
         self._ended = self._advance() & ~self._ended
         winner = np.where(self._ended, table.winners, NOBODY)
         return Outcome(winner, self._ended & (winner == NOBODY), illegal)
@@ -142,12 +142,12 @@ class Episodes:
         return "\n".join([f"seat {self.seats[0]}", *describe(self._table.slots.views[0])])
 
     @property
-    def _table(self) -> EndlessTable:
+    def _table(self) -> EndlessSimulator:
         if self._current is None:
             raise InputError("Call reset first.")
         return self._current
 
-    def _new_sittings(self, slots: Words) -> tuple[Words, Any]:
+    def _new_episodes(self, slots: Words) -> tuple[Words, Any]:
         """Blocks are so many that none is likely to be met twice, or in an experiment."""
         seats, seat = self.set_up.seats, self.set_up.seat
         blocks = self._luck.integers(2**62, size=len(slots))

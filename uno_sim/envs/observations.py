@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.cards import ALL_CARDS, COLOURS, KINDS
-from uno_sim.contract.gathering import Words
-from uno_sim.contract.view import View
-from uno_sim.engine.names import DECISIONS
+from uno_sim.engine.enums import DECISIONS
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.envs.actions import ACTION_COUNT, OFFSET_OF, PASS
-from uno_sim.machine.native import entry_point
-from uno_sim.machine.primitives import address_of, at, call, copy_bytes, lowest_bit
-from uno_sim.machine.records import Frozen, Record, Row, i8, i64, point_to, pointer, row, u8
+from uno_sim.jit.cache import entry_point
+from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, lowest_bit
+from uno_sim.jit.structs import Array, Frozen, Struct, array, i8, i64, point_to, pointer, u8
 from uno_sim.rules import CHOICES, MAX_SEATS
+from uno_sim.strategy_api.gathering import Words
+from uno_sim.strategy_api.view import View
 
 # Raise this whenever a feature or an action changes its place or its meaning.
 OBSERVATION_VERSION = 1
@@ -39,37 +39,37 @@ _COUNTED_RULES = (
 )
 
 
-class _Seen(Record):
+class _Seen(Struct):
     """The features that change in play. Seats are counted as in the view."""
 
-    decision: Row[int] = row(u8, DECISIONS)
-    hand: Row[int] = row(u8, KINDS)
-    playable: Row[int] = row(u8, KINDS)
-    top: Row[int] = row(u8, KINDS)
-    discards: Row[int] = row(u8, KINDS)
-    colour: Row[int] = row(u8, _COLOURS)
-    colour_before: Row[int] = row(u8, _COLOURS)
+    decision: Array[int] = array(u8, DECISIONS)
+    hand: Array[int] = array(u8, KINDS)
+    playable: Array[int] = array(u8, KINDS)
+    top: Array[int] = array(u8, KINDS)
+    discards: Array[int] = array(u8, KINDS)
+    colour: Array[int] = array(u8, _COLOURS)
+    colour_before: Array[int] = array(u8, _COLOURS)
     owed: int = u8
     pile_size: int = u8
     turns: int = u8
-    hand_sizes: Row[int] = row(u8, MAX_SEATS)
-    mover: Row[int] = row(u8, MAX_SEATS)
-    dealer: Row[int] = row(u8, MAX_SEATS)
-    totals: Row[int] = row(u8, MAX_SEATS)
-    named: Row[int] = row(u8, MAX_SEATS * _COLOURS)
-    drew_on: Row[int] = row(u8, MAX_SEATS * _COLOURS)
-    could_hold: Row[int] = row(u8, MAX_SEATS * _COLOURS)
-    laid: Row[int] = row(u8, MAX_SEATS * _COLOURS_AND_WILDS)
-    shown: Row[int] = row(u8, MAX_SEATS * _COLOURS_AND_WILDS)
+    hand_sizes: Array[int] = array(u8, MAX_SEATS)
+    mover: Array[int] = array(u8, MAX_SEATS)
+    dealer: Array[int] = array(u8, MAX_SEATS)
+    totals: Array[int] = array(u8, MAX_SEATS)
+    named: Array[int] = array(u8, MAX_SEATS * _COLOURS)
+    drew_on: Array[int] = array(u8, MAX_SEATS * _COLOURS)
+    could_hold: Array[int] = array(u8, MAX_SEATS * _COLOURS)
+    laid: Array[int] = array(u8, MAX_SEATS * _COLOURS_AND_WILDS)
+    shown: Array[int] = array(u8, MAX_SEATS * _COLOURS_AND_WILDS)
 
 
-class _Mask(Record):
-    legal: Row[int] = row(i8, ACTION_COUNT)
+class _Mask(Struct):
+    legal: Array[int] = array(i8, ACTION_COUNT)
 
 
 class _Job(Frozen):
     rows: int = i64
-    games: Row[int] = pointer(i64)
+    games: Array[int] = pointer(i64)
     blank: int = i64  # an address, as are the next two
     features: int = i64
     masks: int = i64

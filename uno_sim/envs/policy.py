@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from uno_sim.contract.batch import BatchStrategy, Views
 from uno_sim.envs.actions import ACTION_NAMES, OFFSET_OF, read_actions
 from uno_sim.envs.observations import OBSERVATION_VERSION, Observation, Observer
 from uno_sim.errors import InputError
+from uno_sim.strategy_api.batch import BatchStrategy, Views
 
 
 class Policy(BatchStrategy):
@@ -27,7 +27,7 @@ class Policy(BatchStrategy):
                 f" and this uno-sim makes version {OBSERVATION_VERSION}."
             )
 
-    def act(self, observations: Observation, luck: NDArray[np.float64]) -> ArrayLike:
+    def act(self, observations: Observation, rng: NDArray[np.float64]) -> ArrayLike:
         """A legal action for each row of `observations["observation"]` and `["action_mask"]`.
 
         To sample, use `luck`: for each row, a number from 0 up to 1 from its seat's own stream.

@@ -1,1 +1,1 @@
-"""From a file as people type it to the variants that it asks for."""
+"""What is to be played: the variants, the players, and who sits where."""

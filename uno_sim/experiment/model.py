@@ -1,12 +1,13 @@
 """An experiment with every default filled in and every variant worked out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from uno_sim.loading.named import fingerprint_with
+from uno_sim.errors import RunError
+from uno_sim.loading.references import fingerprint_with
 from uno_sim.loading.source import Source
-from uno_sim.rules import Rules, Traits
+from uno_sim.rules import MIN_SEATS, Rules, Traits
 
 Label = str | int | float | bool
 
@@ -65,3 +66,29 @@ class Experiment:
     warnings: tuple[str, ...]
     description: str = ""
     seats_follow_entrants: bool = False  # no seats were given, so disqualifying may shrink a table
+
+
+def specs_of(*settings: Setting) -> list[PlayerSpec]:
+    return [spec for each in settings for variant in each.variants for spec in variant.players]
+
+
+def disqualify(experiment: Experiment, reasons: Mapping[str, str]) -> Experiment:
+    """The tournament as if these entrants had never entered."""
+    if not reasons:
+        return experiment
+    out = {**experiment.unloadable, **reasons}
+    settings = tuple(_without(experiment, setting, out) for setting in experiment.settings)
+    return replace(experiment, settings=settings, unloadable=out)
+
+
+def _without(experiment: Experiment, setting: Setting, out: Mapping[str, str]) -> Setting:
+    variants = tuple(
+        replace(variant, players=tuple(p for p in variant.players if p.name not in out))
+        for variant in setting.variants
+    )
+    left = min(len(variant.players) for variant in variants)
+    if left < MIN_SEATS:
+        listed = "".join(f"\n\n{name}: {reason}" for name, reason in out.items())
+        raise RunError(f"Fewer than two entrants are left to rate. These are disqualified:{listed}")
+    seats = min(setting.seats, left) if experiment.seats_follow_entrants else setting.seats
+    return replace(setting, variants=variants, seats=seats)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from uno_sim import values
+from uno_sim import parse
 from uno_sim.errors import InputError
 
 LONGEST_FOLDER = 100  # characters
@@ -22,10 +22,10 @@ _TABLE_COLUMN = re.compile(
 
 def folder_name(value: object) -> str:
     """An experiment's name, which every system must take as one folder inside `results`."""
-    name = values.name(value, LONGEST_FOLDER)
+    name = parse.name(value, LONGEST_FOLDER)
     if name != (safe := safe_folder_name(name)):
         raise InputError(
-            f"{values.shown(name)} can't name a folder on every system. Try {safe!r}, "
+            f"{parse.shown(name)} can't name a folder on every system. Try {safe!r}, "
             "and choose the place with --out."
         )
     return name
@@ -38,7 +38,7 @@ def safe_folder_name(text: str) -> str:
 
 
 def factor_name(value: object) -> str:
-    name = values.name(value)
+    name = parse.name(value)
     if _TABLE_COLUMN.fullmatch(name.lower()):
         raise InputError(f"the tables already have a column {name!r}. Try '{name}_set'.")
     return name

@@ -4,12 +4,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from uno_sim import values
-from uno_sim.contract.answers import makes
-from uno_sim.contract.base import BaseStrategy
-from uno_sim.engine.names import Decision
+from uno_sim import parse
+from uno_sim.engine.enums import Decision
 from uno_sim.errors import InputError
 from uno_sim.loading.source import StrategyClass
+from uno_sim.strategy_api.answers import makes
+from uno_sim.strategy_api.base import BaseStrategy
 
 
 def is_strategy(value: Any) -> bool:
@@ -30,7 +30,7 @@ def pick(module: ModuleType, attribute: str | None, file: str) -> str:
     found = strategies_in(module)
     if attribute:
         if not is_strategy(vars(module).get(attribute)):
-            fix = values.suggestion(attribute, found) if found else ""
+            fix = parse.suggestion(attribute, found) if found else ""
             raise InputError(f"{file} has no strategy {attribute}. {fix}".strip())
         return attribute
     bases = {base for each in found.values() for base in each.__mro__[1:]}

@@ -3,15 +3,38 @@
 import sys
 import traceback
 from contextlib import redirect_stdout
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import Bundle
 from uno_sim.loading.classes import check_class, pick
-from uno_sim.loading.importing import import_afresh
-from uno_sim.loading.imports import with_imports
-from uno_sim.loading.source import InFile
+from uno_sim.loading.importer import import_afresh, with_imports
+from uno_sim.loading.source import Source, StrategyClass
+
+
+@dataclass(frozen=True, kw_only=True)
+class InFile(Source):
+    bundle: Bundle
+    file: str
+    attribute: str
+
+    def load(self) -> StrategyClass:
+        place = self.bundle.on_disk()
+        if (self.fingerprint, self.reference, place) not in _from_files:
+            self.keep(getattr(import_afresh(self.bundle, self.file, place), self.attribute), place)
+        return _from_files[self.fingerprint, self.reference, place]
+
+    def keep(self, strategy: StrategyClass, place: Path) -> None:
+        _from_files[self.fingerprint, self.reference, place] = strategy
+        file_sources[strategy] = replace(self, params={})
+
+
+# The classes that this process has run a file for, by fingerprint, name and place.
+_from_files: dict[tuple[str, str, Path], StrategyClass] = {}
+
+file_sources: dict[StrategyClass, "InFile"] = {}
 
 
 def from_file(path: Path, attribute: str | None) -> InFile:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from uno_sim import values
-from uno_sim.contract.base import BaseStrategy
-from uno_sim.contract.parameters import FILE
+from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.loading import installed, objects
 from uno_sim.loading.classes import is_strategy
-from uno_sim.loading.files import from_file
-from uno_sim.loading.source import Source, StrategyClass, file_sources
+from uno_sim.loading.files import file_sources, from_file
+from uno_sim.loading.source import Source, StrategyClass
+from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.parameters import FILE
 
 
 def find(strategy: Any, base: Path | None = None) -> Source:
@@ -26,7 +26,7 @@ def find(strategy: Any, base: Path | None = None) -> Source:
     if not isinstance(strategy, str | os.PathLike):
         raise InputError(
             "a strategy is a name, a file or a subclass of uno_sim.Strategy, "
-            f"not {values.shown(strategy)}."
+            f"not {parse.shown(strategy)}."
         )
     text = os.fspath(strategy)
     if file := FILE.fullmatch(text):
@@ -69,21 +69,21 @@ def _from_class(strategy: StrategyClass) -> Source:
 
 
 def _by_name(typed: str, base: Path) -> Source:
-    if (name := values.word(typed)) in installed.built_in_names():
+    if (name := parse.word(typed)) in installed.built_in_names():
         return installed.built_in(name)
     plug_ins = installed.plug_ins()
-    if entry := {values.word(each): entry for each, entry in plug_ins.items()}.get(name):
+    if entry := {parse.word(each): entry for each, entry in plug_ins.items()}.get(name):
         return installed.plug_in(entry)
     known = [*installed.built_in_names(), *plug_ins]
     is_file = os.path.isfile(base / f"{typed}.py")  # noqa: PTH113 (Path's raises on a long name)
-    fix = f"Did you mean '{typed}.py'?" if is_file else values.suggestion(typed, known)
-    raise InputError(f"there is no strategy {values.shown(typed)}. {fix}")
+    fix = f"Did you mean '{typed}.py'?" if is_file else parse.suggestion(typed, known)
+    raise InputError(f"there is no strategy {parse.shown(typed)}. {fix}")
 
 
 def _existing(typed: str, base: Path) -> Path:
     path = Path(os.path.abspath(base / os.path.expanduser(typed)))  # noqa: PTH100, PTH111
     if not os.path.isfile(path):  # noqa: PTH113
-        nearest = values.nearest(path.name, [each.name for each in path.parent.glob("*.*")])
+        nearest = parse.nearest(path.name, [each.name for each in path.parent.glob("*.*")])
         fix = f" Did you mean {nearest!r}?" if nearest else ""
         raise InputError(f"there is no file {path}.{fix}")
     return path

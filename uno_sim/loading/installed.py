@@ -3,20 +3,42 @@
 import importlib
 import inspect
 import pkgutil
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from uno_sim.errors import InputError
+from uno_sim.errors import InputError, RunError
 from uno_sim.loading.bundle import Bundle
 from uno_sim.loading.classes import check_class, is_strategy, pick
-from uno_sim.loading.imports import with_imports
-from uno_sim.loading.source import Installed, StrategyClass
+from uno_sim.loading.importer import with_imports
+from uno_sim.loading.source import Source, StrategyClass
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 BUILT_INS = ENTRY_POINT_GROUP = "uno_sim.strategies"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Installed(Source):
+    """A built-in or a plug-in, which every worker has for itself."""
+
+    module: str
+    attribute: str
+
+    def load(self) -> StrategyClass:
+
+        try:
+            strategy = getattr(importlib.import_module(self.module), self.attribute)
+        except (ImportError, AttributeError) as error:
+            raise RunError(f"{self.name} is not installed on a worker: {error}.") from None
+        if fingerprint_of(strategy) != self.fingerprint:
+            raise RunError(
+                f"A worker has another version of {self.name}. Install the same one everywhere,"
+                " and restart Python and the workers."
+            )
+        return strategy
 
 
 @cache

@@ -1,18 +1,21 @@
 """Strategy classes handed over in Python."""
 
 import hashlib
+import pickle
 import site
 import sys
 import sysconfig
 import threading
+from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
+from typing import Any
 
 from uno_sim.errors import InputError
+from uno_sim.jit.hashing import hash_of
 from uno_sim.loading.bundle import Bundle
 from uno_sim.loading.classes import check_class
-from uno_sim.loading.source import Given, StrategyClass
-from uno_sim.machine.reach import hash_of
+from uno_sim.loading.source import Source, StrategyClass
 
 REFERENCE = "python:"
 
@@ -20,7 +23,35 @@ _latest: dict[str, StrategyClass] = {}  # so that a folder written by this proce
 _pickling = threading.Lock()
 
 
-def from_class(strategy: StrategyClass) -> Given:
+@dataclass(frozen=True, kw_only=True)
+class InlineSource(Source):
+    """A class handed over in Python, as from a notebook's cell. It travels by value."""
+
+    strategy: StrategyClass
+    data: Bundle
+
+    def load(self) -> StrategyClass:
+        if self.data.files:
+            self.strategy._data_folder = self.data.on_disk()
+        return self.strategy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+
+        try:
+            packed = pickled_by_value(self.strategy)
+        except Exception as error:
+            raise InputError(
+                f"{self.name} can't be sent to a worker: {error}. Make what can't be pickled in"
+                " its `prepare` method, or use simulate with jobs=1."
+            ) from None
+        return _unpacked, (packed, {k: v for k, v in vars(self).items() if k != "strategy"})
+
+
+def _unpacked(strategy: bytes, fields: dict[str, Any]) -> InlineSource:
+    return InlineSource(strategy=pickle.loads(strategy), **fields)
+
+
+def from_class(strategy: StrategyClass) -> InlineSource:
     check_class(strategy)
     data = Bundle(str(strategy._source_folder()), {}).plus(strategy.data_files)
     reference = f"{REFERENCE}{strategy.__name__}"
@@ -28,7 +59,7 @@ def from_class(strategy: StrategyClass) -> Given:
     strategy._data_folder = None  # an earlier load may have set it, and it is no part of the code
     home = strategy.__module__.partition(".")[0]
     code = hash_of(strategy, is_fixed=lambda name: _is_library(name, but=home))
-    return Given(
+    return InlineSource(
         name=strategy.__name__,
         reference=reference,
         fingerprint=hashlib.sha256(f"{code}{data.digest}".encode()).hexdigest(),
@@ -37,7 +68,7 @@ def from_class(strategy: StrategyClass) -> Given:
     )
 
 
-def from_reference(reference: str) -> Given:
+def from_reference(reference: str) -> InlineSource:
     if reference not in _latest:
         raise InputError(
             f"{reference.removeprefix(REFERENCE)} was given as a Python class, so there is no file"

@@ -30,7 +30,7 @@ def from_policy(path: Path) -> Trained:
 @lru_cache(maxsize=256)
 def _policy_class(content: bytes, path: str) -> StrategyClass:
     """`learned` with other weights. Under the same name, it shares the same machine code."""
-    from uno_sim.strategies._network import read_weights
+    from uno_sim.strategies._policy.network import read_weights
     from uno_sim.strategies.learned import Learned
 
     weights = read_weights(content, path)

@@ -9,7 +9,7 @@ from typing import Any
 
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import read_file
-from uno_sim.loading.imports import imported_by, parsed
+from uno_sim.loading.importer import imported_by, parsed
 from uno_sim.loading.installed import built_in_names
 
 _DEEPEST = 4  # folders inside one submission

@@ -5,23 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim import values
+from uno_sim import parse
 from uno_sim.cards import CARD_BITS, CODES, COLOUR_NAMES, DECLINE_CODE, Card, Cards, read_colour
-from uno_sim.contract.answers import METHODS, makes, only_scores_cards
-from uno_sim.contract.base import BaseStrategy
-from uno_sim.contract.batch import BatchStrategy
-from uno_sim.contract.strategy import Strategy
-from uno_sim.engine.names import DECLINE, Decision
+from uno_sim.engine.enums import DECLINE, Decision
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError, StrategyError
+from uno_sim.jit.intrinsics import copy_bytes, lowest_bit, nth_of, size_of
 from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
 from uno_sim.loading.installed import built_in_names
-from uno_sim.loading.named import Named
-from uno_sim.machine.primitives import copy_bytes, lowest_bit, nth_of, size_of
-from uno_sim.playing.interpreted import InBatches, OneByOne
-from uno_sim.playing.slots import Slots
+from uno_sim.loading.references import Named
+from uno_sim.simulator.interpreted import InBatches, OneByOne
+from uno_sim.simulator.slots import Slots
+from uno_sim.strategy_api.answers import METHODS, makes, only_scores_cards
+from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.batch import BatchStrategy
+from uno_sim.strategy_api.strategy import Strategy
 
 Choice = Card | bool | int
 _YES_OR_NO = (Decision.LAY_DRAWN, Decision.DOUBLE, Decision.JUMP_IN)
@@ -44,11 +44,11 @@ def code_for(game: Game, choice: Any) -> int:
     if game.decision in _YES_OR_NO:
         if isinstance(choice, Card):
             raise InputError(f"{METHODS[Decision(game.decision)]} takes True or False, not a card.")
-        code = lowest_bit(game.legal & CARD_BITS) if values.flag(choice) else DECLINE_CODE
+        code = lowest_bit(game.legal & CARD_BITS) if parse.flag(choice) else DECLINE_CODE
     elif game.decision == Decision.NAME_COLOUR:
         code = read_colour(choice)
     elif game.decision == Decision.SWAP:
-        code = values.whole(choice)
+        code = parse.whole(choice)
     else:
         code = choice if isinstance(choice, Card) else Card(str(choice))
     if code not in legal_codes(game):

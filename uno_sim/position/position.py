@@ -7,24 +7,24 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim import values
+from uno_sim import parse
 from uno_sim.cards import ALL_CARDS, COLOUR_NAMES, WILDS, Card
-from uno_sim.contract.answers import METHODS
-from uno_sim.contract.strategy import Strategy
-from uno_sim.contract.view import View
-from uno_sim.engine.luck import derive
-from uno_sim.engine.names import NO_DECISION, NOBODY, Decision
+from uno_sim.engine.enums import NO_DECISION, NOBODY, Decision
+from uno_sim.engine.rng import derive
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
 from uno_sim.position import choices as choosing
 from uno_sim.position.choices import Choice
-from uno_sim.position.describing import about, deal_the_rest, lay_out, read_layout
-from uno_sim.position.hidden import Hidden, hidden_from, wiped
+from uno_sim.position.description import about, deal_the_rest, lay_out, read_layout
+from uno_sim.position.determinise import Hidden, hidden_from, wiped
 from uno_sim.position.posing import Moment, pose
 from uno_sim.position.raw import as_array, read_as
+from uno_sim.position.rollout import EPISODES, RolloutSimulator, Stepper, borrowed, dealt
 from uno_sim.position.setting import Setting, for_each_seat, read_people, setting_seen
-from uno_sim.position.stage import SITTINGS, Stage, Stepper, borrowed, dealt
 from uno_sim.rules import MAX_SEATS, MIN_SEATS, Rules, read_rules
+from uno_sim.strategy_api.answers import METHODS
+from uno_sim.strategy_api.strategy import Strategy
+from uno_sim.strategy_api.view import View
 
 _MAX_SEED = 2**63 - 1
 _ANYONE = Strategy()
@@ -87,18 +87,18 @@ class Position:
             raise InputError(f"hands: a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}.")
         with about("traits"):
             setting = Setting(read, read_people(traits, read, seats), matches=totals is not None)
-        game = lay_out(setting.hall, layout)
+        game = lay_out(setting.batch, layout)
         game.dealer, game.tallies.turns = seats - 1, 1
         with about("totals"):
             for seat, total in enumerate(for_each_seat(0 if totals is None else totals, seats)):
-                game.totals[seat] = values.whole(total, 0, 10**9)
-        pose(setting.hall, game, Moment(decision, colour, colour_before, owed, drawn, laid_by))
-        self._start(setting, deal_the_rest(setting.hall, game, layout, _read_seed(seed)), seed)
+                game.totals[seat] = parse.whole(total, 0, 10**9)
+        pose(setting.batch, game, Moment(decision, colour, colour_before, owed, drawn, laid_by))
+        self._start(setting, deal_the_rest(setting.batch, game, layout, _read_seed(seed)), seed)
 
     def _start(self, setting: Setting, game: Game, seed: int, is_wiped: bool = False) -> None:
         self._setting, self._game, self._is_wiped = setting, game, is_wiped
         self._seed = _read_seed(seed)
-        setting.give_luck(game, self._seed)
+        setting.reseed(game, self._seed)
 
     @classmethod
     def _of(cls, setting: Setting, game: Game, seed: int, is_wiped: bool = False) -> Self:
@@ -199,16 +199,16 @@ class Position:
         """
         game, setting = self._playing, self._setting
         with about("games"):
-            games = values.whole(games, 1)
+            games = parse.whole(games, 1)
         openings = [game.legal] if choices is None else choosing.openings_for(game, choices)
         with about("strategy"):
             seats = for_each_seat(strategy, setting.seats)
         players = setting.players(choosing.seated_all(seats))
         start, hidden = (self._wiped, self._hidden) if resample else (self._whole, None)
-        seed, most = self._seed if seed is None else _read_seed(seed), SITTINGS // len(openings)
+        seed, most = self._seed if seed is None else _read_seed(seed), EPISODES // len(openings)
         winner = np.empty((games, len(openings)), np.int32)
         points = np.empty((games, len(openings), setting.seats), np.int32)
-        with borrowed(Stage, setting.rules, players, setting.matches) as stage:
+        with borrowed(RolloutSimulator, setting.rules, players, setting.matches) as stage:
             for first in range(0, games, most):
                 deals = min(most, games - first)
                 played = stage.play(start, hidden, openings, deals, _next_seed(seed, 2 + first))
@@ -249,12 +249,12 @@ class Position:
         """Dealt only when it is needed, as a search never looks at one deal alone."""
         if not self._is_wiped:
             return self._game
-        return dealt(self._setting.hall, self._game, self._hidden, self._seed)
+        return dealt(self._setting.batch, self._game, self._hidden, self._seed)
 
 
 def _read_seed(seed: Any) -> int:
     with about("seed"):
-        return values.whole(seed, 0, _MAX_SEED)
+        return parse.whole(seed, 0, _MAX_SEED)
 
 
 def _next_seed(seed: int, index: int) -> int:

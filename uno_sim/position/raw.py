@@ -5,12 +5,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from uno_sim.machine.records import Record
+from uno_sim.jit.structs import Struct
 
-_SomeRecord = TypeVar("_SomeRecord", bound=Record)
+_SomeStruct = TypeVar("_SomeStruct", bound=Struct)
 
 
-def read_as(kind: type[_SomeRecord], memory: Any) -> _SomeRecord:
+def read_as(kind: type[_SomeStruct], memory: Any) -> _SomeStruct:
     """A new record with a copy of those bytes."""
     record_class: Any = kind
     return record_class.from_buffer_copy(memory)

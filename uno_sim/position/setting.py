@@ -7,27 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim.contract.base import BaseStrategy
-from uno_sim.engine.dealing import take_seats
-from uno_sim.engine.hall import Hall
+from uno_sim.engine.batch import Batch
 from uno_sim.engine.rulebook import Rulebook, write_rulebook
 from uno_sim.engine.state import Game
+from uno_sim.engine.steps.deal import take_seats
 from uno_sim.errors import InputError
-from uno_sim.machine.records import point_to
-from uno_sim.playing.schedule import Player
+from uno_sim.jit.structs import point_to
 from uno_sim.position.raw import read_as
 from uno_sim.rules import CHOICES, MAX_SEATS, Rules, Traits, read_traits
+from uno_sim.simulator.schedule import Player
+from uno_sim.strategy_api.base import BaseStrategy
 
-_ONE_SITTING, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dtype=np.int16)
+_ONE_EPISODE, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dtype=np.int16)
 
 
 class Setting:
     def __init__(self, rules: Rules, traits: Sequence[Traits], matches: bool) -> None:
         self.rules, self.traits, self.matches, self.seats = rules, traits, matches, len(traits)
-        self.hall = Hall(book=write_rulebook(rules, self.seats, matches))
-        self.hall.block = self.hall.rotation = point_to(_ONE_SITTING)
-        self.hall.seating = point_to(_EACH_IN_ITS_SEAT)
-        self.book = self.hall.book
+        self.batch = Batch(book=write_rulebook(rules, self.seats, matches))
+        self.batch.block = self.batch.rotation = point_to(_ONE_EPISODE)
+        self.batch.seating = point_to(_EACH_IN_ITS_SEAT)
+        self.book = self.batch.book
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Setting, (self.rules, self.traits, self.matches)
@@ -36,11 +36,11 @@ class Setting:
         pairs = zip(strategies, self.traits, strict=True)
         return [Player(type(strategy).__name__, strategy, traits) for strategy, traits in pairs]
 
-    def give_luck(self, game: Game, seed: int) -> None:
+    def reseed(self, game: Game, seed: int) -> None:
         """Replaces every random stream in the game."""
-        hall = read_as(Hall, self.hall)
-        hall.seed, game.sitting = seed, 0
-        take_seats(hall, game)
+        batch = read_as(Batch, self.batch)
+        batch.seed, game.episode = seed, 0
+        take_seats(batch, game)
 
 
 def for_each_seat(given: Any, seats: int) -> list[Any]:

@@ -10,13 +10,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from uno_sim.cards import COLOUR_NAMES, COLOURS, KINDS, Card
-from uno_sim.engine.names import NOBODY, Decision, Event
+from uno_sim.engine.enums import NOBODY, Decision, Event
 from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment
-from uno_sim.replays.archive import Archive, Rerun
-from uno_sim.replays.batches import batches
-from uno_sim.running.players import specs_of
-from uno_sim.values import shown
+from uno_sim.experiment.model import Experiment, specs_of
+from uno_sim.parse import shown
+from uno_sim.replays.rerun import Archive, Rerun
+from uno_sim.replays.selections import selections
 
 _HIDDEN = (Event.DEALING, Event.ASKED, Event.CHOSE, Event.SLIPPING)
 _QUESTIONS = {Decision.LAY: "turn_began", Decision.ANSWER_DRAW: "faced_draw"}
@@ -34,10 +33,10 @@ _COLUMNS = ["game", "turn", "seat", "player", "event", "card", "value", "colour"
 def events_of(archive: Archive, games: Any) -> pd.DataFrame:
     changes: dict[str, None] = {}
     pieces, unlike = [], []
-    for batch in batches(archive.experiment, game_numbers(games)):
-        rerun = archive.play_again(batch)
+    for selection in selections(archive.experiment, game_numbers(games)):
+        rerun = archive.play_again(selection)
         pieces.append(event_rows(archive.experiment, rerun))
-        changes |= dict.fromkeys(archive.changes(batch))
+        changes |= dict.fromkeys(archive.changes(selection))
         unlike += rerun.unlike_stored()
     if changes or unlike:
         warnings.warn(warning_about(list(changes), unlike), stacklevel=3)
@@ -88,7 +87,7 @@ def event_rows(experiment: Experiment, rerun: Rerun) -> pd.DataFrame:
     own = dict(zip(_COLUMNS, columns, strict=True))
     labels = {
         f"{name}_label" if name in own else name: _labels(experiment, name, label, len(games))
-        for name, label in rerun.batch.variant.labels.items()
+        for name, label in rerun.selection.variant.labels.items()
     }
     return pd.DataFrame(labels | own)
 
@@ -110,8 +109,8 @@ def event_codes(entries: NDArray[Any]) -> NDArray[np.int8]:
 
 def _players(experiment: Experiment, rerun: Rerun, entries: NDArray[Any]) -> pd.Categorical:
     names = list(dict.fromkeys(spec.name for spec in specs_of(*experiment.settings)))
-    places = np.array([names.index(spec.name) for spec in rerun.batch.variant.players])
-    seated = rerun.batch.schedule.seating[entries["sitting"], entries["seat"]]
+    places = np.array([names.index(spec.name) for spec in rerun.selection.variant.players])
+    seated = rerun.selection.schedule.seating[entries["episode"], entries["seat"]]
     return _coded(places[seated], entries["seat"] != NOBODY, names)
 
 

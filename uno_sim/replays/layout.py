@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import click
 
-from uno_sim.replays.telling import Line, Word
+from uno_sim.replays.transcript import Line, Word
 
 WIDTH = 100
 _MOVE, _LONGEST_NAME = 32, 16

@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
+from uno_sim.aggregate.totals import Chunk
 from uno_sim.errors import InputError, RunError
-from uno_sim.replays.archive import Archive
-from uno_sim.running import seating
-from uno_sim.running.plan import Chunk, missing_chunks
-from uno_sim.running.players import seat_players
-from uno_sim.running.store import FolderStore
-from uno_sim.running.watchdog import watched_play
+from uno_sim.experiment import seating
+from uno_sim.replays.rerun import Archive
+from uno_sim.runner.plan import missing_chunks
+from uno_sim.runner.players import seat_players
+from uno_sim.storage.chunks import FolderStore
+from uno_sim.workers.timeouts import watched_play
 
 
 def longest_game(archive: Archive, lengths: pd.DataFrame) -> int:

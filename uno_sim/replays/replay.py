@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from uno_sim import values
-from uno_sim.engine.names import Event
+from uno_sim import parse
+from uno_sim.engine.enums import Event
 from uno_sim.errors import InputError, StrategyError
+from uno_sim.experiment.seating import GAMES_PER_MATCH
 from uno_sim.replays import layout
-from uno_sim.replays.archive import Archive, Rerun
-from uno_sim.replays.batches import batches
-from uno_sim.replays.debugging import play_in_debugger
+from uno_sim.replays.debugger import play_in_debugger
 from uno_sim.replays.events import event_rows, warning_about
 from uno_sim.replays.longest import longest_game
-from uno_sim.replays.telling import Teller, Word
-from uno_sim.running.seating import GAMES_PER_MATCH
+from uno_sim.replays.rerun import Archive, Rerun
+from uno_sim.replays.selections import selections
+from uno_sim.replays.transcript import TranscriptWriter, Word
 
 _FIGURES = {
     "turns": "turn{}",
@@ -36,11 +36,11 @@ class Replay:
     """
 
     def __init__(self, archive: Archive, rerun: Rerun, seat: int | None) -> None:
-        self.game = int(rerun.batch.wanted[0])
+        self.game = int(rerun.selection.wanted[0])
         self.same = None if rerun.stored.empty else not rerun.unlike_stored()
         self._experiment, self._rerun, self._seat = archive.experiment, rerun, seat
         self._row = rerun.rows.to_dict("records")[0]
-        self._names = rerun.batch.names_by_seat()
+        self._names = rerun.selection.names_by_seat()
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -61,16 +61,16 @@ class Replay:
         def prose(*sentences: str) -> str:
             return paint(Word(textwrap.fill(" ".join(filter(None, sentences)), layout.WIDTH)))
 
-        teller = Teller(
-            len(self._names), list(self._rerun.batch.variant.rules.penalties), self._seat
+        writer = TranscriptWriter(
+            len(self._names), list(self._rerun.selection.variant.rules.penalties), self._seat
         )
-        moves = layout.in_columns(teller.tell(self._rerun.entries), self._names, paint)
+        moves = layout.in_columns(writer.tell(self._rerun.entries), self._names, paint)
         opening = prose(self._heading(), self._match_so_far())
         ending = prose(self._outcome(), self._verdict())
         return "\n".join([opening, "", *moves, "", ending])
 
     def _heading(self) -> str:
-        labels = self._rerun.batch.variant.labels.items()
+        labels = self._rerun.selection.variant.labels.items()
         variant = ", ".join(f"{name} = {_spelt(label)}" for name, label in labels)
         view = "all hands shown" if self._seat is None else f"as seat {self._seat} saw it"
         where = self._experiment.name + f" ({variant})" * bool(variant)
@@ -109,14 +109,16 @@ class Replay:
 
 def replay(archive: Archive, lengths: pd.DataFrame, game: Any, seat: Any, debug: bool) -> Replay:
     number = longest_game(archive, lengths) if _is_longest(game) else _number(game)
-    (batch,) = batches(archive.experiment, [number])
-    seats = len(batch.names_by_seat())
+    (selection,) = selections(archive.experiment, [number])
+    seats = len(selection.names_by_seat())
     if seat is not None and seat not in range(seats):
-        raise InputError(f"There is no seat {values.shown(seat)}: this game has 0 to {seats - 1}.")
-    if changes := archive.changes(batch):
+        raise InputError(f"There is no seat {parse.shown(seat)}: this game has 0 to {seats - 1}.")
+    if changes := archive.changes(selection):
         warnings.warn(warning_about(changes, []), stacklevel=3)
     try:
-        rerun = play_in_debugger(archive, batch, seat) if debug else archive.play_again(batch)
+        rerun = (
+            play_in_debugger(archive, selection, seat) if debug else archive.play_again(selection)
+        )
     except StrategyError as error:
         error.game = number - number % GAMES_PER_MATCH * archive.experiment.matches + error.number
         raise
@@ -126,15 +128,15 @@ def replay(archive: Archive, lengths: pd.DataFrame, game: Any, seat: Any, debug:
 
 
 def _is_longest(game: Any) -> bool:
-    return isinstance(game, str) and values.word(game) == "longest"
+    return isinstance(game, str) and parse.word(game) == "longest"
 
 
 def _number(game: Any) -> int:
     try:
-        return values.whole(game, 0)
+        return parse.whole(game, 0)
     except InputError:
         raise InputError(
-            f"A game is a number from 0, or longest, not {values.shown(game)}."
+            f"A game is a number from 0, or longest, not {parse.shown(game)}."
         ) from None
 
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import PurePath
 
-from uno_sim.contract.parameters import FILE
 from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.report.study import Row, Study
 from uno_sim.report.words import counted, listing, shorten
 from uno_sim.rules import PRESETS, Traits
+from uno_sim.strategy_api.parameters import FILE
 
 _SEATING = {
     "rotate": "Everyone takes every seat in turn.",

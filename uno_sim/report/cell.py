@@ -1,12 +1,12 @@
 """What results look like in a notebook cell."""
 
+from uno_sim.aggregate.tables import Tables
 from uno_sim.report.assumptions import assumptions
 from uno_sim.report.console import main_grids
 from uno_sim.report.findings import findings
 from uno_sim.report.markup import render
 from uno_sim.report.standings import disqualifications
 from uno_sim.report.study import Study
-from uno_sim.running.tables import Tables
 
 ROWS = 28
 

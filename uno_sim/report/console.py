@@ -3,6 +3,7 @@
 import textwrap
 from pathlib import Path
 
+from uno_sim.aggregate.tables import Tables
 from uno_sim.report.assumptions import assumptions
 from uno_sim.report.findings import findings
 from uno_sim.report.grid import Grid
@@ -12,7 +13,6 @@ from uno_sim.report.rankings import standings
 from uno_sim.report.standings import disqualifications
 from uno_sim.report.study import Study
 from uno_sim.report.words import plain, shorten
-from uno_sim.running.tables import Tables
 
 HEIGHT = 40
 LEAST_ENTRANTS = 30

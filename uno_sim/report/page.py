@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError, RunError
 from uno_sim.report.assumptions import assumptions
 from uno_sim.report.findings import findings
@@ -15,7 +16,6 @@ from uno_sim.report.sections import sections
 from uno_sim.report.standings import disqualifications
 from uno_sim.report.study import Study
 from uno_sim.report.words import plain
-from uno_sim.running.tables import Tables
 
 
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from uno_sim.playing.fun import COMEBACK
 from uno_sim.report import charts
 from uno_sim.report.canvas import Chart
 from uno_sim.report.duel_chart import head_to_head
@@ -15,6 +14,7 @@ from uno_sim.report.measures import PLAY, TURNS, Measure
 from uno_sim.report.overview import overview
 from uno_sim.report.rankings import ranking
 from uno_sim.report.study import Study
+from uno_sim.simulator.recorders.fun import COMEBACK
 
 MOST_MAPS = 4
 OVERVIEW_ROWS, OVERVIEW_WIDTH = 24, 125

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from uno_sim.aggregate.tables import Tables
 from uno_sim.report.measures import (
     FUN,
     GAME_LENGTH,
@@ -15,7 +16,6 @@ from uno_sim.report.measures import (
     Measure,
 )
 from uno_sim.report.words import counted, listing, plain, shorten
-from uno_sim.running.tables import Tables
 
 Row = dict[str, Any]
 SIGNIFICANCE = 0.05

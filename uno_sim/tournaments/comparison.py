@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from uno_sim import values
-from uno_sim.analysis.stopping import confidence_sequence, verdict
+from uno_sim import parse
+from uno_sim.aggregate.estimates import Estimates
+from uno_sim.aggregate.sums import Sums
 from uno_sim.api import PathLike, play_experiment
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment
 from uno_sim.report.words import counted, listing, number, percent, plain
 from uno_sim.results import Results
-from uno_sim.running.estimating import Estimates
-from uno_sim.running.tallying import Tally
+from uno_sim.stats.sequential import confidence_sequence, verdict
 from uno_sim.tournaments.tournament import read_entrants
 
 MOST_GAMES = 1_000_000
@@ -98,7 +98,7 @@ def settle(experiment: Experiment, margin: Any, *, out: PathLike | None, **how: 
     """Plays a tournament of two only as far as its verdict needs."""
     margin = _read_margin(margin)
 
-    def is_settled(tally: Tally) -> bool:
+    def is_settled(tally: Sums) -> bool:
         lead = Estimates(experiment, experiment.settings[0], tally).lead(0)
         return verdict(*confidence_sequence(lead), margin) != "undecided"
 
@@ -111,7 +111,7 @@ def settle(experiment: Experiment, margin: Any, *, out: PathLike | None, **how: 
 
 def _read_margin(margin: Any) -> float:
     try:
-        return values.number(margin, 0, 1)
+        return parse.number(margin, 0, 1)
     except InputError as error:
         raise InputError(f"margin: {error} It is a win rate: 0.01 is one point.") from None
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from uno_sim.api import PathLike, play_experiment
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
-from uno_sim.experiment.read import read_experiment
 from uno_sim.loading.find import is_experiment_file
 from uno_sim.results import Results
 

@@ -14,12 +14,12 @@ from uno_sim.cards import (
     WILDS,
     Cards,
 )
-from uno_sim.contract.view import View
-from uno_sim.machine.primitives import at, clear, select, sum_at
-from uno_sim.machine.records import (
-    Lookup,
-    Record,
-    Row,
+from uno_sim.jit.intrinsics import at, clear, select, sum_at
+from uno_sim.jit.structs import (
+    Array,
+    ConstTable,
+    Struct,
+    array,
     flag,
     i16,
     i32,
@@ -27,20 +27,26 @@ from uno_sim.machine.records import (
     inline,
     ndarray_like,
     pointer,
-    row,
 )
-from uno_sim.machine.vectors import LOWEST, blank, layer
-from uno_sim.strategies._moves import Move, describe_move
-from uno_sim.strategies._network import SHAPES, Wide, for_playing
-from uno_sim.strategies._situation import ONE, Notes, Situation, amount, describe_situation
+from uno_sim.jit.vectors import LOWEST, blank, layer
+from uno_sim.strategies._policy.moves_v1 import Move, describe_move
+from uno_sim.strategies._policy.network import SHAPES, Wide, for_playing
+from uno_sim.strategies._policy.situation_v1 import (
+    ONE,
+    Notes,
+    Situation,
+    amount,
+    describe_situation,
+)
 from uno_sim.strategies.learned import Learned
+from uno_sim.strategy_api.view import View
 
 # The best of scores with Gumbel's noise added is a draw from their softmax.
 _NOISES = 4096
-_NOISE = Lookup(round(-ONE * log(-log((step + 0.5) / _NOISES))) for step in range(_NOISES))
+_NOISE = ConstTable(round(-ONE * log(-log((step + 0.5) / _NOISES))) for step in range(_NOISES))
 
 
-class Secrets(Record):
+class Secrets(Struct):
     """Another seat's hand. The critic, which only judges moves afterwards, may know it."""
 
     any_wild: int = i16
@@ -55,16 +61,16 @@ class Secrets(Record):
     shared_colours: int = i16
 
 
-class Moment(Record):
+class Moment(Struct):
     situation: Situation = inline(Situation)
-    secrets: Row[Secrets] = row(Secrets, 3)  # of the next seat, the one before, and the leader
-    sitting: int = i32
+    secrets: Array[Secrets] = array(Secrets, 3)  # of the next seat, the one before, and the leader
+    episode: int = i32
     seat: int = i32
     options: int = i32
     chosen: int = i32  # among its options
 
 
-class Option(Record):
+class Option(Struct):
     move: Move = inline(Move)
     score: int = i16
 
@@ -74,7 +80,7 @@ def _matrix(name: str) -> type:
     return ndarray_like(zeros[name], writable=False)
 
 
-class Journal(Record):
+class Journal(Struct):
     """The weights to play by, and room to write. The counts go on past the end of the room."""
 
     situation = _matrix("situation")
@@ -82,8 +88,8 @@ class Journal(Record):
     hidden = _matrix("hidden")
     score = _matrix("score")
     explores: bool = flag
-    moments: Row[Moment] = pointer(Moment)
-    options: Row[Option] = pointer(Option)
+    moments: Array[Moment] = pointer(Moment)
+    options: Array[Option] = pointer(Option)
     moment_count: int = i64
     option_count: int = i64
     last_moment: int = i64
@@ -126,7 +132,7 @@ class Apprentice(Learned):
 
 
 def _describe_secrets(view: View, notes: Notes, moment: Moment) -> None:
-    moment.sitting, moment.seat = view._game.sitting, view.chair(0)
+    moment.episode, moment.seat = view._game.episode, view.chair(0)
     for place in range(3 if view.seats > 2 else 1):
         hand, secrets = view._seat((1, -1, notes.leader)[place]).hand, moment.secrets[place]
         kinds, counts = Cards(hand.kinds), hand.counts

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from uno_sim.errors import InputError
-from uno_sim.running.disk import DRAFT_SUFFIX, write_whole
-from uno_sim.running.folder import RESULTS, is_empty, listed, locked, siblings
-from uno_sim.running.manifest import Manifest, differences
-from uno_sim.running.progress import say
-from uno_sim.strategies._network import FEATURES, SHAPES
+from uno_sim.runner.progress import say
+from uno_sim.storage.atomic import DRAFT_SUFFIX, write_whole
+from uno_sim.storage.folder import RESULTS, is_empty, listed, locked, siblings
+from uno_sim.storage.manifest import Manifest, differences
+from uno_sim.strategies._policy.network import FEATURES, SHAPES
 from uno_sim.training.learning import Mind
 from uno_sim.training.rounds import Progress
 

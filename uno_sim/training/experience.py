@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.machine.primitives import address_of, size_of
-from uno_sim.machine.records import allocate, column
-from uno_sim.playing.schedule import Games
+from uno_sim.jit.intrinsics import address_of, size_of
+from uno_sim.jit.structs import allocate, column
 from uno_sim.rules import MAX_SEATS
-from uno_sim.strategies._moves import Move
-from uno_sim.strategies._network import Weights, for_playing, width_of
-from uno_sim.strategies._situation import ONE, Situation
+from uno_sim.simulator.schedule import Games
+from uno_sim.strategies._policy.moves_v1 import Move
+from uno_sim.strategies._policy.network import Weights, for_playing, width_of
+from uno_sim.strategies._policy.situation_v1 import ONE, Situation
 from uno_sim.training.apprentice import Apprentice, Journal, Moment, Option, Secrets
 
 SITUATION, MOVE = width_of(Situation), width_of(Move)
@@ -22,10 +22,10 @@ POSITION = SITUATION + 3 * width_of(Secrets)
 
 @dataclass(frozen=True)
 class Experience:
-    """Decisions in the order in which one seat made them in a sitting, and then the next seat's."""
+    """Decisions in the order in which one seat made them in an episode, then the next seat's."""
 
     positions: NDArray[np.int16]  # [decision, feature]: the situation, then the secrets
-    is_last: NDArray[np.bool_]  # [decision]: of its seat in its sitting
+    is_last: NDArray[np.bool_]  # [decision]: of its seat in its episode
     won: NDArray[np.bool_]  # [decision]: that seat, in the end
     first: NDArray[np.int64]  # [decision]: where its options start
     count: NDArray[np.int32]  # [decision]: of its options
@@ -78,18 +78,18 @@ class Pupil:
         self._journal.last_moment, self._journal.last_option = moments - 1, options - 1
 
     def _read(self, moments: int, options: int, games: Games) -> Experience:
-        sitting, seat, count, chosen = (
+        episode, seat, count, chosen = (
             column(self._moments, name)[:moments].copy()
-            for name in ("sitting", "seat", "options", "chosen")
+            for name in ("episode", "seat", "options", "chosen")
         )
         first = np.cumsum(count) - count
         chances = softmax(column(self._options, "score")[:options] / np.float32(ONE), first, count)
-        episode = sitting * MAX_SEATS + seat
+        episode = episode * MAX_SEATS + seat
         order = np.argsort(episode, kind="stable")
         return Experience(
             positions=_features(self._moments)[order, :POSITION],
             is_last=np.diff(episode[order], append=-1) != 0,
-            won=(games.sitting_winner[sitting] == seat)[order],
+            won=(games.episode_winner[episode] == seat)[order],
             first=first[order],
             count=count[order],
             chosen=chosen[order],

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from uno_sim.machine.vectors import WEIGHT_BITS
-from uno_sim.strategies._network import SHAPES, Weights
-from uno_sim.strategies._situation import ONE
+from uno_sim.jit.vectors import WEIGHT_BITS
+from uno_sim.strategies._policy.network import SHAPES, Weights
+from uno_sim.strategies._policy.situation_v1 import ONE
 from uno_sim.training.experience import MOVE, POSITION, SITUATION, Experience, softmax
 from uno_sim.training.networks import (
     Floats,
@@ -88,7 +88,7 @@ def learn(mind: Mind, seen: Experience, pace: Pace, luck: np.random.Generator) -
 
 
 def advantages(values: Floats, won: NDArray[np.bool_], is_last: NDArray[np.bool_]) -> Floats:
-    """For each decision, the critic's later surprises in that sitting, fading by TRACE."""
+    """For each decision, the critic's later surprises in that episode, fading by TRACE."""
     gains = np.where(is_last, won, np.roll(values, -1)) - values
     fade, reach = np.float32(TRACE) * ~is_last, 1
     while fade.max() > 1e-4:

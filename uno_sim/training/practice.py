@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from uno_sim.analysis.estimates import estimate_from_blocks
+from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Setting, Variant
-from uno_sim.playing.play import play, prepare
-from uno_sim.playing.schedule import Player, Schedule
-from uno_sim.running import seating
-from uno_sim.running.players import seat_players
-from uno_sim.strategies._network import Weights
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.play import play, prepare
+from uno_sim.simulator.schedule import Player, Schedule
+from uno_sim.stats.estimates import estimate_from_blocks
+from uno_sim.strategies._policy.network import Weights
 from uno_sim.training.experience import Experience, Pupil, joined
 from uno_sim.training.learning import Mind, Pace, learn, playing_weights
 
@@ -131,7 +131,7 @@ def measure(test: Test) -> dict[str, float]:
     size = seating.block_size(experiment, setting)
     blocks = max(-(-test.games // size), 2)
     schedule = seating.schedule(experiment, setting, variant, range(blocks))
-    winner = play(variant.rules, room.players(variant), schedule).sitting_winner
+    winner = play(variant.rules, room.players(variant), schedule).episode_winner
     won = (winner >= 0) & (schedule.seating[np.arange(len(winner)), winner] == 0)
     rate = estimate_from_blocks([(1, won.reshape(blocks, size).sum(axis=1), [size] * blocks)])
     low, high = rate.rate_interval(len(won))

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim.running.workers import Workers
-from uno_sim.strategies._network import Weights
+from uno_sim.strategies._policy.network import Weights
 from uno_sim.training.learning import Mind, Pace, playing_weights
 from uno_sim.training.networks import mean_state
 from uno_sim.training.practice import Course, Practice, Test, measure, practise
+from uno_sim.workers.pool import Workers
 
 STAGES = 20  # each ends with a point of the curve, and a self for the pool
 POOL = 8

@@ -11,23 +11,23 @@ import numpy as np
 from uno_sim import __version__
 from uno_sim.api import PathLike
 from uno_sim.errors import InputError
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
-from uno_sim.experiment.read import read_experiment
 from uno_sim.loading.find import find, is_experiment_file
-from uno_sim.running.conduct import explaining_stops
-from uno_sim.running.disk import write_whole
-from uno_sim.running.manifest import Manifest, new_manifest
-from uno_sim.running.progress import progress_bar, say, unit_of
-from uno_sim.running.rehearsal import rehearse
-from uno_sim.running.sheets import to_csv
-from uno_sim.running.workers import Workers
-from uno_sim.strategies._network import Weights, policy_file
+from uno_sim.runner.players import preflight
+from uno_sim.runner.progress import progress_bar, say, unit_of
+from uno_sim.runner.run import explaining_stops
+from uno_sim.storage.atomic import write_whole
+from uno_sim.storage.csv_tables import to_csv
+from uno_sim.storage.manifest import Manifest, new_manifest
+from uno_sim.strategies._policy.network import Weights, policy_file
 from uno_sim.strategies.learned import Learned
 from uno_sim.training import checkpoints
 from uno_sim.training.learning import new_mind, playing_weights, without_unmet_features
 from uno_sim.training.outcome import Training, curve_chart, curve_table
 from uno_sim.training.practice import Course, compile_players
 from uno_sim.training.rounds import Progress, end_stage, play_round, stage_end
+from uno_sim.workers.pool import Workers
 
 GAMES, YARDSTICK = 1_000_000, "heuristic"
 _LEARNER = {"strategy": "random", "name": "learner"}  # only its seat and its traits are used
@@ -115,7 +115,7 @@ def conduct(
     course = Course(tables, bool(self_play), weights is not None)
     for warning in tables.warnings:
         say(f"Warning: {warning}")
-    rehearse(tables)
+    preflight(tables)
     folder = Path(out).expanduser() if out else checkpoints.choose_folder(manifest, overwrite)
     with (
         Workers(jobs, scheduler) as workers,

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment
-from uno_sim.playing.play import prepare
-from uno_sim.running.players import seat_players, specs_of
-from uno_sim.running.rehearsal import rehearse
-from uno_sim.running.workers import Workers
+from uno_sim.experiment.model import Experiment, specs_of
+from uno_sim.runner.players import preflight, seat_players
+from uno_sim.simulator.play import prepare
 from uno_sim.tuning.space import Dimension
 from uno_sim.tuning.trials import Trial, win_rate
+from uno_sim.workers.pool import Workers
 
 _SHARE_AVERAGED = 0.25
 
@@ -43,7 +42,7 @@ def evolve(
     experiment: Experiment, space: Sequence[Dimension], optimiser: Any, workers: Workers
 ) -> Iterator[Generation]:
     """Endless. Luck keeps the centre of the search trembling, so the latest ones are averaged."""
-    rehearse(experiment)
+    preflight(experiment)
     prepare(seat_players(specs_of(*experiment.settings)))
     centres: list[NDArray[np.float64]] = []
     while True:

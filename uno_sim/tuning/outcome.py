@@ -6,14 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from uno_sim.contract.base import BaseStrategy
-from uno_sim.experiment.model import Experiment
-from uno_sim.experiment.read import read_experiment
-from uno_sim.loading.named import named_in
+from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.model import Experiment, specs_of
+from uno_sim.loading.references import named_in
 from uno_sim.report.grid import Grid
 from uno_sim.report.words import counted, number, percent, plain
 from uno_sim.results import Results
-from uno_sim.running.players import specs_of
+from uno_sim.strategy_api.base import BaseStrategy
 
 _FACTOR, _BEFORE, _AFTER = "tuning", "before", "after"
 

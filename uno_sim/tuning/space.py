@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from uno_sim import values
-from uno_sim.contract.parameters import Parameter
+from uno_sim import parse
 from uno_sim.errors import InputError
+from uno_sim.experiment.config.players import read_param
 from uno_sim.experiment.model import PlayerSpec
-from uno_sim.experiment.players import read_param
+from uno_sim.strategy_api.parameters import Parameter
 
 Search = str | Iterable[str] | Mapping[str, Any] | None
 
@@ -52,8 +52,8 @@ def dimensions(player: PlayerSpec, search: Search) -> list[Dimension]:
     for pattern, span in _patterns(search).items():
         if not (names := [name for name in numeric if fnmatchcase(name, str(pattern))]):
             raise InputError(
-                f"{player.name} has no number or flag called {values.shown(pattern)}. "
-                f"{values.suggestion(pattern, numeric)}"
+                f"{player.name} has no number or flag called {parse.shown(pattern)}. "
+                f"{parse.suggestion(pattern, numeric)}"
             )
         spans |= dict.fromkeys(names, span)
     return [
@@ -90,7 +90,7 @@ def _dimension(name: str, parameter: Parameter, start: float, span: Any) -> Dime
 def _read_span(name: str, parameter: Parameter, span: Any) -> tuple[float, float]:
     ends = span.split(":") if isinstance(span, str) else span
     if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise InputError(f"The range of {name} takes LOW:HIGH, not {values.shown(span)}.")
+        raise InputError(f"The range of {name} takes LOW:HIGH, not {parse.shown(span)}.")
     try:
         low, high = (read_param(parameter, end) for end in ends)
     except InputError as error:

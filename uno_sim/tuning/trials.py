@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from uno_sim.contract.base import BaseStrategy
 from uno_sim.errors import StrategyError
-from uno_sim.experiment.model import Experiment, Setting
+from uno_sim.experiment import seating
+from uno_sim.experiment.model import Experiment, Setting, specs_of
 from uno_sim.report.words import plain
-from uno_sim.running import seating
-from uno_sim.running.plan import games_a_sitting
-from uno_sim.running.players import seat_players, specs_of
-from uno_sim.running.watchdog import watched_play
+from uno_sim.runner.plan import games_a_episode
+from uno_sim.runner.players import seat_players
+from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.workers.timeouts import watched_play
 
 _MOST_GAMES_AT_ONCE = 2**16
 
@@ -42,12 +42,12 @@ def _win_rate_in(experiment: Experiment, setting: Setting, candidate: BaseStrate
     first, *others = seat_players(variant.players)
     players = [replace(first, strategy=candidate), *others]
     blocks, size = seating.block_count(experiment, setting), seating.block_size(experiment, setting)
-    stride = _MOST_GAMES_AT_ONCE // (size * games_a_sitting(experiment, setting))
+    stride = _MOST_GAMES_AT_ONCE // (size * games_a_episode(experiment, setting))
     wins = 0
     for start in range(0, blocks, stride):
         some = range(start, min(start + stride, blocks))
         schedule = seating.schedule(experiment, setting, variant, some)
         games, _ = watched_play(variant.rules, players, schedule, time_limit=experiment.time_limit)
         # The candidate is player 0, and has one seat.
-        wins += int(np.count_nonzero(games.sitting_winner == schedule.seating.argmin(axis=1)))
+        wins += int(np.count_nonzero(games.episode_winner == schedule.seating.argmin(axis=1)))
     return wins / (blocks * size)

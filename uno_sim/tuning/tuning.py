@@ -9,19 +9,19 @@ from typing import Any
 import pandas as pd
 from tqdm.auto import tqdm
 
-from uno_sim import values
+from uno_sim import parse
 from uno_sim.api import PathLike, play_experiment
 from uno_sim.errors import InputError
 from uno_sim.experiment import naming
+from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, PlayerSpec
-from uno_sim.experiment.read import read_experiment
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.report.words import percent, plain
-from uno_sim.running.progress import say
-from uno_sim.running.workers import Workers
+from uno_sim.runner.progress import say
 from uno_sim.tuning.evolution import Generation, evolve, optimiser_for
 from uno_sim.tuning.outcome import Tuning, before_and_after
 from uno_sim.tuning.space import Search, dimensions
+from uno_sim.workers.pool import Workers
 
 FINAL_GAMES_EACH = 20  # for each one that a candidate plays
 
@@ -151,7 +151,7 @@ def _player_to_tune(task: Experiment) -> PlayerSpec:
 
 def _count(name: str, given: Any, least: int) -> int:
     try:
-        return values.whole(given, least)
+        return parse.whole(given, least)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 

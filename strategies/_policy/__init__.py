@@ -1,0 +1,1 @@
+"""The network and the features of a trained policy."""

@@ -1,0 +1,175 @@
+"""A real scheduler and real workers, each in a process of its own, with every port on 127.0.0.1."""
+
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from runner.helpers import command, run, start, tables_in, wait_for, write_strategy
+
+import uno_sim
+from uno_sim import engine
+from uno_sim.api import play_experiment
+from uno_sim.errors import InputError, RunError
+from uno_sim.experiment.config.read import read_experiment
+
+distributed = pytest.importorskip("distributed")
+
+SCHEDULER = """
+import asyncio, distributed
+async def main():
+    async with distributed.Scheduler(
+        host="127.0.0.1", port=0, dashboard=False, dashboard_address="127.0.0.1:0"
+    ) as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
+asyncio.run(main())
+"""
+WORKER = """
+import asyncio, distributed, sys
+async def main():
+    async with distributed.Worker(
+        sys.argv[1], host="127.0.0.1", dashboard=False, dashboard_address="127.0.0.1:0",
+        nthreads=2, local_directory=".", death_timeout=120,
+    ) as worker:
+        print(worker.address, flush=True)
+        await worker.finished()
+asyncio.run(main())
+"""
+# Each worker says that it has begun, then waits while there is a gate in its own folder.
+GATED = """
+if os.path.exists("gate"):
+    open(f"begun-{os.getpid()}", "w").close()
+while os.path.exists("gate"):
+    time.sleep(0.01)
+if len(view.hand) > utils.LIMIT + self.limit:
+    return view.playable.best(lambda card: card.points)
+"""
+READS_DATA = """
+    data_files = ("limit.txt",)
+
+    def prepare(self):
+        self.limit = int(self.data_path("limit.txt").read_text())
+"""
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+
+    def launch(self, script, *arguments):
+        arguments = [sys.executable, "-c", script, *arguments]
+        process = subprocess.Popen(arguments, cwd=self.folder, text=True, stdout=subprocess.PIPE)
+        self.processes.append(process)
+        address = process.stdout.readline().strip()
+        assert address.startswith("tcp://127.0.0.1:")
+        return address
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
+    try:
+        cluster.address = cluster.launch(SCHEDULER)
+        cluster.launch(WORKER, cluster.address)
+        yield cluster
+    finally:
+        for process in cluster.processes:
+            process.kill()
+            process.communicate()
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    mine = write_strategy(tmp_path / "code/mine.py", GATED, top="import os, time, utils")
+    with (tmp_path / "code/mine.py").open("a") as file:
+        file.write(READS_DATA)
+    (tmp_path / "code/utils.py").write_text("LIMIT = 3\n")
+    (tmp_path / "code/limit.txt").write_text("1")
+    return {"players": [mine, "random"], "games": 600, "vary": {"stacking": ["none", "same"]}}
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_tables(cluster, experiment, tmp_path):
+    local = run(tmp_path / "local", experiment).folder
+    cluster.launch(WORKER, cluster.address)
+    for process in cluster.processes:
+        sockets = psutil.Process(process.pid).net_connections()
+        assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+    (cluster.folder / "gate").touch()
+    process = start(command(tmp_path / "out", experiment, "--scheduler", cluster.address))
+    try:
+        wait_for(lambda: len(list(cluster.folder.glob("begun-*"))) == 2 or process.poll())
+        cluster.processes[1].kill()
+        (tmp_path / "code").rename(tmp_path / "gone")  # the new worker cannot read it from disk
+        cluster.processes[2].kill()
+        (cluster.folder / "gate").unlink()
+        cluster.launch(WORKER, cluster.address)
+        _, said = process.communicate(timeout=120)
+    finally:
+        process.kill()
+    assert process.returncode == 0, said
+    assert tables_in(tmp_path / "out") == tables_in(local)
+
+
+def test_a_strategy_that_a_parameter_names_reaches_a_worker(cluster, experiment, tmp_path):
+    search = {"strategy": "search", "params": {"policy": experiment["players"][0], "budget": 4}}
+    read = read_experiment({"players": [search, "random"], "games": 4})
+    local = play_experiment(read, save=False, jobs=1)
+    (tmp_path / "code").rename(tmp_path / "gone")
+    assert play_experiment(read, save=False, scheduler=cluster.address).games.equals(local.games)
+
+
+def test_a_client_is_used_checked_and_left_open(cluster, monkeypatch):
+    keys = {"games": 3000, "seats": 3}
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        remote = uno_sim.simulate(["random"], scheduler=client, **keys)
+        assert remote.games.equals(uno_sim.simulate(["random"], jobs=1, **keys).games)
+        verdicts = [
+            uno_sim.compare("high_first", "random", margin=0.05, **where)
+            for where in ({"scheduler": client}, {"jobs": 1})
+        ]
+        assert repr(verdicts[0]) == repr(verdicts[1])
+        with monkeypatch.context() as patch:
+            patch.setattr(engine, "ENGINE_VERSION", 10**6)
+            with pytest.raises(RunError, match=r"worker at .*127\.0\.0\.1.*version 1000000"):
+                uno_sim.simulate(["random"], scheduler=client, **keys)
+        assert client.submit(abs, -1).result() == 1
+
+
+def test_a_strategy_that_fails_on_a_worker_is_explained(cluster, tmp_path, monkeypatch):
+    spinner = write_strategy(tmp_path / "spinner.py", "while len(view.hand):\n    pass")
+    keys = {"games": 10, "time_limit": 1, "scheduler": cluster.address}
+    field = uno_sim.tournament([spinner, "random", "high_first"], on_error="disqualify", **keys)
+    assert "spinner hung" in field.disqualified.reason.item()
+
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/only_here.py").touch()
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    needy = write_strategy(tmp_path / "needy.py", "pass", top="import only_here")
+    with pytest.raises(RunError, match=r"worker at .*only_here.*Install"):
+        uno_sim.simulate([needy, "random"], **keys)
+
+
+def test_a_lost_scheduler_fails_the_run(cluster, experiment):
+    (cluster.folder / "gate").touch()
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(uno_sim.simulate, **experiment, scheduler=cluster.address)
+        wait_for(lambda: list(cluster.folder.glob("begun-*")))
+        cluster.processes[0].kill()
+        with pytest.raises(RunError, match="connection to the cluster was lost"):
+            running.result(timeout=60)
+
+
+def test_a_closed_port_is_explained_and_leaves_no_folder(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(RunError, match="No Dask scheduler answered"):
+            run(tmp_path / "out", scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+    assert not (tmp_path / "out").exists()
+
+
+def test_what_is_no_scheduler_is_refused(tmp_path):
+    with pytest.raises(InputError, match="an address or a Dask client"):
+        run(tmp_path, scheduler=8786)

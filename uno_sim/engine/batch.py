@@ -1,0 +1,106 @@
+"""All that a batch of games shares: the rules, the people, the games, the work and the results."""
+
+from uno_sim.engine.enums import DECISIONS
+from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.state import EventRecord, Game
+from uno_sim.jit.intrinsics import address_of, at
+from uno_sim.jit.structs import (
+    Array,
+    Frozen,
+    Struct,
+    array,
+    f64,
+    flag,
+    i16,
+    i32,
+    i64,
+    inline,
+    pointer,
+)
+from uno_sim.rules import MAX_PENALTIES
+
+LANES = 64
+
+
+class PlayerTraits(Frozen):
+    queue_for: Array[int] = array(i32, DECISIONS)
+    reflex: float = f64
+    forget_uno: float = f64
+    vigilance: float = f64
+    slips: Array[float] = array(f64, MAX_PENALTIES)
+
+
+class LaneGroup(Struct):
+    """64 slots, or lanes, each of which holds one game after another."""
+
+    waiting_for: Array[int] = array(i16, LANES)  # a step, or STEPS + the number of a queue
+
+
+class DecisionQueue(Frozen):
+    """Where one strategy makes one kind of decision."""
+
+    answerer: int = i64  # an entry point (batch, queue) that answers in `run.lanes` of `run.group`
+    # Whether the engine calls it. If not, the games wait until somebody outside does, or sets
+    # their `answer` and sends them on to ACCEPT_ANSWER.
+    at_once: bool = flag
+    params: int = i64  # addresses, for the answerer's own use
+    memories: int = i64
+
+
+class Run(Struct):
+    """How far the work has come."""
+
+    next_episode: int = i64
+    games_begun: int = i64
+    rows: int = i64
+    rounds: int = i64
+    group: int = i64  # the one in play
+    lanes: int = i64  # a bit for each game to answer for
+    answering: int = i64  # the address of the game that a queue is busy with, or 0
+    failed_game: int = i64  # the address of the game in which a strategy failed
+    raised: bool = flag  # by an error, and not by an illegal choice
+    event: EventRecord = inline(EventRecord)  # what the observer is called for
+
+
+class Batch(Frozen):
+    book: Rulebook = inline(Rulebook)
+    run: Run = inline(Run)
+    people: Array[PlayerTraits] = pointer(PlayerTraits)
+    anyone_forgets: bool = flag
+    anyone_slips: bool = flag
+    keeps_knowledge: bool = flag  # see `notes`
+    keeps_shown: bool = flag  # and only with notes
+    keeps_history: bool = flag  # and always with an observer
+    queues: Array[DecisionQueue] = pointer(DecisionQueue)
+    groups: Array[LaneGroup] = pointer(LaneGroup)
+    group_count: int = i64
+    quorum: int = i64  # a group is left once so many of its games wait for answers from outside
+    first_game: int = i64  # an address
+    stride: int = i64  # from one game's address to the next
+    width: int = i64
+
+    # The schedule.
+    seed: int = i64
+    episodes: int = i64
+    block: Array[int] = pointer(i64)
+    rotation: Array[int] = pointer(i64)
+    seating: Array[int] = pointer(i16)
+
+    results: Array[int] = pointer(i32)  # [column][row]
+    capacity: int = i64
+    episode_winner: Array[int] = pointer(i32)
+
+    # Optional entry points (batch, game), each with an address of its own. The observer is told
+    # of every event. The opener sets up each game in place of a deal, and returns its first step.
+    observer: int = i64
+    observer_data: int = i64
+    opener: int = i64
+    opener_data: int = i64
+
+
+def game_in(batch: Batch, slot: int) -> Game:
+    return at(Game, batch.first_game + slot * batch.stride)
+
+
+def slot_of(batch: Batch, game: Game) -> int:
+    return (address_of(game) - batch.first_game) // batch.stride

@@ -1,0 +1,1 @@
+"""From a file as people type it to the variants that it asks for."""

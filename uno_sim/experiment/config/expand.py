@@ -1,0 +1,144 @@
+"""Works out every combination of the factors' values."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from uno_sim.errors import InputError
+from uno_sim.experiment import limits
+from uno_sim.experiment.config.factors import Factor
+from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, overlaid, select
+from uno_sim.experiment.config.nodes import ErrorCollector, Node
+from uno_sim.experiment.config.players import Entry
+from uno_sim.experiment.model import PlayerSpec, Setting, Variant
+from uno_sim.rules import (
+    MAX_SEATS,
+    MIN_SEATS,
+    OPTIONS,
+    TRAITS,
+    Rules,
+    Traits,
+    build_rules,
+    check_table,
+    fill,
+)
+
+TOURNAMENT_SEATS = 4
+
+
+def count_variants(factors: Sequence[Factor], players: int, root: Node) -> int:
+    """How many variants there are, if that is within the limits."""
+    count = math.prod(len(factor.levels) for factor in factors)
+    if count > limits.VARIANTS or count * players > limits.PLAYERS_IN_ALL_VARIANTS:
+        most = min(limits.VARIANTS, limits.PLAYERS_IN_ALL_VARIANTS // max(players, 1))
+        raise root.error(
+            f"vary and across make {count:,} variants, and the limit is {most:,}. "
+            "List fewer values, or split the experiment."
+        )
+    return count
+
+
+def own_keys(entry: Entry, given: Assignments) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A player's own traits and its parameters, after the keys that name it."""
+    listed = {Key(name, entry.name): Node(value) for name, value in entry.traits.items()}
+    traits = select(overlaid(listed, given), TRAITS, entry.name)
+    params = select(given, ["params"], entry.name)
+    return traits, {**entry.params, **{k.removeprefix("params."): v for k, v in params.items()}}
+
+
+def traits_of(own: dict[str, Any], given: Assignments) -> Traits:
+    """A player's own traits override those for every player, one kind of slip at a time."""
+    common = fill(Traits(), select(given, TRAITS))
+    slips = {**common.slips, **own.get("slips", {})}
+    return fill(common, own | {"slips": slips})
+
+
+@dataclass
+class Planner:
+    base: Assignments
+    factors: Sequence[Factor]
+    tournament: bool
+    mistakes: ErrorCollector
+
+    def settings(self) -> tuple[Setting, ...]:
+        across = [factor for factor in self.factors if factor.section == "across"]
+        return tuple(self._setting(across, levels) for levels in _combinations(across))
+
+    def _setting(self, across: Sequence[Factor], levels: tuple[int, ...]) -> Setting:
+        vary = self.factors[len(across) :]
+        givens = {own: self._given(levels + own) for own in _combinations(vary)}
+        variants = tuple(self._variant(levels, own, given) for own, given in givens.items())
+        seats = self._seats(next(iter(givens.values())), variants)
+        for variant, given in zip(variants, givens.values(), strict=True):
+            self._check(variant, given, seats)
+        return Setting(_labels(across, levels), seats, variants)
+
+    def _given(self, levels: tuple[int, ...]) -> Assignments:
+        chosen = zip(self.factors, levels, strict=True)
+        return overlaid(self.base, *(factor.levels[level].sets for factor, level in chosen))
+
+    def _variant(
+        self, across: tuple[int, ...], own: tuple[int, ...], given: Assignments
+    ) -> Variant:
+        entries = given[PLAYERS].value if PLAYERS in given else ()
+        players = tuple(self._player(entry, given) for entry in entries if entry.source)
+        return Variant(_labels(self.factors, across + own), own, self._rules(given), players)
+
+    def _rules(self, given: Assignments) -> Rules:
+        try:
+            return build_rules(select(given, OPTIONS))
+        except InputError as error:
+            last = [node for key, node in given.items() if key.head == "penalties"][-1]
+            self.mistakes.add(last, str(error))
+            return Rules()
+
+    def _player(self, entry: Entry, given: Assignments) -> PlayerSpec:
+        assert entry.source
+        traits, params = own_keys(entry, given)
+        for name in params.keys() - entry.parameters.keys():
+            node = given[Key(f"params.{name}", entry.name)]
+            self.mistakes.add(node, f"{entry.name} lacks this parameter in one of the line-ups.")
+        return PlayerSpec(
+            entry.name, entry.source, params, traits_of(traits, given), entry.compiled
+        )
+
+    def _seats(self, given: Assignments, variants: Sequence[Variant]) -> int:
+        if SEATS in given:
+            return given[SEATS].value
+        sizes = [len(variant.players) for variant in variants]
+        return min(TOURNAMENT_SEATS, *sizes) if self.tournament else max(sizes)
+
+    def _check(self, variant: Variant, given: Assignments, seats: int) -> None:
+        """Checks a table, unless an earlier mistake may be all that is wrong with it."""
+        if PLAYERS not in given or self.mistakes.concern("seats", "players", "entrants"):
+            return
+        if problem := self._seating_problem(variant, given, seats):
+            self.mistakes.add(given[PLAYERS], problem)
+        elif Key("hand_size") in given and not self.mistakes.concern("decks"):
+            with self.mistakes.at(given[Key("hand_size")]):
+                check_table(variant.rules, seats)
+
+    def _seating_problem(self, variant: Variant, given: Assignments, seats: int) -> str:
+        count = len(variant.players)
+        if self.tournament:
+            failures = "".join(
+                f"\n{e.name}: {e.failure}" for e in given[PLAYERS].value if e.failure
+            )
+            return "" if count >= 2 else f"a tournament needs two entrants that load.{failures}"
+        if count > MAX_SEATS:
+            return f"a table seats {MAX_SEATS} players, not {count}. A tournament takes more."
+        if count > seats:
+            return f"{count} players don't fit in {seats} seats. Raise seats, or list fewer."
+        if seats < MIN_SEATS:
+            return "one player is not a table. Add another, or set seats for it to fill."
+        return ""
+
+
+def _combinations(factors: Sequence[Factor]) -> list[tuple[int, ...]]:
+    return list(product(*(range(len(factor.levels)) for factor in factors)))
+
+
+def _labels(factors: Sequence[Factor], levels: tuple[int, ...]) -> dict[str, Any]:
+    return {f.name: f.levels[level].label for f, level in zip(factors, levels, strict=True)}

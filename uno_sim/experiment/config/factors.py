@@ -1,0 +1,193 @@
+"""The entries of `vary` and `across`."""
+
+from collections.abc import Iterator, KeysView, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+from uno_sim import parse
+from uno_sim.errors import InputError
+from uno_sim.experiment import limits, naming
+from uno_sim.experiment.config.keys import PLAYER_LISTS, PLAYERS, SEATS, Assignments, Key, KeyReader
+from uno_sim.experiment.config.nodes import ErrorCollector, Node
+from uno_sim.experiment.config.players import file_of
+from uno_sim.experiment.model import Label
+from uno_sim.loading.references import Named
+
+SECTIONS = ("across", "vary")
+_FIXED_FOR_A_RUN = ("games", "matches", "seed", "seating")
+
+
+@dataclass(frozen=True)
+class Level:
+    """One value of a factor."""
+
+    label: Label
+    sets: Assignments
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    section: str
+    node: Node
+    levels: tuple[Level, ...]
+    labelled: bool  # whether the user chose the labels
+
+    @cached_property
+    def keys(self) -> KeysView[Key]:
+        return dict.fromkeys(key for level in self.levels for key in level.sets).keys()
+
+    @cached_property
+    def _wholes(self) -> set[Key]:
+        return {key.whole for key in self.keys}
+
+    def sets(self, key: Key) -> bool:
+        """Whether it sets this key, a part of it, or the mapping that it is a part of."""
+        return key in self.keys or key in self._wholes or key.whole in self.keys
+
+
+def line_ups_in(factors: dict[str, Node]) -> Iterator[Node]:
+    """Every list of players that some factors set."""
+    for name, node in factors.items():
+        for level in node.value.values() if isinstance(node.value, dict) else node.listed():
+            sets = _typed_sets(name, level) if isinstance(node.value, dict) else {name: level}
+            yield from (each for key, each in sets.items() if parse.word(key) in PLAYER_LISTS)
+
+
+def read_factors(sections: dict[str, dict[str, Node]], keys: KeyReader) -> list[Factor]:
+    """The factors of `across`, then those of `vary`."""
+    factors = []
+    nodes = [node for section in SECTIONS for node in sections[section].values()]
+    if len(nodes) > limits.FACTORS:
+        raise nodes[-1].error(f"there are {len(nodes)} factors, and the limit is {limits.FACTORS}.")
+    for section in SECTIONS:
+        for name, node in sections[section].items():
+            with keys.mistakes.at(node):
+                factors.append(_read_factor(name, section, node, keys))
+    _check_together(factors, keys.mistakes)
+    return factors
+
+
+def _read_factor(typed: str, section: str, node: Node, keys: KeyReader) -> Factor:
+    if node.value in (None, [], {}):
+        if keys.mistakes.concern(parse.word(node.path)):
+            return Factor(typed, section, node, (), False)
+        raise InputError("it has no values. List them, as in [first, second].")
+    if labelled := isinstance(node.value, dict):
+        name = _name_of_labelled(typed, keys)
+        levels = _labelled_levels(typed, node, keys)
+    else:
+        name = _name_of_key(typed, node, keys)
+        levels = _listed_levels(typed, node, keys)
+    factor = Factor(name, section, node, tuple(levels), labelled)
+    if section == "vary" and SEATS in factor.keys:
+        raise InputError(
+            "seats goes under across, not vary, as games at different tables can't be paired."
+        )
+    return factor
+
+
+def _name_of_key(typed: str, node: Node, keys: KeyReader) -> str:
+    if parse.word(typed) in _FIXED_FOR_A_RUN:
+        raise InputError("this is the same for every variant. Give it once, at the top level.")
+    try:
+        key, _ = keys.find(typed)
+    except InputError as error:
+        if isinstance(node.listed()[0].value, dict):
+            raise InputError(
+                "a factor with a name of its own takes a label for each value, "
+                "as in {without: {jump_in: none}, with: {jump_in: numbers}}."
+            ) from error
+        raise
+    return keys.line_ups.key if key == PLAYERS else str(key)
+
+
+def _name_of_labelled(typed: str, keys: KeyReader) -> str:
+    try:
+        key, _ = keys.find(typed)
+    except InputError:
+        return naming.factor_name(typed)
+    return keys.line_ups.key if key == PLAYERS else str(key)
+
+
+def _listed_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:
+    read = [(item, keys.read({typed: item})) for item in node.listed()]
+    found = [(item, sets, clean) for item, sets in read for clean in sets.values()]
+    labels = [_label(clean.value) for _, _, clean in found]
+    first: dict[object, Node] = {}
+    for item, sets, clean in found:
+        if (
+            PLAYERS not in sets
+            and (twin := first.setdefault(_label(clean.value), item)) is not item
+        ):
+            keys.mistakes.add(
+                item,
+                f"{parse.shown(twin.value)} and {parse.shown(item.value)} both mean "
+                f"{_label(clean.value)}. List each value once.",
+            )
+    if any(PLAYERS in sets for _, sets in read):  # line-ups can differ in more than their names
+        labels = list(naming.numbered([str(label) for label in labels]))
+    if found and all(isinstance(clean.value, Named) for _, _, clean in found):
+        labels = list(_short_names([clean.value for _, _, clean in found]))
+    return [Level(label, sets) for label, (_, sets, _) in zip(labels, found, strict=True)]
+
+
+def _short_names(strategies: list[Named]) -> list[str]:
+    """As for entrants, so that a label does not depend on where the files are."""
+    files = [file_of(each.reference) for each in strategies]
+    return naming.numbered(naming.told_apart([each.name for each in strategies], files))
+
+
+def _labelled_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:
+    levels: dict[str, Node] = {}
+    for label, level in node.value.items():
+        with keys.mistakes.at(level):
+            _check_level(typed, label, level, keys)
+            sets = keys.read(_typed_sets(typed, level))
+            keys.mistakes.put(levels, parse.name(label), level.holding(sets))
+    return [Level(label, level.value) for label, level in levels.items()]
+
+
+def _check_level(factor: str, label: str, level: Node, keys: KeyReader) -> None:
+    """A label sets keys, unless the factor's name is a key and the label gives its value."""
+    if isinstance(level.value, dict) or parse.word(factor) in PLAYER_LISTS:
+        return
+    if isinstance(level.value, list):
+        raise InputError(f"a label takes no list. For a factor, write {factor}.{label}: [...].")
+    try:
+        keys.find(factor)
+    except InputError:
+        raise InputError(
+            "a label takes the keys that it sets, as in {stacking: none}, or {} for no change."
+        ) from None
+
+
+def _typed_sets(factor: str, level: Node) -> dict[str, Node]:
+    if not isinstance(level.value, dict) or "strategy" in map(parse.word, level.value):
+        return {factor: level}
+    sets: dict[str, Node] = {}
+    for typed, node in level.value.items():
+        if parse.word(typed) == "rules" and isinstance(node.value, dict):
+            sets |= {f"{typed}.{key}": each for key, each in node.value.items()}
+        else:
+            sets[typed] = node
+    return sets
+
+
+def _label(value: Any) -> Label:
+    if isinstance(value, tuple):
+        return " + ".join(entry.name for entry in value)
+    if isinstance(value, dict):
+        return ", ".join(f"{name}={each}" for name, each in sorted(value.items())) or "none"
+    return value if isinstance(value, Label) else str(value)
+
+
+def _check_together(factors: Sequence[Factor], mistakes: ErrorCollector) -> None:
+    for first, second in combinations(factors, 2):
+        where = first.node.path + (f" (line {first.node.line})" if first.node.line else "")
+        if key := next(filter(first.sets, second.keys), None):
+            mistakes.add(second.node, f"{key} is also set by {where}. Set it in one factor only.")
+        elif first.name.lower() == second.name.lower():
+            mistakes.add(second.node, f"{where} has the same name. Rename one of them.")

@@ -1,0 +1,140 @@
+"""The keys that a factor or an override can set, such as `decks` or `bold.slips.hidden_hand`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from uno_sim import parse
+from uno_sim.errors import InputError
+from uno_sim.experiment.config.nodes import OVERRIDE, ErrorCollector, Node
+from uno_sim.experiment.config.players import Entry, LineUps, read_option
+from uno_sim.rules import OPTIONS, TRAITS, find_option, read_seats
+
+
+class Key(NamedTuple):
+    name: str  # a rule key, a trait, `seats` or `players`; or `params.NAME`
+    player: str = ""
+
+    def __str__(self) -> str:
+        name = self.name.removeprefix("params.")
+        name = self.name if name in TRAITS else name
+        return f"{self.player}.{name}" if self.player else name
+
+    @property
+    def head(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def whole(self) -> "Key":
+        """`penalties` for `penalties.NAME`, and so on."""
+        return Key(self.head, self.player)
+
+
+SEATS, PLAYERS = Key("seats"), Key("players")
+PLAYER_LISTS = ("players", "entrants")
+
+# Each node holds a value that has been read.
+Assignments = dict[Key, Node]
+
+
+def overlaid(*layers: Assignments) -> Assignments:
+    """Later layers override earlier ones, and a whole mapping overrides its earlier parts."""
+    result: Assignments = {}
+    for layer in layers:
+        result = {key: node for key, node in result.items() if key.whole not in layer} | layer
+    return result
+
+
+def select(given: Assignments, heads: Iterable[str], player: str = "") -> dict[str, Any]:
+    """The values of one kind that are set for the table, or for one player."""
+    return {
+        key.name: node.value
+        for key, node in given.items()
+        if key.player == player and key.head in heads
+    }
+
+
+@dataclass(frozen=True)
+class KeyReader:
+    """Reads keys and their values, once every player that they can name is known."""
+
+    line_ups: LineUps
+    mistakes: ErrorCollector
+
+    def read(self, typed: Mapping[str, Node]) -> Assignments:
+        found: Assignments = {}
+        for text, node in typed.items():
+            with self.mistakes.at(node):
+                key, reader = self.find(text)
+                before = len(self.mistakes)
+                value = reader(node)
+                if len(self.mistakes) == before or key == PLAYERS:
+                    self.mistakes.put(found, key, node.holding(value))
+        return found
+
+    def read_fixed(self, typed: Mapping[str, Node]) -> Assignments:
+        """Reads keys outside any factor, where a list of values is a likely slip."""
+        single = {}
+        for text, node in typed.items():
+            if isinstance(node.value, list) and parse.word(text) not in PLAYER_LISTS:
+                fix = f"--set vary.{text}=[...]" if node.origin == OVERRIDE else "vary or across"
+                self.mistakes.add(node, f"this takes no list. To try several values, use {fix}.")
+            else:
+                single[text] = node
+        return self.read(single)
+
+    def find(self, typed: str) -> tuple[Key, Callable[[Node], Any]]:
+        """The key that is meant, and how to read its value."""
+        head, _, rest = typed.partition(".")
+        if parse.word(typed) == "seats":
+            return SEATS, lambda node: read_seats(node.plain())
+        if parse.word(typed) in PLAYER_LISTS:
+            return PLAYERS, self.line_ups.read
+        rule = find_option(rest, OPTIONS) if parse.word(head) == "rules" else None
+        if option := rule or find_option(typed, OPTIONS | TRAITS):
+            return Key(option[0]), lambda node: read_option(node, option[1], self.mistakes)
+        if player := self._player_in(typed):
+            return self._find_own(player, typed[len(player) + 1 :])
+        raise InputError(self._unknown(typed))
+
+    def _player_in(self, typed: str) -> str | None:
+        """The player's name that a key starts with: the longest, as names can have dots."""
+        starts = [typed[:end] for end, char in enumerate(typed[:201]) if char == "."]
+        for spelling in (str, parse.word):
+            names = {spelling(name): name for name in self.line_ups.by_name}
+            for start in reversed(starts):
+                if name := names.get(spelling(start)):
+                    return name
+        return None
+
+    def _find_own(self, player: str, typed: str) -> tuple[Key, Callable[[Node], Any]]:
+        if trait := find_option(typed, TRAITS):
+            return Key(trait[0], player), lambda node: read_option(node, trait[1], self.mistakes)
+        head, dot, rest = typed.partition(".")
+        wanted = rest if dot and parse.word(head) == "params" else typed
+        entries = self.line_ups.by_name[player]
+        for entry in entries:
+            if name := entry.parameter_named(wanted):
+                return Key(f"params.{name}", player), self._param_reader(entry, name)
+        if any(entry.source is None for entry in entries):  # it has been reported, or disqualified
+            return Key(f"params.{wanted}", player), Node.plain
+        known = [*TRAITS, *(name for entry in entries for name in entry.parameters)]
+        fix = parse.suggestion(wanted, known)
+        raise InputError(f"{player} has no trait or parameter {parse.shown(wanted)}. {fix}")
+
+    def _param_reader(self, entry: Entry, name: str) -> Callable[[Node], Any]:
+        return lambda node: self.line_ups.read_param(entry.parameters[name], node.plain())
+
+    def _unknown(self, typed: str) -> str:
+        head, dot, _ = typed.rpartition(".")
+        by_name = self.line_ups.by_name
+        for player, entries in by_name.items():
+            if any(entry.parameter_named(typed) for entry in entries):
+                return f"a parameter belongs to one player. Did you mean '{player}.{typed}'?"
+        if parse.word(typed) == "rules":
+            return "set rule keys one by one, or `preset`."
+        known = [*OPTIONS, *TRAITS, "seats", "players"]
+        head = head.partition(".")[0]
+        if dot and not parse.nearest(head, ("penalties", "slips")):
+            return f"there is no player {parse.shown(head)}. {parse.suggestion(head, by_name)}"
+        return f"unknown key. {parse.suggestion(head or typed, known)}"

@@ -1,0 +1,138 @@
+"""Finds what an experiment asks for that can make no difference."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from uno_sim import parse
+from uno_sim.experiment.config.factors import Factor
+from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key
+from uno_sim.experiment.config.nodes import OVERRIDE, ErrorCollector, Node
+from uno_sim.experiment.config.players import Entry
+from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
+from uno_sim.rules import PRESETS, TRAITS, Rules
+
+_YARDSTICKS = ("random", "hold_wilds", "high_first")
+
+
+class _Table(NamedTuple):
+    rules: Rules
+    players: Sequence[PlayerSpec]
+    seats: int
+    matches: bool
+
+
+def _calls_are_missed(table: _Table, key: Key) -> bool:
+    forgetful = any(player.traits.forget_uno for player in table.players)
+    watchful = any(player.traits.vigilance for player in table.players)
+    return forgetful and watchful and table.rules.uno_penalty > 0
+
+
+def _slips_cost_cards(table: _Table, key: Key) -> bool:
+    only = key.name.partition(".")[2]
+    return any(
+        chance and table.rules.penalties.get(name) and only in ("", name)
+        for player in table.players
+        for name, chance in player.traits.slips.items()
+    )
+
+
+def _can_challenge(table: _Table, key: Key) -> bool:
+    """Only of the yardsticks do we know what the parameter means."""
+    if key.name != "params.challenge" or table.rules.draw_four == "challenge":
+        return True
+    return any(
+        p.name == key.player and p.source.reference not in _YARDSTICKS for p in table.players
+    )
+
+
+_MISSED_CALLS = (_calls_are_missed, "forget_uno, vigilance and uno_penalty all above 0")
+_SLIPS = (_slips_cost_cards, "both the penalty in `penalties` and a chance of it in `slips`")
+_MATCHES = (lambda table, key: table.matches, "`matches` in place of `games`")
+_NEEDS: dict[str, tuple[Callable[[_Table, Key], bool], str]] = {
+    "reflex": (lambda table, key: table.rules.jump_in != "none", "a jump_in other than none"),
+    "two_player_reverse": (lambda table, key: table.seats == 2, "a table of two seats"),
+    "params": (_can_challenge, "draw_four: challenge"),
+    **dict.fromkeys(("forget_uno", "vigilance", "uno_penalty"), _MISSED_CALLS),
+    **dict.fromkeys(("penalties", "slips"), _SLIPS),
+    **dict.fromkeys(("scoring", "target"), _MATCHES),
+}
+
+
+def idle_factors(experiment: Experiment, factors: Sequence[Factor]) -> Iterator[str]:
+    """Warnings of varied keys that can matter in none of the settings."""
+    tables = [
+        (variant, _Table(variant.rules, variant.players, setting.seats, experiment.matches))
+        for setting in experiment.settings
+        for variant in setting.variants
+    ]
+    for factor in (factor for factor in factors if len(factor.levels) > 1):
+        if _changes_nothing(factor, tables):
+            yield (
+                f"{factor.node.place}: all its values give the same rules and players, so it "
+                "can't matter. A player's own trait, or a rule key, overrides a general one."
+            )
+            continue
+        for key in (key for key in factor.keys if key.head in _NEEDS and _moves(factor, key)):
+            matters, needs = _NEEDS[key.head]
+            if not any(matters(table, key) for _, table in tables):
+                yield f"{factor.node.place}: {key} can't matter in any setting. It needs {needs}."
+
+
+def _moves(factor: Factor, key: Key) -> bool:
+    found = [level.sets[key].value if key in level.sets else None for level in factor.levels]
+    return any(value != found[0] for value in found)
+
+
+def _changes_nothing(factor: Factor, tables: Sequence[tuple[Variant, _Table]]) -> bool:
+    first: dict[tuple[object, ...], _Table] = {}
+    for variant, table in tables:
+        others = tuple(label for name, label in variant.labels.items() if name != factor.name)
+        if first.setdefault(others, table) != table:
+            return False
+    return True
+
+
+def kept_traits(
+    factors: Sequence[Factor], given: Assignments, entries: Sequence[Entry]
+) -> Iterator[str]:
+    """Warnings of players that a varied or overridden trait for every player does not reach."""
+    setters = [(key, factor.node) for factor in factors for key in factor.keys]
+    setters += [(key, node) for key, node in given.items() if node.origin == OVERRIDE]
+    for key, node in setters:
+        if key.head in TRAITS and not key.player:
+            names = dict.fromkeys(entry.name for entry in entries if _has(entry, key))
+            if names:
+                yield (
+                    f"{node.place}: a player's own {key} overrides the one for every player, "
+                    f"so this leaves out {', '.join(names)}."
+                )
+
+
+def _has(entry: Entry, key: Key) -> bool:
+    own = {*entry.traits, *(f"slips.{name}" for name in entry.traits.get("slips", ()))}
+    return key.name != "slips" and key.name in own
+
+
+def check_slips(
+    layers: Iterable[Assignments], experiment: Experiment, mistakes: ErrorCollector
+) -> Iterator[str]:
+    """A slip with no penalty is a mistake, or a warning if only another preset has it."""
+    known = {n for s in experiment.settings for v in s.variants for n in v.rules.penalties}
+    of_presets = {name for preset in PRESETS.values() for name in preset.penalties}
+    for name, node in (slip for layer in layers for slip in _slips(layer)):
+        if name in of_presets - known:
+            yield f"{node.place}: these rules have no penalty {name}, so that slip costs nothing."
+        elif name not in known:
+            nearest = parse.nearest(name, known)
+            fix = f"Did you mean {nearest!r}?" if nearest else "Add it to `penalties` under rules."
+            mistakes.add(node, f"there is no penalty {name!r} to slip on. {fix}")
+
+
+def _slips(layer: Assignments) -> Iterator[tuple[str, Node]]:
+    given = [(key.name, node.value, node) for key, node in layer.items() if key.head == "slips"]
+    for entry in layer[PLAYERS].value if PLAYERS in layer else ():
+        given += [(name, value, entry.node) for name, value in entry.traits.items()]
+    for key, value, node in given:
+        head, _, part = key.partition(".")
+        if head == "slips":
+            yield from ((name, node) for name in ([part] if part else value))

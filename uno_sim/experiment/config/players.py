@@ -1,0 +1,215 @@
+"""The entries of `players` and `entrants`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from uno_sim import parse
+from uno_sim.errors import InputError
+from uno_sim.experiment import limits, naming
+from uno_sim.experiment.config.nodes import ErrorCollector, Node
+from uno_sim.loading.find import find
+from uno_sim.loading.references import named, params_of
+from uno_sim.loading.source import Source
+from uno_sim.loading.submissions import expand
+from uno_sim.loading.timeout import load_timeout
+from uno_sim.rules import TRAITS, find_option
+from uno_sim.strategy_api.parameters import FILE, Parameter
+
+_ENTRY_KEYS = ("strategy", "name", "params", "compiled")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A player as listed, before any factor changes it."""
+
+    name: str
+    reference: str
+    node: Node
+    source: Source | None = None  # None if it failed to load
+    failure: str = ""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
+    traits: Mapping[str, Any] = field(default_factory=dict)  # only its own
+    compiled: bool | None = None
+
+    def parameter_named(self, typed: str) -> str | None:
+        if typed in self.parameters:
+            return typed
+        return {parse.word(name): name for name in self.parameters}.get(parse.word(typed))
+
+
+LineUp = tuple[Entry, ...]
+
+
+class LineUps:
+    """Reads each list of players once, and remembers everyone who appears in any."""
+
+    def __init__(
+        self,
+        base: Path,
+        mistakes: ErrorCollector,
+        *,
+        tournament: bool,
+        forgiving: bool,
+        time_limit: float,
+    ) -> None:
+        self.base, self.mistakes, self.time_limit = base, mistakes, time_limit
+        self.tournament, self.forgiving = tournament, forgiving
+        self.by_name: dict[str, list[Entry]] = {}
+        self._read: dict[Node, LineUp] = {}
+        self._sources: dict[str, Source] = {}
+
+    @property
+    def key(self) -> str:
+        return "entrants" if self.tournament else "players"
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for line_up in self._read.values() for entry in line_up]
+
+    @property
+    def largest(self) -> int:
+        return max(map(len, self._read.values()), default=0)
+
+    def read(self, node: Node) -> LineUp:
+        if node not in self._read:
+            self._read[node] = self._named(self._entries(node))
+            for entry in self._read[node]:
+                self.by_name.setdefault(entry.name, []).append(entry)
+        return self._read[node]
+
+    def read_param(self, parameter: Parameter, value: Any) -> Any:
+        """A strategy that it names is found as a player is."""
+        if parameter.strategy:
+            return named(_as_strategy(value), self._find)
+        return read_param(parameter, value)
+
+    def _entries(self, node: Node) -> list[tuple[Entry, Path | None]]:
+        """Each entry, with the file that it is to be named after if names clash."""
+        if node.value in (None, []):
+            self.mistakes.add(node, "list at least one strategy, such as [heuristic, random].")
+            return []
+        found: list[tuple[Entry, Path | None]] = []
+        for item in node.listed():
+            keys = self._keys(item)
+            strategies = self._strategies(keys["strategy"]) if "strategy" in keys else []
+            if len(found) + len(strategies) > limits.PLAYERS:
+                raise node.error(f"there are more than {limits.PLAYERS:,}, which is the limit.")
+            unnamed = self.tournament and "name" not in keys
+            found += [(self._entry(s, keys), file_of(s) if unnamed else None) for s in strategies]
+        return found
+
+    def _named(self, found: list[tuple[Entry, Path | None]]) -> LineUp:
+        files = [file and self.base / file for _, file in found]
+        names = naming.numbered(naming.told_apart([entry.name for entry, _ in found], files))
+        return tuple(replace(e, name=name) for (e, _), name in zip(found, names, strict=True))
+
+    def _keys(self, item: Node) -> dict[str, Node]:
+        if not isinstance(item.value, dict):
+            return {"strategy": item}
+        keys: dict[str, Node] = {}
+        before = len(self.mistakes)
+        for typed, node in item.value.items():
+            with self.mistakes.at(node):
+                self.mistakes.put(keys, _entry_key(typed), node)
+        if "strategy" not in keys and len(self.mistakes) == before:
+            self.mistakes.add(item, "a player needs a strategy, as in {strategy: heuristic}.")
+        return keys
+
+    def _strategies(self, node: Node) -> list[Any]:
+        with self.mistakes.at(node):
+            strategy = _as_strategy(node.value)
+            return list(expand(strategy, self.base)) if self.tournament else [strategy]
+        return []
+
+    def _entry(self, strategy: Any, keys: dict[str, Node]) -> Entry:
+        entry = self._loaded(strategy, keys["strategy"])
+        traits = {
+            key: read_option(node, found[1], self.mistakes)
+            for key, node in keys.items()
+            if (found := find_option(key, TRAITS))
+        }
+        return replace(
+            entry,
+            name=self.mistakes.read(keys.get("name"), parse.name, entry.name),
+            compiled=self.mistakes.read(keys.get("compiled"), parse.flag),
+            traits={key: value for key, value in traits.items() if value is not None},
+            params={**entry.params, **self._params(entry, keys.get("params"))},
+        )
+
+    def _loaded(self, strategy: Any, node: Node) -> Entry:
+        try:
+            source = self._find(strategy)
+            parameters, params = source.load().parameters(), params_of(source, self._find)
+        except InputError as error:
+            if not self.forgiving:
+                self.mistakes.add(node, f"{error}{parse.list_hint(strategy)}")
+            return self._unloaded(strategy, node, str(error))
+        source = source.without_params()
+        return Entry(source.name, source.reference, node, source, "", parameters, params)
+
+    def _find(self, strategy: Any) -> Source:
+        if not isinstance(strategy, str):
+            return find(strategy, self.base)
+        if strategy not in self._sources:
+            with load_timeout(self.time_limit):
+                self._sources[strategy] = find(strategy, self.base)
+        return self._sources[strategy]
+
+    def _unloaded(self, strategy: Any, node: Node, failure: str) -> Entry:
+        if file := file_of(strategy):
+            return Entry(file.stem, str(self.base / strategy), node, failure=failure)
+        name = getattr(strategy, "__name__", str(strategy))
+        return Entry(name, name, node, failure=failure)
+
+    def _params(self, entry: Entry, section: Node | None) -> dict[str, Any]:
+        found: dict[str, Node] = {}
+        for typed, node in self.mistakes.entries(section).items() if entry.source else ():
+            with self.mistakes.at(node):
+                if not (name := entry.parameter_named(typed)):
+                    fix = parse.suggestion(typed, entry.parameters)
+                    raise InputError(f"this is not a parameter of {entry.name}. {fix}")
+                value = self.read_param(entry.parameters[name], node.plain())
+                self.mistakes.put(found, name, node.holding(value))
+        return {name: node.value for name, node in found.items()}
+
+
+def read_option(node: Node, reader: Callable[[Any], Any], mistakes: ErrorCollector) -> Any:
+    """The value of a rule key or a trait, or None. In a mapping, each mistake gets its own line."""
+    before = len(mistakes)
+    for name, part in node.value.items() if isinstance(node.value, dict) else ():
+        mistakes.read(part.holding({name: part}), reader)
+    return mistakes.read(node, reader) if len(mistakes) == before else None
+
+
+def read_param(parameter: Any, value: Any) -> Any:
+    if parameter.type in (int, float):
+        reader = parse.whole if parameter.type is int else parse.number
+        return reader(value, parameter.low, parameter.high)
+    return parse.flag(value) if parameter.type is bool else parse.text(value)
+
+
+def _as_strategy(value: Any) -> Any:
+    if isinstance(value, list | dict | int | float | None):
+        raise InputError(f"a strategy is a name or a file, not {parse.shown(value)}.")
+    return parse.text(value) if isinstance(value, str) else value
+
+
+def _entry_key(typed: str) -> str:
+    if trait := find_option(typed, TRAITS):
+        return trait[0]
+    if (key := parse.word(typed)) in _ENTRY_KEYS:
+        return key
+    if nearest := parse.nearest(typed, [*_ENTRY_KEYS, *TRAITS]):
+        raise InputError(f"unknown key. Did you mean {nearest!r}?")
+    raise InputError(
+        "unknown key. A player is written {strategy: high_first, name: bold, "
+        "params: {challenge: 0.5}, reflex: 0.6}, with its strategy's parameters under params."
+    )
+
+
+def file_of(strategy: Any) -> Path | None:
+    match = FILE.fullmatch(str(strategy)) if isinstance(strategy, str | Path) else None
+    return Path(match[1]) if match else None

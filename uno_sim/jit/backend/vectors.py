@@ -1,0 +1,98 @@
+"""The machine twins of `vectors.py`."""
+
+import ctypes
+from math import gcd
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from uno_sim.jit import vectors
+from uno_sim.jit.backend.instructions import llvm_call, twin_of
+from uno_sim.jit.backend.memory import BYTE, WORD, StructPlace
+
+SHORT, INT = ir.IntType(16), ir.IntType(32)
+# By the sums that a register holds: the processor's feature, and its multiply-and-add.
+_INSTRUCTIONS = {
+    16: ("+avx512bw", "llvm.x86.avx512.pmaddw.d.512"),
+    8: ("+avx2", "llvm.x86.avx2.pmadd.wd"),
+}
+
+
+def _has_instruction(context: Any, lanes: int) -> bool:
+    features = context.codegen().magic_tuple()[2].split(",")
+    return lanes in _INSTRUCTIONS and _INSTRUCTIONS[lanes][0] in features
+
+
+def _on_stack(builder: Any, record: StructPlace) -> Any:
+    address = cgutils.alloca_once(builder, BYTE, size=ctypes.sizeof(record.ctype))
+    address.align = 32
+    return address
+
+
+@twin_of(vectors.blank, lambda name: StructPlace(name.record)(name))
+def _blank(context: Any, builder: Any, sig: Any, name: Any) -> Any:
+    address = _on_stack(builder, sig.return_type)
+    cgutils.memset(builder, address, WORD(ctypes.sizeof(sig.return_type.ctype)), 0)
+    return address
+
+
+@twin_of(
+    vectors.layer, lambda start, inputs, weights, _: start(start, inputs, weights, types.int32)
+)
+def _layer(context: Any, builder: Any, sig: Any, *args: Any) -> Any:
+    start, inputs, weights, floor = args
+    width, depth = (ctypes.sizeof(record.ctype) // 2 for record in sig.args[:2])
+    lanes = gcd(width, 16 if _has_instruction(context, 16) else 8)
+    matrix = context.make_array(sig.args[2])(context, builder, weights).data
+    zero = ir.VectorType(INT, lanes)(None)
+    sums = {at: cgutils.alloca_once_value(builder, zero) for at in range(0, width, lanes)}
+    with cgutils.for_range(builder, WORD(depth // 2)) as loop:
+        pair = builder.load(_item(builder, inputs, INT, loop.index), align=2, typ=INT)
+        row = _item(builder, matrix, INT, builder.mul(loop.index, WORD(width)))
+        pairs = builder.bitcast(_spread(builder, pair, lanes), ir.VectorType(SHORT, 2 * lanes))
+        for at, total in sums.items():
+            products = _multiply(context, builder, pairs, _shorts(builder, row, 2 * at, 2 * lanes))
+            builder.store(builder.add(builder.load(total), products), total)
+    outputs = _on_stack(builder, sig.return_type)
+    for at, total in sums.items():
+        value = _finish(builder, builder.load(total), _shorts(builder, start, at, lanes), floor)
+        target = _item(builder, outputs, SHORT, WORD(at))
+        builder.store(value, builder.bitcast(target, value.type.as_pointer()), align=2)
+    return outputs
+
+
+def _multiply(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    """The products of two vectors of shorts, with each two neighbours added."""
+    count = left.type.count
+    if _has_instruction(context, lanes := count // 2):
+        return llvm_call(builder, _INSTRUCTIONS[lanes][1], ir.VectorType(INT, lanes), left, right)
+    wide = ir.VectorType(INT, count)
+    products = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
+    halves = (ir.VectorType(INT, lanes)(list(range(first, count, 2))) for first in (0, 1))
+    return builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
+
+
+def _finish(builder: Any, sums: Any, start: Any, floor: Any) -> Any:
+    lanes = sums.type.count
+    value = builder.ashr(sums, _spread(builder, INT(vectors.WEIGHT_BITS), lanes))
+    value = builder.add(value, builder.sext(start, sums.type))
+    for name, limit in (("smin", INT(vectors.HIGHEST)), ("smax", floor)):
+        limits = _spread(builder, limit, lanes)
+        value = llvm_call(builder, f"llvm.{name}.v{lanes}i32", sums.type, value, limits)
+    return builder.trunc(value, start.type)
+
+
+def _item(builder: Any, address: Any, item: Any, index: Any) -> Any:
+    return builder.gep(builder.bitcast(address, item.as_pointer()), [index], source_etype=item)
+
+
+def _shorts(builder: Any, address: Any, first: int, count: int) -> Any:
+    vector = ir.VectorType(SHORT, count)
+    place = builder.bitcast(_item(builder, address, SHORT, WORD(first)), vector.as_pointer())
+    return builder.load(place, align=2, typ=vector)
+
+
+def _spread(builder: Any, value: Any, lanes: int) -> Any:
+    zero = ir.VectorType(INT, lanes)(None)
+    return builder.shuffle_vector(builder.insert_element(zero, value, INT(0)), zero, zero)

@@ -1,0 +1,90 @@
+"""Plays a game with users' strategies as plain Python, and opens `pdb` where one fails."""
+
+import pdb
+import sys
+import traceback
+from contextlib import suppress
+from dataclasses import replace
+from types import FrameType
+from typing import Any
+
+from uno_sim.errors import StrategyError
+from uno_sim.replays import layout
+from uno_sim.replays.rerun import ROOM, Archive, Rerun
+from uno_sim.replays.selections import Selection
+from uno_sim.replays.transcript import TranscriptWriter
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.recorders.log import LoggedSimulator
+from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.simulator import Fault
+from uno_sim.workers.timeouts import watched_finish
+
+
+def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -> Rerun:
+    players = [_as_python(player) for player in seat_players(selection.variant.players)]
+    simulator = LoggedSimulator(selection.variant.rules, players, selection.schedule, ROOM)
+    try:
+        games = watched_finish(simulator, archive.experiment.time_limit)
+    except StrategyError as error:
+        print(
+            *_moves_so_far(simulator, selection, error.number, seat),
+            "",
+            error,
+            "",
+            sep="\n",
+            flush=True,
+        )
+        culprit = next(player for player in players if player.name == error.player)
+        trace = error.__cause__ and error.__cause__.__traceback__
+        if trace and any(_belongs_to(culprit, frame) for frame, _ in traceback.walk_tb(trace)):
+            print("The debugger stands where that was raised. Type `help`, or `q` to leave.")
+            pdb.post_mortem(trace)
+        else:
+            print(
+                "The debugger stands at the start of that decision. Type `help`, or `q` to leave."
+            )
+            _stop_at(
+                simulator.happened,
+                culprit,
+                LoggedSimulator(simulator.rules, players, selection.schedule, 1),
+            )
+        raise
+    return archive.rerun(selection, games, simulator.entries())
+
+
+def _as_python(player: Player) -> Player:
+    built_in = type(player.strategy).__module__.startswith("uno_sim.strategies.")
+    return player if built_in else replace(player, compiled=False)
+
+
+def _moves_so_far(
+    simulator: LoggedSimulator, selection: Selection, number: int, seat: int | None
+) -> list[str]:
+    entries, names = simulator.entries(), selection.names_by_seat()
+    writer = TranscriptWriter(len(names), list(simulator.rules.penalties), seat)
+    lines = writer.tell(entries[entries["number"] == number])
+    return list(layout.in_columns(lines, names, layout.unpainted))
+
+
+def _belongs_to(player: Player, frame: FrameType) -> bool:
+    """Whether this is one of the strategy's own methods, and not a default."""
+    inherited = frame.f_globals.get("__name__", "").startswith("uno_sim.strategy_api")
+    return not inherited and isinstance(frame.f_locals.get("self"), type(player.strategy))
+
+
+def _stop_at(events: int, culprit: Player, simulator: LoggedSimulator) -> None:
+    """Plays in this thread, up to the strategy's first call after so many events."""
+
+    def watch(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and simulator.happened == events and _belongs_to(culprit, frame):
+            sys.setprofile(profiler)
+            pdb.Pdb().set_trace(frame)
+
+    profiler, tracer = sys.getprofile(), sys.gettrace()
+    sys.setprofile(watch)
+    try:
+        with suppress(Fault):  # the failure once more, or leaving the debugger
+            simulator.advance()
+    finally:
+        sys.settrace(tracer)
+        sys.setprofile(profiler)

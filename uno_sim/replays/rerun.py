@@ -1,0 +1,103 @@
+"""Plays a run's games again, and holds them against what the run stored."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from uno_sim import engine
+from uno_sim.aggregate.totals import Chunk
+from uno_sim.errors import InputError, RunError
+from uno_sim.experiment import seating
+from uno_sim.experiment.model import Experiment
+from uno_sim.replays.selections import Selection
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.recorders.log import LoggedSimulator
+from uno_sim.simulator.schedule import COUNTED, Games
+from uno_sim.storage.chunks import Store
+from uno_sim.storage.game_rows import game_rows
+from uno_sim.storage.manifest import Manifest
+from uno_sim.workers.timeouts import watched_finish
+
+ROOM = 2**22  # events: enough for most batches, and memory that is not written costs nothing
+
+
+@dataclass(frozen=True)
+class Rerun:
+    selection: Selection
+    entries: NDArray[Any]  # the log of the wanted games, game by game
+    game_of: NDArray[np.int64]  # [entry]
+    rows: pd.DataFrame  # by game, as `Results.games` has them
+    stored: pd.DataFrame  # those of the same that the run stored
+
+    def unlike_stored(self) -> list[int]:
+        """The games that have come out differently."""
+        now = self.rows.loc[self.stored.index, self.stored.columns]
+        return self.stored.index[(now.fillna(-1) != self.stored.fillna(-1)).any(axis=1)].tolist()
+
+
+@dataclass
+class Archive:
+    manifest: Manifest
+    experiment: Experiment
+    store: Store
+
+    def play_again(self, selection: Selection) -> Rerun:
+        players, room = seat_players(selection.variant.players), ROOM
+        while True:
+            simulator = LoggedSimulator(selection.variant.rules, players, selection.schedule, room)
+            games = watched_finish(simulator, self.experiment.time_limit)
+            if simulator.happened <= room:
+                return self.rerun(selection, games, simulator.entries())
+            room = simulator.happened
+
+    def changes(self, selection: Selection) -> list[str]:
+        """What has changed since the run that could change these games."""
+        hashes, then = self.manifest["hashes"], self.manifest["versions"].get("engine")
+        found = [
+            f"the source or data of {player.name} has changed"
+            for player in selection.variant.players
+            if player.fingerprint not in hashes.get(player.name, ())
+        ]
+        if then != engine.ENGINE_VERSION:
+            found.append(f"the engine's version was {then!r} and is now {engine.ENGINE_VERSION}")
+        return found
+
+    def rerun(self, selection: Selection, games: Games, entries: NDArray[Any]) -> Rerun:
+        where = self.experiment, selection.setting, selection.index, selection.schedule, games
+        numbers = seating.game_numbers(*where)
+        if len(missing := np.setdiff1d(selection.wanted, numbers)):
+            first = missing[0] - missing[0] % seating.GAMES_PER_MATCH
+            last = numbers[numbers < missing[0]].max()
+            since = "".join(f" Since the run, {each}." for each in self.changes(selection))
+            has = f"games {first} to {last}" if last > first else f"only game {first}"
+            raise InputError(
+                f"This run has no game {missing[0]}: that match has {has}. Each match's numbers "
+                f"start at a multiple of {seating.GAMES_PER_MATCH}.{since}"
+            )
+        game_of = numbers[games.number == 0][entries["episode"]] + entries["number"]
+        kept = np.isin(game_of, selection.wanted)
+        rows = game_rows(*where).to_pandas().set_index("game").loc[selection.wanted]
+        return Rerun(selection, entries[kept], game_of[kept], rows, self._stored(selection))
+
+    def _stored(self, selection: Selection) -> pd.DataFrame:
+        seats = self.experiment.settings[selection.setting].seats
+        columns = ["game", "winner", *COUNTED, *(f"points_{seat}" for seat in range(seats))]
+        blocks = selection.schedule.block
+        pieces = [pd.DataFrame(columns=columns, dtype="int64")]
+        for chunk in self._chunks:
+            holds = (chunk.start <= blocks) & (blocks < chunk.stop)
+            if chunk.setting == selection.setting and holds.any():
+                try:
+                    pieces.append(self.store.rows(chunk, selection.index, columns).to_pandas())
+                except RunError:
+                    continue  # a game needs no row to be played again
+        stored = pd.concat(pieces).set_index("game")
+        return stored[stored.index.isin(selection.wanted)]
+
+    @cached_property
+    def _chunks(self) -> list[Chunk]:
+        return self.store.chunks() if self.experiment.keep_games else []

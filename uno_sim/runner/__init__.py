@@ -1,0 +1,1 @@
+"""Runs an experiment: cuts it into chunks, has workers play them, and stores the results."""

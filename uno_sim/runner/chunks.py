@@ -1,0 +1,72 @@
+"""Plays one chunk. This is all that a worker does, and it touches no results folder."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from uno_sim.aggregate.sums import tally
+from uno_sim.aggregate.totals import Chunk, ChunkResult, add_timings
+from uno_sim.errors import StrategyError
+from uno_sim.experiment import seating
+from uno_sim.experiment.model import Experiment
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.schedule import Games, Schedule, Timings
+from uno_sim.workers.timeouts import watched_play
+
+_BLOCKS_TIMED = 1024  # timing slows play, and these are plenty
+
+
+def play_chunk(experiment: Experiment, as_parquet: bool, chunk: Chunk) -> ChunkResult:
+    _keep_freed_memory()
+    setting, played = experiment.settings[chunk.setting], ChunkResult(chunk)
+    kept: list[tuple[Schedule, Games]] = []
+
+    def each_variant() -> Iterator[tuple[Schedule, Games]]:
+        for index, variant in enumerate(setting.variants):
+            schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
+            games, timings = _play_variant(experiment, chunk, index, schedule)
+            played.timings = add_timings(played.timings, timings)
+            if experiment.keep_games:
+                kept.append((schedule, games))
+            yield schedule, games
+
+    try:
+        played.tally = tally(experiment, setting, each_variant())
+    except StrategyError as error:
+        return ChunkResult(chunk, failure=error)
+    if kept and as_parquet:
+        from uno_sim.storage.game_rows import encode
+
+        return replace(played, parquet=encode(experiment, chunk.setting, kept))
+    return replace(played, games=[games for _, games in kept])
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps twice the largest block that it has seen freed, if that was under 32 MiB.
+
+    It would otherwise hand each chunk's arrays back, and have every page zeroed again for the next.
+    """
+    np.empty(31 * 2**20, np.uint8)
+
+
+def _play_variant(
+    experiment: Experiment, chunk: Chunk, index: int, schedule: Schedule
+) -> tuple[Games, Timings]:
+    variant = experiment.settings[chunk.setting].variants[index]
+    try:
+        return watched_play(
+            variant.rules,
+            seat_players(variant.players),
+            schedule,
+            time_limit=experiment.time_limit,
+            fun_figures=experiment.fun_figures,
+            timed=experiment.tournament and chunk.start < _BLOCKS_TIMED,
+        )
+    except StrategyError as error:
+        if error.block is not None:
+            place = seating.Place(chunk.setting, index, error.block, error.rotation, error.number)
+            error.game = seating.game_number(experiment, place)
+        raise

@@ -1,0 +1,78 @@
+"""Cuts an experiment into chunks, whose boundaries depend on neither the workers nor the count.
+
+Chunks start small, so that a short run is shared out too, and grow to a size that bounds both the
+memory of a worker and the number of files.
+"""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from uno_sim.aggregate.totals import Chunk
+from uno_sim.experiment.model import Experiment, Setting
+from uno_sim.experiment.seating import GAMES_PER_MATCH, block_count, block_size
+from uno_sim.runner.players import is_quick
+
+_MOST_GAMES = 2**18  # in a chunk, over all its variants
+_FEWEST_AT_FULL_SIZE = 1024  # for each variant, however many there are
+_POINTS_A_GAME = 40  # roughly: it only guesses how many games a match takes
+
+
+class _Growth(NamedTuple):
+    first: int  # games a variant in the first chunk
+    pace: int  # chunks double until they hold this many times the root of the games before them
+
+
+_QUICK, _SLOW = _Growth(512, 128), _Growth(32, 16)
+
+
+def missing_chunks(experiment: Experiment, stored: Collection[Chunk] = ()) -> Iterator[Chunk]:
+    """What is left to play. The settings take turns, so an unfinished run has some of each."""
+    settings = [
+        _gaps(index, _boundaries(experiment, setting), stored)
+        for index, setting in enumerate(experiment.settings)
+    ]
+    for turn in itertools.zip_longest(*settings, fillvalue=()):
+        yield from itertools.chain.from_iterable(turn)
+
+
+def whole_settings(experiment: Experiment) -> list[Chunk]:
+    return [Chunk(i, 0, block_count(experiment, s)) for i, s in enumerate(experiment.settings)]
+
+
+def games_a_episode(experiment: Experiment, setting: Setting) -> int:
+    if not experiment.matches:
+        return 1
+    target = max(variant.rules.target for variant in setting.variants)
+    return min(1 + target // _POINTS_A_GAME, GAMES_PER_MATCH)
+
+
+def _boundaries(experiment: Experiment, setting: Setting) -> Iterator[range]:
+    games_a_block = block_size(experiment, setting) * games_a_episode(experiment, setting)
+    first, pace = _QUICK if is_quick(setting) else _SLOW
+    most = max(_MOST_GAMES // len(setting.variants), _FEWEST_AT_FULL_SIZE)
+    start, end = 0, block_count(experiment, setting)
+    while start < end:
+        before = start * games_a_block
+        games = min(max(first, min(before, pace * math.isqrt(before))), most)
+        stop = min(start + max(1, games // games_a_block), end)
+        yield range(start, stop)
+        start = stop
+
+
+def _gaps(
+    setting: int, planned: Iterator[range], stored: Collection[Chunk]
+) -> Iterator[list[Chunk]]:
+    """The parts of each planned chunk not stored: a smaller count may have played some of it."""
+    ahead = sorted((chunk for chunk in stored if chunk.setting == setting), reverse=True)
+    reached = 0
+    for blocks in planned:
+        gaps = []
+        while ahead and ahead[-1].start < blocks.stop:
+            done = ahead.pop()
+            gaps.append(Chunk(setting, reached, done.start))
+            reached = done.stop
+        gaps.append(Chunk(setting, reached, blocks.stop))
+        reached = max(reached, blocks.stop)
+        yield [gap for gap in gaps if gap.blocks]

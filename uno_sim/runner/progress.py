@@ -1,0 +1,85 @@
+"""What a run says on standard error while it plays."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from uno_sim.aggregate.totals import episodes_in
+from uno_sim.experiment.model import Experiment
+from uno_sim.runner.plan import games_a_episode, whole_settings
+
+_LONG_RUN = 100_000  # games
+_BYTES_A_GAME, _BYTES_A_SEAT = 4.5, 1.5  # as measured, for the Parquet rows
+_BAR = "{percentage:3.0f}%|{bar}| {n_fmt} of {total_fmt}{unit}, {rate_fmt}, {remaining} left"
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def unit_of(experiment: Experiment) -> str:
+    return "matches" if experiment.matches else "games"
+
+
+def total_episodes(experiment: Experiment) -> int:
+    return sum(episodes_in(experiment, whole) for whole in whole_settings(experiment))
+
+
+def announce(experiment: Experiment, folder: Path, done: int) -> None:
+    """Says what is left of an old run, and what a long one will take."""
+    total, unit = total_episodes(experiment), unit_of(experiment)
+    if done == total:
+        say(f"{folder} already holds all {total:,} {unit}.")
+        return
+    if done:
+        say(f"{folder} already holds {done:,} of the {total:,} {unit}.")
+    games, size = (amount * (1 - done / total) for amount in _games_and_bytes(experiment))
+    if games >= _LONG_RUN:
+        say(f"Playing {total - done:,} {unit}, which need about {_size(size)} in {folder}.")
+    if size > (free := shutil.disk_usage(folder).free):
+        say(f"Warning: only {_size(free)} is free there. `keep_games: false` needs almost none.")
+
+
+def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
+    """A widget in a notebook. It shows only once the run has taken a second."""
+    from tqdm import tqdm
+
+    if not quiet and "ipykernel" in sys.modules and _has_widgets():
+        from tqdm.auto import tqdm
+    total = total_episodes(experiment)
+    return tqdm(
+        total=total,
+        initial=done,
+        unit=f" {unit_of(experiment)}",
+        unit_scale=total >= 1000,  # or 9 of 21 would read "9.00 of 21.0"
+        bar_format=_BAR,
+        dynamic_ncols=True,
+        delay=1,
+        smoothing=0.05,
+        miniters=1,
+        mininterval=0.2 if "ipykernel" in sys.modules or sys.stderr.isatty() else 2,
+        disable=quiet,
+    )
+
+
+def _has_widgets() -> bool:
+    from importlib.util import find_spec
+
+    return find_spec("ipywidgets") is not None
+
+
+def _games_and_bytes(experiment: Experiment) -> tuple[float, float]:
+    games = size = 0.0
+    for setting, whole in zip(experiment.settings, whole_settings(experiment), strict=True):
+        own = episodes_in(experiment, whole) * games_a_episode(experiment, setting)
+        games += own
+        size += own * (
+            _BYTES_A_GAME + _BYTES_A_SEAT * setting.seats if experiment.keep_games else 0.1
+        )
+    return games, size
+
+
+def _size(size: float) -> str:
+    unit, scale = next(((u, s) for u, s in (("TB", 1e12), ("GB", 1e9)) if size >= s), ("MB", 1e6))
+    return f"{float(f'{max(size / scale, 1):.2g}'):,g} {unit}"

@@ -1,0 +1,191 @@
+"""A whole run: from an experiment to its tables, in memory or in a results folder."""
+
+import errno
+import os
+import shlex
+import subprocess
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from uno_sim.aggregate.sums import Sums
+from uno_sim.aggregate.tables import Tables
+from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
+from uno_sim.errors import RunError, StrategyError
+from uno_sim.experiment.model import Experiment, disqualify, specs_of
+from uno_sim.runner.chunks import play_chunk
+from uno_sim.runner.plan import missing_chunks
+from uno_sim.runner.players import is_quick, preflight, seat_players
+from uno_sim.runner.progress import announce, progress_bar, say, total_episodes
+from uno_sim.simulator.play import prepare
+from uno_sim.storage.chunks import FolderStore, MemoryStore, Store
+from uno_sim.storage.csv_tables import tables_of, write_tables
+from uno_sim.storage.folder import remove_derived
+from uno_sim.storage.manifest import Manifest, new_manifest, write_manifest
+from uno_sim.workers.pool import Workers
+
+Until = Callable[[Sums], bool]
+
+# Starting workers costs about a second. A run that may be over by then is tried without them.
+_HEAD_START_SECONDS = 1.0
+_FEW_QUICK, _FEW_SLOW = 500_000, 5_000
+
+
+@dataclass
+class Run:
+    entered: Experiment
+    workers: Workers
+    quiet: bool = False
+    until: Until | None = None  # asked after each chunk of a lone setting: is that enough?
+    folder: Path | None = None
+    earlier: Manifest | None = None  # of the same experiment, in that folder
+
+    def execute(self) -> tuple[Tables, Store, Experiment]:
+        """The tables, the games, and the experiment without those who were disqualified."""
+        reasons = dict(self.earlier["disqualified"]) if self.earlier else {}
+        while True:
+            try:
+                return self._attempt(reasons)
+            except StrategyError as error:
+                self.workers.restart()
+                if self.entered.on_error != "disqualify" or not self._is_playing(error, reasons):
+                    raise self._with_advice(error) from error.__cause__
+                reasons[error.player] = str(error)
+                if not self.quiet:
+                    say(f"Disqualified {error.player}. Starting again without it.")
+
+    def _attempt(self, reasons: dict[str, str]) -> tuple[Tables, Store, Experiment]:
+        manifest = new_manifest(self.entered, reasons)
+        totals = Totals(disqualify(self.entered, reasons))
+        store = self._reopen(self.folder, manifest, totals) if self.folder else None
+        store = store or MemoryStore(totals.experiment)
+        if not self._is_enough(totals):
+            if self.entered.on_error == "disqualify":  # any other run has rehearsed already
+                preflight(totals.experiment)
+            play_missing(totals, store, self.workers, quiet=self.quiet, until=self.until)
+        tables = tables_of(totals, manifest | {"complete": True})
+        if self.folder:
+            write_tables(self.folder, tables)
+        return tables, store, totals.experiment
+
+    def _reopen(self, folder: Path, manifest: Manifest, totals: Totals) -> Store:
+        """Takes up the sound chunks of an earlier run, and drops all else that it left."""
+        store = FolderStore(folder, manifest["key"])
+        for played in store.sound_chunks(check_rows=True):
+            if self.until and (played.chunk.start != totals.blocks()[0] or self._is_enough(totals)):
+                break
+            totals.add(played)
+        if not self._is_unchanged(manifest, totals):
+            write_manifest(folder, manifest)
+            remove_derived(folder)
+        store.keep_only(totals.chunks)
+        if not self.quiet and not self.until:
+            announce(totals.experiment, folder, totals.episodes)
+        return store
+
+    def _is_unchanged(self, manifest: Manifest, totals: Totals) -> bool:
+        """Whether the earlier run finished, and left nothing to do."""
+        earlier = self.earlier or {}
+        same = all(earlier.get(key) == manifest[key] for key in ("key", "plan"))
+        return same and not self.until and earlier.get("blocks") == totals.blocks()
+
+    def _is_enough(self, totals: Totals) -> bool:
+        return bool(self.until and totals.tallies and self.until(totals.tallies[0]))
+
+    def _is_playing(self, error: StrategyError, reasons: dict[str, str]) -> bool:
+        variants = (v for setting in self.entered.settings for v in setting.variants)
+        entered = any(player.name == error.player for v in variants for player in v.players)
+        return entered and error.player not in reasons
+
+    def _with_advice(self, error: StrategyError) -> StrategyError:
+        if error.game is None:
+            return error
+        how = "play this again into a folder, with --out DIR or `uno_sim.run`."
+        if self.folder:
+            how = f"uno-sim replay {_as_typed(self.folder)} {error.game} --debug"
+        error.args = (f"{error}\n\nTo replay that game in a debugger: {how}",)
+        return error
+
+
+@contextmanager
+def explaining_stops(folder: Path, overwrite: bool) -> Iterator[None]:
+    """Adds to an interruption, or to a failure of the disk, how to go on."""
+    command = "the same command without --overwrite" if overwrite else "the same command"
+    go_on = f"{command} goes on from the games saved in {folder}."
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f"Nothing is lost: {go_on}") from None
+    except OSError as error:
+        remedy = "Make room" if error.errno in (errno.ENOSPC, errno.EFBIG) else "Mend that"
+        reason = error.strerror or error
+        raise RunError(f"Cannot write to {folder}: {reason}. {remedy}, and {go_on}") from error
+
+
+def _as_typed(path: Path) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
+
+
+def play_missing(
+    totals: Totals, store: Store, workers: Workers, *, quiet: bool, until: Until | None = None
+) -> None:
+    """Of several failures it raises the earliest in the plan, whichever worker was quickest."""
+    experiment = totals.experiment
+    if totals.episodes >= total_episodes(experiment):
+        return
+    _prepare(experiment)
+    stored = frozenset(totals.chunks)
+    job = partial(play_chunk, experiment, isinstance(store, FolderStore))
+    results = _results(job, totals, workers, ordered=until is not None)
+    failures: dict[Chunk, StrategyError] = {}
+    with closing(results), progress_bar(experiment, totals.episodes, quiet) as bar:
+        for played in results:
+            if played.failure:
+                failures[played.chunk] = played.failure
+            else:
+                store.add(played)
+                totals.add(played)
+                bar.update(totals.episodes - bar.n)
+                if until and until(totals.tallies[played.chunk.setting]):
+                    return
+            if failures:
+                due = next(c for c in missing_chunks(experiment, stored) if c not in totals.chunks)
+                if due in failures:
+                    raise failures[due]
+
+
+def _prepare(experiment: Experiment) -> None:
+    specs = {
+        (s.source.fingerprint, s.source.reference, s.compiled): s
+        for s in specs_of(*experiment.settings)
+    }
+    prepare(seat_players(specs.values()))
+
+
+def _results(
+    job: Callable[[Chunk], ChunkResult], totals: Totals, workers: Workers, ordered: bool
+) -> Generator[ChunkResult, None, None]:
+    chunks = missing_chunks(totals.experiment, frozenset(totals.chunks))
+    if workers.optional and _may_be_brief(totals):
+        yield from map(job, _head_start(chunks))
+    yield from workers.map(
+        job,
+        chunks,
+        ordered=ordered,
+        on_crash=lambda chunk, error: ChunkResult(chunk, failure=error),
+    )
+
+
+def _may_be_brief(totals: Totals) -> bool:
+    experiment = totals.experiment
+    few = _FEW_QUICK if all(map(is_quick, experiment.settings)) else _FEW_SLOW
+    return total_episodes(experiment) - totals.episodes < (few // 10 if experiment.matches else few)
+
+
+def _head_start(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    end = time.monotonic() + _HEAD_START_SECONDS
+    while time.monotonic() < end and (chunk := next(chunks, None)):
+        yield chunk

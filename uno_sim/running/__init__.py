@@ -1,1 +1,0 @@
-"""From an experiment to chunks, workers and a results folder."""

@@ -1,0 +1,1 @@
+"""Observers that record what happens in games."""

@@ -1,0 +1,113 @@
+"""Estimates from independent blocks, with their intervals and tests."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtr, stdtrit
+
+ALPHA = 0.05
+
+Series = TypeVar("Series")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its standard error, which is NaN where there are too few blocks to tell."""
+
+    value: float
+    se: float
+    df: int  # degrees of freedom
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Student's interval."""
+        reach = self._quantile * self.se
+        return self.value - reach, self.value + reach
+
+    def rate_interval(self, trials: int) -> tuple[float, float]:
+        """Wilson's interval, at the effective number of trials."""
+        if math.isnan(self.se):
+            return math.nan, math.nan
+        rate, spread = self.value, self.value * (1 - self.value)
+        pull = self._quantile**2 / self._effective(trials)
+        centre = (rate + pull / 2) / (1 + pull)
+        reach = math.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
+        return max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
+
+    def rate_p(self, against: float, trials: int) -> float:
+        """The p-value that goes with `rate_interval`, against a true rate of `against`."""
+        if math.isnan(self.se):
+            return math.nan
+        se = math.sqrt(against * (1 - against) / self._effective(trials))
+        return Estimate(self.value - against, se, self.df).p
+
+    def _effective(self, trials: int) -> float:
+        """How many independent trials would be as precise; blocks all alike cannot say."""
+        spread = self.value * (1 - self.value)
+        return spread / self.se**2 if self.se and spread else trials
+
+    @property
+    def p(self) -> float:
+        """The two-sided p-value against a true value of zero."""
+        if self.se == 0:
+            # Every block gave the same: all that can be tested is that their signs agree.
+            return 0.5**self.df if self.value else 1.0
+        return float(2 * stdtr(self.df, -abs(self.value) / self.se))
+
+    @property
+    def _quantile(self) -> float:
+        return float(stdtrit(self.df, 1 - ALPHA / 2))
+
+
+def estimate_ratios(
+    terms: Sequence[tuple[int, Series, Series]],
+    blocks: int,
+    total: Callable[[Series], int],
+    product: Callable[[Series, Series], int],
+) -> Estimate:
+    """A sum of terms (weight, top, bottom), each weight × total(top) ÷ total(bottom).
+
+    A series has one number a block, and `product` is the sum over blocks of two of them multiplied.
+    One term is a mean or a rate, two a paired difference, four an interaction. The error is the
+    delta method's, which is the ordinary one where the bottoms are constant. Whole numbers stay
+    whole until the last division, so that nothing cancels but what truly does.
+    """
+    common = math.prod(total(bottom) ** 2 for _, _, bottom in terms)
+    if not common:
+        return Estimate(math.nan, math.nan, blocks - 1)
+    value, slopes = 0, []
+    for weight, top, bottom in terms:
+        scale = weight * (common // total(bottom) ** 2)
+        value += scale * total(top) * total(bottom)
+        slopes += [(top, scale * total(bottom)), (bottom, -scale * total(top))]
+    scatter = sum(x * y * product(a, b) for a, x in slopes for b, y in slopes)
+    se = math.sqrt(scatter * blocks / ((blocks - 1) * common**2)) if blocks > 1 else math.nan
+    return Estimate(value / common, se, blocks - 1)
+
+
+def estimate_from_blocks(terms: Sequence[tuple[int, ArrayLike, ArrayLike]]) -> Estimate:
+    """`estimate_ratios` for series that are at hand, and need not be whole numbers."""
+    arrays = [(w, np.asarray(top, float), np.asarray(bottom, float)) for w, top, bottom in terms]
+    blocks = len(arrays[0][1])
+    if not all(bottom.sum() for _, _, bottom in arrays):
+        return Estimate(math.nan, math.nan, blocks - 1)
+    value, influence = 0.0, np.zeros(blocks)
+    for weight, top, bottom in arrays:
+        ratio = top.sum() / bottom.sum()
+        value += weight * float(ratio)
+        influence += weight * (top - ratio * bottom) / bottom.sum()
+    se = math.sqrt((influence**2).sum() * blocks / (blocks - 1)) if blocks > 1 else math.nan
+    return Estimate(value, se, blocks - 1)
+
+
+def holm(p_values: ArrayLike) -> NDArray[np.float64]:
+    """A family's p-values adjusted by Holm's method. NaNs are no part of the family."""
+    p = np.asarray(p_values, float)
+    order = np.argsort(p, kind="stable")[: np.count_nonzero(~np.isnan(p))]
+    adjusted = np.full(len(p), np.nan)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return adjusted

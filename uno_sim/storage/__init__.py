@@ -1,0 +1,1 @@
+"""The results folder: its manifest, chunks, game rows and CSV tables."""

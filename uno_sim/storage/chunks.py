@@ -1,0 +1,131 @@
+"""Where played chunks are kept: in memory, or in a results folder."""
+
+import hashlib
+import json
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from uno_sim.aggregate.totals import Chunk, ChunkResult
+from uno_sim.errors import RunError
+from uno_sim.experiment import seating
+from uno_sim.experiment.model import Experiment
+from uno_sim.storage.atomic import write_whole
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+CHUNK_FILE = re.compile(r"(\d{3,9})-(\d{12,19})-(\d{12,19})\.(?:json|parquet)", re.ASCII)
+
+
+class MemoryStore:
+    """Keeps the engine's arrays, and makes rows of them only when they are asked for."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._played: dict[Chunk, ChunkResult] = {}
+
+    def add(self, played: ChunkResult) -> None:
+        if played.games:
+            self._played[played.chunk] = ChunkResult(played.chunk, games=played.games)
+
+    def chunks(self) -> list[Chunk]:
+        return sorted(self._played)
+
+    def rows(self, chunk: Chunk, variant: int, columns: Sequence[str] | None) -> "pa.Table":
+        from uno_sim.storage.game_rows import game_rows
+
+        setting = self._experiment.settings[chunk.setting]
+        games = self._played[chunk].games[variant]
+        own = seating.schedule(self._experiment, setting, setting.variants[variant], chunk.blocks)
+        rows = game_rows(self._experiment, chunk.setting, variant, own, games)
+        return rows if columns is None else rows.select(columns)
+
+
+class FolderStore:
+    """A chunk is its rows in `games/`, then its tally in `chunks/`, which vouches for both.
+
+    The tally's checksum covers the chunk's name and the experiment's `key`, so a file from another
+    place or another experiment counts as damaged.
+    """
+
+    def __init__(self, folder: Path, key: str) -> None:
+        self._folder, self._key = folder.absolute(), key
+
+    def add(self, played: ChunkResult) -> None:
+        if played.parquet:
+            write_whole(self._rows_file(played.chunk), played.parquet)
+        rows = zlib.crc32(played.parquet) if played.parquet else None
+        content = {"rows_crc32": rows, "timings": played.timings, "tally": played.tally}
+        record = {"sha256": self._checksum(played.chunk, content), "content": content}
+        write_whole(self._tally_file(played.chunk), _compact(record))
+
+    def chunks(self) -> list[Chunk]:
+        return _named_in(self._folder / "chunks", "*.json")
+
+    def sound_chunks(self, *, check_rows: bool) -> Iterator[ChunkResult]:
+        """The chunks that are undamaged, in order and without overlap."""
+        last = Chunk(-1, 0, 0)
+        for chunk in self.chunks():
+            clear = chunk.setting > last.setting or chunk.start >= last.stop
+            if clear and (played := self._read(chunk, check_rows)):
+                last = chunk
+                yield played
+
+    def keep_only(self, chunks: set[Chunk]) -> None:
+        for chunk in {*self.chunks(), *_named_in(self._folder / "games", "*.parquet")} - chunks:
+            self._tally_file(chunk).unlink(missing_ok=True)
+            self._rows_file(chunk).unlink(missing_ok=True)
+
+    def rows(self, chunk: Chunk, variant: int, columns: Sequence[str] | None) -> "pa.Table":
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        path = self._rows_file(chunk)
+        try:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                return file.read_row_group(variant, columns, use_threads=False)
+        except (OSError, pa.ArrowException) as error:
+            raise RunError(
+                f"{path} is missing or damaged. Run the experiment again to play just those games."
+            ) from error
+
+    def _read(self, chunk: Chunk, check_rows: bool) -> ChunkResult | None:
+        try:
+            record = json.loads(self._tally_file(chunk).read_bytes())
+            content = record["content"]
+            if record["sha256"] != self._checksum(chunk, content):
+                return None
+            rows = content["rows_crc32"] if check_rows else None
+            if rows is not None and rows != zlib.crc32(self._rows_file(chunk).read_bytes()):
+                return None
+            return ChunkResult(chunk, content["tally"], content["timings"])
+        except (OSError, ValueError, LookupError, TypeError, RecursionError):
+            return None
+
+    def _checksum(self, chunk: Chunk, content: Any) -> str:
+        return hashlib.sha256(_compact([self._key, chunk, content])).hexdigest()
+
+    def _tally_file(self, chunk: Chunk) -> Path:
+        return self._folder / "chunks" / f"{_stem(chunk)}.json"
+
+    def _rows_file(self, chunk: Chunk) -> Path:
+        return self._folder / "games" / f"{_stem(chunk)}.parquet"
+
+
+Store = MemoryStore | FolderStore
+
+
+def _stem(chunk: Chunk) -> str:
+    return f"{chunk.setting:03}-{chunk.start:012}-{chunk.stop:012}"
+
+
+def _named_in(folder: Path, pattern: str) -> list[Chunk]:
+    matches = (CHUNK_FILE.fullmatch(path.name) for path in folder.glob(pattern))
+    return sorted(Chunk(*map(int, match.groups())) for match in matches if match)
+
+
+def _compact(value: Any) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()

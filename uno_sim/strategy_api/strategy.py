@@ -1,0 +1,88 @@
+"""The strategy that makes one decision at a time."""
+
+from typing import ClassVar
+
+from uno_sim.cards import COLOURS, DRAW, Card, Cards, keep_best
+from uno_sim.jit.intrinsics import count_bits, lowest_bit, nth_of
+from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.view import View
+
+
+class Strategy(BaseStrategy):
+    """A way to play. Define `score` or `lay`; every other decision has a default.
+
+    A strategy is asked only where it has more than one legal choice. Where it answers with several
+    cards, or gives several the best score, its seat's random stream picks one.
+    """
+
+    # True runs the same source as machine code.
+    compiled: ClassVar[bool] = False
+
+    def score(self, view: View, card: Card) -> float:
+        """How much it wants to lay this card, on its turn or on a stack, when it has several."""
+        return 0
+
+    def lay(self, view: View) -> Card | Cards:
+        """One or more of `view.playable`, or DRAW if `view.can_draw`; by default, by `score`."""
+        return self.best_scored(view, view.playable)
+
+    def lay_drawn(self, view: View, card: Card) -> bool:
+        """Whether to lay the playable card just drawn."""
+        return True
+
+    def answer_draw(self, view: View) -> Card | Cards:
+        """Facing `view.owed` cards: one or more of `view.playable` to stack, DRAW to take them, or
+        CHALLENGE if `view.can_challenge`. By default it stacks whenever it can."""
+        return self.best_scored(view, view.playable) or DRAW
+
+    def double(self, view: View, card: Card) -> bool:
+        """Whether to lay the twin of the card that it has just laid."""
+        return True
+
+    def jump_in(self, view: View, card: Card) -> bool:
+        """Whether to race to lay its twin of the top card."""
+        return True
+
+    def score_colour(self, view: View, colour: int) -> float:
+        """How much it wants to name this colour. By default, the cards of it that it holds."""
+        return view.held(colour)
+
+    def name_colour(self, view: View) -> int:
+        """The colour for its wild. By default the best scored."""
+        return _any_of(view, best_colours(self, view))
+
+    def score_swap(self, view: View, seat: int) -> float:
+        """How much it wants that seat's hand. By default, the smaller the better."""
+        return -view.hand_sizes[seat]
+
+    def swap(self, view: View) -> int:
+        """The seat to swap hands with, from 1 to `view.seats - 1`. By default the best scored."""
+        return _any_of(view, best_swaps(self, view))
+
+    def best_scored(self, view: View, cards: Cards) -> Cards:
+        """Those of the cards with the highest `score`, which a lone card is not asked for."""
+        if len(cards) < 2:
+            return cards
+        highest, chosen = -float("inf"), 0
+        for card in cards:
+            highest, chosen = keep_best(highest, chosen, self.score(view, card), card.bits)
+        return Cards(chosen)
+
+
+def best_colours(strategy: Strategy, view: View) -> int:
+    highest, chosen = -float("inf"), 0
+    for colour in range(len(COLOURS)):
+        score = strategy.score_colour(view, colour)
+        highest, chosen = keep_best(highest, chosen, score, 1 << colour)
+    return chosen
+
+
+def best_swaps(strategy: Strategy, view: View) -> int:
+    highest, chosen = -float("inf"), 0
+    for seat in range(1, view.seats):
+        highest, chosen = keep_best(highest, chosen, strategy.score_swap(view, seat), 1 << seat)
+    return chosen
+
+
+def _any_of(view: View, bits: int) -> int:
+    return lowest_bit(nth_of(bits, view.below(count_bits(bits))))

@@ -1,0 +1,1 @@
+"""Where games are played: this process, worker processes or a Dask cluster."""
