@@ -19,17 +19,17 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 import uno_sim
 from uno_sim import Results, plots
-from uno_sim.report.canvas import INK
-from uno_sim.report.grid import Grid
-from uno_sim.report.grids import by_measure, by_variant, interval
+from uno_sim.report.charts.canvas import INK
 from uno_sim.report.measures import BY_KEY, FUN, GAME_LENGTH
-from uno_sim.report.study import Study, Variant, estimate
+from uno_sim.report.model import ReportData, Variant, estimate
+from uno_sim.report.tables.layouts import by_measure, by_variant, interval
+from uno_sim.report.tables.table import TextTable
 
 DOCS = Path(__file__).absolute().parent
 PAGE, FIGURES = DOCS / "findings.md", DOCS / "figures"
 EXPERIMENTS, RESULTS = DOCS.parent / "experiments", DOCS.parent / "results" / "findings"
 
-Tables = dict[str, Grid]  # by the name in their markers
+Tables = dict[str, TextTable]  # by the name in their markers
 STUDIES: dict[str, Callable[[Results], Tables]] = {}
 # Studies that play another's file with some keys changed.
 OVERRIDES = {"habits_in_matches": ("habits", {"matches": 60_000})}
@@ -47,21 +47,21 @@ def stacking(results: Results) -> Tables:
         for ax, figure in zip(axes, ("turns", "cards_played", "win_rate"), strict=True):
             plots.effects(results, figure, where={"decks": 1}, ax=ax)
         as_headline(axes)
-    found = Study(results)
+    found = ReportData(results)
     measures = [*GAME_LENGTH, found.win_rate("heuristic")]
     return {"stacking": by_measure(found, measures, found.variants, ["decks"])}
 
 
 @study
 def stacking_players(results: Results) -> Tables:
-    found = Study(results)
+    found = ReportData(results)
     measures = [*GAME_LENGTH, found.win_rate("heuristic")]
     return {"stacking-players": by_measure(found, measures, found.variants, [])}
 
 
 @study
 def stacking_strong(results: Results) -> Tables:
-    found = Study(results)
+    found = ReportData(results)
     alike = [each for each in found.variants if each.across["table"] == "all strong"]
     mixed = [each for each in found.variants if each not in alike]
     return {
@@ -72,20 +72,20 @@ def stacking_strong(results: Results) -> Tables:
 
 @study
 def habits(results: Results) -> Tables:
-    return {"habits": by_habit(Study(results))}
+    return {"habits": by_habit(ReportData(results))}
 
 
 @study
 def habits_in_matches(results: Results) -> Tables:
-    return {"habits-in-matches": by_habit(Study(results))}
+    return {"habits-in-matches": by_habit(ReportData(results))}
 
 
-def by_habit(found: Study) -> Grid:
+def by_habit(found: ReportData) -> TextTable:
     """A row for each habit, and a column for each table."""
     turned = by_measure(found, [found.win_rate("subject")], found.variants, [])
     (heading,), *tables = turned.rows
     header, *rows = map(list, zip([heading, *turned.header[1:]], *tables, strict=True))
-    return Grid(header, rows)
+    return TextTable(header, rows)
 
 
 @study
@@ -93,7 +93,7 @@ def baratov(results: Results) -> Tables:
     with panels("baratov", 2, 4.6) as axes:
         for ax, figure in zip(axes, ("turns", "turns_per_match"), strict=True):
             plots.effects(results, figure, ax=ax)
-    found = Study(results)
+    found = ReportData(results)
     lively = among(found, "official", "baratov", "stacking only", "jump-ins only", "doubles only")
     return {
         "baratov-length": by_variant(found, EVENING),
@@ -104,7 +104,7 @@ def baratov(results: Results) -> Tables:
 
 @study
 def baratov_tables(results: Results) -> Tables:
-    found = Study(results)
+    found = ReportData(results)
     mixed = [each for each in found.variants if len(found.rows("players", each)) > 1]
     fun = [BY_KEY[key] for key in ("lead_changes", "comeback", "choice_share")]
     return {
@@ -117,7 +117,7 @@ def baratov_tables(results: Results) -> Tables:
 def reflexes(results: Results) -> Tables:
     with panels("reflexes", 1, 4) as (ax,):
         plots.players(results, ax=ax)
-    found = Study(results)
+    found = ReportData(results)
     rows = [
         [found.setting_name(setting[0]), break_even(found, setting)]
         for setting in found.settings
@@ -125,36 +125,36 @@ def reflexes(results: Results) -> Tables:
     ]
     return {
         "reflexes": by_measure(found, [found.win_rate("subject")], found.variants, []),
-        "reflexes-break-even": Grid(["", "reflex at which it wins a fair share"], rows),
+        "reflexes-break-even": TextTable(["", "reflex at which it wins a fair share"], rows),
     }
 
 
 @study
 def house_rules(results: Results) -> Tables:
-    found = Study(results)
+    found = ReportData(results)
     measures = [*GAME_LENGTH, found.win_rate("heuristic"), *FUN[:3]]
     return {"house-rules": by_variant(found, measures)}
 
 
 @study
 def penalties(results: Results) -> Tables:
-    found = Study(results)
+    found = ReportData(results)
     alone = [each for each in found.variants if len(each.changed) <= 1]
     return {"penalties": by_variant(found, [found.win_rate("careless"), GAME_LENGTH[0]], alone)}
 
 
 @study
 def family(results: Results) -> Tables:
-    found = Study(results)
+    found = ReportData(results)
     rates = [found.win_rate(row["player"]) for row in found.rows("players", found.variants[0])]
     return {"family": by_variant(found, [*rates, BY_KEY["turns_per_match"]])}
 
 
-def among(found: Study, *labels: str) -> list[Variant]:
+def among(found: ReportData, *labels: str) -> list[Variant]:
     return [each for each in found.variants if set(each.vary.values()) <= set(labels)]
 
 
-def wins(found: Study, variants: Sequence[Variant]) -> Grid:
+def wins(found: ReportData, variants: Sequence[Variant]) -> TextTable:
     """Each player's share of the games and of the matches."""
     rows = []
     for variant in variants:
@@ -163,10 +163,10 @@ def wins(found: Study, variants: Sequence[Variant]) -> Grid:
             rates = (estimate(row, "edge").plus(row["fair_share"]) for row in own)
             name = found.variant_name(variant) * (unit == "game")
             rows.append([name, plural, *(interval(rate, 1, 100) for rate in rates)])
-    return Grid(["", "% won of the", *(row["player"] for row in own)], rows, names=2)
+    return TextTable(["", "% won of the", *(row["player"] for row in own)], rows, names=2)
 
 
-def break_even(found: Study, setting: Sequence[Variant]) -> str:
+def break_even(found: ReportData, setting: Sequence[Variant]) -> str:
     """Where the subject's edge, and each end of its interval, crosses zero between two variants."""
     ordered = sorted(setting, key=lambda each: each.vary["subject.reflex"])
     reflex = [each.vary["subject.reflex"] for each in ordered]
@@ -206,7 +206,7 @@ def panels(name: str, count: int, height: float) -> Iterator[list[Axes]]:
     figure.savefig(FIGURES / f"{name}.png", dpi=130, metadata={"Software": None})
 
 
-def markdown(grid: Grid) -> str:
+def markdown(grid: TextTable) -> str:
     over = [text for text, count in grid.spans for _ in range(count)] or [""] * len(grid.header)
     header = [": ".join(filter(None, pair)) for pair in zip(over, grid.header, strict=True)]
     rule = ["---" if at < grid.names else "--:" for at in range(len(header))]
@@ -218,7 +218,7 @@ def markdown(grid: Grid) -> str:
     return "\n".join(f"| {line} |".replace(" ±", "\N{NO-BREAK SPACE}±") for line in lines)
 
 
-def with_table(page: str, name: str, grid: Grid) -> str:
+def with_table(page: str, name: str, grid: TextTable) -> str:
     start, end = f"<!-- table: {name} -->", "<!-- end -->"
     between = re.compile(f"{re.escape(start)}.*?{end}", re.DOTALL)
     if not between.search(page):

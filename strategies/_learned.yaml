@@ -1,4 +1,4 @@
-# The tables at which `learned` was trained. docs/learning.md has the command.
+# The tables at which `learned` was trained. docs/how-to/learning.md has the command.
 name: learned
 seed: 0
 games: 400_000

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import uno_sim
 
-PAGE = Path(__file__).parent.parent / "docs/python.md"
+PAGE = Path(__file__).parent.parent / "docs/reference/python.md"
 
 
 def returned_classes():

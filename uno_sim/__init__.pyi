@@ -39,7 +39,7 @@ from .errors import UnoSimError as UnoSimError
 from .position.position import Endings as Endings
 from .position.position import Position as Position
 from .replays.replay import Replay as Replay
-from .report.page import write_report as write_report
+from .report.html import write_report as write_report
 from .results import Results as Results
 from .rules import Draw as Draw
 from .rules import DrawFour as DrawFour

@@ -127,7 +127,7 @@ def _play_into(out: Path | None, work: Run, overwrite: bool, report: bool) -> Re
             tables, store, played = work.execute()
             results = Results(tables, store, work.folder, played)
             if report:
-                from uno_sim.report.page import write_report
+                from uno_sim.report.html import write_report
 
                 write_report(results)
         return results

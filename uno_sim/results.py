@@ -89,7 +89,7 @@ class Results(Tables):
         return describe(self)
 
     def _repr_html_(self) -> str:
-        from uno_sim.report.cell import cell_html
+        from uno_sim.report.html import cell_html
 
         return cell_html(self)
 

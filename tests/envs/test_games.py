@@ -36,7 +36,7 @@ rules.opening:3 rules.stacking:5 rules.jump_in:3 rules.draw:2 rules.play_drawn:3
 rules.two_player_reverse:2 rules.scoring:2
 """
 PASS = ACTION_NAMES.index("draw or pass")
-MANUAL = Path(__file__).parents[2] / "docs/environments.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/environments.md"
 
 
 def by_every_feature(observations):

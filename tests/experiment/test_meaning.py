@@ -10,7 +10,7 @@ from experiment.typed import read, refusal, variants
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.rules import PRESETS, Traits
 
-MANUAL = Path(__file__).parents[2] / "docs/experiment-file.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/experiment-file.md"
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
 SHIPPED = [f for f in files("uno_sim.shipped_experiments").iterdir() if f.name.endswith(".yaml")]
 FACTORS = """

@@ -1,4 +1,4 @@
-"""docs/rules.md as straight-line Python, to be read beside it. It shares no logic with the engine.
+"""The rules page as straight-line Python, to be read beside it. It shares no logic with the engine.
 
 It has no luck and no players of its own. It asks `world` for every card, chance and choice, and
 tells it of everything that the table sees.

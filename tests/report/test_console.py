@@ -4,7 +4,7 @@ import pytest
 from report.runs import MARKUP, ODD, PLAYERS, odd, shipped
 
 import uno_sim
-from uno_sim.report.words import columns_taken
+from uno_sim.report.formatting import columns_taken
 
 CELL = re.compile(r"([+-]?[\d.]+) ?±([\d.]+)")
 

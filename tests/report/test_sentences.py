@@ -6,8 +6,8 @@ import pytest
 from report.runs import PLAYERS, odd
 
 import uno_sim
-from uno_sim.report.findings import findings
-from uno_sim.report.study import Study
+from uno_sim.report.model import ReportData
+from uno_sim.report.text.findings import findings
 
 TURNS = 50
 RATE = 0.25
@@ -29,7 +29,7 @@ def said(played, **changes):
             rows = (effects.figure == figure) & (effects.seats == seats)
             ends = value, value - margin, value + margin, p
             effects.loc[rows, ["estimate", "low", "high", "p_holm"]] = ends
-    (sentence,) = findings(Study(results)).main
+    (sentence,) = findings(ReportData(results)).main
     return sentence
 
 
@@ -67,7 +67,7 @@ def test_many_changes_are_told_by_the_largest():
     results = uno_sim.simulate(PLAYERS, games=400, vary={"hand_size": [7, 3, 5, 9, 11, 20]}, jobs=1)
     turns = results.summary.set_index("hand_size").turns_mean
     fall, rise = (abs(100 * (turns[size] / turns[7] - 1)) for size in (3, 20))
-    assert findings(Study(results)).main[0] == (
+    assert findings(ReportData(results)).main[0] == (
         f"Turns a game: the largest fall is {fall:.0f}%, with hand size = 3; "
         f"the largest rise is {rise:.0f}%, with hand size = 20."
     )
@@ -75,7 +75,7 @@ def test_many_changes_are_told_by_the_largest():
 
 def test_one_variant_is_described():
     results = odd("one variant")
-    length, skill = findings(Study(results)).main
+    length, skill = findings(ReportData(results)).main
     assert length.startswith(f"A game has {results.summary.turns_mean[0]:.1f} turns")
     assert f"is {results.players.win_rate.max():.1%} ±" in skill
     assert "fair share of 25.0%" in skill
@@ -83,7 +83,7 @@ def test_one_variant_is_described():
 
 def test_warnings_come_only_where_they_are_due():
     def warnings(name):
-        return " ".join(findings(Study(odd(name))).warnings)
+        return " ".join(findings(ReportData(odd(name))).warnings)
 
     assert warnings("one variant") == ""
     assert "too short to tell much" in warnings("ten games")
@@ -93,7 +93,9 @@ def test_warnings_come_only_where_they_are_due():
 
 
 def test_a_tournament_names_its_leader():
-    assert findings(Study(odd("tournament"))).main[0].startswith("The strongest is hold_wilds, ")
+    assert (
+        findings(ReportData(odd("tournament"))).main[0].startswith("The strongest is hold_wilds, ")
+    )
 
 
 def test_only_parameters_that_are_not_the_default_are_mentioned():

@@ -7,8 +7,8 @@ import pandas as pd
 
 from uno_sim.cards import COLOUR_NAMES, NO_COLOUR, WILDS
 from uno_sim.position.position import Position
-from uno_sim.report.grid import Grid
-from uno_sim.report.words import counted, listing, plain
+from uno_sim.report.formatting import counted, listing, plain
+from uno_sim.report.tables.table import TextTable
 from uno_sim.rules import PRESETS, Rules
 
 
@@ -31,7 +31,7 @@ def lines_for(position: Position, moves: pd.DataFrame, strategy: Any, games: int
             f"Seat {view.chair(-1)} is taken to bluff whenever it can. If it never does, "
             f"say that it lacks {COLOUR_NAMES[view.colour_before]}."
         )
-    return [*_described(position), "", *Grid(header, rows).lines(), "", *notes]
+    return [*_described(position), "", *TextTable(header, rows).lines(), "", *notes]
 
 
 def _row(move: Any, is_best: bool) -> list[str]:

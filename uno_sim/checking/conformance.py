@@ -15,7 +15,7 @@ from uno_sim.errors import StrategyError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import specs_of
 from uno_sim.loading.find import find, is_experiment_file
-from uno_sim.report.words import counted, listing, plain
+from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.runner.players import preflight
 from uno_sim.runner.progress import total_episodes
 

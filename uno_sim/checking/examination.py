@@ -12,7 +12,7 @@ from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import PlayerSpec
-from uno_sim.report.words import counted, rough
+from uno_sim.report.formatting import counted, rough
 from uno_sim.runner.players import seat_players
 from uno_sim.simulator.schedule import Games
 from uno_sim.simulator.simulator import Simulator

@@ -13,7 +13,7 @@ def command(folder: Path) -> None:
     """
     from uno_sim.api import load
     from uno_sim.report.console import describe
-    from uno_sim.report.page import write_report
+    from uno_sim.report.html import write_report
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* is an unfinished run")  # the report says so itself

@@ -16,7 +16,7 @@ def command(strategies: tuple[str, ...]) -> None:
     """
     from uno_sim.loading.find import find
     from uno_sim.loading.installed import built_in_names, plug_ins
-    from uno_sim.report.words import plain
+    from uno_sim.report.formatting import plain
 
     formatter = click.HelpFormatter(max_width=100)
     for source in map(find, strategies):
@@ -48,7 +48,7 @@ def _help(strategy: type) -> str:
 
 
 def _shown(parameter: Any) -> str:
-    from uno_sim.report.words import plain
+    from uno_sim.report.formatting import plain
 
     ends = (("from", parameter.low), ("to", parameter.high))
     limits = "".join(f" {word} {plain(end)}" for word, end in ends if end is not None)

@@ -4,15 +4,15 @@ import textwrap
 from pathlib import Path
 
 from uno_sim.aggregate.tables import Tables
-from uno_sim.report.assumptions import assumptions
-from uno_sim.report.findings import findings
-from uno_sim.report.grid import Grid
-from uno_sim.report.grids import WIDTH
-from uno_sim.report.overview import overview
-from uno_sim.report.rankings import standings
-from uno_sim.report.standings import disqualifications
-from uno_sim.report.study import Study
-from uno_sim.report.words import plain, shorten
+from uno_sim.report.formatting import plain, shorten
+from uno_sim.report.model import ReportData
+from uno_sim.report.tables.layouts import WIDTH
+from uno_sim.report.tables.overview import overview
+from uno_sim.report.tables.rankings import standings
+from uno_sim.report.tables.table import TextTable
+from uno_sim.report.text.assumptions import assumptions
+from uno_sim.report.text.findings import findings
+from uno_sim.report.text.standings import disqualifications
 
 HEIGHT = 40
 LEAST_ENTRANTS = 30
@@ -22,17 +22,17 @@ _UNBROKEN = "\N{NO-BREAK SPACE}"
 
 
 def describe(tables: Tables) -> str:
-    study = Study(tables)
-    found = findings(study)
+    data = ReportData(tables)
+    found = findings(data)
     heading = [*_wrap(f"{found.title}: {found.size}"), *_wrap(found.question)]
     points = [line for each in found.warnings for line in _wrap(each, "! ")]
     points += [line for each in found.main for line in _wrap(each, "* ")]
-    if not study.variants:
+    if not data.variants:
         return _screen([heading, points, _files(tables)])
-    facts = [line for name, text in assumptions(study).items() for line in _fact(name, text)]
-    ending = [_disqualified(study), facts + _files(tables)]
+    facts = [line for name, text in assumptions(data).items() for line in _fact(name, text)]
+    ending = [_disqualified(data), facts + _files(tables)]
     room = HEIGHT - _height([heading, points, *ending]) - 1
-    grids = [_grid_lines(grid) for grid in main_grids(study, room)]
+    grids = [_table_lines(grid) for grid in main_tables(data, room)]
     for sentence in found.further()[:MOST_FURTHER]:
         more = [*points, *_wrap(sentence, "* ")]
         if _height([heading, more, *grids, *ending]) <= HEIGHT:
@@ -40,10 +40,10 @@ def describe(tables: Tables) -> str:
     return _screen([heading, points, *grids, *ending])
 
 
-def main_grids(study: Study, rows: int) -> list[Grid]:
-    if study.tournament:
-        return [standings(study, max(rows - 3, LEAST_ENTRANTS))]
-    return overview(study, rows)
+def main_tables(data: ReportData, rows: int) -> list[TextTable]:
+    if data.tournament:
+        return [standings(data, max(rows - 3, LEAST_ENTRANTS))]
+    return overview(data, rows)
 
 
 def _screen(parts: list[list[str]]) -> str:
@@ -70,12 +70,12 @@ def _fact(name: str, text: str) -> list[str]:
     return _wrap(text, f"{name}:".ljust(9))
 
 
-def _grid_lines(grid: Grid) -> list[str]:
+def _table_lines(grid: TextTable) -> list[str]:
     return [*grid.lines(), *_wrap(grid.note)]
 
 
-def _disqualified(study: Study) -> list[str]:
-    out = disqualifications(study)
+def _disqualified(data: ReportData) -> list[str]:
+    out = disqualifications(data)
     lines = []
     for name, reason in out[:MOST_DISQUALIFIED]:
         line = f"  {shorten(name)}: {plain(' '.join(reason.split()))}"

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from uno_sim.report import charts
-from uno_sim.report.canvas import Chart
-from uno_sim.report.duel_chart import head_to_head
-from uno_sim.report.grid import Grid
-from uno_sim.report.grids import by_variant
-from uno_sim.report.length_chart import lengths
-from uno_sim.report.listings import length_spread, skill_edges, unfinished_games, win_rates
+from uno_sim.report.charts import estimates
+from uno_sim.report.charts.canvas import Chart
+from uno_sim.report.charts.head_to_head import head_to_head
+from uno_sim.report.charts.lengths import lengths
 from uno_sim.report.measures import PLAY, TURNS, Measure
-from uno_sim.report.overview import overview
-from uno_sim.report.rankings import ranking
-from uno_sim.report.study import Study
+from uno_sim.report.model import ReportData
+from uno_sim.report.tables.layouts import by_variant
+from uno_sim.report.tables.listings import length_spread, skill_edges, unfinished_games, win_rates
+from uno_sim.report.tables.overview import overview
+from uno_sim.report.tables.rankings import ranking
+from uno_sim.report.tables.table import TextTable
 from uno_sim.simulator.recorders.fun import COMEBACK
 
 MOST_MAPS = 4
@@ -30,119 +30,119 @@ class Section:
     title: str
     lead: str
     charts: dict[str, Chart] = field(default_factory=dict)  # by the name of the file
-    grids: dict[str, Grid] = field(default_factory=dict)  # by title
+    grids: dict[str, TextTable] = field(default_factory=dict)  # by title
 
 
-def sections(study: Study) -> Iterator[Section]:
-    if not study.variants:
+def sections(data: ReportData) -> Iterator[Section]:
+    if not data.variants:
         return
-    if study.tournament:
-        yield _ratings(study)
-    if study.changes:
-        yield _effects(study)
-    yield _length(study)
-    yield _winners(study)
-    if study.players:
-        yield _skill(study)
-    if study.fun:
-        yield _fun(study)
-    yield _unfinished(study)
+    if data.tournament:
+        yield _ratings(data)
+    if data.changes:
+        yield _effects(data)
+    yield _length(data)
+    yield _winners(data)
+    if data.players:
+        yield _skill(data)
+    if data.fun:
+        yield _fun(data)
+    yield _unfinished(data)
 
 
-def _ratings(study: Study) -> Section:
+def _ratings(data: ReportData) -> Section:
     lead = (
         "Of the games won by either of two entrants, one rated 100 higher takes about 64%. Bars "
         "are 95% intervals. The map shows those shares as they were played: blue where the row's "
         "entrant is ahead. A ? could be chance; in a large map, only the dotted squares could not."
     )
-    drawn = {"ratings": charts.ratings(study, study.variants)}
-    for number, variant in enumerate(study.variants[:MOST_MAPS], 1):
-        drawn["head-to-head" + f"-{number}" * (number > 1)] = head_to_head(study, variant)
-    grids = {study.variant_name(v) or "The ranking": ranking(study, v) for v in study.variants}
+    drawn = {"ratings": estimates.ratings(data, data.variants)}
+    for number, variant in enumerate(data.variants[:MOST_MAPS], 1):
+        drawn["head-to-head" + f"-{number}" * (number > 1)] = head_to_head(data, variant)
+    grids = {data.variant_name(v) or "The ranking": ranking(data, v) for v in data.variants}
     return Section("ratings", "Ratings", lead, drawn, grids)
 
 
-def _effect_charts(study: Study, measures: Sequence[Measure]) -> dict[str, Chart]:
+def _effect_charts(data: ReportData, measures: Sequence[Measure]) -> dict[str, Chart]:
     return {
-        f"effect-{measure.key.replace('_', '-')}": charts.effects(study, study.variants, measure)
+        f"effect-{measure.key.replace('_', '-')}": estimates.effects(data, data.variants, measure)
         for measure in measures
-        if study.effects(measure)
+        if data.effects(measure)
     }
 
 
-def _effects(study: Study) -> Section:
+def _effects(data: ReportData) -> Section:
     lead = (
-        f"Each variant is set against the baseline ({study.named(study.variants[0].vary)}) on the "
+        f"Each variant is set against the baseline ({data.named(data.variants[0].vary)}) on the "
         f"same deals. Bars are 95% intervals, often narrower than the marks. {_TURNS}"
     )
-    rates = [] if study.tournament else study.players
+    rates = [] if data.tournament else data.players
     grids = {
-        "The main figures": overview(study, OVERVIEW_ROWS, OVERVIEW_WIDTH)[0],
-        "Cards drawn, jump-ins and stacks": by_variant(study, PLAY),
+        "The main figures": overview(data, OVERVIEW_ROWS, OVERVIEW_WIDTH)[0],
+        "Cards drawn, jump-ins and stacks": by_variant(data, PLAY),
     }
-    if len(study.variants) + len(study.settings) > OVERVIEW_ROWS - 4:
-        grids["Every variant"] = by_variant(study, [*study.lengths, *rates[:5]])
-    drawn = _effect_charts(study, [*study.lengths[:4], *rates[:1]])
+    if len(data.variants) + len(data.settings) > OVERVIEW_ROWS - 4:
+        grids["Every variant"] = by_variant(data, [*data.lengths, *rates[:5]])
+    drawn = _effect_charts(data, [*data.lengths[:4], *rates[:1]])
     return Section("effects", "What the changes do", lead, drawn, grids)
 
 
-def _length(study: Study) -> Section:
+def _length(data: ReportData) -> Section:
     lead = "One figure shows the usual lengths, and the other how often a game drags on."
     drawn = {
-        "lengths": lengths(study, study.variants),
-        "length-tail": lengths(study, study.variants, tail=True),
+        "lengths": lengths(data, data.variants),
+        "length-tail": lengths(data, data.variants, tail=True),
     }
-    grids = {"Lengths in turns": length_spread(study)}
-    if not study.changes:
+    grids = {"Lengths in turns": length_spread(data)}
+    if not data.changes:
         lead += f" {_TURNS}"
-        grids = {"Means": by_variant(study, [*study.lengths, *PLAY]), **grids}
-        if len(study.variants) > 1:
-            drawn["mean-turns"] = charts.means(study, study.variants, TURNS)
+        grids = {"Means": by_variant(data, [*data.lengths, *PLAY]), **grids}
+        if len(data.variants) > 1:
+            drawn["mean-turns"] = estimates.means(data, data.variants, TURNS)
     return Section("length", "How long a game is", lead, drawn, grids)
 
 
-def _winners(study: Study) -> Section:
+def _winners(data: ReportData) -> Section:
     lead = (
         "A fair share is one win in as many as there are seats. A player's rate is for each seat "
         "that it holds. Play starts clockwise, from the dealer to seat 0."
     )
     drawn, grids = {}, {}
-    if study.players and not study.tournament:
-        drawn["players"] = charts.players(study, study.variants)
-        grids["Win rates by player"] = win_rates(study, "players")
-    drawn["seats"] = charts.seats(study, study.variants)
-    grids["Win rates by seat"] = win_rates(study, "seats")
+    if data.players and not data.tournament:
+        drawn["players"] = estimates.players(data, data.variants)
+        grids["Win rates by player"] = win_rates(data, "players")
+    drawn["seats"] = estimates.seats(data, data.variants)
+    grids["Win rates by seat"] = win_rates(data, "seats")
     return Section("seats", "Who wins", lead, drawn, grids)
 
 
-def _skill(study: Study) -> Section:
+def _skill(data: ReportData) -> Section:
     lead = (
         "If luck were all, nobody would get above a fair share. The best player here is the one "
         "with the highest win rate, so a small edge may itself be luck."
     )
     # In single games this chart would repeat the best line of the one before.
-    drawn = {"skill": charts.skill(study, study.variants)} if study.matches else {}
+    drawn = {"skill": estimates.skill(data, data.variants)} if data.matches else {}
     return Section(
-        "skill", "Skill against luck", lead, drawn, {"The best player": skill_edges(study)}
+        "skill", "Skill against luck", lead, drawn, {"The best player": skill_edges(data)}
     )
 
 
-def _fun(study: Study) -> Section:
+def _fun(data: ReportData) -> Section:
     lead = (
         "The leader is whoever alone holds the fewest cards. A comeback is a win from "
         f"{COMEBACK} or more cards behind. The longest wait is in other seats' turns and "
         "jump-ins. A turn has a real choice if two or more different cards could be laid."
     )
-    grids = {"The figures": by_variant(study, study.fun)}
-    return Section("fun", "Fun and interest", lead, _effect_charts(study, study.fun), grids)
+    grids = {"The figures": by_variant(data, data.fun)}
+    return Section("fun", "Fun and interest", lead, _effect_charts(data, data.fun), grids)
 
 
-def _unfinished(study: Study) -> Section:
-    if not study.total("unfinished"):
+def _unfinished(data: ReportData) -> Section:
+    if not data.total("unfinished"):
         return Section("unfinished", "Unfinished games", "There are none: every game had a winner.")
     lead = "A game that reaches max_turns counts as played, as nobody's win, and as it stood."
-    several = len(study.variants) > 1
-    drawn = {"unfinished": charts.unfinished(study, study.variants)} if several else {}
+    several = len(data.variants) > 1
+    drawn = {"unfinished": estimates.unfinished(data, data.variants)} if several else {}
     return Section(
-        "unfinished", "Unfinished games", lead, drawn, {"The counts": unfinished_games(study)}
+        "unfinished", "Unfinished games", lead, drawn, {"The counts": unfinished_games(data)}
     )

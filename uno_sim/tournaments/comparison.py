@@ -11,7 +11,7 @@ from uno_sim.aggregate.sums import Sums
 from uno_sim.api import PathLike, play_experiment
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment
-from uno_sim.report.words import counted, listing, number, percent, plain
+from uno_sim.report.formatting import counted, listing, number, percent, plain
 from uno_sim.results import Results
 from uno_sim.stats.sequential import confidence_sequence, verdict
 from uno_sim.tournaments.tournament import read_entrants

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from uno_sim.report.words import counted, listing, percent, plain
+from uno_sim.report.formatting import counted, listing, percent, plain
 from uno_sim.training.practice import Course
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from uno_sim.report.canvas import Chart
+    from uno_sim.report.charts.canvas import Chart
 
 MOST_CURVES = 9
 
@@ -69,7 +69,7 @@ def curve_table(course: Course, points: Sequence[dict[str, Any]]) -> pd.DataFram
 def curve_chart(course: Course, curve: pd.DataFrame) -> "Chart":
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
-    from uno_sim.report.canvas import WIDTH, Chart, add_legend, label_axes, looks
+    from uno_sim.report.charts.canvas import WIDTH, Chart, add_legend, label_axes, looks
 
     lines = _lines(course, curve)
     styles = looks(len(lines))

@@ -9,8 +9,8 @@ import pandas as pd
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, specs_of
 from uno_sim.loading.references import named_in
-from uno_sim.report.grid import Grid
-from uno_sim.report.words import counted, number, percent, plain
+from uno_sim.report.formatting import counted, number, percent, plain
+from uno_sim.report.tables.table import TextTable
 from uno_sim.results import Results
 from uno_sim.strategy_api.base import BaseStrategy
 
@@ -71,14 +71,14 @@ class Tuning:
             return ["No gain is clear. More --games and --generations may find one."]
         return []
 
-    def _grid(self) -> Grid:
+    def _grid(self) -> TextTable:
         rows = []
         for *labels, rate, low, high, gain, least, most in self.win_rates.itertuples(index=False):
             gains = [number(100 * each, 2, signed=True) for each in (gain, least, most)]
             rate_cell = f"{percent(rate)} ({number(100 * low)} to {number(100 * high)})"
             rows.append([*map(plain, labels), rate_cell, "{} ({} to {})".format(*gains)])
         across = list(map(plain, self.results.experiment.across))
-        return Grid([*across, "win rate", "points gained by tuning"], rows, len(across))
+        return TextTable([*across, "win rate", "points gained by tuning"], rows, len(across))
 
 
 def before_and_after(experiment: Experiment, params: Mapping[str, Any], count: int) -> Experiment:

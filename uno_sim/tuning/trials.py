@@ -9,7 +9,7 @@ import numpy as np
 from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Setting, specs_of
-from uno_sim.report.words import plain
+from uno_sim.report.formatting import plain
 from uno_sim.runner.plan import games_a_episode
 from uno_sim.runner.players import seat_players
 from uno_sim.strategy_api.base import BaseStrategy

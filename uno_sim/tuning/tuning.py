@@ -16,7 +16,7 @@ from uno_sim.experiment import naming
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, PlayerSpec
 from uno_sim.loading.find import find, is_experiment_file
-from uno_sim.report.words import percent, plain
+from uno_sim.report.formatting import percent, plain
 from uno_sim.runner.progress import say
 from uno_sim.tuning.evolution import Generation, evolve, optimiser_for
 from uno_sim.tuning.outcome import Tuning, before_and_after

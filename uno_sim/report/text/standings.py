@@ -2,35 +2,35 @@
 
 from itertools import groupby, permutations
 
-from uno_sim.report.study import Row, Study, Variant, estimate
-from uno_sim.report.words import counted, listing, number, percent, plus_minus, shorten
+from uno_sim.report.formatting import counted, listing, number, percent, plus_minus, shorten
+from uno_sim.report.model import ReportData, Row, Variant, estimate
 
 MOST_SENTENCES = 4
 MOST_NAMES = 5
 
 
-def tournament_findings(study: Study) -> list[str]:
-    first = study.variants[0]
-    found = [_leader(study, first)] if len(study.settings) == 1 else [_leaders(study)]
-    if len(study.settings) == 1:
-        found += _ties(study, first)
-    if len(study.changes) <= MOST_SENTENCES:
-        found += [_reordering(study, variants) for variants in study.changes]
+def tournament_findings(data: ReportData) -> list[str]:
+    first = data.variants[0]
+    found = [_leader(data, first)] if len(data.settings) == 1 else [_leaders(data)]
+    if len(data.settings) == 1:
+        found += _ties(data, first)
+    if len(data.changes) <= MOST_SENTENCES:
+        found += [_reordering(data, variants) for variants in data.changes]
     else:
-        found.append(_reordering(study, [each for each in study.variants if each.changed]))
-    return found + _cycles(study)
+        found.append(_reordering(data, [each for each in data.variants if each.changed]))
+    return found + _cycles(data)
 
 
-def disqualifications(study: Study) -> list[tuple[str, str]]:
+def disqualifications(data: ReportData) -> list[tuple[str, str]]:
     """Each entrant left out, and why."""
-    rows = study.tables.disqualified.to_dict("records")
+    rows = data.tables.disqualified.to_dict("records")
     return [(row["player"], row["reason"]) for row in rows]
 
 
-def tiers(study: Study, variant: Variant) -> list[list[Row]]:
+def tiers(data: ReportData, variant: Variant) -> list[list[Row]]:
     """The ranking, cut wherever an entrant is clear of the next."""
     found: list[list[Row]] = [[]]
-    for row in study.rows("ratings", variant):
+    for row in data.rows("ratings", variant):
         found[-1].append(row)
         if row["clear_of_next"]:
             found.append([])
@@ -41,36 +41,36 @@ def _name(row: Row) -> str:
     return shorten(row["player"])
 
 
-def _leader(study: Study, variant: Variant) -> str:
-    first, second, *_ = study.rows("ratings", variant)
+def _leader(data: ReportData, variant: Variant) -> str:
+    first, second, *_ = data.rows("ratings", variant)
     rating = number(first["rating"], 0, signed=True)
     rating += plus_minus(estimate(first, "rating").margin, 0)
     record = (
         f"rated {rating} and winning {percent(first['win_rate'])} of its "
-        f"{'matches' if study.matches else 'games'} where a fair share is "
-        f"{percent(1 / study.seats(variant))}"
+        f"{'matches' if data.matches else 'games'} where a fair share is "
+        f"{percent(1 / data.seats(variant))}"
     )
-    opening = f"With {study.named(variant.vary)}, the" if study.changes else "The"
+    opening = f"With {data.named(variant.vary)}, the" if data.changes else "The"
     if first["clear_of_next"]:
         return f"{opening} strongest is {_name(first)}, {record}; {_name(second)} comes next."
     return f"{opening} first place is not settled: {_name(first)} is ahead so far, {record}."
 
 
-def _leaders(study: Study) -> str:
+def _leaders(data: ReportData) -> str:
     places: dict[str, list[str]] = {}
-    for variant in study.baselines:
-        first = study.rows("ratings", variant)[0]
+    for variant in data.baselines:
+        first = data.rows("ratings", variant)[0]
         name = _name(first) if first["clear_of_next"] else "not settled"
-        places.setdefault(name, []).append(study.setting_name(variant))
-    opening = f"With {study.named(study.variants[0].vary)}, the" if study.changes else "The"
+        places.setdefault(name, []).append(data.setting_name(variant))
+    opening = f"With {data.named(data.variants[0].vary)}, the" if data.changes else "The"
     if len(places) == 1:
         return f"{opening} strongest is {next(iter(places))} in every setting."
     parts = (f"{name} at {listing(settings, MOST_NAMES)}" for name, settings in places.items())
     return f"{opening} strongest is {'; '.join(parts)}."
 
 
-def _ties(study: Study, variant: Variant) -> list[str]:
-    tied = [tier for tier in tiers(study, variant) if len(tier) > 1]
+def _ties(data: ReportData, variant: Variant) -> list[str]:
+    tied = [tier for tier in tiers(data, variant) if len(tier) > 1]
     if not tied:
         return ["Every entrant is clearly stronger than the next in the ranking."]
     groups = [
@@ -83,40 +83,40 @@ def _ties(study: Study, variant: Variant) -> list[str]:
     return [f"Neighbours that cannot be told apart: {'; '.join(groups[:MOST_NAMES])}{more}."]
 
 
-def _reordering(study: Study, variants: list[Variant]) -> str:
+def _reordering(data: ReportData, variants: list[Variant]) -> str:
     """How the ranking differs from the baseline's. A reversal counts if both orders are clear."""
-    one_change = len(variants) <= len(study.settings)
-    opening = f"With {study.change_name(variants[0])}" if one_change else "Over the other variants"
+    one_change = len(variants) <= len(data.settings)
+    opening = f"With {data.change_name(variants[0])}" if one_change else "Over the other variants"
     reversals = [
         f"{shorten(winner)} overtakes {shorten(loser)}"
-        + (f" ({study.variant_name(variant)})" if len(variants) > 1 else "")
+        + (f" ({data.variant_name(variant)})" if len(variants) > 1 else "")
         for variant in variants
-        for winner, loser in _reversals(study, variant)
+        for winner, loser in _reversals(data, variant)
     ]
     if reversals:
         return f"{opening}, {listing(reversals, MOST_NAMES)}."
-    rows = (row for variant in variants for row in study.rows("ratings", variant))
+    rows = (row for variant in variants for row in data.rows("ratings", variant))
     if moved := len({row["player"] for row in rows if abs(row["rank_change"]) > 0}):
         return f"{opening}, {counted(moved, 'entrant')} change places, but no reversal is clear."
     return f"{opening}, the ranking stays the same."
 
 
-def _reversals(study: Study, variant: Variant) -> list[tuple[str, str]]:
-    baseline = next(each for each in study.baselines if each.across == variant.across)
+def _reversals(data: ReportData, variant: Variant) -> list[tuple[str, str]]:
+    baseline = next(each for each in data.baselines if each.across == variant.across)
     before, after = (
-        {row["player"]: place for place, tier in enumerate(tiers(study, each)) for row in tier}
+        {row["player"]: place for place, tier in enumerate(tiers(data, each)) for row in tier}
         for each in (baseline, variant)
     )
     pairs = permutations([name for name in after if name in before], 2)
     return [(a, b) for a, b in pairs if after[a] < after[b] and before[a] > before[b]]
 
 
-def _cycles(study: Study) -> list[str]:
+def _cycles(data: ReportData) -> list[str]:
     rings = [
         listing(f"{_name(step)} beats {shorten(step['beats'])}" for step in steps)
-        + (f" ({study.variant_name(variant)})" if len(study.variants) > 1 else "")
-        for variant in study.variants
-        for _, steps in groupby(study.rows("cycles", variant), lambda step: step["cycle"])
+        + (f" ({data.variant_name(variant)})" if len(data.variants) > 1 else "")
+        for variant in data.variants
+        for _, steps in groupby(data.rows("cycles", variant), lambda step: step["cycle"])
     ]
     if not rings:
         return []

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from uno_sim.aggregate.tables import Tables
+from uno_sim.report.formatting import counted, listing, plain, shorten
 from uno_sim.report.measures import (
     FUN,
     GAME_LENGTH,
@@ -15,7 +16,6 @@ from uno_sim.report.measures import (
     NEGLIGIBLE_SHARE,
     Measure,
 )
-from uno_sim.report.words import counted, listing, plain, shorten
 
 Row = dict[str, Any]
 SIGNIFICANCE = 0.05
@@ -79,7 +79,7 @@ class Effect:
         return abs(self.change.low) <= limit and abs(self.change.high) <= limit
 
 
-class Study:
+class ReportData:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self.experiment: Row = tables.manifest["experiment"]

@@ -8,19 +8,19 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 from numpy.typing import NDArray
 
-from uno_sim.report.canvas import WIDTH, Chart, add_legend, label_axes, looks
-from uno_sim.report.study import Study, Variant, grouped
+from uno_sim.report.charts.canvas import WIDTH, Chart, add_legend, label_axes, looks
+from uno_sim.report.model import ReportData, Variant, grouped
 
 MOST_CURVES = 6
 USUAL_SEATS = 4
 _DASHES = ("solid", "dashed", "dashdot", "dotted")
 
 
-def lengths(study: Study, variants: Sequence[Variant], *, tail: bool = False) -> Chart:
-    shown, part = _few(study, variants)
-    one_setting = len(grouped(shown, study.across)) == 1
-    names = [(study.brief_name if one_setting else study.variant_name)(each) for each in shown]
-    counts = [_counts(study, each) for each in shown]
+def lengths(data: ReportData, variants: Sequence[Variant], *, tail: bool = False) -> Chart:
+    shown, part = _few(data, variants)
+    one_setting = len(grouped(shown, data.across)) == 1
+    names = [(data.brief_name if one_setting else data.variant_name)(each) for each in shown]
+    counts = [_counts(data, each) for each in shown]
     styles = [
         {"color": look["color"], "linestyle": _DASHES[at % len(_DASHES)], "linewidth": 1.4}
         for at, look in enumerate(looks(len(shown)))
@@ -35,14 +35,14 @@ def lengths(study: Study, variants: Sequence[Variant], *, tail: bool = False) ->
     return Chart(("How rare long games are" if tail else "How long a game is") + part, paint)
 
 
-def _few(study: Study, variants: Sequence[Variant]) -> tuple[list[Variant], str]:
+def _few(data: ReportData, variants: Sequence[Variant]) -> tuple[list[Variant], str]:
     """As many variants as can be told apart, and words for which they are."""
-    settings = grouped(variants, study.across)
+    settings = grouped(variants, data.across)
     one_way = len(settings) in (1, len(variants))
     if len(variants) <= (MOST_CURVES if one_way else 4):
         return list(variants), ""
-    usual = min(settings, key=lambda setting: abs(study.seats(setting[0]) - USUAL_SEATS))
-    where = f" at {study.setting_name(usual[0])}" if len(usual) > 1 and len(settings) > 1 else ""
+    usual = min(settings, key=lambda setting: abs(data.seats(setting[0]) - USUAL_SEATS))
+    where = f" at {data.setting_name(usual[0])}" if len(usual) > 1 and len(settings) > 1 else ""
     if 1 < len(usual) <= MOST_CURVES:
         return usual, where
     among = usual if len(usual) > 1 else variants
@@ -51,9 +51,9 @@ def _few(study: Study, variants: Sequence[Variant]) -> tuple[list[Variant], str]
     return list(ends), f"{where}: the first, shortest and longest variants"
 
 
-def _counts(study: Study, variant: Variant) -> NDArray[np.float64]:
+def _counts(data: ReportData, variant: Variant) -> NDArray[np.float64]:
     """The games of each length, from 0 turns up."""
-    rows = study.rows("lengths", variant)
+    rows = data.rows("lengths", variant)
     turns, games = ([row[column] for row in rows] for column in ("turns", "games"))
     return np.bincount(turns, games).astype(float)
 

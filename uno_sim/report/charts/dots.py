@@ -9,7 +9,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from uno_sim.report.canvas import (
+from uno_sim.report.charts.canvas import (
     FAINT,
     WIDTH,
     Chart,
@@ -19,8 +19,8 @@ from uno_sim.report.canvas import (
     literal,
     looks,
 )
-from uno_sim.report.study import Estimate, Study, Variant
-from uno_sim.report.words import plain, shorten
+from uno_sim.report.formatting import plain, shorten
+from uno_sim.report.model import Estimate, ReportData, Variant
 
 MOST_ROWS = 40
 MOST_COLOURS, MOST_SHADES, MOST_CURVES, MOST_IN_A_ROW = 6, 10, 12, 5
@@ -41,7 +41,7 @@ Namer = Callable[[Dot], str]
 
 @dataclass(frozen=True)
 class Dots:
-    study: Study
+    data: ReportData
     dots: Sequence[Dot]
     title: str
     quantity: str  # with its unit
@@ -52,17 +52,17 @@ class Dots:
 
     def curves(self, among: Sequence[str] = ()) -> Chart | None:
         """Curves over the numeric factor with most values, unless they would be a tangle."""
-        factors = self._factors(among or [*self.study.vary, *self.study.across])
+        factors = self._factors(among or [*self.data.vary, *self.data.across])
         numeric = [name for name in factors if self._is_sweep(name)]
         if not numeric:
             return None
-        x = max(numeric, key=lambda name: len(self.study.values(name)))
+        x = max(numeric, key=lambda name: len(self.data.values(name)))
         return self.curves_over(x, lambda dot: dot.variant.labels[x], x)
 
     def curves_over(self, name: str, x: Callable[[Dot], float], factor: str = "") -> Chart | None:
         vary, across = (
             [each for each in self._factors(names) if each != factor]
-            for names in (self.study.vary, self.study.across)
+            for names in (self.data.vary, self.data.across)
         )
         namers = [self._namer(each) for each in (vary, across[:1], across[1:]) if each]
         if factor and len({dot.whose for dot in self.dots}) > 1:
@@ -138,14 +138,14 @@ class Dots:
     def _series_and_rows(self) -> tuple[Namer, Namer]:
         """Players, or else the smallest grouping, go side by side within the others' rows."""
         namers: list[Namer] = [
-            self._namer(self._factors(self.study.across)),
-            self._namer(self._factors(self.study.vary)),
+            self._namer(self._factors(self.data.across)),
+            self._namer(self._factors(self.data.vary)),
             lambda dot: dot.whose,
         ]
         counts = {namer: len(_split(self.dots, namer)) for namer in namers}
         several = [namer for namer in namers if counts[namer] > 1]
         if not several:
-            return _joined([]), lambda dot: dot.whose or self.study.variant_name(dot.variant)
+            return _joined([]), lambda dot: dot.whose or self.data.variant_name(dot.variant)
         series = min(reversed(several), key=lambda namer: counts[namer])
         if 1 < counts[namers[-1]] <= MOST_IN_A_ROW:
             series = namers[-1]
@@ -162,9 +162,9 @@ class Dots:
         return len(values) >= 3 and all(type(each) in (int, float) for each in values)
 
     def _namer(self, factors: Sequence[str]) -> Namer:
-        if factors and factors == self.study.vary:
-            return lambda dot: self.study.brief_name(dot.variant)
-        return lambda dot: self.study.named({name: dot.variant.labels[name] for name in factors})
+        if factors and factors == self.data.vary:
+            return lambda dot: self.data.brief_name(dot.variant)
+        return lambda dot: self.data.named({name: dot.variant.labels[name] for name in factors})
 
     def _key(self, ax: Axes, styles: dict[str, dict[str, Any]], width: float) -> None:
         entries = [(name, style) for name, style in styles.items() if name]

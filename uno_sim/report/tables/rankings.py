@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from uno_sim.report.grid import Grid
-from uno_sim.report.grids import INTERVALS, WIDTH, interval
-from uno_sim.report.study import Row, Study, Variant, estimate
-from uno_sim.report.words import NO_VALUE, number, rough, shorten
+from uno_sim.report.formatting import NO_VALUE, number, rough, shorten
+from uno_sim.report.model import ReportData, Row, Variant, estimate
+from uno_sim.report.tables.layouts import INTERVALS, WIDTH, interval
+from uno_sim.report.tables.table import TextTable
 
 _SCALE = f"Elo scale, averaging 0. {INTERVALS}"
 _TIES = "; = is too close to the next to call"
 
 
-def ranking(study: Study, variant: Variant) -> Grid:
+def ranking(data: ReportData, variant: Variant) -> TextTable:
     """One variant's entrants, best first."""
-    ratings = study.rows("ratings", variant)
+    ratings = data.rows("ratings", variant)
     rows = [
         [
             _place(row, ratings),
@@ -25,31 +25,31 @@ def ranking(study: Study, variant: Variant) -> Grid:
         ]
         for row in ratings
     ]
-    header = ["", "entrant", "rating", "wins, %", "matches" if study.matches else "games"]
-    return _timed(study, Grid(header, rows, 2, note=_note(rows)), ratings)
+    header = ["", "entrant", "rating", "wins, %", "matches" if data.matches else "games"]
+    return _timed(data, TextTable(header, rows, 2, note=_note(rows)), ratings)
 
 
-def rankings(study: Study, variants: Sequence[Variant]) -> Grid:
+def rankings(data: ReportData, variants: Sequence[Variant]) -> TextTable:
     """Each entrant's place and rating in several variants, in the order of the first."""
-    tables = [study.rows("ratings", variant) for variant in variants]
+    tables = [data.rows("ratings", variant) for variant in variants]
     entrants = list({row["player"]: row for table in tables for row in table}.values())
     rows = [
         [shorten(entrant["player"]), *(c for table in tables for c in _standing(entrant, table))]
         for entrant in entrants
     ]
     header = ["entrant", *["place", "rating"] * len(variants)]
-    spans = [("", 1), *((shorten(study.variant_name(each), 40), 2) for each in variants)]
-    return _timed(study, Grid(header, rows, 1, spans, _note(rows)), entrants)
+    spans = [("", 1), *((shorten(data.variant_name(each), 40), 2) for each in variants)]
+    return _timed(data, TextTable(header, rows, 1, spans, _note(rows)), entrants)
 
 
-def standings(study: Study, most_rows: int) -> Grid:
+def standings(data: ReportData, most_rows: int) -> TextTable:
     """The ranking, in as many variants as fit the width of a screen."""
-    variants = study.variants
+    variants = data.variants
     if len(variants) == 1:
-        grid = ranking(study, variants[0])
+        grid = ranking(data, variants[0])
     else:
         shown = variants[:6]
-        while (grid := rankings(study, shown)).width() > WIDTH and len(shown) > 1:
+        while (grid := rankings(data, shown)).width() > WIDTH and len(shown) > 1:
             shown.pop()
         if len(shown) < len(variants):
             more = f"ratings.csv has all {len(variants)} variants."
@@ -76,9 +76,9 @@ def _note(rows: list[list[str]]) -> str:
     return f"{_SCALE}{_TIES * tied}."
 
 
-def _timed(study: Study, grid: Grid, entrants: list[Row]) -> Grid:
+def _timed(data: ReportData, grid: TextTable, entrants: list[Row]) -> TextTable:
     """Adds each entrant's time for a decision, where it was measured."""
-    times = {row["player"]: row["microseconds"] for row in study.tables.timings.to_dict("records")}
+    times = {row["player"]: row["microseconds"] for row in data.tables.timings.to_dict("records")}
     if not times:
         return grid
     cells = (

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from uno_sim.report.words import columns_taken
+from uno_sim.report.formatting import columns_taken
 
 _GAP = "  "
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     """The first `names` columns name a row, and the rest hold numbers."""
 
     header: list[str]
@@ -31,7 +31,7 @@ class Grid:
     def width(self) -> int:
         return max(map(columns_taken, self.lines()))
 
-    def tightened(self) -> "Grid":
+    def tightened(self) -> "TextTable":
         """A little narrower: `5.0±0.1`."""
         return replace(self, rows=[[cell.replace(" ±", "±") for cell in row] for row in self.rows])
 

@@ -1,21 +1,39 @@
-"""`report.html`, one page that needs no network, and its figures as files."""
+"""A report as HTML: a notebook cell, or `report.html`, one page that needs no network.
+
+Whatever is put into a template is escaped.
+"""
 
 import base64
 import io
 import os
+from functools import cache
 from pathlib import Path
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from ruamel.yaml import YAML
 
 from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError, RunError
-from uno_sim.report.assumptions import assumptions
-from uno_sim.report.findings import findings
-from uno_sim.report.markup import render
-from uno_sim.report.sections import sections
-from uno_sim.report.standings import disqualifications
-from uno_sim.report.study import Study
-from uno_sim.report.words import plain
+from uno_sim.report.console import main_tables
+from uno_sim.report.formatting import plain
+from uno_sim.report.model import ReportData
+from uno_sim.report.text.assumptions import assumptions
+from uno_sim.report.text.findings import findings
+from uno_sim.report.text.standings import disqualifications
+
+CELL_ROWS = 28
+
+
+def cell_html(tables: Tables) -> str:
+    data = ReportData(tables)
+    return render(
+        "cell.html",
+        findings=findings(data),
+        grids=main_tables(data, CELL_ROWS) if data.variants else [],
+        disqualified=disqualifications(data),
+        assumptions=assumptions(data) if data.variants else {},
+        tables=list(tables.frames()),
+    )
 
 
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:
@@ -23,20 +41,22 @@ def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) 
 
     Returns the path of the page.
     """
+    from uno_sim.report.sections import sections  # a cell need not wait for Matplotlib
+
     if (folder := folder or getattr(results, "folder", None)) is None:
         raise InputError("these results are only in memory: give a folder for the report")
-    study = Study(results)
-    parts = list(sections(study))
+    data = ReportData(results)
+    parts = list(sections(data))
     pictures = {name: chart.render() for part in parts for name, chart in part.charts.items()}
     page = render(
         "page.html",
-        findings=findings(study),
-        assumptions=assumptions(study) if study.variants else {},
-        disqualified=disqualifications(study),
+        findings=findings(data),
+        assumptions=assumptions(data) if data.variants else {},
+        disqualified=disqualifications(data),
         sections=parts,
         images={name: base64.b64encode(svg).decode() for name, (_, svg) in pictures.items()},
-        command="tournament" if study.tournament else "run",
-        experiment=_as_yaml(study.experiment),
+        command="tournament" if data.tournament else "run",
+        experiment=_as_yaml(data.experiment),
         versions=_versions(results),
     )
     files: dict[str, bytes] = {}
@@ -67,3 +87,18 @@ def _as_yaml(experiment: object) -> str:
 def _versions(tables: Tables) -> str:
     versions = tables.manifest.get("versions", {})
     return "Made with " + ", ".join(f"{name} {version}" for name, version in versions.items())
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader("uno_sim.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )

@@ -4,75 +4,78 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+from uno_sim.report.formatting import capitalised, listing, rough
 from uno_sim.report.measures import GAME_LENGTH, MATCH_LENGTH, Measure
-from uno_sim.report.study import Effect, Study, Variant
-from uno_sim.report.words import capitalised, listing, rough
+from uno_sim.report.model import Effect, ReportData, Variant
 
 MOST_CHANGES_IN_TURN = 4
 _MORE_GAMES = " The run is too short to tell more."
 
 
-def effect_findings(study: Study) -> list[str]:
+def effect_findings(data: ReportData) -> list[str]:
     """Each change in turn, or where there are many, the ones that do most."""
-    if len(study.changes) <= MOST_CHANGES_IN_TURN:
-        return [_change(study, variants) for variants in study.changes]
-    measures = [*GAME_LENGTH, *(MATCH_LENGTH[:1] if study.matches else ()), *study.players[:1]]
-    own = [_change(study, variants) for variants in _presets(study)]
-    return [*own, *(_extremes(study, measure) for measure in measures)]
+    if len(data.changes) <= MOST_CHANGES_IN_TURN:
+        return [_change(data, variants) for variants in data.changes]
+    measures = [*GAME_LENGTH, *(MATCH_LENGTH[:1] if data.matches else ()), *data.players[:1]]
+    own = [_change(data, variants) for variants in _presets(data)]
+    return [*own, *(_extremes(data, measure) for measure in measures)]
 
 
-def fun_findings(study: Study) -> list[str]:
-    if not study.fun:
+def fun_findings(data: ReportData) -> list[str]:
+    if not data.fun:
         return []
-    many = len(study.changes) > MOST_CHANGES_IN_TURN
+    many = len(data.changes) > MOST_CHANGES_IN_TURN
     own = [
-        f"With {study.change_name(variants[0])}, a game has {_clauses(study, study.fun, variants)}."
-        for variants in (_presets(study) if many else study.changes)
+        f"With {data.change_name(variants[0])}, a game has {_clauses(data, data.fun, variants)}."
+        for variants in (_presets(data) if many else data.changes)
     ]
-    return own + [_extremes(study, measure) for measure in study.fun if many]
+    return own + [_extremes(data, measure) for measure in data.fun if many]
 
 
-def _presets(study: Study) -> list[list[Variant]]:
+def _presets(data: ReportData) -> list[list[Variant]]:
     """The changes that only swap one whole rule set for another. Each deserves its own sentence."""
 
     def swaps(variant: Variant) -> bool:
         factor, *others = variant.changed
-        keys = list(study.keys_set(factor, variant.vary[factor])) or [factor]
+        keys = list(data.keys_set(factor, variant.vary[factor])) or [factor]
         return not others and keys == ["preset"]
 
-    return [variants for variants in study.changes if swaps(variants[0])]
+    return [variants for variants in data.changes if swaps(variants[0])]
 
 
-def interaction_findings(study: Study) -> list[str]:
+def interaction_findings(data: ReportData) -> list[str]:
     """Whether two changes together do what each does alone, added up."""
-    pairs = [variants for variants in study.changes if len(variants[0].changed) == 2]
+    pairs = [variants for variants in data.changes if len(variants[0].changed) == 2]
     if len(pairs) != 1:
         return []
-    opening = f"Set against the sum of what each does alone, {study.change_name(pairs[0][0])}"
-    return [f"{opening} together give {_clauses(study, GAME_LENGTH, pairs[0], 'interaction')}."]
+    opening = f"Set against the sum of what each does alone, {data.change_name(pairs[0][0])}"
+    return [f"{opening} together give {_clauses(data, GAME_LENGTH, pairs[0], 'interaction')}."]
 
 
-def _change(study: Study, variants: Sequence[Variant]) -> str:
-    parts = [f"a game has {_clauses(study, GAME_LENGTH, variants)}"]
-    if study.matches:
-        parts.append(f"a match has {_clauses(study, MATCH_LENGTH, variants)}")
-    for rate in study.players[:1]:
-        if effects := study.effects(rate, variants):
+def _change(data: ReportData, variants: Sequence[Variant]) -> str:
+    parts = [f"a game has {_clauses(data, GAME_LENGTH, variants)}"]
+    if data.matches:
+        parts.append(f"a match has {_clauses(data, MATCH_LENGTH, variants)}")
+    for rate in data.players[:1]:
+        if effects := data.effects(rate, variants):
             parts.append(_win_clause(effects))
-    found = [study.effects(each, variants) for each in (*study.lengths, *study.players[:1])]
+    found = [data.effects(each, variants) for each in (*data.lengths, *data.players[:1])]
     unsettled = [_unsettled(effects) for effects in found if effects]
-    opening = f"With {study.change_name(variants[0])}"
+    opening = f"With {data.change_name(variants[0])}"
     if all(unsettled):
         return f"{opening}, the run is too short to tell whether length or wins change."
     return f"{opening}, {'; '.join(parts)}.{_MORE_GAMES * any(unsettled)}"
 
 
 def _clauses(
-    study: Study, measures: Sequence[Measure], variants: Sequence[Variant], kind: str = "difference"
+    data: ReportData,
+    measures: Sequence[Measure],
+    variants: Sequence[Variant],
+    kind: str = "difference",
 ) -> str:
     """`5% to 9% fewer turns and no clear change in cards played`: one change, over the settings."""
     clauses, doubts = [], defaultdict(list)
-    for effects in filter(None, (study.effects(each, variants, kind) for each in measures)):
+    for effects in filter(None, (data.effects(each, variants, kind) for each in measures)):
         noun = effects[0].measure.noun
         if any(each.clear for each in effects):
             clauses.append(f"{_span(effects, 'fewer', 'more')} {noun}{_caveat(effects)}")
@@ -127,12 +130,10 @@ def _doubt(effects: Sequence[Effect]) -> str:
     return "no clear change" if _unsettled(effects) else "no change that matters"
 
 
-def _extremes(study: Study, measure: Measure) -> str:
+def _extremes(data: ReportData, measure: Measure) -> str:
     """The largest clear fall and rise in one measure, among the changes without a sentence."""
-    told = [each for variants in _presets(study) for each in variants]
-    effects = [
-        e for e in study.effects(measure) if not math.isnan(e.size) and e.variant not in told
-    ]
+    told = [each for variants in _presets(data) for each in variants]
+    effects = [e for e in data.effects(measure) if not math.isnan(e.size) and e.variant not in told]
     subject = capitalised(measure.noun if measure.player else measure.name)
     which = "other change" if told else "change"
     if not (clear := [each for each in effects if each.clear]):
@@ -142,13 +143,13 @@ def _extremes(study: Study, measure: Measure) -> str:
         return f"{subject}: no {which} does enough to matter."
     falls, rises = ([each for each in clear if sign * each.size > 0] for sign in (-1, 1))
     ways = (falls, "fall"), (rises, "rise")
-    parts = [_furthest(study, some, way) for some, way in ways if some]
+    parts = [_furthest(data, some, way) for some, way in ways if some]
     opening = f"{subject}: {'of the other changes, ' * bool(told)}"
     return f"{opening}the largest {'; the largest '.join(parts)}."
 
 
-def _furthest(study: Study, effects: Sequence[Effect], direction: str) -> str:
+def _furthest(data: ReportData, effects: Sequence[Effect], direction: str) -> str:
     most = max(effects, key=lambda each: abs(each.size))
-    setting = study.setting_name(most.variant)
-    where = f"with {study.change_name(most.variant)}" + (f" at {setting}" if setting else "")
+    setting = data.setting_name(most.variant)
+    where = f"with {data.change_name(most.variant)}" + (f" at {setting}" if setting else "")
     return f"{direction} is {amount(most)}, {where}{' (too little to matter)' * most.negligible}"

@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from uno_sim.report.grid import Grid
-from uno_sim.report.measures import Measure
-from uno_sim.report.study import Estimate, Study, Variant, estimate, grouped
-from uno_sim.report.words import (
+from uno_sim.report.formatting import (
     NO_VALUE,
     capitalised,
     decimals_for,
@@ -13,6 +10,9 @@ from uno_sim.report.words import (
     plus_minus,
     shorten,
 )
+from uno_sim.report.measures import Measure
+from uno_sim.report.model import Estimate, ReportData, Variant, estimate, grouped
+from uno_sim.report.tables.table import TextTable
 
 WIDTH = 100
 MOST_FACTOR_COLUMNS = 3
@@ -24,21 +24,21 @@ def interval(found: Estimate, decimals: int, scale: int = 1, *, signed: bool = F
     return value + plus_minus(scale * found.margin, decimals)
 
 
-def _decimals(study: Study, measure: Measure) -> int:
-    changes = [effect.change for effect in study.effects(measure)]
-    levels = [level for each in study.baselines if (level := study.level(each, measure))]
+def _decimals(data: ReportData, measure: Measure) -> int:
+    changes = [effect.change for effect in data.effects(measure)]
+    levels = [level for each in data.baselines if (level := data.level(each, measure))]
     return decimals_for(measure.scale * each.margin for each in changes or levels)
 
 
-def _cells(study: Study, measure: Measure) -> Callable[[Variant], str]:
+def _cells(data: ReportData, measure: Measure) -> Callable[[Variant], str]:
     """What stands for a measure in a table: its change from the baseline, or else its mean."""
-    decimals = _decimals(study, measure)
+    decimals = _decimals(data, measure)
 
     def cell(variant: Variant) -> str:
-        if effect := study.effect(variant, measure):
+        if effect := data.effect(variant, measure):
             doubt = "" if effect.clear or effect.change.margin == 0 else "?"
             return interval(effect.change, decimals, measure.scale, signed=True) + doubt
-        level = study.level(variant, measure)
+        level = data.level(variant, measure)
         return interval(level, decimals, measure.scale) if level else NO_VALUE
 
     return cell
@@ -49,101 +49,108 @@ def _bare(cell: str) -> str:
     return cell.split()[0].rstrip("?") + "?" * cell.endswith("?")
 
 
-def _note(study: Study, rows: Sequence[Sequence[str]]) -> str:
-    if not study.changes:
+def _note(data: ReportData, rows: Sequence[Sequence[str]]) -> str:
+    if not data.changes:
         return f"{INTERVALS}."
     doubt = "; ? could be chance" if any(cell.endswith("?") for row in rows for cell in row) else ""
-    baseline = study.named(study.variants[0].vary)
+    baseline = data.named(data.variants[0].vary)
     return f"Signed figures are changes from the baseline ({baseline}). {INTERVALS}{doubt}."
 
 
 def by_variant(
-    study: Study, measures: Sequence[Measure], variants: Sequence[Variant] | None = None
-) -> Grid:
+    data: ReportData, measures: Sequence[Measure], variants: Sequence[Variant] | None = None
+) -> TextTable:
     """A row for each variant and a column for each measure."""
-    cells = [_cells(study, measure) for measure in measures]
-    factors = [] if study.switches or len(study.vary) > MOST_FACTOR_COLUMNS else study.vary
+    cells = [_cells(data, measure) for measure in measures]
+    factors = [] if data.switches or len(data.vary) > MOST_FACTOR_COLUMNS else data.vary
     rows = []
-    for setting in study.settings:
+    for setting in data.settings:
         shown = [each for each in setting if variants is None or each in variants]
-        headed = bool(shown and study.changes and study.setting_name(setting[0]))
-        rows += [[study.setting_name(setting[0])]] * headed
+        headed = bool(shown and data.changes and data.setting_name(setting[0]))
+        rows += [[data.setting_name(setting[0])]] * headed
         for variant in shown:
-            name = study.change_name(variant) if study.changes else study.setting_name(variant)
+            name = data.change_name(variant) if data.changes else data.setting_name(variant)
             first, *rest = [shorten(variant.vary[each]) for each in factors] or [name or "mean"]
             rows.append(["  " * headed + first, *rest, *(cell(variant) for cell in cells)])
     names = [shorten(factor) for factor in factors] or [""]
     header = [*names, *(each.heading for each in measures)]
-    return Grid(header, rows, len(names), note=_note(study, rows))
+    return TextTable(header, rows, len(names), note=_note(data, rows))
 
 
 def by_measure(
-    study: Study, measures: Sequence[Measure], variants: Sequence[Variant], beside: Sequence[str]
-) -> Grid:
+    data: ReportData,
+    measures: Sequence[Measure],
+    variants: Sequence[Variant],
+    beside: Sequence[str],
+) -> TextTable:
     """For each measure, a row for each setting and a column for each change.
 
     The `across` factors in `beside` go side by side.
     """
-    down = [name for name in differing(variants, study.across) if name not in beside]
+    down = [name for name in differing(variants, data.across) if name not in beside]
     lines = grouped(variants, down)
     rows = []
     for measure in measures:
-        cell = _cells(study, measure)
+        cell = _cells(data, measure)
         rows.append([capitalised(measure.heading) if measure.player is None else measure.heading])
         for line in lines:
             cells = (cell(each) if each.changed else _bare(cell(each)) for each in line)
-            rows.append([f"  {_setting(study, line[0], down)}", *cells])
-    names = [_column_name(study, each) for each in lines[0]]
-    spans = [(_setting(study, group[0], beside), len(group)) for group in grouped(lines[0], beside)]
-    corner = shorten(study.vary[0]) if len(study.vary) == 1 and not study.switches else ""
-    return Grid([corner, *names], rows, 1, [("", 1), *spans] if beside else [], _note(study, rows))
+            rows.append([f"  {_setting(data, line[0], down)}", *cells])
+    names = [_column_name(data, each) for each in lines[0]]
+    spans = [(_setting(data, group[0], beside), len(group)) for group in grouped(lines[0], beside)]
+    corner = shorten(data.vary[0]) if len(data.vary) == 1 and not data.switches else ""
+    return TextTable(
+        [corner, *names], rows, 1, [("", 1), *spans] if beside else [], _note(data, rows)
+    )
 
 
-def by_change(study: Study, measures: Sequence[Measure], variants: Sequence[Variant]) -> Grid:
+def by_change(
+    data: ReportData, measures: Sequence[Measure], variants: Sequence[Variant]
+) -> TextTable:
     """A row for each change, and for each measure a column for each setting.
 
     Only the widest interval of each column is given.
     """
-    factors, settings = differing(variants, study.across), grouped(variants, study.across)
+    factors, settings = differing(variants, data.across), grouped(variants, data.across)
     columns = []
     for measure in measures:
-        cell, decimals = _cells(study, measure), _decimals(study, measure)
+        cell, decimals = _cells(data, measure), _decimals(data, measure)
         for setting in settings:
             margins = [
-                measure.scale * each.change.margin for each in study.effects(measure, setting)
+                measure.scale * each.change.margin for each in data.effects(measure, setting)
             ]
             widest = plus_minus(max(margins, default=0), decimals).removeprefix(" ±")
             columns.append([*(_bare(cell(each)) for each in setting), widest or NO_VALUE])
-    names = [*(study.brief_name(each) for each in settings[0]), "± at most"]
+    names = [*(data.brief_name(each) for each in settings[0]), "± at most"]
     rows = [list(row) for row in zip(names, *columns, strict=True)]
     labels = [", ".join(shorten(own[0].across[name]) for name in factors) for own in settings]
     header = [", ".join(map(shorten, factors)), *labels * len(measures)]
     spans = [("", 1), *((measure.heading, len(settings)) for measure in measures)]
-    return Grid(header, rows, 1, spans, _note(study, rows))
+    return TextTable(header, rows, 1, spans, _note(data, rows))
 
 
 def differing(variants: Sequence[Variant], factors: Sequence[str]) -> list[str]:
     return [name for name in factors if len(grouped(variants, [name])) > 1]
 
 
-def _setting(study: Study, variant: Variant, factors: Sequence[str]) -> str:
-    return study.named({factor: variant.across[factor] for factor in factors})
+def _setting(data: ReportData, variant: Variant, factors: Sequence[str]) -> str:
+    return data.named({factor: variant.across[factor] for factor in factors})
 
 
-def _column_name(study: Study, variant: Variant) -> str:
-    if len(study.vary) == 1 and not study.switches:
+def _column_name(data: ReportData, variant: Variant) -> str:
+    if len(data.vary) == 1 and not data.switches:
         return shorten(*variant.vary.values())
-    if len(study.vary) == 2 and len(study.changes) == 3 and len(variant.changed) != 1:
+    if len(data.vary) == 2 and len(data.changes) == 3 and len(variant.changed) != 1:
         return "both" if variant.changed else "neither"
-    return study.change_name(variant)
+    return data.change_name(variant)
 
 
-def by_player(study: Study, variant: Variant) -> Grid:
+def by_player(data: ReportData, variant: Variant) -> TextTable:
     """One variant's players."""
-    players = study.rows("players", variant)
+    players = data.rows("players", variant)
     decimals = decimals_for(100 * estimate(row, "win_rate").margin for row in players)
-    per_game = ["games won, %"] * study.matches
-    header = ["", "seats", f"{'matches' if study.matches else 'games'} won, %", *per_game]
+    per_game = ["games won, %"] * data.matches
+    header = ["", "seats", f"{'matches' if data.matches else 'games'} won, %", *per_game]
     rows = [
         [
             shorten(row["player"], 40),
@@ -155,4 +162,4 @@ def by_player(study: Study, variant: Variant) -> Grid:
         for row in players
     ]
     note = f"Wins and points are for each seat held. {INTERVALS}."
-    return Grid([*header, "points left in hand"], rows, note=note)
+    return TextTable([*header, "points left in hand"], rows, note=note)

@@ -4,20 +4,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from uno_sim.report.canvas import INK, TEXT_SIZE, Chart, literal
-from uno_sim.report.study import SIGNIFICANCE, Study, Variant
-from uno_sim.report.words import shorten
+from uno_sim.report.charts.canvas import INK, TEXT_SIZE, Chart, literal
+from uno_sim.report.formatting import shorten
+from uno_sim.report.model import SIGNIFICANCE, ReportData, Variant
 
 MOST_ENTRANTS = 40
 MOST_WITH_NUMBERS = 14
 
 
-def head_to_head(study: Study, variant: Variant) -> Chart:
-    entrants = [row["player"] for row in study.rows("ratings", variant)]
+def head_to_head(data: ReportData, variant: Variant) -> Chart:
+    entrants = [row["player"] for row in data.rows("ratings", variant)]
     places = {name: place for place, name in enumerate(entrants[:MOST_ENTRANTS])}
     shares = np.full((len(places), len(places)), np.nan)
     clear = np.zeros(shares.shape, bool)
-    for row in study.rows("head_to_head", variant):
+    for row in data.rows("head_to_head", variant):
         if row["player"] in places and row["opponent"] in places:
             at = places[row["player"]], places[row["opponent"]]
             shares[at], clear[at] = 100 * row["share"], row["p_holm"] < SIGNIFICANCE
@@ -37,7 +37,7 @@ def head_to_head(study: Study, variant: Variant) -> Chart:
         bar.ax.tick_params(labelsize=TEXT_SIZE, labelcolor=INK, length=0)
         bar.outline.set_visible(False)
 
-    name = study.variant_name(variant)
+    name = data.variant_name(variant)
     title = "Head to head" + f": {name}" * bool(name)
     title += f" (the best {len(places)})" * (len(entrants) > len(places))
     side = max(2.6, len(places) * (0.3 if len(places) <= MOST_WITH_NUMBERS else 0.19))

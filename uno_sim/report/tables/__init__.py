@@ -1,0 +1,1 @@
+"""The tables of a report, as text for a terminal or a page."""
