@@ -1,0 +1,2 @@
+def weight(card):
+    return -card.points

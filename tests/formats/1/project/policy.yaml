@@ -1,0 +1,3 @@
+seed: 16
+games: 20
+players: [results/trained/trained.npz, random]

@@ -1,0 +1,26 @@
+"""A seed gives the games that it gave in the first release, with every built-in that it had.
+
+If these fail, users' stored runs no longer replay. Find the change that did it, and undo it.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+from formats import seeded
+
+from uno_sim.engine import ENGINE_VERSION
+
+RELEASED = json.loads((Path(__file__).parent / "1/digests.json").read_bytes())
+
+
+@pytest.mark.parametrize("built_in", RELEASED["built_ins"])
+def test_a_seed_gives_the_released_games(built_in):
+    assert RELEASED["engine"] == ENGINE_VERSION, "a new engine version needs digests of its own"
+    assert seeded.digests(built_in) == RELEASED["built_ins"][built_in]["digests"]
+
+
+def test_the_rule_sets_have_every_released_value_and_table_size():
+    sets = seeded.rule_sets(seeded.MIXED).values()
+    for key, values in (seeded.CHOICES | {"seats": range(2, 11)}).items():
+        assert {each[key] for each in sets if key in each} == set(values), key

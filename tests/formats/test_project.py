@@ -1,0 +1,104 @@
+"""A whole project that the first release wrote in another place opens, replays and goes on."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import pandas as pd
+import pytest
+
+import uno_sim
+
+RELEASED = Path(__file__).parent / "1"
+QUIETLY = {"quiet": True, "report": False, "jobs": 1}
+FINISHED = ["varied", "matches"]
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    copy = shutil.copytree(RELEASED / "project", tmp_path / "moved")
+    monkeypatch.chdir(copy)
+    return copy
+
+
+@pytest.fixture
+def experiment(name, project, monkeypatch):
+    if name != "classes":
+        return project / f"{name}.yaml"
+    monkeypatch.setitem(sys.modules, "notebook", notebook := ModuleType("notebook"))
+    exec((project / "notebook.py").read_text(), vars(notebook))
+    return notebook.experiment()
+
+
+def assert_tables_as_in(folder, results):
+    """Later versions may add rows and columns, but what the release wrote must all be there."""
+    files = [file for file in folder.glob("*.csv") if file.stem != "timings"]
+    assert len(files) >= 6
+    for file in files:
+        then, now = pd.read_csv(file), getattr(results, file.stem)
+        if "figure" in then:
+            now = now[now.figure.isin(then.figure)].reset_index(drop=True)
+        assert len(now) == len(then), file.name
+        for column in then.columns if len(then) else ():
+            numbers = pd.api.types.is_numeric_dtype(then[column])
+            was, found = (each[column].astype(float if numbers else object) for each in (then, now))
+            if numbers:
+                assert found.tolist() == pytest.approx(was.tolist(), nan_ok=True), (file, column)
+            else:
+                assert found.fillna("").tolist() == was.fillna("").tolist(), (file, column)
+
+
+@pytest.mark.parametrize("name", FINISHED)
+def test_it_opens_whole(project, name):
+    results = uno_sim.load(Path("results", name))
+    assert_tables_as_in(RELEASED / "project/results" / name, results)
+    assert len(results.games) == results.summary.games.sum()
+
+
+@pytest.mark.parametrize("name", [name for name in FINISHED if name != "classes"])
+def test_it_is_found_from_its_file(experiment, name):
+    assert uno_sim.load(experiment).folder == Path("results", name)
+
+
+@pytest.mark.parametrize("name", [name for name in FINISHED if name != "classes"])
+@pytest.mark.filterwarnings("error")
+def test_it_replays_as_the_same_games(project, name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    results = uno_sim.load(project / "results" / name)
+    games = results.games.iloc[[0, -1]]
+    assert results.events(games).groupby("game").turn.max().tolist() == games.turns.tolist()
+    told = str(results.replay(games.game.iloc[-1]))
+    assert "wins" in told
+    assert "changed" not in told
+
+
+@pytest.mark.parametrize("name", [*FINISHED, "unfinished"])
+def test_it_goes_on_to_the_tables_that_the_release_reached(experiment, name):
+    folder = Path("results", name)
+    plan = json.loads((folder / "manifest.json").read_bytes())["plan"]
+    chunks = {file: file.stat().st_mtime_ns for file in folder.glob("chunks/*")}
+    more = {"matches" if plan["matches"] else "games": 2 * plan["count"]}
+    results = uno_sim.run(experiment, **more, **QUIETLY)
+    assert results.folder == folder
+    assert {file: file.stat().st_mtime_ns for file in chunks} == chunks
+    assert_tables_as_in(RELEASED / "doubled" / name, results)
+    assert_tables_as_in(RELEASED / "doubled" / name, again := uno_sim.load(folder))
+    if plan["keep_games"]:
+        assert len(again.games) == again.summary.games.sum()
+
+
+def test_the_unfinished_run_opens_with_the_games_so_far(project):
+    with pytest.warns(UserWarning, match="unfinished"):
+        assert uno_sim.load("results/unfinished").summary.games.tolist() == [1024, 1024]
+
+
+def test_a_training_goes_on_from_its_checkpoint(project):
+    before = pd.read_csv("results/trained/curve.csv")
+    training = uno_sim.train(against="random", name="trained", games=2500, seed=17, **QUIETLY)
+    assert training.policy.parent == Path("results/trained")
+    assert training.curve.win_rate[: len(before)].tolist() == pytest.approx(
+        before.win_rate.tolist()
+    )
+    assert len(training.curve) > len(before)
