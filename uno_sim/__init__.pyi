@@ -29,8 +29,8 @@ from .cards import WILDS as WILDS
 from .cards import YELLOW as YELLOW
 from .cards import Card as Card
 from .cards import Cards as Cards
-from .checking.conformance import Checked as Checked
-from .checking.conformance import check as check
+from .checking.check import Checked as Checked
+from .checking.check import check as check
 from .engine.enums import Event as Event
 from .errors import InputError as InputError
 from .errors import RunError as RunError
@@ -60,9 +60,9 @@ from .strategy_api.view import View as View
 from .tournaments.comparison import Comparison as Comparison
 from .tournaments.comparison import compare as compare
 from .tournaments.tournament import tournament as tournament
-from .training.outcome import Training as Training
-from .training.training import train as train
-from .tuning.outcome import Tuning as Tuning
-from .tuning.tuning import tune as tune
+from .training.result import Training as Training
+from .training.train import train as train
+from .tuning.result import Tuning as Tuning
+from .tuning.tune import tune as tune
 
 __version__: str

@@ -18,7 +18,7 @@ from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import specs_of
 from uno_sim.loading.find import instance_of
 from uno_sim.strategies.search import Search
-from uno_sim.tuning.outcome import before_and_after
+from uno_sim.tuning.result import before_and_after
 
 TRAINED = Path(__file__).parent.parent / "training/features_1.npz"
 DEEPER = """

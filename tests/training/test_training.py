@@ -15,7 +15,7 @@ from uno_sim.simulator.schedule import Player
 from uno_sim.strategies._policy.situation_v1 import ONE
 from uno_sim.strategies.learned import Learned
 from uno_sim.training import checkpoints
-from uno_sim.training.experience import Pupil
+from uno_sim.training.trajectories import Collector
 
 QUICK = {"jobs": 1, "quiet": True, "report": False}
 
@@ -41,18 +41,18 @@ def test_it_learns_and_its_file_plays_as_it_was_measured(tmp_path):
     assert not np.load(made.policy)["situation"][-5:].any(), "it never met a match"
 
 
-def test_the_journal_holds_each_seats_decisions_with_their_chances():
-    pupil, rules = Pupil(), Rules(seven_zero=True, draw_four="challenge")
-    pupil.play_by(Learned.weights(), explores=True)
+def test_the_buffer_holds_each_seats_decisions_with_their_chances():
+    collector, rules = Collector(), Rules(seven_zero=True, draw_four="challenge")
+    collector.play_by(Learned.weights(), explores=True)
     games = schedule([0] * 3, 2000)
-    seen = pupil.record(lambda: play(rules, [Player("it", pupil.strategy)], games))
-    assert seen.positions[:, 1:8].any(axis=0).all(), "it makes every kind of decision"
-    assert (seen.positions[:, 1:8].sum(axis=1) == ONE).all()
-    assert 5900 < seen.is_last.sum() <= 6000
-    assert 1950 < seen.won[seen.is_last].sum() <= 2000
-    assert (seen.won[1:] == seen.won[:-1])[~seen.is_last[:-1]].all()
+    data = collector.record(lambda: play(rules, [Player("it", collector.strategy)], games))
+    assert data.positions[:, 1:8].any(axis=0).all(), "it makes every kind of decision"
+    assert (data.positions[:, 1:8].sum(axis=1) == ONE).all()
+    assert 5900 < data.is_last.sum() <= 6000
+    assert 1950 < data.won[data.is_last].sum() <= 2000
+    assert (data.won[1:] == data.won[:-1])[~data.is_last[:-1]].all()
     # Of two options, the likelier one is taken as often as its chance says.
-    chance = seen.chance[seen.count == 2]
+    chance = data.chance[data.count == 2]
     likelier = np.maximum(chance, 1 - chance)[chance != 0.5]
     error = np.sqrt((likelier * (1 - likelier)).sum())
     assert abs((chance > 0.5).sum() - likelier.sum()) < 4 * error

@@ -44,9 +44,9 @@ def apply_compiled(address, floor):
 @pytest.mark.parametrize("apply", [apply_layer, apply_compiled])
 @pytest.mark.parametrize("floor", [0, LOWEST])
 def test_a_layer_is_a_matrix_product_held_within_limits(apply, floor):
-    luck = np.random.default_rng(0)
-    inputs, start = luck.integers(-4000, 4000, INPUTS), luck.integers(-9000, 9000, OUTPUTS)
-    matrix = luck.integers(-2000, 2000, (INPUTS, OUTPUTS))
+    rng = np.random.default_rng(0)
+    inputs, start = rng.integers(-4000, 4000, INPUTS), rng.integers(-9000, 9000, OUTPUTS)
+    matrix = rng.integers(-2000, 2000, (INPUTS, OUTPUTS))
     matrix[:, :2] = np.outer(np.sign(inputs), [2000, -2000])  # past both limits
     task = Sum.from_buffer(np.hstack([inputs, start, in_pairs(matrix).ravel()]).astype(np.int16))
     apply(address_of(task), floor)

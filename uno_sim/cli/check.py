@@ -20,7 +20,7 @@ def command(subjects: tuple[str, ...], games: int | None, seed: int, debug: bool
     """
     from pathlib import Path
 
-    from uno_sim.checking.conformance import Checked, check
+    from uno_sim.checking.check import Checked, check
     from uno_sim.loading.find import is_experiment_file
     from uno_sim.loading.submissions import expand
 

@@ -27,8 +27,8 @@ def command(
     wherever a strategy can. With an experiment FILE, it learns every variant in the place of the
     first player. After an interruption, the same command goes on.
     """
-    from uno_sim.training.training import conduct, read_tables
+    from uno_sim.training.train import read_tables, train_at
 
     tables = read_tables(file, against, {}, options.overrides)
     alone = not (file or against)
-    click.echo(repr(conduct(tables, self_play or alone, start, **options.keywords)))
+    click.echo(repr(train_at(tables, self_play or alone, start, **options.keywords)))

@@ -16,8 +16,8 @@ from uno_sim.storage.atomic import DRAFT_SUFFIX, write_whole
 from uno_sim.storage.folder import RESULTS, is_empty, listed, locked, siblings
 from uno_sim.storage.manifest import Manifest, differences
 from uno_sim.strategies._policy.network import FEATURES, SHAPES
-from uno_sim.training.learning import Mind
-from uno_sim.training.rounds import Progress
+from uno_sim.training.ppo import ActorCritic
+from uno_sim.training.rounds import TrainState
 
 # Not .npz, which in a folder of entrants would be taken for a policy.
 CHECKPOINT = "training.checkpoint"
@@ -42,7 +42,7 @@ def choose_folder(manifest: Manifest, overwrite: bool) -> Path:
 
 
 @contextmanager
-def claimed(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Progress | None]:
+def claimed(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[TrainState | None]:
     """Holds the folder, and yields the progress that is there if the training goes on from it."""
     _check(folder, manifest, overwrite)  # before the lock too, which would leave a file
     with locked(folder):
@@ -52,26 +52,34 @@ def claimed(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Progr
         yield _read(folder)[1] if (folder / CHECKPOINT).exists() else None
 
 
-def save(folder: Path, manifest: Manifest, progress: Progress) -> None:
-    notes = {key: getattr(progress, key) for key in ("games", "decisions_a_game", "curve")}
-    about = {"features": FEATURES, "manifest": manifest, "pool": len(progress.pool), **notes}
+def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
+    about = {
+        "features": FEATURES,
+        "manifest": manifest,
+        "pool": len(progress.pool),
+        "games": progress.games,
+        "decisions_a_game": progress.decisions_per_game,
+        "curve": progress.curve,
+    }
     arrays: dict[str, Any] = {"about": json.dumps(about).encode()}
-    for owner, state in (*progress.mind._asdict().items(), *enumerate(progress.pool)):
+    for owner, state in (*progress.model._asdict().items(), *enumerate(progress.pool)):
         arrays |= {f"{owner}.{key}": array for key, array in state.items()}
     file = io.BytesIO()
     np.savez(file, **arrays)
     write_whole(folder / CHECKPOINT, file.getvalue(), durably=True)
 
 
-def _read(folder: Path) -> tuple[Manifest, Progress]:
+def _read(folder: Path) -> tuple[Manifest, TrainState]:
     try:
         with np.load(io.BytesIO((folder / CHECKPOINT).read_bytes())) as arrays:
             about = json.loads(arrays["about"].item())
-            mind = Mind(*(_owned_by(owner, arrays) for owner in Mind._fields))
+            model = ActorCritic(*(_owned_by(owner, arrays) for owner in ActorCritic._fields))
             pool = [{key: arrays[f"{at}.{key}"] for key in SHAPES} for at in range(about["pool"])]
         if about["features"] != FEATURES:
             raise ValueError("other features")
-        progress = Progress(mind, about["games"], about["decisions_a_game"], pool, about["curve"])
+        progress = TrainState(
+            model, about["games"], about["decisions_a_game"], pool, about["curve"]
+        )
         return about["manifest"], progress
     except Exception:  # each decompressor has errors of its own
         raise InputError("holds a checkpoint that is damaged, or from another version") from None

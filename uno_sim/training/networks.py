@@ -17,11 +17,11 @@ Floats = NDArray[np.float32]
 State = dict[str, Floats]
 
 LAYERS = 3
-_MOMENTUM, _MEMORY = 0.9, 0.99
+_BETA1, _BETA2 = 0.9, 0.99
 _TINY = 1e-18  # averages that fade on would reach numbers that processors are slow at
 
 
-class Lesson(Protocol):
+class Minibatch(Protocol):
     inputs: Floats  # [row, feature]
 
     def slope(self, outputs: Floats, /) -> Floats:
@@ -40,11 +40,9 @@ def new_state(weights: Sequence[Floats]) -> State:
     return state
 
 
-def random_weights(widths: Sequence[int], luck: np.random.Generator) -> list[Floats]:
+def random_weights(widths: Sequence[int], rng: np.random.Generator) -> list[Floats]:
     """The last layer starts small, so that at first every input gets much the same answer."""
-    weights = [
-        luck.normal(0, size[0] ** -0.5, size).astype(np.float32) for size in pairwise(widths)
-    ]
+    weights = [rng.normal(0, size[0] ** -0.5, size).astype(np.float32) for size in pairwise(widths)]
     weights[-1] *= 0.1
     return weights
 
@@ -71,9 +69,9 @@ class Network:
     def __call__(self, inputs: Floats) -> Floats:
         return self._activations(inputs)[-1][:, 0]
 
-    def gradients(self, lesson: Lesson) -> list[Floats]:
-        *below, outputs = self._activations(lesson.inputs)
-        slopes, found = lesson.slope(outputs[:, 0])[:, None], []
+    def gradients(self, minibatch: Minibatch) -> list[Floats]:
+        *below, outputs = self._activations(minibatch.inputs)
+        slopes, found = minibatch.slope(outputs[:, 0])[:, None], []
         for at in reversed(range(LAYERS)):
             found.append(below[at].T @ slopes)
             if at:
@@ -81,20 +79,20 @@ class Network:
                 slopes *= below[at] > 0
         return found[::-1]
 
-    def climb(self, lessons: Iterable[Lesson], rate: float) -> None:
-        """One step, up the sum of the lessons' objectives."""
+    def ascend(self, minibatches: Iterable[Minibatch], rate: float) -> None:
+        """One step, up the sum of the minibatches' objectives."""
         gradients = [
-            reduce(np.add, each) for each in zip(*map(self.gradients, lessons), strict=True)
+            reduce(np.add, each) for each in zip(*map(self.gradients, minibatches), strict=True)
         ]
         state = self.state
         state["steps"] += 1
         steps = float(state["steps"])
-        rate *= (1 - _MEMORY**steps) ** 0.5 / (1 - _MOMENTUM**steps)
+        rate *= (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
         for at, (gradient, (left, right)) in enumerate(zip(gradients, self._axes, strict=True)):
-            _blend(state[f"rows{at}"], gradient @ gradient.T, _MEMORY)
-            _blend(state[f"columns{at}"], gradient.T @ gradient, _MEMORY)
-            mean = _blend(state[f"mean{at}"], gradient, _MOMENTUM)
-            square = _blend(state[f"square{at}"], (left.T @ gradient @ right) ** 2, _MEMORY)
+            _blend(state[f"rows{at}"], gradient @ gradient.T, _BETA2)
+            _blend(state[f"columns{at}"], gradient.T @ gradient, _BETA2)
+            mean = _blend(state[f"mean{at}"], gradient, _BETA1)
+            square = _blend(state[f"square{at}"], (left.T @ gradient @ right) ** 2, _BETA2)
             # The floor keeps rounding errors from being blown up along axes that no data takes.
             floor = 1e-6 * square.mean() + 1e-20
             step = (left.T @ mean @ right / np.sqrt(square + floor)).clip(-1, 1)

@@ -23,10 +23,10 @@ from uno_sim.storage.manifest import Manifest, new_manifest
 from uno_sim.strategies._policy.network import Weights, policy_file
 from uno_sim.strategies.learned import Learned
 from uno_sim.training import checkpoints
-from uno_sim.training.learning import new_mind, playing_weights, without_unmet_features
-from uno_sim.training.outcome import Training, curve_chart, curve_table
-from uno_sim.training.practice import Course, compile_players
-from uno_sim.training.rounds import Progress, end_stage, play_round, stage_end
+from uno_sim.training.ppo import new_model, playing_weights, without_unmet_features
+from uno_sim.training.result import Training, curve_chart, curve_table
+from uno_sim.training.rounds import TrainState, end_stage, play_round, stage_end
+from uno_sim.training.worker import TrainConfig, compile_players
 from uno_sim.workers.pool import Workers
 
 GAMES, YARDSTICK = 1_000_000, "heuristic"
@@ -63,7 +63,7 @@ def train(
 
     The other arguments are as for `run`.
     """
-    return conduct(
+    return train_at(
         read_tables(experiment, against, keys),
         self_play or not (experiment or against),
         start,
@@ -95,7 +95,7 @@ def read_tables(
     return read_experiment({"name": "policy", **count, **given, **seated}, overrides)
 
 
-def conduct(
+def train_at(
     tables: Experiment,
     self_play: bool,
     start: PathLike | None,
@@ -112,7 +112,7 @@ def conduct(
     weights, origin = _read_start(start)
     described = {**tables.resolved, "self_play": bool(self_play), "start": origin}
     manifest = new_manifest(replace(tables, resolved=described), {})
-    course = Course(tables, bool(self_play), weights is not None)
+    config = TrainConfig(tables, bool(self_play), weights is not None)
     for warning in tables.warnings:
         say(f"Warning: {warning}")
     preflight(tables)
@@ -122,12 +122,12 @@ def conduct(
         checkpoints.claimed(folder, manifest, overwrite) as earlier,
         explaining_stops(folder, overwrite),
     ):
-        progress = earlier or Progress(new_mind(weights, np.random.default_rng(tables.seed)))
+        progress = earlier or TrainState(new_model(weights, np.random.default_rng(tables.seed)))
         if progress.games:
-            done = f"{progress.games:,} of the {course.games:,} {unit_of(tables)}"
+            done = f"{progress.games:,} of the {config.games:,} {unit_of(tables)}"
             say(f"{folder} already holds a policy trained on {done}.")
-        _learn(course, progress, workers, folder, manifest, quiet)
-        return _hand_over(course, progress, folder, manifest, report)
+        _learn(config, progress, workers, folder, manifest, quiet)
+        return _finish(config, progress, folder, manifest, report)
 
 
 def _read_start(start: PathLike | None) -> tuple[Weights | None, str | None]:
@@ -141,59 +141,64 @@ def _read_start(start: PathLike | None) -> tuple[Weights | None, str | None]:
 
 
 def _learn(
-    course: Course, progress: Progress, workers: Workers, folder: Path, plan: Manifest, quiet: bool
+    config: TrainConfig,
+    progress: TrainState,
+    workers: Workers,
+    folder: Path,
+    plan: Manifest,
+    quiet: bool,
 ) -> None:
-    if progress.games == course.games:
+    if progress.games == config.games:
         return
-    compile_players(course)
+    compile_players(config)
     if not progress.curve:
-        end_stage(course, progress, workers)
-    with progress_bar(course.experiment, progress.games, quiet) as bar:
+        end_stage(config, progress, workers)
+    with progress_bar(config.experiment, progress.games, quiet) as bar:
         if not quiet:
-            bar.total, bar.bar_format = course.games, bar.bar_format + "{postfix}"
-        while progress.games < course.games:
-            end = stage_end(progress.games, course.games)
-            play_round(course, progress, workers)
+            bar.total, bar.bar_format = config.games, bar.bar_format + "{postfix}"
+        while progress.games < config.games:
+            end = stage_end(progress.games, config.games)
+            play_round(config, progress, workers)
             if progress.games == end:
-                end_stage(course, progress, workers)
+                end_stage(config, progress, workers)
             checkpoints.save(folder, plan, progress)
             if progress.games == end:
-                _write_policy(course, progress, folder, plan)
-                _show_strength(bar, course, progress)
+                _write_policy(config, progress, folder, plan)
+                _show_strength(bar, config, progress)
             bar.update(progress.games - bar.n)
 
 
-def _show_strength(bar: Any, course: Course, progress: Progress) -> None:
-    rates = [point["win_rate"] for point in progress.curve[-len(course.tables) :]]
+def _show_strength(bar: Any, config: TrainConfig, progress: TrainState) -> None:
+    rates = [point["win_rate"] for point in progress.curve[-len(config.tables) :]]
     bar.set_postfix_str(f"wins {np.mean(rates):.1%}", refresh=False)
 
 
-def _write_policy(course: Course, progress: Progress, folder: Path, plan: Manifest) -> Path:
+def _write_policy(config: TrainConfig, progress: TrainState, folder: Path, plan: Manifest) -> Path:
     """The policy as it stands, and its curve."""
-    mind = progress.mind if course.starts_trained else without_unmet_features(progress.mind)
+    model = progress.model if config.starts_trained else without_unmet_features(progress.model)
     about = {
         "uno_sim": __version__,
         "trained_on": progress.games,
-        "self_play": course.self_play,
-        "seed": course.experiment.seed,
+        "self_play": config.self_play,
+        "seed": config.experiment.seed,
     }
     path = folder / checkpoints.policy_name(plan)
-    write_whole(path, policy_file(playing_weights(mind), json.dumps(about)))
-    write_whole(folder / checkpoints.CURVE_FILES[0], to_csv(curve_table(course, progress.curve)))
+    write_whole(path, policy_file(playing_weights(model), json.dumps(about)))
+    write_whole(folder / checkpoints.CURVE_FILES[0], to_csv(curve_table(config, progress.curve)))
     return path
 
 
-def _hand_over(
-    course: Course, progress: Progress, folder: Path, plan: Manifest, report: bool
+def _finish(
+    config: TrainConfig, progress: TrainState, folder: Path, plan: Manifest, report: bool
 ) -> Training:
     policy, curve = (
-        _write_policy(course, progress, folder, plan),
-        curve_table(course, progress.curve),
+        _write_policy(config, progress, folder, plan),
+        curve_table(config, progress.curve),
     )
-    pictures = curve_chart(course, curve).render() if report else (None, None)
+    pictures = curve_chart(config, curve).render() if report else (None, None)
     for name, picture in zip(checkpoints.CURVE_FILES[1:], pictures, strict=True):
         if picture:
             write_whole(folder / name, picture)
         else:
             (folder / name).unlink(missing_ok=True)  # that of a shorter training would mislead
-    return Training(policy, curve, course)
+    return Training(policy, curve, config)

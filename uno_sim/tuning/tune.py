@@ -19,7 +19,7 @@ from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.report.formatting import percent, plain
 from uno_sim.runner.progress import say
 from uno_sim.tuning.evolution import Generation, evolve, optimiser_for
-from uno_sim.tuning.outcome import Tuning, before_and_after
+from uno_sim.tuning.result import Tuning, before_and_after
 from uno_sim.tuning.space import Search, dimensions
 from uno_sim.workers.pool import Workers
 

@@ -1,4 +1,4 @@
-"""From the games that an apprentice plays to arrays that it can learn from."""
+"""Turns the games that the exploring policy plays into arrays that it can learn from."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -14,17 +14,23 @@ from uno_sim.simulator.schedule import Games
 from uno_sim.strategies._policy.moves_v1 import Move
 from uno_sim.strategies._policy.network import Weights, for_playing, width_of
 from uno_sim.strategies._policy.situation_v1 import ONE, Situation
-from uno_sim.training.apprentice import Apprentice, Journal, Moment, Option, Secrets
+from uno_sim.training.actor import (
+    DecisionRecord,
+    ExploringPolicy,
+    OptionRecord,
+    PrivilegedFeatures,
+    RolloutBuffer,
+)
 
 SITUATION, MOVE = width_of(Situation), width_of(Move)
-POSITION = SITUATION + 3 * width_of(Secrets)
+POSITION = SITUATION + 3 * width_of(PrivilegedFeatures)
 
 
 @dataclass(frozen=True)
-class Experience:
+class Trajectories:
     """Decisions in the order in which one seat made them in an episode, then the next seat's."""
 
-    positions: NDArray[np.int16]  # [decision, feature]: the situation, then the secrets
+    positions: NDArray[np.int16]  # [decision, feature]: the situation, then the privileged features
     is_last: NDArray[np.bool_]  # [decision]: of its seat in its episode
     won: NDArray[np.bool_]  # [decision]: that seat, in the end
     first: NDArray[np.int64]  # [decision]: where its options start
@@ -37,58 +43,58 @@ class Experience:
         return len(self.won)
 
 
-def joined(parts: Sequence[Experience]) -> Experience:
+def joined(parts: Sequence[Trajectories]) -> Trajectories:
     whole = {
-        f.name: np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Experience)
+        f.name: np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Trajectories)
     }
     starts = np.cumsum([0, *(len(part.moves) for part in parts[:-1])])
     whole["first"] += starts.repeat([len(part) for part in parts])
-    return Experience(**whole)
+    return Trajectories(**whole)
 
 
-class Pupil:
-    """An apprentice with its journal. Until it is asked to `record`, it overwrites one entry."""
+class Collector:
+    """An exploring policy with its buffer. Until asked to `record`, it overwrites one entry."""
 
     def __init__(self) -> None:
-        self._journal = allocate(Journal, 1)[0]
-        self.strategy = Apprentice(journal=address_of(self._journal))
+        self._buffer = allocate(RolloutBuffer, 1)[0]
+        self.strategy = ExploringPolicy(buffer=address_of(self._buffer))
         self._make_room(1, 1)
 
     def play_by(self, weights: Weights, *, explores: bool) -> None:
         for name, matrix in for_playing(weights).items():
-            np.frombuffer(getattr(self._journal, name), np.int16)[:] = matrix.ravel()
-        self._journal.explores = explores
+            np.frombuffer(getattr(self._buffer, name), np.int16)[:] = matrix.ravel()
+        self._buffer.explores = explores
 
-    def record(self, play: Callable[[], Games]) -> Experience:
-        """Its decisions in these games. If they overflow the journal, they are played again."""
-        journal = self._journal
+    def record(self, play: Callable[[], Games]) -> Trajectories:
+        """Its decisions in these games. If they overflow the buffer, they are played again."""
+        buffer = self._buffer
         while True:
-            journal.moment_count = journal.option_count = 0
+            buffer.decision_count = buffer.option_count = 0
             games = play()
-            moments, options = journal.moment_count, journal.option_count
-            if moments <= len(self._moments) and options <= len(self._options):
-                return self._read(moments, options, games)
+            decisions, options = buffer.decision_count, buffer.option_count
+            if decisions <= len(self._decisions) and options <= len(self._options):
+                return self._read(decisions, options, games)
             self._make_room(
-                max(2 * moments, len(self._moments)), max(2 * options, len(self._options))
+                max(2 * decisions, len(self._decisions)), max(2 * options, len(self._options))
             )
 
-    def _make_room(self, moments: int, options: int) -> None:
-        self._moments = self._journal.moments = allocate(Moment, moments)
-        self._options = self._journal.options = allocate(Option, options)
-        self._journal.last_moment, self._journal.last_option = moments - 1, options - 1
+    def _make_room(self, decisions: int, options: int) -> None:
+        self._decisions = self._buffer.decisions = allocate(DecisionRecord, decisions)
+        self._options = self._buffer.options = allocate(OptionRecord, options)
+        self._buffer.last_decision, self._buffer.last_option = decisions - 1, options - 1
 
-    def _read(self, moments: int, options: int, games: Games) -> Experience:
+    def _read(self, decisions: int, options: int, games: Games) -> Trajectories:
         episode, seat, count, chosen = (
-            column(self._moments, name)[:moments].copy()
+            column(self._decisions, name)[:decisions].copy()
             for name in ("episode", "seat", "options", "chosen")
         )
         first = np.cumsum(count) - count
         chances = softmax(column(self._options, "score")[:options] / np.float32(ONE), first, count)
-        episode = episode * MAX_SEATS + seat
-        order = np.argsort(episode, kind="stable")
-        return Experience(
-            positions=_features(self._moments)[order, :POSITION],
-            is_last=np.diff(episode[order], append=-1) != 0,
+        trajectory = episode * MAX_SEATS + seat
+        order = np.argsort(trajectory, kind="stable")
+        return Trajectories(
+            positions=_features(self._decisions)[order, :POSITION],
+            is_last=np.diff(trajectory[order], append=-1) != 0,
             won=(games.episode_winner[episode] == seat)[order],
             first=first[order],
             count=count[order],

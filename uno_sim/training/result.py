@@ -1,4 +1,4 @@
-"""What a training hands back, and its learning curve as a table and a chart."""
+"""What a training returns, and its learning curve as a table and a chart."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from uno_sim.report.formatting import counted, listing, percent, plain
-from uno_sim.training.practice import Course
+from uno_sim.training.worker import TrainConfig
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +30,7 @@ class Training:
 
     policy: Path
     curve: pd.DataFrame
-    _course: Course
+    _config: TrainConfig
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the learning curve."""
@@ -38,22 +38,22 @@ class Training:
             from matplotlib import pyplot
 
             ax = pyplot.subplots()[1]
-        return curve_chart(self._course, self.curve).draw(ax)
+        return curve_chart(self._config, self.curve).draw(ax)
 
     def __repr__(self) -> str:
-        course = self._course
-        unit = "match" if course.experiment.matches else "game"
-        last = self.curve.tail(len(course.tables))
+        config = self._config
+        unit = "match" if config.experiment.matches else "game"
+        last = self.curve.tail(len(config.tables))
         rates = [
             f"  {percent(row.win_rate)} ({percent(row.low)} to {percent(row.high)})  {name}"
-            for name, row in zip(_table_names(course), last.itertuples(), strict=True)
+            for name, row in zip(_table_names(config), last.itertuples(), strict=True)
         ]
         if unfinished := int(last.unfinished.sum()):
             rates.append(f"{counted(unfinished, unit)} went unfinished, and nobody won them.")
-        how = " of self-play" if course.self_play else ""
+        how = " of self-play" if config.self_play else ""
         return "\n".join(
             [
-                f"Trained on {counted(course.games, unit)}{how}. Its win rate, with a 95% interval,"
+                f"Trained on {counted(config.games, unit)}{how}. Its win rate, with a 95% interval,"
                 f" in {counted(int(last.measured_on.min()), unit)} that it never trained on:",
                 *rates,
                 f"Policy: {plain(self.policy)}",
@@ -61,17 +61,17 @@ class Training:
         )
 
 
-def curve_table(course: Course, points: Sequence[dict[str, Any]]) -> pd.DataFrame:
-    labels = [variant.labels for _, variant in course.tables]
+def curve_table(config: TrainConfig, points: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    labels = [variant.labels for _, variant in config.tables]
     return pd.DataFrame([{**labels[at % len(labels)], **point} for at, point in enumerate(points)])
 
 
-def curve_chart(course: Course, curve: pd.DataFrame) -> "Chart":
+def curve_chart(config: TrainConfig, curve: pd.DataFrame) -> "Chart":
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
     from uno_sim.report.charts.canvas import WIDTH, Chart, add_legend, label_axes, looks
 
-    lines = _lines(course, curve)
+    lines = _lines(config, curve)
     styles = looks(len(lines))
 
     def paint(ax: "Axes") -> None:
@@ -82,28 +82,28 @@ def curve_chart(course: Course, curve: pd.DataFrame) -> "Chart":
                 ax.fill_between(line.trained_on, line.low, line.high, **band)
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        unit = "Matches" if course.experiment.matches else "Games"
+        unit = "Matches" if config.experiment.matches else "Games"
         label_axes(ax, f"{unit} trained on", "Win rate", grid="y")
         add_legend(ax, list(zip(lines, styles, strict=True)), WIDTH)
 
     return Chart("How the policy learned", paint)
 
 
-def _lines(course: Course, curve: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def _lines(config: TrainConfig, curve: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A line for each table, or where those are too many, the mean for each size of table."""
-    tables = len(course.tables)
+    tables = len(config.tables)
     if tables <= MOST_CURVES:
-        return {name: curve[at::tables] for at, name in enumerate(_table_names(course))}
-    seats = [setting.seats for setting, _ in course.tables] * (len(curve) // tables)
+        return {name: curve[at::tables] for at, name in enumerate(_table_names(config))}
+    seats = [setting.seats for setting, _ in config.tables] * (len(curve) // tables)
     return {
         f"{size} seats, mean of tables": rows.groupby("trained_on", as_index=False).win_rate.mean()
         for size, rows in curve.groupby(pd.Series(seats))
     }
 
 
-def _table_names(course: Course) -> list[str]:
+def _table_names(config: TrainConfig) -> list[str]:
     names = []
-    for setting, variant in course.tables:
+    for setting, variant in config.tables:
         others = listing(plain(spec.name) for spec in variant.players[1:])
         labels = [
             f"{plain(key)} {plain(label)}"
