@@ -1,6 +1,5 @@
 """`run`, `simulate` and `load`."""
 
-import os
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,16 +9,14 @@ from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
 from uno_sim.results import Results
-from uno_sim.runner.players import all_built_in, preflight
+from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.players import preflight, workers_for
 from uno_sim.runner.progress import say
 from uno_sim.runner.run import Run, Until, explaining_stops
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.csv_tables import read_tables
 from uno_sim.storage.folder import choose_folder, claimed, find_folder
 from uno_sim.storage.manifest import new_manifest, read_manifest
-from uno_sim.workers.pool import Workers
-
-PathLike = str | os.PathLike[str]
 
 
 def run(
@@ -46,9 +43,8 @@ def run(
         quiet: show no progress.
         overrides: keys that replace the file's, as `--set` does: `games=1000, stacking="none"`.
     """
-    read = read_experiment(experiment, overrides, tournament=None)
-    where = {"jobs": jobs, "scheduler": scheduler}
-    return play_experiment(read, out=out, overwrite=overwrite, report=report, quiet=quiet, **where)
+    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    return play_experiment(read_experiment(experiment, overrides, tournament=None), options)
 
 
 def simulate(
@@ -65,8 +61,9 @@ def simulate(
     `keys` are the file's other keys, such as `games`, `seats`, `rules`, `seed` and `vary`. The
     other arguments are as for `run`.
     """
+    options = RunOptions(jobs=jobs, scheduler=scheduler, quiet=quiet)
     read = read_experiment({"players": players, **keys}, tournament=None)
-    return play_experiment(read, save=False, jobs=jobs, scheduler=scheduler, quiet=quiet)
+    return play_experiment(read, options, save=False)
 
 
 def load(path: PathLike) -> Results:
@@ -90,29 +87,22 @@ def load(path: PathLike) -> Results:
 
 def play_experiment(
     experiment: Experiment,
+    options: RunOptions | None = None,
     *,
     save: bool = True,
-    out: PathLike | None = None,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    overwrite: bool = False,
-    report: bool = True,
-    quiet: bool = False,
     until: Until | None = None,
+    **keywords: Any,
 ) -> Results:
     """What every command that makes tables comes down to. `until` may end the run early."""
+    options = options or RunOptions(**keywords)
     for warning in experiment.warnings:
         say(f"Warning: {warning}")
     if experiment.on_error != "disqualify":
         preflight(experiment)  # before a folder is made or cleared
-    # Only a strategy in another process can be stopped whatever it does.
-    isolated = (save or experiment.on_error == "disqualify") and not all_built_in(experiment)
-    with Workers(jobs, scheduler, isolated=isolated) as workers:
-        work = Run(experiment, workers, quiet, until)
+    with workers_for(experiment, options, saving=save) as workers:
+        work = Run(experiment, workers, options.quiet, until)
         if save:
-            return _play_into(
-                None if out is None else Path(out).expanduser(), work, overwrite, report
-            )
+            return _play_into(options.folder, work, options.overwrite, options.report)
         tables, store, played = work.execute()
         return Results(tables, store, None, played)
 

@@ -13,6 +13,10 @@ class RunError(UnoSimError):
     """A run that had started could not go on."""
 
 
+class InternalError(RunError):
+    """uno-sim or the machine failed, as in the cache or the compiler. No strategy is to blame."""
+
+
 class StrategyError(RunError):
     """A strategy failed to compile, raised, hung or chose illegally.
 

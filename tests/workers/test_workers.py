@@ -6,7 +6,7 @@ from multiprocessing.connection import Connection
 
 import pytest
 
-from uno_sim.errors import InputError, RunError, StrategyError
+from uno_sim.errors import RunError, StrategyError
 from uno_sim.workers.pool import Workers
 
 
@@ -61,12 +61,6 @@ def test_the_tasks_of_a_dead_worker_are_run_again(tmp_path):
 def test_a_task_that_always_kills_its_worker_fails_the_run():
     with pytest.raises(RunError, match="died 3 times"), Workers(2) as workers:
         list(workers.map(os._exit, [1]))
-
-
-@pytest.mark.parametrize("jobs", [0, -1, 1.5, True, "2"])
-def test_a_wrong_number_of_jobs_is_refused(jobs):
-    with pytest.raises(InputError, match="jobs"):
-        Workers(jobs)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="its pipes deliver whole messages")

@@ -20,7 +20,10 @@ def command(first: str, second: str, margin: str, options: PlayOptions) -> None:
     It also stops once they are known to be within the margin, or undecided at --games, which is a
     million by default. It writes a results folder only if you give --out.
     """
+    from uno_sim.runner.options import RunOptions
     from uno_sim.tournaments.comparison import read_pair, settle
 
-    found = settle(read_pair(first, second, {}, options.overrides), margin, **options.keywords)
+    found = settle(
+        read_pair(first, second, {}, options.overrides), margin, RunOptions(**options.keywords)
+    )
     click.echo(repr(found))

@@ -27,6 +27,10 @@ class Installed(Source):
     module: str
     attribute: str
 
+    @property
+    def installed(self) -> bool:
+        return True
+
     def load(self) -> StrategyClass:
 
         try:

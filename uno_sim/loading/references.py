@@ -7,7 +7,7 @@ from typing import Any
 
 from uno_sim.errors import InputError
 from uno_sim.loading.objects import REFERENCE
-from uno_sim.loading.source import Source, StrategyClass
+from uno_sim.loading.source import Source, StrategyClass, Summary
 
 LookUp = Callable[[Any], Source]
 
@@ -20,6 +20,14 @@ class Named(Source):
 
     def load(self) -> StrategyClass:
         return self.found.load()
+
+    @property
+    def summary(self) -> Summary:
+        return self.found.summary
+
+    @property
+    def installed(self) -> bool:
+        return self.found.installed
 
     def __str__(self) -> str:
         return self.reference
@@ -53,7 +61,7 @@ def named(strategy: Any, look_up: LookUp, within: tuple[str, ...] = ()) -> Named
 def params_of(source: Source, look_up: LookUp, within: tuple[str, ...] = ()) -> dict[str, Any]:
     """The value of each of its parameters, with the strategies among them found."""
     params = {}
-    for name, declared in source.load().parameters().items():
+    for name, declared in source.summary.parameters.items():
         value = source.params.get(name, declared.default)
         params[name] = named(value, look_up, within) if declared.strategy else value
     return params

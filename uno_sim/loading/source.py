@@ -5,19 +5,52 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.batch import BatchStrategy
+from uno_sim.strategy_api.parameters import Parameter
 
 StrategyClass = type[BaseStrategy]
 
 
+@dataclass(frozen=True)
+class Summary:
+    """What planning a run needs to know of a class."""
+
+    parameters: Mapping[str, Parameter]
+    compiled: bool
+    in_batches: bool
+    prepares: bool  # whether it has a `prepare` of its own
+
+
+def summarise(strategy: StrategyClass) -> Summary:
+    return Summary(
+        parameters=strategy.parameters(),
+        compiled=bool(getattr(strategy, "compiled", False)),
+        in_batches=issubclass(strategy, BatchStrategy),
+        prepares=strategy._defines("prepare"),
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Source:
+    """Each way of naming a strategy has a subclass, which can be pickled and sent to a worker."""
+
     name: str  # the default for a player
     reference: str  # finds it again, from any folder
     fingerprint: str  # of its source, local imports and data
     params: Mapping[str, Any] = field(default_factory=dict, hash=False)  # those of an instance
 
     def load(self) -> StrategyClass:
+        """The class. This may run a user's file, so planning a run reads `summary` instead."""
         raise NotImplementedError
+
+    @property
+    def summary(self) -> Summary:
+        return summarise(self.load())
+
+    @property
+    def installed(self) -> bool:
+        """Whether it comes with an installed package, and so is not a user's work in progress."""
+        return False
 
     def without_params(self) -> "Source":
         """An instance's may hold a class, which would not travel as a `Source` does."""

@@ -11,9 +11,10 @@ from uno_sim.aggregate.totals import Chunk, ChunkResult, add_timings
 from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
-from uno_sim.runner.players import seat_players
+from uno_sim.runner.play import play_variant
+from uno_sim.simulator.recorders.fun import FunSimulator
 from uno_sim.simulator.schedule import Games, Schedule, Timings
-from uno_sim.workers.timeouts import watched_play
+from uno_sim.simulator.simulator import Simulator
 
 _BLOCKS_TIMED = 1024  # timing slows play, and these are plenty
 
@@ -56,17 +57,13 @@ def _play_variant(
     experiment: Experiment, chunk: Chunk, index: int, schedule: Schedule
 ) -> tuple[Games, Timings]:
     variant = experiment.settings[chunk.setting].variants[index]
+    timed = experiment.tournament and chunk.start < _BLOCKS_TIMED
+    simulator = FunSimulator if experiment.fun_figures else Simulator
     try:
-        return watched_play(
-            variant.rules,
-            seat_players(variant.players),
-            schedule,
-            time_limit=experiment.time_limit,
-            fun_figures=experiment.fun_figures,
-            timed=experiment.tournament and chunk.start < _BLOCKS_TIMED,
-        )
+        played = play_variant(experiment, variant, schedule, simulator=simulator, timed=timed)
     except StrategyError as error:
         if error.block is not None:
             place = seating.Place(chunk.setting, index, error.block, error.rotation, error.number)
             error.game = seating.game_number(experiment, place)
         raise
+    return played.games, played.timings if timed else {}

@@ -12,10 +12,11 @@ from uno_sim.experiment.model import Experiment, PlayerSpec, Setting, specs_of
 from uno_sim.loading.references import Named, named_in
 from uno_sim.loading.timeout import Hung, load_timeout
 from uno_sim.position.choices import seated
+from uno_sim.runner.options import RunOptions
 from uno_sim.simulator.play import prepare
 from uno_sim.simulator.schedule import Player
 from uno_sim.strategy_api.base import BaseStrategy
-from uno_sim.strategy_api.batch import BatchStrategy
+from uno_sim.workers.pool import Workers
 
 _loading = threading.Lock()  # a Dask worker plays chunks in several threads
 
@@ -55,20 +56,26 @@ def _prepared(strategy: Any, _: str, params: tuple[tuple[str, Any], ...]) -> Bas
 
 def is_quick(setting: Setting) -> bool:
     """Whether nobody at this setting decides one game at a time in plain Python."""
-    return all(_is_quick(spec) for spec in specs_of(setting))
+    forms = {(id(spec.source), spec.compiled): spec for spec in specs_of(setting)}
+    return all(map(_is_quick, forms.values()))
 
 
 def _is_quick(spec: PlayerSpec) -> bool:
-    strategy = spec.source.load()
-    compiled = getattr(strategy, "compiled", False) if spec.compiled is None else spec.compiled
-    return compiled or issubclass(strategy, BatchStrategy)
+    summary = spec.source.summary
+    return summary.in_batches or (summary.compiled if spec.compiled is None else spec.compiled)
 
 
-def all_built_in(experiment: Experiment) -> bool:
+def workers_for(experiment: Experiment, options: RunOptions, *, saving: bool = False) -> Workers:
+    """Where to play an experiment. `saving` says whether its games go to a folder.
+
+    Only code in another process can be stopped whatever it does. So even one job is a worker
+    process if entrants may be disqualified, or if a folder depends on a user's own code.
+    """
     specs = specs_of(*experiment.settings)
     sources = (each for spec in specs for each in (spec.source, *named_in(spec.params)))
-    modules = (source.load().__module__ for source in sources)
-    return all(module.startswith("uno_sim.strategies.") for module in modules)
+    users_code = not all(source.installed for source in sources)
+    isolated = experiment.on_error == "disqualify" or (saving and users_code)
+    return Workers(options.jobs, options.scheduler, isolated=isolated)
 
 
 def preflight(experiment: Experiment) -> None:
@@ -77,7 +84,7 @@ def preflight(experiment: Experiment) -> None:
     for spec in specs_of(*experiment.settings):
         distinct.setdefault((spec.source.reference, repr(spec.params)), spec)
     for spec in distinct.values():
-        if not spec.source.load()._defines("prepare") and not any(named_in(spec.params)):
+        if not spec.source.summary.prepares and not any(named_in(spec.params)):
             continue
         try:
             with load_timeout(experiment.time_limit):

@@ -8,11 +8,12 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.aggregate.estimates import Estimates
 from uno_sim.aggregate.sums import Sums
-from uno_sim.api import PathLike, play_experiment
+from uno_sim.api import play_experiment
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment
 from uno_sim.report.formatting import counted, listing, number, percent, plain
 from uno_sim.results import Results
+from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.stats.sequential import confidence_sequence, verdict
 from uno_sim.tournaments.tournament import read_entrants
 
@@ -68,16 +69,8 @@ def compare(
     `seats`, `rules` and `seed`. Nothing is written unless `out` is given. The other arguments are
     as for `run`.
     """
-    return settle(
-        read_pair(first, second, keys),
-        margin,
-        out=out,
-        jobs=jobs,
-        scheduler=scheduler,
-        overwrite=overwrite,
-        report=report,
-        quiet=quiet,
-    )
+    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    return settle(read_pair(first, second, keys), margin, options)
 
 
 def read_pair(
@@ -94,7 +87,7 @@ def read_pair(
     return read
 
 
-def settle(experiment: Experiment, margin: Any, *, out: PathLike | None, **how: Any) -> Comparison:
+def settle(experiment: Experiment, margin: Any, options: RunOptions) -> Comparison:
     """Plays a tournament of two only as far as its verdict needs."""
     margin = _read_margin(margin)
 
@@ -102,7 +95,7 @@ def settle(experiment: Experiment, margin: Any, *, out: PathLike | None, **how: 
         lead = Estimates(experiment, experiment.settings[0], tally).lead(0)
         return verdict(*confidence_sequence(lead), margin) != "undecided"
 
-    results = play_experiment(experiment, save=out is not None, out=out, until=is_settled, **how)
+    results = play_experiment(experiment, options, save=options.out is not None, until=is_settled)
     first, second, lead, low, high = results.lead.iloc[0, -5:]
     played = int(results.summary["matches" if experiment.matches else "games"].iloc[0])
     bounds = float(lead), float(low), float(high)

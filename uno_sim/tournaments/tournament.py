@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from uno_sim.api import PathLike, play_experiment
+from uno_sim.api import play_experiment
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
 from uno_sim.loading.find import is_experiment_file
 from uno_sim.results import Results
+from uno_sim.runner.options import PathLike, RunOptions
 
 
 def tournament(
@@ -30,21 +31,13 @@ def tournament(
     `keys` are those of the file, such as `games`, `seats`, `rules`, `vary` and `on_error`. The
     other arguments are as for `run`.
     """
+    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
     described = is_experiment_file(entrants) or isinstance(entrants, Mapping)
     if described:
         read = read_experiment(entrants, keys, tournament=True)
     else:
         read = read_entrants(entrants, keys)
-    return play_experiment(
-        read,
-        save=described or out is not None,
-        out=out,
-        jobs=jobs,
-        scheduler=scheduler,
-        overwrite=overwrite,
-        report=report,
-        quiet=quiet,
-    )
+    return play_experiment(read, options, save=described or out is not None)
 
 
 def read_entrants(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from typing import Any, NoReturn, Protocol, Self, TypeVar
 
-from uno_sim.errors import InputError, RunError, StrategyError
+from uno_sim.errors import RunError, StrategyError
 from uno_sim.workers import crashes
 
 Task = TypeVar("Task")
@@ -38,7 +38,6 @@ class Workers:
     def __init__(
         self, jobs: int | None = None, scheduler: Any = None, *, isolated: bool = False
     ) -> None:
-        _check_jobs(jobs)
         self.optional = scheduler is None and not isolated  # this process could stand in for them
         self._pool: _Pool | None = None
         if scheduler is not None:
@@ -92,13 +91,6 @@ class Workers:
         tasks = itertools.chain(first, rest)
         with closing(_numbered_results(self._pool, function, tasks, on_crash)) as results:
             yield from _in_order(results) if ordered else (result for _, result in results)
-
-
-def _check_jobs(jobs: object) -> None:
-    if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, int) or jobs < 1):
-        raise InputError(
-            f"jobs must be a whole number from 1, or left out for every core: {jobs!r}"
-        )
 
 
 def _numbered_results(

@@ -1,0 +1,48 @@
+"""Plays one variant under the watchdog. Every command that plays games comes through here."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from uno_sim.experiment.model import Experiment, Variant
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
+from uno_sim.simulator.simulator import Simulator
+from uno_sim.workers.timeouts import watched_finish
+
+
+class Played(NamedTuple):
+    """The games, and the simulator that played them, for whatever else it recorded."""
+
+    games: Games
+    simulator: Any
+
+    @property
+    def timings(self) -> Timings:
+        """Each player's decisions and their seconds, if the simulator was `timed`."""
+        simulator = self.simulator
+        spent = zip(simulator.players, simulator.decisions, simulator.seconds, strict=True)
+        return {player.name: (count, seconds) for player, count, seconds in spent}
+
+
+def play_variant(
+    experiment: Experiment,
+    variant: Variant,
+    schedule: Schedule,
+    *,
+    players: Sequence[Player] | None = None,
+    simulator: Callable[..., Simulator] = Simulator,
+    **options: Any,
+) -> Played:
+    """Plays a schedule under a variant's rules and the experiment's `time_limit`.
+
+    Args:
+        players: who plays in place of the variant's own players, such as a candidate in tuning.
+        simulator: the class that plays, if it is to record more than the outcomes.
+        options: for that class, such as `width` and `timed`.
+
+    Raises:
+        StrategyError: if a strategy fails, or takes longer than the limit over one decision.
+    """
+    seated = seat_players(variant.players) if players is None else players
+    made = simulator(variant.rules, seated, schedule, **options)
+    return Played(watched_finish(made, experiment.time_limit), made)
