@@ -1,0 +1,73 @@
+"""Every example of the README and the manual, run as `reader.py` describes."""
+
+import re
+import sys
+from pathlib import Path
+
+import matplotlib
+import pytest
+from manual.pages import DOCS, PAGES, PROJECT, blocks_of
+from manual.reader import Reader
+
+TUTORIAL = DOCS / "tutorial/first-strategy.md"
+# What takes many seconds however few the games are. `.ci/run` runs such pages, with `-m slow`.
+SLOW = re.compile(r"\b(dask|train|design|learned|tuned|policy\.npz|stacking_strong)\b")
+
+
+def cases():
+    for page in PAGES:
+        if page != TUTORIAL and (blocks := blocks_of(page)):
+            slow = any(SLOW.search(text) for language, text in blocks if language != "text")
+            name = page.relative_to(PROJECT).as_posix()
+            yield pytest.param(page, id=name, marks=[pytest.mark.slow] * slow)
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    matplotlib.use("Agg")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield
+    for file in tmp_path.glob("*.py"):
+        sys.modules.pop(file.stem, None)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+@pytest.mark.parametrize("page", list(cases()))
+def test_the_examples_of(page):
+    with Reader() as reader:
+        for block in blocks_of(page):
+            reader.follow(*block)
+
+
+def test_the_tutorial_at_full_size_finds_what_it_says():
+    with Reader(shrink=False) as reader:
+        for block in blocks_of(TUTORIAL):
+            reader.follow(*block)
+    assert reader.printed["check"].startswith("careful passes")
+    assert Path("results/tournament/report.html").exists()
+    assert reader.printed["compare"].startswith("sharper is stronger than careful")
+    assert "scarce: " in reader.printed["tune"]
+    assert reader.scope["results"].ratings["player"].iloc[-1] == "random"
+
+
+def test_the_starter_that_init_copies_passes_the_check():
+    with Reader() as reader:
+        reader.follow("sh", "uno-sim check experiments/starter.py --games 24")
+    assert reader.printed["check"].startswith("starter passes")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "message"),
+    [
+        ("console", "$ uno-sim run --gaems 5", "No such option"),
+        ("console", "$ curl home", "Nothing runs `curl`"),
+        ("yaml", "rules: {stackin: same}\n", "stackin"),
+        ("python", "# uno_sim/cards.py\nJOKER = 1\n", "no longer says"),
+        ("", "uno-sim rules", "Nothing runs a block"),
+    ],
+)
+def test_a_wrong_example_fails(language, text, message):
+    with Reader() as reader, pytest.raises(AssertionError, match=message):
+        reader.follow(language, text)
