@@ -1,5 +1,7 @@
 from uno_sim import DRAW_FOUR, DRAW_TWO, REVERSE, SKIP, WILD, Card, Strategy, View
 
+VERSION = 1
+
 
 class Attacker(Strategy):
     """Hits the next seat as hard and as soon as it can, and turns play towards the leader.

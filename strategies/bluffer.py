@@ -1,6 +1,8 @@
 from uno_sim import CHALLENGE, DRAW, DRAW_FOURS, WILDS, Card, Cards, Strategy, View, parameter
 from uno_sim.strategies._reading import likely_held
 
+VERSION = 1
+
 
 class Bluffer(Strategy):
     """Lays a Wild Draw Four though it holds the colour, and challenges those who might do so too.

@@ -1,5 +1,7 @@
 from uno_sim import WILDS, Card, Strategy, View, parameter
 
+VERSION = 1
+
 
 class ColourKeeper(Strategy):
     """Keeps play on its longest colour, and spends a wild to get back to a long one.

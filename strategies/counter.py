@@ -1,5 +1,7 @@
 from uno_sim import ALL_CARDS, WILDS, Card, Strategy, View
 
+VERSION = 1
+
 
 class Counter(Strategy):
     """Counts the cards that have gone, and leaves the top card that fewest of the rest can follow.

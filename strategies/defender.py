@@ -11,6 +11,8 @@ from uno_sim import (
     parameter,
 )
 
+VERSION = 1
+
 REPLIES = DRAW_TWOS | DRAW_FOURS
 
 

@@ -1,5 +1,7 @@
 from uno_sim import REVERSE, SKIP, WILDS, Card, Strategy, View
 
+VERSION = 1
+
 
 class Detective(Strategy):
     """Infers from their draws which colours the others lack, and leaves the next to move on one.

@@ -1,5 +1,7 @@
 from uno_sim import Card, Strategy, View
 
+VERSION = 1
+
 
 class Dumper(Strategy):
     """Sheds points: lays its dearest card, and steers to the colour in which it holds most points.

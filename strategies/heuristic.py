@@ -17,6 +17,8 @@ from uno_sim import (
     parameter,
 )
 
+VERSION = 1
+
 
 class Heuristic(Strategy):
     """Plays as a good human does: keeps wilds, follows its long colour, hits a seat nearly out.

@@ -1,6 +1,8 @@
 from uno_sim import Cards, View
 from uno_sim.strategies._yardstick import Yardstick
 
+VERSION = 1
+
 
 class HighFirst(Yardstick):
     """Lays the card worth most points, and names its longest colour."""

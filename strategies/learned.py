@@ -13,6 +13,8 @@ from uno_sim.strategies._policy.network import (
 )
 from uno_sim.strategies._policy.situation_v1 import Notes, Situation, describe_situation
 
+VERSION = 1
+
 # After so many turns it lays what it can and never challenges, so that no habit can stall a game.
 PATIENCE = 600
 

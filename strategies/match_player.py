@@ -1,5 +1,7 @@
 from uno_sim import ATTACKS, WILDS, Card, Scoring, Strategy, View, parameter
 
+VERSION = 1
+
 
 class MatchPlayer(Strategy):
     """Plays for the match score: to go out while that looks likely, and else to lose cheaply.

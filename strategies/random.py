@@ -1,6 +1,8 @@
 from uno_sim import Cards, View
 from uno_sim.strategies._yardstick import Yardstick
 
+VERSION = 1
+
 
 class Random(Yardstick):
     """Lays any playable card and names any colour."""

@@ -6,6 +6,8 @@ import numpy as np
 from uno_sim import CHALLENGE, Card, Position, Strategy, View, parameter
 from uno_sim.loading.find import instance_of
 
+VERSION = 1
+
 # The policy's own move starts this many wins ahead, as a smaller lead over it is mostly luck.
 HEAD_START = 4.5
 

@@ -21,6 +21,8 @@ from uno_sim import (
 )
 from uno_sim.strategies._reading import likely_held, unseen_share
 
+VERSION = 1
+
 SUSPICION = 3  # it challenges a seat that is likely to hold this many cards of the colour
 
 

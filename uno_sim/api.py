@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,15 @@ from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
 from uno_sim.results import Results
+from uno_sim.runner.guard import repeats
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.players import preflight, workers_for
 from uno_sim.runner.progress import say
-from uno_sim.runner.run import Run, Until, explaining_stops
+from uno_sim.runner.run import Run, Until
 from uno_sim.storage.chunks import FolderStore
-from uno_sim.storage.csv_tables import read_tables
-from uno_sim.storage.folder import choose_folder, claimed, find_folder
+from uno_sim.storage.folder import ResultsFolder, find_folder
 from uno_sim.storage.manifest import new_manifest, read_manifest
+from uno_sim.storage.table_files import read_tables
 
 
 def run(
@@ -100,24 +102,16 @@ def play_experiment(
     if experiment.on_error != "disqualify":
         preflight(experiment)  # before a folder is made or cleared
     with workers_for(experiment, options, saving=save) as workers:
-        work = Run(experiment, workers, options.quiet, until)
-        if save:
-            return _play_into(options.folder, work, options.overwrite, options.report)
-        tables, store, played = work.execute()
-        return Results(tables, store, None, played)
-
-
-def _play_into(out: Path | None, work: Run, overwrite: bool, report: bool) -> Results:
-    manifest = new_manifest(work.entered, {})
-    work.folder, why = (out, "") if out else choose_folder(manifest, overwrite)
-    if why:
-        say(why)
-    with claimed(work.folder, manifest, overwrite) as work.earlier:
-        with explaining_stops(work.folder, overwrite):
-            tables, store, played = work.execute()
-            results = Results(tables, store, work.folder, played)
-            if report:
+        if not save:
+            tables, store, played = Run(experiment, workers, options.quiet, until).execute()
+            return Results(tables, store, None, played)
+        check = partial(repeats, experiment, workers)
+        folder = ResultsFolder(experiment, options.folder, options.overwrite, check)
+        with folder.claimed() as path:
+            tables, store, played = Run(experiment, workers, options.quiet, until, folder).execute()
+            results = Results(tables, store, path, played)
+            if options.report:
                 from uno_sim.report.html import write_report
 
                 write_report(results)
-        return results
+            return results

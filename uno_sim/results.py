@@ -11,7 +11,7 @@ from uno_sim.aggregate import contrasts
 from uno_sim.aggregate.tables import Tables
 from uno_sim.experiment.model import Experiment
 from uno_sim.storage.chunks import Store
-from uno_sim.storage.manifest import reload
+from uno_sim.storage.reload import reload
 
 if TYPE_CHECKING:
     from uno_sim.replays.replay import Replay
@@ -96,7 +96,7 @@ class Results(Tables):
     @cached_property
     def experiment(self) -> Experiment:
         """For replays. For a loaded folder it reads the strategies again, which runs their code."""
-        return self._played or reload(self.manifest)
+        return self._played or reload(self.manifest, self.folder)
 
     @cached_property
     def _archive(self) -> "Archive":

@@ -1,10 +1,10 @@
 """A whole project that the first release wrote in another place opens, replays and goes on."""
 
+import importlib.util
 import json
 import shutil
 import sys
 from pathlib import Path
-from types import ModuleType
 
 import pandas as pd
 import pytest
@@ -13,7 +13,7 @@ import uno_sim
 
 RELEASED = Path(__file__).parent / "1"
 QUIETLY = {"quiet": True, "report": False, "jobs": 1}
-FINISHED = ["varied", "matches"]
+FINISHED = ["varied", "matches", "tournament", "own_file", "policy", "classes"]
 
 
 @pytest.fixture
@@ -27,9 +27,10 @@ def project(tmp_path, monkeypatch):
 def experiment(name, project, monkeypatch):
     if name != "classes":
         return project / f"{name}.yaml"
-    monkeypatch.setitem(sys.modules, "notebook", notebook := ModuleType("notebook"))
-    exec((project / "notebook.py").read_text(), vars(notebook))
-    return notebook.experiment()
+    spec = importlib.util.spec_from_file_location("cells", project / "notebook.py")
+    monkeypatch.setitem(sys.modules, "cells", cells := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(cells)
+    return cells.experiment()
 
 
 def assert_tables_as_in(folder, results):

@@ -128,7 +128,7 @@ def test_a_game_needs_no_stored_row(folder, tmp_path):
 
 def test_a_new_engine_is_mentioned(folder, monkeypatch):
     monkeypatch.setattr(engine, "ENGINE_VERSION", engine.ENGINE_VERSION + 1)
-    assert "Warning: Since the run, the engine's version was" in replay_command(folder, 0).stderr
+    assert "Warning: Since the run, the engine version was" in replay_command(folder, 0).stderr
 
 
 def test_an_edited_strategy_is_mentioned(tmp_path):

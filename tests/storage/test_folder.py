@@ -21,7 +21,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def played(monkeypatch):
     """The chunks that this process plays."""
-    chunks, play_chunk = [], run.play_chunk
+    chunks, play_chunk = [], runner.play_chunk
     monkeypatch.setattr(runner, "play_chunk", lambda *a: chunks.append(a[-1]) or play_chunk(*a))
     return chunks
 
@@ -73,10 +73,8 @@ def test_a_long_run_says_what_it_will_take(tmp_path, capsys):
 def test_a_finished_run_plays_nothing_again(tmp_path, played):
     run(tmp_path / "out")
     (tmp_path / "out/summary.csv").unlink()
-    with pytest.raises(InputError, match="writes it anew"):
-        uno_sim.load("out")
     played.clear()
-    assert len(run(tmp_path / "out").summary) == len(uno_sim.load("out").summary) == 4
+    assert len(run(tmp_path / "out").summary) == len(pd.read_csv("out/summary.csv")) == 4
     assert played == []
 
 
@@ -214,7 +212,7 @@ def test_awkward_text_is_safe_in_a_spreadsheet_and_loads_exactly(tmp_path):
     [
         (lambda text: text[:100], "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade uno-sim"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "Upgrade uno-sim"),
         (lambda text: text.replace('"levels"', '"other"'), "damaged"),
     ],
 )

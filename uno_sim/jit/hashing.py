@@ -94,12 +94,17 @@ def core_hash() -> str:
     return digest.hexdigest()[:16]
 
 
-def hash_of(*values: Any, is_fixed: Callable[[str], bool] = lambda _: False) -> str:
+def hash_of(
+    *values: Any,
+    is_fixed: Callable[[str], bool] = lambda _: False,
+    stand_in: Callable[[Any], Any] = lambda value: value,
+) -> str:
     """Changes whenever the machine code made from these functions, classes and constants could.
 
-    Code from a module that `is_fixed` counts by its name alone.
+    Code from a module that `is_fixed` counts by its name alone. Each value that is reached counts
+    as its `stand_in`.
     """
-    digest, walk = hashlib.sha256(), _Walk(is_fixed)
+    digest, walk = hashlib.sha256(), _Walk(is_fixed, stand_in)
     for value in values:
         for fact in _facts(value, (), walk):
             digest.update(repr(fact).encode() + b"\0")
@@ -109,6 +114,7 @@ def hash_of(*values: Any, is_fixed: Callable[[str], bool] = lambda _: False) -> 
 @dataclass
 class _Walk:
     is_fixed: Callable[[str], bool] = lambda _: False
+    stand_in: Callable[[Any], Any] = lambda value: value
     seen: set[Any] = field(default_factory=set)
 
 
@@ -128,7 +134,7 @@ class _Code(NamedTuple):
 def _facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[Any]:
     """`names` are the attributes that may be taken from a module or a class."""
     jitted = type(value).__module__.startswith("numba.")
-    value = function_of(getattr(value, "py_func", value) if jitted else value)
+    value = walk.stand_in(function_of(getattr(value, "py_func", value) if jitted else value))
     if isinstance(value, FunctionType | type | ModuleType):
         yield getattr(value, "__qualname__", "")
         if is_core(value) or is_known_to_numba(value):

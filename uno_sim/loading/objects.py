@@ -6,16 +6,21 @@ import site
 import sys
 import sysconfig
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
+from uno_sim.cards import Cards
 from uno_sim.errors import InputError
 from uno_sim.jit.hashing import hash_of
 from uno_sim.loading.bundle import Bundle
 from uno_sim.loading.classes import check_class
+from uno_sim.loading.installed import fingerprint_of, is_built_in
 from uno_sim.loading.source import Source, StrategyClass
+from uno_sim.rules import Rules, Traits
+from uno_sim.strategy_api.base import BaseStrategy
 
 REFERENCE = "python:"
 
@@ -36,7 +41,6 @@ class InlineSource(Source):
         return self.strategy
 
     def __reduce__(self) -> tuple[Any, ...]:
-
         try:
             packed = pickled_by_value(self.strategy)
         except Exception as error:
@@ -56,9 +60,11 @@ def from_class(strategy: StrategyClass) -> InlineSource:
     data = Bundle(str(strategy._source_folder()), {}).plus(strategy.data_files)
     reference = f"{REFERENCE}{strategy.__name__}"
     _latest[reference] = strategy
-    strategy._data_folder = None  # an earlier load may have set it, and it is no part of the code
+    strategy._data_folder = None  # an earlier load may have set it
     home = strategy.__module__.partition(".")[0]
-    code = hash_of(strategy, is_fixed=lambda name: _is_library(name, but=home))
+    code = hash_of(
+        strategy, is_fixed=lambda name: _is_library(name, but=home), stand_in=_StandIns()
+    )
     return InlineSource(
         name=strategy.__name__,
         reference=reference,
@@ -66,6 +72,73 @@ def from_class(strategy: StrategyClass) -> InlineSource:
         strategy=strategy,
         data=data,
     )
+
+
+class _StandIns:
+    """What each value counts as in a class's fingerprint, so that only the user's code counts.
+
+    Our own code counts by the names that users know, and a built-in by its version. Our values
+    count by what they mean, whatever fields, parameters or layout a later version gives them.
+    """
+
+    def __init__(self) -> None:
+        self._classes: list[type] = []
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, classmethod):
+            return self(value.__func__)
+        if isinstance(value, type) and issubclass(value, BaseStrategy):
+            return self._strategy(value)
+        if isinstance(value, ModuleType):
+            return "uno_sim" if _is_ours(value.__name__) else value
+        if isinstance(value, type | FunctionType):
+            if not _is_ours(value.__module__):
+                return value
+            return self(value.__wrapped__) if hasattr(value, "__wrapped__") else value.__name__
+        if isinstance(value, BaseStrategy):
+            defaults = {name: each.default for name, each in value.parameters().items()}
+            return [type(value), _unlike(defaults, value.params)]
+        if isinstance(value, Rules | Traits):
+            return [type(value), _unlike(vars(type(value)()), vars(value))]
+        if isinstance(value, Cards):
+            return ["Cards", value.bits]
+        if isinstance(value, int) and _is_ours(type(value).__module__):  # a card, or an option
+            return [type(value), int(value)]
+        return value
+
+    def _strategy(self, strategy: StrategyClass) -> Any:
+        """The members that the user wrote, in this class and in each of its bases."""
+        if strategy in self._classes:
+            return ["class", self._classes.index(strategy)]
+        self._classes.append(strategy)
+        if is_built_in(strategy):
+            return fingerprint_of(strategy)
+        bases = [each for each in strategy.__bases__ if each is not object]
+        if _is_ours(strategy.__module__) and strategy.__name__ in vars(
+            sys.modules[strategy.__module__]
+        ):
+            return strategy.__name__
+        own = {
+            name: member
+            for name, member in vars(strategy).items()
+            if isinstance(member, FunctionType) or not _is_bookkeeping(name)
+        }
+        remembered = sorted(strategy._memories.keys() & own.keys())
+        return [strategy.__name__, bases, own, remembered]
+
+
+def _is_ours(module: str | None) -> bool:
+    """The examples that we ship are there to be edited, so they count as the user's."""
+    return f"{module}.".startswith("uno_sim.") and not f"{module}".startswith("uno_sim.shipped_")
+
+
+def _is_bookkeeping(name: str) -> bool:
+    """Whether Python or our base class puts this attribute on each strategy class."""
+    return name.startswith("__") or (name.startswith("_") and hasattr(BaseStrategy, name))
+
+
+def _unlike(defaults: Mapping[str, Any], values: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    return [(name, values[name]) for name in sorted(defaults) if values[name] != defaults[name]]
 
 
 def from_reference(reference: str) -> InlineSource:

@@ -46,7 +46,9 @@ def named(strategy: Any, look_up: LookUp, within: tuple[str, ...] = ()) -> Named
     params = params_of(found, look_up, within if found.params else (*within, found.reference))
     fingerprint, reference = fingerprint_with(found, params), found.reference
     if found.params:  # an instance, which its class's reference would not find again
-        plain = {name: each for name, each in params.items() if not isinstance(each, Named)}
+        declared = found.summary.parameters  # a default must not count, as it may be a new one
+        own = {name: each for name, each in params.items() if each != declared[name].default}
+        plain = {name: each for name, each in own.items() if not isinstance(each, Named)}
         fingerprint = _digest([fingerprint, repr(plain)])
         reference = f"{REFERENCE}{found.name}-{fingerprint[:8]}"
     return Named(

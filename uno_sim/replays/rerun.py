@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from uno_sim import engine
 from uno_sim.aggregate.totals import Chunk
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment import seating
@@ -19,7 +18,8 @@ from uno_sim.simulator.recorders.log import LoggedSimulator
 from uno_sim.simulator.schedule import COUNTED, Games
 from uno_sim.storage.chunks import Store
 from uno_sim.storage.game_rows import game_rows
-from uno_sim.storage.manifest import Manifest
+from uno_sim.storage.identity import source_changes
+from uno_sim.storage.manifest import Manifest, new_manifest
 from uno_sim.workers.timeouts import watched_finish
 
 ROOM = 2**22  # events: enough for most batches, and memory that is not written costs nothing
@@ -56,15 +56,9 @@ class Archive:
 
     def changes(self, selection: Selection) -> list[str]:
         """What has changed since the run that could change these games."""
-        hashes, then = self.manifest["hashes"], self.manifest["versions"].get("engine")
-        found = [
-            f"the source or data of {player.name} has changed"
-            for player in selection.variant.players
-            if player.fingerprint not in hashes.get(player.name, ())
-        ]
-        if then != engine.ENGINE_VERSION:
-            found.append(f"the engine's version was {then!r} and is now {engine.ENGINE_VERSION}")
-        return found
+        now, names = self._manifest_now, {player.name for player in selection.variant.players}
+        hashes = {name: each for name, each in now["hashes"].items() if name in names}
+        return source_changes(self.manifest, now | {"hashes": hashes})
 
     def rerun(self, selection: Selection, games: Games, entries: NDArray[Any]) -> Rerun:
         where = self.experiment, selection.setting, selection.index, selection.schedule, games
@@ -97,6 +91,10 @@ class Archive:
                     continue  # a game needs no row to be played again
         stored = pd.concat(pieces).set_index("game")
         return stored[stored.index.isin(selection.wanted)]
+
+    @cached_property
+    def _manifest_now(self) -> Manifest:
+        return new_manifest(self.experiment, {})
 
     @cached_property
     def _chunks(self) -> list[Chunk]:

@@ -1,12 +1,11 @@
 """A whole run: from an experiment to its tables, in memory or in a results folder."""
 
-import errno
 import os
 import shlex
 import subprocess
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,17 +13,18 @@ from pathlib import Path
 from uno_sim.aggregate.sums import Sums
 from uno_sim.aggregate.tables import Tables
 from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
-from uno_sim.errors import RunError, StrategyError
+from uno_sim.errors import StrategyError
 from uno_sim.experiment.model import Experiment, disqualify, specs_of
 from uno_sim.runner.chunks import play_chunk
+from uno_sim.runner.guard import check_stored_games
 from uno_sim.runner.plan import missing_chunks
 from uno_sim.runner.players import is_quick, preflight, seat_players
 from uno_sim.runner.progress import announce, progress_bar, say, total_episodes
 from uno_sim.simulator.play import prepare
 from uno_sim.storage.chunks import FolderStore, MemoryStore, Store
-from uno_sim.storage.csv_tables import tables_of, write_tables
-from uno_sim.storage.folder import remove_derived
-from uno_sim.storage.manifest import Manifest, new_manifest, write_manifest
+from uno_sim.storage.folder import ResultsFolder
+from uno_sim.storage.manifest import Manifest, new_manifest
+from uno_sim.storage.table_files import tables_of
 from uno_sim.workers.pool import Workers
 
 Until = Callable[[Sums], bool]
@@ -40,12 +40,11 @@ class Run:
     workers: Workers
     quiet: bool = False
     until: Until | None = None  # asked after each chunk of a lone setting: is that enough?
-    folder: Path | None = None
-    earlier: Manifest | None = None  # of the same experiment, in that folder
+    folder: ResultsFolder | None = None
 
     def execute(self) -> tuple[Tables, Store, Experiment]:
         """The tables, the games, and the experiment without those who were disqualified."""
-        reasons = dict(self.earlier["disqualified"]) if self.earlier else {}
+        reasons = self.folder.disqualified() if self.folder else {}
         while True:
             try:
                 return self._attempt(reasons)
@@ -58,39 +57,36 @@ class Run:
                     say(f"Disqualified {error.player}. Starting again without it.")
 
     def _attempt(self, reasons: dict[str, str]) -> tuple[Tables, Store, Experiment]:
-        manifest = new_manifest(self.entered, reasons)
+        folder = self.folder
+        manifest = folder.manifest(reasons) if folder else new_manifest(self.entered, reasons)
         totals = Totals(disqualify(self.entered, reasons))
-        store = self._reopen(self.folder, manifest, totals) if self.folder else None
-        store = store or MemoryStore(totals.experiment)
+        store = self._reopen(folder, manifest, totals) if folder else MemoryStore(totals.experiment)
         if not self._is_enough(totals):
             if self.entered.on_error == "disqualify":  # any other run has rehearsed already
                 preflight(totals.experiment)
             play_missing(totals, store, self.workers, quiet=self.quiet, until=self.until)
         tables = tables_of(totals, manifest | {"complete": True})
-        if self.folder:
-            write_tables(self.folder, tables)
+        if folder:
+            folder.finish(tables)
         return tables, store, totals.experiment
 
-    def _reopen(self, folder: Path, manifest: Manifest, totals: Totals) -> Store:
+    def _reopen(self, folder: ResultsFolder, manifest: Manifest, totals: Totals) -> Store:
         """Takes up the sound chunks of an earlier run, and drops all else that it left."""
-        store = FolderStore(folder, manifest["key"])
+        store = FolderStore(folder.path, manifest["key"])
         for played in store.sound_chunks(check_rows=True):
             if self.until and (played.chunk.start != totals.blocks()[0] or self._is_enough(totals)):
                 break
             totals.add(played)
-        if not self._is_unchanged(manifest, totals):
-            write_manifest(folder, manifest)
-            remove_derived(folder)
+        adds_games = totals.episodes < total_episodes(totals.experiment)
+        adds_games = adds_games and not self._is_enough(totals)
+        if adds_games and totals.chunks:
+            check_stored_games(totals.experiment, store, totals.chunks, self.workers, folder.path)
+        if adds_games or not folder.is_finished(manifest, totals.blocks()):
+            folder.begin(manifest)
         store.keep_only(totals.chunks)
         if not self.quiet and not self.until:
-            announce(totals.experiment, folder, totals.episodes)
+            announce(totals.experiment, folder.path, totals.episodes)
         return store
-
-    def _is_unchanged(self, manifest: Manifest, totals: Totals) -> bool:
-        """Whether the earlier run finished, and left nothing to do."""
-        earlier = self.earlier or {}
-        same = all(earlier.get(key) == manifest[key] for key in ("key", "plan"))
-        return same and not self.until and earlier.get("blocks") == totals.blocks()
 
     def _is_enough(self, totals: Totals) -> bool:
         return bool(self.until and totals.tallies and self.until(totals.tallies[0]))
@@ -105,24 +101,9 @@ class Run:
             return error
         how = "play this again into a folder, with --out DIR or `uno_sim.run`."
         if self.folder:
-            how = f"uno-sim replay {_as_typed(self.folder)} {error.game} --debug"
+            how = f"uno-sim replay {_as_typed(self.folder.path)} {error.game} --debug"
         error.args = (f"{error}\n\nTo replay that game in a debugger: {how}",)
         return error
-
-
-@contextmanager
-def explaining_stops(folder: Path, overwrite: bool) -> Iterator[None]:
-    """Adds to an interruption, or to a failure of the disk, how to go on."""
-    command = "the same command without --overwrite" if overwrite else "the same command"
-    go_on = f"{command} goes on from the games saved in {folder}."
-    try:
-        yield
-    except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"Nothing is lost: {go_on}") from None
-    except OSError as error:
-        remedy = "Make room" if error.errno in (errno.ENOSPC, errno.EFBIG) else "Mend that"
-        reason = error.strerror or error
-        raise RunError(f"Cannot write to {folder}: {reason}. {remedy}, and {go_on}") from error
 
 
 def _as_typed(path: Path) -> str:

@@ -8,7 +8,13 @@ DRAFT_SUFFIX = ".draft"
 
 
 def write_whole(path: Path, content: bytes, *, durably: bool = False) -> None:
-    """`durably` waits for the disk, for a file that has no checksum to show up a power cut."""
+    """A file that has this content already is left alone: a spreadsheet may have it open.
+
+    `durably` waits for the disk, for a file that has no checksum to show up a power cut.
+    """
+    with suppress(OSError):
+        if path.stat().st_size == len(content) and path.read_bytes() == content:
+            return
     draft = path.with_name(f".{path.name}{DRAFT_SUFFIX}")  # Parquet readers skip a leading dot
     try:
         path.parent.mkdir(exist_ok=True)

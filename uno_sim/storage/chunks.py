@@ -70,7 +70,7 @@ class FolderStore:
         last = Chunk(-1, 0, 0)
         for chunk in self.chunks():
             clear = chunk.setting > last.setting or chunk.start >= last.stop
-            if clear and (played := self._read(chunk, check_rows)):
+            if clear and (played := self.read(chunk, check_rows=check_rows)):
                 last = chunk
                 yield played
 
@@ -92,7 +92,8 @@ class FolderStore:
                 f"{path} is missing or damaged. Run the experiment again to play just those games."
             ) from error
 
-    def _read(self, chunk: Chunk, check_rows: bool) -> ChunkResult | None:
+    def read(self, chunk: Chunk, *, check_rows: bool) -> ChunkResult | None:
+        """Its sums and timings, or None if they are damaged."""
         try:
             record = json.loads(self._tally_file(chunk).read_bytes())
             content = record["content"]

@@ -1,23 +1,21 @@
-"""`manifest.json`: what a folder holds, and what makes two runs the same experiment."""
+"""`manifest.json`: what a results folder holds, and what was played to make it."""
 
 import hashlib
 import json
-import platform
+import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
-
-import uno_sim
-from uno_sim import engine
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment, PlayerSpec, Setting, Variant, disqualify, specs_of
+from uno_sim.loading.references import named_in
 from uno_sim.rules import Rules, Traits
 from uno_sim.storage.atomic import write_whole
+from uno_sim.storage.versions import versions
+from uno_sim.strategy_api.parameters import FILE as FILE_REFERENCE
 
-FORMAT = 1
+FORMAT = 2
 FILE = "manifest.json"
 
 Manifest = dict[str, Any]
@@ -44,34 +42,33 @@ _PLAN = (
     "across",
     "vary",
 )
-_COUNTS = ("games", "matches")
 _LARGEST_FILE = 200_000_000
 
 
-def new_manifest(entered: Experiment, disqualified: Mapping[str, str]) -> Manifest:
-    """The manifest of a run that has not finished."""
-    from importlib.metadata import version
-
+def new_manifest(
+    entered: Experiment, disqualified: Mapping[str, str], folder: Path = Path()
+) -> Manifest:
+    """The manifest of a run into `folder` that has not finished."""
     playing = disqualify(entered, disqualified)
     manifest = {
         "format": FORMAT,
         "complete": False,
         "experiment": entered.resolved,
-        "versions": {
-            "uno_sim": uno_sim.__version__,
-            "engine": engine.ENGINE_VERSION,
-            "python": platform.python_version(),
-            "numpy": np.__version__,
-            "numba": version("numba"),
-        },
+        "versions": versions(),
         "hashes": _hashes(entered),
+        "files": {file: _relative(file, folder) for file in _files(entered)},
         "disqualified": playing.unloadable,
         "plan": {key: getattr(playing, key) for key in _PLAN},
         "settings": [_setting_outline(setting) for setting in playing.settings],
     }
-    manifest = json.loads(json.dumps(manifest))
-    what_plays = json.dumps([_identity(manifest), sorted(playing.unloadable)])
-    return manifest | {"key": hashlib.sha256(what_plays.encode()).hexdigest()}
+    # Each chunk's checksum covers the key. A run that goes on from a folder keeps the folder's.
+    played = [entered.resolved, manifest["hashes"], sorted(playing.unloadable)]
+    return as_json(manifest | {"key": hashlib.sha256(json.dumps(played).encode()).hexdigest()})
+
+
+def as_json(value: Any) -> Any:
+    """A copy of it as it would be read back from a file."""
+    return json.loads(json.dumps(value))
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -95,24 +92,9 @@ def read_manifest(folder: Path) -> Manifest:
     raise InputError(f"{path} is damaged, or was not written by uno-sim.")
 
 
-def differences(old: Manifest, new: Manifest, *, any_count: bool = False) -> list[str]:
-    """Why `new` cannot go on from `old`. There is no reason if they are the same experiment."""
-    (old_file, old_engine, old_hashes), (file, engine, hashes) = _identity(old), _identity(new)
-    found = list(_changes("", old_file, file))
-    if not any_count and (count := new["plan"]["count"]) < (before := old["plan"].get("count", 0)):
-        found.append(f"the count was {before:,} and is now smaller, {count:,}")
-    if old_engine != engine:
-        found.append(f"the engine version was {old_engine} and is now {engine}")
-    edited = [name for name in hashes if old_hashes.get(name, hashes[name]) != hashes[name]]
-    found += [f"the source or data of {name} has changed" for name in edited]
-    if not found and hashes.keys() != old_hashes.keys():
-        found.append(f"{', '.join(sorted(hashes.keys() ^ old_hashes.keys()))} loads in only one")
-    return found
-
-
 def outline(manifest: Manifest) -> Experiment:
     """The experiment without its strategies: enough to build tables, and it runs nobody's code."""
-    plan = {key: manifest["plan"][key] for key in _PLAN}
+    plan = {key: manifest["plan"][key] for key in _PLAN if key in manifest["plan"]}
     plan["across"], plan["vary"] = tuple(plan["across"]), tuple(plan["vary"])
     return Experiment(
         **plan,
@@ -125,18 +107,6 @@ def outline(manifest: Manifest) -> Experiment:
     )
 
 
-def reload(manifest: Manifest) -> Experiment:
-    """The experiment as it was played, with its strategies read again. This runs their code."""
-    from uno_sim.experiment.config.read import read_experiment
-
-    entered = read_experiment(manifest["experiment"], tournament=manifest["plan"]["tournament"])
-    playing = disqualify(entered, manifest["disqualified"])
-    if lost := [name for name in playing.unloadable if name not in manifest["disqualified"]]:
-        raise InputError(f"{lost[0]} no longer loads: {playing.unloadable[lost[0]]}")
-    pairs = zip(playing.settings, manifest["settings"], strict=True)
-    return replace(playing, settings=tuple(replace(s, seats=old["seats"]) for s, old in pairs))
-
-
 def _hashes(experiment: Experiment) -> dict[str, list[str]]:
     """For each player's name, its strategy's hash: several if variants give it several."""
     found: dict[str, dict[str, None]] = {}
@@ -145,39 +115,34 @@ def _hashes(experiment: Experiment) -> dict[str, list[str]]:
     return {name: list(hashes) for name, hashes in found.items()}
 
 
-def _identity(manifest: Manifest) -> tuple[dict[str, Any], Any, dict[str, Any]]:
-    file = {key: value for key, value in manifest["experiment"].items() if key not in _COUNTS}
-    file["what is counted"] = "matches" if manifest["plan"].get("matches") else "games"
-    return file, manifest["versions"].get("engine"), manifest["hashes"]
+def _files(experiment: Experiment) -> list[str]:
+    """The files that its strategies come from, and those of entrants that failed to load."""
+    specs = specs_of(*experiment.settings)
+    references = [each.reference for s in specs for each in (s.source, *named_in(s.params))]
+    references += [entry["strategy"] for entry in entries_in(experiment.resolved)]
+    return list(
+        dict.fromkeys(file[1] for file in map(FILE_REFERENCE.fullmatch, references) if file)
+    )
 
 
-def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
-    """The order of keys counts, as the first of a factor's labels is its baseline."""
-    if json.dumps(old) == json.dumps(new):
-        return
-    if path in ("players", "entrants") and old and new and _names(old) != _names(new):
-        yield f"the {path} were {_names(old)} and are now {_names(new)}"
-        return
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        old, new = dict(enumerate(old, 1)), dict(enumerate(new, 1))
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        yield f"{path} was {_brief(old)} and is now {_brief(new)}"
-        return
-    keys = {key: f"{path}.{key}" if path else key for key in old | new}
-    inner = [each for key in keys for each in _changes(keys[key], old.get(key), new.get(key))]
-    yield from inner or [f"{path or 'the file'} is in another order"]
+def entries_in(value: Any) -> Iterator[dict[str, Any]]:
+    """The mapping of every player in a resolved experiment, wherever it is listed."""
+    if is_entry(value):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from entries_in(each)
 
 
-def _names(players: list[dict[str, Any]]) -> str:
-    return _short(f"[{', '.join(player['name'] for player in players)}]")
+def is_entry(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("strategy"), str) and "params" in value
 
 
-def _brief(value: Any) -> str:
-    return _short("not set" if value is None else json.dumps(value, ensure_ascii=False))
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 60 else f"{text[:59]}…"
+def _relative(file: str, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # it is on another drive
+        return ""
 
 
 def _setting_outline(setting: Setting) -> dict[str, Any]:

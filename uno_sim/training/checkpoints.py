@@ -2,19 +2,18 @@
 
 import io
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from itertools import chain, count
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from uno_sim.errors import InputError
-from uno_sim.runner.progress import say
-from uno_sim.storage.atomic import DRAFT_SUFFIX, write_whole
-from uno_sim.storage.folder import RESULTS, is_empty, listed, locked, siblings
-from uno_sim.storage.manifest import Manifest, differences
+from uno_sim.runner.options import PathLike
+from uno_sim.storage.atomic import write_whole
+from uno_sim.storage.identity import differences, listed
+from uno_sim.storage.manifest import Manifest
+from uno_sim.storage.output import OutputFolder, remove
 from uno_sim.strategies._policy.network import FEATURES, SHAPES
 from uno_sim.training.ppo import ActorCritic
 from uno_sim.training.rounds import TrainState
@@ -28,28 +27,33 @@ def policy_name(manifest: Manifest) -> str:
     return f"{manifest['plan']['name']}.npz"
 
 
-def choose_folder(manifest: Manifest, overwrite: bool) -> Path:
-    """The matching or first free of results/NAME, NAME-2, …"""
-    first = RESULTS / manifest["plan"]["name"]
-    used = (each for each in siblings(first) if (each / CHECKPOINT).exists())
-    matching = (each for each in used if not _obstacle(each, manifest))
-    later = (first.with_name(f"{first.name}-{number}") for number in count(2))
-    free = (each for each in chain([first], later) if overwrite or is_empty(each))
-    chosen = next(chain(matching, free))
-    if chosen != first and (obstacle := _obstacle(first, manifest)):
-        say(f"{first} {obstacle}, so this training uses {chosen}.")
-    return chosen
+class TrainingFolder(OutputFolder):
+    work, saved, foreign = "training", "checkpoint", "is no part of a training there"
 
+    def __init__(self, manifest: Manifest, out: PathLike | None, overwrite: bool) -> None:
+        super().__init__(manifest["plan"]["name"], out, overwrite)
+        self._manifest = manifest
 
-@contextmanager
-def claimed(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[TrainState | None]:
-    """Holds the folder, and yields the progress that is there if the training goes on from it."""
-    _check(folder, manifest, overwrite)  # before the lock too, which would leave a file
-    with locked(folder):
-        _check(folder, manifest, overwrite)
-        if overwrite:
-            _clear(folder, manifest)
-        yield _read(folder)[1] if (folder / CHECKPOINT).exists() else None
+    def obstacle(self, folder: Path) -> str:
+        if not (folder / CHECKPOINT).exists():
+            return "holds other files"
+        try:
+            found = differences(_read(folder)[0], self._manifest)
+        except InputError as error:
+            return str(error)
+        return f"holds another training ({listed(found)})" if found else ""
+
+    def in_the_way(self, folder: Path) -> list[Path]:
+        ours = _written(folder, self._manifest)
+        names = (policy_name(self._manifest), *CURVE_FILES)
+        return [folder / name for name in names if name not in ours and (folder / name).exists()]
+
+    def clear(self, folder: Path) -> None:
+        remove(folder / name for name in _written(folder, self._manifest))
+
+    def progress(self) -> TrainState | None:
+        """That of the training which this one goes on from, once the folder is claimed."""
+        return _read(self.path)[1] if (self.path / CHECKPOINT).exists() else None
 
 
 def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
@@ -89,36 +93,6 @@ def _owned_by(owner: str, arrays: Mapping[str, Any]) -> dict[str, Any]:
     return {key.partition(".")[2]: arrays[key] for key in arrays if key.startswith(f"{owner}.")}
 
 
-def _obstacle(folder: Path, manifest: Manifest) -> str:
-    """Why a training cannot use this folder as it is, in words that follow the folder's name."""
-    if not (folder / CHECKPOINT).exists():
-        draft = [f".{CHECKPOINT}{DRAFT_SUFFIX}"]
-        cut_short = [path.name for path in folder.glob(f"*{DRAFT_SUFFIX}")] == draft
-        return "" if is_empty(folder) or cut_short else "holds other files"
-    try:
-        found = differences(_read(folder)[0], manifest)
-    except InputError as error:
-        return str(error)
-    return f"holds another training ({listed(found)})" if found else ""
-
-
-def _check(folder: Path, manifest: Manifest, overwrite: bool) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. A training needs a folder.")
-    if not overwrite and (obstacle := _obstacle(folder, manifest)):
-        raise InputError(
-            f"{folder} {obstacle}. Choose another --out, or add --overwrite to replace what"
-            " `uno-sim train` wrote there."
-        )
-    ours = _written(folder, manifest)
-    for name in (policy_name(manifest), *CURVE_FILES):
-        if (folder / name).exists() and name not in ours:
-            raise InputError(
-                f"{folder / name} is no part of a training there, so it is not replaced."
-                " Move it, or choose another --out."
-            )
-
-
 def _written(folder: Path, manifest: Manifest) -> list[str]:
     """The files of the training that is in the folder, with its checkpoint last."""
     if not (folder / CHECKPOINT).exists():
@@ -128,8 +102,3 @@ def _written(folder: Path, manifest: Manifest) -> list[str]:
     except InputError:
         policy = policy_name(manifest)
     return [Path(policy).name, *CURVE_FILES, CHECKPOINT]
-
-
-def _clear(folder: Path, manifest: Manifest) -> None:
-    for name in _written(folder, manifest):
-        (folder / name).unlink(missing_ok=True)

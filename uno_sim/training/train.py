@@ -16,7 +16,6 @@ from uno_sim.experiment.model import Experiment
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.runner.players import preflight
 from uno_sim.runner.progress import progress_bar, say, unit_of
-from uno_sim.runner.run import explaining_stops
 from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest, new_manifest
@@ -116,12 +115,9 @@ def train_at(
     for warning in tables.warnings:
         say(f"Warning: {warning}")
     preflight(tables)
-    folder = Path(out).expanduser() if out else checkpoints.choose_folder(manifest, overwrite)
-    with (
-        Workers(jobs, scheduler) as workers,
-        checkpoints.claimed(folder, manifest, overwrite) as earlier,
-        explaining_stops(folder, overwrite),
-    ):
+    output = checkpoints.TrainingFolder(manifest, out, overwrite)
+    with Workers(jobs, scheduler) as workers, output.claimed() as folder:
+        earlier = output.progress()
         progress = earlier or TrainState(new_model(weights, np.random.default_rng(tables.seed)))
         if progress.games:
             done = f"{progress.games:,} of the {config.games:,} {unit_of(tables)}"

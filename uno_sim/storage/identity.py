@@ -1,0 +1,197 @@
+"""What makes two runs the same experiment, so that one may go on from the other's folder.
+
+Two manifests are compared by what they mean, and not by their text, as the older may come from an
+earlier version or from another place. So:
+
+- keys that cannot change a game or a stored sum are left out;
+- a key that only one of them has counts, in the other, as the value that it had before it existed;
+- a strategy's file counts by its name and its hash, wherever it is.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from uno_sim.experiment.config.schema import COUNTS, RUN_KEYS
+from uno_sim.loading.installed import built_in, built_in_names
+from uno_sim.loading.objects import REFERENCE
+from uno_sim.rules import PRESETS, Rules, Traits
+from uno_sim.storage.manifest import Manifest, as_json, entries_in, is_entry
+
+# Top-level keys that change neither a game nor what is stored of it.
+PRESENTATION = {"description", "time_limit", "headline"}
+
+_FACTORS = ("across", "vary")
+_DIFFERENCES_SHOWN = 5
+_INSTANCE_HASH = re.compile(r"-[0-9a-f]{8}$")  # ends the reference to an instance from Python
+
+
+def differences(old: Manifest, new: Manifest, *, any_count: bool = False) -> list[str]:
+    """Why `new` cannot go on from `old`. There is no reason if they are the same experiment."""
+    # An entrant that took too long to load left neither a hash nor its parameters.
+    let_in = _timed_out(old, new) - old["hashes"].keys()
+    comparison = _Comparison(new.get("files", {}), let_in, not _class_hashes_compare(old, new))
+    found = list(comparison.changes("", _filled(old), _filled(new)))
+    if not any_count and (count := new["plan"]["count"]) < (before := old["plan"].get("count", 0)):
+        found.append(f"the count was {before:,} and is now smaller, {count:,}")
+    found += source_changes(old, new)
+    if not found and (lone := (new["hashes"].keys() ^ old["hashes"].keys()) - let_in):
+        found.append(f"{', '.join(sorted(lone))} loads in only one")
+    return found
+
+
+def source_changes(old: Manifest, new: Manifest) -> list[str]:
+    """What has changed in the engine, and in the strategies that both have."""
+    then, now = old["versions"].get("engine"), new["versions"]["engine"]
+    found = [] if then == now else [f"the engine version was {then} and is now {now}"]
+    unknown = unverifiable(old, new)
+    return found + [
+        f"the source or data of {name} has changed"
+        for name, hashes in new["hashes"].items()
+        if name not in unknown and old["hashes"].get(name, hashes) != hashes
+    ]
+
+
+def unverifiable(old: Manifest, new: Manifest) -> set[str]:
+    """The players whose two hashes differ without showing that they were edited.
+
+    These are classes given from Python. Only playing stored games again can tell.
+    """
+    if _class_hashes_compare(old, new):
+        return set()
+    names = {
+        key.rpartition(".")[0] for key, value in _levels(old["experiment"]) if _has_class(value)
+    }
+    names |= {entry["name"] for entry in entries_in(old["experiment"]) if _has_class(entry)}
+    return {name for name in names if old["hashes"].get(name) != new["hashes"].get(name)}
+
+
+def still_disqualified(old: Manifest, new: Manifest) -> dict[str, str]:
+    """Who stays out, and why. Nobody does if a higher `time_limit` starts the tournament again."""
+    return {} if _timed_out(old, new) else dict(old["disqualified"])
+
+
+def listed(found: list[str]) -> str:
+    """The first few differences, for a message."""
+    more = len(found) - _DIFFERENCES_SHOWN
+    return "; ".join(found[:_DIFFERENCES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+
+
+def _timed_out(old: Manifest, new: Manifest) -> set[str]:
+    """The entrants that lost their places to a limit which has since been raised."""
+    before, now = (each["experiment"].get("time_limit", 0) for each in (old, new))
+    too_slow = {name for name, why in old["disqualified"].items() if "`time_limit`" in why}
+    return too_slow if now > before else set()
+
+
+def _class_hashes_compare(old: Manifest, new: Manifest) -> bool:
+    """A class is hashed by its bytecode, and format 1 also hashed our own code with it."""
+    pythons = {str(each["versions"].get("python")).rpartition(".")[0] for each in (old, new)}
+    return old["format"] > 1 and len(pythons) == 1
+
+
+def _has_class(value: Any) -> bool:
+    return f'"{REFERENCE}' in json.dumps(value)
+
+
+def _levels(experiment: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each key that a factor sets, with each value that it gives it."""
+    for section in _FACTORS:
+        for name, levels in experiment.get(section, {}).items():
+            if isinstance(levels, list):
+                yield from ((name, value) for value in levels)
+            else:
+                yield from (pair for level in levels.values() for pair in level.items())
+
+
+def _filled(manifest: Manifest) -> dict[str, Any]:
+    """Its experiment, with today's keys that it lacks at the values that it was played with."""
+    experiment = as_json(manifest["experiment"])
+    varied = {key.partition(".")[0] for key, _ in _levels(experiment)}
+    traits = as_json(vars(Traits()))
+    for entry in entries_in(experiment):
+        # A player without a trait that is varied follows the factor.
+        entry |= {k: v for k, v in traits.items() if k not in entry and k not in varied}
+    defaults = as_json({key: default for key, (_, default) in RUN_KEYS.items()})
+    filled = defaults | traits | experiment
+    filled["rules"] = _implied_rules(experiment) | experiment.get("rules", {})
+    filled["what is counted"] = "matches" if manifest["plan"].get("matches") else "games"
+    return {key: value for key, value in filled.items() if key not in {*COUNTS, *PRESENTATION}}
+
+
+def _implied_rules(experiment: Mapping[str, Any]) -> dict[str, Any]:
+    """An option that it does not name is newer than it, or follows a preset that is varied."""
+    names = [value for key, value in _levels(experiment) if key == "preset"]
+    if not names:
+        return as_json(vars(Rules()))
+    names.append(experiment["rules"].get("preset", "baratov"))  # for a label that sets none
+    first, *others = (as_json(vars(PRESETS.get(name, Rules()))) for name in names)
+    return {key: value for key, value in first.items() if all(o[key] == value for o in others)}
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    files: Mapping[str, str]  # the strategies' files, as the new manifest names them
+    let_in: set[str]
+    any_instance: bool  # whether the hashes in references to instances say nothing
+
+    def changes(self, path: str, old: Any, new: Any, ordered: bool = False) -> Iterator[str]:
+        """Factors and their labels are `ordered`, as the first label is the baseline."""
+        if json.dumps(old) == json.dumps(new) or self._is_same_strategy(old, new):
+            return
+        if path in ("players", "entrants") and old and new and _names(old) != _names(new):
+            yield f"the {path} were {_short(_names(old))} and are now {_short(_names(new))}"
+            return
+        if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+            old, new = dict(enumerate(old, 1)), dict(enumerate(new, 1))
+        if not (isinstance(old, dict) and isinstance(new, dict)):
+            yield f"{path} was {_brief(old)} and is now {_brief(new)}"
+            return
+        if is_entry(old) and is_entry(new):
+            if old["name"] == new["name"] and old["name"] in self.let_in:
+                return
+            old = old | {"params": _added_defaults(old, new) | old["params"]}
+        if ordered and old.keys() == new.keys() and list(old) != list(new):
+            yield f"{path} is in another order"
+        for key in old | new:
+            inner = f"{path}.{key}" if path else key
+            in_order = inner in _FACTORS or path in _FACTORS
+            yield from self.changes(inner, old.get(key), new.get(key), in_order)
+
+    def _is_same_strategy(self, old: Any, new: Any) -> bool:
+        """Whether two references differ only in ways that are left to the hashes."""
+        if not (isinstance(old, str) and isinstance(new, str)):
+            return False
+        if new.startswith(REFERENCE):
+            return self.any_instance and _INSTANCE_HASH.sub("", old) == _INSTANCE_HASH.sub("", new)
+        is_file = new in self.files or new.rpartition(":")[0] in self.files
+        return is_file and re.split(r"[/\\]", old)[-1] == re.split(r"[/\\]", new)[-1]
+
+
+def _added_defaults(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that a built-in has gained since, where the player has their defaults.
+
+    A user's strategy may have inherited them from any built-in. Its own would change its hash.
+    """
+    added = {name: value for name, value in new["params"].items() if name not in old["params"]}
+    owners = [new["strategy"]] if new["strategy"] in built_in_names() else built_in_names()
+    return {
+        name: value
+        for name, value in added.items()
+        for declared in (built_in(owner).load().parameters() for owner in owners)
+        if name in declared and declared[name].default == value
+    }
+
+
+def _names(players: list[dict[str, Any]]) -> str:
+    return f"[{', '.join(player['name'] for player in players)}]"
+
+
+def _brief(value: Any) -> str:
+    return _short("not set" if value is None else json.dumps(value, ensure_ascii=False))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 60 else f"{text[:59]}…"

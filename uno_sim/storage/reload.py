@@ -1,0 +1,100 @@
+"""A stored experiment with its strategies read again, even if the project has moved since.
+
+A manifest names each strategy's file by its whole path, and since format 2 also by its path from
+the results folder. Either may be the one that still holds: the project may have moved, or the
+results folder alone. Where both lead to a file, the hashes decide.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from uno_sim.errors import InputError
+from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.model import Experiment, disqualify
+from uno_sim.storage.identity import source_changes
+from uno_sim.storage.manifest import Manifest, new_manifest
+from uno_sim.strategy_api.parameters import FILE
+
+_ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?[/\\]")  # on any system
+_LEVELS_UP = 3  # how far above a results folder its project is looked for
+
+
+def reload(manifest: Manifest, folder: Path | None) -> Experiment:
+    """The experiment as it was played, without those who were disqualified. It runs their code."""
+    entered = reread(manifest, folder)
+    playing = disqualify(entered, manifest["disqualified"])
+    if lost := [name for name in playing.unloadable if name not in manifest["disqualified"]]:
+        raise InputError(f"{lost[0]} no longer loads: {playing.unloadable[lost[0]]}")
+    pairs = zip(playing.settings, manifest["settings"], strict=True)
+    return replace(playing, settings=tuple(replace(s, seats=old["seats"]) for s, old in pairs))
+
+
+def reread(
+    manifest: Manifest, folder: Path | None, overrides: Mapping[str, Any] | None = None
+) -> Experiment:
+    """The experiment as it was entered: with the stored strategies, or failing that edited ones."""
+    read: list[Experiment] = []
+    failures: list[InputError] = []
+    for places in _guesses(manifest, folder):
+        moved = _with_places(manifest["experiment"], places)
+        try:
+            experiment = read_experiment(
+                moved, overrides, tournament=manifest["plan"]["tournament"]
+            )
+        except InputError as error:
+            failures.append(error)
+            continue
+        if not source_changes(manifest, new_manifest(experiment, {})):
+            return experiment
+        read.append(experiment)
+    if not read:
+        raise failures[0]
+    return read[0]
+
+
+def _guesses(manifest: Manifest, folder: Path | None) -> list[dict[str, str]]:
+    """Where each file may be now: all at their likeliest places, then all at their other ones."""
+    files = manifest.get("files") or dict.fromkeys(_files_in(manifest["experiment"]), "")
+    found = {file: _places(file, files[file], folder) if folder else [file] for file in files}
+    first, last = ({file: places[at] for file, places in found.items()} for at in (0, -1))
+    return [first] if first == last else [first, last]
+
+
+def _places(file: str, relative: str, folder: Path) -> list[str]:
+    folder = Path(os.path.abspath(folder))  # noqa: PTH100 (it also removes `..`)
+    if relative:
+        places = [os.path.normpath(folder / relative), file]
+    else:
+        places = [file, next(_lookalikes(file, folder), file)]
+    return [each for each in places if os.path.isfile(each)] or [file]  # noqa: PTH113 (never raises)
+
+
+def _lookalikes(file: str, folder: Path) -> Iterator[str]:
+    """Files near the results folder whose paths end as this one's does, the longest match first."""
+    parts = re.split(r"[/\\]+", file)[1:]
+    roots = [folder, *folder.parents[:_LEVELS_UP], Path.cwd()]
+    places = (str(root.joinpath(*parts[at:])) for at in range(len(parts)) for root in roots)
+    return (each for each in places if each != file and os.path.isfile(each))  # noqa: PTH113
+
+
+def _files_in(value: Any) -> Iterator[str]:
+    """For format 1, which kept no list of them."""
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _files_in(each)
+    elif isinstance(value, str) and _ABSOLUTE.match(value) and (file := FILE.fullmatch(value)):
+        yield file[1]
+
+
+def _with_places(value: Any, places: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_places(each, places) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_places(each, places) for each in value]
+    if isinstance(value, str) and (file := FILE.fullmatch(value)) and file[1] in places:
+        return places[file[1]] + value.removeprefix(file[1])
+    return value

@@ -1,0 +1,118 @@
+"""Tables into a results folder, and out of it again. Reading runs no code and unpickles nothing.
+
+The exact sums in `chunks/` are the truth. People open the CSV files in spreadsheets, which sort,
+round and respell them when they save, so a CSV is trusted only while its checksum holds. Otherwise
+the tables are built from the sums again. If those are gone too, each CSV is read strictly: it must
+come to the table that was written.
+"""
+
+import csv
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from uno_sim.aggregate.tables import TABLE_NAMES, Tables, build_tables
+from uno_sim.aggregate.totals import Totals
+from uno_sim.errors import InputError
+from uno_sim.storage.atomic import write_whole
+from uno_sim.storage.chunks import FolderStore
+from uno_sim.storage.csv_tables import column_kinds, from_csv, to_csv
+from uno_sim.storage.format1_rows import has_its_rows
+from uno_sim.storage.manifest import Manifest, outline, write_manifest
+
+
+def tables_of(totals: Totals, manifest: Manifest) -> Tables:
+    experiment = totals.experiment
+    tallies = [totals.tallies.get(index, {}) for index in range(len(experiment.settings))]
+    tables = build_tables(experiment, tallies, manifest | {"blocks": totals.blocks()})
+    if experiment.tournament:
+        timed = sorted((name, *spent) for name, spent in totals.timings.items() if spent[0])
+        rows = [(name, count, 1e6 * seconds / count) for name, count, seconds in timed]
+        tables.timings = pd.DataFrame(rows, columns=["player", "decisions", "microseconds"])
+    return tables
+
+
+def write_tables(folder: Path, tables: Tables) -> None:
+    """The manifest comes last, so a folder that says it is complete has all its tables."""
+    frames, checksums = tables.frames(), {}
+    for name, table in frames.items():
+        write_whole(folder / f"{name}.csv", content := to_csv(table))
+        checksums[name] = _checksum(content)
+    tables.manifest["tables"] = {name: column_kinds(table) for name, table in frames.items()}
+    tables.manifest["checksums"] = checksums
+    write_manifest(folder, tables.manifest)
+
+
+def read_tables(folder: Path, manifest: Manifest) -> Tables:
+    """A finished folder's tables as they were written; an unfinished one's, of its games so far."""
+    try:
+        if not manifest["complete"]:
+            return tables_of(_stored_totals(folder, manifest), manifest)
+        if not _is_untouched(folder, manifest):
+            totals = _stored_totals(folder, manifest)
+            if totals.blocks() == manifest["blocks"]:
+                return _as_written(tables_of(totals, manifest), manifest)
+        return _from_files(folder, manifest)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{folder / 'manifest.json'} is damaged: {error!r}.") from error
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _names(manifest: Manifest) -> list[str]:
+    return [name for name in TABLE_NAMES if name in manifest["tables"]]
+
+
+def _is_untouched(folder: Path, manifest: Manifest) -> bool:
+    """Format 1 has no checksums, so nobody can tell."""
+    with suppress(OSError):
+        return "checksums" in manifest and all(
+            _checksum((folder / f"{name}.csv").read_bytes()) == manifest["checksums"][name]
+            for name in _names(manifest)
+        )
+    return False
+
+
+def _stored_totals(folder: Path, manifest: Manifest) -> Totals:
+    totals = Totals(outline(manifest))
+    for played in FolderStore(folder, manifest["key"]).sound_chunks(check_rows=False):
+        totals.add(played)
+    return totals
+
+
+def _as_written(built: Tables, manifest: Manifest) -> Tables:
+    """Without the columns that came after the folder, so that it opens the same either way."""
+    for name in _names(manifest):
+        setattr(built, name, getattr(built, name)[list(manifest["tables"][name])])
+    return built
+
+
+def _from_files(folder: Path, manifest: Manifest) -> Tables:
+    experiment = outline(manifest)
+    variants = [variant for each in experiment.settings for variant in each.variants]
+    labels = {name: [each.labels[name] for each in variants] for name in variants[0].labels}
+    tables = Tables(manifest)
+    for name in _names(manifest):
+        path = folder / f"{name}.csv"
+        try:
+            table = from_csv(content := path.read_bytes(), manifest["tables"][name], labels)
+            setattr(tables, name, table)
+            if checksum := manifest.get("checksums", {}).get(name):
+                is_whole = _checksum(content) == checksum or _checksum(to_csv(table)) == checksum
+            else:
+                is_whole = has_its_rows(tables, name, experiment)
+            if not is_whole:
+                raise ValueError("it has been changed since it was written")
+        except (OSError, ValueError, csv.Error) as error:
+            raise InputError(
+                f"Cannot read {path}: {getattr(error, 'strerror', None) or error}. The exact sums"
+                f" behind it, in {folder / 'chunks'}, are missing or damaged too. Running the"
+                " experiment again writes it anew."
+            ) from error
+    return tables
