@@ -1,13 +1,15 @@
 """Reads values as people type them. Each reader returns a clean value or raises `InputError`."""
 
 import difflib
+import functools
+import inspect
 import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from uno_sim.errors import InputError
 
@@ -20,11 +22,25 @@ _DOTTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+")
 _LONGEST_NUMBER = 100
 _LONGEST_SHOWN = 60
 _LONGEST_NAME = 200
+_AMERICAN = re.compile(r"(col|neighb|behavi|fav)or|(maxim|minim|custom|random|optim)iz")
+
+_Value = TypeVar("_Value")
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def word(typed: object) -> str:
     """The one spelling of a key or a fixed value: `Jump-In` is `jump_in`."""
     return re.sub(r"[\s\-‐‑–]+", "_", unicodedata.normalize("NFKC", str(typed)).strip()).lower()
+
+
+def british(spelling: str) -> str:
+    """`colour_before` for `color_before`, and `maximise` for `maximize`."""
+    return _AMERICAN.sub(lambda part: f"{part[1]}our" if part[1] else f"{part[2]}is", spelling)
+
+
+def key(typed: object) -> str:
+    """As `word`, for one of uno-sim's own words, which may be spelt the American way too."""
+    return british(word(typed))
 
 
 def shown(value: object) -> str:
@@ -46,6 +62,36 @@ def nearest(typed: object, known: Iterable[str]) -> str | None:
     words = {word(each): each for each in known}
     close = difflib.get_close_matches(word(typed)[:_LONGEST_NAME], words, n=1)
     return words[close[0]] if close else None
+
+
+def misspelt(typed: object, known: Iterable[str]) -> str | None:
+    """The known word that this is a slip of the keys for: one letter off, or two in a long word.
+
+    It is stricter than `nearest`, for where a similar word would have another meaning.
+    """
+    spelling = key(typed)[:_LONGEST_NAME]
+    allowed = 0 if len(spelling) < 3 else 1 if len(spelling) < 9 else 2
+    digits = re.findall(r"\d", spelling)
+    edits = {
+        each: _edits(spelling, key(each))
+        for each in known
+        if abs(len(each) - len(spelling)) <= allowed and re.findall(r"\d", each) == digits
+    }
+    closest = min(edits, key=edits.__getitem__, default=None)
+    return closest if closest is not None and edits[closest] <= allowed else None
+
+
+def _edits(first: str, second: str) -> int:
+    """The fewest letters to add, drop, change or swap with a neighbour."""
+    rows = [list(range(len(second) + 1))]
+    for i, a in enumerate(first):
+        row = [i + 1]
+        for j, b in enumerate(second):
+            row.append(min(rows[i][j] + (a != b), rows[i][j + 1] + 1, row[j] + 1))
+            if i and j and (a, first[i - 1]) == (second[j - 1], b):
+                row[-1] = min(row[-1], rows[i - 1][j - 1] + 1)
+        rows.append(row)
+    return rows[-1][-1]
 
 
 def suggestion(typed: object, known: Iterable[str]) -> str:
@@ -74,11 +120,12 @@ def flag(value: object) -> bool:
 
 def choice(value: object, choices: Iterable[str], *, on: str | None = None) -> str:
     """One of some fixed words. With `on`, true stands for that word and false for `none`."""
-    spelling = word(value)
+    spelling, words = key(value), list(choices)
     if on and spelling in _FLAGS:
         return on if _FLAGS[spelling] else "none"
-    if value is None or spelling not in choices:
-        fix = suggestion("" if value is None else value, choices)
+    if value is None or spelling not in words:
+        meant = value is not None and misspelt(value, words)
+        fix = f"Did you mean {meant!r}?" if meant else f"Choose from: {', '.join(words)}."
         raise InputError(f"{shown(value)} is not one of its values. {fix}{list_hint(value)}")
     return spelling
 
@@ -140,6 +187,48 @@ def name(value: object, longest: int = _LONGEST_NAME) -> str:
     if not 0 < len(typed) <= longest or "\n" in typed or "\t" in typed:
         raise InputError(f"a name is one line of 1 to {longest} characters, not {shown(typed)}.")
     return typed
+
+
+def argument(name: str, read: Callable[..., _Value], value: object, *limits: Any) -> _Value:
+    """What `read` makes of a function's argument. An error starts with the argument's name."""
+    try:
+        return read(value, *limits)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def arguments(function: _Function) -> _Function:
+    """Makes a public function read its arguments as a file's values are read.
+
+    A keyword may have its American spelling, a NumPy number is a plain one, and text given for a
+    parameter whose default is true or false is read as such: "false" is false.
+    """
+    parameters = inspect.signature(function).parameters
+    flags = {name for name, each in parameters.items() if isinstance(each.default, bool)}
+    by_position = [name for name, each in parameters.items() if each.kind < each.VAR_POSITIONAL]
+
+    def read(name: str, value: Any) -> Any:
+        value = unboxed(value)
+        return argument(name, flag, value) if name in flags and isinstance(value, str) else value
+
+    @functools.wraps(function)
+    def reading(*given: Any, **typed: Any) -> Any:
+        keywords = {}
+        for spelling, value in typed.items():
+            name = british(spelling) if british(spelling) in parameters else spelling
+            if name in keywords:
+                raise InputError(f"{name} is given in two spellings. Keep one.")
+            keywords[name] = read(name, value)
+        named = map(read, by_position, given)
+        return function(*named, *given[len(by_position) :], **keywords)
+
+    return cast(_Function, reading)
+
+
+def unboxed(value: Any) -> Any:
+    """A NumPy scalar as the Python value that it holds; anything else as it is."""
+    is_scalar = type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
+    return value.item() if is_scalar else value
 
 
 def _exact(value: Any) -> Decimal:

@@ -1,0 +1,64 @@
+import pytest
+
+from uno_sim import rule_names
+from uno_sim.rule_names import COMMON_RULES, hint, meant, settings_in
+from uno_sim.rules import OPTIONS, TRAITS
+
+ADVICE = [text for rule in COMMON_RULES for text in (rule.on, rule.off) if text]
+KNOWN = [*OPTIONS, *TRAITS, *(key for text in ADVICE for key, _ in settings_in(text))]
+KNOWN = list(dict.fromkeys(key.partition(".")[0] for key in KNOWN))
+
+
+@pytest.mark.parametrize(
+    ("typed", "wanted"),
+    [
+        ("draw_to_match", "draw: until_playable"),
+        ("Draw-till-playable", "draw: until_playable"),
+        ("drawToMatch", "draw: until_playable"),
+        ("draw_to_mtach", "draw: until_playable"),
+        ("forced play", "play_drawn: must"),
+        ("no_bluffing", "draw_four: restricted"),
+        ("allow_bluffing", "draw_four: challenge"),
+        ("+4 challenge", "draw_four: challenge"),
+        ("progressive", "stacking: same"),
+        ("stack_draw", "stacking: same"),
+        ("stack_draw_four", "stacking: same"),
+        ("stacking_draw_cards", "stacking: same"),
+        ("stack +2", "stacking: draw_two"),
+        ("no_stacking", "stacking: none"),
+        ("7-0", "seven_zero: true"),
+        ("0/7 rule", "seven_zero: true"),
+        ("Seven-O", "seven_zero: true"),
+        ("jumpin", "'jump_in'"),
+        ("jump_ins", "jump_in: numbers"),
+        ("dekcs", "'decks'"),
+        ("teams", "partners: true"),
+        ("reflect", "deflect: matching"),
+        ("max_cards", "mercy: 25"),
+        ("no_mercy", "preset: no_mercy"),
+        ("no_wild_finish", "finish_on: coloured"),
+        ("color_roulette", "cards.colour_roulette"),
+        ("straights", "house_rules"),
+        ("seats", "no rule"),
+    ],
+)
+def test_a_common_name_points_to_our_option(typed, wanted):
+    assert wanted in hint(typed, KNOWN)
+
+
+@pytest.mark.parametrize(
+    "typed", ["draw_two", "draw_five", "draw_pile", "max_players", "hand_sort", "stack_draw6", ""]
+)
+def test_a_similar_word_of_another_meaning_gets_no_guess(typed):
+    assert hint(typed, KNOWN).startswith("Choose from: ")
+
+
+def test_a_hint_names_only_options_that_exist():
+    assert meant("teams", ["stacking", "decks"]) == ""
+
+
+def test_no_name_is_taken_for_another_rules():
+    for rule in COMMON_RULES:
+        for name in rule.names.split():
+            assert rule_names._BY_WORDS[rule_names._words(name)] is rule, name
+            assert rule_names._rule_named(name) is rule, name
