@@ -28,6 +28,17 @@ _Value = TypeVar("_Value")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+class FlagValue(str):
+    """A value that was typed on the command line, so that an error can name its flag."""
+
+    flag: str
+
+    def __new__(cls, text: str, flag: str = "--set") -> "FlagValue":
+        made = super().__new__(cls, text)
+        made.flag = flag
+        return made
+
+
 def word(typed: object) -> str:
     """The one spelling of a key or a fixed value: `Jump-In` is `jump_in`."""
     return re.sub(r"[\s\-‐‑–]+", "_", unicodedata.normalize("NFKC", str(typed)).strip()).lower()

@@ -92,7 +92,7 @@ COMMON_RULES = (
         "`deflect: none`",
     ),
     CommonRule(
-        "reverse_draw reverse_deflects reverse_reflects reverse_blocks reverse_stack no_u",
+        "reverse_draw reverse_deflects reverse_reflects reverse_blocks no_u",
         "`deflect: matching` with `deflect_with: reverse`",
     ),
     CommonRule(
@@ -235,7 +235,7 @@ COMMON_RULES = (
     # No option plays these.
     CommonRule(
         "run straight sequence consecutive slap slap_six slap_nine silent_seven stack_skips"
-        " stack_reverses draw_limit max_draw max_stack stack_limit",
+        " draw_limit max_draw max_stack stack_limit",
         "a rule of your own in Python, listed under `house_rules`",
     ),
 )

@@ -45,7 +45,7 @@ def test_results_go_to_stdout_and_warnings_to_stderr():
     results = uno_sim.load("results/small")
     assert done.exit_code == 0
     assert done.stdout == f"{results!r}\n"
-    assert "Warning: override: vary.target: target can't matter" in done.stderr
+    assert "Warning: --set vary.target: target can't matter" in done.stderr
     assert results.summary.games.tolist() == [102, 102]
     assert results.manifest["experiment"]["seed"] == 4
 

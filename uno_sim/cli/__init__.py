@@ -91,10 +91,16 @@ def cli() -> None:
     """
 
 
+def _encoding_for(stream: io.TextIOWrapper) -> str | None:
+    """Windows would give a file or a pipe the ANSI code page, which lacks most letters."""
+    is_redirected = sys.platform == "win32" and not stream.isatty()
+    return "utf-8" if is_redirected and not os.environ.get("PYTHONIOENCODING") else None
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Runs `uno-sim`, and exits with its status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=_encoding_for(stream), errors="backslashreplace")
     atexit.register(gc.freeze)  # or Python spends a third of a second on garbage as it exits
     cli(arguments, prog_name="uno-sim")

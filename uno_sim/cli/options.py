@@ -1,7 +1,7 @@
 """The flags of every command that plays."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -72,9 +72,9 @@ def playing_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def gathered(*arguments: Any, **given: Any) -> Any:
-        typed = [f"{key}={value}" for key in _KEY_FLAGS if (value := given.pop(key)) is not None]
+        typed = {key: value for key in _KEY_FLAGS if (value := given.pop(key)) is not None}
         options = PlayOptions(
-            overrides=read_assignments([*typed, *given.pop("assignments")]),
+            overrides=read_assignments(given.pop("assignments"), typed),
             report=not given.pop("no_report"),
             **{key: given.pop(key) for key in ("out", "jobs", "scheduler", "overwrite", "quiet")},
         )
@@ -85,16 +85,20 @@ def playing_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return functools.reduce(lambda inner, flag: flag(inner), reversed(_FLAGS), gathered)
 
 
-def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
-    """Each `KEY=VALUE` of a repeatable flag."""
-    found: dict[str, str] = {}
+def read_assignments(
+    assignments: Iterable[str], flags: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """Each `KEY=VALUE` of `--set`, after the keys that have `flags` of their own."""
+    found: dict[str, str] = {
+        key: parse.FlagValue(value.strip(), f"--{key}") for key, value in (flags or {}).items()
+    }
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not (key and equals):
             raise InputError(f"--set takes KEY=VALUE, not {parse.shown(assignment)}.")
         if key in found:
             raise InputError(f"{parse.shown(key)} is set twice on the command line. Keep one.")
-        found[key] = value
+        found[key] = parse.FlagValue(value)
     return found
 
 

@@ -11,4 +11,5 @@ PLAYERS_IN_ALL_VARIANTS = 200_000
 GAMES = 10**11  # or matches, in all variants together
 SEED = 2**63 - 1
 TIME_LIMIT = 10**6  # seconds
+SECONDS = 3600  # that a turn, a card or a deal takes at a real table
 MISTAKES = 100  # listed at once

@@ -1,15 +1,21 @@
 """An experiment with every default filled in and every variant worked out."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
+from uno_sim import parse
 from uno_sim.errors import RunError
+from uno_sim.experiment import limits, naming, run_keys
+from uno_sim.experiment.run_keys import GOAL_KEYS, SECONDS_KEYS, Goal
 from uno_sim.loading.references import fingerprint_with
 from uno_sim.loading.source import Source
+from uno_sim.metrics import BY_KEY, Seconds
 from uno_sim.rules import MIN_SEATS, Rules, Traits
 
 Label = str | int | float | bool
+COUNTS = ("games", "matches")  # a file gives `Experiment.count` as one of these
 
 
 @dataclass(frozen=True)
@@ -46,26 +52,73 @@ class Setting:
     variants: tuple[Variant, ...]  # the baseline first
 
 
-@dataclass(frozen=True)
+class RunKey(NamedTuple):
+    """A key at the top of a file that holds for the whole run."""
+
+    read: Callable[[Any], Any]
+    changes_games: bool = True  # if not, a folder goes on whatever it says
+    optional: bool = False  # if so, `resolved` has it only where it is set
+    as_typed: Callable[[Any], Any] = lambda value: value  # as JSON can hold it
+    parts: Collection[str] = ()  # each can be overridden alone, as `KEY.PART`
+
+
+def _one_of(*choices: str) -> RunKey:
+    return RunKey(partial(parse.choice, choices=choices))
+
+
+def _optional(
+    read: Callable[[Any], Any], as_typed: Callable[[Any], Any], parts: Collection[str] = ()
+) -> RunKey:
+    return RunKey(read, changes_games=False, optional=True, as_typed=as_typed, parts=parts)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Experiment:
-    name: str
-    seed: int
+    """To add a key to experiment files, add a field with its `RunKey` and its default."""
+
+    name: Annotated[str, RunKey(naming.folder_name, changes_games=False)] = ""
+    description: Annotated[str, RunKey(run_keys.description, changes_games=False)] = ""
+    seed: Annotated[int, RunKey(partial(parse.whole, low=0, high=limits.SEED))] = 0
+    seating: Annotated[str, _one_of("rotate", "circle", "fixed")] = "rotate"
+    keep_games: Annotated[bool, RunKey(parse.flag)] = True
+    fun_figures: Annotated[bool, RunKey(parse.flag)] = False
+    # Seconds that a strategy may take over one decision.
+    time_limit: Annotated[float, RunKey(run_keys.time_limit, changes_games=False)] = 60.0
+    on_error: Annotated[str, _one_of("fail", "disqualify")] = "fail"
+    headline: Annotated[tuple[str, ...], _optional(run_keys.headline, list)] = ()
+    seconds: Annotated[
+        Seconds | None, _optional(run_keys.seconds, run_keys.seconds_as_typed, SECONDS_KEYS)
+    ] = None
+    precision: Annotated[Mapping[str, float], _optional(run_keys.precision, dict, BY_KEY)] = field(
+        default_factory=dict
+    )
+    goal: Annotated[Goal | None, _optional(run_keys.goal, Goal.as_typed, GOAL_KEYS)] = None
+
     count: int  # games or matches for each variant, before rounding up to whole blocks
     matches: bool
-    seating: str
-    keep_games: bool
-    fun_figures: bool
     tournament: bool
-    on_error: str  # "fail" or "disqualify"
-    time_limit: float  # seconds that a strategy may take over one decision
     across: tuple[str, ...]
     vary: tuple[str, ...]
     settings: tuple[Setting, ...]
     resolved: Mapping[str, Any]  # the file with every default filled in, as JSON can hold it
     unloadable: Mapping[str, str]  # entrants left out under `on_error: disqualify`, and why
     warnings: tuple[str, ...]
-    description: str = ""
     seats_follow_entrants: bool = False  # no seats were given, so disqualifying may shrink a table
+    # Those of the folder that it was read from or goes on in; None for all that apply.
+    stored_figures: tuple[str, ...] | None = None
+
+
+RUN_KEYS: dict[str, RunKey] = {
+    name: hint.__metadata__[0]
+    for name, hint in get_type_hints(Experiment, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+
+
+def default_of(key: str) -> Any:
+    """The value of one of `RUN_KEYS` where a file leaves it out."""
+    declared = Experiment.__dataclass_fields__[key]
+    return declared.default_factory() if callable(declared.default_factory) else declared.default
 
 
 def specs_of(*settings: Setting) -> list[PlayerSpec]:

@@ -11,7 +11,7 @@ from uno_sim.experiment import limits
 from uno_sim.experiment.config.factors import Factor
 from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, overlaid, select
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
-from uno_sim.experiment.config.players import Entry
+from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import PlayerSpec, Setting, Variant
 from uno_sim.rules import (
     MAX_SEATS,
@@ -28,19 +28,19 @@ from uno_sim.rules import (
 TOURNAMENT_SEATS = 4
 
 
-def count_variants(factors: Sequence[Factor], players: int, root: Node) -> int:
+def count_variants(factors: Sequence[Factor], players: int, root: Node, fix: str = "") -> int:
     """How many variants there are, if that is within the limits."""
     count = math.prod(len(factor.levels) for factor in factors)
     if count > limits.VARIANTS or count * players > limits.PLAYERS_IN_ALL_VARIANTS:
         most = min(limits.VARIANTS, limits.PLAYERS_IN_ALL_VARIANTS // max(players, 1))
         raise root.error(
             f"vary and across make {count:,} variants, and the limit is {most:,}. "
-            "List fewer values, or split the experiment."
+            + (fix or "List fewer values, or split the experiment.")
         )
     return count
 
 
-def own_keys(entry: Entry, given: Assignments) -> tuple[dict[str, Any], dict[str, Any]]:
+def own_keys(entry: PlayerEntry, given: Assignments) -> tuple[dict[str, Any], dict[str, Any]]:
     """A player's own traits and its parameters, after the keys that name it."""
     listed = {Key(name, entry.name): Node(value) for name, value in entry.traits.items()}
     traits = select(overlaid(listed, given), TRAITS, entry.name)
@@ -60,7 +60,7 @@ class Planner:
     base: Assignments
     factors: Sequence[Factor]
     tournament: bool
-    mistakes: ErrorCollector
+    errors: ErrorCollector
 
     def settings(self) -> tuple[Setting, ...]:
         across = [factor for factor in self.factors if factor.section == "across"]
@@ -91,15 +91,15 @@ class Planner:
             return build_rules(select(given, OPTIONS))
         except InputError as error:
             last = [node for key, node in given.items() if key.head == "penalties"][-1]
-            self.mistakes.add(last, str(error))
+            self.errors.add(last, str(error))
             return Rules()
 
-    def _player(self, entry: Entry, given: Assignments) -> PlayerSpec:
+    def _player(self, entry: PlayerEntry, given: Assignments) -> PlayerSpec:
         assert entry.source
         traits, params = own_keys(entry, given)
         for name in params.keys() - entry.parameters.keys():
             node = given[Key(f"params.{name}", entry.name)]
-            self.mistakes.add(node, f"{entry.name} lacks this parameter in one of the line-ups.")
+            self.errors.add(node, f"{entry.name} lacks this parameter in one of the line-ups.")
         return PlayerSpec(
             entry.name, entry.source, params, traits_of(traits, given), entry.compiled
         )
@@ -112,12 +112,12 @@ class Planner:
 
     def _check(self, variant: Variant, given: Assignments, seats: int) -> None:
         """Checks a table, unless an earlier mistake may be all that is wrong with it."""
-        if PLAYERS not in given or self.mistakes.concern("seats", "players", "entrants"):
+        if PLAYERS not in given or self.errors.concern("seats", "players", "entrants"):
             return
         if problem := self._seating_problem(variant, given, seats):
-            self.mistakes.add(given[PLAYERS], problem)
-        elif Key("hand_size") in given and not self.mistakes.concern("decks"):
-            with self.mistakes.at(given[Key("hand_size")]):
+            self.errors.add(given[PLAYERS], problem)
+        elif Key("hand_size") in given and not self.errors.concern("decks"):
+            with self.errors.at(given[Key("hand_size")]):
                 check_table(variant.rules, seats)
 
     def _seating_problem(self, variant: Variant, given: Assignments, seats: int) -> str:

@@ -12,11 +12,10 @@ from uno_sim.experiment import limits, naming
 from uno_sim.experiment.config.keys import PLAYER_LISTS, PLAYERS, SEATS, Assignments, Key, KeyReader
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import file_of
-from uno_sim.experiment.model import Label
+from uno_sim.experiment.model import COUNTS, RUN_KEYS, Label
 from uno_sim.loading.references import Named
 
 SECTIONS = ("across", "vary")
-_FIXED_FOR_A_RUN = ("games", "matches", "seed", "seating")
 
 
 @dataclass(frozen=True)
@@ -64,15 +63,15 @@ def read_factors(sections: dict[str, dict[str, Node]], keys: KeyReader) -> list[
         raise nodes[-1].error(f"there are {len(nodes)} factors, and the limit is {limits.FACTORS}.")
     for section in SECTIONS:
         for name, node in sections[section].items():
-            with keys.mistakes.at(node):
+            with keys.errors.at(node):
                 factors.append(_read_factor(name, section, node, keys))
-    _check_together(factors, keys.mistakes)
+    _check_together(factors, keys.errors)
     return factors
 
 
 def _read_factor(typed: str, section: str, node: Node, keys: KeyReader) -> Factor:
     if node.value in (None, [], {}):
-        if keys.mistakes.concern(parse.word(node.path)):
+        if keys.errors.concern(parse.word(node.path)):
             return Factor(typed, section, node, (), False)
         raise InputError("it has no values. List them, as in [first, second].")
     if labelled := isinstance(node.value, dict):
@@ -90,7 +89,7 @@ def _read_factor(typed: str, section: str, node: Node, keys: KeyReader) -> Facto
 
 
 def _name_of_key(typed: str, node: Node, keys: KeyReader) -> str:
-    if parse.word(typed) in _FIXED_FOR_A_RUN:
+    if parse.word(typed) in (*RUN_KEYS, *COUNTS):
         raise InputError("this is the same for every variant. Give it once, at the top level.")
     try:
         key, _ = keys.find(typed)
@@ -122,7 +121,7 @@ def _listed_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:
             PLAYERS not in sets
             and (twin := first.setdefault(_label(clean.value), item)) is not item
         ):
-            keys.mistakes.add(
+            keys.errors.add(
                 item,
                 f"{parse.shown(twin.value)} and {parse.shown(item.value)} both mean "
                 f"{_label(clean.value)}. List each value once.",
@@ -143,10 +142,10 @@ def _short_names(strategies: list[Named]) -> list[str]:
 def _labelled_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:
     levels: dict[str, Node] = {}
     for label, level in node.value.items():
-        with keys.mistakes.at(level):
+        with keys.errors.at(level):
             _check_level(typed, label, level, keys)
             sets = keys.read(_typed_sets(typed, level))
-            keys.mistakes.put(levels, parse.name(label), level.holding(sets))
+            keys.errors.put(levels, parse.name(label), level.holding(sets))
     return [Level(label, level.value) for label, level in levels.items()]
 
 
@@ -184,10 +183,10 @@ def _label(value: Any) -> Label:
     return value if isinstance(value, Label) else str(value)
 
 
-def _check_together(factors: Sequence[Factor], mistakes: ErrorCollector) -> None:
+def _check_together(factors: Sequence[Factor], errors: ErrorCollector) -> None:
     for first, second in combinations(factors, 2):
         where = first.node.path + (f" (line {first.node.line})" if first.node.line else "")
         if key := next(filter(first.sets, second.keys), None):
-            mistakes.add(second.node, f"{key} is also set by {where}. Set it in one factor only.")
+            errors.add(second.node, f"{key} is also set by {where}. Set it in one factor only.")
         elif first.name.lower() == second.name.lower():
-            mistakes.add(second.node, f"{where} has the same name. Rename one of them.")
+            errors.add(second.node, f"{where} has the same name. Rename one of them.")

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from uno_sim import parse
+from uno_sim import parse, rule_names
 from uno_sim.errors import InputError
-from uno_sim.experiment.config.nodes import OVERRIDE, ErrorCollector, Node
-from uno_sim.experiment.config.players import Entry, LineUps, read_option
+from uno_sim.experiment.config.nodes import ErrorCollector, Node
+from uno_sim.experiment.config.players import LineUps, PlayerEntry
+from uno_sim.experiment.model import RUN_KEYS
 from uno_sim.rules import OPTIONS, TRAITS, find_option, read_seats
 
 
@@ -59,17 +60,17 @@ class KeyReader:
     """Reads keys and their values, once every player that they can name is known."""
 
     line_ups: LineUps
-    mistakes: ErrorCollector
+    errors: ErrorCollector
 
     def read(self, typed: Mapping[str, Node]) -> Assignments:
         found: Assignments = {}
         for text, node in typed.items():
-            with self.mistakes.at(node):
+            with self.errors.at(node):
                 key, reader = self.find(text)
-                before = len(self.mistakes)
+                before = len(self.errors)
                 value = reader(node)
-                if len(self.mistakes) == before or key == PLAYERS:
-                    self.mistakes.put(found, key, node.holding(value))
+                if len(self.errors) == before or key == PLAYERS:
+                    self.errors.put(found, key, node.holding(value))
         return found
 
     def read_fixed(self, typed: Mapping[str, Node]) -> Assignments:
@@ -77,8 +78,8 @@ class KeyReader:
         single = {}
         for text, node in typed.items():
             if isinstance(node.value, list) and parse.word(text) not in PLAYER_LISTS:
-                fix = f"--set vary.{text}=[...]" if node.origin == OVERRIDE else "vary or across"
-                self.mistakes.add(node, f"this takes no list. To try several values, use {fix}.")
+                fix = f"--set vary.{text}=[...]" if node.is_override else "vary or across"
+                self.errors.add(node, f"this takes no list. To try several values, use {fix}.")
             else:
                 single[text] = node
         return self.read(single)
@@ -92,7 +93,7 @@ class KeyReader:
             return PLAYERS, self.line_ups.read
         rule = find_option(rest, OPTIONS) if parse.word(head) == "rules" else None
         if option := rule or find_option(typed, OPTIONS | TRAITS):
-            return Key(option[0]), lambda node: read_option(node, option[1], self.mistakes)
+            return Key(option[0]), lambda node: self.errors.read_by_part(node, option[1])
         if player := self._player_in(typed):
             return self._find_own(player, typed[len(player) + 1 :])
         raise InputError(self._unknown(typed))
@@ -109,7 +110,7 @@ class KeyReader:
 
     def _find_own(self, player: str, typed: str) -> tuple[Key, Callable[[Node], Any]]:
         if trait := find_option(typed, TRAITS):
-            return Key(trait[0], player), lambda node: read_option(node, trait[1], self.mistakes)
+            return Key(trait[0], player), lambda node: self.errors.read_by_part(node, trait[1])
         head, dot, rest = typed.partition(".")
         wanted = rest if dot and parse.word(head) == "params" else typed
         entries = self.line_ups.by_name[player]
@@ -122,7 +123,7 @@ class KeyReader:
         fix = parse.suggestion(wanted, known)
         raise InputError(f"{player} has no trait or parameter {parse.shown(wanted)}. {fix}")
 
-    def _param_reader(self, entry: Entry, name: str) -> Callable[[Node], Any]:
+    def _param_reader(self, entry: PlayerEntry, name: str) -> Callable[[Node], Any]:
         return lambda node: self.line_ups.read_param(entry.parameters[name], node.plain())
 
     def _unknown(self, typed: str) -> str:
@@ -135,6 +136,11 @@ class KeyReader:
             return "set rule keys one by one, or `preset`."
         known = [*OPTIONS, *TRAITS, "seats", "players"]
         head = head.partition(".")[0]
-        if dot and not parse.nearest(head, ("penalties", "slips")):
+        if dot and (run_key := RUN_KEYS.get(parse.word(head))) and run_key.parts:
+            return f"unknown key. {parse.suggestion(typed.partition('.')[2], run_key.parts)}"
+        if dot and parse.word(head) == "rules":
+            return f"unknown key. {rule_names.hint(typed.partition('.')[2], OPTIONS)}"
+        with_parts = [key for key, option in (OPTIONS | TRAITS).items() if option.read_part]
+        if dot and not parse.nearest(head, with_parts):
             return f"there is no player {parse.shown(head)}. {parse.suggestion(head, by_name)}"
-        return f"unknown key. {parse.suggestion(head or typed, known)}"
+        return f"unknown key. {rule_names.hint(head or typed, known)}"

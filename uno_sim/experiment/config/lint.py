@@ -6,28 +6,28 @@ from typing import NamedTuple
 from uno_sim import parse
 from uno_sim.experiment.config.factors import Factor
 from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key
-from uno_sim.experiment.config.nodes import OVERRIDE, ErrorCollector, Node
-from uno_sim.experiment.config.players import Entry
+from uno_sim.experiment.config.nodes import ErrorCollector, Node
+from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.rules import PRESETS, TRAITS, Rules
 
 _YARDSTICKS = ("random", "hold_wilds", "high_first")
 
 
-class _Table(NamedTuple):
+class _Conditions(NamedTuple):
     rules: Rules
     players: Sequence[PlayerSpec]
     seats: int
     matches: bool
 
 
-def _calls_are_missed(table: _Table, key: Key) -> bool:
+def _calls_are_missed(table: _Conditions, key: Key) -> bool:
     forgetful = any(player.traits.forget_uno for player in table.players)
     watchful = any(player.traits.vigilance for player in table.players)
     return forgetful and watchful and table.rules.uno_penalty > 0
 
 
-def _slips_cost_cards(table: _Table, key: Key) -> bool:
+def _slips_cost_cards(table: _Conditions, key: Key) -> bool:
     only = key.name.partition(".")[2]
     return any(
         chance and table.rules.penalties.get(name) and only in ("", name)
@@ -36,7 +36,7 @@ def _slips_cost_cards(table: _Table, key: Key) -> bool:
     )
 
 
-def _can_challenge(table: _Table, key: Key) -> bool:
+def _can_challenge(table: _Conditions, key: Key) -> bool:
     """Only of the yardsticks do we know what the parameter means."""
     if key.name != "params.challenge" or table.rules.draw_four == "challenge":
         return True
@@ -48,7 +48,7 @@ def _can_challenge(table: _Table, key: Key) -> bool:
 _MISSED_CALLS = (_calls_are_missed, "forget_uno, vigilance and uno_penalty all above 0")
 _SLIPS = (_slips_cost_cards, "both the penalty in `penalties` and a chance of it in `slips`")
 _MATCHES = (lambda table, key: table.matches, "`matches` in place of `games`")
-_NEEDS: dict[str, tuple[Callable[[_Table, Key], bool], str]] = {
+_NEEDS: dict[str, tuple[Callable[[_Conditions, Key], bool], str]] = {
     "reflex": (lambda table, key: table.rules.jump_in != "none", "a jump_in other than none"),
     "two_player_reverse": (lambda table, key: table.seats == 2, "a table of two seats"),
     "params": (_can_challenge, "draw_four: challenge"),
@@ -61,7 +61,7 @@ _NEEDS: dict[str, tuple[Callable[[_Table, Key], bool], str]] = {
 def idle_factors(experiment: Experiment, factors: Sequence[Factor]) -> Iterator[str]:
     """Warnings of varied keys that can matter in none of the settings."""
     tables = [
-        (variant, _Table(variant.rules, variant.players, setting.seats, experiment.matches))
+        (variant, _Conditions(variant.rules, variant.players, setting.seats, experiment.matches))
         for setting in experiment.settings
         for variant in setting.variants
     ]
@@ -83,8 +83,8 @@ def _moves(factor: Factor, key: Key) -> bool:
     return any(value != found[0] for value in found)
 
 
-def _changes_nothing(factor: Factor, tables: Sequence[tuple[Variant, _Table]]) -> bool:
-    first: dict[tuple[object, ...], _Table] = {}
+def _changes_nothing(factor: Factor, tables: Sequence[tuple[Variant, _Conditions]]) -> bool:
+    first: dict[tuple[object, ...], _Conditions] = {}
     for variant, table in tables:
         others = tuple(label for name, label in variant.labels.items() if name != factor.name)
         if first.setdefault(others, table) != table:
@@ -93,11 +93,11 @@ def _changes_nothing(factor: Factor, tables: Sequence[tuple[Variant, _Table]]) -
 
 
 def kept_traits(
-    factors: Sequence[Factor], given: Assignments, entries: Sequence[Entry]
+    factors: Sequence[Factor], given: Assignments, entries: Sequence[PlayerEntry]
 ) -> Iterator[str]:
     """Warnings of players that a varied or overridden trait for every player does not reach."""
     setters = [(key, factor.node) for factor in factors for key in factor.keys]
-    setters += [(key, node) for key, node in given.items() if node.origin == OVERRIDE]
+    setters += [(key, node) for key, node in given.items() if node.is_override]
     for key, node in setters:
         if key.head in TRAITS and not key.player:
             names = dict.fromkeys(entry.name for entry in entries if _has(entry, key))
@@ -108,13 +108,13 @@ def kept_traits(
                 )
 
 
-def _has(entry: Entry, key: Key) -> bool:
+def _has(entry: PlayerEntry, key: Key) -> bool:
     own = {*entry.traits, *(f"slips.{name}" for name in entry.traits.get("slips", ()))}
     return key.name != "slips" and key.name in own
 
 
 def check_slips(
-    layers: Iterable[Assignments], experiment: Experiment, mistakes: ErrorCollector
+    layers: Iterable[Assignments], experiment: Experiment, errors: ErrorCollector
 ) -> Iterator[str]:
     """A slip with no penalty is a mistake, or a warning if only another preset has it."""
     known = {n for s in experiment.settings for v in s.variants for n in v.rules.penalties}
@@ -125,7 +125,7 @@ def check_slips(
         elif name not in known:
             nearest = parse.nearest(name, known)
             fix = f"Did you mean {nearest!r}?" if nearest else "Add it to `penalties` under rules."
-            mistakes.add(node, f"there is no penalty {name!r} to slip on. {fix}")
+            errors.add(node, f"there is no penalty {name!r} to slip on. {fix}")
 
 
 def _slips(layer: Assignments) -> Iterator[tuple[str, Node]]:

@@ -19,12 +19,18 @@ class Node:
     """A value, or a list or dict of nodes. What a file holds stays text until a key reads it."""
 
     value: Any
-    origin: str = ""  # a file's name, OVERRIDE, or nothing for a Python mapping
+    origin: str = ""  # a file's name, OVERRIDE, a flag, or nothing for a Python mapping
     line: int = 0
     path: str = ""
 
     @property
+    def is_override(self) -> bool:
+        return not self.line and (self.origin == OVERRIDE or self.origin.startswith("--"))
+
+    @property
     def place(self) -> str:
+        if self.is_override and self.origin != OVERRIDE:
+            return f"--set {self.path}" if self.origin == "--set" else self.origin
         source = f"{self.origin}, line {self.line}" if self.line else self.origin
         return ": ".join(part for part in (source, self.path) if part)
 
@@ -89,6 +95,24 @@ class ErrorCollector:
                 return reader(node.plain())
         return default
 
+    def read_by_part(self, node: Node, reader: Callable[[Any], Any]) -> Any:
+        """The node's clean value, or None. In a mapping, each mistake gets its own line."""
+        before = len(self)
+        self._read_parts(node, reader)
+        return self.read(node, reader) if len(self) == before else None
+
+    def _read_parts(self, node: Node, reader: Callable[[Any], Any]) -> None:
+        for name, part in node.value.items() if isinstance(node.value, dict) else ():
+
+            def read_alone(value: Any, name: str = name) -> Any:
+                return reader({name: value})
+
+            # Where the name itself is wrong, its parts have nothing to add.
+            if isinstance(part.value, dict) and part.value and _accepts(read_alone, {}):
+                self.read_by_part(part, read_alone)
+            else:
+                self.read(part, read_alone)
+
     def entries(self, node: Node | None) -> dict[str, Node]:
         """The keys of a section, which may be missing or empty."""
         if node is None or node.value is None:
@@ -117,6 +141,14 @@ class ErrorCollector:
         return "\n".join([f"{len(lines)} mistakes.", *lines] if len(lines) > 1 else lines)
 
 
+def _accepts(reader: Callable[[Any], Any], value: Any) -> bool:
+    try:
+        reader(value)
+    except InputError:
+        return False
+    return True
+
+
 class Budget:
     """Stops a tree that is too deep or too large, as one with aliases or a cycle can be."""
 
@@ -140,7 +172,7 @@ def too_deep(node: Node) -> InputError:
     )
 
 
-def from_python(root: Node, mistakes: ErrorCollector) -> Node:
+def from_python(root: Node, errors: ErrorCollector) -> Node:
     """The tree of the Python value that `root` holds."""
     budget = Budget()
 
@@ -151,10 +183,10 @@ def from_python(root: Node, mistakes: ErrorCollector) -> Node:
             found: dict[str, Node] = {}
             for key, each in value.items():
                 child = Node(each, node.origin, path=node.below(str(key)))
-                mistakes.put(found, str(key), grow(child, depth + 1))
+                errors.put(found, str(key), grow(child, depth + 1))
             return node.holding(found)
         if isinstance(value, set | frozenset):
-            mistakes.add(node, "a set has no order, and the order matters. Use a list.")
+            errors.add(node, "a set has no order, and the order matters. Use a list.")
         if isinstance(value, Iterable) and not isinstance(value, str | bytes | type):
             return node.holding([grow(node.holding(each), depth + 1) for each in value])
         return node.holding(value)
@@ -167,6 +199,4 @@ def _ordinary(value: Any) -> Any:
         return vars(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if type(value).__module__ == "numpy" and value.ndim == 0:
-        return value.item()
-    return value
+    return parse.unboxed(value)

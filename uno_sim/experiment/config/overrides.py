@@ -11,25 +11,26 @@ from uno_sim.experiment.config.keys import Assignments
 from uno_sim.experiment.config.nodes import OVERRIDE, ErrorCollector, Node, from_python
 
 
-def read_overrides(given: Mapping[str, Any], mistakes: ErrorCollector) -> dict[str, Node]:
+def read_overrides(given: Mapping[str, Any], errors: ErrorCollector) -> dict[str, Node]:
     found: dict[str, Node] = {}
     for key, value in given.items():
         if value is not None:
-            mistakes.put(found, parse.word(key), _tree(str(key), value, mistakes))
+            errors.put(found, parse.word(key), _tree(str(key), value, errors))
     return {node.path: node for node in found.values()}
 
 
-def _tree(key: str, value: Any, mistakes: ErrorCollector) -> Node:
-    root = Node(value, OVERRIDE, path=key)
+def _tree(key: str, value: Any, errors: ErrorCollector) -> Node:
+    origin = value.flag if isinstance(value, parse.FlagValue) else OVERRIDE
+    root = Node(str(value) if origin != OVERRIDE else value, origin, path=key)
     if isinstance(value, str) and value.startswith(("[", "{")):
         from uno_sim.experiment.config.yaml_tree import parse_tree
 
-        return parse_tree(value, root, mistakes)
-    return from_python(root, mistakes)
+        return parse_tree(value, root, errors)
+    return from_python(root, errors)
 
 
 def override_factors(
-    sections: dict[str, dict[str, Node]], overrides: dict[str, Node], mistakes: ErrorCollector
+    sections: dict[str, dict[str, Node]], overrides: dict[str, Node], errors: ErrorCollector
 ) -> list[str]:
     """Applies and removes the overrides that name a factor. Returns what the user must be told."""
     warnings = []
@@ -38,7 +39,7 @@ def override_factors(
         section = parse.word(head) if rest else ""
         name = rest if section in (*SECTIONS, "rules") else typed
         if found := _find_factor(sections, name):
-            with mistakes.at(overrides.pop(typed)):
+            with errors.at(overrides.pop(typed)):
                 warnings.append(_replace_factor(sections, found, section, node))
         elif section in SECTIONS:
             sections[section][name] = overrides.pop(typed)
@@ -82,15 +83,13 @@ def _listing(node: Node) -> str:
     return ", ".join(map(str, items))
 
 
-def refuse_overridden(
-    sets: Assignments, factors: Sequence[Factor], mistakes: ErrorCollector
-) -> None:
+def refuse_overridden(sets: Assignments, factors: Sequence[Factor], errors: ErrorCollector) -> None:
     """A factor would undo an override of one of its keys, and its labels would lie if it lost."""
     for key, node in sets.items():
         for factor in factors:
-            if node.origin == OVERRIDE and factor.sets(key):
+            if node.is_override and factor.sets(key):
                 label = factor.levels[0].label
-                mistakes.add(
+                errors.add(
                     replace(node, path=str(key)),
                     f"{factor.node.path} sets this key. Choose among its values instead, "
                     f"as in --set {factor.name}={label}, or edit the file.",

@@ -1,6 +1,6 @@
 """The entries of `players` and `entrants`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ _ENTRY_KEYS = ("strategy", "name", "params", "compiled")
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class PlayerEntry:
     """A player as listed, before any factor changes it."""
 
     name: str
@@ -40,7 +40,7 @@ class Entry:
         return {parse.word(name): name for name in self.parameters}.get(parse.word(typed))
 
 
-LineUp = tuple[Entry, ...]
+LineUp = tuple[PlayerEntry, ...]
 
 
 class LineUps:
@@ -49,15 +49,15 @@ class LineUps:
     def __init__(
         self,
         base: Path,
-        mistakes: ErrorCollector,
+        errors: ErrorCollector,
         *,
         tournament: bool,
         forgiving: bool,
         time_limit: float,
     ) -> None:
-        self.base, self.mistakes, self.time_limit = base, mistakes, time_limit
+        self.base, self.errors, self.time_limit = base, errors, time_limit
         self.tournament, self.forgiving = tournament, forgiving
-        self.by_name: dict[str, list[Entry]] = {}
+        self.by_name: dict[str, list[PlayerEntry]] = {}
         self._read: dict[Node, LineUp] = {}
         self._sources: dict[str, Source] = {}
 
@@ -66,7 +66,7 @@ class LineUps:
         return "entrants" if self.tournament else "players"
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[PlayerEntry]:
         return [entry for line_up in self._read.values() for entry in line_up]
 
     @property
@@ -86,12 +86,12 @@ class LineUps:
             return named(_as_strategy(value), self._find)
         return read_param(parameter, value)
 
-    def _entries(self, node: Node) -> list[tuple[Entry, Path | None]]:
+    def _entries(self, node: Node) -> list[tuple[PlayerEntry, Path | None]]:
         """Each entry, with the file that it is to be named after if names clash."""
         if node.value in (None, []):
-            self.mistakes.add(node, "list at least one strategy, such as [heuristic, random].")
+            self.errors.add(node, "list at least one strategy, such as [heuristic, random].")
             return []
-        found: list[tuple[Entry, Path | None]] = []
+        found: list[tuple[PlayerEntry, Path | None]] = []
         for item in node.listed():
             keys = self._keys(item)
             strategies = self._strategies(keys["strategy"]) if "strategy" in keys else []
@@ -101,7 +101,7 @@ class LineUps:
             found += [(self._entry(s, keys), file_of(s) if unnamed else None) for s in strategies]
         return found
 
-    def _named(self, found: list[tuple[Entry, Path | None]]) -> LineUp:
+    def _named(self, found: list[tuple[PlayerEntry, Path | None]]) -> LineUp:
         files = [file and self.base / file for _, file in found]
         names = naming.numbered(naming.told_apart([entry.name for entry, _ in found], files))
         return tuple(replace(e, name=name) for (e, _), name in zip(found, names, strict=True))
@@ -110,45 +110,45 @@ class LineUps:
         if not isinstance(item.value, dict):
             return {"strategy": item}
         keys: dict[str, Node] = {}
-        before = len(self.mistakes)
+        before = len(self.errors)
         for typed, node in item.value.items():
-            with self.mistakes.at(node):
-                self.mistakes.put(keys, _entry_key(typed), node)
-        if "strategy" not in keys and len(self.mistakes) == before:
-            self.mistakes.add(item, "a player needs a strategy, as in {strategy: heuristic}.")
+            with self.errors.at(node):
+                self.errors.put(keys, _entry_key(typed), node)
+        if "strategy" not in keys and len(self.errors) == before:
+            self.errors.add(item, "a player needs a strategy, as in {strategy: heuristic}.")
         return keys
 
     def _strategies(self, node: Node) -> list[Any]:
-        with self.mistakes.at(node):
+        with self.errors.at(node):
             strategy = _as_strategy(node.value)
             return list(expand(strategy, self.base)) if self.tournament else [strategy]
         return []
 
-    def _entry(self, strategy: Any, keys: dict[str, Node]) -> Entry:
+    def _entry(self, strategy: Any, keys: dict[str, Node]) -> PlayerEntry:
         entry = self._loaded(strategy, keys["strategy"])
         traits = {
-            key: read_option(node, found[1], self.mistakes)
+            key: self.errors.read_by_part(node, found[1])
             for key, node in keys.items()
             if (found := find_option(key, TRAITS))
         }
         return replace(
             entry,
-            name=self.mistakes.read(keys.get("name"), parse.name, entry.name),
-            compiled=self.mistakes.read(keys.get("compiled"), parse.flag),
+            name=self.errors.read(keys.get("name"), parse.name, entry.name),
+            compiled=self.errors.read(keys.get("compiled"), parse.flag),
             traits={key: value for key, value in traits.items() if value is not None},
             params={**entry.params, **self._params(entry, keys.get("params"))},
         )
 
-    def _loaded(self, strategy: Any, node: Node) -> Entry:
+    def _loaded(self, strategy: Any, node: Node) -> PlayerEntry:
         try:
             source = self._find(strategy)
             parameters, params = source.load().parameters(), params_of(source, self._find)
         except InputError as error:
             if not self.forgiving:
-                self.mistakes.add(node, f"{error}{parse.list_hint(strategy)}")
+                self.errors.add(node, f"{error}{parse.list_hint(strategy)}")
             return self._unloaded(strategy, node, str(error))
         source = source.without_params()
-        return Entry(source.name, source.reference, node, source, "", parameters, params)
+        return PlayerEntry(source.name, source.reference, node, source, "", parameters, params)
 
     def _find(self, strategy: Any) -> Source:
         if not isinstance(strategy, str):
@@ -158,30 +158,22 @@ class LineUps:
                 self._sources[strategy] = find(strategy, self.base)
         return self._sources[strategy]
 
-    def _unloaded(self, strategy: Any, node: Node, failure: str) -> Entry:
+    def _unloaded(self, strategy: Any, node: Node, failure: str) -> PlayerEntry:
         if file := file_of(strategy):
-            return Entry(file.stem, str(self.base / strategy), node, failure=failure)
+            return PlayerEntry(file.stem, str(self.base / strategy), node, failure=failure)
         name = getattr(strategy, "__name__", str(strategy))
-        return Entry(name, name, node, failure=failure)
+        return PlayerEntry(name, name, node, failure=failure)
 
-    def _params(self, entry: Entry, section: Node | None) -> dict[str, Any]:
+    def _params(self, entry: PlayerEntry, section: Node | None) -> dict[str, Any]:
         found: dict[str, Node] = {}
-        for typed, node in self.mistakes.entries(section).items() if entry.source else ():
-            with self.mistakes.at(node):
+        for typed, node in self.errors.entries(section).items() if entry.source else ():
+            with self.errors.at(node):
                 if not (name := entry.parameter_named(typed)):
                     fix = parse.suggestion(typed, entry.parameters)
                     raise InputError(f"this is not a parameter of {entry.name}. {fix}")
                 value = self.read_param(entry.parameters[name], node.plain())
-                self.mistakes.put(found, name, node.holding(value))
+                self.errors.put(found, name, node.holding(value))
         return {name: node.value for name, node in found.items()}
-
-
-def read_option(node: Node, reader: Callable[[Any], Any], mistakes: ErrorCollector) -> Any:
-    """The value of a rule key or a trait, or None. In a mapping, each mistake gets its own line."""
-    before = len(mistakes)
-    for name, part in node.value.items() if isinstance(node.value, dict) else ():
-        mistakes.read(part.holding({name: part}), reader)
-    return mistakes.read(node, reader) if len(mistakes) == before else None
 
 
 def read_param(parameter: Any, value: Any) -> Any:

@@ -8,22 +8,19 @@ from typing import Any
 
 from uno_sim import parse
 from uno_sim.errors import InputError
-from uno_sim.experiment import limits
-from uno_sim.experiment.config import lint, schema
-from uno_sim.experiment.config.expand import Planner, count_variants
+from uno_sim.experiment.config import schema
 from uno_sim.experiment.config.factors import SECTIONS, Factor, line_ups_in, read_factors
 from uno_sim.experiment.config.keys import (
     PLAYER_LISTS,
     PLAYERS,
-    SEATS,
     Assignments,
     KeyReader,
     overlaid,
 )
 from uno_sim.experiment.config.nodes import ErrorCollector, Node, from_python
+from uno_sim.experiment.config.outline import Outline
 from uno_sim.experiment.config.overrides import override_factors, read_overrides, refuse_overridden
 from uno_sim.experiment.config.players import LineUps
-from uno_sim.experiment.config.resolve import Resolver
 from uno_sim.experiment.config.yaml_tree import read_text
 from uno_sim.experiment.model import Experiment
 from uno_sim.rules import TRAITS, find_option
@@ -41,57 +38,61 @@ def read_experiment(
     `overrides` are as `--set` gives them. `tournament=None` takes either kind of file. Strategy
     files are found from `base`: by default the file's folder, or for a mapping the current one.
     """
-    mistakes, name = ErrorCollector(), None
+    return read_outline(source, overrides, tournament=tournament, base=base).expand()
+
+
+def read_outline(
+    source: str | os.PathLike[str] | Mapping[str, Any],
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    tournament: bool | None = False,
+    base: Path | None = None,
+) -> Outline:
+    """The first half of `read_experiment`. Mistakes in keys are collected, and not yet raised."""
+    errors, name = ErrorCollector(), None
     if isinstance(source, Mapping):
         given = {key: value for key, value in source.items() if value is not None}
-        root = from_python(Node(given), mistakes)
+        root = from_python(Node(given), errors)
     elif isinstance(source, str | os.PathLike):
         from uno_sim.experiment.config.yaml_tree import parse_tree
 
         path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on an unknown user)
-        root = parse_tree(read_text(path), Node(None, str(path), 1), mistakes)
+        root = parse_tree(read_text(path), Node(None, str(path), 1), errors)
         name, base = path.stem, base or path.parent
     else:
         raise InputError(f"An experiment is a path or a mapping, not {parse.shown(source)}.")
-    reading = _Reading(replace(root, line=0), overrides or {}, mistakes)
-    return reading.experiment(name, Path(base or "").absolute(), tournament)
+    reading = _Reading(replace(root, line=0), overrides or {}, errors)
+    return reading.outline(name, Path(base or "").absolute(), tournament)
 
 
 class _Reading:
-    """The steps from a tree of nodes to an experiment."""
+    """The steps from a tree of nodes to an outline."""
 
-    def __init__(self, root: Node, overrides: Mapping[str, Any], mistakes: ErrorCollector) -> None:
-        self.root, self.mistakes = root, mistakes
-        self.top = schema.top_level(root, mistakes)
-        self.sections = {name: dict(mistakes.entries(self.top.get(name))) for name in SECTIONS}
-        self.overrides = read_overrides(overrides, mistakes)
+    def __init__(self, root: Node, overrides: Mapping[str, Any], errors: ErrorCollector) -> None:
+        self.root, self.errors = root, errors
+        self.top = schema.top_level(root, errors)
+        self.sections = {name: dict(errors.entries(self.top.get(name))) for name in SECTIONS}
+        self.overrides = read_overrides(overrides, errors)
         self._move_listed_seats()
-        self.warnings = override_factors(self.sections, self.overrides, mistakes)
-        schema.override_run_keys(self.top, self.overrides, mistakes)
+        self.warnings = override_factors(self.sections, self.overrides, errors)
+        schema.override_run_keys(self.top, self.overrides, errors)
 
-    def experiment(self, name: str | None, base: Path, wanted: bool | None) -> Experiment:
+    def outline(self, name: str | None, base: Path, wanted: bool | None) -> Outline:
         tournament = self._is_tournament(wanted)
         name = name or ("tournament" if tournament else "experiment")
-        run = schema.read_run_keys(self.top, name, self.mistakes)
+        run = schema.read_run_keys(self.top, name, self.errors)
         forgiving = self._is_forgiving(run, tournament)
         line_ups = LineUps(
             base,
-            self.mistakes,
+            self.errors,
             tournament=tournament,
             forgiving=forgiving,
             time_limit=run["time_limit"],
         )
         given, factors = self._keys(line_ups)
-        self._check_size(run, factors, line_ups)
-        experiment = _assemble(run, Planner(given, factors, tournament, self.mistakes), line_ups)
-        layers = [given, *(level.sets for factor in factors for level in factor.levels)]
-        if experiment.settings and not self.mistakes.concern("penalties"):
-            self.warnings += lint.check_slips(layers, experiment, self.mistakes)
-        self.mistakes.raise_any()
-        self.warnings += lint.idle_factors(experiment, factors)
-        self.warnings += lint.kept_traits(factors, given, line_ups.entries)
-        resolved = run | Resolver(given, factors, line_ups.key).resolved(experiment)
-        return replace(experiment, resolved=resolved, warnings=tuple(dict.fromkeys(self.warnings)))
+        return Outline(
+            self.root, self.top, run, given, factors, line_ups, self.errors, self.warnings
+        )
 
     def _move_listed_seats(self) -> None:
         """A list of seats, at the top level or as an override, is a factor of `across`."""
@@ -110,12 +111,12 @@ class _Reading:
             wanted = "entrants" in named or ("players" not in named and self._labels_set_entrants())
         if wanted and "players" in self.top:
             fix = "a tournament has entrants, not players. Rename the key, or use `uno-sim run`."
-            self.mistakes.add(self.top["players"], fix)
+            self.errors.add(self.top["players"], fix)
             if "entrants" in self.top:
                 del self.top["players"]  # or it would also count as a repeated key
         if not wanted and "entrants" in self.top:
             fix = "only a tournament has entrants. Use `uno-sim tournament`, or write players."
-            self.mistakes.add(self.top["entrants"], fix)
+            self.errors.add(self.top["entrants"], fix)
         return wanted
 
     def _labels_set_entrants(self) -> bool:
@@ -124,7 +125,7 @@ class _Reading:
 
     def _is_forgiving(self, run: Mapping[str, Any], tournament: bool) -> bool:
         if run["on_error"] == "disqualify" and not tournament:
-            self.mistakes.add(self.top["on_error"], "only a tournament can disqualify. Remove it.")
+            self.errors.add(self.top["on_error"], "only a tournament can disqualify. Remove it.")
         return run["on_error"] == "disqualify" and tournament
 
     def _keys(self, line_ups: LineUps) -> tuple[Assignments, list[Factor]]:
@@ -136,47 +137,19 @@ class _Reading:
         lists += [node for key, node in typed.items() if key in PLAYER_LISTS]
         for node in (*lists, *(n for each in self.sections.values() for n in line_ups_in(each))):
             line_ups.read(node)
-        keys = KeyReader(line_ups, self.mistakes)
-        typed |= schema.rule_keys(self.top.get("rules"), self.mistakes)
+        keys = KeyReader(line_ups, self.errors)
+        typed |= schema.rule_keys(self.top.get("rules"), self.errors)
         given = overlaid(keys.read_fixed(typed), keys.read_fixed(self.overrides))
         factors = read_factors(self.sections, keys)
-        refuse_overridden(given, factors, self.mistakes)
+        refuse_overridden(given, factors, self.errors)
         self._check_players(given, factors, line_ups.key)
         return given, factors
 
     def _check_players(self, given: Assignments, factors: Sequence[Factor], key: str) -> None:
         always = any(all(PLAYERS in level.sets for level in f.levels) for f in factors if f.levels)
-        if PLAYERS not in given and not always and not self.mistakes.concern("player", "entrant"):
-            self.mistakes.add(self.root, f"{key} is missing. Add `{key}: [heuristic, random]`.")
-
-    def _check_size(self, run: Mapping[str, Any], factors: list[Factor], line_ups: LineUps) -> None:
-        variants = count_variants(factors, line_ups.largest, self.root)
-        unit = "matches" if "matches" in run else "games"
-        if variants * run[unit] > limits.GAMES:
-            self.mistakes.add(
-                self.top[unit],
-                f"{variants:,} variants make {variants * run[unit]:,} {unit}, "
-                f"and the limit is {limits.GAMES:,}.",
-            )
+        if PLAYERS not in given and not always and not self.errors.concern("player", "entrant"):
+            self.errors.add(self.root, f"{key} is missing. Add `{key}: [heuristic, random]`.")
 
 
 def _is_assignment(key: str) -> bool:
     return key in ("seats", *PLAYER_LISTS) or find_option(key, TRAITS) is not None
-
-
-def _assemble(run: Mapping[str, Any], planner: Planner, line_ups: LineUps) -> Experiment:
-    names = {s: tuple(f.name for f in planner.factors if f.section == s) for s in SECTIONS}
-    seats_given = SEATS in planner.base or any(SEATS in f.keys for f in planner.factors)
-    return Experiment(
-        **{key: value for key, value in run.items() if key not in schema.COUNTS},
-        count=run.get("matches") or run["games"],
-        matches="matches" in run,
-        tournament=planner.tournament,
-        across=names["across"],
-        vary=names["vary"],
-        settings=planner.settings() if all(f.levels for f in planner.factors) else (),
-        unloadable={entry.name: entry.failure for entry in line_ups.entries if entry.failure},
-        seats_follow_entrants=line_ups.forgiving and not seats_given,
-        resolved={},
-        warnings=(),
-    )

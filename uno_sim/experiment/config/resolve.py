@@ -11,7 +11,7 @@ from typing import Any
 from uno_sim.experiment.config.expand import own_keys, traits_of
 from uno_sim.experiment.config.factors import SECTIONS, Factor
 from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, select
-from uno_sim.experiment.config.players import Entry
+from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import Experiment
 from uno_sim.loading.references import Named
 from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits, build_rules, fill
@@ -69,7 +69,7 @@ class Resolver:
             return [self._entry(entry) for entry in value]
         return value.reference if isinstance(value, Named) else value
 
-    def _entry(self, entry: Entry) -> dict[str, Any]:
+    def _entry(self, entry: PlayerEntry) -> dict[str, Any]:
         own, params = own_keys(entry, self.base)
         traits = {k: v for k, v in vars(traits_of(own, self.base)).items() if k != "slips"}
         traits = {k: v for k, v in traits.items() if k in own or not self._varied(k)}

@@ -1,51 +1,33 @@
 """The keys at the top level of a file."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from uno_sim import parse
+from uno_sim import parse, rule_names
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.config.factors import SECTIONS
 from uno_sim.experiment.config.keys import PLAYER_LISTS
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
+from uno_sim.experiment.model import COUNTS, RUN_KEYS, default_of
 from uno_sim.rules import OPTIONS, TRAITS, find_option
 
-COUNTS = ("games", "matches")
 DEFAULT_GAMES = 10_000
+DEFAULT_GAMES_WITH_PRECISION = 100_000_000  # the most to play
+TOP_KEYS = (*RUN_KEYS, *COUNTS, "rules", *PLAYER_LISTS, "seats", *SECTIONS, *TRAITS)
 
 
-def _seconds(value: object) -> float:
-    if not (seconds := parse.number(value, 0, limits.TIME_LIMIT)):
-        raise InputError("a decision needs some time. Give a number of seconds above 0.")
-    return seconds
-
-
-# The keys that hold for a whole run, each with its reader and its default.
-RUN_KEYS: dict[str, tuple[Callable[[Any], Any], Any]] = {
-    "name": (naming.folder_name, None),
-    "description": (lambda value: parse.text("" if value is None else value), ""),
-    "seed": (partial(parse.whole, low=0, high=limits.SEED), 0),
-    **dict.fromkeys(COUNTS, (partial(parse.whole, low=1, high=limits.GAMES), DEFAULT_GAMES)),
-    "seating": (partial(parse.choice, choices=("rotate", "circle", "fixed")), "rotate"),
-    "keep_games": (parse.flag, True),
-    "fun_figures": (parse.flag, False),
-    "time_limit": (_seconds, 60.0),
-    "on_error": (partial(parse.choice, choices=("fail", "disqualify")), "fail"),
-}
-TOP_KEYS = (*RUN_KEYS, "rules", *PLAYER_LISTS, "seats", *SECTIONS, *TRAITS)
-
-
-def top_level(root: Node, mistakes: ErrorCollector) -> dict[str, Node]:
+def top_level(root: Node, errors: ErrorCollector) -> dict[str, Node]:
     """The keys in their clean spelling."""
     if not isinstance(root.value, dict) or not root.value:
-        mistakes.add(root, "an experiment is lines of `key: value`, such as `players: [a, b]`.")
-        mistakes.raise_any()
+        empty = "the file is empty. An" if root.origin and root.value in (None, {}) else "an"
+        errors.add(root, f"{empty} experiment is lines of `key: value`, as in `players: [a, b]`.")
+        errors.raise_any()
     found: dict[str, Node] = {}
     for typed, node in root.value.items():
-        with mistakes.at(node):
-            mistakes.put(found, _top_key(typed), node)
+        with errors.at(node):
+            errors.put(found, _top_key(typed), node)
     return found
 
 
@@ -56,44 +38,79 @@ def _top_key(typed: str) -> str:
         return key
     if find_option(typed, OPTIONS):
         raise InputError(f"this is a rule key. Put it under rules, as in rules: {{{key}: ...}}.")
-    raise InputError(f"unknown key. {parse.suggestion(typed, TOP_KEYS)}")
+    if slip := parse.misspelt(typed, TOP_KEYS):
+        raise InputError(f"unknown key. Did you mean {slip!r}?")
+    if rule := rule_names.meant(typed, [*OPTIONS, *TRAITS]):
+        raise InputError(f"unknown key. {rule} Rule keys go under rules.")
+    raise InputError(f"unknown key. Choose from: {', '.join(TOP_KEYS)}.")
 
 
-def rule_keys(section: Node | None, mistakes: ErrorCollector) -> dict[str, Node]:
+def rule_keys(section: Node | None, errors: ErrorCollector) -> dict[str, Node]:
     """What is typed under `rules`, where a lone word is a preset."""
     if section and isinstance(section.value, str):
         return {"preset": section}
     found = {}
-    for typed, node in mistakes.entries(section).items():
-        with mistakes.at(node):
+    for typed, node in errors.entries(section).items():
+        with errors.at(node):
             if parse.word(typed) in TOP_KEYS:
                 raise InputError("this is not a rule key. Put it at the top level.")
             if not find_option(typed, OPTIONS):
-                raise InputError(f"unknown key. {parse.suggestion(typed, OPTIONS)}")
+                raise InputError(f"unknown key. {rule_names.hint(typed, [*OPTIONS, *TRAITS])}")
             found[typed] = node
     return found
 
 
-def read_run_keys(top: dict[str, Node], name: str, mistakes: ErrorCollector) -> dict[str, Any]:
-    """Each of `RUN_KEYS`, but only one of the counts."""
-    found = {key: mistakes.read(top.get(key), *RUN_KEYS[key]) for key in RUN_KEYS}
+def read_run_keys(top: dict[str, Node], name: str, errors: ErrorCollector) -> dict[str, Any]:
+    """Each of `RUN_KEYS`, and one of the counts."""
+    found = {}
+    for key, declared in RUN_KEYS.items():
+        node = top.get(key)
+        value = errors.read_by_part(node, declared.read) if node else None
+        found[key] = default_of(key) if value is None else value
+    found["name"] = found["name"] or naming.safe_folder_name(name)
+    if found["goal"] and not found["goal"].aim:
+        errors.add(top["goal"], "it has no aim. Add maximise, minimise, or `fair: true`.")
     if all(key in top for key in COUNTS):
-        mistakes.add(top["matches"], "give games or matches, never both.")
-    del found["games" if "matches" in top else "matches"]
-    return found | {"name": found["name"] or naming.safe_folder_name(name)}
+        errors.add(top["matches"], "give games or matches, never both.")
+    unit = "matches" if "matches" in top else "games"
+    default = DEFAULT_GAMES_WITH_PRECISION if found["precision"] else DEFAULT_GAMES
+    read_count = partial(parse.whole, low=1, high=limits.GAMES)
+    return found | {unit: errors.read(top.get(unit), read_count, default)}
+
+
+def as_typed(run: Mapping[str, Any]) -> dict[str, Any]:
+    """What `read_run_keys` gave, as a file would have it."""
+    return {
+        key: RUN_KEYS[key].as_typed(value) if key in RUN_KEYS else value
+        for key, value in run.items()
+        if value or key not in RUN_KEYS or not RUN_KEYS[key].optional
+    }
 
 
 def override_run_keys(
-    top: dict[str, Node], overrides: dict[str, Node], mistakes: ErrorCollector
+    top: dict[str, Node], overrides: dict[str, Node], errors: ErrorCollector
 ) -> None:
-    """Moves overrides of `RUN_KEYS` to the top level. `games` counts matches if the file does."""
-    given = {parse.word(k): overrides.pop(k) for k in [*overrides] if parse.word(k) in RUN_KEYS}
+    """Moves overrides of run keys to the top level. `games` counts matches if the file does."""
+    known = (*RUN_KEYS, *COUNTS)
+    given = {parse.word(k): overrides.pop(k) for k in [*overrides] if parse.word(k) in known}
     if "matches" in given:
         top.pop("games", None)
     elif "games" in given and "matches" in top:
         given["matches"] = given.pop("games")
     top |= given
     for typed in [*overrides]:
-        meant = parse.nearest(typed, (*TOP_KEYS, *OPTIONS))
-        if meant in RUN_KEYS and "." not in typed:
-            mistakes.add(overrides.pop(typed), f"unknown key. Did you mean {meant!r}?")
+        head, _, rest = typed.partition(".")
+        part, _, rest = rest.partition(".")
+        if (key := parse.word(head)) in RUN_KEYS and parse.key(part) in RUN_KEYS[key].parts:
+            top[key] = _with_part(top.get(key), [part, *filter(None, [rest])], overrides.pop(typed))
+        elif (meant := parse.misspelt(typed, (*TOP_KEYS, *OPTIONS))) in known and not part:
+            errors.add(overrides.pop(typed), f"unknown key. Did you mean {meant!r}?")
+
+
+def _with_part(whole: Node | None, path: list[str], value: Node) -> Node:
+    """The mapping with the value at this path set."""
+    if not path:
+        return value
+    parts = dict(whole.value) if whole and isinstance(whole.value, dict) else {}
+    name = next((each for each in parts if parse.key(each) == parse.key(path[0])), path[0])
+    return (whole or value).holding(parts | {name: _with_part(parts.get(name), path[1:], value)})

@@ -80,20 +80,20 @@ _LIKELY_FIXES = {
 }
 
 
-def parse_tree(text: str, root: Node, mistakes: ErrorCollector) -> Node:
+def parse_tree(text: str, root: Node, errors: ErrorCollector) -> Node:
     """The tree of a text, whose origin and path are those of `root`."""
     try:
-        document = _compose(_without_tabs(text, root, mistakes))
+        document = _compose(_without_tabs(text, root, errors))
     except YAMLError as error:
         if "maximum depth" in str(getattr(error, "problem", "")):
             raise too_deep(root) from None
-        mistakes.add(*_explain(error, text, root))
-        mistakes.raise_any()
+        errors.add(*_explain(error, text, root))
+        errors.raise_any()
     except RecursionError:
         raise too_deep(root) from None
     except (ValueError, OverflowError, AssertionError) as error:  # a bad escape or directive
         raise root.error(f"this is not valid YAML: {error}.") from None
-    return _Converter(mistakes).convert(document, root, 0) if document else root.holding(None)
+    return _Converter(errors).convert(document, root, 0) if document else root.holding(None)
 
 
 def _compose(text: str) -> Any:
@@ -103,15 +103,13 @@ def _compose(text: str) -> Any:
         return yaml.compose(text)
 
 
-def _without_tabs(text: str, root: Node, mistakes: ErrorCollector) -> str:
+def _without_tabs(text: str, root: Node, errors: ErrorCollector) -> str:
     """A tab is a space, but for in YAML's indentation, where nobody can tell how wide it is."""
     lines = text.split("\n")
     if not _is_json(text):
         for number, line in enumerate(lines, 1):
             if _TAB_INDENT.match(line):
-                mistakes.add(
-                    _on_line(root, number), "this line is indented with a tab. Use spaces."
-                )
+                errors.add(_on_line(root, number), "this line is indented with a tab. Use spaces.")
     return text.expandtabs(2)
 
 
@@ -146,13 +144,13 @@ def _explain(error: YAMLError, text: str, root: Node) -> tuple[Node, str]:
 
 
 class _Converter:
-    def __init__(self, mistakes: ErrorCollector) -> None:
-        self.mistakes, self.budget = mistakes, Budget()
+    def __init__(self, errors: ErrorCollector) -> None:
+        self.errors, self.budget = errors, Budget()
 
     def convert(self, yaml: Any, node: Node, depth: int) -> Node:
         self.budget.spend(node, depth, len(yaml.value) if isinstance(yaml, ScalarNode) else 0)
         if not _STANDARD_TAG.fullmatch(str(yaml.tag)):
-            self.mistakes.add(node, f"the tag {parse.shown(yaml.tag)} is not allowed. Remove it.")
+            self.errors.add(node, f"the tag {parse.shown(yaml.tag)} is not allowed. Remove it.")
         if isinstance(yaml, MappingNode):
             return node.holding(self._mapping(yaml, node, depth + 1))
         if isinstance(yaml, SequenceNode):
@@ -161,7 +159,7 @@ class _Converter:
 
     def _sequence(self, yaml: Any, node: Node, depth: int) -> list[Node]:
         if _splits_a_number(yaml.value):
-            self.mistakes.add(
+            self.errors.add(
                 node,
                 "a comma inside a number splits it in two here. Write numbers as 0.5 and 1_000, "
                 "and put a space after each comma between them.",
@@ -178,14 +176,14 @@ class _Converter:
         for key, value in _rejoin_numbers(yaml.value):
             child = _on_line(node, key.start_mark.line + 1)
             if not isinstance(key, ScalarNode):
-                self.mistakes.add(child, "a key must be a word, not a list or a mapping.")
+                self.errors.add(child, "a key must be a word, not a list or a mapping.")
             elif str(key.tag).endswith(":merge"):
                 for source in self.convert(value, child, depth).listed():
-                    merged = self.mistakes.entries(source) | merged
+                    merged = self.errors.entries(source) | merged
             else:
                 self.budget.spend(child, depth, len(key.value))
                 child = replace(child, path=node.below(_text(key)))
-                self.mistakes.put(found, _text(key), self.convert(value, child, depth))
+                self.errors.put(found, _text(key), self.convert(value, child, depth))
         return merged | found
 
 
