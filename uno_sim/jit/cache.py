@@ -1,48 +1,62 @@
-"""Entry points: functions of two words that are compiled once and then loaded from a cache."""
+"""Entry points: functions of two words that are compiled once and then loaded from a cache.
 
+Each is one file, named by a hash of all that it is compiled from, in a folder named by a hash of
+the core's source and the toolchain. The cache only ever saves time: a file that is missing or
+damaged is compiled again, and one that cannot be written is done without.
+"""
+
+import gc
 import os
 import sys
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import platformdirs
 
-from uno_sim.jit.hashing import core_hash, hash_of
+from uno_sim.jit.hashing import arrays_reached, core_hash, hash_of
 from uno_sim.jit.intrinsics import interpreted_entries
+from uno_sim.jit.machine_code import RAISED, Entry, MachineCode, load, toolchain
 
-Entry = Callable[[int, int], int]
-RAISED = -1
+__all__ = ["RAISED", "Entry", "cache_folder", "compiler_is_off", "entry_point", "is_compiling"]
 
-# Numba's cache watches only the file of the cached function, and sits beside it. So each entry
-# point gets a file in our own cache folder, named by a hash of all that it is compiled from.
-_STUB = f"""def entry(first, second):
-    try:
-        return body(first, second)
-    except Exception:
-        return {RAISED}
-"""
+# How long to wait for another process that is compiling the same thing. It may have been stopped.
+_LOCK_SECONDS = 120
 
-_loaded: dict[str, Any] = {}
-_announced: set[str] = set()
+_loaded: dict[str, int] = {}
+_kept: list[Any] = []  # the arrays that loaded code knows by their address
+_under_way: set[str] = set()
+_said: set[str] = set()
+_one_thread = threading.RLock()
 
 
 def entry_point(function: Entry, what: str) -> int:
     """The address of the function, compiled, to `call`. It returns RAISED in place of raising.
 
-    `what` names it for the user who has to wait.
+    `what` names it for the user who has to wait. Raises Numba's error if it does not compile.
     """
     if compiler_is_off():
         interpreted_entries[id(function)] = function
         return id(function)
-    name = f"uno_sim_{hash_of(function.__module__, function)}"
-    if name not in _loaded:
-        _loaded[name] = _load(name, function, what)
-    return int(_loaded[name].address)
+    arrays = arrays_reached(function)
+    name = f"uno_sim_{hash_of(function.__module__, function, [each.strides for each in arrays])}"
+    with _one_thread:
+        if name not in _loaded:
+            _under_way.add(name)
+            try:
+                _loaded[name] = _load(name, function, what, _addresses_of(arrays))
+            finally:
+                _under_way.remove(name)
+            _kept.extend(arrays)
+    return _loaded[name]
+
+
+def is_compiling() -> bool:
+    """Whether a thread of this process is loading or compiling code, or waiting for a lock to."""
+    return bool(_under_way)
 
 
 def compiler_is_off() -> bool:
@@ -52,62 +66,90 @@ def compiler_is_off() -> bool:
 @cache
 def cache_folder() -> Path:
     root = os.environ.get("UNO_SIM_CACHE") or platformdirs.user_cache_dir("uno-sim", False)
-    folder = Path(root) / core_hash()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        print(f"Cannot keep compiled code ({error}); set UNO_SIM_CACHE.", file=sys.stderr)
-        return Path(_scratch().name)
-    return folder
+    return Path(root).absolute() / hash_of(core_hash(), toolchain())
 
 
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="uno-sim-", ignore_cleanup_errors=True)
+def _addresses_of(arrays: list[Any]) -> dict[str, int]:
+    """Numba copies a small array into the code, but knows a large one by these two addresses."""
+    return {
+        f"{part}{index}": address
+        for index, array in enumerate(arrays)
+        for part, address in (("array", id(array)), ("data", array.ctypes.data))
+    }
 
 
-def _load(name: str, function: Entry, what: str) -> Any:
-    import numba
+def _load(name: str, function: Entry, what: str, addresses: Mapping[str, int]) -> int:
+    file = cache_folder() / f"{name}.bin"
+    if address := _read(file, addresses):
+        return address
+    _say_once(what, f"Compiling {what}; later runs will not wait for this.")
+    with _one_process(file):
+        if address := _read(file, addresses):
+            return address
+        code = _compile(name, function, addresses)
+        if isinstance(code, int):
+            return code
+        _write(file, code)
+    address = load(code, addresses)
+    assert address, "the linker has checked what it imports"
+    return address
 
-    stub = _stub(name)
 
-    def supply_body() -> None:
+def _compile(name: str, function: Entry, addresses: Mapping[str, int]) -> MachineCode | int:
+    with _collector_off():
+        from uno_sim.jit.backend.pipeline import compile_entry
         from uno_sim.jit.backend.translate import translate
 
-        if what not in _announced:
-            _announced.add(what)
-            print(f"Compiling {what}; later runs will not wait for this.", file=sys.stderr)
-        vars(stub)["body"] = translate(function, name)
-
-    with _on_cache_miss(stub.entry, supply_body):
-        signature = numba.int64(numba.int64, numba.int64)
-        return numba.cfunc(signature, cache=True)(stub.entry)
+        meanings = {address: what for what, address in addresses.items()}
+        return compile_entry(lambda: translate(function, name), name, meanings)
 
 
-def _stub(name: str) -> ModuleType:
-    file = cache_folder() / f"{name}.py"
-    if not file.exists():
-        draft = file.with_suffix(f".{os.getpid()}")
-        draft.write_text(_STUB)
-        # Numba takes a new time stamp for a new source, so racing writers all give the same one.
-        os.utime(draft, (10**9, 10**9))
+def _read(file: Path, addresses: Mapping[str, int]) -> int | None:
+    try:
+        code = MachineCode.from_bytes(file.read_bytes())
+    except OSError:
+        return None
+    return load(code, addresses) if code and code.name == file.stem else None
+
+
+def _write(file: Path, code: MachineCode) -> None:
+    draft = file.with_suffix(f".{os.urandom(4).hex()}")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(code.to_bytes())
         draft.replace(file)
-    stub = sys.modules[name] = ModuleType(name)
-    exec(compile(_STUB, file, "exec"), vars(stub))
-    return stub
+    except OSError as error:
+        advice = "Set UNO_SIM_CACHE to a folder that can be written."
+        _say_once("unwritable", f"Cannot keep compiled code ({error}). {advice}")
+        with suppress(OSError):
+            draft.unlink()
 
 
 @contextmanager
-def _on_cache_miss(function: Entry, action: Callable[[], None]) -> Iterator[None]:
-    from numba.core import event
+def _one_process(file: Path) -> Iterator[None]:
+    """Waits for whoever is making the file. Without a lock, the worst is to compile it twice."""
+    from filelock import FileLock
 
-    class FirstPass(event.Listener):
-        def on_start(self, _: event.Event) -> None:
-            if "body" not in function.__globals__:
-                action()
-
-        def on_end(self, _: event.Event) -> None: ...
-
-    with event.install_listener("numba:run_pass", FirstPass()):
+    with ExitStack() as stack:
+        with suppress(OSError, NotImplementedError):  # running out of time is an OSError
+            file.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(file.with_suffix(".lock"), timeout=_LOCK_SECONDS))
         yield
+
+
+@contextmanager
+def _collector_off() -> Iterator[None]:
+    """Numba makes millions of objects that stay alive, and Python would keep scanning them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _say_once(topic: str, message: str) -> None:
+    if topic not in _said:
+        _said.add(topic)
+        print(message, file=sys.stderr)

@@ -116,6 +116,15 @@ class _Walk:
     is_fixed: Callable[[str], bool] = lambda _: False
     stand_in: Callable[[Any], Any] = lambda value: value
     seen: set[Any] = field(default_factory=set)
+    arrays: list[Any] = field(default_factory=list)
+
+
+def arrays_reached(value: Any) -> list[Any]:
+    """The NumPy arrays that `hash_of` covers, in the same order in every process."""
+    walk = _Walk()
+    for _ in _facts(value, (), walk):
+        pass
+    return walk.arrays
 
 
 def names_mentioned(value: Any) -> set[str]:
@@ -150,6 +159,7 @@ def _facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[Any]:
         for item in value:
             yield from _facts(item, names, walk)
     elif isinstance(value, np.ndarray):
+        walk.arrays.append(value)
         yield value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
     elif isinstance(value, dict):
         yield from _facts(list(value.items()), names, walk)

@@ -1,1 +1,1 @@
-"""Teaches Numba the records, handles and primitives. No other code uses its internals."""
+"""Teaches Numba the structs, handles and intrinsics. No other code uses its internals."""

@@ -1,30 +1,77 @@
-"""Compiles a helper only as far as LLVM's language, to be linked into the entry point that uses it.
+"""Compiles an entry point: with our own linker where Numba allows it, or else as Numba does.
 
-Left alone, Numba optimises every helper and makes machine code of it, and does both again for each
-of its callers in turn.
+`linker` relies on Numba's private parts, so it is first tried on a small function. If that goes
+wrong in any way, the process uses `numba.cfunc`, which gives the same games, but takes longer
+and cannot be cached.
 """
 
+import sys
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
-from numba.core.codegen import JITCodeLibrary
+import numba
 from numba.core.compiler import Compiler
+from numba.extending import register_jitable
 
+from uno_sim.jit.intrinsics import call
+from uno_sim.jit.machine_code import RAISED, Entry, MachineCode, load
 
-class _Unoptimised(JITCodeLibrary):
-    def _optimize_functions(self, _: Any) -> None: ...
-
-    def _optimize_final_module(self) -> None: ...
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()  # takes its copy
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-        super()._finalize_final_module()
+_kept: list[Any] = []  # a cfunc's code lives only as long as it does
 
 
 class HelperCompiler(Compiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _Unoptimised(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
+    """The pipeline for every function that an entry point reaches."""
+
+
+def compile_entry(
+    translated: Callable[[], Entry], name: str, addresses: Mapping[int, str]
+) -> MachineCode | int:
+    """Code that any process can load, or else the address of code for this process alone.
+
+    `addresses` names the objects that a later process can find again, by where they are now.
+    """
+    if linker := _linker():
+        with linker.deferring():
+            return linker.link(translated(), name, addresses)
+    return _with_numba_alone(translated())
+
+
+def _with_numba_alone(body: Entry) -> int:
+    def entry(first: int, second: int) -> int:
+        try:
+            return body(first, second)
+        except Exception:
+            return RAISED
+
+    _kept.append(numba.cfunc("int64(int64, int64)")(entry))
+    return int(_kept[-1].address)
+
+
+@cache
+def _linker() -> Any:
+    """The module, if it works with this Numba."""
+
+    @register_jitable(pipeline_class=HelperCompiler)
+    def checked(number: int) -> int:
+        if number < 0:
+            raise ValueError
+        return number
+
+    try:
+        from uno_sim.jit.backend import linker
+
+        with linker.deferring():
+            code = linker.link(lambda left, right: checked(left) + right, "uno_sim_probe", {})
+        assert isinstance(code, MachineCode)
+        address = load(code, {})
+        if not address or (call(address, 2, 3), call(address, -2, 9)) != (5, RAISED):
+            raise RuntimeError("a trial gave the wrong result")
+    except Exception as error:
+        print(
+            f"Numba {numba.__version__} does not work with uno-sim's linker ({error!r}). "
+            "The games are the same, but every process will compile, and more slowly.",
+            file=sys.stderr,
+        )
+        return None
+    return linker

@@ -1,0 +1,180 @@
+"""Links all that an entry point reaches into one module, and makes machine code of that alone.
+
+Left alone, Numba optimises every function and makes machine code of it, then copies it into each
+caller and does both again. While `deferring`, a function stops as LLVM text with a list of its
+callees. `link` takes each one once, optimises the whole, and emits an object file.
+
+This is the only module that overrides Numba's private methods. `pipeline` tries it before use.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+from uno_sim.jit.backend.pipeline import HelperCompiler
+from uno_sim.jit.machine_code import RAISED, Entry, MachineCode, is_linkable
+
+_WORD = ir.IntType(64)
+# Numba's names for the variables that hold an address in this process: of a function's Python
+# objects, of a recursive function, and of a constant that is too large to copy.
+_ENVIRONMENT, _RECURSION, _CONSTANT = "NumbaEnv", ".numba.unresolved$", "numba.dynamic.globals."
+
+_kept: list[Any] = []  # the owners of what code for this process alone points to
+
+
+class _Deferred(JITCodeLibrary):
+    """One function as LLVM text. If Python can call it, or it uses Python, it is as Numba's own."""
+
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        self.texts: list[str] = []
+        self.is_deferred = True
+
+    def add_ir_module(self, module: Any) -> None:
+        text = cgutils.normalize_ir_text(str(module))
+        self.texts.append(text)
+        is_wrapper = any(name.startswith(("_ZN7cpython", "cfunc.")) for name in module.globals)
+        if is_wrapper or text.count(_ENVIRONMENT) > 1 or _RECURSION in text:
+            self.is_deferred = False
+
+    def finalize(self) -> None:
+        if self.is_deferred:
+            self._finalized = True
+            return
+        for text in self.texts:
+            self.add_llvm_module(llvm.parse_assembly(text))
+        super().finalize()
+
+    @property
+    def codegen(self) -> Any:
+        return _NoEnvironment if self._finalized and self.is_deferred else self._codegen
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0 if self.is_deferred else super().get_pointer_to_function(name)
+
+    def _get_module_for_linking(self) -> Any:
+        """For a caller that Numba links itself, which may be in the user's own program."""
+        self._ensure_finalized()
+        if self.is_deferred and self._shared_module is None:
+            _gather(self, self._final_module)
+        return super()._get_module_for_linking()
+
+
+class _NoEnvironment:
+    """Stands in for the code generator of a function that has no memory yet to set it in."""
+
+    @staticmethod
+    def set_env(name: str, environment: Any) -> None: ...
+
+
+@contextmanager
+def deferring() -> Iterator[None]:
+    """Meanwhile, functions are compiled only as far as LLVM text: Numba's own helpers too."""
+    with global_compiler_lock:
+        context = cpu_target.target_context
+        context.refresh()  # builds Numba's runtime, which must be real
+        codegen = context.codegen()
+        before, codegen._library_class = codegen._library_class, _Deferred
+        try:
+            yield
+        finally:
+            codegen._library_class = before
+
+
+def link(function: Entry, name: str, addresses: Mapping[int, str]) -> MachineCode | int:
+    """As `pipeline.compile_entry`."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    signature = numba.int64(numba.int64, numba.int64)
+    jit = numba.njit(signature, boundscheck=True, pipeline_class=HelperCompiler, **options)
+    jitted = jit(function)
+    (body,) = jitted.overloads.values()
+
+    codegen = cpu_target.target_context.codegen()
+    library = JITCodeLibrary(codegen, name)
+    library.add_ir_module(_c_wrapper(library, body.fndesc, name))
+    _gather(body.library, library._final_module)
+    _hide_all_but(name, library._final_module)
+    library._optimize_final_module()
+    module = library._final_module
+    module.verify()
+    if numba.config.DUMP_ASSEMBLY:
+        print(codegen._tm.emit_assembly(module))
+
+    symbols = [*module.functions, *module.global_variables]
+    imports = [each.name for each in symbols if each.is_declaration]
+    imports = [each for each in imports if not each.startswith("llvm.")]
+    variables = [each for each in module.global_variables if _holds_an_address(each.name)]
+    meanings = [addresses.get(_address_in(each.name), "") for each in variables]
+    if not all(meanings) or not is_linkable(imports):
+        library._finalize_final_module()
+        _kept.append((jitted, library))
+        return int(library.get_pointer_to_function(name))
+    for variable, meaning in zip(variables, meanings, strict=True):
+        variable.name, variable.linkage = f"{name}.{meaning}", "external"
+    return MachineCode(name, imports, meanings, codegen._tm.emit_object(module))
+
+
+def _c_wrapper(library: Any, body: Any, name: str) -> Any:
+    """A C function that calls the body, and returns RAISED if that raises."""
+    convention = cpu_target.target_context.call_conv
+    module = library.create_ir_module(name)
+    callee_type = convention.get_function_type(body.restype, body.argtypes)
+    callee = ir.Function(module, callee_type, body.llvm_func_name)
+    wrapper = ir.Function(module, ir.FunctionType(_WORD, [_WORD, _WORD]), name)
+    builder = ir.IRBuilder(wrapper.append_basic_block())
+    status, result = convention.call_function(
+        builder, callee, body.restype, body.argtypes, wrapper.args
+    )
+    builder.ret(builder.select(status.is_error, _WORD(RAISED), result))
+    return module
+
+
+def _gather(root: Any, module: Any) -> None:
+    """Links in the library and all that it calls, each once, and callers before their callees."""
+    seen, callees_first = set(), []
+
+    def visit(library: Any) -> None:
+        if library not in seen:
+            seen.add(library)
+            for callee in library._linking_libraries if _is_text(library) else ():
+                visit(callee)
+            callees_first.append(library)
+
+    visit(root)
+    # LLVM drops a shared definition that nothing has asked for yet, so those come last.
+    for library in filter(_is_text, reversed(callees_first)):
+        for text in library.texts:
+            module.link_in(llvm.parse_assembly(text))
+    for library in reversed(callees_first):
+        if not _is_text(library):
+            module.link_in(library._get_module_for_linking(), preserve=True)
+
+
+def _is_text(library: Any) -> bool:
+    return isinstance(library, _Deferred) and library.is_deferred
+
+
+def _hide_all_but(name: str, module: Any) -> None:
+    """Lets LLVM drop whatever it has inlined, and keeps two entry points' symbols apart."""
+    for symbol in (*module.functions, *module.global_variables):
+        if not symbol.is_declaration and symbol.name != name:
+            # An address is filled in later, so LLVM must not take its first value for a constant.
+            symbol.linkage = "linkonce_any" if _holds_an_address(symbol.name) else "internal"
+
+
+def _holds_an_address(name: str) -> bool:
+    return _ENVIRONMENT in name or name.startswith((_RECURSION, _CONSTANT))
+
+
+def _address_in(name: str) -> int:
+    """Numba ends a large constant's name with its address. The other kinds give 0."""
+    return int(name.removeprefix(_CONSTANT).split(".")[0], 16) if name.startswith(_CONSTANT) else 0

@@ -1,0 +1,105 @@
+"""An entry point as an object file: its form in the cache, and how it is loaded.
+
+Loading needs llvmlite alone. Numba is imported only for code that calls its runtime, as code that
+makes lists or arrays does.
+"""
+
+import ctypes
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple, Self
+
+Entry = Callable[[int, int], int]
+RAISED = -1
+
+# Numba's settings that change the code it makes.
+_SETTINGS = (
+    *("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX", "DISABLE_INTEL_SVML"),
+    *("OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "BOUNDSCHECK", "DEBUGINFO"),
+)
+_CHECKSUM_SIZE = hashlib.sha256().digest_size
+
+
+class MachineCode(NamedTuple):
+    name: str  # of its one function
+    imports: list[str]  # the symbols that it needs from the process
+    addresses: list[str]  # what it needs the address of, each in a variable `name.what`
+    object_file: bytes
+
+    def to_bytes(self) -> bytes:
+        content = json.dumps(self[:-1]).encode() + b"\n" + self.object_file
+        return hashlib.sha256(content).digest() + content
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self | None:
+        """None if a byte is missing or changed: LLVM would end the process over that."""
+        checksum, content = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
+        if hashlib.sha256(content).digest() != checksum:
+            return None
+        header, _, object_file = content.partition(b"\n")
+        name, imports, addresses = json.loads(header)
+        return cls(name, imports, addresses, object_file)
+
+
+def toolchain() -> list[Any]:
+    """All that decides the machine code, apart from the source."""
+    import llvmlite.binding as llvm
+
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot tell on every system
+        features = ""
+    return [
+        *(sys.implementation.cache_tag, *map(version, ("numba", "llvmlite", "numpy"))),
+        *(llvm.get_process_triple(), llvm.get_host_cpu_name(), features),
+        *(os.environ.get(f"NUMBA_{setting}") for setting in _SETTINGS),
+    ]
+
+
+def load(code: MachineCode, addresses: Mapping[str, int]) -> int | None:
+    """The address of its function, or None if this process lacks something that it needs."""
+    import llvmlite.binding as llvm
+
+    # On Windows, Numba also chooses which of several C libraries does the arithmetic.
+    if sys.platform == "win32" or not is_linkable(code.imports):
+        _start_numba_runtime()
+    if not is_linkable(code.imports) or not addresses.keys() >= set(code.addresses):
+        return None
+    engine = _execution_engine()
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
+    engine.finalize_object()
+    for what in code.addresses:
+        variable = engine.get_global_value_address(f"{code.name}.{what}")
+        ctypes.c_void_p.from_address(variable).value = addresses[what]
+    return int(engine.get_function_address(code.name))
+
+
+def is_linkable(imports: Iterable[str]) -> bool:
+    import llvmlite.binding as llvm
+
+    _execution_engine()  # opens the process's own symbols to LLVM
+    return all(map(llvm.address_of_symbol, imports))
+
+
+@cache
+def _execution_engine() -> Any:
+    import llvmlite.binding as llvm
+
+    if llvm.llvm_version_info < (20,):  # later ones do it themselves, and refuse the call
+        llvm.initialize()
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+
+
+@cache
+def _start_numba_runtime() -> None:
+    import numba
+
+    numba.cfunc("void()")(lambda: None)  # compiling anything makes its symbols known to LLVM
