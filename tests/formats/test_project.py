@@ -103,3 +103,19 @@ def test_a_training_goes_on_from_its_checkpoint(project):
         before.win_rate.tolist()
     )
     assert len(training.curve) > len(before)
+
+
+@pytest.mark.parametrize("name", ["classes"])
+def test_a_class_that_was_edited_since_does_not_go_on(experiment):
+    """The release's hashes of classes cannot be compared, so only their games can show it."""
+    experiment["players"][1].lay = lambda self, view: min(view.playable)
+    with pytest.raises(uno_sim.InputError, match=r"LowFirst.* plays differently"):
+        uno_sim.run(experiment, out="results/classes", **QUIETLY)
+
+
+def test_a_higher_time_limit_starts_the_tournament_again(project):
+    results = uno_sim.run("tournament.yaml", time_limit=60, **QUIETLY)
+    assert results.folder == Path("results/tournament")
+    assert results.disqualified.player.tolist() == ["broken"]
+    assert "slow" in results.ratings.player.tolist()
+    assert len(results.games) == results.summary.games.sum()

@@ -12,7 +12,7 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
-from uno_sim.cards import Cards
+from uno_sim.cards import Card, Cards
 from uno_sim.errors import InputError
 from uno_sim.jit.hashing import hash_of
 from uno_sim.loading.bundle import Bundle
@@ -103,7 +103,7 @@ class _StandIns:
         if isinstance(value, Cards):
             return ["Cards", value.bits]
         if isinstance(value, int) and _is_ours(type(value).__module__):  # a card, or an option
-            return [type(value), int(value)]
+            return ["Card", int(value)] if isinstance(value, Card) else int(value)
         return value
 
     def _strategy(self, strategy: StrategyClass) -> Any:
