@@ -17,7 +17,9 @@ from uno_sim.runner.progress import say
 from uno_sim.runner.run import Run, Until
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.folder import ResultsFolder, find_folder
-from uno_sim.storage.manifest import new_manifest, read_manifest
+from uno_sim.storage.manifest import is_manifest, new_manifest, read_manifest
+from uno_sim.storage.output import OutputFolder
+from uno_sim.storage.reload import read_to_run
 from uno_sim.storage.table_files import read_tables
 
 
@@ -37,6 +39,7 @@ def run(
     If the folder holds part of the same experiment, only what is missing is played.
 
     Args:
+        experiment: the file or the mapping; or a results folder or its manifest, to repeat it.
         out: the folder. By default, the matching or first free of `results/NAME`, `NAME-2`, …
         jobs: how many worker processes. By default, one for each core.
         scheduler: the address or the client of a Dask cluster to play on.
@@ -46,7 +49,7 @@ def run(
         overrides: keys that replace the file's, as `--set` does: `games=1000, stacking="none"`.
     """
     options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
-    return play_experiment(read_experiment(experiment, overrides, tournament=None), options)
+    return play_experiment(read_to_run(experiment, overrides), options)
 
 
 def simulate(
@@ -76,7 +79,9 @@ def load(path: PathLike) -> Results:
     folder = Path(path).expanduser()
     if not folder.exists():
         raise InputError(f"There is no results folder or experiment file at {folder}.")
-    if folder.is_file():
+    if is_manifest(folder):
+        folder = folder.parent
+    elif folder.is_file():
         wanted = new_manifest(read_experiment(folder, tournament=None), {})
         folder = find_folder(wanted, near=folder.parent)
     manifest = read_manifest(folder)
@@ -93,9 +98,13 @@ def play_experiment(
     *,
     save: bool = True,
     until: Until | None = None,
+    within: OutputFolder | None = None,
     **keywords: Any,
 ) -> Results:
-    """What every command that makes tables comes down to. `until` may end the run early."""
+    """What every command that makes tables comes down to. `until` may end the run early.
+
+    `within` is a folder that the caller has claimed, for the results to go into.
+    """
     options = options or RunOptions(**keywords)
     for warning in experiment.warnings:
         say(f"Warning: {warning}")
@@ -106,7 +115,7 @@ def play_experiment(
             tables, store, played = Run(experiment, workers, options.quiet, until).execute()
             return Results(tables, store, None, played)
         check = partial(repeats, experiment, workers)
-        folder = ResultsFolder(experiment, options.folder, options.overwrite, check)
+        folder = ResultsFolder(experiment, options.folder, options.overwrite, check, within)
         with folder.claimed() as path:
             tables, store, played = Run(experiment, workers, options.quiet, until, folder).execute()
             results = Results(tables, store, path, played)

@@ -194,3 +194,11 @@ def test_the_manifest_names_the_commit_of_a_checkout(tmp_path):
     assert commit_of_checkout(tmp_path) == git("rev-parse", "HEAD")
     Path("uno_sim/rules.py").write_text("# edited")
     assert commit_of_checkout(tmp_path) == git("rev-parse", "HEAD") + "-dirty"
+
+
+def test_another_name_goes_on_only_in_a_folder_that_is_given():
+    assert run(None, name="a-2", games=6).folder == Path("results/a-2")
+    assert run(None, name="a", games=12).folder == Path("results/a")
+    chunks = files_in(Path("results/a/chunks"))
+    assert run("results/a", name="b", games=12).manifest["plan"]["name"] == "b"
+    assert files_in(Path("results/a/chunks")) == chunks

@@ -11,10 +11,11 @@ from uno_sim.cli.options import PlayOptions, playing_options
 def command(file: Path, options: PlayOptions) -> None:
     """Play an experiment, print what it found, and write a results folder.
 
-    If the run is stopped, the same command goes on from where it was.
+    If the run is stopped, the same command goes on from where it was. In place of FILE, give a
+    results folder or its manifest.json to repeat that run.
     """
     from uno_sim.api import play_experiment
-    from uno_sim.experiment.config.read import read_experiment
+    from uno_sim.storage.reload import read_to_run
 
-    read = read_experiment(file, options.overrides, tournament=None)
+    read = read_to_run(file, options.overrides)
     click.echo(repr(play_experiment(read, **options.keywords)))

@@ -1,7 +1,7 @@
 """The results folder of a run or a tournament: whether a run may go on from it, and how it does."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from os import PathLike
 from pathlib import Path
 
@@ -25,7 +25,11 @@ Repeats = Callable[[FolderStore, Mapping[str, str]], bool]
 
 
 class ResultsFolder(OutputFolder):
-    """`repeats` is asked only where the hashes cannot tell whether a strategy was edited."""
+    """`repeats` is asked only where the hashes cannot tell whether a strategy was edited.
+
+    A run that ends a search shares the folder that the search holds, `within`. The search answers
+    for that folder, so the results of any other run there are replaced.
+    """
 
     earlier: Manifest | None = None  # of the run that this one goes on from
 
@@ -35,10 +39,11 @@ class ResultsFolder(OutputFolder):
         out: str | PathLike[str] | None,
         overwrite: bool,
         repeats: Repeats,
+        within: OutputFolder | None = None,
     ) -> None:
         super().__init__(entered.name, out, overwrite)
         self._entered, self._wanted = entered, new_manifest(entered, {})
-        self._repeats = repeats
+        self._repeats, self._within = repeats, within
         self._repeated: dict[Path, bool] = {}
 
     def obstacle(self, folder: Path) -> str:
@@ -47,7 +52,8 @@ class ResultsFolder(OutputFolder):
         except InputError:
             ours = _is_ours(folder)
             return "holds results that this version cannot read" if ours else "holds other files"
-        found = differences(old, self._wanted) or self._edited_classes(folder, old)
+        found = differences(old, self._wanted, any_name=bool(self._out or self._within))
+        found = found or self._edited_classes(folder, old)
         return f"holds another experiment ({listed(found)})" if found else ""
 
     def _edited_classes(self, folder: Path, old: Manifest) -> list[str]:
@@ -59,25 +65,19 @@ class ResultsFolder(OutputFolder):
         return [] if self._repeated[folder] else [f"{' or '.join(sorted(names))} plays differently"]
 
     def in_the_way(self, folder: Path) -> Iterable[Path]:
-        paths = (folder / name for name in (manifests.FILE, _REPORT, *_TABLES))
-        return [] if _is_ours(folder) else [path for path in paths if path.exists()]
+        return in_the_way_of_results(folder)
 
     def clear(self, folder: Path) -> None:
-        """The manifest is marked unfinished first and goes last, in case this is cut short."""
-        if not _is_ours(folder):
-            return
-        with suppress(InputError):
-            write_manifest(folder, read_manifest(folder) | {"complete": False})
-        _remove_derived(folder)
-        inner = [folder / "games", folder / "chunks"]
-        files = [path for each in inner for path in each.glob("*") if _is_chunk_or_draft(path.name)]
-        remove([*files, folder / manifests.FILE], inner)
+        clear_results(folder)
 
     @contextmanager
     def claimed(self) -> Iterator[Path]:
-        with super().claimed() as path:
-            self.earlier = read_manifest(path) if (path / manifests.FILE).exists() else None
-            yield path
+        with nullcontext(self._within.path) if self._within else super().claimed() as self.path:
+            if self._within and self.obstacle(self.path):
+                self.clear(self.path)
+            found = (self.path / manifests.FILE).exists()
+            self.earlier = read_manifest(self.path) if found else None
+            yield self.path
 
     def disqualified(self) -> dict[str, str]:
         """The entrants that the earlier run left out and this one does too, with the reasons."""
@@ -118,6 +118,24 @@ def find_folder(manifest: Manifest, near: Path) -> Path:
             others.append(f" {folder} holds another experiment ({listed(found)}).")
     hint = f"{others[0]} Give a folder's own path to open it." if others else " Run it first."
     raise InputError(f"No folder in {RESULTS} holds this experiment as it is now.{hint}")
+
+
+def in_the_way_of_results(folder: Path) -> list[Path]:
+    """Somebody's own files, which have the names of a run's."""
+    paths = (folder / name for name in (manifests.FILE, _REPORT, *_TABLES))
+    return [] if _is_ours(folder) else [path for path in paths if path.exists()]
+
+
+def clear_results(folder: Path) -> None:
+    """The manifest is marked unfinished first and goes last, in case this is cut short."""
+    if not _is_ours(folder):
+        return
+    with suppress(InputError):
+        write_manifest(folder, read_manifest(folder) | {"complete": False})
+    _remove_derived(folder)
+    inner = [folder / "games", folder / "chunks"]
+    files = [path for each in inner for path in each.glob("*") if _is_chunk_or_draft(path.name)]
+    remove([*files, folder / manifests.FILE], inner)
 
 
 def _remove_derived(folder: Path) -> None:

@@ -14,26 +14,30 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from uno_sim.experiment.config.schema import COUNTS, RUN_KEYS
+from uno_sim.experiment.model import COUNTS, RUN_KEYS, default_of
 from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.loading.objects import REFERENCE
 from uno_sim.rules import PRESETS, Rules, Traits
 from uno_sim.storage.manifest import Manifest, as_json, entries_in, is_entry
-
-# Top-level keys that change neither a game nor what is stored of it.
-PRESENTATION = {"description", "time_limit", "headline"}
 
 _FACTORS = ("across", "vary")
 _DIFFERENCES_SHOWN = 5
 _INSTANCE_HASH = re.compile(r"-[0-9a-f]{8}$")  # ends the reference to an instance from Python
 
 
-def differences(old: Manifest, new: Manifest, *, any_count: bool = False) -> list[str]:
-    """Why `new` cannot go on from `old`. There is no reason if they are the same experiment."""
+def differences(
+    old: Manifest, new: Manifest, *, any_count: bool = False, any_name: bool = False
+) -> list[str]:
+    """Why `new` cannot go on from `old`. There is no reason if they are the same experiment.
+
+    The name changes no game, but without `any_name` it counts: results/a-2 may belong to a-2.yaml.
+    """
     # An entrant that took too long to load left neither a hash nor its parameters.
     let_in = _timed_out(old, new) - old["hashes"].keys()
     comparison = _Comparison(new.get("files", {}), let_in, not _class_hashes_compare(old, new))
     found = list(comparison.changes("", _filled(old), _filled(new)))
+    if not any_name and (was := old["plan"].get("name")) != (name := new["plan"]["name"]):
+        found.append(f"name was {_brief(was)} and is now {_brief(name)}")
     if not any_count and (count := new["plan"]["count"]) < (before := old["plan"].get("count", 0)):
         found.append(f"the count was {before:,} and is now smaller, {count:,}")
     found += source_changes(old, new)
@@ -62,7 +66,9 @@ def unverifiable(old: Manifest, new: Manifest) -> set[str]:
     if _class_hashes_compare(old, new):
         return set()
     names = {
-        key.rpartition(".")[0] for key, value in _levels(old["experiment"]) if _has_class(value)
+        key.rpartition(".")[0]
+        for key, value in factor_values(old["experiment"])
+        if _has_class(value)
     }
     names |= {entry["name"] for entry in entries_in(old["experiment"]) if _has_class(entry)}
     return {name for name in names if old["hashes"].get(name) != new["hashes"].get(name)}
@@ -96,7 +102,7 @@ def _has_class(value: Any) -> bool:
     return f'"{REFERENCE}' in json.dumps(value)
 
 
-def _levels(experiment: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def factor_values(experiment: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Each key that a factor sets, with each value that it gives it."""
     for section in _FACTORS:
         for name, levels in experiment.get(section, {}).items():
@@ -109,21 +115,23 @@ def _levels(experiment: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 def _filled(manifest: Manifest) -> dict[str, Any]:
     """Its experiment, with today's keys that it lacks at the values that it was played with."""
     experiment = as_json(manifest["experiment"])
-    varied = {key.partition(".")[0] for key, _ in _levels(experiment)}
+    varied = {key.partition(".")[0] for key, _ in factor_values(experiment)}
     traits = as_json(vars(Traits()))
     for entry in entries_in(experiment):
         # A player without a trait that is varied follows the factor.
         entry |= {k: v for k, v in traits.items() if k not in entry and k not in varied}
-    defaults = as_json({key: default for key, (_, default) in RUN_KEYS.items()})
+    keys = {name: key for name, key in RUN_KEYS.items() if key.changes_games and not key.optional}
+    defaults = as_json({name: key.as_typed(default_of(name)) for name, key in keys.items()})
     filled = defaults | traits | experiment
     filled["rules"] = _implied_rules(experiment) | experiment.get("rules", {})
     filled["what is counted"] = "matches" if manifest["plan"].get("matches") else "games"
-    return {key: value for key, value in filled.items() if key not in {*COUNTS, *PRESENTATION}}
+    left_out = {*COUNTS, *(name for name, key in RUN_KEYS.items() if not key.changes_games)}
+    return {key: value for key, value in filled.items() if key not in left_out}
 
 
 def _implied_rules(experiment: Mapping[str, Any]) -> dict[str, Any]:
     """An option that it does not name is newer than it, or follows a preset that is varied."""
-    names = [value for key, value in _levels(experiment) if key == "preset"]
+    names = [value for key, value in factor_values(experiment) if key == "preset"]
     if not names:
         return as_json(vars(Rules()))
     names.append(experiment["rules"].get("preset", "baratov"))  # for a label that sets none

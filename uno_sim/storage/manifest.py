@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -42,6 +44,7 @@ _PLAN = (
     "across",
     "vary",
 )
+_START = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"complete":')
 _LARGEST_FILE = 200_000_000
 
 
@@ -76,8 +79,16 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     write_whole(folder / FILE, text.encode(errors="backslashreplace"), durably=True)
 
 
-def read_manifest(folder: Path) -> Manifest:
-    path = folder / FILE
+def is_manifest(file: Path) -> bool:
+    """By its content, as an experiment file may have the same name and a copy another."""
+    with suppress(OSError), file.open("rb") as content:
+        return bool(_START.match(content.read(200)))
+    return False
+
+
+def read_manifest(place: Path) -> Manifest:
+    """From a results folder, or from the file itself. Raises `InputError` if there is none."""
+    folder, path = (place.parent, place) if is_manifest(place) else (place, place / FILE)
     if not path.is_file():
         raise InputError(f"{folder} is not a results folder: it has no {FILE}.")
     try:

@@ -15,17 +15,59 @@ from typing import Any
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, disqualify
-from uno_sim.storage.identity import source_changes
-from uno_sim.storage.manifest import Manifest, new_manifest
+from uno_sim.rules import PRESETS, TRAITS
+from uno_sim.storage.identity import factor_values, source_changes
+from uno_sim.storage.manifest import (
+    Manifest,
+    as_json,
+    entries_in,
+    is_manifest,
+    new_manifest,
+    read_manifest,
+)
 from uno_sim.strategy_api.parameters import FILE
 
 _ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?[/\\]")  # on any system
 _LEVELS_UP = 3  # how far above a results folder its project is looked for
 
 
+def read_to_run(source: Any, overrides: Mapping[str, Any]) -> Experiment:
+    """An experiment or a tournament from a file or a mapping, or from the run that it repeats.
+
+    That run is given as its results folder or its manifest.
+    """
+    place = Path(os.path.expanduser(source)) if isinstance(source, str | os.PathLike) else None  # noqa: PTH111
+    if not place or not (os.path.isdir(place) or is_manifest(place)):  # noqa: PTH112
+        return read_experiment(source, overrides, tournament=None)
+    manifest = read_manifest(place)
+    as_typed = manifest | {"experiment": _as_typed(manifest)}
+    experiment = _reread(as_typed, place if place.is_dir() else place.parent, overrides)
+    changes = source_changes(manifest, new_manifest(experiment, {}))
+    warnings = [f"Since that run, {each}, so the games may differ." for each in changes]
+    return replace(experiment, warnings=(*experiment.warnings, *warnings))
+
+
+def _as_typed(manifest: Manifest) -> dict[str, Any]:
+    """Without the values that a preset or a trait for everyone filled in.
+
+    They would win over an override such as `preset=official`, which would then change nothing.
+    """
+    experiment = as_json(manifest["experiment"])
+    varied = {key.partition(".")[0] for key, _ in factor_values(experiment)}
+    rules = experiment.get("rules", {})
+    if "preset" not in varied and rules.get("preset") in PRESETS:
+        preset = as_json(vars(PRESETS[rules["preset"]]))
+        experiment["rules"] = {k: v for k, v in rules.items() if k not in preset or v != preset[k]}
+    for entry in entries_in(experiment):
+        for trait in (TRAITS.keys() & entry.keys()) - varied:
+            if entry[trait] == experiment.get(trait):
+                del entry[trait]
+    return experiment
+
+
 def reload(manifest: Manifest, folder: Path | None) -> Experiment:
     """The experiment as it was played, without those who were disqualified. It runs their code."""
-    entered = reread(manifest, folder)
+    entered = _reread(manifest, folder)
     playing = disqualify(entered, manifest["disqualified"])
     if lost := [name for name in playing.unloadable if name not in manifest["disqualified"]]:
         raise InputError(f"{lost[0]} no longer loads: {playing.unloadable[lost[0]]}")
@@ -33,7 +75,7 @@ def reload(manifest: Manifest, folder: Path | None) -> Experiment:
     return replace(playing, settings=tuple(replace(s, seats=old["seats"]) for s, old in pairs))
 
 
-def reread(
+def _reread(
     manifest: Manifest, folder: Path | None, overrides: Mapping[str, Any] | None = None
 ) -> Experiment:
     """The experiment as it was entered: with the stored strategies, or failing that edited ones."""
