@@ -12,7 +12,7 @@ import uno_sim
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.storage.identity import differences, still_disqualified
-from uno_sim.storage.manifest import as_json, entries_in, new_manifest
+from uno_sim.storage.manifest import as_json, entries_in, new_manifest, write_manifest
 from uno_sim.storage.versions import commit_of_checkout
 
 
@@ -202,3 +202,17 @@ def test_another_name_goes_on_only_in_a_folder_that_is_given():
     chunks = files_in(Path("results/a/chunks"))
     assert run("results/a", name="b", games=12).manifest["plan"]["name"] == "b"
     assert files_in(Path("results/a/chunks")) == chunks
+
+
+def test_a_disqualified_class_whose_hash_says_nothing_is_not_kept_out_for_good():
+    class Mended(uno_sim.Strategy):
+        def score(self, view, card):
+            return card.points
+
+    keys = {"entrants": ["random", "high_first", Mended], "on_error": "disqualify"}
+    experiment = read_experiment(keys, tournament=True)
+    old = new_manifest(experiment, {"Mended": "It raised."}) | {"format": 1}
+    old["hashes"]["Mended"] = ["as format 1 hashed it"]
+    write_manifest(Path("out"), old)
+    with pytest.raises(InputError, match="Mended was disqualified, and may have been edited"):
+        run("out", keys)

@@ -69,3 +69,8 @@ def test_an_edited_strategy_gets_a_warning():
 def test_another_folder_is_refused():
     with pytest.raises(uno_sim.InputError, match="is not a results folder"):
         uno_sim.run(".")
+
+
+def test_a_comparison_is_repeated_as_far_as_it_went():
+    found = uno_sim.compare("random", "high_first", margin=0.2, out="out", jobs=1, report=False)
+    assert read_to_run("out", {}).count == found.games < 100_000

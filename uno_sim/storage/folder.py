@@ -59,6 +59,8 @@ class ResultsFolder(OutputFolder):
     def _edited_classes(self, folder: Path, old: Manifest) -> list[str]:
         if not (names := unverifiable(old, self._wanted)):
             return []
+        if left_out := sorted(names & old["disqualified"].keys()):  # no stored game can tell
+            return [f"{name} was disqualified, and may have been edited since" for name in left_out]
         if folder not in self._repeated:
             store = FolderStore(folder, old["key"])
             self._repeated[folder] = self._repeats(store, old["disqualified"])

@@ -15,6 +15,7 @@ from typing import Any
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, disqualify
+from uno_sim.experiment.seating import block_size
 from uno_sim.rules import PRESETS, TRAITS
 from uno_sim.storage.identity import factor_values, source_changes
 from uno_sim.storage.manifest import (
@@ -23,6 +24,7 @@ from uno_sim.storage.manifest import (
     entries_in,
     is_manifest,
     new_manifest,
+    outline,
     read_manifest,
 )
 from uno_sim.strategy_api.parameters import FILE
@@ -62,7 +64,16 @@ def _as_typed(manifest: Manifest) -> dict[str, Any]:
         for trait in (TRAITS.keys() & entry.keys()) - varied:
             if entry[trait] == experiment.get(trait):
                 del entry[trait]
-    return experiment
+    return experiment | _count_played(manifest)
+
+
+def _count_played(manifest: Manifest) -> dict[str, int]:
+    """`compare` stops short of its count once it has its verdict, which a run would not."""
+    played = outline(manifest)
+    if not manifest["complete"] or "precision" in played.resolved or len(played.settings) > 1:
+        return {}
+    count = manifest["blocks"][0] * block_size(played, played.settings[0])
+    return {"matches" if played.matches else "games": min(count, played.count)}
 
 
 def reload(manifest: Manifest, folder: Path | None) -> Experiment:
