@@ -157,8 +157,8 @@ def test_the_command_learns_every_variant_of_a_file(tmp_path):
     ("arguments", "reason"),
     [
         (["random"], "Name an opponent with --against"),
-        (["--against", "randum"], "Did you mean 'random'"),
-        (["--start", "heuristic"], "start must be `learned` or a policy file"),
+        (["--against", "randum"], "--against: there is no strategy 'randum'. Did you mean"),
+        (["--start", "heuristic"], "--start: this takes `learned` or a policy file"),
         (["--seats", "11"], "2 to 10"),
         (["--games", "0"], "games"),
         (["--jobs", "0"], "jobs"),

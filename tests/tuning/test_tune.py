@@ -116,7 +116,7 @@ def test_an_interrupted_search_says_how_far_it_got(monkeypatch):
         ("counter", {}, "no parameter to tune"),
         (Dawdler, {"search": "dawdel"}, "Did you mean 'dawdle'"),
         (Dawdler, {"search": "label"}, "no number or flag called"),
-        (Dawdler, {"search": {"dawdle": (0, 2)}}, "The range of dawdle"),
+        (Dawdler, {"search": {"dawdle": (0, 2)}}, "the range of dawdle"),
         (Dawdler, {"search": {"dawdle": "0.5"}}, "takes LOW:HIGH"),
         (Dawdler, {"search": {"dawdle": (1, 0)}}, "no room"),
         (Dawdler, {"generations": 0}, "generations"),

@@ -10,7 +10,7 @@ from typing import Any
 from warnings import catch_warnings
 
 from uno_sim.api import load, run
-from uno_sim.checking.examination import TIME_LIMIT, Examination, Flaw
+from uno_sim.checking.conformance import TIME_LIMIT, CheckFailure, ConformanceTest
 from uno_sim.errors import StrategyError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import specs_of
@@ -62,13 +62,13 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
     try:
         with redirect_stdout(sys.stderr):  # what it prints is no result
             preflight(read)
-            findings = Examination(spec).findings(games and read.count, read.seed)
+            findings = ConformanceTest(spec).findings(games and read.count, read.seed)
     except StrategyError as error:
         return Checked(spec.name, failure=str(error))
-    except Flaw as flaw:
-        if debug and flaw.in_a_game:
-            _debug(flaw.case)
-        return Checked(spec.name, failure=_explained(flaw, debug))
+    except CheckFailure as failure:
+        if debug and failure.in_a_game:
+            _debug(failure.case)
+        return Checked(spec.name, failure=_explained(failure, debug))
     return Checked(spec.name, tuple(findings))
 
 
@@ -95,12 +95,12 @@ def _check_experiment(subject: Any) -> Checked:
     return Checked(name, findings)
 
 
-def _explained(flaw: Flaw, debugged: bool) -> str:
-    lines = [flaw.text]
-    if flaw.in_a_game:
-        rules = json.dumps(flaw.case.get("rules", {"preset": "baratov"})).replace('"', "")
-        lines.append(f"  {flaw.case['seats']} seats, rules: {rules}")
-    if flaw.in_a_game and not debugged:
+def _explained(failure: CheckFailure, debugged: bool) -> str:
+    lines = [failure.text]
+    if failure.in_a_game:
+        rules = json.dumps(failure.case.get("rules", {"preset": "baratov"})).replace('"', "")
+        lines.append(f"  {failure.case['seats']} seats, rules: {rules}")
+    if failure.in_a_game and not debugged:
         lines.append("To replay that game in a debugger, add --debug (from Python, debug=True).")
     return "\n".join(lines)
 

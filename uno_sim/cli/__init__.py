@@ -9,6 +9,7 @@ import importlib
 import io
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -52,7 +53,24 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         with _plain_endings():
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                command = self.get_command(ctx, ctx.invoked_subcommand or "")
+                raise InputError(_with_flags(str(error), command)) from None
+
+
+def _with_flags(message: str, command: click.Command | None) -> str:
+    """An error names a Python argument at the start of a line or in backticks; this, its flag."""
+    from uno_sim.cli.options import KEY_FLAGS
+
+    options = (each for each in command.params if isinstance(each, click.Option)) if command else ()
+    for option in options:
+        name, flag = option.name, option.opts[0]
+        message = re.sub(rf"(?m)^{name}(?=: | must | takes )", flag, message)
+        if name not in KEY_FLAGS:  # in backticks, those are a file's keys
+            message = message.replace(f"`{name}`", flag)
+    return re.sub(r"(?m)^(players|entrants): ", "", message)  # they were given as arguments
 
 
 @contextmanager

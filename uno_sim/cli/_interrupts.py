@@ -1,4 +1,4 @@
-"""Makes Ctrl-C prompt even where Python cannot hear it, as while the compiler works."""
+"""Makes Ctrl-C prompt even where Python runs no signal handler, as while the compiler works."""
 
 import os
 import signal
@@ -19,22 +19,22 @@ def ending_promptly(advice: str) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    ear, mouth = socket.socketpair()  # Windows wakes only a socket
-    mouth.setblocking(False)
+    receiver, sender = socket.socketpair()  # Windows wakes only a socket
+    sender.setblocking(False)
     over = threading.Event()
-    before = signal.set_wakeup_fd(mouth.fileno())
-    threading.Thread(target=_listen, args=(ear, over, advice), daemon=True).start()
+    before = signal.set_wakeup_fd(sender.fileno())
+    threading.Thread(target=_listen, args=(receiver, over, advice), daemon=True).start()
     try:
         yield
     finally:
         over.set()
         signal.set_wakeup_fd(before)
-        mouth.close()
+        sender.close()
 
 
-def _listen(ear: socket.socket, over: threading.Event, advice: str) -> None:
-    with ear:
-        while signals := ear.recv(64):
+def _listen(receiver: socket.socket, over: threading.Event, advice: str) -> None:
+    with receiver:
+        while signals := receiver.recv(64):
             if signal.SIGINT in signals and not over.wait(_GRACE_SECONDS):
                 print(f"\nInterrupted. {advice}", file=sys.stderr, flush=True)
                 os._exit(INTERRUPTED)

@@ -21,7 +21,12 @@ from uno_sim.parse import shown, word
 )
 @click.option("--colour", "--color", metavar="COLOUR", help="The colour named for a wild on top.")
 @click.option("--owed", type=Count(low=0), help="The cards in the draw or stack that you face.")
-@click.option("--colour-before", metavar="COLOUR", help="The colour that a wild was laid on.")
+@click.option(
+    "--colour-before",
+    "--color-before",
+    metavar="COLOUR",
+    help="The colour that a wild was laid on.",
+)
 @click.option("--drawn", metavar="CARD", help="The card of your hand that you have just drawn.")
 @click.option("--laid-by", metavar="SEAT", help="Who laid the top card, where you may jump in.")
 @click.option(
@@ -52,7 +57,9 @@ from uno_sim.parse import shown, word
     help="Who plays the games out: a name or a file. Repeat it for each seat, from yours.",
 )
 @click.option("--games", type=Count(), default=100_000, show_default=True, help="For each move.")
-@click.option("--seed", type=Count(low=0), default=0, help="The seed that all luck follows from.")
+@click.option(
+    "--seed", type=Count(low=0), default=0, help="The seed that all randomness follows from."
+)
 def command(
     hand: str,
     others: str,

@@ -1,6 +1,7 @@
 import click
 
-from uno_sim.cli.options import PlayOptions, playing_options
+from uno_sim.cli.options import playing_options
+from uno_sim.runner.options import RunOptions
 
 
 @click.command()
@@ -14,16 +15,15 @@ from uno_sim.cli.options import PlayOptions, playing_options
     help="Win rates closer than this count as equal.",
 )
 @playing_options
-def command(first: str, second: str, margin: str, options: PlayOptions) -> None:
+def command(
+    first: str, second: str, margin: str, options: RunOptions, overrides: dict[str, str]
+) -> None:
     """Play two strategies until it is known which is stronger.
 
     It also stops once they are known to be within the margin, or undecided at --games, which is a
     million by default. It writes a results folder only if you give --out.
     """
-    from uno_sim.runner.options import RunOptions
     from uno_sim.tournaments.comparison import read_pair, settle
 
-    found = settle(
-        read_pair(first, second, {}, options.overrides), margin, RunOptions(**options.keywords)
-    )
+    found = settle(read_pair(first, second, {}, overrides), margin, options)
     click.echo(repr(found))

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +10,9 @@ import click
 from uno_sim import parse
 from uno_sim.cli._interrupts import ending_promptly
 from uno_sim.errors import InputError
+from uno_sim.runner.options import RunOptions
 
-_KEY_FLAGS = ("games", "matches", "seed", "seats")
-
-
-@dataclass(frozen=True)
-class PlayOptions:
-    out: Path | None
-    overrides: dict[str, str]  # `--set` and the flags that stand for a key, as they were typed
-    jobs: int | None
-    scheduler: str | None
-    overwrite: bool
-    report: bool
-    quiet: bool
-
-    @property
-    def keywords(self) -> dict[str, Any]:
-        """All but the overrides, as the functions that play take them."""
-        return {name: value for name, value in vars(self).items() if name != "overrides"}
+KEY_FLAGS = ("games", "matches", "seed", "seats")
 
 
 class Count(click.ParamType):
@@ -50,7 +34,7 @@ _FLAGS = (
     click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to write."),
     click.option("--games", metavar="N", help="Games to play, or matches where the file has them."),
     click.option("--matches", metavar="N", help="Play this many whole matches, not lone games."),
-    click.option("--seed", metavar="N", help="The seed that all luck follows from."),
+    click.option("--seed", metavar="N", help="The seed that all randomness follows from."),
     click.option("--seats", metavar="N", help="Seats at the table, 2 to 10."),
     click.option(
         "--set",
@@ -68,19 +52,19 @@ _FLAGS = (
 
 
 def playing_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the flags to a command, which receives them as `options: PlayOptions`."""
+    """Adds the flags to a command, which receives `options` and the `overrides` of keys."""
 
     @functools.wraps(command)
     def gathered(*arguments: Any, **given: Any) -> Any:
-        typed = {key: value for key in _KEY_FLAGS if (value := given.pop(key)) is not None}
-        options = PlayOptions(
-            overrides=read_assignments(given.pop("assignments"), typed),
+        typed = {key: value for key in KEY_FLAGS if (value := given.pop(key)) is not None}
+        overrides = read_assignments(given.pop("assignments"), typed)
+        options = RunOptions(
             report=not given.pop("no_report"),
             **{key: given.pop(key) for key in ("out", "jobs", "scheduler", "overwrite", "quiet")},
         )
         again = "the same command without --overwrite" if options.overwrite else "the same command"
         with ending_promptly(f"If any games were saved, {again} goes on from them."):
-            return command(*arguments, options=options, **given)
+            return command(*arguments, options=options, overrides=overrides, **given)
 
     return functools.reduce(lambda inner, flag: flag(inner), reversed(_FLAGS), gathered)
 
@@ -100,6 +84,11 @@ def read_assignments(
             raise InputError(f"{parse.shown(key)} is set twice on the command line. Keep one.")
         found[key] = parse.FlagValue(value)
     return found
+
+
+def from_flag(flag: str, values: Iterable[str]) -> list[str]:
+    """The values of a repeatable flag, marked so that an error in one names the flag."""
+    return [parse.FlagValue(value, flag) for value in values]
 
 
 def warn(message: str) -> None:

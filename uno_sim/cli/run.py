@@ -2,13 +2,14 @@ from pathlib import Path
 
 import click
 
-from uno_sim.cli.options import PlayOptions, playing_options
+from uno_sim.cli.options import playing_options
+from uno_sim.runner.options import RunOptions
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @playing_options
-def command(file: Path, options: PlayOptions) -> None:
+def command(file: Path, options: RunOptions, overrides: dict[str, str]) -> None:
     """Play an experiment, print what it found, and write a results folder.
 
     If the run is stopped, the same command goes on from where it was. In place of FILE, give a
@@ -17,5 +18,5 @@ def command(file: Path, options: PlayOptions) -> None:
     from uno_sim.api import play_experiment
     from uno_sim.storage.reload import read_to_run
 
-    read = read_to_run(file, options.overrides)
-    click.echo(repr(play_experiment(read, **options.keywords)))
+    read = read_to_run(file, overrides)
+    click.echo(repr(play_experiment(read, options)))

@@ -1,13 +1,14 @@
 import click
 
-from uno_sim.cli.options import PlayOptions, playing_options
+from uno_sim.cli.options import playing_options
 from uno_sim.errors import InputError
+from uno_sim.runner.options import RunOptions
 
 
 @click.command()
 @click.argument("entrants", metavar="STRATEGY... | FILE", nargs=-1, required=True)
 @playing_options
-def command(entrants: tuple[str, ...], options: PlayOptions) -> None:
+def command(entrants: tuple[str, ...], options: RunOptions, overrides: dict[str, str]) -> None:
     """Rate strategies against each other, and write a results folder.
 
     Give a tournament file, or strategies: names, files, folders or globs. To rate the rest when
@@ -19,10 +20,10 @@ def command(entrants: tuple[str, ...], options: PlayOptions) -> None:
     from uno_sim.tournaments.tournament import read_entrants
 
     if not any(map(is_experiment_file, entrants)):
-        read = read_entrants(list(entrants), {}, options.overrides)
+        read = read_entrants(list(entrants), {}, overrides)
     elif len(entrants) == 1:
-        read = read_experiment(entrants[0], options.overrides, tournament=True)
+        read = read_experiment(entrants[0], overrides, tournament=True)
     else:
         raise InputError("Give one tournament file, or strategies. A file lists its own entrants.")
-    results = play_experiment(read, **options.keywords)
+    results = play_experiment(read, options)
     click.echo(repr(results))

@@ -1,6 +1,7 @@
 import click
 
-from uno_sim.cli.options import PlayOptions, playing_options
+from uno_sim.cli.options import from_flag, playing_options
+from uno_sim.runner.options import RunOptions
 
 
 @click.command()
@@ -19,7 +20,8 @@ def command(
     against: tuple[str, ...],
     self_play: bool,
     start: str | None,
-    options: PlayOptions,
+    options: RunOptions,
+    overrides: dict[str, str],
 ) -> None:
     """Learn a policy for given rules.
 
@@ -29,6 +31,6 @@ def command(
     """
     from uno_sim.training.train import read_tables, train_at
 
-    tables = read_tables(file, against, {}, options.overrides)
+    tables = read_tables(file, from_flag("--against", against), {}, overrides)
     alone = not (file or against)
-    click.echo(repr(train_at(tables, self_play or alone, start, **options.keywords)))
+    click.echo(repr(train_at(tables, self_play or alone, start, options)))

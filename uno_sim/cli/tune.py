@@ -1,6 +1,7 @@
 import click
 
-from uno_sim.cli.options import PlayOptions, playing_options
+from uno_sim.cli.options import from_flag, playing_options
+from uno_sim.runner.options import RunOptions
 
 
 @click.command()
@@ -28,23 +29,24 @@ def command(
     generations: str,
     population: str | None,
     final_games: str | None,
-    options: PlayOptions,
+    options: RunOptions,
+    overrides: dict[str, str],
 ) -> None:
     """Search a strategy's parameters for those that win most.
 
     Give a strategy, or an experiment file to tune its first player. Each candidate plays --games
     games in each setting. The values found are then measured on fresh deals, in a run that is
-    written only if you give --out.
+    written only if you give --out. With --out, the same command goes on after an interruption.
     """
     from uno_sim.tuning.tune import read_task, search_and_measure
 
     ranges = (each.partition("=") for each in search)
     found = search_and_measure(
-        read_task(strategy, against, {}, options.overrides),
+        read_task(strategy, from_flag("--against", against), {}, overrides),
         {name.strip(): span if equals else None for name, equals, span in ranges},
         generations,
         population,
         final_games,
-        **options.keywords,
+        options,
     )
     click.echo(repr(found))

@@ -121,6 +121,13 @@ def default_of(key: str) -> Any:
     return declared.default_factory() if callable(declared.default_factory) else declared.default
 
 
+def derived_seed(seed: int, purpose: int) -> int:
+    """A seed for one part of a search. The user's own is kept for the final figures."""
+    from numpy.random import SeedSequence
+
+    return int(SeedSequence(seed, spawn_key=(purpose,)).generate_state(1, "u8")[0]) >> 1
+
+
 def specs_of(*settings: Setting) -> list[PlayerSpec]:
     return [spec for each in settings for variant in each.variants for spec in variant.players]
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim import __version__
-from uno_sim.api import PathLike
+from uno_sim import __version__, parse
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
 from uno_sim.loading.find import find, is_experiment_file
-from uno_sim.runner.players import preflight
+from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.players import preflight, workers_for
 from uno_sim.runner.progress import progress_bar, say, unit_of
 from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.csv_tables import to_csv
@@ -32,6 +32,7 @@ GAMES, YARDSTICK = 1_000_000, "heuristic"
 _LEARNER = {"strategy": "random", "name": "learner"}  # only its seat and its traits are used
 
 
+@parse.arguments
 def train(
     experiment: PathLike | None = None,
     *,
@@ -61,18 +62,17 @@ def train(
             is for each table, and by default a million.
 
     The other arguments are as for `run`.
+
+    Returns:
+        The policy's file, and its learning curve.
+
+    Raises:
+        InputError: for a wrong argument, rules that a policy can't see, or another's folder.
+        StrategyError: if an opponent fails or hangs.
     """
-    return train_at(
-        read_tables(experiment, against, keys),
-        self_play or not (experiment or against),
-        start,
-        out=out,
-        jobs=jobs,
-        scheduler=scheduler,
-        overwrite=overwrite,
-        report=report,
-        quiet=quiet,
-    )
+    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    tables = read_tables(experiment, against, keys)
+    return train_at(tables, self_play or not (experiment or against), start, options)
 
 
 def read_tables(
@@ -81,7 +81,7 @@ def read_tables(
     given = {key: value for key, value in keys.items() if value is not None}
     if file is not None:
         if not is_experiment_file(file):
-            raise InputError(f"{file} is not an experiment file. Name an opponent with --against.")
+            raise InputError(f"{file} is not an experiment file. Name an opponent with `against`.")
         if against:
             raise InputError(f"{file} lists its own players, so it takes no `against`.")
         return read_experiment(file, {**given, **(overrides or {})})
@@ -98,32 +98,28 @@ def train_at(
     tables: Experiment,
     self_play: bool,
     start: PathLike | None,
-    *,
-    out: PathLike | None,
-    jobs: int | None,
-    scheduler: Any,
-    overwrite: bool,
-    report: bool,
-    quiet: bool,
+    options: RunOptions,
 ) -> Training:
     if any(len(variant.players) < 2 for each in tables.settings for variant in each.variants):
         raise InputError("train needs two players: one whose place it takes, and an opponent.")
-    weights, origin = _read_start(start)
+    if tables.precision:
+        raise InputError("train has no use for `precision`. Give it a number of games.")
+    weights, origin = parse.argument("start", _read_start, start)
     described = {**tables.resolved, "self_play": bool(self_play), "start": origin}
     manifest = new_manifest(replace(tables, resolved=described), {})
     config = TrainConfig(tables, bool(self_play), weights is not None)
     for warning in tables.warnings:
         say(f"Warning: {warning}")
     preflight(tables)
-    output = checkpoints.TrainingFolder(manifest, out, overwrite)
-    with Workers(jobs, scheduler) as workers, output.claimed() as folder:
+    output = checkpoints.TrainingFolder(manifest, options.out, options.overwrite)
+    with workers_for(tables, options, saving=True) as workers, output.claimed() as folder:
         earlier = output.progress()
         progress = earlier or TrainState(new_model(weights, np.random.default_rng(tables.seed)))
         if progress.games:
             done = f"{progress.games:,} of the {config.games:,} {unit_of(tables)}"
             say(f"{folder} already holds a policy trained on {done}.")
-        _learn(config, progress, workers, folder, manifest, quiet)
-        return _finish(config, progress, folder, manifest, report)
+        _learn(config, progress, workers, folder, manifest, options.quiet)
+        return _finish(config, progress, folder, manifest, options.report)
 
 
 def _read_start(start: PathLike | None) -> tuple[Weights | None, str | None]:
@@ -132,7 +128,7 @@ def _read_start(start: PathLike | None) -> tuple[Weights | None, str | None]:
     source = find(start)
     strategy: Any = source.load()
     if not issubclass(strategy, Learned):
-        raise InputError(f"start must be `learned` or a policy file, and {source.name} is neither.")
+        raise InputError(f"this takes `learned` or a policy file, and {source.name} is neither.")
     return strategy.weights(), source.fingerprint
 
 

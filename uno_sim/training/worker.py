@@ -11,9 +11,10 @@ from threadpoolctl import ThreadpoolController
 
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Setting, Variant
+from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
-from uno_sim.simulator.play import play, prepare
-from uno_sim.simulator.schedule import Player, Schedule
+from uno_sim.simulator.play import prepare
+from uno_sim.simulator.schedule import Games, Player, Schedule
 from uno_sim.stats.estimates import estimate_from_blocks
 from uno_sim.strategies._policy.network import Weights
 from uno_sim.training.ppo import ActorCritic, Hyperparameters, learn, playing_weights
@@ -114,7 +115,13 @@ def _trajectories(
         # A seed of 63 random bits, so that none which a person would test with is ever trained on.
         seed, blocks = int(rng.integers(2**63)), np.arange(games)
         schedule = Schedule(seed, blocks, 0 * blocks, places, config.experiment.matches)
-        yield state.collector.record(partial(play, variant.rules, players, schedule))
+        yield state.collector.record(partial(_play, config, variant, players, schedule))
+
+
+def _play(
+    config: TrainConfig, variant: Variant, players: list[Player], schedule: Schedule
+) -> Games:
+    return play_variant(config.experiment, variant, schedule, players=players).games
 
 
 def _places(
@@ -136,7 +143,7 @@ def evaluate(task: EvaluationTask) -> dict[str, float]:
     size = seating.block_size(experiment, setting)
     blocks = max(-(-task.games // size), 2)
     schedule = seating.schedule(experiment, setting, variant, range(blocks))
-    winner = play(variant.rules, state.players(variant), schedule).episode_winner
+    winner = _play(task.config, variant, state.players(variant), schedule).episode_winner
     won = (winner >= 0) & (schedule.seating[np.arange(len(winner)), winner] == 0)
     rate = estimate_from_blocks([(1, won.reshape(blocks, size).sum(axis=1), [size] * blocks)])
     low, high = rate.rate_interval(len(won))

@@ -1,22 +1,34 @@
 """The search: CMA-ES, in which the candidates of a generation play the same deals."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment, specs_of
-from uno_sim.runner.players import preflight, seat_players
+from uno_sim.errors import InputError, StrategyError
+from uno_sim.experiment import seating
+from uno_sim.experiment.model import Experiment, Setting, derived_seed, specs_of
+from uno_sim.report.formatting import plain
+from uno_sim.runner.plan import games_a_episode
+from uno_sim.runner.play import play_variant
+from uno_sim.runner.players import seat_players
 from uno_sim.simulator.play import prepare
+from uno_sim.storage.search import Rounds
+from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.tuning.space import Dimension
-from uno_sim.tuning.trials import Trial, win_rate
 from uno_sim.workers.pool import Workers
 
+_MOST_GAMES_AT_ONCE = 2**16
 _SHARE_AVERAGED = 0.25
+
+
+class Trial(NamedTuple):
+    params: Mapping[str, Any]  # for the first player
+    seed: int
 
 
 class Generation(NamedTuple):
@@ -34,22 +46,29 @@ def optimiser_for(space: Sequence[Dimension], population: int | None, seed: int)
         sigma=1.0,
         bounds=np.array([dimension.bounds for dimension in space]),
         population_size=population,
-        seed=_derived(seed, 0) % 2**32,
+        seed=derived_seed(seed, 0) % 2**32,
     )
 
 
 def evolve(
-    experiment: Experiment, space: Sequence[Dimension], optimiser: Any, workers: Workers
+    experiment: Experiment,
+    space: Sequence[Dimension],
+    optimiser: Any,
+    workers: Workers,
+    rounds: Rounds,
 ) -> Iterator[Generation]:
-    """Endless. Luck keeps the centre of the search trembling, so the latest ones are averaged."""
-    preflight(experiment)
+    """Endless. Noise keeps the centre of the search moving, so the latest centres are averaged."""
     prepare(seat_players(specs_of(*experiment.settings)))
     centres: list[NDArray[np.float64]] = []
+
+    def play(trials: list[Trial]) -> list[float]:
+        return list(workers.map(partial(win_rate, experiment), trials))
+
     while True:
-        seed = _derived(experiment.seed, 1 + len(centres))
+        seed = derived_seed(experiment.seed, 1 + len(centres))
         points = [optimiser.ask() for _ in range(optimiser.population_size)]
         trials = [Trial(_params_at(point, space), seed) for point in points]
-        rates = list(workers.map(partial(win_rate, experiment), trials))
+        rates = rounds.next(trials, partial(play, trials))
         optimiser.tell([(point, -rate) for point, rate in zip(points, rates, strict=True)])
         centres.append(optimiser.mean.copy())
         latest = centres[-math.ceil(_SHARE_AVERAGED * len(centres)) :]
@@ -60,6 +79,31 @@ def _params_at(point: NDArray[np.float64], space: Sequence[Dimension]) -> dict[s
     return {each.name: each.value(steps) for each, steps in zip(space, point, strict=True)}
 
 
-def _derived(seed: int, purpose: int) -> int:
-    """The search never plays with the user's own seed, which is kept for the final figures."""
-    return int(np.random.SeedSequence(seed, spawn_key=(purpose,)).generate_state(1, "u8")[0]) >> 1
+def win_rate(experiment: Experiment, trial: Trial) -> float:
+    """The first player's, averaged over the settings. This is all that a worker does."""
+    seeded, first = replace(experiment, seed=trial.seed), specs_of(*experiment.settings)[0]
+    # `seat_players` would keep every candidate, with all that its `prepare` has read.
+    candidate = first.source.load()(**{**first.params, **trial.params})
+    try:
+        rates = [_win_rate_in(seeded, setting, candidate) for setting in experiment.settings]
+    except StrategyError as error:
+        trying = f"The search was trying {plain(trial.params)}."
+        error.args = (f"{error}\n\n{trying} `uno-sim check --debug` opens such a game in pdb.",)
+        raise
+    return sum(rates) / len(rates)
+
+
+def _win_rate_in(experiment: Experiment, setting: Setting, candidate: BaseStrategy) -> float:
+    (variant,) = setting.variants
+    first, *others = seat_players(variant.players)
+    players = [replace(first, strategy=candidate), *others]
+    blocks, size = seating.block_count(experiment, setting), seating.block_size(experiment, setting)
+    stride = _MOST_GAMES_AT_ONCE // (size * games_a_episode(experiment, setting))
+    wins = 0
+    for start in range(0, blocks, stride):
+        some = range(start, min(start + stride, blocks))
+        schedule = seating.schedule(experiment, setting, variant, some)
+        games = play_variant(experiment, variant, schedule, players=players).games
+        # The candidate is player 0, and has one seat.
+        wins += int(np.count_nonzero(games.episode_winner == schedule.seating.argmin(axis=1)))
+    return wins / (blocks * size)

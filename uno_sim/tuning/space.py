@@ -41,7 +41,7 @@ class Dimension:
 
 
 def dimensions(player: PlayerSpec, search: Search) -> list[Dimension]:
-    declared = player.source.load().parameters()
+    declared = player.source.summary.parameters
     numeric = {name: each for name, each in declared.items() if each.type is not str}
     if not numeric:
         raise InputError(
@@ -50,9 +50,12 @@ def dimensions(player: PlayerSpec, search: Search) -> list[Dimension]:
         )
     spans: dict[str, Any] = {}
     for pattern, span in _patterns(search).items():
-        if not (names := [name for name in numeric if fnmatchcase(name, str(pattern))]):
+        names = [name for name in numeric if fnmatchcase(name, str(pattern))] or [
+            name for name in numeric if fnmatchcase(parse.key(name), parse.key(pattern))
+        ]
+        if not names:
             raise InputError(
-                f"{player.name} has no number or flag called {parse.shown(pattern)}. "
+                f"search: {player.name} has no number or flag called {parse.shown(pattern)}. "
                 f"{parse.suggestion(pattern, numeric)}"
             )
         spans |= dict.fromkeys(names, span)
@@ -80,7 +83,9 @@ def _dimension(name: str, parameter: Parameter, start: float, span: Any) -> Dime
         low, high = _read_span(name, parameter, span)
         start = (low + high) / 2
     if low >= high:
-        raise InputError(f"{name} has no room to be searched: it runs from {low:g} to {high:g}.")
+        raise InputError(
+            f"search: {name} has no room to be searched: it runs from {low:g} to {high:g}."
+        )
     step = (high - low) / 4 if math.isfinite(high - low) else max(abs(start), 1) / 2
     return Dimension(
         name, parameter.type, start, max(step, 1) if parameter.type is int else step, low, high
@@ -90,9 +95,9 @@ def _dimension(name: str, parameter: Parameter, start: float, span: Any) -> Dime
 def _read_span(name: str, parameter: Parameter, span: Any) -> tuple[float, float]:
     ends = span.split(":") if isinstance(span, str) else span
     if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise InputError(f"The range of {name} takes LOW:HIGH, not {parse.shown(span)}.")
+        raise InputError(f"search: the range of {name} takes LOW:HIGH, not {parse.shown(span)}.")
     try:
         low, high = (read_param(parameter, end) for end in ends)
     except InputError as error:
-        raise InputError(f"The range of {name}: {error}") from None
+        raise InputError(f"search: the range of {name}: {error}") from None
     return low, high

@@ -1,31 +1,34 @@
 """`tune`: searches a strategy's parameters for those that win most."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from tqdm.auto import tqdm
 
 from uno_sim import parse
-from uno_sim.api import PathLike, play_experiment
+from uno_sim.api import play_experiment
 from uno_sim.errors import InputError
 from uno_sim.experiment import naming
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, PlayerSpec
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.report.formatting import percent, plain
+from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.players import preflight, workers_for
 from uno_sim.runner.progress import say
+from uno_sim.storage.search import Rounds, SearchFolder
 from uno_sim.tuning.evolution import Generation, evolve, optimiser_for
 from uno_sim.tuning.result import Tuning, before_and_after
-from uno_sim.tuning.space import Search, dimensions
-from uno_sim.workers.pool import Workers
+from uno_sim.tuning.space import Dimension, Search, dimensions
 
 FINAL_GAMES_EACH = 20  # for each one that a candidate plays
 
 
+@parse.arguments
 def tune(
     strategy: Any,
     *,
@@ -55,22 +58,21 @@ def tune(
         final_games: for the final figures; by default 20 times `games`.
         keys: those of an experiment file, such as `seats`, `rules`, `across` and `seed`. `games`
             is for each candidate in each setting.
+        out: a folder for the final run. The search is saved there after each generation, and the
+            same call goes on from it. Without `out`, nothing is written.
 
-    Nothing is written unless `out` is given, which gets the final run. The rest are as for `run`.
+    The other arguments are as for `run`.
+
+    Returns:
+        The values found, the strategy with them set, and what they gain.
+
+    Raises:
+        InputError: for a wrong argument, before any game is played.
+        StrategyError: if a candidate or an opponent fails or hangs.
     """
-    return search_and_measure(
-        read_task(strategy, against, keys),
-        search,
-        generations,
-        population,
-        final_games,
-        out=out,
-        jobs=jobs,
-        scheduler=scheduler,
-        overwrite=overwrite,
-        report=report,
-        quiet=quiet,
-    )
+    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    task = read_task(strategy, against, keys)
+    return search_and_measure(task, search, generations, population, final_games, options)
 
 
 def read_task(
@@ -100,34 +102,73 @@ def search_and_measure(
     generations: Any,
     population: Any,
     final_games: Any,
-    *,
-    out: PathLike | None,
-    **how: Any,
+    options: RunOptions,
 ) -> Tuning:
     player = _player_to_tune(task)
     space = dimensions(player, search)
-    generations = _count("generations", generations, 1)
-    population = None if population is None else _count("population", population, 4)
+    generations = parse.argument("generations", parse.whole, generations, 1)
+    if population is not None:
+        population = parse.argument("population", parse.whole, population, 4)
     final_games = FINAL_GAMES_EACH * task.count if final_games is None else final_games
+    final_games = parse.argument("final_games", parse.whole, final_games, 1)
     optimiser = optimiser_for(space, population, task.seed)
     # All that could refuse the final run is tried before the search, whose work would be lost.
-    own = {each.name: player.params[each.name] for each in space}
-    before_and_after(task, own, _count("final_games", final_games, 1))
-    _check_free(out, how["overwrite"])
+    before_and_after(task, {each.name: player.params[each.name] for each in space}, final_games)
     for warning in task.warnings:
         say(f"Warning: {warning}")
-    with Workers(how["jobs"], how["scheduler"]) as workers:
-        steps = islice(evolve(task, space, optimiser, workers), generations)
-        history = _follow(steps, generations, how["quiet"])
+    preflight(task)
+
+    def run_search(rounds: Rounds) -> tuple[list[Generation], Experiment]:
+        # Another process can be stopped however an opponent hangs.
+        guarded = not all(spec.source.installed for spec in _opponents(task))
+        with workers_for(task, options, saving=guarded or options.out is not None) as workers:
+            steps = islice(evolve(task, space, optimiser, workers, rounds), generations)
+            history = _follow(steps, generations, options.quiet)
+        final = before_and_after(task, history[-1].params, final_games)
+        return history, replace(final, warnings=())
+
+    if options.out is None:
+        history, final = run_search(Rounds())
+        with _saying_on_failure(history[-1].params):
+            results = play_experiment(final, options, save=False)
+    else:
+        described = _described(task, space, optimiser.population_size, generations)
+        folder = SearchFolder(described, options.out, options.overwrite)
+        with folder.claimed() as path:
+            if (rounds := folder.rounds()) and not options.quiet:
+                say(f"{path} already holds {len(rounds):,} of the {generations:,} generations.")
+            history, final = run_search(rounds)
+            folder.begin_final_run(final)
+        with _saying_on_failure(history[-1].params), folder.in_final_run():
+            results = play_experiment(final, replace(options, overwrite=False))
     params = history[-1].params
-    final = replace(before_and_after(task, params, final_games), warnings=())
+    strategy = player.source.load()(**{**player.params, **params})
+    return Tuning(params, strategy, results, _as_table(history))
+
+
+def _opponents(task: Experiment) -> list[PlayerSpec]:
+    return [spec for setting in task.settings for spec in setting.variants[0].players[1:]]
+
+
+def _described(
+    task: Experiment, space: list[Dimension], population: int, generations: int
+) -> Experiment:
+    """The search as a folder knows it. Its count is the generations, so more of them go on."""
+    settings = {
+        "search": {each.name: f"{each.low:g}:{each.high:g} from {each.start:g}" for each in space},
+        "population": population,
+        "the count for each candidate": task.count,
+    }
+    return replace(task, count=generations, resolved={**task.resolved, **settings})
+
+
+@contextmanager
+def _saying_on_failure(params: Mapping[str, Any]) -> Iterator[None]:
     try:
-        results = play_experiment(final, save=out is not None, out=out, **how)
+        yield
     except BaseException:
         say(f"The search found {plain(params)}.")
         raise
-    strategy = player.source.load()(**{**player.params, **params})
-    return Tuning(params, strategy, results, _as_table(history))
 
 
 def _name_of(entry: Any) -> str:
@@ -139,6 +180,8 @@ def _name_of(entry: Any) -> str:
 def _player_to_tune(task: Experiment) -> PlayerSpec:
     if task.vary:
         raise InputError("tune has no use for `vary`. To tune for several rules, use `across`.")
+    if task.precision:
+        raise InputError("tune has no use for `precision`. Set `final_games` instead.")
     line_ups = [setting.variants[0].players for setting in task.settings]
     if any(len(players) < 2 for players in line_ups):
         raise InputError("tune needs two players: the one to tune, and then its opponents.")
@@ -147,22 +190,6 @@ def _player_to_tune(task: Experiment) -> PlayerSpec:
     if any((p.name, p.source.fingerprint, p.params) != same for p, *_ in line_ups):
         raise InputError(f"tune needs the same first player, {first.name}, in every setting.")
     return first
-
-
-def _count(name: str, given: Any, least: int) -> int:
-    try:
-        return parse.whole(given, least)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-
-def _check_free(out: PathLike | None, overwrite: bool) -> None:
-    if out is None or not (folder := Path(out).expanduser()).exists():
-        return
-    if not folder.is_dir():
-        raise InputError(f"{folder} is a file. Results need a folder.")
-    if not overwrite and any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty. Choose another --out, or add --overwrite.")
 
 
 def _follow(steps: Iterator[Generation], total: int, quiet: bool) -> list[Generation]:

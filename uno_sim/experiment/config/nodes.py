@@ -179,6 +179,8 @@ def from_python(root: Node, errors: ErrorCollector) -> Node:
     def grow(node: Node, depth: int) -> Node:
         budget.spend(node, depth)
         value = _ordinary(node.value)
+        if isinstance(value, parse.FlagValue):
+            return replace(node, value=str(value), origin=value.flag)
         if isinstance(value, Mapping):
             found: dict[str, Node] = {}
             for key, each in value.items():

@@ -13,11 +13,9 @@ from uno_sim.experiment import seating
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import PlayerSpec
 from uno_sim.report.formatting import counted, rough
+from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
 from uno_sim.simulator.schedule import Games
-from uno_sim.simulator.simulator import Simulator
-from uno_sim.strategy_api.batch import BatchStrategy
-from uno_sim.workers.timeouts import watched_finish
 
 TIME_LIMIT = 10.0  # seconds for a decision
 _ROUNDS = (2, 8, 30)  # games for each case; a slow strategy gets through only the first
@@ -34,7 +32,7 @@ It plays other games compiled than as plain Python. Compiled, whole numbers wrap
 
 
 @dataclass
-class Flaw(Exception):
+class CheckFailure(Exception):
     """`case` is the experiment in which it showed."""
 
     text: str
@@ -42,18 +40,18 @@ class Flaw(Exception):
     in_a_game: bool = False
 
 
-class Examination:
+class ConformanceTest:
     def __init__(self, spec: PlayerSpec) -> None:
         self._entry = {"strategy": spec.source, "name": spec.name, "params": dict(spec.params)}
         self._spec = spec
-        strategy = spec.source.load()
-        self._in_batches = issubclass(strategy, BatchStrategy)
-        wanted = getattr(strategy, "compiled", False) if spec.compiled is None else spec.compiled
+        summary = spec.source.summary
+        self._in_batches = summary.in_batches
+        wanted = summary.compiled if spec.compiled is None else spec.compiled
         self._compiled = wanted and not self._in_batches
 
     def findings(self, games: int | None, seed: int) -> list[str]:
-        """What it passed. Raises `Flaw` if it does not."""
-        played = [self._try(case) for case in _in_good_time(self._entry, games, seed)]
+        """What it passed. Raises `CheckFailure` if it does not."""
+        played = [self._try(case) for case in _cases_within_time(self._entry, games, seed)]
         found = [
             f"legal: in {counted(sum(played), 'game')} under {len(played)} sets of rules",
             "repeatable: the same games again, at other batch widths",
@@ -66,9 +64,9 @@ class Examination:
         games = self._play(case, compiled=False)
         for width in (width for width in _NARROW if width <= len(games.episode_winner)):
             if not _alike(games, self._play(case, compiled=False, width=width)):
-                raise Flaw(_UNREPEATABLE, case)
+                raise CheckFailure(_UNREPEATABLE, case)
         if self._compiled and not _alike(games, self._play(case, compiled=True)):
-            raise Flaw(_UNLIKE, case)
+            raise CheckFailure(_UNLIKE, case)
         return len(games.winner)
 
     def _speed(self, seed: int) -> str:
@@ -85,7 +83,7 @@ class Examination:
         return f"speed: about {rate} games a second, in four seats on one core ({form})"
 
     def _play(self, case: dict[str, Any], compiled: bool, width: int | None = None) -> Games:
-        experiment = read_experiment(case)
+        experiment = read_experiment(case | {"time_limit": TIME_LIMIT})
         (setting,) = experiment.settings
         (variant,) = setting.variants
         schedule = seating.schedule(experiment, setting, variant, range(experiment.count))
@@ -94,14 +92,14 @@ class Examination:
             for spec in variant.players
         )
         try:
-            return watched_finish(
-                Simulator(variant.rules, players, schedule, width=width), TIME_LIMIT
-            )
+            return play_variant(experiment, variant, schedule, players=players, width=width).games
         except StrategyError as error:
-            raise Flaw(str(error), case, in_a_game=error.block is not None) from None
+            raise CheckFailure(str(error), case, in_a_game=error.block is not None) from None
 
 
-def _in_good_time(entry: dict[str, Any], games: int | None, seed: int) -> Iterator[dict[str, Any]]:
+def _cases_within_time(
+    entry: dict[str, Any], games: int | None, seed: int
+) -> Iterator[dict[str, Any]]:
     first, *more = _ROUNDS if games is None else [-(-games // CASES)]
     end = time.process_time() + _SECONDS
     yield from cases(entry, first, seed)

@@ -1,0 +1,121 @@
+"""The folder of a search, such as `tune` and `design` make: a checkpoint, and then a run.
+
+A search follows from its seed and from what its rounds measured. So the checkpoint holds only those
+measurements: to go on, the search starts again, and is told the stored ones in place of playing.
+When it ends, the same folder becomes the results folder of its final run.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from uno_sim.errors import InputError
+from uno_sim.experiment.model import Experiment
+from uno_sim.storage import manifest as manifests
+from uno_sim.storage.atomic import write_whole
+from uno_sim.storage.folder import ResultsFolder
+from uno_sim.storage.identity import differences, listed
+from uno_sim.storage.manifest import Manifest, as_json, new_manifest, write_manifest
+from uno_sim.storage.output import OutputFolder, remove
+
+CHECKPOINT = "search.checkpoint"
+
+
+class Rounds:
+    """What each round of a search asked, and what it measured. Both are as JSON holds them."""
+
+    def __init__(
+        self, stored: Sequence[Any] = (), save: Callable[[list[Any]], None] = lambda _: None
+    ) -> None:
+        self._stored, self._save, self._done = list(stored), save, 0
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def next(self, question: Any, play: Callable[[], Any]) -> Any:
+        """The next round's measurements: the stored ones if it asked the same, or else `play()`."""
+        question, at = as_json(question), self._done
+        if at == len(self._stored) or self._stored[at][0] != question:
+            self._stored[at:] = [[question, as_json(play())]]
+            self._save(self._stored)
+        self._done += 1
+        return self._stored[at][1]
+
+
+class SearchFolder(OutputFolder):
+    """`described` is the experiment that is searched, with the search's settings in `resolved`.
+
+    `files` are those that the command writes beside the final run.
+    """
+
+    work, saved = "search", "rounds"
+
+    def __init__(
+        self,
+        described: Experiment,
+        out: str | PathLike[str] | None,
+        overwrite: bool,
+        files: Sequence[str] = (),
+    ) -> None:
+        super().__init__(described.name, out, overwrite)
+        self._manifest, self._files = new_manifest(described, {}), files
+        self._results = ResultsFolder(described, out, overwrite, lambda *_: False)
+
+    def obstacle(self, folder: Path) -> str:
+        if not (folder / CHECKPOINT).exists():
+            return "holds a run" if (folder / manifests.FILE).exists() else "holds other files"
+        try:
+            found = differences(_read(folder)[0], self._manifest)
+        except InputError as error:
+            return str(error)
+        return f"holds another search ({listed(found)})" if found else ""
+
+    def in_the_way(self, folder: Path) -> list[Path]:
+        own = () if (folder / CHECKPOINT).exists() else self._files
+        present = (folder / name for name in own if (folder / name).exists())
+        return [*self._results.in_the_way(folder), *present]
+
+    def clear(self, folder: Path) -> None:
+        self._clear_final_run(folder)
+        remove([folder / CHECKPOINT])
+
+    def rounds(self) -> Rounds:
+        """Those played so far, once the folder is claimed. Each new one is saved as it ends."""
+        return Rounds(_read(self.path)[1] if (self.path / CHECKPOINT).exists() else (), self._save)
+
+    def begin_final_run(self, final: Experiment) -> None:
+        """Makes it that run's unfinished folder, which `run` accepts once the claim has ended."""
+        if not (self.path / manifests.FILE).exists():
+            write_manifest(self.path, new_manifest(final, {}, self.path))
+
+    @contextmanager
+    def in_final_run(self) -> Iterator[None]:
+        """The run's own advice after Ctrl-C would not know of the search's `--overwrite`."""
+        with self._explaining_stops():
+            try:
+                yield
+            except KeyboardInterrupt:
+                raise KeyboardInterrupt from None
+
+    def _save(self, rounds: list[Any]) -> None:
+        self._clear_final_run(self.path)  # a longer search may end elsewhere
+        text = json.dumps({"manifest": self._manifest, "rounds": rounds})
+        write_whole(self.path / CHECKPOINT, text.encode(), durably=True)
+
+    def _clear_final_run(self, folder: Path) -> None:
+        if (folder / CHECKPOINT).exists():
+            remove(folder / name for name in self._files)
+        self._results.clear(folder)
+
+
+def _read(folder: Path) -> tuple[Manifest, list[Any]]:
+    try:
+        stored = json.loads((folder / CHECKPOINT).read_bytes())
+        if stored["manifest"]["format"] <= manifests.FORMAT:
+            return stored["manifest"], [[asked, found] for asked, found in stored["rounds"]]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    raise InputError("holds a checkpoint that is damaged, or from a later version")
