@@ -128,3 +128,15 @@ def test_debug_opens_the_debugger_where_it_failed(tmp_path):
     ran = subprocess.run(command, input=typed, capture_output=True, text=True)
     assert "('at', True)" in ran.stdout
     assert ran.returncode == 1
+
+
+def test_each_strategy_of_a_file_is_checked(tmp_path):
+    classes = {"Good": "card.points", "Bad": "1 / 0", "Fine": "0"}
+    source = "from uno_sim import Strategy\n" + "".join(
+        f"class {name}(Strategy):\n    def score(self, view, card): return {score}\n"
+        for name, score in classes.items()
+    )
+    checked = uno_sim.check(write(tmp_path, {"three.py": source}), games=24, debug="false")
+    assert not checked
+    assert {"Good passes.", "Fine passes."} <= set(checked.findings)
+    assert checked.failure.startswith("Bad FAILS.")

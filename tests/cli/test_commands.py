@@ -1,5 +1,6 @@
 """Exit statuses, and what goes to which stream."""
 
+import io
 import subprocess
 import sys
 import warnings
@@ -9,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import uno_sim
+import uno_sim.cli
 from uno_sim.cli import cli
 from uno_sim.rules import OPTIONS, TRAITS
 
@@ -130,3 +132,37 @@ def test_help_and_version_import_nothing_heavy():
     assert "click" in imported
     assert not imported & {"numpy", "numba", "pandas", "matplotlib"}
     assert all(f"\n  {name} " in helped.stdout for name in ("run", "init", "tournament"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [
+        ("compare random heuristic --games many", "--games: "),
+        ("compare random heuristic --seats 11", "--seats: "),
+        ("compare random heuristic --margin wide", "--margin"),
+        ("compare random heuristic --set decks=0", "--set decks: "),
+        ("compare random heuristic --set force_play=true", "--set force_play: unknown key. Here"),
+        ("compare random nobody", "there is no strategy 'nobody'"),
+        ("tune defender --final-games 0", "--final-games: "),
+        ("tune defender --search nothing", "--search: "),
+        ("tune defender --against nobody", "--against: "),
+        ("advise --hand R5,R6 --top W --others 3 --color pink", "--colour"),
+        ("advise --hand R5,R6 --top W4 --others 3 --color red --color-before x", "--colour-before"),
+    ],
+)
+def test_an_error_names_the_flag_that_was_typed(arguments, start):
+    result = CliRunner().invoke(cli, arguments.split())
+    assert result.exit_code == 2
+    assert result.stderr.startswith(f"Error: {start}"), result.stderr
+
+
+def test_redirected_output_on_windows_is_utf_8(monkeypatch):
+    written = io.BytesIO()
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written, encoding="cp1252"))
+    monkeypatch.setattr(sys, "stderr", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    monkeypatch.setattr(uno_sim.cli, "cli", lambda *_, **__: print("Баратов", flush=True))
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        uno_sim.cli.main([])
+    assert written.getvalue().decode().strip() == "Баратов"

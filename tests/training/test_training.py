@@ -169,3 +169,13 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, re
     assert result.exit_code == 2
     assert reason in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_hung_opponent_is_named(tmp_path):
+    class Hangs(uno_sim.Strategy):
+        def score(self, view, card):
+            while True:
+                pass
+
+    with pytest.raises(uno_sim.StrategyError, match=r"Hangs.*time_limit"):
+        train(tmp_path, against=Hangs, time_limit=0.2)

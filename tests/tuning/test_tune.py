@@ -1,5 +1,6 @@
 import sys
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from loading.submitted import write
@@ -84,8 +85,9 @@ def test_the_command_gives_the_same_with_any_workers(tmp_path, monkeypatch):
     shared = CliRunner().invoke(cli, [*command, "--jobs=2", "--out=kept"])
     assert shared.stdout == f"{alone.stdout}Files: kept\n"
     assert len(uno_sim.load("kept").summary) == 8
-    again = CliRunner().invoke(cli, [*command, "--out=kept"])
-    assert (again.exit_code, "--overwrite" in again.stderr) == (2, True)
+    other = CliRunner().invoke(cli, [*command, "--out=kept", "--population=5"])
+    assert other.exit_code == 2
+    assert "holds another search (population was 4 and is now 5)" in other.stderr
 
 
 def test_an_experiment_file_has_its_first_player_tuned(tmp_path):
@@ -139,3 +141,40 @@ def test_without_cmaes_it_says_what_to_install(monkeypatch):
 def test_it_says_when_the_values_made_no_difference():
     found = uno_sim.tune("random", **TINY | {"rules": {"draw_four": "free"}})
     assert "They may not matter at this table." in repr(found)
+
+
+def test_after_an_interruption_it_comes_to_the_same_values(tmp_path, monkeypatch):
+    keys = TINY | {"generations": 4, "games": 40, "report": False}
+    whole, played, win_rate = uno_sim.tune("defender", **keys), [], evolution.win_rate
+
+    def stopping_once(experiment, trial):
+        played.append(trial)
+        if len(played) == 10:
+            raise KeyboardInterrupt
+        return win_rate(experiment, trial)
+
+    monkeypatch.setattr(evolution, "win_rate", stopping_once)
+    with pytest.raises(KeyboardInterrupt, match="the same command goes on"):
+        uno_sim.tune("defender", out=tmp_path, **keys)
+    parts = uno_sim.tune("defender", out=tmp_path, **keys)
+    assert len(played) == 10 + 8, "the two finished generations are not played again"
+    assert parts.params == whole.params
+    pd.testing.assert_frame_equal(parts.history, whole.history)
+    pd.testing.assert_frame_equal(parts.win_rates, whole.win_rates)
+
+    longer = uno_sim.tune("defender", out=tmp_path, **keys | {"generations": 5})
+    assert len(played) == 18 + 4
+    pd.testing.assert_frame_equal(longer.history[:4], whole.history)
+    with pytest.raises(uno_sim.InputError, match="holds another search"):
+        uno_sim.tune("defender", out=tmp_path, **keys)
+
+
+class Hangs(Strategy):
+    def score(self, view, card):
+        while True:
+            pass
+
+
+def test_a_hung_opponent_is_named():
+    with pytest.raises(uno_sim.StrategyError, match=r"Hangs.*time_limit"):
+        uno_sim.tune(Dawdler, **TINY | {"against": Hangs, "time_limit": 0.2})

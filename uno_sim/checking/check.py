@@ -1,6 +1,7 @@
 """`check`: whether a strategy keeps to the contract, or an experiment file can be run."""
 
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -9,11 +10,13 @@ from dataclasses import dataclass
 from typing import Any
 from warnings import catch_warnings
 
+from uno_sim import parse
 from uno_sim.api import load, run
 from uno_sim.checking.conformance import TIME_LIMIT, CheckFailure, ConformanceTest
-from uno_sim.errors import StrategyError
+from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import specs_of
+from uno_sim.loading.classes import SeveralStrategies
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.runner.players import preflight
@@ -41,22 +44,51 @@ class Checked:
         return "\n".join([heading, *(f"  {plain(line)}" for line in lines)])
 
 
+@parse.arguments
 def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool = False) -> Checked:
     """Checks a strategy, or an experiment or tournament file, and plays nothing long.
 
     A strategy (a name, file, class or instance) must choose legally under many combinations of
     rules, play the same games at any batch width, and if it is compiled play the same games as in
-    plain Python. An experiment (a file or a mapping) is read and not played. What cannot be read or
-    loaded raises `InputError`.
+    plain Python. A file with several strategies has each one checked. An experiment (a file or a
+    mapping) is read and not played.
 
     Args:
         games: about how many to play. By default, what a few seconds allow.
         seed: chooses the combinations of rules and the deals.
         debug: if it fails in a game, play that one again in `pdb`.
+
+    Returns:
+        What it found, which is true if the subject passed.
+
+    Raises:
+        InputError: if the subject cannot be read or loaded.
     """
     if is_experiment_file(subject) or (isinstance(subject, Mapping) and "strategy" not in subject):
         return _check_experiment(subject)
-    entry = subject if isinstance(subject, Mapping) else find(subject)
+    try:
+        entry = subject if isinstance(subject, Mapping) else find(subject)
+    except SeveralStrategies as several:
+        parts = [_check_class(subject, name, games, seed, debug) for name in several.names]
+        return _together(str(subject), parts)
+    return _check_strategy(entry, games, seed, debug)
+
+
+def _check_class(file: Any, name: str, games: int | None, seed: int, debug: bool) -> Checked:
+    """One that can't be loaded must not keep the file's others from being checked."""
+    try:
+        source = find(f"{os.fspath(file)}:{name}")
+    except InputError as error:
+        return Checked(name, failure=str(error))
+    return _check_strategy(source, games, seed, debug)
+
+
+def _together(name: str, parts: list[Checked]) -> Checked:
+    findings = (line for part in parts if part for line in repr(part).splitlines())
+    return Checked(name, tuple(findings), "\n".join(repr(part) for part in parts if not part))
+
+
+def _check_strategy(entry: Any, games: int | None, seed: int, debug: bool) -> Checked:
     read = read_experiment({"players": [entry], "seats": 2, "games": games, "seed": seed})
     (spec,) = specs_of(*read.settings)
     try:

@@ -1,5 +1,6 @@
 """Picks the strategy out of a module, and checks that it can be seated."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -10,6 +11,14 @@ from uno_sim.errors import InputError
 from uno_sim.loading.source import StrategyClass
 from uno_sim.strategy_api.answers import makes
 from uno_sim.strategy_api.base import BaseStrategy
+
+
+class SeveralStrategies(InputError):
+    """A file was named where one strategy is needed. `names` are its classes."""
+
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.names = names
 
 
 def is_strategy(value: Any) -> bool:
@@ -38,9 +47,10 @@ def pick(module: ModuleType, attribute: str | None, file: str) -> str:
     if not names:
         raise InputError(f"{file} defines no strategy: a subclass of uno_sim.Strategy.")
     if len(names) > 1:
-        raise InputError(
+        raise SeveralStrategies(
             f"{file} defines {len(names)} strategies ({', '.join(names)}). "
-            f"Choose one, as in {Path(file).name}:{names[0]}."
+            f"Choose one, as in {Path(file).name}:{names[0]}.",
+            names,
         )
     return names[0]
 

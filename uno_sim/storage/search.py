@@ -6,8 +6,7 @@ When it ends, the same folder becomes the results folder of its final run.
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,9 +15,9 @@ from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment
 from uno_sim.storage import manifest as manifests
 from uno_sim.storage.atomic import write_whole
-from uno_sim.storage.folder import ResultsFolder
+from uno_sim.storage.folder import clear_results, in_the_way_of_results
 from uno_sim.storage.identity import differences, listed
-from uno_sim.storage.manifest import Manifest, as_json, new_manifest, write_manifest
+from uno_sim.storage.manifest import Manifest, as_json, new_manifest
 from uno_sim.storage.output import OutputFolder, remove
 
 CHECKPOINT = "search.checkpoint"
@@ -62,7 +61,6 @@ class SearchFolder(OutputFolder):
     ) -> None:
         super().__init__(described.name, out, overwrite)
         self._manifest, self._files = new_manifest(described, {}), files
-        self._results = ResultsFolder(described, out, overwrite, lambda *_: False)
 
     def obstacle(self, folder: Path) -> str:
         if not (folder / CHECKPOINT).exists():
@@ -76,7 +74,7 @@ class SearchFolder(OutputFolder):
     def in_the_way(self, folder: Path) -> list[Path]:
         own = () if (folder / CHECKPOINT).exists() else self._files
         present = (folder / name for name in own if (folder / name).exists())
-        return [*self._results.in_the_way(folder), *present]
+        return [*in_the_way_of_results(folder), *present]
 
     def clear(self, folder: Path) -> None:
         self._clear_final_run(folder)
@@ -86,20 +84,6 @@ class SearchFolder(OutputFolder):
         """Those played so far, once the folder is claimed. Each new one is saved as it ends."""
         return Rounds(_read(self.path)[1] if (self.path / CHECKPOINT).exists() else (), self._save)
 
-    def begin_final_run(self, final: Experiment) -> None:
-        """Makes it that run's unfinished folder, which `run` accepts once the claim has ended."""
-        if not (self.path / manifests.FILE).exists():
-            write_manifest(self.path, new_manifest(final, {}, self.path))
-
-    @contextmanager
-    def in_final_run(self) -> Iterator[None]:
-        """The run's own advice after Ctrl-C would not know of the search's `--overwrite`."""
-        with self._explaining_stops():
-            try:
-                yield
-            except KeyboardInterrupt:
-                raise KeyboardInterrupt from None
-
     def _save(self, rounds: list[Any]) -> None:
         self._clear_final_run(self.path)  # a longer search may end elsewhere
         text = json.dumps({"manifest": self._manifest, "rounds": rounds})
@@ -108,7 +92,7 @@ class SearchFolder(OutputFolder):
     def _clear_final_run(self, folder: Path) -> None:
         if (folder / CHECKPOINT).exists():
             remove(folder / name for name in self._files)
-        self._results.clear(folder)
+        clear_results(folder)
 
 
 def _read(folder: Path) -> tuple[Manifest, list[Any]]:

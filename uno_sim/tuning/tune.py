@@ -1,7 +1,7 @@
 """`tune`: searches a strategy's parameters for those that win most."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -117,31 +117,26 @@ def search_and_measure(
     for warning in task.warnings:
         say(f"Warning: {warning}")
     preflight(task)
-
-    def run_search(rounds: Rounds) -> tuple[list[Generation], Experiment]:
-        # Another process can be stopped however an opponent hangs.
-        guarded = not all(spec.source.installed for spec in _opponents(task))
-        with workers_for(task, options, saving=guarded or options.out is not None) as workers:
-            steps = islice(evolve(task, space, optimiser, workers, rounds), generations)
-            history = _follow(steps, generations, options.quiet)
-        final = before_and_after(task, history[-1].params, final_games)
-        return history, replace(final, warnings=())
-
-    if options.out is None:
-        history, final = run_search(Rounds())
-        with _saying_on_failure(history[-1].params):
-            results = play_experiment(final, options, save=False)
-    else:
+    folder = None
+    if options.out is not None:
         described = _described(task, space, optimiser.population_size, generations)
         folder = SearchFolder(described, options.out, options.overwrite)
-        with folder.claimed() as path:
-            if (rounds := folder.rounds()) and not options.quiet:
-                say(f"{path} already holds {len(rounds):,} of the {generations:,} generations.")
-            history, final = run_search(rounds)
-            folder.begin_final_run(final)
-        with _saying_on_failure(history[-1].params), folder.in_final_run():
-            results = play_experiment(final, replace(options, overwrite=False))
-    params = history[-1].params
+    # Another process can be stopped however an opponent hangs.
+    isolated = bool(folder) or not all(spec.source.installed for spec in _opponents(task))
+    with folder.claimed() if folder else nullcontext():
+        rounds = folder.rounds() if folder else Rounds()
+        if rounds and not options.quiet:
+            say(f"{options.out} already holds {len(rounds):,} of the {generations:,} generations.")
+        with workers_for(task, options, saving=isolated) as workers:
+            steps = islice(evolve(task, space, optimiser, workers, rounds), generations)
+            history = _follow(steps, generations, options.quiet)
+        params = history[-1].params
+        final = replace(before_and_after(task, params, final_games), warnings=())
+        try:
+            results = play_experiment(final, options, save=bool(folder), within=folder)
+        except BaseException:
+            say(f"The search found {plain(params)}.")
+            raise
     strategy = player.source.load()(**{**player.params, **params})
     return Tuning(params, strategy, results, _as_table(history))
 
@@ -160,15 +155,6 @@ def _described(
         "the count for each candidate": task.count,
     }
     return replace(task, count=generations, resolved={**task.resolved, **settings})
-
-
-@contextmanager
-def _saying_on_failure(params: Mapping[str, Any]) -> Iterator[None]:
-    try:
-        yield
-    except BaseException:
-        say(f"The search found {plain(params)}.")
-        raise
 
 
 def _name_of(entry: Any) -> str:
