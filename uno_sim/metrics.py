@@ -162,3 +162,14 @@ class Seconds:
     game: float = 60  # shuffling, dealing and scoring
     scale_to_minutes: float | None = None
     scale_at: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def microseconds(self) -> dict[str, int]:
+        """What one of each count takes, unscaled, as whole numbers that add up exactly."""
+        seconds = {
+            "turns": self.turn,
+            "cards_played": self.card_played,
+            "cards_drawn": self.card_drawn,
+            "games": self.game,
+        }
+        return {counter: round(each * 1e6) for counter, each in seconds.items()}

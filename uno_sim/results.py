@@ -1,16 +1,19 @@
 """What `run`, `simulate` and `load` return."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from uno_sim.aggregate import contrasts
+from uno_sim.aggregate.contrasts import contrast
+from uno_sim.aggregate.measure import PerRow, measure, rows_by_variant
 from uno_sim.aggregate.tables import Tables
 from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.variants import VariantIndex
 from uno_sim.storage.chunks import Store
+from uno_sim.storage.manifest import outline
 from uno_sim.storage.reload import reload
 
 if TYPE_CHECKING:
@@ -22,9 +25,10 @@ if TYPE_CHECKING:
 class Results(Tables):
     """A run's tables as DataFrames, its games, and ways to ask more of them.
 
-    The tables are `summary`, `players`, `seats`, `effects`, `lengths` and `skill`, and for a
-    tournament also `ratings`, `head_to_head`, `cycles`, `timings` and `disqualified`. `folder` is
-    where they are stored, or None. A `variant` is given by its labels, as in `{"seats": 4}`.
+    The tables are `summary`, `players`, `seats`, `effects`, `lengths` and `skill`; with several
+    `vary` factors `main_effects`; with that key `precision`; and for a tournament `ratings`,
+    `head_to_head`, `cycles`, `lead`, `timings` and `disqualified`. `folder` is where they are
+    stored, or None. A `variant` is given by its labels, as in `{"seats": 4}`.
     """
 
     def __init__(
@@ -57,15 +61,34 @@ class Results(Tables):
         return self._reader.frames(columns, variant)
 
     def contrast(self, variant: Mapping[str, Any], baseline: Mapping[str, Any]) -> pd.DataFrame:
-        """Every figure of one variant minus another's, paired by block as in `effects`."""
-        return contrasts.contrast(self, self._pieces_of, variant, baseline)
+        """Every figure of one variant minus another's, paired by block as in `effects`.
 
-    def measure(self, figure: str | Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
-        """For each variant, the mean of a per-game figure and its paired change from the baseline.
+        Each is given by labels that fit only it. The result has the columns of `effects` from
+        `kind` on. Raises InputError if the two differ in their number of seats.
+        """
+        reader = self._reader
+        return contrast(self._outline, reader.frames_of, variant, baseline, reader.minutes_scale)
+
+    def measure(
+        self, figure: PerRow, by: PerRow | None = None, *, rows: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """The mean of a figure of your own in each variant, and its change from the baseline.
 
         `figure` is a column of `games`, or a function from some of its rows to a number for each.
+        A row whose number is missing is left out. `by` is a column or a function too, and splits
+        the rows into a group for each of its values. `rows` takes the place of `games`: any
+        DataFrame with a column `game`, such as `seat_facts` or `events` return.
+
+        The result has a row for each variant and group, with its `mean`, `low` and `high`, and
+        these comparisons, each with an interval and a p-value: `difference`, from the same group
+        in the baseline; `group_difference`, from the first group in the same variant; and
+        `interaction`, this group's `difference` less the first group's.
+
+        Raises InputError for an unknown column, or a function that gives anything else.
         """
-        return contrasts.measure(self, self._pieces_of, figure)
+        if rows is None:
+            return measure(self._outline, self._game_pieces, figure, by)
+        return measure(self._outline, rows_by_variant(self._outline, rows), figure, by, "rows")
 
     def replay(self, game: int | str, *, seat: int | None = None, debug: bool = False) -> "Replay":
         """One game move by move: the one with this number, or the `"longest"`.
@@ -108,7 +131,11 @@ class Results(Tables):
     def _reader(self) -> "GameReader":
         from uno_sim.storage.game_reader import GameReader
 
-        return GameReader(self.manifest, self._store)
+        return GameReader(self.manifest, self._outline, self._store)
 
-    def _pieces_of(self, variant: Mapping[str, Any]) -> Iterator[pd.DataFrame]:
-        return self.iter_games(variant=variant)
+    @cached_property
+    def _outline(self) -> Experiment:
+        return outline(self.manifest)
+
+    def _game_pieces(self, variant: VariantIndex) -> Iterator[tuple[pd.DataFrame, Any]]:
+        return ((rows, rows["block"].to_numpy()) for rows in self._reader.frames_of(variant))

@@ -6,13 +6,16 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from uno_sim.aggregate.measures import FUN
-from uno_sim.aggregate.sums import merge, tally
+from uno_sim.aggregate.sums import merge, sum_games
 from uno_sim.aggregate.tables import build_tables
 from uno_sim.experiment import seating
+from uno_sim.experiment.figures import counters_of
 from uno_sim.experiment.model import Experiment, PlayerSpec, Setting, Variant
 from uno_sim.rules import Rules, Traits
-from uno_sim.simulator.schedule import COUNTED, Games
+from uno_sim.simulator.schedule import Games
+from uno_sim.storage.game_rows import game_rows
+
+MEAN = 30
 
 
 def experiment(players=3, seats=4, blocks=50, factors=(), **changes):
@@ -34,8 +37,11 @@ def even(schedule):
     return np.ones(schedule.seating.shape)
 
 
-def play(schedule, rng, odds=even, unfinished=0.0):
-    """Each seat wins in proportion to its `odds(schedule)`; a block's games share some luck."""
+def play(experiment, variant, schedule, rng, odds=even, unfinished=0.0, longer=lambda levels: 0):
+    """Each seat wins in proportion to its `odds(schedule)`; a block's games share some luck.
+
+    Every count has a mean of `MEAN` and what `longer` gives for the variant's levels.
+    """
     episodes, seats = schedule.seating.shape
     lengths = rng.integers(1, 6, episodes) if schedule.matches else np.ones(episodes, int)
     episode = np.arange(episodes).repeat(lengths)
@@ -43,29 +49,68 @@ def play(schedule, rng, odds=even, unfinished=0.0):
     number = np.arange(len(episode)) - (last - lengths + 1)[episode]
     winner = (odds(schedule)[episode] / rng.exponential(size=(len(episode), seats))).argmax(axis=1)
     winner[rng.random(len(winner)) < unfinished] = -1
-    luck = schedule.block[episode] * 7919 % 23
-    names = (*COUNTED, *FUN, "real_choices")
+    deals = np.random.default_rng([experiment.seed, 1]).geometric(0.1, schedule.block.max() + 1)
+    luck = deals[schedule.block[episode]] + longer(variant.levels)
+    names = counters_of(experiment)
     figures = {name: (luck + rng.integers(1, 40, len(luck))).astype(np.int32) for name in names}
     points = rng.integers(0, 90, (seats, len(episode)))
     whole = [each.astype(np.int32) for each in (episode, number, winner, points, winner[last])]
     return Games(*whole[:3], figures, *whole[3:])
 
 
-def run(experiment, chunk=10**9, shuffle=None, **model):
+def sums_of(experiment, chunk=10**9, **model):
+    """Each chunk's sums."""
+    return _sums(experiment, _played(experiment, **model), chunk)
+
+
+def tables_of(experiment, **model):
+    return build_tables(experiment, sums_of(experiment, **model), {})
+
+
+def run(experiment, chunk=10**9, shuffle=list, **model):
     """The tables, and the game rows that they came from."""
+    played = _played(experiment, **model)
+    merged = reduce(merge, shuffle(_sums(experiment, played, chunk)), {})
+    return build_tables(experiment, [merged], {}), _all_rows(experiment, played)
+
+
+def rows_of(experiment, **model):
+    return _all_rows(experiment, _played(experiment, **model))
+
+
+def _played(experiment, **model):
     (setting,) = experiment.settings
     rng, blocks = np.random.default_rng(experiment.seed), seating.block_count(experiment, setting)
-    whole = [seating.schedule(experiment, setting, v, range(blocks)) for v in setting.variants]
-    played = [play(schedule, rng, **model) for schedule in whole]
-    tallies = []
+    pairs = [(v, seating.schedule(experiment, setting, v, range(blocks))) for v in setting.variants]
+    return [(schedule, play(experiment, v, schedule, rng, **model)) for v, schedule in pairs]
+
+
+def _sums(experiment, played, chunk):
+    (setting,) = experiment.settings
+    blocks, sums = seating.block_count(experiment, setting), []
     for first in range(0, blocks, chunk):
         part = range(first, min(first + chunk, blocks))
         schedules = [seating.schedule(experiment, setting, v, part) for v in setting.variants]
-        pieces = [_cut(*pair, part) for pair in zip(whole, played, strict=True)]
-        tallies.append(tally(experiment, setting, zip(schedules, pieces, strict=True)))
-    merged = reduce(merge, shuffle(tallies) if shuffle else tallies, {})
-    rows = [_rows(experiment, v, *pair) for v, pair in enumerate(zip(whole, played, strict=True))]
-    return build_tables(experiment, [merged], {"experiment": {}}), pd.concat(rows)
+        pieces = [_cut(*pair, part) for pair in played]
+        sums.append(sum_games(experiment, setting, zip(schedules, pieces, strict=True)))
+    return sums
+
+
+def _all_rows(experiment, played):
+    rows = [_rows(experiment, variant, *pair) for variant, pair in enumerate(played)]
+    return pd.concat(rows, ignore_index=True)
+
+
+def reader(rows, blocks=7):
+    """Gives a variant's rows as a run does, in pieces of a few blocks."""
+    factors = list(rows.columns[: rows.columns.get_loc("game")])
+    variant = rows.groupby(factors, sort=False).ngroup() if factors else np.zeros(len(rows))
+
+    def read(index):
+        own = rows[variant == index[1]]
+        return (piece for _, piece in own.groupby(own.block // blocks))
+
+    return read
 
 
 def _cut(schedule, games, blocks):
@@ -82,13 +127,7 @@ def _cut(schedule, games, blocks):
 
 
 def _rows(experiment, variant, schedule, games):
-    rows = dict(experiment.settings[0].variants[variant].labels)
-    rows["game"] = seating.game_numbers(experiment, 0, variant, schedule, games)
-    rows |= {"block": schedule.block[games.episode], "winner": games.winner, **games.figures}
-    if experiment.matches:
-        rows["match"] = rows["game"] // seating.GAMES_PER_MATCH
-        rows["match_winner"] = games.episode_winner[games.episode]
-    for seat, points in enumerate(games.points):
-        rows[f"player_{seat}"] = np.char.add("p", schedule.seating[games.episode, seat].astype(str))
-        rows[f"points_{seat}"] = points
-    return pd.DataFrame(rows)
+    """With -1 for no winner, and plain text for names."""
+    rows = game_rows(experiment, 0, variant, schedule, games).to_pandas()
+    winners = rows.filter(like="winner").fillna(-1).astype(int)
+    return rows.assign(**winners, **rows.filter(like="player_").astype(str))

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from analysis import made_up
+from aggregate import made_up
 from scipy import stats
 
 from uno_sim.experiment.lineups import are_few, lineups

@@ -1,18 +1,21 @@
 """The tables against the same figures worked out plainly from the game rows."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from analysis import made_up
+from aggregate import made_up
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from uno_sim.aggregate.contrasts import contrast, measure
+from uno_sim.aggregate.contrasts import contrast
+from uno_sim.aggregate.sums import merge
 from uno_sim.aggregate.tables import build_tables
 from uno_sim.errors import InputError
+from uno_sim.metrics import Seconds
 
 KINDS = [{}, {"matches": True}, {"seating": "fixed"}, {"matches": True, "fun_figures": True}]
 
@@ -21,14 +24,6 @@ def clustered_mean(rows, values):
     fit = sm.OLS(np.asarray(values, float), np.ones(len(rows)))
     fit = fit.fit(cov_type="cluster", cov_kwds={"groups": rows["block"].to_numpy()}, use_t=True)
     return fit.params[0], *fit.conf_int()[0]
-
-
-def reader(rows):
-    def read(labels):
-        own = rows[(rows[list(labels)] == pd.Series(labels)).all(axis=1)]
-        return (own.iloc[first : first + 77] for first in range(0, len(own), 77))
-
-    return read
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -89,41 +84,39 @@ def test_differences_and_interactions_are_paired_by_block():
         assert list(family.p_holm) == pytest.approx(multipletests(family.p, method="holm")[1])
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_contrast_from_the_rows_is_the_effect_from_the_tallies(kind):
-    tables, rows = made_up.run(made_up.experiment(factors=(2,), **kind), unfinished=0.1)
-    again = contrast(tables, reader(rows), {"f0": 1}, {"f0": 0})
+@pytest.mark.parametrize("kind", [*KINDS, {"tournament": True}, {"seconds": Seconds()}])
+def test_a_contrast_from_the_rows_is_the_effect_from_the_sums(kind):
+    experiment = made_up.experiment(factors=(2,), **kind)
+    tables, rows = made_up.run(experiment, unfinished=0.1)
+    again = contrast(experiment, made_up.reader(rows), {"f0": 1}, {"f0": 0})
     pd.testing.assert_frame_equal(again, tables.effects.drop(columns="f0"))
 
 
-def test_a_figure_of_ones_own_may_leave_games_out():
-    tables, rows = made_up.run(made_up.experiment(factors=(2,), matches=True))
-    own = measure(tables, reader(rows), lambda games: games.turns.where(games.winner == 0))
-    kept = rows.query("f0 == 1 and winner == 0")
-    assert own.loc[1, ["games", "mean"]].tolist() == pytest.approx([len(kept), kept.turns.mean()])
-    turns = measure(tables, reader(rows), "turns").loc[1]
-    effect = tables.effects.query("figure == 'turns'").iloc[0]
-    assert (turns.difference, turns.difference_low) == pytest.approx((effect.estimate, effect.low))
-
-
-def test_unclear_questions_are_refused():
-    tables, rows = made_up.run(made_up.experiment(factors=(2, 2)))
+def test_a_contrast_needs_labels_that_fit_one_variant():
+    experiment = made_up.experiment(factors=(2, 2))
     with pytest.raises(InputError, match="fits 2 variants"):
-        contrast(tables, reader(rows), {"f0": 1}, {"f0": 0, "f1": 0})
-    with pytest.raises(InputError, match="no column 'trns'"):
-        measure(tables, reader(rows), "trns")
-    with pytest.raises(InputError, match="one number for each"):
-        measure(tables, reader(rows), lambda games: games.turns.mean())
+        contrast(experiment, None, {"f0": 1}, {"f0": 0, "f1": 0})
+    with pytest.raises(InputError, match="No variant fits"):
+        contrast(experiment, None, {"f0": [1], "f1": 0}, {"f0": 0, "f1": 0})
+
+
+def test_a_figure_that_only_some_chunks_have_is_left_out():
+    now = made_up.experiment(factors=(2,))
+    then = replace(now, stored_figures=("turns", "win_rate", "points"))
+    early, late = (made_up.sums_of(each)[0] for each in (then, now))
+    tables = build_tables(now, [merge(late, early)], {})
+    assert list(tables.summary.filter(like="_mean")) == ["turns_mean"]
+    assert set(tables.effects.figure) == set(then.stored_figures)
 
 
 @pytest.mark.parametrize(
     "kind", [*KINDS, {"tournament": True}, {"tournament": True, "players": 20}]
 )
 def test_neither_the_cuts_nor_the_order_change_a_byte(kind):
-    def stored_backwards(tallies):
-        return json.loads(json.dumps(tallies[::-1], sort_keys=True))
+    def stored_backwards(sums):
+        return json.loads(json.dumps(sums[::-1], sort_keys=True))
 
-    experiment = made_up.experiment(**{"players": 4, "factors": (2, 2)} | kind)
+    experiment = made_up.experiment(**{"players": 4, "factors": (2, 3)} | kind)
     whole, _ = made_up.run(experiment, unfinished=0.1)
     cut, _ = made_up.run(experiment, chunk=7, shuffle=stored_backwards, unfinished=0.1)
     for name, table in whole.frames().items():

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from analysis import made_up
+from aggregate import made_up
 from scipy import stats
 
 from uno_sim.errors import InputError

@@ -14,7 +14,7 @@ from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import InputError
 from uno_sim.position.description import about
 from uno_sim.position.position import Position
-from uno_sim.stats.estimates import ALPHA, estimate_from_blocks, holm
+from uno_sim.stats.intervals import ALPHA, estimate_from_blocks, holm
 
 MAX_GAMES = 1_000_000
 

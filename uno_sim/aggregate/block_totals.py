@@ -5,17 +5,21 @@ from functools import cached_property, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.aggregate.measures import Series
+from uno_sim.aggregate.ratios import EPISODES, FINISHED_GAMES, GAMES, series_name, ticks
+from uno_sim.experiment.figures import counters_of
 from uno_sim.experiment.model import Experiment, Setting, Variant
 from uno_sim.experiment.seating import block_size
-from uno_sim.simulator.schedule import Games, Schedule
+from uno_sim.simulator.schedule import NOBODY, Games, Schedule
 from uno_sim.stats.exact import Whole
 
-Indexes = NDArray[np.integer | np.bool_]
+Counts = NDArray[np.integer | np.bool_]
 
 
 class BlockTotals:
-    """Every series that `measures` names, for games that fill whole blocks."""
+    """Every series that `ratios_of` names but `EPISODES`, for games that fill whole blocks.
+
+    `series` has a total for each block, and `per_game` has the table's counts for each game.
+    """
 
     def __init__(
         self,
@@ -25,76 +29,88 @@ class BlockTotals:
         schedule: Schedule,
         games: Games,
     ) -> None:
-        self._schedule, self._games = schedule, games
+        self._schedule = schedule
         self._names = [player.name for player in variant.players]
         self._seats, self._size = setting.seats, block_size(experiment, setting)
         self._blocks = len(schedule.block) // self._size
         self._tournament = experiment.tournament
         self._first_games = np.flatnonzero(games.number == 0) if experiment.matches else None
 
-        self.series = {Series(name): self._by_block(each) for name, each in games.figures.items()}
-        self._count_wins("wins", games.episode_winner)
-        self._count_points()
-        if experiment.tournament:
-            self._count_seated("episodes", np.ones(len(schedule.block), np.int64))
+        self.per_game = _per_game(experiment, games)
+        self.series = {name: self._by_block(each) for name, each in self.per_game.items()}
+        self._count_outcome(
+            "wins", games.episode_winner == np.arange(self._seats)[:, None], of_episodes=True
+        )
+        self._count_outcome("points", games.points)
+        self._count_seated(EPISODES, np.ones(len(schedule.block), np.int64))
         if experiment.matches:
-            self._count_games()
+            self._count_outcome("game_wins", games.winner == np.arange(self._seats)[:, None])
+            self._count_seated(GAMES, self.by_episode(self.per_game[GAMES]))
+        if getattr(variant.rules, "play_on", False):
+            self._count_places(games)
 
-    def by_episode(self, values: Indexes) -> Whole:
+    def by_episode(self, values: Counts) -> Whole:
+        """From a value for each game."""
         if self._first_games is None:
             return values.astype(np.int64)
         return np.add.reduceat(values, self._first_games, dtype=np.int64)
 
-    def _by_block(self, values: Indexes) -> Whole:
+    def _by_block(self, values: Counts) -> Whole:
+        """From a value for each game."""
         if self._first_games is not None:
             return np.add.reduceat(values, self._first_games[:: self._size], dtype=np.int64)
-        return self._by_rotation(values)
+        return self._episodes_by_block(values)
 
-    def _by_rotation(self, values: Indexes) -> Whole:
-        """From a value for each episode. NumPy sums short rows slowly, and strided columns fast."""
+    def _episodes_by_block(self, values: Counts) -> Whole:
+        """NumPy sums short rows slowly, and strided columns fast."""
         totals = values[:: self._size].astype(np.int64)
         for rotation in range(1, self._size):
             totals += values[rotation :: self._size]
         return totals
 
-    def _count_games(self) -> None:
-        each = np.ones_like(self._games.number)
-        self.series[Series("games")] = self._by_block(each)
-        self._count_wins("game_wins", self._games.winner, self._games.episode)
-        if self._tournament:
-            self._count_seated("games", self.by_episode(each))
+    def _count_places(self, games: Games) -> None:
+        finished = games.winner != NOBODY
+        self.series[FINISHED_GAMES] = self._by_block(finished)
+        self._count_seated(FINISHED_GAMES, self.by_episode(finished))
+        self._count_outcome("place", games.place)
+        self._count_outcome("last_places", games.place == self._seats)
 
-    def _count_wins(self, name: str, winner: Indexes, episode: Indexes | None = None) -> None:
-        """The winners are of episodes, unless each has its `episode`."""
-        add_up = self._by_rotation if episode is None else self._by_block
-        won = [winner == seat for seat in range(self._seats)]
-        self._count_by_seat(name, list(map(add_up, won)))
-        if len(self._names) > 1:
-            self._credit_players(name, won if episode is None else list(map(self.by_episode, won)))
-
-    def _count_points(self) -> None:
-        self._count_by_seat("points", list(map(self._by_block, self._games.points)))
-        if len(self._names) > 1:
-            self._credit_players("points", list(map(self.by_episode, self._games.points)))
-
-    def _count_by_seat(self, name: str, by_seat: list[Whole]) -> None:
-        """A lone player has them all."""
-        self.series |= {Series(name, seat): row for seat, row in enumerate(by_seat)}
+    def _count_outcome(self, counter: str, values: Counts, of_episodes: bool = False) -> None:
+        """The series of each seat and each player, from values by [seat, game or episode]."""
+        by_seat = list(map(self._episodes_by_block if of_episodes else self._by_block, values))
+        self.series |= {series_name(counter, seat): row for seat, row in enumerate(by_seat)}
         if len(self._names) == 1:
-            self.series[Series(name, self._names[0])] = reduce(np.add, by_seat)
+            self.series[series_name(counter, self._names[0])] = reduce(np.add, by_seat)
+        else:
+            self._credit_players(
+                counter, list(values if of_episodes else map(self.by_episode, values))
+            )
 
-    def _count_seated(self, name: str, by_episode: Whole) -> None:
-        self._credit_players(name, [by_episode] * self._seats)
+    def _count_seated(self, counter: str, by_episode: Whole) -> None:
+        """A tournament's entrants miss some episodes, so each has its own denominators."""
+        if self._tournament:
+            self._credit_players(counter, [by_episode] * self._seats)
 
-    def _credit_players(self, name: str, by_seat: list[Whole]) -> None:
+    def _credit_players(self, counter: str, by_seat: list[Counts]) -> None:
         """Gives each seat's value in each episode to whoever sat there."""
         totals = np.zeros((len(self._names), self._blocks), np.int64)
         for cells, values in zip(self._cells, by_seat, strict=True):
             np.add.at(totals.reshape(-1), cells, values.astype(np.int64, copy=False))
-        self.series |= {Series(name, n): row for n, row in zip(self._names, totals, strict=True)}
+        for name, row in zip(self._names, totals, strict=True):
+            self.series[series_name(counter, name)] = row
 
     @cached_property
     def _cells(self) -> list[Whole]:
-        """For each seat and episode, where its player and block lie in a flat table of them."""
+        """For each seat and episode, where its player and block lie in a flat array of them."""
         block = np.arange(self._blocks).repeat(self._size)
         return [player * np.int64(self._blocks) + block for player in self._schedule.seating.T]
+
+
+def _per_game(experiment: Experiment, games: Games) -> dict[str, Whole]:
+    counts: dict[str, Whole] = {name: games.figures[name] for name in counters_of(experiment)}
+    if experiment.matches or experiment.seconds:
+        counts[GAMES] = np.ones_like(games.number)
+    if experiment.seconds:
+        each, _ = ticks(experiment.seconds)
+        counts["minutes"] = reduce(np.add, (counts[n].astype(np.int64) * each[n] for n in each))
+    return counts

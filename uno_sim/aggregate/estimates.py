@@ -1,59 +1,57 @@
-"""Estimates read from a setting's tally."""
+"""Figures and their differences, with standard errors, read from a setting's sums."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from uno_sim.aggregate.measures import (
-    EPISODES,
-    Figure,
-    Series,
-    measures,
-    stored_products,
-    stored_series,
-)
+from uno_sim.aggregate.ratios import EPISODES, Figure, Ratios, product_name, ratios_of
 from uno_sim.aggregate.sums import Sums
 from uno_sim.experiment.model import Experiment, Setting
-from uno_sim.experiment.seating import block_size
-from uno_sim.stats.estimates import Estimate, estimate_ratios
-from uno_sim.stats.factorial import compared_pairs
+from uno_sim.experiment.seating import block_size, winning_seats
+from uno_sim.experiment.variants import variants_labelled
+from uno_sim.metrics import BY_KEY
+from uno_sim.stats.intervals import Estimate, estimate_ratios
+from uno_sim.stats.spread import standard_deviation
 
 
-class Term(NamedTuple):
+class _Term(NamedTuple):
     """A multiple of one variant's series."""
 
     variant: int
-    series: Series
+    series: str
     times: int = 1
 
 
 class Estimates:
-    """Gives names to the numbers of a tally. Variants go by their index in the setting."""
+    """Answers questions from one setting's sums. Variants go by their index in the setting.
 
-    def __init__(self, experiment: Experiment, setting: Setting, tally: Sums) -> None:
-        self.experiment, self.setting = experiment, setting
-        self.blocks, self.counts = tally["blocks"], tally["variants"]
-        self.measures = [measures(experiment, setting, variant) for variant in setting.variants]
-        self._size = block_size(experiment, setting)
-        self._totals = [
-            dict(zip(stored_series(own), counts["totals"], strict=True))
-            | {EPISODES: self.blocks * self._size}
-            for own, counts in zip(self.measures, self.counts, strict=True)
-        ]
-        self._products = {}
-        for i, j in compared_pairs([variant.levels for variant in setting.variants]):
-            pairs = stored_products(self.measures[i], self.measures[j])
-            self._products[i, j] = dict(zip(pairs, tally["products"][f"{i},{j}"], strict=True))
+    Figures in minutes are multiplied by `minutes_scale`: see the function of that name.
+    """
 
-    def total(self, variant: int, series: Series) -> int:
-        return self._totals[variant][series]
+    def __init__(
+        self, experiment: Experiment, setting: Setting, sums: Sums, minutes_scale: float = 1.0
+    ) -> None:
+        self.experiment, self.setting, self.sums = experiment, setting, sums
+        self.blocks, self.counts = sums["blocks"], sums["variants"]
+        self.ratios = _stored_only(ratios_of(experiment, setting), self.counts)
+        self._size, self._minutes_scale = block_size(experiment, setting), minutes_scale
+
+    def total(self, variant: int, series: str) -> int:
+        if series == EPISODES:
+            return int(self.blocks * self._size)
+        return int(self.counts[variant]["totals"][series])
+
+    def scale(self, figure: Figure) -> float:
+        """What a figure's ratio is multiplied by."""
+        return self._minutes_scale if BY_KEY[figure.name].unit == "minutes" else 1.0
 
     def mean(self, variant: int, figure: Figure) -> Estimate:
         return self.combine({variant: 1}, figure)
 
     def combine(self, weights: Mapping[int, int], figure: Figure) -> Estimate:
-        """A weighted sum of one figure over variants, paired by block."""
-        return self._weigh([(weight, variant, figure) for variant, weight in weights.items()])
+        """A weighted sum of one figure over variants that `effects` compares, paired by block."""
+        found = self._weigh([(weight, variant, figure) for variant, weight in weights.items()])
+        return found.times(self.scale(figure))
 
     def lead(self, variant: int) -> Estimate:
         """Where there are two players, the first's win rate minus the second's."""
@@ -61,26 +59,48 @@ class Estimates:
         rates = Figure("win_rate", first.name), Figure("win_rate", second.name)
         return self._weigh([(1, variant, rates[0]), (-1, variant, rates[1])])
 
-    def rate(self, variant: int, figure: Figure) -> tuple[float, float, float]:
-        """A win rate and its interval."""
-        estimate, ratio = self.mean(variant, figure), self.measures[variant][figure]
-        # Worked out for all the seats held together, as at most one of them wins a game.
-        together = Estimate(
-            self.total(variant, ratio.top) / (self.total(variant, ratio.bottom) or math.nan),
-            estimate.se * ratio.seats,
-            estimate.df,
-        )
-        if ratio.seats == self.setting.seats and together.se == 0 and together.value == 1:
-            return estimate.value, estimate.value, estimate.value  # it has nobody to lose to
-        low, high = together.rate_interval(self.total(variant, ratio.bottom))
-        return estimate.value, low / ratio.seats, high / ratio.seats
+    def spread(self, variant: int, figure: Figure) -> float:
+        """The standard deviation of single games or matches, or NaN for a figure with none."""
+        squares = self.counts[variant]["squares"].get(figure.name)
+        if squares is None:
+            return math.nan
+        numerator, denominator, divisor = self.ratios[variant][figure]
+        count, total = self.total(variant, denominator), self.total(variant, numerator)
+        return standard_deviation(count, total, squares) / divisor * self.scale(figure)
+
+    def with_interval(self, variant: int, figure: Figure) -> tuple[float, float, float]:
+        """A figure, and the bounds of its interval: Wilson's for a player's or a seat's rate."""
+        metric, estimate = BY_KEY[figure.name], self.mean(variant, figure)
+        if metric.group != "outcome" or not metric.rate:
+            return estimate.value, *estimate.interval
+        numerator, denominator, held = self.ratios[variant][figure]
+        trials, (least, most) = self.total(variant, denominator), self._range(variant, figure)
+        if least == most:  # it has nobody to lose to
+            known = math.nan if math.isnan(estimate.se) else estimate.value
+            return estimate.value, known, known
+        # Wilson's interval is for a value from 0 to 1, so all the seats held are taken together.
+        span = most - least
+        share = (self.total(variant, numerator) - least * trials) / (span * trials or math.nan)
+        low, high = Estimate(share, estimate.se * held / span, estimate.df).rate_interval(trials)
+        return estimate.value, (least + low * span) / held, (least + high * span) / held
+
+    def _range(self, variant: int, figure: Figure) -> tuple[int, int]:
+        """The fewest and the most of an owner's seats that a rate can count in one trial."""
+        if figure.player is None or self.experiment.tournament:
+            return 0, 1
+        if figure.name == "last_rate":
+            return int(self.ratios[variant][figure].divisor == self.setting.seats), 1
+        least, most = winning_seats(self.setting, self.setting.variants[variant], figure.player)
+        per_episode = BY_KEY[figure.name].per == "episode"
+        nobody_won = self.counts[variant]["unfinished_episodes" if per_episode else "unfinished"]
+        return 0 if nobody_won else least, most
 
     def _weigh(self, figures: list[tuple[int, int, Figure]]) -> Estimate:
         """The sum of terms (weight, variant, figure)."""
         terms = []
         for weight, variant, figure in figures:
-            top, bottom, seats = self.measures[variant][figure]
-            terms.append((weight, Term(variant, top), Term(variant, bottom, seats)))
+            numerator, denominator, divisor = self.ratios[variant][figure]
+            terms.append((weight, _Term(variant, numerator), _Term(variant, denominator, divisor)))
         return estimate_ratios(
             terms,
             self.blocks,
@@ -88,10 +108,35 @@ class Estimates:
             lambda a, b: a.times * b.times * self._product(a, b),
         )
 
-    def _product(self, a: Term, b: Term) -> int:
+    def _product(self, a: _Term, b: _Term) -> int:
         if a.series == EPISODES:
             return self._size * self.total(b.variant, b.series)
         if b.series == EPISODES:
             return self._size * self.total(a.variant, a.series)
-        a, b = (a, b) if a.variant <= b.variant else (b, a)
-        return self._products[a.variant, b.variant][a.series, b.series]
+        a, b = (a, b) if a <= b else (b, a)
+        products = self.sums["products"][f"{a.variant},{b.variant}"]
+        return int(products[product_name(a.series, b.series)])
+
+
+def minutes_scale(experiment: Experiment, sums: Mapping[int, Sums]) -> float:
+    """What makes a mean game last `seconds.scale_to_minutes`, given the sums by setting.
+
+    It is 1 without that key, and NaN while the variant that it refers to has no games.
+    """
+    seconds = experiment.seconds
+    if not seconds or not seconds.scale_to_minutes:
+        return 1.0
+    setting, variant = variants_labelled(experiment, seconds.scale_at)[0]
+    if not sums.get(setting):
+        return math.nan
+    found = Estimates(experiment, experiment.settings[setting], sums[setting])
+    return seconds.scale_to_minutes / (found.mean(variant, Figure("minutes")).value or math.nan)
+
+
+def _stored_only(ratios: list[Ratios], counts: Sequence[Sums]) -> list[Ratios]:
+    """Without any figure that some of the blocks were played too early to have."""
+    kept: dict[int, Ratios] = {}
+    for own, count in zip(ratios, counts, strict=True):
+        if id(own) not in kept:
+            kept[id(own)] = {f: r for f, r in own.items() if r.numerator in count["totals"]}
+    return [kept[id(own)] for own in ratios]

@@ -7,15 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from uno_sim.aggregate.estimates import Estimates
-from uno_sim.aggregate.measures import EPISODES, Figure, games_series
-from uno_sim.aggregate.ratings import TOURNAMENT_COLUMNS, tournament_rows
+from uno_sim.aggregate.effects import effect_rows, effects_table
+from uno_sim.aggregate.estimates import Estimates, minutes_scale
+from uno_sim.aggregate.main_effects import has_main_effects, main_effect_rows
+from uno_sim.aggregate.precision import precision_rows
+from uno_sim.aggregate.ratios import EPISODES, Figure, games_series
 from uno_sim.aggregate.sums import Sums
+from uno_sim.aggregate.tournament_tables import TOURNAMENT_COLUMNS, tournament_rows
+from uno_sim.experiment.figures import figures_of
 from uno_sim.experiment.model import Experiment
-from uno_sim.stats.estimates import Estimate, holm
-from uno_sim.stats.factorial import effects
+from uno_sim.experiment.seating import fair_share
+from uno_sim.experiment.variants import labelled
 from uno_sim.stats.sequential import confidence_sequence
-from uno_sim.stats.spread import quantile, standard_deviation
+from uno_sim.stats.spread import quantile
 
 Row = dict[str, Any]
 
@@ -24,22 +28,31 @@ Row = dict[str, Any]
 class Tables:
     """A manifest and its tables. A table that a run does not have has no columns.
 
-    Each table but `timings` and `disqualified` starts with one column for each `across` and `vary`
-    entry, and runs in the order of the variants, each setting's baseline first. `low` and `high`
-    bound a 95% interval and are NaN under two blocks. Rates are fractions.
+    A table of variants starts with one column for each `across` and `vary` entry, and runs in the
+    order of the variants, each setting's baseline first. `low` and `high` bound a 95% interval and
+    are NaN under two blocks. Rates are fractions.
 
     summary: a variant. `games`, `unfinished`; `_mean`, `_low`, `_high`, `_sd` of each figure;
         `turns_median`, `turns_p95`. The figures are `turns`, `cards_played`, `cards_drawn`,
         `jump_ins` and `stacks`; with `fun_figures` also `lead_changes`, `comeback`, `largest_draw`,
         `longest_wait` and `choice_share` (whose `_sd` is NaN); with matches also `games_per_match`,
         `turns_per_match` and `cards_played_per_match`, and the counts `matches` and
-        `unfinished_matches`.
+        `unfinished_matches`; with `mercy` also `knock_outs`; with `seconds` also `minutes`, and
+        `minutes_per_match`.
     players: a variant's player. `player`, `seats_held`, `win_rate`, `low`, `high`, `points_mean`;
-        with matches, `win_rate` is per match and `game_win_rate` stands after `high`.
+        with matches, `win_rate` is per match and `game_win_rate` stands after `high`. With
+        `play_on`, `place_mean` and `last_rate`, each with its `_low` and `_high`.
     seats: a variant's seat. `seat`, then as `players` from `win_rate` on.
     effects: a figure of a variant against its baseline. `kind` (`difference` or `interaction`),
-        `figure` (one of the summary's, `win_rate` or `points`), `player` and `seat` (missing unless
-        the figure is theirs), `baseline`, `estimate`, `low`, `high`, `se`, `p`, `p_holm`.
+        `figure` (one of the summary's, `win_rate`, `points`, `place` or `last_rate`), `player` and
+        `seat` (missing unless the figure is theirs), `baseline`, `estimate`, `low`, `high`, `se`,
+        `p`, `p_holm`.
+    main_effects: with two or more `vary` factors, a level against its factor's first, averaged over
+        the other factors. The `across` columns, `factor`, `level` (as text), then as `effects`
+        from `figure` on.
+    precision: a figure that the key `precision` names. The `across` columns, `figure`, `wanted`,
+        `half_width` (the widest), `met`, and the `games` (or matches) of a variant: those played,
+        and about how many would do, `games_needed`.
     lengths: a length that a variant's games had. `turns`, `games`, `share`.
     skill: a variant's player in a `unit` (`game`, and `match` where they are played). `player`,
         `unit`, `fair_share`, `win_rate`, `edge` (the second less the first), its `low` and `high`.
@@ -74,31 +87,43 @@ class Tables:
     lead: pd.DataFrame = field(default_factory=pd.DataFrame)
     timings: pd.DataFrame = field(default_factory=pd.DataFrame)
     disqualified: pd.DataFrame = field(default_factory=pd.DataFrame)
+    main_effects: pd.DataFrame = field(default_factory=pd.DataFrame)
+    precision: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def frames(self) -> dict[str, pd.DataFrame]:
         """The tables that this run has, by name."""
         tables = {name: getattr(self, name) for name in TABLE_NAMES}
         return {name: table for name, table in tables.items() if len(table.columns)}
 
+    def label_column(self, table: str, factor: str) -> str:
+        """A factor's column in a table: its name, with `_label` if the table needs that name."""
+        plan = self.manifest["plan"]
+        return str(getattr(self, table).columns[[*plan["across"], *plan["vary"]].index(factor)])
+
 
 TABLE_NAMES = tuple(each.name for each in fields(Tables) if each.name != "manifest")
 
 
-EFFECT_COLUMNS = ["kind", "figure", "player", "seat", "baseline"]
-EFFECT_COLUMNS += ["estimate", "low", "high", "se", "p"]
+# In `players` and `seats`, the columns of the figures that show no interval or have a bare one.
+_OUTCOME_COLUMNS = {
+    "win_rate": ("win_rate", "low", "high"),
+    "game_win_rate": ("game_win_rate",),
+    "points": ("points_mean",),
+}
 
 
-def build_tables(
-    experiment: Experiment, tallies: Sequence[Sums], manifest: dict[str, Any]
-) -> Tables:
-    """The tables from one tally for each setting. Settings with an empty tally are left out."""
-    pairs = zip(experiment.settings, tallies, strict=True)
-    settings = [Estimates(experiment, setting, tally) for setting, tally in pairs if tally]
-    labels = [*experiment.across, *experiment.vary]
+def build_tables(experiment: Experiment, sums: Sequence[Sums], manifest: dict[str, Any]) -> Tables:
+    """The tables from each setting's sums. A setting whose sums are empty is left out."""
+    scale = minutes_scale(experiment, dict(enumerate(sums)))
+    if experiment.seconds and experiment.seconds.scale_to_minutes and math.isfinite(scale):
+        manifest = manifest | {"minutes_scale": scale}
+    pairs = zip(experiment.settings, sums, strict=True)
+    settings = [Estimates(experiment, setting, own, scale) for setting, own in pairs if own]
+    factors = [*experiment.across, *experiment.vary]
 
     def table(rows_of: Callable[[Estimates, int], Iterable[Row]]) -> pd.DataFrame:
         rows = [
-            {**variant.labels, **row}
+            labelled(variant.labels, row)
             for each in settings
             for index, variant in enumerate(each.setting.variants)
             for row in rows_of(each, index)
@@ -110,30 +135,23 @@ def build_tables(
         summary=table(_summary),
         players=table(_players),
         seats=table(_seats),
-        effects=effects_table([row for each in settings for row in _effects(each)], labels),
+        effects=effects_table((row for each in settings for row in effect_rows(each)), factors),
         lengths=table(_lengths),
         skill=table(_skill),
+        precision=_precision(settings),
     )
+    if settings and all(map(has_main_effects, settings)):
+        pooled = (row for each in settings for row in main_effect_rows(each))
+        tables.main_effects = effects_table(pooled, experiment.across, ("factor", "level"))
     if experiment.tournament:
         found = [tournament_rows(each) for each in settings]
         for name, columns in TOURNAMENT_COLUMNS.items():
             rows = [row for each in found for row in each[name]]
-            setattr(tables, name, pd.DataFrame(rows, columns=None if rows else labels + columns))
+            setattr(tables, name, pd.DataFrame(rows, columns=None if rows else factors + columns))
         tables.lead = table(_lead)
         reasons = list(experiment.unloadable.items())
         tables.disqualified = pd.DataFrame(reasons, columns=["player", "reason"])
     return tables
-
-
-def effect_row(kind: str, figure: Figure, baseline: float, change: Estimate) -> Row:
-    values = (kind, *figure, baseline, change.value, *change.interval, change.se, change.p)
-    return dict(zip(EFFECT_COLUMNS, values, strict=True))
-
-
-def effects_table(rows: list[Row], labels: Sequence[str]) -> pd.DataFrame:
-    table = pd.DataFrame(rows, columns=[*labels, *EFFECT_COLUMNS]).astype({"seat": "Int64"})
-    table["p_holm"] = table["p"].astype(float).groupby(table["figure"]).transform(holm)
-    return table
 
 
 def _summary(found: Estimates, variant: int) -> Iterator[Row]:
@@ -142,51 +160,38 @@ def _summary(found: Estimates, variant: int) -> Iterator[Row]:
     row["unfinished"] = counts["unfinished"]
     if found.experiment.matches:
         row["matches"] = found.total(variant, EPISODES)
-        row["unfinished_matches"] = counts["unfinished_sittings"]
-    for figure in found.measures[variant]:
+        row["unfinished_matches"] = counts["unfinished_episodes"]
+    for figure in found.ratios[variant]:
         if figure == Figure(figure.name):
-            row |= _describe(found, variant, figure)
+            values = *found.with_interval(variant, figure), found.spread(variant, figure)
+            names = (f"{figure.name}_{part}" for part in ("mean", "low", "high", "sd"))
+            row |= zip(names, values, strict=True)
     lengths = _length_counts(found, variant)
     yield row | {"turns_median": quantile(lengths, 0.5), "turns_p95": quantile(lengths, 0.95)}
 
 
-def _describe(found: Estimates, variant: int, figure: Figure) -> Row:
-    mean, ratio = found.mean(variant, figure), found.measures[variant][figure]
-    count, total = found.total(variant, ratio.bottom), found.total(variant, ratio.top)
-    squares = found.counts[variant]["squares"].get(figure.name)
-    sd = math.nan if squares is None else standard_deviation(count, total, squares)
-    parts = zip(("mean", "low", "high", "sd"), (mean.value, *mean.interval, sd), strict=True)
-    return {f"{figure.name}_{part}": value for part, value in parts}
-
-
 def _players(found: Estimates, variant: int) -> Iterator[Row]:
     for player in found.setting.variants[variant].players:
-        held = found.measures[variant][Figure("win_rate", player.name)].seats
-        yield {"player": player.name, "seats_held": held} | _record(found, variant, player.name)
+        held = found.ratios[variant][Figure("win_rate", player.name)].divisor
+        yield {"player": player.name, "seats_held": held} | _outcomes(found, variant, player.name)
 
 
 def _seats(found: Estimates, variant: int) -> Iterator[Row]:
     for seat in range(found.setting.seats):
-        yield {"seat": seat} | _record(found, variant, None, seat)
+        yield {"seat": seat} | _outcomes(found, variant, None, seat)
 
 
-def _record(found: Estimates, variant: int, player: str | None, seat: int | None = None) -> Row:
-    rate, low, high = found.rate(variant, Figure("win_rate", player, seat))
-    row = {"win_rate": rate, "low": low, "high": high}
-    if found.experiment.matches:
-        row["game_win_rate"] = found.mean(variant, Figure("game_win_rate", player, seat)).value
-    return row | {"points_mean": found.mean(variant, Figure("points", player, seat)).value}
-
-
-def _effects(found: Estimates) -> Iterator[Row]:
-    variants = found.setting.variants
-    figures = [figure for figure in found.measures[0] if figure.name != "game_win_rate"]
-    baselines = {figure: found.mean(0, figure).value for figure in figures}
-    for kind, variant, weights in effects([each.levels for each in variants]):
-        for figure, baseline in baselines.items():
-            if all(figure in found.measures[each] for each in weights):
-                row = effect_row(kind, figure, baseline, found.combine(weights, figure))
-                yield {**variants[variant].labels, **row}
+def _outcomes(found: Estimates, variant: int, player: str | None, seat: int | None = None) -> Row:
+    """A figure that only other variants have, such as a place, is NaN."""
+    metrics = [metric for metric in figures_of(found.experiment) if metric.group == "outcome"]
+    row: Row = {}
+    for metric in sorted(metrics, key=lambda metric: not metric.key.endswith("win_rate")):
+        key, figure = metric.key, Figure(metric.key, player, seat)
+        usual = key if metric.rate else f"{key}_mean", f"{key}_low", f"{key}_high"
+        known = figure in found.ratios[variant]
+        values = found.with_interval(variant, figure) if known else (math.nan,) * 3
+        row |= zip(_OUTCOME_COLUMNS.get(key, usual), values, strict=False)
+    return row
 
 
 def _lengths(found: Estimates, variant: int) -> Iterator[Row]:
@@ -200,13 +205,19 @@ def _length_counts(found: Estimates, variant: int) -> dict[int, int]:
 
 
 def _skill(found: Estimates, variant: int) -> Iterator[Row]:
-    matches, fair = found.experiment.matches, 1 / found.setting.seats
+    own, matches = found.setting.variants[variant], found.experiment.matches
+    fair = fair_share(found.setting, own)
     units = {"game": "game_win_rate", "match": "win_rate"} if matches else {"game": "win_rate"}
-    for player in found.setting.variants[variant].players:
+    for player in own.players:
         for unit, name in units.items():
-            rate, low, high = found.rate(variant, Figure(name, player.name))
+            rate, low, high = found.with_interval(variant, Figure(name, player.name))
             row: Row = {"player": player.name, "unit": unit, "fair_share": fair, "win_rate": rate}
             yield row | {"edge": rate - fair, "low": low - fair, "high": high - fair}
+
+
+def _precision(settings: list[Estimates]) -> pd.DataFrame:
+    rows = [labelled(each.setting.labels, row) for each in settings for row in precision_rows(each)]
+    return pd.DataFrame(rows).astype({"games_needed": "Int64"}) if rows else pd.DataFrame()
 
 
 def _lead(found: Estimates, variant: int) -> Iterator[Row]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from uno_sim.aggregate.released_sums import by_name
 from uno_sim.aggregate.sums import Sums, merge
 from uno_sim.errors import StrategyError
 from uno_sim.experiment.model import Experiment
@@ -33,7 +34,7 @@ class ChunkResult:
     """What a chunk came to, or the failure that stopped it."""
 
     chunk: Chunk
-    tally: Sums = field(default_factory=dict)
+    sums: Sums = field(default_factory=dict)
     timings: Timings = field(default_factory=dict)
     games: list[Games] = field(default_factory=list)  # one for each variant
     parquet: bytes = b""  # the same, for a results folder
@@ -54,19 +55,18 @@ class Totals:
 
     experiment: Experiment
     chunks: set[Chunk] = field(default_factory=set)
-    tallies: dict[int, Sums] = field(default_factory=dict)  # by setting
+    sums: dict[int, Sums] = field(default_factory=dict)  # by setting
     timings: Timings = field(default_factory=dict)
     episodes: int = 0
 
     def add(self, played: ChunkResult) -> None:
         setting = played.chunk.setting
         self.chunks.add(played.chunk)
-        self.tallies[setting] = merge(self.tallies.get(setting, {}), played.tally)
+        new = by_name(self.experiment, self.experiment.settings[setting], played.sums)
+        self.sums[setting] = merge(self.sums.get(setting, {}), new)
         self.timings = add_timings(self.timings, played.timings)
         self.episodes += episodes_in(self.experiment, played.chunk)
 
     def blocks(self) -> list[int]:
         """How many each setting has."""
-        return [
-            self.tallies.get(i, {}).get("blocks", 0) for i in range(len(self.experiment.settings))
-        ]
+        return [self.sums.get(i, {}).get("blocks", 0) for i in range(len(self.experiment.settings))]

@@ -27,7 +27,7 @@ def are_few(entrants: int, seats: int) -> bool:
 
 @lru_cache(maxsize=32)
 def lineups(entrants: int, seats: int, seed: int) -> NDArray[np.int64]:
-    """[line-up, place]: an entrant. With more seats than entrants, some sit more than once."""
+    """[line-up, position]: an entrant. With more seats than entrants, some sit more than once."""
     choose = _every_lineup if are_few(entrants, seats) else _balanced_sample
     return choose(entrants, seats, seed)
 
@@ -66,7 +66,7 @@ def _rounds(starts: NDArray[np.int64], entrants: int) -> NDArray[np.int64]:
 
 
 def shuffles(seed: int, keys: ArrayLike, length: int) -> NDArray[np.int64]:
-    """[key, place]: for each key, 0 to `length` - 1 in a random order."""
+    """[key, position]: for each key, 0 to `length` - 1 in a random order."""
     stream = _mix(~np.array([seed], np.uint64)) + np.asarray(keys).astype(np.uint64) * _GOLDEN
     lots = _mix(_mix(stream)[:, None] + np.arange(length, dtype=np.uint64) * _GOLDEN)
     return lots.argsort(axis=1, kind="stable")

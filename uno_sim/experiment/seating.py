@@ -16,7 +16,7 @@ from uno_sim.simulator.schedule import Games, Schedule
 GAMES_PER_MATCH = 1000  # the most that a match can have
 
 
-class Place(NamedTuple):
+class GameLocation(NamedTuple):
     """Where a game stands in its experiment."""
 
     setting: int
@@ -41,11 +41,25 @@ def seats_held(setting: Setting, variant: Variant) -> list[int]:
     return [1] * others + [setting.seats - others]
 
 
+def fair_share(setting: Setting, variant: Variant) -> float:
+    """The share of games that each of equal seats would win. Both partners count as winners."""
+    return (2 if getattr(variant.rules, "partners", False) else 1) / setting.seats
+
+
+def winning_seats(setting: Setting, variant: Variant, player: str) -> tuple[int, int]:
+    """The fewest and the most of a player's seats that can win one finished game."""
+    index = [each.name for each in variant.players].index(player)
+    held = _roster(setting, variant) == index
+    by_side = held.reshape(2 if getattr(variant.rules, "partners", False) else 1, -1).sum(axis=0)
+    return int(by_side.min()), int(by_side.max())
+
+
 def schedule(experiment: Experiment, setting: Setting, variant: Variant, blocks: range) -> Schedule:
     """The episodes of some blocks. In rotation r, everyone has moved r seats clockwise."""
     size, numbers = block_size(experiment, setting), np.arange(blocks.start, blocks.stop)
-    places = (np.arange(setting.seats) - np.arange(size)[:, None]) % setting.seats
-    seating = _circles(experiment, setting, variant, numbers).astype(np.int16).take(places, axis=1)
+    positions = (np.arange(setting.seats) - np.arange(size)[:, None]) % setting.seats
+    circles = _circles(experiment, setting, variant, numbers).astype(np.int16)
+    seating = circles.take(positions, axis=1)
     if len(seating) != len(numbers):
         seating = np.tile(seating, (len(numbers), 1, 1))
     return Schedule(
@@ -60,17 +74,30 @@ def schedule(experiment: Experiment, setting: Setting, variant: Variant, blocks:
 def _circles(
     experiment: Experiment, setting: Setting, variant: Variant, blocks: NDArray[np.int64]
 ) -> NDArray[np.int64]:
-    """[block, place]: the players in clockwise order; one row if that never changes."""
+    """[block, position]: the players in clockwise order; one row if that never changes."""
     players = len(variant.players)
     if experiment.tournament:
         listed = lineups(players, setting.seats, experiment.seed)
         return listed[blocks % len(listed)]
-    roster = np.arange(players).repeat(seats_held(setting, variant))
+    roster = _roster(setting, variant)
     if experiment.seating != "rotate" or players <= 2:
         return roster[None]
     # The first player stays put, as the rotations move everyone anyway.
-    others = roster[1:][shuffles(experiment.seed, blocks, setting.seats - 1)]
-    return np.pad(others, ((0, 0), (1, 0)))
+    order = np.pad(1 + shuffles(experiment.seed, blocks, setting.seats - 1), ((0, 0), (1, 0)))
+    return roster[_keeping_pairs(order) if getattr(variant.rules, "partners", False) else order]
+
+
+def _roster(setting: Setting, variant: Variant) -> NDArray[np.int64]:
+    """The player in each seat under `seating: fixed`."""
+    return np.arange(len(variant.players)).repeat(seats_held(setting, variant))
+
+
+def _keeping_pairs(order: NDArray[np.int64]) -> NDArray[np.int64]:
+    """From shuffled seats: the first of each pair keeps its order, and the other sits opposite."""
+    seats = order.shape[1]
+    partner, position = (order + seats // 2) % seats, order.argsort(axis=1)
+    comes_first = np.arange(seats) < np.take_along_axis(position, partner, axis=1)
+    return np.hstack([each[comes_first].reshape(-1, seats // 2) for each in (order, partner)])
 
 
 def game_numbers(
@@ -84,29 +111,30 @@ def game_numbers(
     return numbers[games.episode] * GAMES_PER_MATCH + games.number
 
 
-def game_number(experiment: Experiment, place: Place) -> int:
+def game_number(experiment: Experiment, where: GameLocation) -> int:
     """One of `game_numbers`."""
-    size = block_size(experiment, experiment.settings[place.setting])
-    number = _episode_numbers(experiment, *place[:2], place.block * size + place.rotation)
-    return int(number * GAMES_PER_MATCH + place.number if experiment.matches else number)
+    size = block_size(experiment, experiment.settings[where.setting])
+    number = _episode_numbers(experiment, *where[:2], where.block * size + where.rotation)
+    return int(number * GAMES_PER_MATCH + where.number if experiment.matches else number)
 
 
 def _episode_numbers(experiment: Experiment, setting: int, variant: int, episode: Any) -> Any:
-    variants = _variants(experiment)
-    return episode * len(variants) + variants.index((setting, variant))
+    each = len(experiment.settings[0].variants)  # every setting has as many
+    return (episode * len(experiment.settings) + setting) * each + variant
 
 
-def locate(experiment: Experiment, game: int) -> Place:
-    """The inverse of `game_numbers`."""
-    variants = _variants(experiment)
-    match, number = divmod(game, GAMES_PER_MATCH if experiment.matches else 1)
-    episode, index = divmod(match, len(variants))
-    setting, variant = variants[index]
+def locate(experiment: Experiment, game: int) -> GameLocation:
+    """The inverse of `game_numbers`. Raises InputError for a number beyond the run."""
+    setting, variant, episode, number = split_numbers(experiment, game)
     block, rotation = divmod(episode, block_size(experiment, experiment.settings[setting]))
     if not 0 <= block < block_count(experiment, experiment.settings[setting]):
         raise InputError(f"This run has no game {game}.")
-    return Place(setting, variant, block, rotation, number)
+    return GameLocation(setting, variant, block, rotation, number)
 
 
-def _variants(experiment: Experiment) -> list[tuple[int, int]]:
-    return [(s, v) for s, each in enumerate(experiment.settings) for v in range(len(each.variants))]
+def split_numbers(experiment: Experiment, games: Any) -> tuple[Any, Any, Any, Any]:
+    """The setting, variant, episode and number in its match, of one game or an array of them."""
+    match, number = divmod(games, GAMES_PER_MATCH if experiment.matches else 1)
+    rest, variant = divmod(match, len(experiment.settings[0].variants))
+    episode, setting = divmod(rest, len(experiment.settings))
+    return setting, variant, episode, number

@@ -42,7 +42,7 @@ def _chunks_to_search(archive: Archive, setting: int, variant: int, turns: int) 
     if isinstance(archive.store, FolderStore):
         for played in archive.store.sound_chunks(check_rows=False):
             here = played.chunk.setting == setting
-            if here and str(turns) in played.tally["variants"][variant]["lengths"]:
+            if here and str(turns) in played.sums["variants"][variant]["lengths"]:
                 yield played.chunk
     else:
         chunks = archive.store.chunks() or missing_chunks(archive.experiment)

@@ -31,7 +31,7 @@ class Selection:
 
 
 def selections(experiment: Experiment, games: Iterable[int]) -> Iterator[Selection]:
-    groups: defaultdict[tuple[int, int, int], dict[int, seating.Place]] = defaultdict(dict)
+    groups: defaultdict[tuple[int, int, int], dict[int, seating.GameLocation]] = defaultdict(dict)
     spans = [
         max(1, _MOST_GAMES // (each.seats * games_a_episode(experiment, each)))
         for each in experiment.settings
@@ -46,7 +46,7 @@ def selections(experiment: Experiment, games: Iterable[int]) -> Iterator[Selecti
 
 
 def _schedule(
-    experiment: Experiment, setting: int, variant: Variant, places: list[seating.Place]
+    experiment: Experiment, setting: int, variant: Variant, places: list[seating.GameLocation]
 ) -> Schedule:
     own = experiment.settings[setting]
     blocks = range(min(p.block for p in places), max(p.block for p in places) + 1)

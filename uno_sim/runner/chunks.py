@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from uno_sim.aggregate.sums import tally
+from uno_sim.aggregate.sums import sum_games
 from uno_sim.aggregate.totals import Chunk, ChunkResult, add_timings
 from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
@@ -34,7 +34,7 @@ def play_chunk(experiment: Experiment, as_parquet: bool, chunk: Chunk) -> ChunkR
             yield schedule, games
 
     try:
-        played.tally = tally(experiment, setting, each_variant())
+        played.sums = sum_games(experiment, setting, each_variant())
     except StrategyError as error:
         return ChunkResult(chunk, failure=error)
     if kept and as_parquet:
@@ -63,7 +63,9 @@ def _play_variant(
         played = play_variant(experiment, variant, schedule, simulator=simulator, timed=timed)
     except StrategyError as error:
         if error.block is not None:
-            place = seating.Place(chunk.setting, index, error.block, error.rotation, error.number)
+            place = seating.GameLocation(
+                chunk.setting, index, error.block, error.rotation, error.number
+            )
             error.game = seating.game_number(experiment, place)
         raise
     return played.games, played.timings if timed else {}

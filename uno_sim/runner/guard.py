@@ -14,6 +14,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
+from uno_sim.aggregate.released_sums import by_name
 from uno_sim.aggregate.totals import Chunk, ChunkResult
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.model import Experiment, disqualify
@@ -87,7 +88,10 @@ def _first_changed(
             if again.failure:
                 raise again.failure
             stored = store.read(again.chunk, check_rows=False)
-            if stored and not _agree(as_json(stored.tally), as_json(again.tally)):
+            setting = experiment.settings[again.chunk.setting]
+            if stored and not _agree(
+                by_name(experiment, setting, stored.sums), as_json(again.sums)
+            ):
                 return again.chunk
             end = end or time.monotonic() + seconds
             if time.monotonic() > end:

@@ -89,7 +89,7 @@ class Run:
         return store
 
     def _is_enough(self, totals: Totals) -> bool:
-        return bool(self.until and totals.tallies and self.until(totals.tallies[0]))
+        return bool(self.until and totals.sums and self.until(totals.sums[0]))
 
     def _is_playing(self, error: StrategyError, reasons: dict[str, str]) -> bool:
         variants = (v for setting in self.entered.settings for v in setting.variants)
@@ -130,7 +130,7 @@ def play_missing(
                 store.add(played)
                 totals.add(played)
                 bar.update(totals.episodes - bar.n)
-                if until and until(totals.tallies[played.chunk.setting]):
+                if until and until(totals.sums[played.chunk.setting]):
                     return
             if failures:
                 due = next(c for c in missing_chunks(experiment, stored) if c not in totals.chunks)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.stats.estimates import Estimate, estimate_ratios
+from uno_sim.stats.intervals import Estimate, estimate_ratios
 
 Floats = NDArray[np.float64]
 
@@ -20,6 +20,25 @@ def duel_sums(wins: Floats, seats: Floats) -> Floats:
     """
     both, sat = wins * seats, np.sign(seats)
     return np.stack([wins.T @ seats, (wins**2).T @ seats**2, both.T @ both, sat.T @ sat])
+
+
+def side_duel_sums(lineups: NDArray[np.int64], wins: Floats, entrants: int) -> Floats:
+    """As `duel_sums` where opposite seats are partners, from [cluster, position] entrants and wins.
+
+    A win scores only against the seats of other sides.
+    """
+    seats = lineups.shape[1]
+    side = np.arange(seats) % (seats // 2)
+    opposed = (side[:, None] != side).astype(float)
+    same = (lineups[:, :, None] == lineups[:, None, :]).astype(float)
+    # [cluster, position, position]: between the entrants there, over all the seats that they hold.
+    scores, met = same @ (wins[:, :, None] * opposed) @ same, same @ opposed @ same > 0
+    first = same.argmax(axis=2) == np.arange(seats)
+    once = first[:, :, None] & first[:, None, :]
+    pairs = (lineups[:, :, None] * entrants + lineups[:, None, :])[once]
+    parts = scores, scores**2, scores * scores.swapaxes(1, 2), met
+    sums = [np.bincount(pairs, part[once], entrants**2) for part in parts]
+    return np.array(sums, float).reshape(-1, entrants, entrants)
 
 
 def share(sums: Floats, a: int, b: int) -> Estimate:

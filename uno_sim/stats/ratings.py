@@ -1,16 +1,19 @@
 """Luce's model of who wins: a seat's chance goes as exp(its entrant's term + the seat's term).
 
-Vectors here have one place for each entrant and then one for each seat.
+With partners, a side's chance goes as exp(the mean of those of its two seats), and each of the two
+is credited with half a win. Vectors here have an entry for each entrant and then for each seat.
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.stats.estimates import Estimate
+from uno_sim.stats.intervals import Estimate
 
 Floats = NDArray[np.float64]
 
@@ -23,14 +26,15 @@ _MOST_STEPS, _LONGEST_STEP, _SETTLED = 500, 1.0, 1e-7
 class Outcomes:
     """Blocks, summed in groups that share a line-up and the rotations that had a winner.
 
-    In rotation r, the entrant in place i of the line-up has seat (i + r) modulo the seats.
+    In rotation r, the entrant in position i of the line-up has seat (i + r) modulo the seats.
     """
 
     entrants: int
-    lineups: NDArray[np.int64]  # [group, place]: an entrant
+    lineups: NDArray[np.int64]  # [group, position]: an entrant
     finished: NDArray[np.bool_]  # [group, rotation]
     blocks: Floats  # [group]
     wins: Floats  # [group, entrant and then seat]
+    partners: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,24 +98,43 @@ def _expect(outcomes: Outcomes, terms: Floats) -> tuple[Floats, Floats]:
     information = PENALTY * np.eye(len(terms))
     groups = np.arange(len(expected))[:, None]
     for games, seats in _rotations(outcomes):
-        odds = np.exp(terms[outcomes.lineups] + terms[seats])
-        by_place = odds / odds.sum(axis=1, keepdims=True)
+        strength = terms[outcomes.lineups] + terms[seats]
+        odds = np.exp((strength + _opposite(strength)) / 2 if outcomes.partners else strength)
+        by_position = odds / odds.sum(axis=1, keepdims=True)
         chances = np.zeros_like(expected)
-        np.add.at(chances, (groups, outcomes.lineups), by_place)
-        chances[:, seats] = by_place
+        np.add.at(chances, (groups, outcomes.lineups), by_position)
+        chances[:, seats] = by_position
         together = np.zeros_like(information)
-        np.add.at(together, (outcomes.lineups, seats), games * by_place)
+        np.add.at(together, (outcomes.lineups, seats), games * by_position)
         expected += games * chances
         information += together + together.T - chances.T @ (games * chances)
+        if outcomes.partners:
+            information -= _within_sides(outcomes.lineups, seats, games * by_position, len(terms))
     return expected, information + np.diag(expected.sum(axis=0))
 
 
+def _opposite(by_position: NDArray[Any]) -> NDArray[Any]:
+    return np.roll(by_position, by_position.shape[-1] // 2, axis=-1)
+
+
+def _within_sides(
+    lineups: NDArray[np.int64], seats: NDArray[np.int64], wins: Floats, size: int
+) -> Floats:
+    """The information that partners' games lack: they never show which of the two is stronger."""
+    gap = [(lineups, 1), (seats, 1), (_opposite(lineups), -1), (_opposite(seats), -1)]
+    lacking = np.zeros((size, size))
+    for (row, a), (column, b) in product(gap, repeat=2):
+        cells = np.broadcast_to(row * size + column, wins.shape).ravel()
+        lacking += a * b / 4 * np.bincount(cells, wins.ravel(), size**2).reshape(size, size)
+    return lacking
+
+
 def _rotations(outcomes: Outcomes) -> Iterator[tuple[Floats, NDArray[np.int64]]]:
-    """For each rotation, the groups' finished games as a column, and each place's seat term."""
-    places = np.arange(outcomes.lineups.shape[1])
-    for rotation in places:
+    """For each rotation, the groups' finished games as a column, and each position's seat term."""
+    positions = np.arange(outcomes.lineups.shape[1])
+    for rotation in positions:
         games = outcomes.blocks * outcomes.finished[:, rotation]
-        yield games[:, None], outcomes.entrants + (places + rotation) % len(places)
+        yield games[:, None], outcomes.entrants + (positions + rotation) % len(positions)
 
 
 def _sandwich(

@@ -2,7 +2,7 @@
 
 import math
 
-from uno_sim.stats.estimates import ALPHA, Estimate
+from uno_sim.stats.intervals import ALPHA, Estimate
 
 TIGHTEST_AT = 10_000  # blocks
 FEWEST_BLOCKS = 100  # the guarantee is asymptotic, so the first few blocks decide nothing

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 CHUNK_FILE = re.compile(r"(\d{3,9})-(\d{12,19})-(\d{12,19})\.(?:json|parquet)", re.ASCII)
+_ROW_GROUPS_REMEMBERED = 20_000  # each takes about 20 kB
 
 
 class MemoryStore:
@@ -45,22 +46,26 @@ class MemoryStore:
 
 
 class FolderStore:
-    """A chunk is its rows in `games/`, then its tally in `chunks/`, which vouches for both.
+    """A chunk is its rows in `games/`, then its sums in `chunks/`, which vouch for both.
 
-    The tally's checksum covers the chunk's name and the experiment's `key`, so a file from another
+    The sums' checksum covers the chunk's name and the experiment's `key`, so a file from another
     place or another experiment counts as damaged.
     """
 
     def __init__(self, folder: Path, key: str) -> None:
         self._folder, self._key = folder.absolute(), key
+        self._footers: dict[tuple[Chunk, int, int], Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_footers": {}}
 
     def add(self, played: ChunkResult) -> None:
         if played.parquet:
             write_whole(self._rows_file(played.chunk), played.parquet)
         rows = zlib.crc32(played.parquet) if played.parquet else None
-        content = {"rows_crc32": rows, "timings": played.timings, "tally": played.tally}
+        content = {"rows_crc32": rows, "timings": played.timings, "tally": played.sums}
         record = {"sha256": self._checksum(played.chunk, content), "content": content}
-        write_whole(self._tally_file(played.chunk), _compact(record))
+        write_whole(self._sums_file(played.chunk), _compact(record))
 
     def chunks(self) -> list[Chunk]:
         return _named_in(self._folder / "chunks", "*.json")
@@ -76,7 +81,7 @@ class FolderStore:
 
     def keep_only(self, chunks: set[Chunk]) -> None:
         for chunk in {*self.chunks(), *_named_in(self._folder / "games", "*.parquet")} - chunks:
-            self._tally_file(chunk).unlink(missing_ok=True)
+            self._sums_file(chunk).unlink(missing_ok=True)
             self._rows_file(chunk).unlink(missing_ok=True)
 
     def rows(self, chunk: Chunk, variant: int, columns: Sequence[str] | None) -> "pa.Table":
@@ -85,7 +90,12 @@ class FolderStore:
 
         path = self._rows_file(chunk)
         try:
-            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            # A footer describes every variant, so it is not parsed again for each of them.
+            version = chunk, (status := path.stat()).st_mtime_ns, status.st_size
+            footer = self._footers.get(version)
+            with pq.ParquetFile(path, metadata=footer, page_checksum_verification=True) as file:
+                if len(self._footers) * file.num_row_groups < _ROW_GROUPS_REMEMBERED:
+                    self._footers[version] = file.metadata
                 return file.read_row_group(variant, columns, use_threads=False)
         except (OSError, pa.ArrowException) as error:
             raise RunError(
@@ -95,7 +105,7 @@ class FolderStore:
     def read(self, chunk: Chunk, *, check_rows: bool) -> ChunkResult | None:
         """Its sums and timings, or None if they are damaged."""
         try:
-            record = json.loads(self._tally_file(chunk).read_bytes())
+            record = json.loads(self._sums_file(chunk).read_bytes())
             content = record["content"]
             if record["sha256"] != self._checksum(chunk, content):
                 return None
@@ -109,7 +119,7 @@ class FolderStore:
     def _checksum(self, chunk: Chunk, content: Any) -> str:
         return hashlib.sha256(_compact([self._key, chunk, content])).hexdigest()
 
-    def _tally_file(self, chunk: Chunk) -> Path:
+    def _sums_file(self, chunk: Chunk) -> Path:
         return self._folder / "chunks" / f"{_stem(chunk)}.json"
 
     def _rows_file(self, chunk: Chunk) -> Path:

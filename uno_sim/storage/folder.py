@@ -7,13 +7,20 @@ from pathlib import Path
 
 from uno_sim.aggregate.tables import TABLE_NAMES, Tables
 from uno_sim.errors import InputError
+from uno_sim.experiment.figures import figures_of
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.naming import safe_folder_name
 from uno_sim.storage import manifest as manifests
 from uno_sim.storage.atomic import DRAFT_SUFFIX
 from uno_sim.storage.chunks import CHUNK_FILE, FolderStore
 from uno_sim.storage.identity import differences, listed, still_disqualified, unverifiable
-from uno_sim.storage.manifest import Manifest, new_manifest, read_manifest, write_manifest
+from uno_sim.storage.manifest import (
+    Manifest,
+    new_manifest,
+    read_manifest,
+    with_figures_of,
+    write_manifest,
+)
 from uno_sim.storage.output import RESULTS, OutputFolder, remove, siblings
 from uno_sim.storage.table_files import write_tables
 
@@ -86,10 +93,12 @@ class ResultsFolder(OutputFolder):
         return still_disqualified(self.earlier, self._wanted) if self.earlier else {}
 
     def manifest(self, disqualified: Mapping[str, str]) -> Manifest:
-        """For a run without these entrants. It has the stored chunks' key, if they count."""
+        """For a run without these entrants. It keeps the key and figures of chunks that count."""
         manifest = new_manifest(self._entered, disqualified, self.path)
         if self.earlier and self.earlier["disqualified"].keys() == manifest["disqualified"].keys():
             manifest["key"] = self.earlier["key"]
+            begun_with = figures_of(with_figures_of(self.earlier, self._entered))
+            manifest["figures"] = [metric.key for metric in begun_with]
         return manifest
 
     def is_finished(self, manifest: Manifest, blocks: list[int]) -> bool:

@@ -1,94 +1,138 @@
 """A run's game rows as DataFrames, a chunk at a time."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from uno_sim.aggregate.totals import Chunk
 from uno_sim.errors import InputError, RunError
+from uno_sim.experiment.figures import is_on
+from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.variants import (
+    VariantIndex,
+    every_variant,
+    label_columns,
+    variants_labelled,
+)
 from uno_sim.rules import MAX_SEATS
 from uno_sim.storage.chunks import Store
-from uno_sim.storage.manifest import Manifest, outline
+from uno_sim.storage.manifest import Manifest
 
 Labels = Mapping[str, Any]
 
-_SEAT_COLUMNS = ("player", "points")
+_NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.bool_(): pd.BooleanDtype()}
 
 
 class GameReader:
-    """Rows come variant by variant, and within one in the order of their numbers."""
+    """Rows come variant by variant, and within one in the order of their numbers.
 
-    def __init__(self, manifest: Manifest, store: Store) -> None:
-        self._experiment, self._store = outline(manifest), store
-        if not self._experiment.keep_games:
+    `minutes` is not stored but worked out here, as its scale is known only once the run is over.
+    """
+
+    def __init__(self, manifest: Manifest, experiment: Experiment, store: Store) -> None:
+        self._experiment, self._store = experiment, store
+        if not experiment.keep_games:
             raise InputError("This run has `keep_games: false`, so it kept no row for each game.")
-        self._chunks: list[list[Chunk]] = [[] for _ in self._experiment.settings]
+        self._chunks: list[list[Chunk]] = [[] for _ in experiment.settings]
         for chunk in store.chunks():
             if chunk.setting < len(self._chunks):
                 self._chunks[chunk.setting].append(chunk)
         blocks = [sum(len(chunk.blocks) for chunk in each) for each in self._chunks]
         if manifest["complete"] and blocks != manifest["blocks"]:
             raise RunError("Some games are missing. Run the experiment again to play just those.")
+        scaled = experiment.seconds and experiment.seconds.scale_to_minutes
+        self.minutes_scale: float = manifest.get("minutes_scale", math.nan) if scaled else 1.0
+        self._has_places = is_on(experiment, "play_on")
+        self._by_seat = ["player", "points"] + ["place"] * self._has_places
+        self._by_seat += ["won"] * is_on(experiment, "partners")
 
     def whole(self, columns: Sequence[str] | None, variant: Labels | None) -> pd.DataFrame:
-        places = self._places(variant)
-        pieces = list(self._pieces(places, columns))
-        return self._frame(pa.concat_tables(pieces), places) if pieces else pd.DataFrame()
+        variants = self._variants(variant)
+        pieces = list(self._pieces(variants, columns))
+        optional = self._optional(variants)
+        return _frame(pa.concat_tables(pieces), optional) if pieces else pd.DataFrame()
 
     def frames(
         self, columns: Sequence[str] | None, variant: Labels | None
     ) -> Iterator[pd.DataFrame]:
-        places = self._places(variant)
-        return (self._frame(piece, places) for piece in self._pieces(places, columns))
+        return self._frames(self._variants(variant), columns)
 
-    def _places(self, wanted: Labels | None) -> list[tuple[int, int]]:
-        """The setting and variant of each variant that has these labels."""
-        every = {
-            (s, v): variant.labels
-            for s, setting in enumerate(self._experiment.settings)
-            for v, variant in enumerate(setting.variants)
-        }
+    def frames_of(self, variant: VariantIndex) -> Iterator[pd.DataFrame]:
+        return self._frames([variant], None)
+
+    def _variants(self, wanted: Labels | None) -> list[VariantIndex]:
         if wanted is None:
-            return list(every)
-        if isinstance(wanted, Mapping):
-            fitting = [at for at, labels in every.items() if wanted.items() <= labels.items()]
-            if fitting:
-                return fitting
-        choices = {n: list({own[n]: None for own in every.values()}) for n in every[0, 0]}
-        raise InputError(f"No variant fits {wanted!r}. Give a mapping of labels from {choices}.")
+            return list(every_variant(self._experiment))
+        return variants_labelled(self._experiment, wanted)
+
+    def _frames(
+        self, variants: list[VariantIndex], columns: Sequence[str] | None
+    ) -> Iterator[pd.DataFrame]:
+        optional = self._optional(variants)
+        return (_frame(piece, optional) for piece in self._pieces(variants, columns))
 
     def _pieces(
-        self, places: list[tuple[int, int]], columns: Sequence[str] | None
+        self, variants: list[VariantIndex], columns: Sequence[str] | None
     ) -> Iterator[pa.Table]:
-        pieces = [(chunk, variant) for s, variant in places for chunk in self._chunks[s]]
-        if pieces:
-            names = self._store.rows(*pieces[0], None).column_names
-            columns = _checked(columns, names) if columns is not None else self._used(names, places)
-        return (self._store.rows(chunk, variant, columns) for chunk, variant in pieces)
+        pieces = [(chunk, variant) for s, variant in variants for chunk in self._chunks[s]]
+        if not pieces:
+            return iter(())
+        if columns is None:  # all, but for the seats that none of these variants has
+            unused = self._seat_columns(max(self._seats(variants)))
+            columns = [name for name in self._columns if name not in unused]
+        wanted = _checked(columns, list(self._columns))
+        return (self._read(chunk, variant, wanted) for chunk, variant in pieces)
 
-    def _used(self, names: list[str], places: list[tuple[int, int]]) -> list[str]:
-        """All columns, but for the seats that none of these variants has."""
-        unused = _seat_columns(max(self._seats(places)))
-        return [name for name in names if name not in unused]
+    @cached_property
+    def _columns(self) -> dict[str, str | None]:
+        """Each column's stored name, or None for `minutes`."""
+        first = next(chunks[0] for chunks in self._chunks if chunks)
+        stored = self._store.rows(first, 0, None).column_names
+        if not self._experiment.seconds:
+            return dict(zip(stored, stored, strict=True))
+        factors = len(self._experiment.across) + len(self._experiment.vary)
+        labels, own = stored[:factors], stored[factors:]
+        own.insert(own.index("player_0"), "minutes")
+        named = dict(zip(label_columns(labels, own), labels, strict=True))
+        return named | {name: None if name == "minutes" else name for name in own}
 
-    def _frame(self, rows: pa.Table, places: list[tuple[int, int]]) -> pd.DataFrame:
-        """Whole numbers stay whole where some are missing, and alike in every piece."""
-        optional = {"winner", "match_winner", *_seat_columns(min(self._seats(places)))}
-        nullable = {pa.int32(): pd.Int32Dtype()}.get
-        columns = {
-            name: rows[name].to_pandas(types_mapper=nullable if name in optional else None)
-            for name in rows.column_names
-        }
-        return pd.DataFrame(columns, copy=False)
+    def _read(self, chunk: Chunk, variant: int, columns: list[str]) -> pa.Table:
+        stored = [self._columns[name] for name in columns]
+        seconds = self._experiment.seconds
+        times = seconds.microseconds if seconds and None in stored else {}
+        a_game = times.pop("games", 0)
+        needed = dict.fromkeys([*filter(None, stored), *times])
+        rows = self._store.rows(chunk, variant, list(needed))
+        if not times:
+            return rows.rename_columns(columns)
+        total = sum(rows[name].to_numpy().astype(np.int64) * each for name, each in times.items())
+        minutes = pa.array((total + a_game) / 60e6 * self.minutes_scale)
+        return pa.table([rows[name] if name else minutes for name in stored], names=columns)
 
-    def _seats(self, places: list[tuple[int, int]]) -> list[int]:
-        return [self._experiment.settings[setting].seats for setting, _ in places]
+    def _optional(self, variants: list[VariantIndex]) -> set[str]:
+        """The columns that may lack a value in some row of these variants."""
+        places = [f"place_{seat}" for seat in range(MAX_SEATS)] if self._has_places else []
+        return {"winner", "match_winner", *places, *self._seat_columns(min(self._seats(variants)))}
+
+    def _seats(self, variants: list[VariantIndex]) -> list[int]:
+        return [self._experiment.settings[setting].seats for setting, _ in variants]
+
+    def _seat_columns(self, first: int) -> set[str]:
+        return {f"{name}_{seat}" for name in self._by_seat for seat in range(first, MAX_SEATS)}
 
 
-def _seat_columns(first: int) -> set[str]:
-    return {f"{name}_{seat}" for name in _SEAT_COLUMNS for seat in range(first, MAX_SEATS)}
+def _frame(rows: pa.Table, optional: set[str]) -> pd.DataFrame:
+    """Whole numbers and flags keep their type where some are missing, and alike in every piece."""
+    columns = {
+        name: rows[name].to_pandas(types_mapper=_NULLABLE.get if name in optional else None)
+        for name in rows.column_names
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _checked(columns: Sequence[str], names: list[str]) -> list[str]:

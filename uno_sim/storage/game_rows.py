@@ -1,21 +1,43 @@
 """One row a game, as an Arrow table. All of an experiment's rows share one schema."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from uno_sim.experiment.figures import counters_of, is_on
 from uno_sim.experiment.model import Experiment, Label
 from uno_sim.experiment.seating import GAMES_PER_MATCH, game_numbers
+from uno_sim.experiment.variants import labelled, levels_of, once_per_experiment
 from uno_sim.simulator.schedule import NOBODY, Games, Schedule
+
+
+class _Schema(NamedTuple):
+    """What the columns depend on beyond one variant."""
+
+    seats: int  # at the largest table
+    label_types: dict[str, set[type]]
+    partners: bool
+    places: bool
+
+
+@once_per_experiment
+def _schema(experiment: Experiment) -> _Schema:
+    return _Schema(
+        seats=max(setting.seats for setting in experiment.settings),
+        label_types={name: set(map(type, each)) for name, each in levels_of(experiment).items()},
+        partners=is_on(experiment, "partners"),
+        places=is_on(experiment, "play_on"),
+    )
 
 
 def game_rows(
     experiment: Experiment, setting: int, variant: int, schedule: Schedule, games: Games
 ) -> pa.Table:
-    own = experiment.settings[setting].variants[variant]
+    """The rows of one variant's games, with the figures that the experiment has and no others."""
+    own, schema = experiment.settings[setting].variants[variant], _schema(experiment)
     numbers = game_numbers(experiment, setting, variant, schedule, games)
     episode = games.episode if experiment.matches else slice(None)
     columns = {
@@ -27,16 +49,26 @@ def game_rows(
         columns["match"] = _array(numbers // GAMES_PER_MATCH)
         columns["match_winner"] = _seats(games.episode_winner[episode])
     columns["winner"] = _seats(games.winner)
-    columns |= {name: _array(values) for name, values in games.figures.items()}
+    # A game that is replayed lacks the fun figures.
+    counters = [name for name in counters_of(experiment) if name in games.figures]
+    columns |= {name: _array(games.figures[name]) for name in counters}
     names = _texts([player.name for player in own.players])
     seated = [_coded(players, names) for players in schedule.seating[episode].T]
-    columns |= _by_seat(experiment, "player", seated)
-    columns |= _by_seat(experiment, "points", [_array(points) for points in games.points])
+    columns |= _by_seat(schema, "player", seated)
+    columns |= _by_seat(schema, "points", [_array(points) for points in games.points])
+    if schema.partners:
+        columns |= _by_seat(schema, "won", [_flags(won) for won in games.won])
+    if schema.places:
+        places = [
+            _where(place, (place > 0) & getattr(own.rules, "play_on", False))
+            for place in games.place
+        ]
+        columns |= _by_seat(schema, "place", places)
     labels = {
-        f"{name}_label" if name in columns else name: _labels(experiment, name, label, len(numbers))
+        name: _labels(schema.label_types[name], label, len(numbers))
         for name, label in own.labels.items()
     }
-    columns = labels | columns
+    columns = labelled(labels, columns)
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
 
 
@@ -65,18 +97,17 @@ def _cheap_encodings(schema: pa.Schema) -> dict[str, Any]:
     }
 
 
-def _by_seat(experiment: Experiment, name: str, arrays: list[pa.Array]) -> dict[str, pa.Array]:
+def _by_seat(schema: _Schema, name: str, arrays: list[pa.Array]) -> dict[str, pa.Array]:
     """Columns for the experiment's largest table: the seats that this one lacks are null."""
-    lacking = max(setting.seats for setting in experiment.settings) - len(arrays)
+    lacking = schema.seats - len(arrays)
     padded = arrays + [pa.nulls(len(arrays[0]), arrays[0].type)] * lacking
     return {f"{name}_{seat}": array for seat, array in enumerate(padded)}
 
 
-def _labels(experiment: Experiment, name: str, label: Label, count: int) -> pa.Array:
+def _labels(kinds: set[type], label: Label, count: int) -> pa.Array:
     """A factor's column, which is text unless all its labels are numbers or all are flags."""
-    kinds = {type(each.labels[name]) for s in experiment.settings for each in s.variants}
     if kinds == {bool}:
-        return _array(np.full(count, label, np.int8)).cast(pa.bool_())
+        return _flags(np.full(count, label))
     if kinds <= {int, float}:
         return _array(np.full(count, label, np.float64 if float in kinds else np.int64))
     return _coded(np.zeros(count, np.int16), _texts([str(label)]))
@@ -87,8 +118,20 @@ def _coded(codes: NDArray[np.int16], texts: pa.Array) -> pa.Array:
 
 
 def _seats(seats: NDArray[np.int32]) -> pa.Array:
-    present = np.packbits(seats != NOBODY, bitorder="little")
-    return _array(seats, pa.py_buffer(present))
+    return _where(seats, seats != NOBODY)
+
+
+def _where(values: NDArray[Any], present: NDArray[np.bool_]) -> pa.Array:
+    """Whole numbers, which are null where they are not `present`."""
+    return _array(values.astype(np.int32, copy=False), _bits(present))
+
+
+def _flags(flags: NDArray[np.bool_]) -> pa.Array:
+    return pa.Array.from_buffers(pa.bool_(), len(flags), [None, _bits(flags)])
+
+
+def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))
 
 
 # These build arrays from buffers because `pa.array` imports pandas, which a worker does not need.

@@ -126,7 +126,10 @@ def _filled(manifest: Manifest) -> dict[str, Any]:
     filled["rules"] = _implied_rules(experiment) | experiment.get("rules", {})
     filled["what is counted"] = "matches" if manifest["plan"].get("matches") else "games"
     left_out = {*COUNTS, *(name for name, key in RUN_KEYS.items() if not key.changes_games)}
-    return {key: value for key, value in filled.items() if key not in left_out}
+    kept = {key: value for key, value in filled.items() if key not in left_out}
+    if seconds := filled.get("seconds"):  # the sums hold minutes, but unscaled
+        kept["seconds"] = {k: v for k, v in seconds.items() if not k.startswith("scale_")}
+    return kept
 
 
 def _implied_rules(experiment: Mapping[str, Any]) -> dict[str, Any]:

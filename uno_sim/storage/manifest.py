@@ -6,12 +6,16 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
 
 from uno_sim.errors import InputError
+from uno_sim.experiment.figures import RELEASED, figures_of
 from uno_sim.experiment.model import Experiment, PlayerSpec, Setting, Variant, disqualify, specs_of
 from uno_sim.loading.references import named_in
+from uno_sim.metrics import METRICS, Seconds
 from uno_sim.rules import Rules, Traits
 from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.versions import versions
@@ -43,9 +47,13 @@ _PLAN = (
     "tournament",
     "across",
     "vary",
+    "precision",
 )
 _START = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"complete":')
+# The rule options that the tables depend on. An outline has these, and no others.
+_OUTLINED_RULES = ("partners", *(need for metric in METRICS for need in metric.needs))
 _LARGEST_FILE = 200_000_000
+_outlined_rules = lru_cache(Rules)
 
 
 def new_manifest(
@@ -53,6 +61,7 @@ def new_manifest(
 ) -> Manifest:
     """The manifest of a run into `folder` that has not finished."""
     playing = disqualify(entered, disqualified)
+    seconds = playing.seconds and asdict(playing.seconds)
     manifest = {
         "format": FORMAT,
         "complete": False,
@@ -61,7 +70,8 @@ def new_manifest(
         "hashes": _hashes(entered),
         "files": {file: _relative(file, folder) for file in _files(entered)},
         "disqualified": playing.unloadable,
-        "plan": {key: getattr(playing, key) for key in _PLAN},
+        "plan": {key: getattr(playing, key) for key in _PLAN} | {"seconds": seconds},
+        "figures": [metric.key for metric in figures_of(playing)],
         "settings": [_setting_outline(setting) for setting in playing.settings],
     }
     # Each chunk's checksum covers the key. A run that goes on from a folder keeps the folder's.
@@ -107,8 +117,11 @@ def outline(manifest: Manifest) -> Experiment:
     """The experiment without its strategies: enough to build tables, and it runs nobody's code."""
     plan = {key: manifest["plan"][key] for key in _PLAN if key in manifest["plan"]}
     plan["across"], plan["vary"] = tuple(plan["across"]), tuple(plan["vary"])
+    seconds = manifest["plan"].get("seconds")
     return Experiment(
         **plan,
+        seconds=Seconds(**seconds) if seconds else None,
+        stored_figures=_stored_figures(manifest),
         on_error="fail",
         time_limit=0,
         settings=tuple(_setting_from(setting) for setting in manifest["settings"]),
@@ -116,6 +129,15 @@ def outline(manifest: Manifest) -> Experiment:
         unloadable=manifest["disqualified"],
         warnings=(),
     )
+
+
+def with_figures_of(manifest: Manifest, experiment: Experiment) -> Experiment:
+    """The experiment without any figure that came after its folder was begun."""
+    return replace(experiment, stored_figures=_stored_figures(manifest))
+
+
+def _stored_figures(manifest: Manifest) -> tuple[str, ...]:
+    return tuple(manifest.get("figures", RELEASED))
 
 
 def _hashes(experiment: Experiment) -> dict[str, list[str]]:
@@ -162,6 +184,7 @@ def _setting_outline(setting: Setting) -> dict[str, Any]:
             "labels": dict(variant.labels),
             "levels": variant.levels,
             "players": [player.name for player in variant.players],
+            "rules": {k: v for k in _OUTLINED_RULES if (v := getattr(variant.rules, k, None))},
         }
         for variant in setting.variants
     ]
@@ -169,9 +192,10 @@ def _setting_outline(setting: Setting) -> dict[str, Any]:
 
 
 def _setting_from(stored: dict[str, Any]) -> Setting:
-    def variant(labels: dict[str, Any], levels: list[int], players: list[str]) -> Variant:
-        specs = (PlayerSpec(name, cast(Any, None), {}, Traits()) for name in players)
-        return Variant(labels, tuple(levels), Rules(), tuple(specs))
+    def variant(own: dict[str, Any]) -> Variant:
+        specs = (PlayerSpec(name, cast(Any, None), {}, Traits()) for name in own["players"])
+        rules = _outlined_rules(**own.get("rules", {}))
+        return Variant(own["labels"], tuple(own["levels"]), rules, tuple(specs))
 
-    variants = tuple(variant(**each) for each in stored["variants"])
+    variants = tuple(map(variant, stored["variants"]))
     return Setting(stored["labels"], stored["seats"], variants)

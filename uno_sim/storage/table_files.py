@@ -16,6 +16,7 @@ import pandas as pd
 from uno_sim.aggregate.tables import TABLE_NAMES, Tables, build_tables
 from uno_sim.aggregate.totals import Totals
 from uno_sim.errors import InputError
+from uno_sim.experiment.variants import levels_of
 from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.csv_tables import column_kinds, from_csv, to_csv
@@ -25,8 +26,8 @@ from uno_sim.storage.manifest import Manifest, outline, write_manifest
 
 def tables_of(totals: Totals, manifest: Manifest) -> Tables:
     experiment = totals.experiment
-    tallies = [totals.tallies.get(index, {}) for index in range(len(experiment.settings))]
-    tables = build_tables(experiment, tallies, manifest | {"blocks": totals.blocks()})
+    sums = [totals.sums.get(index, {}) for index in range(len(experiment.settings))]
+    tables = build_tables(experiment, sums, manifest | {"blocks": totals.blocks()})
     if experiment.tournament:
         timed = sorted((name, *spent) for name, spent in totals.timings.items() if spent[0])
         rows = [(name, count, 1e6 * seconds / count) for name, count, seconds in timed]
@@ -95,8 +96,8 @@ def _as_written(built: Tables, manifest: Manifest) -> Tables:
 
 def _from_files(folder: Path, manifest: Manifest) -> Tables:
     experiment = outline(manifest)
-    variants = [variant for each in experiment.settings for variant in each.variants]
-    labels = {name: [each.labels[name] for each in variants] for name in variants[0].labels}
+    levels = levels_of(experiment)
+    labels = {f"{name}_label": own for name, own in levels.items()} | levels
     tables = Tables(manifest)
     for name in _names(manifest):
         path = folder / f"{name}.csv"

@@ -91,8 +91,8 @@ def settle(experiment: Experiment, margin: Any, options: RunOptions) -> Comparis
     """Plays a tournament of two only as far as its verdict needs."""
     margin = _read_margin(margin)
 
-    def is_settled(tally: Sums) -> bool:
-        lead = Estimates(experiment, experiment.settings[0], tally).lead(0)
+    def is_settled(sums: Sums) -> bool:
+        lead = Estimates(experiment, experiment.settings[0], sums).lead(0)
         return verdict(*confidence_sequence(lead), margin) != "undecided"
 
     results = play_experiment(experiment, options, save=options.out is not None, until=is_settled)

@@ -15,7 +15,7 @@ from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
 from uno_sim.simulator.play import prepare
 from uno_sim.simulator.schedule import Games, Player, Schedule
-from uno_sim.stats.estimates import estimate_from_blocks
+from uno_sim.stats.intervals import estimate_from_blocks
 from uno_sim.strategies._policy.network import Weights
 from uno_sim.training.ppo import ActorCritic, Hyperparameters, learn, playing_weights
 from uno_sim.training.trajectories import Collector, Trajectories, joined

@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from uno_sim.stats import exact
 from uno_sim.stats.duels import cycles
-from uno_sim.stats.estimates import Estimate, estimate_from_blocks, holm
+from uno_sim.stats.intervals import Estimate, estimate_from_blocks, holm
 from uno_sim.stats.sequential import confidence_sequence, verdict
 from uno_sim.stats.spread import quantile
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from uno_sim.aggregate.estimates import Estimates
 from uno_sim.aggregate.matchups import MatchupStats, read_matchups
-from uno_sim.aggregate.measures import Figure
+from uno_sim.aggregate.ratios import Figure
+from uno_sim.experiment.variants import labelled
 from uno_sim.stats.duels import cycles, share
-from uno_sim.stats.estimates import ALPHA, holm
+from uno_sim.stats.intervals import ALPHA, holm
 
 Row = dict[str, Any]
 Duels = dict[tuple[int, int], Row]
@@ -31,8 +32,14 @@ def tournament_rows(found: Estimates) -> dict[str, list[Row]]:
     baseline: dict[str, Row] = {}
     for index, variant in enumerate(found.setting.variants):
         names = [player.name for player in variant.players]
-        tallied = found.counts[index]["meetings"]
-        met = read_matchups(tallied, len(names), found.setting.seats, found.experiment.seed)
+        sums, seats = found.counts[index]["matchups"], found.setting.seats
+        met = read_matchups(
+            sums,
+            len(names),
+            seats,
+            found.experiment.seed,
+            getattr(variant.rules, "partners", False),
+        )
         rates = [found.mean(index, Figure("win_rate", name)).value for name in names]
         ratings, duels = list(_ratings(met, names, rates)), _head_to_head(met, names)
         baseline = baseline or {row["player"]: row for row in ratings}
@@ -41,7 +48,7 @@ def tournament_rows(found: Estimates) -> dict[str, list[Row]]:
         for rows, new in zip(
             tables.values(), (ratings, duels.values(), _cycles(duels)), strict=True
         ):
-            rows += [{**variant.labels, **row} for row in new]
+            rows += [labelled(variant.labels, row) for row in new]
     return tables
 
 

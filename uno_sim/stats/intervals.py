@@ -1,4 +1,8 @@
-"""Estimates from independent blocks, with their intervals and tests."""
+"""Where every interval and p-value is worked out.
+
+Games in a block share a deal, but blocks are independent, so a standard error comes from how the
+blocks' totals scatter. An `Estimate` then gives Student's interval, or Wilson's for a rate.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,6 +12,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtr, stdtrit
+
+from uno_sim.stats.spread import standard_deviation
 
 ALPHA = 0.05
 
@@ -23,10 +29,18 @@ class Estimate:
     df: int  # degrees of freedom
 
     @property
+    def half_width(self) -> float:
+        return self._quantile * self.se
+
+    @property
     def interval(self) -> tuple[float, float]:
         """Student's interval."""
-        reach = self._quantile * self.se
+        reach = self.half_width
         return self.value - reach, self.value + reach
+
+    def times(self, factor: float) -> "Estimate":
+        """The estimate of a positive multiple of the same thing."""
+        return self if factor == 1 else Estimate(self.value * factor, self.se * factor, self.df)
 
     def rate_interval(self, trials: int) -> tuple[float, float]:
         """Wilson's interval, at the effective number of trials."""
@@ -69,21 +83,24 @@ def estimate_ratios(
     total: Callable[[Series], int],
     product: Callable[[Series, Series], int],
 ) -> Estimate:
-    """A sum of terms (weight, top, bottom), each weight × total(top) ÷ total(bottom).
+    """A sum of terms (weight, numerator, denominator): weight × the ratio of the two's totals.
 
     A series has one number a block, and `product` is the sum over blocks of two of them multiplied.
     One term is a mean or a rate, two a paired difference, four an interaction. The error is the
-    delta method's, which is the ordinary one where the bottoms are constant. Whole numbers stay
-    whole until the last division, so that nothing cancels but what truly does.
+    delta method's, which is the ordinary one where the denominators are constant. Whole numbers
+    stay whole until the last division, so that nothing cancels but what truly does.
     """
-    common = math.prod(total(bottom) ** 2 for _, _, bottom in terms)
+    common = math.prod(total(denominator) ** 2 for _, _, denominator in terms)
     if not common:
         return Estimate(math.nan, math.nan, blocks - 1)
     value, slopes = 0, []
-    for weight, top, bottom in terms:
-        scale = weight * (common // total(bottom) ** 2)
-        value += scale * total(top) * total(bottom)
-        slopes += [(top, scale * total(bottom)), (bottom, -scale * total(top))]
+    for weight, numerator, denominator in terms:
+        scale = weight * (common // total(denominator) ** 2)
+        value += scale * total(numerator) * total(denominator)
+        slopes += [
+            (numerator, scale * total(denominator)),
+            (denominator, -scale * total(numerator)),
+        ]
     scatter = sum(x * y * product(a, b) for a, x in slopes for b, y in slopes)
     se = math.sqrt(scatter * blocks / ((blocks - 1) * common**2)) if blocks > 1 else math.nan
     return Estimate(value / common, se, blocks - 1)
@@ -91,17 +108,31 @@ def estimate_ratios(
 
 def estimate_from_blocks(terms: Sequence[tuple[int, ArrayLike, ArrayLike]]) -> Estimate:
     """`estimate_ratios` for series that are at hand, and need not be whole numbers."""
-    arrays = [(w, np.asarray(top, float), np.asarray(bottom, float)) for w, top, bottom in terms]
+    arrays = [
+        (w, np.asarray(numerator, float), np.asarray(denominator, float))
+        for w, numerator, denominator in terms
+    ]
     blocks = len(arrays[0][1])
-    if not all(bottom.sum() for _, _, bottom in arrays):
+    if not all(denominator.sum() for _, _, denominator in arrays):
         return Estimate(math.nan, math.nan, blocks - 1)
     value, influence = 0.0, np.zeros(blocks)
-    for weight, top, bottom in arrays:
-        ratio = top.sum() / bottom.sum()
+    for weight, numerator, denominator in arrays:
+        ratio = numerator.sum() / denominator.sum()
         value += weight * float(ratio)
-        influence += weight * (top - ratio * bottom) / bottom.sum()
+        influence += weight * (numerator - ratio * denominator) / denominator.sum()
+    return estimate_from_influence(value, influence, blocks)
+
+
+def estimate_from_influence(value: float, influence: NDArray[np.float64], blocks: int) -> Estimate:
+    """From how far each block pulls the value. Blocks that pull it nowhere may be left out."""
     se = math.sqrt((influence**2).sum() * blocks / (blocks - 1)) if blocks > 1 else math.nan
     return Estimate(value, se, blocks - 1)
+
+
+def estimate_mean(blocks: int, total: int, squares: int) -> Estimate:
+    """The mean of a whole number that each block has, from its sum and that of its squares."""
+    se = standard_deviation(blocks, total, squares) / math.sqrt(blocks)
+    return Estimate(total / blocks, se, blocks - 1)
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:

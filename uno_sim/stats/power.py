@@ -1,0 +1,36 @@
+"""About how many games a question needs, going by the standard error of those played so far."""
+
+import math
+
+from scipy.special import ndtri
+
+from uno_sim.stats.intervals import ALPHA
+
+POWER = 0.8
+
+
+def games_to_tell(
+    estimate: float, se: float, games: int, smallest: float, comparisons: int = 1
+) -> int | None:
+    """The games with which an effect would come out clear four times in five.
+
+    `estimate` and its standard error `se` are from `games` games. The effect is taken to be as
+    large as the estimate, and at least `smallest`, the least that would matter. It must stand out
+    among so many `comparisons`. The answer is rounded up to two digits, and is None where the
+    games so far cannot say.
+    """
+    size = max(abs(estimate), smallest)
+    standard_errors = float(ndtri(1 - ALPHA / 2 / comparisons) + ndtri(POWER))
+    return games_for_width(standard_errors * se, games, size) if se > 0 else None
+
+
+def games_for_width(half_width: float, games: int, wanted: float, at_least: int = 1) -> int | None:
+    """The games that would narrow an interval from `half_width` at `games` games to `wanted`.
+
+    The answer is rounded up to two digits, and is None if there is no interval to go by.
+    """
+    if not (math.isfinite(half_width) and wanted > 0):
+        return None
+    needed = max(math.ceil(games * (half_width / wanted) ** 2), at_least)
+    step: int = 10 ** max(len(str(needed)) - 2, 0)
+    return -(-needed // step) * step
