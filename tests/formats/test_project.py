@@ -119,3 +119,10 @@ def test_a_higher_time_limit_starts_the_tournament_again(project):
     assert results.disqualified.player.tolist() == ["broken"]
     assert "slow" in results.ratings.player.tolist()
     assert len(results.games) == results.summary.games.sum()
+
+
+def test_a_users_file_with_the_name_of_a_later_table_is_not_replaced(project):
+    (theirs := Path("results/varied/main_effects.csv")).write_text("mine")
+    with pytest.raises(uno_sim.InputError, match=r"main_effects\.csv was not written by uno-sim"):
+        uno_sim.run("varied.yaml", games=48, **QUIETLY)
+    assert theirs.read_text() == "mine"

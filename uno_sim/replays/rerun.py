@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 from uno_sim.aggregate.totals import Chunk
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment import seating
+from uno_sim.experiment.figures import counters_of
 from uno_sim.experiment.model import Experiment
+from uno_sim.metrics import COUNTED
 from uno_sim.replays.selections import Selection
 from uno_sim.runner.players import seat_players
 from uno_sim.simulator.recorders.log import LoggedSimulator
-from uno_sim.simulator.schedule import COUNTED, Games
+from uno_sim.simulator.schedule import Games
 from uno_sim.storage.chunks import Store
 from uno_sim.storage.game_rows import game_rows
 from uno_sim.storage.identity import source_changes
-from uno_sim.storage.manifest import Manifest, new_manifest
+from uno_sim.storage.manifest import Manifest, new_manifest, with_figures_of
 from uno_sim.workers.timeouts import watched_finish
 
 ROOM = 2**22  # events: enough for most batches, and memory that is not written costs nothing
@@ -79,7 +81,8 @@ class Archive:
 
     def _stored(self, selection: Selection) -> pd.DataFrame:
         seats = self.experiment.settings[selection.setting].seats
-        columns = ["game", "winner", *COUNTED, *(f"points_{seat}" for seat in range(seats))]
+        counted = [name for name in counters_of(self._as_stored) if name in COUNTED]
+        columns = ["game", "winner", *counted, *(f"points_{seat}" for seat in range(seats))]
         blocks = selection.schedule.block
         pieces = [pd.DataFrame(columns=columns, dtype="int64")]
         for chunk in self._chunks:
@@ -91,6 +94,10 @@ class Archive:
                     continue  # a game needs no row to be played again
         stored = pd.concat(pieces).set_index("game")
         return stored[stored.index.isin(selection.wanted)]
+
+    @cached_property
+    def _as_stored(self) -> Experiment:
+        return with_figures_of(self.manifest, self.experiment)
 
     @cached_property
     def _manifest_now(self) -> Manifest:

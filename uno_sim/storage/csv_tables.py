@@ -61,7 +61,9 @@ def _column(cells: list[str], kind: str, labels: Sequence[Any]) -> pd.Series:
         may_be_empty = kind in ("float", "optional whole")
         values = [None if may_be_empty and not cell else read(cell) for cell in cells]
         return pd.Series(values, dtype=dtype)
-    known: dict[str, Any] = {str(each).upper(): each for each in labels if isinstance(each, bool)}
+    known: dict[str, Any] = {
+        str(each).upper(): each for each in labels if str(each) in ("True", "False")
+    }
     known |= {"": None} | {str(label): label for label in labels}
     return pd.Series([known.get(text, text) for text in map(_plain, cells)])
 

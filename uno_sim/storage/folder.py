@@ -115,6 +115,7 @@ class ResultsFolder(OutputFolder):
         if self.earlier and self.earlier["experiment"] != tables.manifest["experiment"]:
             _remove_report(self.path)  # it shows the description, for one
         write_tables(self.path, tables)
+        remove(self.path / f"{name}.csv" for name in TABLE_NAMES if name not in tables.frames())
 
 
 def find_folder(manifest: Manifest, near: Path) -> Path:
@@ -133,8 +134,11 @@ def find_folder(manifest: Manifest, near: Path) -> Path:
 
 def in_the_way_of_results(folder: Path) -> list[Path]:
     """Somebody's own files, which have the names of a run's."""
-    paths = (folder / name for name in (manifests.FILE, _REPORT, *_TABLES))
-    return [] if _is_ours(folder) else [path for path in paths if path.exists()]
+    names = [] if _is_ours(folder) else [manifests.FILE, _REPORT, *_TABLES]
+    with suppress(InputError):  # a table's name may have come after the folder, and be in use
+        if written := read_manifest(folder).get("tables"):
+            names = [f"{name}.csv" for name in TABLE_NAMES if name not in written]
+    return [folder / name for name in names if (folder / name).exists()]
 
 
 def clear_results(folder: Path) -> None:

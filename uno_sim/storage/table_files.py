@@ -98,11 +98,13 @@ def _from_files(folder: Path, manifest: Manifest) -> Tables:
     experiment = outline(manifest)
     levels = levels_of(experiment)
     labels = {f"{name}_label": own for name, own in levels.items()} | levels
+    as_text = {"level": [str(each) for own in levels.values() for each in own]}
     tables = Tables(manifest)
     for name in _names(manifest):
         path = folder / f"{name}.csv"
         try:
-            table = from_csv(content := path.read_bytes(), manifest["tables"][name], labels)
+            known = labels | as_text if name == "main_effects" else labels
+            table = from_csv(content := path.read_bytes(), manifest["tables"][name], known)
             setattr(tables, name, table)
             if checksum := manifest.get("checksums", {}).get(name):
                 is_whole = _checksum(content) == checksum or _checksum(to_csv(table)) == checksum
