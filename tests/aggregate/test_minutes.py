@@ -37,7 +37,7 @@ def test_minutes_are_each_count_times_its_seconds():
 def test_scaling_gives_one_table_the_stated_length_and_the_rest_follow(tmp_path):
     plain = run(tmp_path, seconds=SECONDS)
     assert list(plain.games.minutes) == pytest.approx(list(minutes(plain.games)))
-    run(tmp_path, seconds=SECONDS | {"scale_to_minutes": 12, "scale_at": {"seats": 3}})
+    run(tmp_path, seconds=SECONDS | {"scale_to_minutes": 12, "scale_at": {"seats": "3"}})
     scaled = uno_sim.load(tmp_path)
     factor = 12 / plain.summary.query("seats == 3").minutes_mean.iloc[0]
     assert scaled.manifest["minutes_scale"] == pytest.approx(factor)

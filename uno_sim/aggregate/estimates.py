@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from uno_sim.aggregate.ratios import EPISODES, Figure, Ratios, product_name, ratios_of
 from uno_sim.aggregate.sums import Sums
+from uno_sim.experiment.figures import scaled_variant
 from uno_sim.experiment.model import Experiment, Setting
 from uno_sim.experiment.seating import block_size, winning_seats
-from uno_sim.experiment.variants import variants_labelled
 from uno_sim.metrics import BY_KEY
 from uno_sim.stats.intervals import Estimate, estimate_ratios
 from uno_sim.stats.spread import standard_deviation
@@ -126,7 +126,7 @@ def minutes_scale(experiment: Experiment, sums: Mapping[int, Sums]) -> float:
     seconds = experiment.seconds
     if not seconds or not seconds.scale_to_minutes:
         return 1.0
-    setting, variant = variants_labelled(experiment, seconds.scale_at)[0]
+    setting, variant = scaled_variant(experiment, seconds)
     if not sums.get(setting):
         return math.nan
     found = Estimates(experiment, experiment.settings[setting], sums[setting])

@@ -1,13 +1,19 @@
 """Which figures an experiment has, and the checks of the keys that name them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from uno_sim import metrics, parse
 from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment, Variant
-from uno_sim.experiment.variants import once_per_experiment, variants_labelled
-from uno_sim.metrics import Metric
+from uno_sim.experiment.model import Experiment, Label, Variant
+from uno_sim.experiment.variants import (
+    VariantIndex,
+    levels_of,
+    once_per_experiment,
+    variants_labelled,
+)
+from uno_sim.metrics import Metric, Seconds
 
 # The figures of a folder whose manifest lists none, where they apply. This never changes.
 RELEASED = (
@@ -51,7 +57,27 @@ def check_seconds(experiment: Experiment) -> None:
         return
     if not any(seconds.microseconds.values()):
         raise InputError("nothing takes any time, so there is nothing to scale.")
-    variants_labelled(experiment, seconds.scale_at)
+    scaled_variant(experiment, seconds)
+
+
+def scaled_variant(experiment: Experiment, seconds: Seconds) -> VariantIndex:
+    """The variant whose mean game is to last `scale_to_minutes`."""
+    levels = levels_of(experiment)
+    wanted = {
+        name: next((label for label in levels.get(name, ()) if _spells(typed, label)), typed)
+        for name, typed in seconds.scale_at.items()
+    }
+    return variants_labelled(experiment, wanted)[0]
+
+
+def _spells(typed: object, label: Label) -> bool:
+    """A file gives every value as text."""
+    with suppress(InputError):
+        if isinstance(label, bool):
+            return parse.flag(typed) == label
+        if not isinstance(label, str):
+            return parse.number(typed) == label
+    return str(typed) == label
 
 
 def check_precision(experiment: Experiment) -> None:
