@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -19,9 +20,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 import uno_sim
 from uno_sim import Results, plots
+from uno_sim.metrics import in_group
 from uno_sim.report.charts.canvas import INK
-from uno_sim.report.measures import BY_KEY, FUN, GAME_LENGTH
-from uno_sim.report.model import ReportData, Variant, estimate
+from uno_sim.report.model import Measure, ReportData, Variant, estimate
 from uno_sim.report.tables.layouts import by_measure, by_variant, interval
 from uno_sim.report.tables.table import TextTable
 
@@ -32,8 +33,12 @@ EXPERIMENTS, RESULTS = DOCS.parent / "experiments", DOCS.parent / "results" / "f
 Tables = dict[str, TextTable]  # by the name in their markers
 STUDIES: dict[str, Callable[[Results], Tables]] = {}
 # Studies that play another's file with some keys changed.
-OVERRIDES = {"habits_in_matches": ("habits", {"matches": 60_000})}
-EVENING = [*GAME_LENGTH, BY_KEY["turns_per_match"], BY_KEY["games_per_match"]]
+OVERRIDES: dict[str, tuple[str, dict[str, Any]]] = {
+    "habits_in_matches": ("habits", {"matches": 60_000})
+}
+GAME_LENGTH = [Measure.of("turns"), Measure.of("cards_played")]
+FUN = [Measure.of(each.key) for each in in_group("fun")]
+EVENING = [*GAME_LENGTH, Measure.of("turns_per_match"), Measure.of("games_per_match")]
 
 
 def study(function: Callable[[Results], Tables]) -> Callable[[Results], Tables]:
@@ -106,7 +111,7 @@ def baratov(results: Results) -> Tables:
 def baratov_tables(results: Results) -> Tables:
     found = ReportData(results)
     mixed = [each for each in found.variants if len(found.rows("players", each)) > 1]
-    fun = [BY_KEY[key] for key in ("lead_changes", "comeback", "choice_share")]
+    fun = [Measure.of(key) for key in ("lead_changes", "comeback", "choice_share")]
     return {
         "baratov-tables": by_variant(found, [*EVENING[:3], *fun]),
         "baratov-shedder": wins(found, mixed),
@@ -147,7 +152,7 @@ def penalties(results: Results) -> Tables:
 def family(results: Results) -> Tables:
     found = ReportData(results)
     rates = [found.win_rate(row["player"]) for row in found.rows("players", found.variants[0])]
-    return {"family": by_variant(found, [*rates, BY_KEY["turns_per_match"]])}
+    return {"family": by_variant(found, [*rates, Measure.of("turns_per_match")])}
 
 
 def among(found: ReportData, *labels: str) -> list[Variant]:

@@ -1,29 +1,34 @@
-"""The report's figures, one function each.
+"""The report's plots, one function each.
 
-Each takes results, draws on `ax` (a new figure's if none is given) and returns it. `where` picks
-variants by their labels, as in `where={"seats": 4, "stacking": ["none", "same"]}`.
+Each draws on `ax` (a new figure's if none is given) and returns it. `where` picks variants by their
+labels, as in `where={"seats": 4, "stacking": ["none", "same"]}`. A plot of several panels lays them
+over `ax`, as its `child_axes`. Each raises `InputError` for what the results do not have.
 """
 
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 
+from uno_sim import parse
 from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError
 from uno_sim.report.charts import estimates
 from uno_sim.report.charts.canvas import Chart
 from uno_sim.report.charts.head_to_head import head_to_head as _head_to_head
 from uno_sim.report.charts.lengths import lengths as _lengths
+from uno_sim.report.charts.measured import measured
 from uno_sim.report.formatting import listing, plain
-from uno_sim.report.measures import BY_KEY, Measure
-from uno_sim.report.model import ReportData, Variant
+from uno_sim.report.model import Measure, ReportData, Variant
 
 __all__ = [
     "effects",
     "head_to_head",
     "lengths",
+    "main_effects",
     "means",
+    "measure",
     "players",
     "ratings",
     "seats",
@@ -42,61 +47,124 @@ def effects(
     where: _Where = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each variant's change from its baseline in a figure of the summary, or in `win_rate`.
+    """Draws each variant's change from its baseline, with its 95% interval.
 
-    Without a `player`, the win rate is that of the player whom the changes move most.
+    A hollow mark could be chance.
+
+    Args:
+        results: a run with `vary`.
+        figure: a figure of the summary, such as `turns` or `minutes`; or a player's: `win_rate`,
+            and with `play_on` `place` or `last_rate`.
+        player: whose figure. By default, the player whom the report puts first.
+        where: the labels of the variants to draw, with one value or a list for each factor.
+        ax: the axes to draw on, which are returned. By default, a new figure's.
     """
     data, variants = _chosen(results, where)
-    measure = _measure(data, figure, player)
-    if not data.effects(measure, variants):
-        raise InputError("there are no effects to plot: they need a variant other than a baseline")
-    return _draw(estimates.effects(data, variants, measure), ax)
+    return _draw(_effects(data, variants, _measure(data, figure, player)), ax)
+
+
+def main_effects(
+    results: Tables,
+    figure: str = "turns",
+    *,
+    player: str | None = None,
+    where: _Where = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draws each level's change from its factor's first, averaged over the other factors.
+
+    It shows which rules do the work in a grid of two or more `vary` factors. The arguments are as
+    for `effects`, but `where` takes only `across` factors.
+    """
+    data, variants = _chosen(results, where)
+    if results.main_effects.empty:
+        raise InputError("these results have no main effects: they need two or more `vary` factors")
+    if pooled := [name for name in where or () if name in data.vary]:
+        raise InputError(
+            f"where: main effects are averaged over {pooled[0]}; `effects` can pick it"
+        )
+    data = data.by_factor()
+    return _draw(_effects(data, variants, _measure(data, figure, player)), ax)
 
 
 def means(
     results: Tables, figure: str = "turns", *, where: _Where = None, ax: Axes | None = None
 ) -> Axes:
-    """Each variant's mean of a figure of the summary."""
+    """Draws each variant's mean of a figure of the summary. The arguments are as for `effects`."""
     data, variants = _chosen(results, where)
     return _draw(estimates.means(data, variants, _summary_measure(data, figure)), ax)
 
 
+def measure(
+    table: pd.DataFrame, column: str = "mean", *, name: str = "", ax: Axes | None = None
+) -> Axes:
+    """Draws what `Results.measure` returned, with its 95% intervals.
+
+    Args:
+        table: that result, or some of its rows.
+        column: `mean`, `difference` (from the baseline), or for a measure with `by`,
+            `group_difference` or `interaction`.
+        name: what to call the figure. By default, the name of its column or function.
+        ax: the axes to draw on, which are returned. By default, a new figure's.
+    """
+    return _draw(measured(table, column, name), ax)
+
+
+@parse.arguments
 def lengths(
     results: Tables, *, tail: bool = False, where: _Where = None, ax: Axes | None = None
 ) -> Axes:
-    """The distribution of game length; with `tail`, how rare long games are, on a log scale."""
+    """Draws how many turns games take; with `tail`, how rare long games are, on a log scale.
+
+    Of more than six variants it draws a few, and says which. `where` and `ax` are as for `effects`.
+    """
     return _draw(_lengths(*_chosen(results, where), tail=tail), ax)
 
 
 def players(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """Each player's win rate above a fair share."""
+    """Draws each player's win rate above a fair share. `where` and `ax` are as for `effects`."""
     return _draw(estimates.players(*_chosen(results, where)), ax)
 
 
 def seats(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """Each seat's win rate above a fair share."""
+    """Draws each seat's win rate above a fair share, in a panel for each size of table.
+
+    `where` and `ax` are as for `effects`.
+    """
     return _draw(estimates.seats(*_chosen(results, where)), ax)
 
 
 def skill(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """How far the best player gets above a fair share, in a game and in a match."""
+    """Draws how far the best player gets above a fair share, in a game and in a match.
+
+    `where` and `ax` are as for `effects`.
+    """
     return _draw(estimates.skill(*_chosen(results, where)), ax)
 
 
 def unfinished(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """The share of each variant's games that hit `max_turns`."""
+    """Draws the share of games that hit `max_turns`. `where` and `ax` are as for `effects`."""
     return _draw(estimates.unfinished(*_chosen(results, where)), ax)
 
 
 def ratings(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """A tournament's ratings, best first."""
+    """Draws a tournament's ratings, best first. `where` and `ax` are as for `effects`."""
     return _draw(estimates.ratings(*_rated(results, where)), ax)
 
 
 def head_to_head(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """Each entrant's share of the wins against each other, in the first variant chosen."""
+    """Draws each entrant's share of the wins against each other, in the first variant chosen.
+
+    `where` and `ax` are as for `effects`.
+    """
     data, variants = _rated(results, where)
     return _draw(_head_to_head(data, variants[0]), ax)
+
+
+def _effects(data: ReportData, variants: list[Variant], figure: Measure) -> Chart:
+    if not data.effects(figure, variants):
+        raise InputError("there are no effects to plot: they need a variant other than a baseline")
+    return estimates.effects(data, variants, figure)
 
 
 def _chosen(results: Tables, where: _Where) -> tuple[ReportData, list[Variant]]:
@@ -123,13 +191,13 @@ def _rated(results: Tables, where: _Where) -> tuple[ReportData, list[Variant]]:
 
 
 def _measure(data: ReportData, figure: str, player: str | None) -> Measure:
-    if figure != "win_rate":
+    if figure not in data.outcomes:
         if player is not None:
             raise InputError(f"{figure!r} is no player's own: `player` goes with 'win_rate'")
         return _summary_measure(data, figure)
     for rate in data.players:
-        if player in (None, rate.player):
-            return rate
+        if rate.player and player in (None, rate.player):
+            return data.owned(figure, rate.player)
     if not data.players:
         raise InputError("one player holds every seat, so there are no win rates to compare")
     known = listing(plain(rate.player) for rate in data.players)
@@ -137,10 +205,10 @@ def _measure(data: ReportData, figure: str, player: str | None) -> Measure:
 
 
 def _summary_measure(data: ReportData, figure: str) -> Measure:
-    known = [key for key in BY_KEY if f"{key}_mean" in data.tables.summary]
+    known = {each.key: each for each in data.figures}
     if figure not in known:
         raise InputError(f"there is no figure {figure!r}; the summary has {listing(known, 20)}")
-    return BY_KEY[figure]
+    return known[figure]
 
 
 def _draw(chart: Chart, ax: Axes | None) -> Axes:

@@ -11,6 +11,7 @@ PLAYERS = ["hold_wilds", "random"]
 MARKUP = "<img src=x onerror=alert(1)>"
 MATHS = r"$\frac{a}{b$"
 LONG = "Бабушка Александра Константиновна из Нижнего Новгорода"
+FAMILY = ["Mum", "Tom", "Dad", "Ivy", "Gran"]
 ODD = {
     "one variant": {"players": PLAYERS, "seats": 4, "games": 1000, "fun_figures": True},
     "one game": {"players": ["random"], "seats": 3, "games": 1, "seating": "fixed"},
@@ -19,6 +20,22 @@ ODD = {
         "players": PLAYERS,
         "games": 20,
         "vary": {"hand_size": list(range(3, 13)), "reflex": [n / 10 for n in range(10)]},
+    },
+    "grid": {
+        "players": PLAYERS,
+        "seats": 4,
+        "games": 400,
+        "vary": {
+            "stacking": ["none", "draw_two", "same", "any"],
+            "draw": ["one", "until_playable"],
+            "draw_four": ["free", "challenge"],
+            "last_card_effect": [False, True],
+        },
+    },
+    "family": {
+        "players": [{"strategy": "random", "name": name} for name in FAMILY],
+        "games": 1200,
+        "vary": {"stacking": ["none", "draw_two"], "doubles": [False, True]},
     },
     "unfinished": {
         "players": PLAYERS,

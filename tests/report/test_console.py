@@ -1,4 +1,5 @@
 import re
+from html import unescape
 
 import pytest
 from report.runs import MARKUP, ODD, PLAYERS, odd, shipped
@@ -59,3 +60,13 @@ def test_a_cell_is_the_same_findings_as_text():
     assert "&lt;script&gt;alert(1)" in html
     assert MARKUP not in html
     assert "<table>" in html
+
+
+def test_the_terminal_the_cell_and_the_page_open_alike(tmp_path):
+    results = odd("family")
+    printed = repr(results).split("\n\n")[1].removeprefix("* ").split("\n* ")
+    page = uno_sim.write_report(results, tmp_path).read_text(encoding="utf-8")
+    for markup in (results._repr_html_(), page):
+        listed = re.search(r'(?s)<ul class="findings">(.*?)</ul>', markup)[1]
+        sentences = [unescape(each) for each in re.findall("<li>(.*)</li>", listed)]
+        assert sentences == [" ".join(each.split()) for each in printed]

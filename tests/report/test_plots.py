@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 from report.runs import odd, shipped
 
@@ -13,7 +14,9 @@ def axes():
 @pytest.mark.parametrize("name", plots.__all__)
 def test_each_plot_draws_on_the_axes_it_is_given(name):
     ax = axes()
-    results = odd("tournament" if name in ("ratings", "head_to_head") else "ten games")
+    runs = {"ratings": "tournament", "head_to_head": "tournament", "main_effects": "grid"}
+    results = odd(runs.get(name, "ten games"))
+    results = results.measure("turns") if name == "measure" else results
     assert getattr(plots, name)(results, ax=ax) is ax
     assert ax.has_data()
     assert ax.get_xlabel()
@@ -40,6 +43,43 @@ def test_many_named_changes_are_rows():
     assert "seven-zero" in [label.get_text() for label in ax.get_yticklabels()]
 
 
+def test_main_effects_are_a_row_for_each_level():
+    results = odd("grid")
+    ax = plots.main_effects(results, ax=axes())
+    rows = results.main_effects.query("figure == 'turns'")
+    np.testing.assert_allclose(ax.lines[1].get_xdata(), 100 * rows.estimate / rows.baseline)
+    assert ax.get_yticklabels()[3].get_text() == "draw = until_playable"
+    assert "draw = until_playable" in " ".join(ax.get_title("left").split())
+
+
+def test_seats_get_a_panel_for_each_size_of_table():
+    panels = plots.seats(shipped("stacking", 1000), ax=axes()).child_axes
+    assert [each.get_title("left") for each in panels] == [f"{n} seats" for n in (2, 3, 4, 6, 10)]
+    assert [len(each.lines[1].get_xdata()) for each in panels] == [2, 3, 4, 6, 10]
+
+
+def test_a_grid_of_long_names_is_neither_tall_nor_cut():
+    ax = plots.effects(odd("grid"))
+    assert ax.figure.get_figheight() < 10
+    assert not any("..." in label.get_text() for label in ax.get_yticklabels())
+    pyplot.close(ax.figure)
+
+
+@pytest.mark.parametrize(
+    ("column", "start"),
+    [("mean", ""), ("difference", "difference_"), ("group_difference", "group_difference_")],
+)
+def test_a_measure_is_drawn_with_its_intervals(column, start):
+    table = odd("family").measure(lambda games: games.turns > 40, by="winner")
+    ax = plots.measure(table, column, name="long games", ax=axes())
+    low, high = start + "low", start + "high"
+    lines = [line for each in (ax, *ax.child_axes) for line in each.lines]
+    bars = [line.get_ydata() for line in lines if np.isnan(line.get_ydata()).any()]
+    drawn = np.concatenate(bars).reshape(-1, 3)[:, :2]
+    assert sorted(map(tuple, drawn)) == sorted(map(tuple, table[[low, high]].dropna().to_numpy()))
+    assert "long games" in ax.get_ylabel()
+
+
 @pytest.mark.parametrize(
     ("draw", "message"),
     [
@@ -48,6 +88,8 @@ def test_many_named_changes_are_rows():
         (lambda r: plots.effects(r, where={"stacking": "none"}), "no effects"),
         (lambda r: plots.lengths(r, where={"seats": 4}), "no factor 'seats'"),
         (lambda r: plots.seats(r, where={"stacking": "up"}), "never 'up'"),
+        (plots.main_effects, "two or more `vary` factors"),
+        (plots.measure, "results.measure"),
         (plots.ratings, "only a tournament"),
     ],
 )

@@ -1,84 +1,191 @@
 """The words follow from the numbers: real tables, with effects put in by hand."""
 
 import copy
+import re
+from statistics import NormalDist
 
+import numpy as np
 import pytest
 from report.runs import PLAYERS, odd
 
 import uno_sim
-from uno_sim.report.model import ReportData
+from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.text.findings import findings
 
-TURNS = 50
-RATE = 0.25
+SEATS, DECKS = [2, 3, 4, 6, 10], [1, 4]
+BASELINES = {"turns": 100, "win_rate": 0.25}  # so a change in turns is in per cent as it stands
 
 
 @pytest.fixture(scope="module")
 def played():
-    keys = {"vary": {"stacking": ["none", "same"]}, "across": {"seats": [2, 4]}}
+    keys = {"vary": {"stacking": ["none", "same"]}, "across": {"seats": SEATS, "decks": DECKS}}
     return uno_sim.simulate(PLAYERS, games=1000, jobs=1, **keys)
 
 
-def said(played, **changes):
-    """Each change is (estimate, margin, p_holm) for each setting; all else is surely nothing."""
+def with_effects(played, **changes):
+    """Each change is the estimates, by seats and then decks, and their margin. The rest are 0."""
     results = copy.copy(played)
-    effects = results.effects = played.effects.assign(estimate=0.0, low=0.0, high=0.0, p_holm=1.0)
-    effects["baseline"] = effects.figure.map(lambda name: RATE if name == "win_rate" else TURNS)
-    for figure, settings in changes.items():
-        for seats, (value, margin, p) in zip((2, 4), settings, strict=True):
-            rows = (effects.figure == figure) & (effects.seats == seats)
-            ends = value, value - margin, value + margin, p
-            effects.loc[rows, ["estimate", "low", "high", "p_holm"]] = ends
-    (sentence,) = findings(ReportData(results)).main
-    return sentence
+    effects = results.effects = played.effects.assign(estimate=0.0, low=0.0, high=0.0, p=1.0)
+    effects["baseline"] = effects.figure.map(lambda name: BASELINES.get(name, 100))
+    for figure, (values, margin) in changes.items():
+        rows = (effects.figure == figure) & effects.seat.isna() & (effects.player != PLAYERS[1])
+        values = np.broadcast_to(np.array(values, float), 10)
+        p = [2 * NormalDist().cdf(-1.96 * abs(value) / margin) for value in values]
+        ends = values, values - margin, values + margin, p
+        effects.loc[rows, ["estimate", "low", "high", "p"]] = np.transpose(ends)
+    return results
+
+
+def opening(results):
+    return findings(ReportData(results)).main
+
+
+def said(played, **changes):
+    return " ".join(opening(with_effects(played, **changes)))
+
+
+def by_seats(*values):
+    return np.repeat(values, len(DECKS))
 
 
 @pytest.mark.parametrize(
     ("turns", "words"),
     [
-        ([(-5, 1, 0.01), (-10, 1, 0.01)], "a game has 10% to 20% fewer turns and no change that"),
-        ([(2, 1, 0.01), (2, 1, 0.01)], "a game has 4.0% more turns and"),
-        ([(-2, 1, 0.01), (3, 1, 0.01)], "from 4.0% fewer to 6.0% more turns"),
-        ([(-5, 1, 0.01), (-20, 1, 0.05)], "10% fewer turns (clear in 1 of 2 settings)"),
-        ([(0.2, 0.1, 0.001), (0.2, 0.1, 0.001)], "0.4% more turns (too little to matter)"),
-        ([(0.1, 0.2, 0.9), (0, 0.2, 1)], "no change that matters in turns or cards played"),
-        ([(9, 1, 0.06), (0, 1, 1)], "no clear change in turns"),
+        ((4, 0.1), "a game has 4.0% more turns; there is no change in cards played."),
+        ((-4, 4), "a game has about 4.0% fewer turns on average"),
+        ((by_seats(-1, -2, -3, -2, -1), 0.1), "a game has 1.0% to 3.0% fewer turns"),
+        ((0.4, 0.1), "0.4% more turns (too little to matter)"),
+        ((0.02, 0.2), "no clear change in turns (at most 0.3%)"),
+        (
+            (by_seats(-4, -8, -12, -20, -35), 0.5),
+            "fewer turns, the more so the larger the table: 4.0% at 2 seats and 35% at 10 seats.",
+        ),
+        (
+            ([-4, -8, -8, -12, -12, -18, -20, -28, -35, -43], 0.5),
+            "4.0% at 2 seats and 35% at 10 seats with 1 deck, or 8.0% and 43% with 4 decks.",
+        ),
+        (
+            (by_seats(5, 20, 10, 8, 7), 0.5),
+            "depends on the size of the table: 5.0% at 2 seats and 20% at 3 seats.",
+        ),
+        ((by_seats(9, 0, 0, 0, 0), 0.5), "next to none at 3 seats and 9.0% at 2 seats."),
+        ((by_seats(-6, -3, 0, 3, 6), 0.5), "anywhere from 6.0% fewer to 6.0% more turns"),
     ],
 )
 def test_a_change_in_length(played, turns, words):
-    sentence = said(played, turns=turns)
-    assert sentence.startswith("With stacking, ")
-    assert words in sentence
-    assert sentence.endswith("too short to tell more.") == ("no clear" in words)
+    first = opening(with_effects(played, turns=turns))[0]
+    assert first.startswith("With stacking, ")
+    assert words in first
 
 
-def test_a_change_in_a_rate_is_in_points(played):
-    sentence = said(played, win_rate=[(0.02, 0.005, 0.01), (0.035, 0.005, 0.01)])
-    assert sentence.endswith("the win rate of hold_wilds is 2.0 to 3.5 points higher.")
+def test_a_change_in_a_rate_is_in_percentage_points(played):
+    text = said(played, win_rate=(by_seats(0.03, 0.03, 0.035, 0.04, 0.04), 0.002))
+    assert (
+        "The win rate of hold_wilds is 3.0 to 4.0 percentage points higher with stacking." in text
+    )
 
 
-def test_nothing_clear_claims_nothing(played):
-    vague = [(3, 9, 0.5)] * 2
-    sentence = said(played, turns=vague, cards_played=vague, win_rate=[(0.1, 0.2, 0.5)] * 2)
-    assert sentence == "With stacking, the run is too short to tell whether length or wins change."
+def test_one_setting_of_ten_is_not_the_finding(played):
+    results = with_effects(played, win_rate=([-0.022, *[0] * 9], 0.012))
+    data = ReportData(results)
+    assert data.effects(data.players[0])[0].clear
+    text = " ".join(opening(results))
+    assert "hold_wilds does not clearly move, and not by more than 3.4 percentage points." in text
+    assert "2.2" not in text
 
 
-def test_many_changes_are_told_by_the_largest():
-    results = uno_sim.simulate(PLAYERS, games=400, vary={"hand_size": [7, 3, 5, 9, 11, 20]}, jobs=1)
+def test_noise_is_seldom_taken_for_an_effect_or_a_dependence(played):
+    rng, runs = np.random.default_rng(1), 60
+    noise = rng.normal(0, 3 / 1.96, (runs, 10))
+    texts = [opening(with_effects(played, turns=(each, 3)))[0] for each in noise]
+    claims = sum("no clear change" not in text for text in texts)
+    assert claims <= 0.05 * runs + 3 * (0.05 * 0.95 * runs) ** 0.5
+
+
+def test_a_run_that_cannot_tell_says_how_many_games_would(played):
+    text = said(played, turns=(0.5, 4))
+    assert "too short to tell more about turns a game" in text
+    games = int(re.search(r"about ([\d,]+) games a variant would", text)[1].replace(",", ""))
+    # Five independent sizes of table. An effect of 1% must be 2.8 standard errors.
+    expected = ReportData(played).played * (2.8 * 4 / 1.96 / 5**0.5) ** 2
+    assert games == pytest.approx(expected, rel=0.05)
+    assert "too short" not in said(played, turns=(4, 0.1))
+
+
+def test_marks_are_corrected_over_their_own_question_alone(played):
+    results = with_effects(played, win_rate=([0.066, *[0] * 9], 0.04))
+    results.effects["p_holm"] = 1.0  # as among thousands of rows on other players and seats
+    data = ReportData(results)
+    assert [each.clear for each in data.effects(data.players[0])] == [True, *[False] * 9]
+    data = ReportData(with_effects(played, turns=([2.2, *[0] * 9], 2)))  # p = 0.03, one of ten
+    assert not any(each.clear for each in data.effects(Measure.of("turns")))
+
+
+def test_the_dealer_has_an_edge_unless_the_seats_are_fixed(played):
+    results = copy.copy(played)
+    seats = results.seats = played.seats.copy()
+    seats["win_rate"] = 1 / seats.seats + 0.02 * (seats.seat == seats.seats - 1)
+    seats["low"], seats["high"] = seats.win_rate - 0.002, seats.win_rate + 0.002
+    edge = "The dealer has an edge: 2.0 percentage points above a fair share on average."
+    assert edge in opening(results)
+    results.manifest = copy.deepcopy(played.manifest)
+    results.manifest["experiment"]["seating"] = "fixed"
+    assert "dealer" not in " ".join(opening(results))
+
+
+def test_a_sweep_is_told_by_its_largest_rise_and_fall():
+    results = uno_sim.simulate(
+        PLAYERS, games=3000, vary={"hand_size": [7, 3, 5, 9, 11, 20]}, jobs=1
+    )
     turns = results.summary.set_index("hand_size").turns_mean
     fall, rise = (abs(100 * (turns[size] / turns[7] - 1)) for size in (3, 20))
-    assert findings(ReportData(results)).main[0] == (
-        f"Turns a game: the largest fall is {fall:.0f}%, with hand size = 3; "
-        f"the largest rise is {rise:.0f}%, with hand size = 20."
+    assert opening(results)[0] == (
+        f"A game has {rise:.0f}% more turns with hand size = 20 (values nearer 7 do less) and "
+        f"{fall:.0f}% fewer with hand size = 3 (values nearer 7 do less)."
     )
+
+
+def test_a_grid_is_told_by_its_main_effects():
+    results = odd("grid")
+    row = results.main_effects.query("factor == 'draw' and figure == 'turns'").iloc[0]
+    first, *_, averaged = (each for each in opening(results) if "too short" not in each)
+    size = 100 * row.estimate / row.baseline
+    assert first.startswith(
+        f"One factor, draw, does most of the work: a game has about {size:.0f}% more turns with "
+    )
+    assert "averaged over all combinations of the other factors" in averaged
+    assert re.search(rf"(?m)^draw = until_playable +\+{row.estimate:.1f} ", repr(results))
 
 
 def test_one_variant_is_described():
     results = odd("one variant")
-    length, skill = findings(ReportData(results)).main
+    length, wins, *_ = opening(results)
     assert length.startswith(f"A game has {results.summary.turns_mean[0]:.1f} turns")
-    assert f"is {results.players.win_rate.max():.1%} ±" in skill
-    assert "fair share of 25.0%" in skill
+    best, other = results.players.win_rate
+    assert f"hold_wilds {best:.1%} and random {other:.1%} a seat" in wins
+    assert "Equal players would win 25.0% each." in wins
+
+
+def test_every_player_is_in_the_opening_and_in_the_table():
+    results = odd("family")
+    _, sentences, table, *_ = repr(results).split("\n\n")
+    for row in results.players.query("stacking == 'none' and not doubles").itertuples():
+        assert f"{row.player} {row.win_rate:.1%}" in " ".join(sentences.split())
+        assert f"{row.player} wins, %" in table
+
+
+@pytest.mark.parametrize(
+    ("headline", "start"),
+    [(["cards_drawn"], "cards drawn"), (["Ivy.win_rate", "turns"], "Ivy wins, %")],
+)
+def test_the_file_says_which_figures_lead(headline, start):
+    results = copy.copy(odd("family"))
+    results.manifest = copy.deepcopy(results.manifest)
+    results.manifest["experiment"]["headline"] = headline
+    assert ("cards drawn" in opening(results)[0]) == (start == "cards drawn")
+    header, first = repr(results).split("\n\n")[2].splitlines()[:2]
+    assert header.strip().startswith("stacking  doubles  " + start) or first.startswith(start)
+    assert "cards played" not in repr(results)
 
 
 def test_warnings_come_only_where_they_are_due():
@@ -92,18 +199,22 @@ def test_warnings_come_only_where_they_are_due():
     assert f"{unfinished} games hit max_turns" in warnings("unfinished")
 
 
-def test_a_tournament_names_its_leader():
-    assert (
-        findings(ReportData(odd("tournament"))).main[0].startswith("The strongest is hold_wilds, ")
-    )
+def test_a_tournament_names_its_leader_and_the_games_that_would_break_a_tie():
+    sentences = opening(odd("tournament"))
+    assert sentences[0].startswith("The strongest is hold_wilds, ")
+    assert re.match(r"About [\d,]+ games would tell ", sentences[-1])
 
 
 def test_only_parameters_that_are_not_the_default_are_mentioned():
     bold = {"strategy": "random", "params": {"challenge": 0.5}}
     text = repr(uno_sim.simulate([bold, {"strategy": "hold_wilds", "name": "x"}], games=2, jobs=1))
-    assert "random (challenge 0.5) and x (hold_wilds)." in text
+    assert "random (challenge 0.5) and x (hold_wilds)." in " ".join(text.split())
 
 
-def test_seats_that_tie_are_not_given_a_range():
-    results = uno_sim.simulate(PLAYERS, games=10, rules={"max_turns": 2}, jobs=1)
-    assert "Every seat won equally often." in repr(results)
+@pytest.mark.parametrize("play", [uno_sim.simulate, uno_sim.tournament])
+def test_if_nobody_won_it_says_so(play, tmp_path):
+    results = play(PLAYERS, games=10, rules={"max_turns": 2}, jobs=1)
+    page = uno_sim.write_report(results, tmp_path).read_text(encoding="utf-8")
+    for text in (repr(results), results._repr_html_(), page):
+        assert "Nobody won: every game stopped unfinished." in text
+        assert not re.search("equally often|wins (the )?most|strongest", text)

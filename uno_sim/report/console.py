@@ -17,11 +17,12 @@ from uno_sim.report.text.standings import disqualifications
 HEIGHT = 40
 LEAST_ENTRANTS = 30
 MOST_DISQUALIFIED = 8
-MOST_FURTHER = 2  # findings beyond the main ones
+MOST_FURTHER = 2  # sentences on the fun figures, where there is room under the table
 _UNBROKEN = "\N{NO-BREAK SPACE}"
 
 
 def describe(tables: Tables) -> str:
+    """The text that a run prints, and that `print(results)` gives."""
     data = ReportData(tables)
     found = findings(data)
     heading = [*_wrap(f"{found.title}: {found.size}"), *_wrap(found.question)]
@@ -32,12 +33,13 @@ def describe(tables: Tables) -> str:
     facts = [line for name, text in assumptions(data).items() for line in _fact(name, text)]
     ending = [_disqualified(data), facts + _files(tables)]
     room = HEIGHT - _height([heading, points, *ending]) - 1
-    grids = [_table_lines(grid) for grid in main_tables(data, room)]
-    for sentence in found.further()[:MOST_FURTHER]:
-        more = [*points, *_wrap(sentence, "* ")]
-        if _height([heading, more, *grids, *ending]) <= HEIGHT:
-            points = more
-    return _screen([heading, points, *grids, *ending])
+    start = [heading, points, *(_table_lines(table) for table in main_tables(data, room))]
+    further: list[str] = []
+    for sentence in found.topics["fun"][:MOST_FURTHER]:
+        more = [*further, *_wrap(sentence, "* ")]
+        if _height([*start, more, *ending]) <= HEIGHT:
+            further = more
+    return _screen([*start, further, *ending])
 
 
 def main_tables(data: ReportData, rows: int) -> list[TextTable]:
@@ -70,8 +72,8 @@ def _fact(name: str, text: str) -> list[str]:
     return _wrap(text, f"{name}:".ljust(9))
 
 
-def _table_lines(grid: TextTable) -> list[str]:
-    return [*grid.lines(), *_wrap(grid.note)]
+def _table_lines(table: TextTable) -> list[str]:
+    return [*table.lines(), *_wrap(table.note)]
 
 
 def _disqualified(data: ReportData) -> list[str]:

@@ -6,8 +6,11 @@ Whatever is put into a template is escaped.
 import base64
 import io
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from ruamel.yaml import YAML
@@ -21,36 +24,57 @@ from uno_sim.report.text.assumptions import assumptions
 from uno_sim.report.text.findings import findings
 from uno_sim.report.text.standings import disqualifications
 
+if TYPE_CHECKING:
+    from uno_sim.report.sections import Section
+
 CELL_ROWS = 28
 
 
 def cell_html(tables: Tables) -> str:
+    """What results look like in a notebook cell."""
     data = ReportData(tables)
     return render(
         "cell.html",
         findings=findings(data),
-        grids=main_tables(data, CELL_ROWS) if data.variants else [],
+        tables=main_tables(data, CELL_ROWS) if data.variants else [],
         disqualified=disqualifications(data),
         assumptions=assumptions(data) if data.variants else {},
-        tables=list(tables.frames()),
+        frames=list(tables.frames()),
     )
 
 
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:
-    """Writes `report.html` and `plots/`, by default into the results' own folder.
+    """Writes a run's report: `report.html`, and each of its plots in `plots/` as PNG and SVG.
 
-    Returns the path of the page.
+    Args:
+        results: what `run`, `simulate`, `tournament` or `load` returned.
+        folder: where to write. By default, the results' own folder.
+
+    Returns:
+        The path of `report.html`.
+
+    Raises:
+        InputError: the results are only in memory, and no folder is given.
+        RunError: the files cannot be written.
     """
-    from uno_sim.report.sections import sections  # a cell need not wait for Matplotlib
-
     if (folder := folder or getattr(results, "folder", None)) is None:
         raise InputError("these results are only in memory: give a folder for the report")
+    return write_page(results, Path(folder))
+
+
+def write_page(
+    results: Tables, folder: Path, opening: Sequence[str] = (), first: "Section | None" = None
+) -> Path:
+    """As `write_report`, for a command that may open with its own sentences and section."""
+    from uno_sim.report.sections import sections  # a cell need not wait for Matplotlib
+
     data = ReportData(results)
-    parts = list(sections(data))
+    found = findings(data)
+    parts = [*filter(None, [first]), *sections(data)]
     pictures = {name: chart.render() for part in parts for name, chart in part.charts.items()}
     page = render(
         "page.html",
-        findings=findings(data),
+        findings=replace(found, main=list(opening)) if opening else found,
         assumptions=assumptions(data) if data.variants else {},
         disqualified=disqualifications(data),
         sections=parts,
@@ -62,8 +86,8 @@ def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) 
     files: dict[str, bytes] = {}
     for name, (png, svg) in pictures.items():
         files |= {f"plots/{name}.png": png, f"plots/{name}.svg": svg}
-    _write(Path(folder), files | {"report.html": page.encode(errors="replace")})
-    return Path(folder) / "report.html"
+    _write(folder, files | {"report.html": page.encode(errors="replace")})
+    return folder / "report.html"
 
 
 def _write(folder: Path, files: dict[str, bytes]) -> None:

@@ -1,27 +1,49 @@
-"""A run's tables arranged by variant, with a name in words for each."""
+"""A run's tables arranged by variant, with a name in words for each.
 
+`ReportData` is what every sentence, table and chart is made from. A *setting* is one combination of
+the `across` factors, and a *change* is one departure from the baseline in the `vary` factors, which
+is made in every setting.
+"""
+
+import copy
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
+
 from uno_sim.aggregate.tables import Tables
+from uno_sim.metrics import BY_KEY, METRICS, Metric
 from uno_sim.report.formatting import counted, listing, plain, shorten
-from uno_sim.report.measures import (
-    FUN,
-    GAME_LENGTH,
-    MATCH_LENGTH,
-    NEGLIGIBLE_RATE,
-    NEGLIGIBLE_SHARE,
-    Measure,
-)
+from uno_sim.stats.intervals import holm
 
 Row = dict[str, Any]
 SIGNIFICANCE = 0.05
+FEW_CHANGES = 4  # up to this many get a sentence each
+LONGEST_NAME = 60
 _OFF = {"false", "off", "no", "none", "without"}
 _ON = {"true", "on", "yes", "with", "same", "numbers"}  # the last two are what `true` means
 _SPOKEN = {"jump_in": "jump-ins", "jump_ins": "jump-ins", "seven_zero": "seven-zero"}
+# A player's figure: its columns in the players' table, its heading, and its name in a sentence.
+_OWNED = {
+    "win_rate": (("win_rate", "low", "high"), "{of}wins", "{of}win rate"),
+    "place": (("place_mean", "place_low", "place_high"), "mean place", "mean place"),
+    "last_rate": (("last_rate", "last_rate_low", "last_rate_high"), "last", "share of last places"),
+}
+
+
+@dataclass(frozen=True)
+class Measure(Metric):
+    """A figure of the whole table, or of one player."""
+
+    player: str | None = None
+
+    @classmethod
+    def of(cls, key: str) -> "Measure":
+        return cls(**vars(BY_KEY[key]))
 
 
 @dataclass(frozen=True)
@@ -37,6 +59,9 @@ class Estimate:
 
     def plus(self, amount: float) -> "Estimate":
         return Estimate(self.value + amount, self.low + amount, self.high + amount)
+
+    def times(self, scale: float) -> "Estimate":
+        return Estimate(scale * self.value, scale * self.low, scale * self.high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +84,8 @@ class Effect:
     measure: Measure
     change: Estimate
     baseline: float
-    clear: bool  # only then may words claim it
+    p: float = math.nan
+    clear: bool = False  # after Holm's correction over this measure's effects in all variants
 
     @property
     def per_cent(self) -> float:
@@ -72,90 +98,178 @@ class Effect:
     def size(self) -> float:
         return self.change.value * self.per_cent
 
-    @property
-    def negligible(self) -> bool:
-        """Whether the whole interval is too small to matter."""
-        limit = NEGLIGIBLE_RATE if self.measure.rate else NEGLIGIBLE_SHARE * self.baseline
-        return abs(self.change.low) <= limit and abs(self.change.high) <= limit
-
 
 class ReportData:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self.experiment: Row = tables.manifest["experiment"]
-        columns = list(tables.summary.columns)
-        self.across = [name for name in columns if name in self.experiment.get("across", ())]
-        self.vary = [name for name in columns if name in self.experiment.get("vary", ())]
-        self.matches = "matches" in columns
+        self.across, self.vary = (list(tables.manifest["plan"][key]) for key in ("across", "vary"))
+        self.matches = "matches" in self.experiment
         self.unit = "match" if self.matches else "game"
+        self.units = "matches" if self.matches else "games"
         self.tournament = "entrants" in self.experiment
-        self.fun = [each for each in FUN if f"{each.key}_mean" in columns]
-        self.lengths = [*GAME_LENGTH, *(MATCH_LENGTH if self.matches else ())]
+        self.averaged = False  # whether the effects are main effects: see `pooled`
         self._rows: dict[str, dict[tuple[Any, ...], list[Row]]] = {}
-        summaries = tables.summary.to_dict("records")
-        variants = [self._variant(row, summaries[0]) for row in summaries]
+        summaries = self._records("summary")
+        self._arrange([self._variant(row, summaries[0]) for row in summaries])
+        self._all_variants = self.variants
+        self.figures = [Measure.of(m.key) for m in METRICS if f"{m.key}_mean" in tables.summary]
+        self.lengths = self.in_group("length", "match")
+        self.fun = self.in_group("fun")
+
+    def _arrange(self, variants: Sequence[Variant]) -> None:
         # Each setting's variants: the baseline, then the simplest changes first.
         self.settings = [sorted(each, key=self._order) for each in grouped(variants, self.across)]
         self.variants = [each for setting in self.settings for each in setting]
-        # For each departure from the baseline, its variant in every setting.
+        # For each change, its variant in every setting.
         self.changes = grouped([each for each in self.variants if each.changed], self.vary)
         self.baselines = [each for each in self.variants if not each.changed]
 
     def _variant(self, row: Any, first: Any) -> Variant:
-        across, vary = ({name: row[name] for name in names} for names in (self.across, self.vary))
-        changed = tuple(name for name in self.vary if row[name] != first[name])
-        return Variant(across, vary, changed, row)
-
-    def _key(self, row: Mapping[Any, Any]) -> tuple[Any, ...]:
-        return tuple(row[name] for name in (*self.across, *self.vary))
-
-    def rows(self, table: str, variant: Variant) -> list[Row]:
-        """One variant's rows of a table."""
-        if table not in self._rows:
-            self._rows[table] = {}
-            for row in getattr(self.tables, table).to_dict("records"):
-                self._rows[table].setdefault(self._key(row), []).append(row)
-        return self._rows[table].get(self._key(variant.summary), [])
-
-    def seats(self, variant: Variant) -> int:
-        return len(self.rows("seats", variant))
-
-    def total(self, column: str) -> int:
-        return sum(int(each.summary[column]) for each in self.variants)
+        labels, usual = (self._labels("summary", each) for each in (row, first))
+        across, vary = ({name: labels[name] for name in each} for each in (self.across, self.vary))
+        return Variant(across, vary, tuple(n for n in self.vary if vary[n] != usual[n]), row)
 
     def _order(self, variant: Variant) -> tuple[int, list[int]]:
         return len(variant.changed), [self.vary.index(name) for name in variant.changed]
 
+    def _records(self, table: str) -> list[Any]:
+        return getattr(self.tables, table).to_dict("records")
+
+    def _labels(self, table: str, row: Row, factors: Sequence[str] | None = None) -> Row:
+        names = [*self.across, *self.vary] if factors is None else factors
+        return {name: row[self.tables.label_column(table, name)] for name in names}
+
+    def rows(self, table: str, variant: Variant) -> list[Row]:
+        """One variant's rows of a table."""
+        if table not in self._rows:
+            self._rows[table] = defaultdict(list)
+            for row in self._records(table):
+                self._rows[table][tuple(self._labels(table, row).values())].append(row)
+        return self._rows[table].get(tuple(variant.labels.values()), [])
+
+    def seats(self, variant: Variant) -> int:
+        return len(self.rows("seats", variant))
+
+    def fair_share(self, variant: Variant) -> float:
+        """What each of equal players would win: twice as much with partners."""
+        return self.rows("skill", variant)[0]["fair_share"]
+
+    def total(self, column: str) -> int:
+        return sum(int(each.summary[column]) for each in self._all_variants)
+
+    @property
+    def played(self) -> int:
+        """The games or matches of a variant: the fewest, where they differ."""
+        return min(int(each.summary[self.units]) for each in self._all_variants)
+
+    def in_group(self, *groups: str) -> list[Measure]:
+        """Those of the run's figures that are in these groups of `metrics`."""
+        return [each for group in groups for each in self.figures if each.group == group]
+
+    @cached_property
+    def pooled(self) -> "ReportData":
+        """For a large grid, the run as if each factor had been changed alone. Otherwise itself.
+
+        Its effects are the main effects, which are averaged over the other factors. A folder that
+        has none keeps those of the variants that differ from the baseline in one factor.
+        """
+        if len(self.vary) < 2 or len(self.changes) <= FEW_CHANGES:
+            return self
+        return self.by_factor()
+
+    def by_factor(self) -> "ReportData":
+        """As `pooled`, however small the grid is."""
+        view = copy.copy(self)
+        for cached in ("_effects", "players", "leading"):
+            vars(view).pop(cached, None)
+        view._arrange([each for each in self.variants if len(each.changed) <= 1])
+        view.averaged, view.pooled = not self.tables.main_effects.empty, view
+        return view
+
+    @cached_property
+    def roster(self) -> list[str]:
+        """The players' names as listed. None if one player holds every seat."""
+        rivals = [rows for each in self.variants if len(rows := self.rows("players", each)) > 1]
+        return list(dict.fromkeys(row["player"] for rows in rivals for row in rows))
+
     @cached_property
     def players(self) -> list[Measure]:
-        """The players' win rates, the one that the changes move most first. None if all alike."""
-        rivals = [rows for each in self.variants if len(rows := self.rows("players", each)) > 1]
-        names = dict.fromkeys(row["player"] for rows in rivals for row in rows)
-        rates = [self.win_rate(name) for name in names]
-        return sorted(rates, key=lambda rate: -round(self._movement(rate), 9))
+        """The win rates. First come those that `headline` names, then those that move most."""
+        rates = [self.win_rate(name) for name in self.roster]
+        if len(rates) > 2:
+            rates.sort(key=lambda rate: -round(self.pooled._movement(rate), 9))
+        named = [each.player for each in self._headline if each.player]
+        return sorted(rates, key=lambda rate: [*named, rate.player].index(rate.player))
 
     def _movement(self, rate: Measure) -> float:
         return sum(abs(each.size) for each in self.effects(rate) if each.clear)
 
     def win_rate(self, player: str) -> Measure:
-        name, of = shorten(player), "match " * self.matches
-        return Measure("win_rate", f"{name} {of}wins", f"the {of}win rate of {name}", True, player)
+        return self.owned("win_rate", player)
+
+    def owned(self, key: str, player: str) -> Measure:
+        """A player's `win_rate`, `place` or `last_rate`."""
+        name, noun = (words.format(of="match " * self.matches) for words in _OWNED[key][1:])
+        noun = f"the {noun} of {shorten(player, LONGEST_NAME)}"
+        return replace(Measure.of(key), name=f"{shorten(player)} {name}", noun=noun, player=player)
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The figures that each player has."""
+        return [key for key, (columns, *_) in _OWNED.items() if columns[0] in self.tables.players]
+
+    @cached_property
+    def _headline(self) -> list[Measure]:
+        known = {*self.outcomes, *(each.key for each in self.figures)}
+        found = []
+        for entry in self.experiment.get("headline") or ():
+            player, _, key = entry.removesuffix("_mean").rpartition(".")
+            if key in known and player in ("", *self.roster):
+                found.append(self.owned(key, player) if player else Measure.of(key))
+        return found
+
+    @cached_property
+    def leading(self) -> list[Measure]:
+        """The figures that the report opens with, in order. Wins are always among them.
+
+        A player's figure with no `player` stands for every player's.
+        """
+        wins = Measure.of("win_rate")
+        if self._headline:
+            return [*self._headline, *[wins] * all(m.key != wins.key for m in self._headline)]
+        keys = ["minutes", "turns", "cards_played", "knock_outs"]
+        if self.matches:
+            keys = ["minutes_per_match", "turns_per_match", "turns", "knock_outs"]
+        table = [each for key in keys for each in self.figures if each.key == key]
+        outcomes = [Measure.of(key) for key in self.outcomes if key != "place"]
+        one_table = len(self.settings) == 1 and len(self.roster) > 2
+        return [*outcomes, *table] if one_table else [*table, *outcomes]
+
+    def of_players(self, measure: Measure) -> list[Measure]:
+        """A leading figure for each player that it stands for. Of two, one mirrors the other."""
+        if measure.group != "outcome" or measure.player:
+            return [measure]
+        names = self.roster if len(self.roster) > 2 else [m.player for m in self.players[:1]]
+        return [self.owned(measure.key, name) for name in names if name]
 
     def level(self, variant: Variant, measure: Measure) -> Estimate | None:
-        """A measure's mean in a variant, unless it is of a player who is not there."""
+        """A measure's mean in a variant, unless the variant lacks the figure or the player."""
         if measure.player is None:
-            ends = ("mean", "low", "high")
-            return Estimate(*(variant.summary[f"{measure.key}_{end}"] for end in ends))
-        rows = (row for row in self.rows("players", variant) if row["player"] == measure.player)
-        return next((estimate(row, "win_rate") for row in rows), None)
+            rows = [variant.summary]
+            columns = tuple(f"{measure.key}_{end}" for end in ("mean", "low", "high"))
+        else:
+            rows = [row for row in self.rows("players", variant) if row["player"] == measure.player]
+            columns = _OWNED[measure.key][0]
+        found = (Estimate(*(row[column] for column in columns)) for row in rows)
+        return next((each for each in found if not math.isnan(each.value)), None)
 
     def effect(self, variant: Variant, measure: Measure, kind: str = "difference") -> Effect | None:
-        for row in self.rows("effects", variant):
-            player = row["player"] if isinstance(row["player"], str) else None
-            if (row["kind"], row["figure"], player) == (kind, measure.key, measure.player):
-                clear = bool(row["p_holm"] < SIGNIFICANCE)
-                return Effect(variant, measure, estimate(row, "estimate"), row["baseline"], clear)
-        return None
+        row = self._effects.get((kind, measure.key, measure.player), {}).get(variant)
+        if row is None:
+            return None
+        change = estimate(row, "estimate")
+        return Effect(variant, measure, change, row["baseline"], row["p"], row["clear"])
 
     def effects(
         self, measure: Measure, variants: Sequence[Variant] | None = None, kind: str = "difference"
@@ -163,19 +277,53 @@ class ReportData:
         among = self.variants if variants is None else variants
         return [effect for each in among if (effect := self.effect(each, measure, kind))]
 
+    @cached_property
+    def _effects(self) -> dict[tuple[str, str, str | None], dict[Variant, Row]]:
+        """The rows of each question: what the changes do to one figure, or to one player's.
+
+        `p_holm` also counts every other player and seat, about which the question does not ask.
+        """
+        questions: dict[tuple[str, str, str | None], dict[Variant, Row]] = defaultdict(dict)
+        pairs = ((each, row) for each in self.variants for row in self.rows("effects", each))
+        for variant, row in self._main_effects() if self.averaged else pairs:
+            if pd.isna(row["seat"]) and not math.isnan(row["estimate"]):
+                player = row["player"] if isinstance(row["player"], str) else None
+                questions[row.get("kind", "difference"), row["figure"], player][variant] = row
+        for rows in questions.values():
+            corrected = holm([row["p"] for row in rows.values()])
+            for (variant, row), p in zip(list(rows.items()), corrected, strict=True):
+                rows[variant] = row | {"clear": bool(p < SIGNIFICANCE)}
+        return questions
+
+    def _main_effects(self) -> list[tuple[Variant, Row]]:
+        """Each row, with the variant that differs from the baseline in that level alone."""
+        variants = {
+            (*each.across.values(), name, self.values(name).index(each.vary[name])): each
+            for each in self.variants
+            for name in each.changed
+        }
+        levels: dict[str, dict[str, int]] = defaultdict(dict)  # the table has them as text
+        found = []
+        for row in self._records("main_effects"):
+            own = levels[row["factor"]]
+            level = own.setdefault(row["level"], len(own) + 1)
+            setting = self._labels("main_effects", row, self.across).values()
+            found.append((variants[*setting, row["factor"], level], row))
+        return found
+
     def values(self, factor: str) -> list[Any]:
         return self._values[factor]
 
     @cached_property
     def _values(self) -> dict[str, list[Any]]:
         return {
-            name: list(dict.fromkeys(each.summary[name] for each in self.variants))
+            name: list(dict.fromkeys(each.labels[name] for each in self._all_variants))
             for name in (*self.across, *self.vary)
         }
 
     def label(self, factor: str, value: Any) -> str:
         """`4 seats`, `stacking`, `no stacking`, `stacking = up`, or a name in quotes."""
-        name, text = _spoken(factor), shorten(value)
+        name, text = spoken(factor), shorten(value, LONGEST_NAME)
         if factor == "preset":
             return f"the {text} preset"
         if factor in ("seats", "decks") and isinstance(value, int):
@@ -193,11 +341,16 @@ class ReportData:
         labels = self.experiment["vary"][factor]
         return labels.get(value, {}) if isinstance(labels, Mapping) else {}
 
+    def is_sweep(self, factor: str) -> bool:
+        """Whether a factor runs over three or more numbers."""
+        values = self.values(factor)
+        return len(values) >= 3 and all(type(each) in (int, float) for each in values)
+
     @cached_property
     def switches(self) -> bool:
         """Whether all that is varied is simply on or off."""
         return all(
-            self.label(name, value).removeprefix("no ") == _spoken(name)
+            self.label(name, value).removeprefix("no ") == spoken(name)
             for name in self.vary
             for value in self.values(name)
         )
@@ -214,7 +367,7 @@ class ReportData:
         """For a row or a key, where a lone factor's labels speak for themselves."""
         label, *others = variant.vary.values() or [None]
         if not others and isinstance(label, str) and not self.switches:
-            return shorten(label)
+            return shorten(label, LONGEST_NAME)
         return self.change_name(variant)
 
     def variant_name(self, variant: Variant) -> str:
@@ -227,8 +380,9 @@ class ReportData:
         return self.named(variant.across) if len(self.settings) > 1 else ""
 
 
-def _spoken(factor: str) -> str:
-    return shorten(factor if "." in factor else _SPOKEN.get(factor, factor.replace("_", " ")))
+def spoken(factor: str) -> str:
+    words = factor if "." in factor else _SPOKEN.get(factor, factor.replace("_", " "))
+    return shorten(words, LONGEST_NAME)
 
 
 def estimate(row: Row, column: str) -> Estimate:
@@ -239,5 +393,5 @@ def grouped(variants: Sequence[Variant], factors: Sequence[str]) -> list[list[Va
     """The variants that agree in these factors, in order of first appearance."""
     groups: dict[tuple[Any, ...], list[Variant]] = {}
     for each in variants:
-        groups.setdefault(tuple(each.summary[name] for name in factors), []).append(each)
+        groups.setdefault(tuple(each.labels[name] for name in factors), []).append(each)
     return list(groups.values())

@@ -7,8 +7,8 @@ from uno_sim.report.charts import estimates
 from uno_sim.report.charts.canvas import Chart
 from uno_sim.report.charts.head_to_head import head_to_head
 from uno_sim.report.charts.lengths import lengths
-from uno_sim.report.measures import PLAY, TURNS, Measure
-from uno_sim.report.model import ReportData
+from uno_sim.report.formatting import percent
+from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.tables.layouts import by_variant
 from uno_sim.report.tables.listings import length_spread, skill_edges, unfinished_games, win_rates
 from uno_sim.report.tables.overview import overview
@@ -30,7 +30,7 @@ class Section:
     title: str
     lead: str
     charts: dict[str, Chart] = field(default_factory=dict)  # by the name of the file
-    grids: dict[str, TextTable] = field(default_factory=dict)  # by title
+    tables: dict[str, TextTable] = field(default_factory=dict)  # by title
 
 
 def sections(data: ReportData) -> Iterator[Section]:
@@ -38,10 +38,13 @@ def sections(data: ReportData) -> Iterator[Section]:
         return
     if data.tournament:
         yield _ratings(data)
+    if wins_lead := data.leading[0].group == "outcome" and not data.tournament:
+        yield _winners(data)
     if data.changes:
         yield _effects(data)
     yield _length(data)
-    yield _winners(data)
+    if not wins_lead:
+        yield _winners(data)
     if data.players:
         yield _skill(data)
     if data.fun:
@@ -58,32 +61,41 @@ def _ratings(data: ReportData) -> Section:
     drawn = {"ratings": estimates.ratings(data, data.variants)}
     for number, variant in enumerate(data.variants[:MOST_MAPS], 1):
         drawn["head-to-head" + f"-{number}" * (number > 1)] = head_to_head(data, variant)
-    grids = {data.variant_name(v) or "The ranking": ranking(data, v) for v in data.variants}
-    return Section("ratings", "Ratings", lead, drawn, grids)
+    tables = {data.variant_name(v) or "The ranking": ranking(data, v) for v in data.variants}
+    return Section("ratings", "Ratings", lead, drawn, tables)
 
 
 def _effect_charts(data: ReportData, measures: Sequence[Measure]) -> dict[str, Chart]:
     return {
         f"effect-{measure.key.replace('_', '-')}": estimates.effects(data, data.variants, measure)
-        for measure in measures
+        for measure in dict.fromkeys(measures)
         if data.effects(measure)
     }
 
 
 def _effects(data: ReportData) -> Section:
+    pooled = data.pooled
     lead = (
         f"Each variant is set against the baseline ({data.named(data.variants[0].vary)}) on the "
         f"same deals. Bars are 95% intervals, often narrower than the marks. {_TURNS}"
     )
-    rates = [] if data.tournament else data.players
-    grids = {
+    leading = [each for each in data.leading if each.group != "fun"]
+    if data.tournament:
+        leading = [each for each in leading if each.group != "outcome"]
+    measures = [measure for each in leading for measure in data.of_players(each)]
+    every = list(dict.fromkeys([*measures, *data.lengths]))
+    tables = {
         "The main figures": overview(data, OVERVIEW_ROWS, OVERVIEW_WIDTH)[0],
-        "Cards drawn, jump-ins and stacks": by_variant(data, PLAY),
+        "Cards drawn, jump-ins and stacks": by_variant(pooled, data.in_group("play")),
     }
-    if len(data.variants) + len(data.settings) > OVERVIEW_ROWS - 4:
-        grids["Every variant"] = by_variant(data, [*data.lengths, *rates[:5]])
-    drawn = _effect_charts(data, [*data.lengths[:4], *rates[:1]])
-    return Section("effects", "What the changes do", lead, drawn, grids)
+    if pooled.averaged:
+        tables["Each factor, averaged over the others"] = by_variant(pooled, every)
+    tables["Every variant"] = by_variant(data, every)
+    # Of the players, only the one whom the changes move most: the next section has them all.
+    first = data.players[0].player if data.players else None
+    usual = [each for each in data.lengths if each.counter in ("turns", "cards_played")]
+    drawn = _effect_charts(pooled, [m for m in (*measures, *usual) if m.player in (None, first)])
+    return Section("effects", "What the changes do", lead, drawn, tables)
 
 
 def _length(data: ReportData) -> Section:
@@ -92,27 +104,32 @@ def _length(data: ReportData) -> Section:
         "lengths": lengths(data, data.variants),
         "length-tail": lengths(data, data.variants, tail=True),
     }
-    grids = {"Lengths in turns": length_spread(data)}
+    tables = {"Lengths in turns": length_spread(data)}
     if not data.changes:
         lead += f" {_TURNS}"
-        grids = {"Means": by_variant(data, [*data.lengths, *PLAY]), **grids}
+        tables = {"Means": by_variant(data, [*data.lengths, *data.in_group("play")]), **tables}
         if len(data.variants) > 1:
-            drawn["mean-turns"] = estimates.means(data, data.variants, TURNS)
-    return Section("length", "How long a game is", lead, drawn, grids)
+            drawn["mean-turns"] = estimates.means(data, data.variants, Measure.of("turns"))
+    return Section("length", "How long a game is", lead, drawn, tables)
 
 
 def _winners(data: ReportData) -> Section:
+    first = data.variants[0]
     lead = (
-        "A fair share is one win in as many as there are seats. A player's rate is for each seat "
-        "that it holds. Play starts clockwise, from the dealer to seat 0."
+        f"A fair share is what each of equal players would win: {percent(data.fair_share(first))} "
+        f"at {data.seats(first)} seats. A player's rate is for each seat that it holds. The last "
+        "seat deals, and seat 0 is next in the order of play."
     )
-    drawn, grids = {}, {}
+    drawn, tables = {}, {}
     if data.players and not data.tournament:
         drawn["players"] = estimates.players(data, data.variants)
-        grids["Win rates by player"] = win_rates(data, "players")
+        tables["Win rates by player"] = win_rates(data, "players")
+    for key in data.outcomes[1:] if data.roster else ():
+        own = [data.owned(key, name) for name in data.roster]
+        tables[f"{Measure.of(key).name.capitalize()} by player"] = by_variant(data, own)
     drawn["seats"] = estimates.seats(data, data.variants)
-    grids["Win rates by seat"] = win_rates(data, "seats")
-    return Section("seats", "Who wins", lead, drawn, grids)
+    tables["Win rates by seat"] = win_rates(data, "seats")
+    return Section("seats", "Who wins", lead, drawn, tables)
 
 
 def _skill(data: ReportData) -> Section:
@@ -133,8 +150,8 @@ def _fun(data: ReportData) -> Section:
         f"{COMEBACK} or more cards behind. The longest wait is in other seats' turns and "
         "jump-ins. A turn has a real choice if two or more different cards could be laid."
     )
-    grids = {"The figures": by_variant(data, data.fun)}
-    return Section("fun", "Fun and interest", lead, _effect_charts(data, data.fun), grids)
+    tables = {"The figures": by_variant(data.pooled, data.fun)}
+    return Section("fun", "Fun and interest", lead, _effect_charts(data.pooled, data.fun), tables)
 
 
 def _unfinished(data: ReportData) -> Section:

@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
 from uno_sim.report.charts.canvas import INK, TEXT_SIZE, Chart, literal
-from uno_sim.report.formatting import shorten
+from uno_sim.report.formatting import counted
 from uno_sim.report.model import SIGNIFICANCE, ReportData, Variant
+from uno_sim.report.text.winners import name_of
 
 MOST_ENTRANTS = 40
 MOST_WITH_NUMBERS = 14
@@ -38,17 +39,18 @@ def head_to_head(data: ReportData, variant: Variant) -> Chart:
         bar.outline.set_visible(False)
 
     name = data.variant_name(variant)
-    title = "Head to head" + f": {name}" * bool(name)
-    title += f" (the best {len(places)})" * (len(entrants) > len(places))
+    subtitle = "Head to head" + f": {name}" * bool(name)
+    subtitle += f" (the best {len(places)})" * (len(entrants) > len(places))
+    beaten = int((clear[0] & (shares[0] > 50)).sum())
+    others = counted(len(places) - 1, "other")
+    title = f"{name_of(entrants[0])} clearly beats {beaten or 'none'} of {others}"
     side = max(2.6, len(places) * (0.3 if len(places) <= MOST_WITH_NUMBERS else 0.19))
-    return Chart(title, paint, side, side)
+    return Chart(title, paint, side, side, subtitle)
 
 
 def _label(ax: Axes, names: list[str]) -> None:
     places = range(len(names))
-    ax.set_yticks(
-        places, [literal(f"{shorten(name, 24)} ({at + 1})") for at, name in enumerate(names)]
-    )
+    ax.set_yticks(places, [literal(f"{name_of(name)} ({at + 1})") for at, name in enumerate(names)])
     ax.set_xticks(places, [str(at + 1) for at in places])
     ax.set_xlabel("opponent, by place", size=TEXT_SIZE, color=INK)
     ax.tick_params("x", labelsize=TEXT_SIZE if len(names) <= MOST_WITH_NUMBERS else 7)

@@ -32,7 +32,15 @@ def lengths(data: ReportData, variants: Sequence[Variant], *, tail: bool = False
         if len(shown) > 1:
             add_legend(ax, list(zip(names, styles, strict=True)), WIDTH)
 
-    return Chart(("How rare long games are" if tail else "How long a game is") + part, paint)
+    share, title = (
+        (0.99, "One game in 100 lasts over") if tail else (0.5, "Half the games end within")
+    )
+    ends = [int(np.searchsorted(each.cumsum(), share * each.sum())) for each in counts]
+    turns = " to ".join(f"{each:,}" for each in dict.fromkeys([min(ends), max(ends)]))
+    if tail and min(each.sum() for each in counts) < 100:
+        title, turns = "The longest game had", f"{max(map(len, counts)) - 1:,}"
+    subtitle = ("How rare long games are" if tail else "How long a game is") + part
+    return Chart(f"{title} {turns} turns", paint, subtitle=subtitle)
 
 
 def _few(data: ReportData, variants: Sequence[Variant]) -> tuple[list[Variant], str]:

@@ -10,8 +10,15 @@ from uno_sim.report.formatting import (
     plus_minus,
     shorten,
 )
-from uno_sim.report.measures import Measure
-from uno_sim.report.model import Estimate, ReportData, Variant, estimate, grouped
+from uno_sim.report.model import (
+    LONGEST_NAME,
+    Estimate,
+    Measure,
+    ReportData,
+    Variant,
+    estimate,
+    grouped,
+)
 from uno_sim.report.tables.table import TextTable
 
 WIDTH = 100
@@ -54,7 +61,8 @@ def _note(data: ReportData, rows: Sequence[Sequence[str]]) -> str:
         return f"{INTERVALS}."
     doubt = "; ? could be chance" if any(cell.endswith("?") for row in rows for cell in row) else ""
     baseline = data.named(data.variants[0].vary)
-    return f"Signed figures are changes from the baseline ({baseline}). {INTERVALS}{doubt}."
+    averaged = ", each averaged over the other factors" * data.averaged
+    return f"Changes are from the baseline ({baseline}){averaged}. {INTERVALS}{doubt}."
 
 
 def by_variant(
@@ -62,7 +70,8 @@ def by_variant(
 ) -> TextTable:
     """A row for each variant and a column for each measure."""
     cells = [_cells(data, measure) for measure in measures]
-    factors = [] if data.switches or len(data.vary) > MOST_FACTOR_COLUMNS else data.vary
+    named = data.switches or data.averaged or len(data.vary) > MOST_FACTOR_COLUMNS
+    factors = [] if named else data.vary
     rows = []
     for setting in data.settings:
         shown = [each for each in setting if variants is None or each in variants]
@@ -70,11 +79,20 @@ def by_variant(
         rows += [[data.setting_name(setting[0])]] * headed
         for variant in shown:
             name = data.change_name(variant) if data.changes else data.setting_name(variant)
-            first, *rest = [shorten(variant.vary[each]) for each in factors] or [name or "mean"]
+            first, *rest = [shorten(variant.vary[each], LONGEST_NAME) for each in factors] or [
+                name or "mean"
+            ]
             rows.append(["  " * headed + first, *rest, *(cell(variant) for cell in cells)])
     names = [shorten(factor) for factor in factors] or [""]
     header = [*names, *(each.heading for each in measures)]
     return TextTable(header, rows, len(names), note=_note(data, rows))
+
+
+def by_figure(data: ReportData, measures: Sequence[Measure]) -> TextTable:
+    """A row for each measure and a column for each variant, for a run of one setting."""
+    rows = [[each.heading, *map(_cells(data, each), data.variants)] for each in measures]
+    header = ["", *(_column_name(data, each) for each in data.variants)]
+    return TextTable(header, rows, note=_note(data, rows))
 
 
 def by_measure(
@@ -141,7 +159,10 @@ def _column_name(data: ReportData, variant: Variant) -> str:
     if len(data.vary) == 1 and not data.switches:
         return shorten(*variant.vary.values())
     if len(data.vary) == 2 and len(data.changes) == 3 and len(variant.changed) != 1:
-        return "both" if variant.changed else "neither"
+        added = all(data.label(*pair).startswith("no ") for pair in data.variants[0].vary.items())
+        if variant.changed:
+            return "both" if added else "both changes"
+        return "neither" if added else "baseline"
     return data.change_name(variant)
 
 
@@ -150,13 +171,15 @@ def by_player(data: ReportData, variant: Variant) -> TextTable:
     players = data.rows("players", variant)
     decimals = decimals_for(100 * estimate(row, "win_rate").margin for row in players)
     per_game = ["games won, %"] * data.matches
-    header = ["", "seats", f"{'matches' if data.matches else 'games'} won, %", *per_game]
+    placed = {key: Measure.of(key).heading for key in data.outcomes if key != "win_rate"}
+    header = ["", "seats", f"{data.units} won, %", *per_game, *placed.values()]
     rows = [
         [
             shorten(row["player"], 40),
             str(row["seats_held"]),
             interval(estimate(row, "win_rate"), decimals, 100),
             *(number(100 * row["game_win_rate"], decimals) for _ in per_game),
+            *(_cells(data, data.owned(key, row["player"]))(variant) for key in placed),
             number(row["points_mean"]),
         ]
         for row in players

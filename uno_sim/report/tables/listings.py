@@ -6,7 +6,7 @@ from uno_sim.report.formatting import NO_VALUE, decimals_for, number, shorten
 from uno_sim.report.model import ReportData, Variant, estimate
 from uno_sim.report.tables.layouts import INTERVALS, interval
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.text.findings import best_player
+from uno_sim.report.text.winners import best_player
 
 
 def length_spread(data: ReportData) -> TextTable:
@@ -35,7 +35,7 @@ def win_rates(data: ReportData, table: str) -> TextTable:
         return (interval(own[name], decimals, 100) if name in own else NO_VALUE for name in names)
 
     header = [f"seat {name}" if column == "seat" else shorten(name) for name in names]
-    return _listing(data, header, cells, f"Wins in 100, by the {data.unit}. {INTERVALS}.")
+    return _listing(data, header, cells, f"{data.units.capitalize()} won, %. {INTERVALS}.")
 
 
 def skill_edges(data: ReportData) -> TextTable:

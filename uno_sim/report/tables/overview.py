@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 from uno_sim.report.formatting import shorten
-from uno_sim.report.measures import Measure
-from uno_sim.report.model import ReportData, Variant, grouped
+from uno_sim.report.model import Measure, ReportData, Variant, grouped
 from uno_sim.report.tables.layouts import (
     WIDTH,
     by_change,
+    by_figure,
     by_measure,
     by_player,
     by_variant,
@@ -24,46 +24,79 @@ _SPARE_LINES = 3  # better a few lines over than variants left out
 
 
 def overview(data: ReportData, lines: int, width: int = WIDTH) -> list[TextTable]:
-    """The main figures: of every variant, or of some whole settings, or of those that move most."""
+    """The leading figures of every variant. If there is no room: of each factor, or of a part."""
     if len(data.variants) == 1:
         players = [by_player(data, data.variants[0])] if data.players else []
-        return [replace(by_variant(data, data.lengths), note=""), *players]
+        own = [each for each in _columns(data) if each.player is None]
+        means = (
+            [replace(_narrowed(data, width, partial(by_variant, data), own), note="")]
+            if own
+            else []
+        )
+        return [*means, *players]
     lines = max(lines, LEAST_LINES)
-    for variants, part in _slices(data):
+    for shown, variants, part in _slices(data):
         if len(variants) > _MOST_VARIANTS:
             continue
-        grids = [grid for grid in _layouts(data, variants, width) if grid.width() <= width]
+        tables = [table for table in _layouts(shown, variants, width) if table.width() <= width]
         for room in (lines, lines + _SPARE_LINES):
-            for grid in grids:
-                if _height(grid := replace(grid, note=grid.note + part)) <= room:
-                    return [grid]
-    return [_selection(data, lines - 3, width)]
+            for table in tables:
+                if _height(table := replace(table, note=table.note + part)) <= room:
+                    return [table]
+    return [_selection(data.pooled, lines - 3, width)]
 
 
-def _height(grid: TextTable) -> int:
-    return len(grid.lines()) + math.ceil(len(grid.note) / WIDTH)
+def _leading(data: ReportData) -> list[Measure]:
+    return [measure for each in data.leading for measure in data.of_players(each)]
 
 
-def _slices(data: ReportData) -> Iterator[tuple[list[Variant], str]]:
+def _columns(data: ReportData) -> list[Measure]:
+    """The leading figures and, unless the file chose those, the other measures of length."""
+    leading = _leading(data)
+    if data.experiment.get("headline"):
+        return leading
+    at = max(at for at, each in enumerate(leading) if each.player is None) + 1
+    return [*leading[:at], *(each for each in data.lengths if each not in leading), *leading[at:]]
+
+
+def _essential(data: ReportData, measures: Sequence[Measure]) -> list[Measure]:
+    """The first three of the table's own figures, and those of the player who matters most."""
+    own = [each for each in measures if each.player is None][:3]
+    player = data.players[0].player if data.players else ""
+    return [each for each in measures if each in own or each.player == player]
+
+
+def _height(table: TextTable) -> int:
+    return len(table.lines()) + math.ceil(len(table.note) / WIDTH)
+
+
+def _slices(data: ReportData) -> Iterator[tuple[ReportData, list[Variant], str]]:
     """All the variants, then ever fewer, with words for which they are.
 
-    One `across` factor after another is held at its first value, and then changes are dropped.
+    A large grid is pooled. Then one `across` factor after another is held at its first value, and
+    then changes are dropped.
     """
-    variants, held, parts = data.variants, {}, []
-    yield variants, ""
+    yield data, data.variants, ""
+    held: dict[str, object] = {}
+    parts: list[str] = []
+    if data.pooled is not data:
+        data, parts = data.pooled, ["one change at a time"] * (not data.pooled.averaged)
+        yield data, data.variants, _shown(parts) if parts else ""
+    variants = data.variants
     factors = differing(variants, data.across)
     for factor in sorted(factors, key=lambda name: (name == "seats", len(data.values(name))))[:-1]:
         held[factor] = data.values(factor)[0]
-        variants, parts = grouped(variants, [factor])[0], [data.named(held)]
-        yield variants, _shown(parts)
-    if len(data.vary) > 1:
+        variants = grouped(variants, [factor])[0]
+        yield data, variants, _shown([data.named(held), *parts])
+    parts = [data.named(held)] * bool(held) + parts
+    if any(len(each.changed) > 1 for each in variants):
         variants = [each for each in variants if len(each.changed) <= 1]
-        yield variants, _shown(parts := [*parts, "one change at a time"])
-    sweeps = [name for name in data.vary if all(type(v) in (int, float) for v in data.values(name))]
+        yield data, variants, _shown(parts := [*parts, "one change at a time"])
+    sweeps = [name for name in data.vary if data.is_sweep(name)]
     for step in (2, 5, 10, 20, 50) if sweeps else ():
         kept = {name: [*data.values(name)[::step], data.values(name)[-1]] for name in sweeps}
         some = [each for each in variants if all(each.vary[name] in kept[name] for name in sweeps)]
-        yield some, _shown([*parts, f"one value in {step}"])
+        yield data, some, _shown([*parts, f"one value in {step}"])
 
 
 def _shown(parts: list[str]) -> str:
@@ -72,42 +105,48 @@ def _shown(parts: list[str]) -> str:
 
 def _layouts(data: ReportData, variants: Sequence[Variant], width: int) -> Iterator[TextTable]:
     """The easiest to read first."""
-    yield _narrowed(data, width, partial(by_variant, data, variants=variants))
+    columns = _columns(data)
+    rows = partial(by_variant, data, variants=variants)
+    yield rows(columns)
+    if len(data.settings) == 1 and variants == data.variants:
+        yield by_figure(data, columns)
+    yield _narrowed(data, width, rows, columns)
     factors = differing(variants, data.across)
     if not (data.changes and factors):
         return
-    measures = [*data.lengths[:3], *data.players[:1]]
     narrowest = min(reversed(factors), key=lambda name: len(data.values(name)))
-    for beside in [[], [narrowest]][: len(factors)]:
-        grid = by_measure(data, measures, variants, beside)
-        if len({len(row) for row in grid.rows}) == 2:  # a run cut short may lack some settings
-            yield from (grid, grid.tightened())
-    yield _narrowed(data, width, partial(by_change, data, variants=variants))
+    for measures in (_leading(data), _essential(data, _leading(data))):
+        for beside in [[], [narrowest]][: len(factors)]:
+            table = by_measure(data, measures, variants, beside)
+            if len({len(row) for row in table.rows}) == 2:  # a run cut short may lack some settings
+                yield from (table, table.tightened())
+    yield _narrowed(data, width, partial(by_change, data, variants=variants), columns)
 
 
 def _narrowed(
-    data: ReportData, width: int, layout: Callable[[list[Measure]], TextTable]
+    data: ReportData,
+    width: int,
+    layout: Callable[[list[Measure]], TextTable],
+    columns: Sequence[Measure],
 ) -> TextTable:
-    """Drops further players, then the lesser measures of length, then cuts names, until it fits."""
-    players, lengths = data.players[: 1 if len(data.players) == 2 else 5], list(data.lengths)
-    while (grid := layout([*lengths, *players])).width() > width:
-        if len(players) > 1:
-            players.pop()
-        elif len(lengths) > 3:
-            lengths.pop()
-        else:
-            return _cut(grid.tightened(), width)
-    return grid
+    """Drops the table's lesser figures, then further players, then cuts names, until it fits."""
+    measures, essential = list(columns), _essential(data, columns)
+    spare = sorted((m for m in measures if m not in essential), key=lambda m: m.player is None)
+    while (table := layout(measures)).width() > width:
+        if not spare:
+            return _cut(table.tightened(), width)
+        measures.remove(spare.pop())
+    return table
 
 
-def _cut(grid: TextTable, width: int) -> TextTable:
+def _cut(table: TextTable, width: int) -> TextTable:
     def cut(row: list[str], most: int) -> list[str]:
-        names = row[: grid.names]
-        return [*(shorten(name, most if row[1:] else width) for name in names), *row[grid.names :]]
+        names = row[: table.names]
+        return [*(shorten(name, most if row[1:] else width) for name in names), *row[table.names :]]
 
     for most in range(60, 11, -4):
         narrower = replace(
-            grid, header=cut(grid.header, most), rows=[cut(row, most) for row in grid.rows]
+            table, header=cut(table.header, most), rows=[cut(row, most) for row in table.rows]
         )
         if narrower.width() <= width:
             break
@@ -116,12 +155,12 @@ def _cut(grid: TextTable, width: int) -> TextTable:
 
 def _selection(data: ReportData, most_rows: int, width: int) -> TextTable:
     """As many variants as fit, with their baselines: those that change most."""
-    measures = [*data.lengths[:1], *data.players[:1]]
+    measures = _essential(data, _leading(data))
     strength = dict.fromkeys(data.variants, 0.0)
     for effects in map(data.effects, measures):
-        largest = max((abs(each.size) for each in effects if each.clear), default=math.inf)
+        largest = max((abs(each.change.value) for each in effects if each.clear), default=math.inf)
         for each in effects:
-            strength[each.variant] += each.clear * abs(each.size) / largest
+            strength[each.variant] += each.clear * abs(each.change.value) / largest
     baselines = {each: setting[0] for setting in data.settings for each in setting}
     headed = bool(data.changes) and len(data.settings) > 1
     chosen: set[Variant] = set()
@@ -130,7 +169,7 @@ def _selection(data: ReportData, most_rows: int, width: int) -> TextTable:
         if len(more) + headed * sum(not each.changed for each in more) > most_rows:
             break
         chosen = more
-    grid = _narrowed(data, width, partial(by_variant, data, variants=list(chosen)))
+    table = _narrowed(data, width, partial(by_variant, data, variants=list(chosen)), _columns(data))
     which = "that change most" if any(strength.values()) else "that come first"
-    shown = f"These are the {len(chosen)} variants {which}; the tables have all {len(strength)}."
-    return replace(grid, note=f"{grid.note} {shown}")
+    shown = f"These are the {len(chosen)} variants {which}; the tables have the rest."
+    return replace(table, note=f"{table.note} {shown}")

@@ -46,18 +46,18 @@ def standings(data: ReportData, most_rows: int) -> TextTable:
     """The ranking, in as many variants as fit the width of a screen."""
     variants = data.variants
     if len(variants) == 1:
-        grid = ranking(data, variants[0])
+        table = ranking(data, variants[0])
     else:
         shown = variants[:6]
-        while (grid := rankings(data, shown)).width() > WIDTH and len(shown) > 1:
+        while (table := rankings(data, shown)).width() > WIDTH and len(shown) > 1:
             shown.pop()
         if len(shown) < len(variants):
             more = f"ratings.csv has all {len(variants)} variants."
-            grid = replace(grid, note=f"{grid.note} {more}")
-    if len(grid.rows) <= most_rows:
-        return grid
-    rest = f"and {len(grid.rows) - most_rows + 1} more, in ratings.csv"
-    return replace(grid, rows=[*grid.rows[: most_rows - 1], [rest]])
+            table = replace(table, note=f"{table.note} {more}")
+    if len(table.rows) <= most_rows:
+        return table
+    rest = f"and {len(table.rows) - most_rows + 1} more, in ratings.csv"
+    return replace(table, rows=[*table.rows[: most_rows - 1], [rest]])
 
 
 def _standing(entrant: Row, table: list[Row]) -> list[str]:
@@ -76,17 +76,17 @@ def _note(rows: list[list[str]]) -> str:
     return f"{_SCALE}{_TIES * tied}."
 
 
-def _timed(data: ReportData, grid: TextTable, entrants: list[Row]) -> TextTable:
+def _timed(data: ReportData, table: TextTable, entrants: list[Row]) -> TextTable:
     """Adds each entrant's time for a decision, where it was measured."""
     times = {row["player"]: row["microseconds"] for row in data.tables.timings.to_dict("records")}
     if not times:
-        return grid
+        return table
     cells = (
         rough(times[row["player"]]) if row["player"] in times else NO_VALUE for row in entrants
     )
     return replace(
-        grid,
-        header=[*grid.header, "µs a decision"],
-        rows=[[*row, cell] for row, cell in zip(grid.rows, cells, strict=True)],
-        spans=[*grid.spans, ("", 1)] if grid.spans else [],
+        table,
+        header=[*table.header, "µs a decision"],
+        rows=[[*row, cell] for row, cell in zip(table.rows, cells, strict=True)],
+        spans=[*table.spans, ("", 1)] if table.spans else [],
     )

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import PurePath
 
 from uno_sim.loading.installed import built_in, built_in_names
+from uno_sim.metrics import Seconds
 from uno_sim.report.formatting import counted, listing, shorten
 from uno_sim.report.model import ReportData, Row
 from uno_sim.rules import PRESETS, Traits
@@ -15,6 +16,12 @@ _SEATING = {
     "circle": "Everyone takes every seat in turn, keeping their neighbours.",
     "fixed": "They sit as listed, from seat 0.",
 }
+_TIMED = {
+    "turn": "seconds a turn",
+    "card_played": "a card laid",
+    "card_drawn": "a card drawn",
+    "game": "to deal and score",
+}
 _PERFECT = asdict(Traits())
 
 
@@ -23,7 +30,29 @@ def assumptions(data: ReportData) -> dict[str, str]:
     players = [_players(data, varied), _traits(data, varied)]
     if not data.tournament:
         players.append(_SEATING[data.experiment["seating"]])
-    return {"Rules": _rules(data, varied), "Players": " ".join(filter(None, players))}
+    found = {"Rules": _rules(data, varied), "Players": " ".join(filter(None, players))}
+    return found | ({"Minutes": _minutes(data)} if data.experiment.get("seconds") else {})
+
+
+def _minutes(data: ReportData) -> str:
+    """How counts became minutes, and whose assumption that is."""
+    given, usual = data.tables.manifest["plan"]["seconds"], asdict(Seconds())
+    scale = data.tables.manifest.get("minutes_scale", 1)
+    costs = listing(f"{scale * given[key]:.3g} {words}" for key, words in _TIMED.items())
+    ours = [key for key in _TIMED if given[key] == usual[key]]
+    if given["scale_to_minutes"]:
+        where = (
+            f" with {data.named(given['scale_at'])}" if given["scale_at"] else " at the baseline"
+        )
+        scaled = f"scaled so that a game takes {given['scale_to_minutes']:g} minutes"
+        whose = " The proportions are our assumption, not a measurement." * bool(ours)
+        return f"{scaled}{where * (len(data.variants) > 1)}, from {costs}.{whose}"
+    if len(ours) == len(_TIMED):
+        return (
+            f"from {costs}. That is our assumption, not a measurement: set your own in `seconds`."
+        )
+    whose = f" Those for {listing(ours)} are our assumption, not a measurement." * bool(ours)
+    return f"from {costs}.{whose}"
 
 
 def _varied_keys(data: ReportData) -> set[str]:
@@ -45,7 +74,9 @@ def _rules(data: ReportData, varied: set[str]) -> str:
         for key, value in given.items()
         if key not in varied and value != usual.get(key)
     ]
-    text = f"the {preset} preset" + " (where a variant names no other)" * ("preset" in varied)
+    aside = " (not the official rules)" * (preset == "baratov")
+    aside = " (where a variant names no other)" if "preset" in varied else aside
+    text = f"the {preset} preset{aside}"
     text = "each variant's preset" if "preset" in (*data.across, *data.vary) else text
     text += f" with {listing(own)}" * bool(own)
     seats = {data.seats(each) for each in data.variants}

@@ -1,20 +1,40 @@
 """What a run found, in plain sentences. The terminal, the notebook and the page share them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from itertools import groupby
 
-from uno_sim.report.formatting import counted, listing, number, percent, plain, plus_minus, shorten
-from uno_sim.report.measures import CARDS, MATCH_LENGTH, TURNS, Measure
-from uno_sim.report.model import Estimate, ReportData, Row, Variant, estimate
-from uno_sim.report.tables.layouts import interval
-from uno_sim.report.text.claims import effect_findings, fun_findings, interaction_findings
-from uno_sim.report.text.standings import tournament_findings
+import pandas as pd
 
-T = TypeVar("T")
+from uno_sim.metrics import NEGLIGIBLE_RATE
+from uno_sim.report.formatting import (
+    capitalised,
+    counted,
+    listing,
+    number,
+    percent,
+    plain,
+    shorten,
+)
+from uno_sim.report.model import Measure, ReportData, Variant, estimate
+from uno_sim.report.text.changes import has_few_changes, subject, table_changes
+from uno_sim.report.text.sizes import figure
+from uno_sim.report.text.standings import games_to_separate, tournament_findings
+from uno_sim.report.text.winners import (
+    at_the_baseline,
+    lead,
+    nobody_won,
+    one_table,
+    places,
+    player_changes,
+    rates,
+    seat_finding,
+    who_wins,
+)
+from uno_sim.report.verdicts import Verdict, enough_games, on_changes
+
 FEW_GAMES = 1000
-_WIDE = 0.05
 
 
 @dataclass(frozen=True)
@@ -23,11 +43,8 @@ class Findings:
     size: str
     question: str
     warnings: list[str]
-    main: list[str] = field(default_factory=list)
-    topics: dict[str, list[str]] = field(default_factory=dict)  # for where there is room
-
-    def further(self) -> list[str]:
-        return [sentence for sentences in self.topics.values() for sentence in sentences]
+    main: list[str] = field(default_factory=list)  # the opening
+    topics: dict[str, list[str]] = field(default_factory=dict)  # by the page's section
 
 
 def findings(data: ReportData) -> Findings:
@@ -35,15 +52,70 @@ def findings(data: ReportData) -> Findings:
     heading = shorten(data.experiment["name"], 60), _size(data), question, _warnings(data)
     if not data.variants:
         return Findings(*heading)
-    length, fun = [_length(data)], fun_findings(data) or _fun(data)
-    if data.tournament:
-        return Findings(*heading, tournament_findings(data), {"length": length, "fun": fun})
+    fun = [each for each in data.fun if data.tournament or each not in data.leading]
+    topics = {
+        "fun": _of_the_table(data.pooled, fun) if fun else [],
+        "length": [length(data)] if data.changes or data.tournament else [],
+        "seats": _seats(data),
+    }
+    if data.tournament and not nobody_won(data, data.variants):
+        return Findings(*heading, tournament_findings(data) + games_to_separate(data), topics)
+    return Findings(*heading, list(_opening(data.pooled)), topics)
+
+
+def _opening(data: ReportData) -> Iterator[str]:
+    """The leading figures in their order, then the seats, then what is still open."""
+    for owned, same in groupby(data.leading, lambda each: each.group == "outcome" and each.key):
+        measures = list(same)
+        if not owned:
+            yield from _of_the_table(data, measures)
+            continue
+        yield from who_wins(data) if owned == "win_rate" else places(data, measures[0].key)
+        yield from player_changes(data, [m for each in measures for m in data.of_players(each)])
+    if edge := seat_finding(data, data.baselines):
+        yield f"{edge}."
+    if data.averaged:
+        yield (
+            f"Each of these effects is against the baseline ({data.named(data.variants[0].vary)}), "
+            "and is averaged over all combinations of the other factors."
+        )
+    yield from _too_short(data)
+
+
+def _of_the_table(data: ReportData, measures: Sequence[Measure]) -> list[str]:
     if data.changes:
-        topics = {"fun": fun, "skill": _skill(data), "effects": interaction_findings(data)}
-        # At one table of several different players, who wins is a main finding.
-        winners = topics.pop("skill") if len(data.settings) == 1 and len(data.players) > 2 else []
-        return Findings(*heading, winners + effect_findings(data), topics | {"length": length})
-    return Findings(*heading, [*length, *_skill(data)], {"fun": fun, "seats": [_seats(data)]})
+        return table_changes(data, measures)
+    return [length(data, measures)]
+
+
+def _too_short(data: ReportData) -> list[str]:
+    """How many games would settle what the opening leaves open."""
+    needed = {}
+    for each in data.leading:
+        if doubts := _left_open(data, on_changes(data, *data.of_players(each))):
+            what = "wins" if each.key == "win_rate" else each.name
+            needed[what] = max(verdict.games_to_tell() or 0 for verdict in doubts)
+    what, most = f"more about {listing(needed)}", max(needed.values(), default=0)
+    wins_lead = not data.changes or data.leading[0].key == "win_rate"
+    if not most and wins_lead and data.roster and one_table(data, data.baselines):
+        found = rates(data, data.baselines, data.unit)
+        if len(found) > 1 and (gap := lead(found)).low <= 0 and gap.high > NEGLIGIBLE_RATE:
+            what, most = "who wins most", enough_games(data, gap, NEGLIGIBLE_RATE) or 0
+    if not most or nobody_won(data, data.variants):
+        return []
+    each_variant = " a variant" * (len(data.variants) > 1)
+    return [
+        f"The run is too short to tell {what}: about {most:,} {data.units}{each_variant} would."
+    ]
+
+
+def _left_open(data: ReportData, verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """The unsettled verdicts, but for those that could only be small beside what has been found."""
+    largest = max((each.strength for each in verdicts if each.found), default=0)
+    if has_few_changes(data):
+        told = [each.variant.vary for each in verdicts if each.found]
+        return [each for each in verdicts if each.unsettled and each.variant.vary not in told]
+    return [v for v in verdicts if v.unsettled and abs(v.mean.value) + v.mean.margin > largest / 4]
 
 
 def _size(data: ReportData) -> str:
@@ -63,6 +135,7 @@ def _warnings(data: ReportData) -> list[str]:
         found.append("There are too few games for intervals, which need at least two deals.")
     elif any(each.summary["games"] < FEW_GAMES for each in data.variants):
         found.append("This run is too short to tell much: play more games before you rely on it.")
+    found += _precision_missed(data)
     if unfinished := data.total("unfinished"):
         worst = max(data.variants, key=_unfinished_share)
         share = f"{100 * _unfinished_share(worst):.3g}%{_where(data, worst)}"
@@ -85,89 +158,57 @@ def _where(data: ReportData, variant: Variant) -> str:
     return f" at {name}" if data.setting_name(variant) else f" with {name}" if name else ""
 
 
-def _at_baseline(data: ReportData, sentence: str) -> str:
-    return f"At the baseline, {sentence[0].lower()}{sentence[1:]}" if data.changes else sentence
-
-
-def _ends(items: Sequence[T], key: Callable[[T], float]) -> tuple[T, T]:
-    return min(items, key=key), max(items, key=key)
-
-
-def _mean(data: ReportData, measure: Measure) -> str:
-    """A measure's mean at the baseline, or its range over the settings."""
-    column = f"{measure.key}_mean"
-    low, high = (
-        number(measure.scale * each.summary[column]) + "%" * measure.rate
-        for each in _ends(data.baselines, lambda each: each.summary[column])
-    )
-    return f"{low if low == high else f'{low} to {high}'} {measure.noun}"
-
-
-def _length(data: ReportData) -> str:
-    sentence = f"A game has {_mean(data, TURNS)} and {_mean(data, CARDS)} on average"
-    shortest, longest = _ends(data.baselines, lambda each: each.summary["turns_mean"])
-    if shortest is longest:
-        median, tail = (longest.summary[f"turns_{each}"] for each in ("median", "p95"))
-        sentence += f"; half end within {median:,.0f} turns, and 19 in 20 within {tail:,.0f}."
-    else:
-        sentence += f", with fewest turns at {data.setting_name(shortest)}"
-        sentence += f" and most at {data.setting_name(longest)}."
-    if data.matches:
-        sentence += f" A match has {listing(_mean(data, each) for each in MATCH_LENGTH)}."
-    return _at_baseline(data, sentence)
-
-
-def _fun(data: ReportData) -> list[str]:
-    means = [_mean(data, measure) for measure in data.fun]
-    return [f"On average there are {listing(means)}."] if means else []
-
-
-def _skill(data: ReportData) -> list[str]:
-    """How far the best player gets above a fair share. It is described, not tested."""
-    if not data.players:
+def _precision_missed(data: ReportData) -> list[str]:
+    missed = [row for row in data.tables.precision.to_dict("records") if not row["met"]]
+    if not missed or not data.tables.manifest["complete"]:
         return []
-    edges = [_edges(data, unit) for unit in dict.fromkeys(["game", data.unit])]
-    return [_at_baseline(data, " ".join(edges))]
+    figures = listing(dict.fromkeys(plain(row["figure"]) for row in missed))
+    text = f"The run reached its most {data.units} before the precision asked for in {figures}"
+    needed = [row["games_needed"] for row in missed if pd.notna(row["games_needed"])]
+    advice = f": about {int(max(needed)):,} a variant would reach it" if needed else ""
+    return [f"{text}{advice}."]
 
 
-def best_player(data: ReportData, variant: Variant, unit: str) -> Row:
-    rows = (row for row in data.rows("skill", variant) if row["unit"] == unit)
-    return max(rows, key=lambda row: row["edge"])
+def mean_range(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> str:
+    """`41.7 turns`, or the range over these variants."""
+    means = [level.value for each in variants if (level := data.level(each, measure))] or [math.nan]
+    low, high = (percent(end) if measure.rate else figure(end) for end in (min(means), max(means)))
+    return (low if low == high else f"{low} to {high}") + f" {measure.noun}" * (not measure.rate)
 
 
-def _edges(data: ReportData, unit: str) -> str:
-    best = [(each, best_player(data, each, unit)) for each in data.baselines]
-    if len(best) == 1:
-        row = best[0][1]
-        rate = _rate(estimate(row, "edge").plus(row["fair_share"]))
-        luck = "" if row["low"] > 0 else ", which luck could explain"
-        return (
-            f"The highest win rate in a {unit} is {rate} ({shorten(row['player'])}) against a fair"
-            f" share of {percent(row['fair_share'])}{luck}."
-        )
-    least, most = (
-        f"{interval(estimate(row, 'edge'), 1, 100)} points"
-        f" ({shorten(row['player'])} at {data.setting_name(variant)})"
-        for variant, row in _ends(best, lambda pair: pair[1]["edge"])
+def length(data: ReportData, measures: Sequence[Measure] | None = None) -> str:
+    """The means at the baseline, and where the first is least and most."""
+    measures = measures or data.lengths
+    clauses = (
+        f"{start} {listing(mean_range(data, each, data.baselines) for each in same)}"
+        for start, same in groupby(measures, subject)
     )
-    return f"The highest win rate in a {unit} is above a fair share by {least} to {most}."
+    text = f"{at_the_baseline(data)}{'; '.join(clauses)} on average."
+    column = f"{measures[0].key}_mean"
+    least, most = (pick(data.baselines, key=lambda v: v.summary[column]) for pick in (min, max))
+    if least.summary[f"{measures[0].key}_high"] < most.summary[f"{measures[0].key}_low"]:
+        text += f" There are fewest {measures[0].noun} at {data.setting_name(least)}"
+        text += f" and most at {data.setting_name(most)}."
+    elif len(data.baselines) == 1 and any(each.key == "turns" for each in measures):
+        median, tail = (number(most.summary[f"turns_{each}"], 0) for each in ("median", "p95"))
+        text += f" Half the games end within {median} turns, and 19 in 20 within {tail}."
+    return capitalised(text)
 
 
-def _rate(rate: Estimate) -> str:
-    """A wide interval of a rate is too lopsided for ±."""
-    if rate.margin > _WIDE:
-        return f"{percent(rate.value)} [{percent(rate.low)} to {percent(rate.high)}]"
-    return percent(rate.value) + plus_minus(100 * rate.margin, 1)
+def _seats(data: ReportData) -> list[str]:
+    """The seats' win rates where they differ most. They are described, not tested."""
 
+    def spread(variant: Variant) -> float:
+        own = [row["win_rate"] for row in data.rows("seats", variant)]
+        return max(own) - min(own)
 
-def _seats(data: ReportData) -> str:
-    def ends(variant: Variant) -> tuple[Row, Row]:
-        return _ends(data.rows("seats", variant), lambda row: row["win_rate"])
-
-    widest = max(data.variants, key=lambda v: ends(v)[1]["win_rate"] - ends(v)[0]["win_rate"])
-    worst, best = ends(widest)
-    if worst["win_rate"] == best["win_rate"]:
-        return "Every seat won equally often."
-    low, high = (f"{_rate(estimate(row, 'win_rate'))} (seat {row['seat']})" for row in ends(widest))
-    where = f"{_where(data, widest)}, where they differ most" if len(data.variants) > 1 else ""
-    return f"By seat, win rates run from {low} to {high}{where}."
+    if nobody_won(data, data.variants):
+        return []
+    if not spread(widest := max(data.baselines, key=spread)):
+        return ["Every seat won equally often."]
+    rows = sorted(data.rows("seats", widest), key=lambda row: row["win_rate"])
+    low, high = (f"{percent(row['win_rate'])} (seat {row['seat']})" for row in (rows[0], rows[-1]))
+    margin = max(estimate(row, "win_rate").margin for row in rows)
+    where = f" at {data.setting_name(widest)}, where they differ most" * (len(data.settings) > 1)
+    error = f" Each could be off by {number(100 * margin)} percentage points." * (margin > 0)
+    return [f"By seat, win rates run from {low} to {high}{where}.{error}"]

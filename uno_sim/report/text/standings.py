@@ -1,12 +1,15 @@
 """A tournament's findings: who leads, who cannot be told apart, and what ratings hide."""
 
-from itertools import groupby, permutations
+import math
+from itertools import groupby, pairwise, permutations
 
 from uno_sim.report.formatting import counted, listing, number, percent, plus_minus, shorten
-from uno_sim.report.model import ReportData, Row, Variant, estimate
+from uno_sim.report.model import Estimate, ReportData, Row, Variant, estimate
+from uno_sim.report.verdicts import enough_games
 
 MOST_SENTENCES = 4
 MOST_NAMES = 5
+NEGLIGIBLE_ELO = 3.5  # half a percentage point of a pair's wins
 
 
 def tournament_findings(data: ReportData) -> list[str]:
@@ -19,6 +22,23 @@ def tournament_findings(data: ReportData) -> list[str]:
     else:
         found.append(_reordering(data, [each for each in data.variants if each.changed]))
     return found + _cycles(data)
+
+
+def games_to_separate(data: ReportData) -> list[str]:
+    """About how many games would settle the highest place that is open, in any setting."""
+    for variant in data.baselines:
+        ratings = data.rows("ratings", variant)
+        for first, second in pairwise(ratings):
+            if not first["clear_of_next"]:
+                gap = first["rating"] - second["rating"]
+                margin = math.hypot(*(estimate(row, "rating").margin for row in (first, second)))
+                apart = Estimate(gap, gap - margin, gap + margin)
+                needed = enough_games(data, apart, NEGLIGIBLE_ELO, len(ratings) - 1)
+                if needed is None or apart.high <= NEGLIGIBLE_ELO:
+                    return []
+                pair = f"{_name(first)} from {_name(second)}"
+                return [f"About {needed:,} {data.units} would tell {pair}, unless they are level."]
+    return []
 
 
 def disqualifications(data: ReportData) -> list[tuple[str, str]]:
@@ -48,7 +68,7 @@ def _leader(data: ReportData, variant: Variant) -> str:
     record = (
         f"rated {rating} and winning {percent(first['win_rate'])} of its "
         f"{'matches' if data.matches else 'games'} where a fair share is "
-        f"{percent(1 / data.seats(variant))}"
+        f"{percent(data.fair_share(variant))}"
     )
     opening = f"With {data.named(variant.vary)}, the" if data.changes else "The"
     if first["clear_of_next"]:
