@@ -9,6 +9,8 @@ findings.md a pair of markers for each table that the function returns.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import astuple
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +22,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 import uno_sim
 from uno_sim import Results, plots
-from uno_sim.metrics import in_group
+from uno_sim.metrics import Seconds, in_group
 from uno_sim.report.charts.canvas import INK
-from uno_sim.report.model import Measure, ReportData, Variant, estimate
+from uno_sim.report.model import Measure, ReportData, Variant, estimate, grouped
 from uno_sim.report.tables.layouts import by_measure, by_variant, interval
 from uno_sim.report.tables.table import TextTable
 
@@ -38,6 +40,7 @@ OVERRIDES: dict[str, tuple[str, dict[str, Any]]] = {
 }
 GAME_LENGTH = [Measure.of("turns"), Measure.of("cards_played")]
 FUN = [Measure.of(each.key) for each in in_group("fun")]
+MINUTES = [Measure.of("minutes"), Measure.of("minutes_per_match")]
 EVENING = [*GAME_LENGTH, Measure.of("turns_per_match"), Measure.of("games_per_match")]
 
 
@@ -101,7 +104,8 @@ def baratov(results: Results) -> Tables:
     found = ReportData(results)
     lively = among(found, "official", "baratov", "stacking only", "jump-ins only", "doubles only")
     return {
-        "baratov-length": by_variant(found, EVENING),
+        "baratov-length": by_variant(found, [*MINUTES, *EVENING]),
+        "baratov-minutes": minutes_saved(found, among(found, "official", "baratov")),
         "baratov-fun": by_variant(found, FUN, lively),
         "baratov-wins": wins(found, among(found, "official", "baratov", "scoring only")),
     }
@@ -113,7 +117,7 @@ def baratov_tables(results: Results) -> Tables:
     mixed = [each for each in found.variants if len(found.rows("players", each)) > 1]
     fun = [Measure.of(key) for key in ("lead_changes", "comeback", "choice_share")]
     return {
-        "baratov-tables": by_variant(found, [*EVENING[:3], *fun]),
+        "baratov-tables": by_variant(found, [*MINUTES, *EVENING[:3], *fun]),
         "baratov-shedder": wins(found, mixed),
     }
 
@@ -171,6 +175,48 @@ def wins(found: ReportData, variants: Sequence[Variant]) -> TextTable:
     return TextTable(["", "% won of the", *(row["player"] for row in own)], rows, names=2)
 
 
+def minutes_saved(found: ReportData, variants: Sequence[Variant]) -> TextTable:
+    """What Baratov saves under other guesses at the seconds, which are only weights on the means."""
+    guesses = {
+        "our default": Seconds(),
+        "a brisk table": Seconds(2, 0.5, 1, 30),
+        "a slow table": Seconds(12, 2, 3, 120),
+        "only turns take time": Seconds(1, 0, 0, 0),
+        "only laying cards does": Seconds(0, 1, 0, 0),
+        "only drawing cards does": Seconds(0, 0, 1, 0),
+        "only dealing does": Seconds(0, 0, 0, 1),
+    }
+    pairs = [(official.summary, own.summary) for official, own in grouped(variants, found.across)]
+
+    def seconds(means: dict[str, float], guess: Seconds, unit: str) -> float:
+        counts = (means[f"{key}_mean"] for key in ("turns", "cards_played", "cards_drawn"))
+        game = guess.game + float(np.dot(list(counts), astuple(guess)[:3]))
+        return game * (means["games_per_match_mean"] if unit == "match" else 1)
+
+    def saved(guess: Seconds) -> Iterator[str]:
+        for (old, new), unit in product(pairs, ("game", "match")):
+            yield f"{1 - seconds(new, guess, unit) / seconds(old, guess, unit):.0%}"
+
+    def cancelled() -> Iterator[str]:
+        for (old, new), unit in product(pairs, ("game", "match")):
+            jump_ins = new["jump_ins_mean"] * (
+                new["games_per_match_mean"] if unit == "match" else 1
+            )
+            gain = seconds(old, Seconds(), unit) - seconds(new, Seconds(), unit)
+            yield f"{gain / jump_ins:.0f} s"
+
+    rows = [
+        [name, ", ".join(f"{each:g}" for each in astuple(guess)[:4]), *saved(guess)]
+        for name, guess in guesses.items()
+    ]
+    rows.append(
+        ["extra time for each jump-in that would cancel the saving", "default", *cancelled()]
+    )
+    spans = [("", 2), *((found.setting_name(each[0]), 2) for each in found.settings)]
+    header = ["time saved", "seconds: turn, card laid, card drawn, deal"]
+    return TextTable([*header, *["a game", "an evening"] * len(pairs)], rows, 2, spans)
+
+
 def break_even(found: ReportData, setting: Sequence[Variant]) -> str:
     """Where the subject's edge, and each end of its interval, crosses zero between two variants."""
     ordered = sorted(setting, key=lambda each: each.vary["subject.reflex"])
@@ -190,6 +236,8 @@ def as_headline(axes: Sequence[Axes]) -> None:
     key = axes[-1].get_legend()
     assert key is not None
     for ax, title, unit in zip(axes, titles, units, strict=True):
+        for subtitle in ax.texts:
+            subtitle.remove()
         ax.set_title(title, loc="left", size=10.5, weight="bold", color=INK)
         ax.xaxis.label.set_text("players at the table")
         ax.yaxis.label.set_text(f"change from neither rule ({unit})")

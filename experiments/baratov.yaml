@@ -7,6 +7,8 @@ description: Is Baratov quicker and livelier than the official game, and which r
 seed: 1
 matches: 40_000           # for each of the 22 variants; a match is about 6 to 14 games
 fun_figures: true         # changes of lead, comebacks, the largest draw, waits and real choices
+seconds: true             # minutes too, at the default seconds for a turn, a card and a deal
+headline: [minutes_per_match, lead_changes]
 keep_games: false         # the tables only; `uno-sim replay` still shows any game
 rules: {preset: official}
 

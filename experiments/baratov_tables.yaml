@@ -6,6 +6,7 @@ description: Does the difference between Baratov and the official game depend on
 seed: 1
 matches: 30_000           # for each of the 12 variants
 fun_figures: true
+seconds: true
 keep_games: false
 
 vary:

@@ -7,6 +7,8 @@ description: Who wins an evening at our table, and would it differ without stack
 seed: 1                   # the same seed gives the same results
 matches: 100_000          # whole evenings, for each variant; write `games` for single deals
 fun_figures: true         # also count comebacks, long waits and the like
+seconds: true             # also give minutes; `{scale_to_minutes: 12}` if your games take 12
+headline: [win_rate, minutes_per_match]   # the figures that the report gives first
 keep_games: false         # true also stores a row for every game
 
 # Start from `baratov` or `official`, and change what you play differently.

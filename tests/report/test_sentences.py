@@ -140,8 +140,8 @@ def test_a_sweep_is_told_by_its_largest_rise_and_fall():
     turns = results.summary.set_index("hand_size").turns_mean
     fall, rise = (abs(100 * (turns[size] / turns[7] - 1)) for size in (3, 20))
     assert opening(results)[0] == (
-        f"A game has {rise:.0f}% more turns with hand size = 20 (values nearer 7 do less) and "
-        f"{fall:.0f}% fewer with hand size = 3 (values nearer 7 do less)."
+        f"A game has {rise:.0f}% more turns with hand size = 20 and "
+        f"{fall:.0f}% fewer with hand size = 3; values in between do less."
     )
 
 
@@ -151,7 +151,7 @@ def test_a_grid_is_told_by_its_main_effects():
     first, *_, averaged = (each for each in opening(results) if "too short" not in each)
     size = 100 * row.estimate / row.baseline
     assert first.startswith(
-        f"One factor, draw, does most of the work: a game has about {size:.0f}% more turns with "
+        f"By far the largest effect is that of draw: a game has about {size:.0f}% more turns with "
     )
     assert "averaged over all combinations of the other factors" in averaged
     assert re.search(rf"(?m)^draw = until_playable +\+{row.estimate:.1f} ", repr(results))
@@ -162,7 +162,7 @@ def test_one_variant_is_described():
     length, wins, *_ = opening(results)
     assert length.startswith(f"A game has {results.summary.turns_mean[0]:.1f} turns")
     best, other = results.players.win_rate
-    assert f"hold_wilds {best:.1%} and random {other:.1%} a seat" in wins
+    assert f"hold_wilds {best:.1%} and random {other:.1%} per seat" in wins
     assert "Equal players would win 25.0% each." in wins
 
 

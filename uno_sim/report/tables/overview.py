@@ -34,6 +34,8 @@ def overview(data: ReportData, lines: int, width: int = WIDTH) -> list[TextTable
             else []
         )
         return [*means, *players]
+    if data.pooled.averaged and len(data.variants) + _SPARE_LINES > lines:
+        data = data.pooled  # which the sentences speak of
     lines = max(lines, LEAST_LINES)
     for shown, variants, part in _slices(data):
         if len(variants) > _MOST_VARIANTS:

@@ -22,7 +22,7 @@ from uno_sim.report.text.sizes import (
 from uno_sim.report.verdicts import Verdict, judge, on_changes
 
 MOST_NAMED = 3
-DOMINANT = 3  # one factor does most of the work if no other does more than 1 in this of it
+DOMINANT = 2  # an effect is by far the largest if it is this many times what any other could be
 
 
 def has_few_changes(data: ReportData) -> bool:
@@ -97,7 +97,7 @@ def _one_change(data: ReportData, verdicts: Sequence[Verdict]) -> str:
         rest = f" {capitalised(_clauses(verdicts[1:]))}." if verdicts[1:] else ""
         return f"{opening}, {subject(lead.measure)} {full}.{rest}"
     if combined and lead.found and (together := _together(data, lead)):
-        return f"{opening}, {_clauses([lead])}: {together}."
+        return f"{opening}, {_clauses([lead], detailed=lead)}: {together}."
     return f"{opening}, {_clauses(verdicts, detailed=lead)}."
 
 
@@ -158,14 +158,16 @@ def ranking(data: ReportData, verdicts: Sequence[Verdict], *, others: bool = Fal
     ]
     parts = [
         f"{extent(each, _noun(measure) * (each is named[0]), named=each is named[0])}"
-        f" with {data.change_name(each.variant)}{_between(data, each, verdicts) or peak(each)}"
+        f" with {data.change_name(each.variant)}{peak(each)}"
         for each in named
     ]
     opening = capitalised(f"{'of the other changes, ' * others}{subject(measure)}")
     if _is_grid(data) and _dominates(data, named[0], verdicts):
         name = spoken(named[0].variant.changed[0])
-        opening = f"One factor, {name}, does most of the work: {subject(measure)}"
-    text = f"{opening} {listing(parts)}."
+        opening = f"By far the largest effect is that of {name}: {subject(measure)}"
+    sweeps = [each for each in named if data.is_sweep(each.variant.changed[0])]
+    steady = bool(sweeps) and all(_grows_steadily(data, each, verdicts) for each in sweeps)
+    text = f"{opening} {listing(parts)}{'; values in between do less' * steady}."
     if bounded(rest):
         kind = "factor" if _is_grid(data) else "change"
         text += f" No other {kind} moves that by more than {limit(rest, named=False)}."
@@ -217,10 +219,12 @@ def _strongest(data: ReportData, verdicts: Sequence[Verdict]) -> list[Verdict]:
         if each.found and not (best and each.negligible):
             best.setdefault((_source(data, each), each.mean.value > 0), each)
     ordered = list(best.values())
-    named = [each for each in ordered[:MOST_NAMED] if each.strength > ordered[0].strength / 10]
+    sources = list(dict.fromkeys(_source(data, each) for each in ordered))[:MOST_NAMED]
+    ordered = [each for each in ordered if each.strength > ordered[0].strength / 10]
+    named = [each for each in ordered if _source(data, each) in sources]
     ways = {each.mean.value > 0 for each in named}
     opposite = [each for each in ordered if (each.mean.value > 0) not in ways]
-    return named + [each for each in opposite[:1] if each.strength > ordered[0].strength / 10]
+    return named + opposite[:1]
 
 
 def _dominates(data: ReportData, best: Verdict, verdicts: Sequence[Verdict]) -> bool:
@@ -228,16 +232,12 @@ def _dominates(data: ReportData, best: Verdict, verdicts: Sequence[Verdict]) -> 
     return bool(rest) and abs(best.mean.value) - best.mean.margin > DOMINANT * max(rest)
 
 
-def _between(data: ReportData, best: Verdict, verdicts: Sequence[Verdict]) -> str:
-    """Says so where a sweep's effect grows step by step from its baseline to this level."""
+def _grows_steadily(data: ReportData, best: Verdict, verdicts: Sequence[Verdict]) -> bool:
+    """Whether a sweep has values between its baseline and this one, and each adds to the effect."""
     factor = best.variant.changed[0]
-    if not data.is_sweep(factor):
-        return ""
     start, end = data.values(factor)[0], best.variant.vary[factor]
     own = {v.variant.vary[factor]: v.mean.value for v in verdicts if v.variant.changed == (factor,)}
-    steps = sorted(
-        (at for at in own if min(start, end) <= at <= max(start, end)), reverse=end < start
-    )
+    steps = [at for at in own if min(start, end) <= at <= max(start, end)]
+    steps.sort(key=lambda at: abs(at - start))
     sizes = [0, *(math.copysign(1, best.mean.value) * own[at] for at in steps)]
-    steady = len(steps) > 1 and all(a < b for a, b in pairwise(sizes))
-    return f" (values nearer {start:g} do less)" * steady
+    return len(steps) > 1 and all(a < b for a, b in pairwise(sizes))

@@ -72,13 +72,13 @@ def _opening(data: ReportData) -> Iterator[str]:
             continue
         yield from who_wins(data) if owned == "win_rate" else places(data, measures[0].key)
         yield from player_changes(data, [m for each in measures for m in data.of_players(each)])
-    if edge := seat_finding(data, data.baselines):
-        yield f"{edge}."
     if data.averaged:
         yield (
             f"Each of these effects is against the baseline ({data.named(data.variants[0].vary)}), "
             "and is averaged over all combinations of the other factors."
         )
+    if edge := seat_finding(data, data.baselines):
+        yield f"{edge}."
     yield from _too_short(data)
 
 

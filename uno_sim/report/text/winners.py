@@ -104,7 +104,7 @@ def who_wins(data: ReportData) -> list[str]:
         return []
     held = {row["player"]: row["seats_held"] for row in data.rows("players", data.baselines[0])}
     shares = listing(
-        f"{name_of(name)} {percent(rate.value)}{' a seat' * (held[name] > 1)}"
+        f"{name_of(name)} {percent(rate.value)}{' per seat' * (held[name] > 1)}"
         for name, rate in found.items()
     )
     margin = plus_minus(100 * max(each.margin for each in found.values()), 1)
@@ -180,7 +180,7 @@ def seat_finding(data: ReportData, variants: Sequence[Variant]) -> str:
 
 
 def places(data: ReportData, key: str) -> list[str]:
-    """Each player's mean place, or how often it comes last, in the first variant that has places."""
+    """Each player's mean place, or how often it comes last, in the first variant with places."""
     for variant in data.variants:
         levels = {name: data.level(variant, data.owned(key, name)) for name in data.roster}
         if len(known := {name: each for name, each in levels.items() if each}) > 1:
@@ -249,6 +249,7 @@ def _movers(data: ReportData, verdicts: list[Verdict]) -> str:
     first, second, *_ = (f"{name_of(name)} ({percent(rate.value)})" for name, rate in after.items())
     if best := leader(after):
         top = f"{first} {'still' if best == leader(before) else 'now'} wins most"
+        top += f", just ahead of {second}" * (100 * lead(after).value < SMALL_POINTS)
     else:
         top = f"{first} and {second} are too close to call"
     return f"{opening}, {top}. The {figure} is {moves}."
