@@ -99,7 +99,7 @@ def by_habit(found: ReportData) -> TextTable:
 @study
 def baratov(results: Results) -> Tables:
     with panels("baratov", 2, 4.6) as axes:
-        for ax, figure in zip(axes, ("turns", "turns_per_match"), strict=True):
+        for ax, figure in zip(axes, ("minutes", "minutes_per_match"), strict=True):
             plots.effects(results, figure, ax=ax)
     found = ReportData(results)
     lively = among(found, "official", "baratov", "stacking only", "jump-ins only", "doubles only")
@@ -199,11 +199,9 @@ def minutes_saved(found: ReportData, variants: Sequence[Variant]) -> TextTable:
 
     def cancelled() -> Iterator[str]:
         for (old, new), unit in product(pairs, ("game", "match")):
-            jump_ins = new["jump_ins_mean"] * (
-                new["games_per_match_mean"] if unit == "match" else 1
-            )
+            games = new["games_per_match_mean"] if unit == "match" else 1
             gain = seconds(old, Seconds(), unit) - seconds(new, Seconds(), unit)
-            yield f"{gain / jump_ins:.0f} s"
+            yield f"{gain / games / new['jump_ins_mean']:.0f} s"
 
     rows = [
         [name, ", ".join(f"{each:g}" for each in astuple(guess)[:4]), *saved(guess)]
@@ -213,7 +211,7 @@ def minutes_saved(found: ReportData, variants: Sequence[Variant]) -> TextTable:
         ["extra time for each jump-in that would cancel the saving", "default", *cancelled()]
     )
     spans = [("", 2), *((found.setting_name(each[0]), 2) for each in found.settings)]
-    header = ["time saved", "seconds: turn, card laid, card drawn, deal"]
+    header = ["time that Baratov saves", "seconds: turn, card laid, card drawn, deal"]
     return TextTable([*header, *["a game", "an evening"] * len(pairs)], rows, 2, spans)
 
 
