@@ -176,7 +176,7 @@ def wins(found: ReportData, variants: Sequence[Variant]) -> TextTable:
 
 
 def minutes_saved(found: ReportData, variants: Sequence[Variant]) -> TextTable:
-    """What Baratov saves under other guesses at the seconds, which are only weights on the means."""
+    """What Baratov saves under other guesses at the seconds, which only weigh the means."""
     guesses = {
         "our default": Seconds(),
         "a brisk table": Seconds(2, 0.5, 1, 30),
@@ -229,8 +229,12 @@ def break_even(found: ReportData, setting: Sequence[Variant]) -> str:
 
 def as_headline(axes: Sequence[Axes]) -> None:
     """Words for somebody who has read nothing else, and one key for the three panels."""
-    titles = ("Turns in a game", "Cards played in a game", "A good player's win rate")
-    units = ("%", "%", "percentage points")
+    titles = (
+        "Jump-ins save turns at big tables",
+        "They save far fewer cards",
+        "A good player's wins hardly move",
+    )
+    units = ("turns (%)", "cards played (%)", "win rate (percentage points)")
     key = axes[-1].get_legend()
     assert key is not None
     for ax, title, unit in zip(axes, titles, units, strict=True):
@@ -238,7 +242,7 @@ def as_headline(axes: Sequence[Axes]) -> None:
             subtitle.remove()
         ax.set_title(title, loc="left", size=10.5, weight="bold", color=INK)
         ax.xaxis.label.set_text("players at the table")
-        ax.yaxis.label.set_text(f"change from neither rule ({unit})")
+        ax.yaxis.label.set_text(f"change in {unit}")
         ax.legend_ = None
     names = [text.get_text() for text in key.get_texts()]
     marks = filter(None, key.legend_handles)

@@ -216,4 +216,5 @@ def _draw(chart: Chart, ax: Axes | None) -> Axes:
         from matplotlib import pyplot
 
         _, ax = pyplot.subplots(figsize=(7, chart.height + 1.8), layout="constrained")
-    return chart.draw(ax)
+    # A layout may yet narrow the axes, to make room for their labels.
+    return chart.draw(ax, 0.85 * ax.bbox.width / ax.figure.dpi)

@@ -39,9 +39,10 @@ class Chart:
     height: float = HEIGHT
     subtitle: str = ""  # what is drawn
 
-    def draw(self, ax: Axes) -> Axes:
+    def draw(self, ax: Axes, room: float = math.inf) -> Axes:
+        """`room` is the most inches that a line of the title may take."""
         self.paint(_styled(ax))
-        room = max(self.width, 3.4)
+        room = max(min(max(self.width, 3.4), room), 1.5)
         title = textwrap.fill(self.title, int(11.5 * room))
         subtitle = textwrap.wrap(self.subtitle, int(_LETTERS_AN_INCH * 1.1 * room))
         if subtitle:
