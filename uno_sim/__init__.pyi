@@ -31,6 +31,8 @@ from .cards import Card as Card
 from .cards import Cards as Cards
 from .checking.check import Checked as Checked
 from .checking.check import check as check
+from .designing.design import design as design
+from .designing.result import Design as Design
 from .engine.enums import Event as Event
 from .errors import InputError as InputError
 from .errors import RunError as RunError

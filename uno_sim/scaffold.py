@@ -14,7 +14,16 @@ _PACKAGES = {"experiments": "uno_sim.shipped_experiments", "notebooks": "uno_sim
 def init(folder: str | os.PathLike[str]) -> list[Path]:
     """Copies the shipped files into `experiments` and `notebooks` in a folder.
 
-    A file that is there already is left as it is. Returns the files that were written.
+    A file that is there already is left as it is.
+
+    Args:
+        folder: where to put them. It is made if it is missing.
+
+    Returns:
+        The files that were written.
+
+    Raises:
+        InputError: if a file cannot be written.
     """
     root = Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's raises on an unknown user)
     try:

@@ -12,7 +12,11 @@ from uno_sim.rules import PRESETS, Traits
 
 MANUAL = Path(__file__).parents[2] / "docs/reference/experiment-file.md"
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
-SHIPPED = [f for f in files("uno_sim.shipped_experiments").iterdir() if f.name.endswith(".yaml")]
+SHIPPED = [
+    file
+    for file in files("uno_sim.shipped_experiments").iterdir()
+    if file.name.endswith(".yaml") and b"\ngoal:" not in file.read_bytes()
+]
 FACTORS = """
     vary:
       stacking: [none, same]
@@ -197,3 +201,25 @@ def test_the_resolved_file_reads_as_the_same_experiment(tmp_path, source):
     )
     again = read_experiment(experiment.resolved, tournament=None)
     assert (again.settings, again.resolved) == (experiment.settings, experiment.resolved)
+
+
+def test_the_keys_for_figures_are_stored_only_where_given(tmp_path):
+    keys = {"headline", "seconds", "precision", "goal"}
+    assert not keys & read(tmp_path, "seconds: off").resolved.keys()
+    text = "headline: bold.Win-Rate\nseconds: {turn: 3}\nprecision: {win_rate: 0.2%}"
+    experiment = read(tmp_path, text, {"seconds.game": "30"})
+    assert experiment.headline == ("bold.win_rate",)
+    assert (experiment.seconds.turn, experiment.seconds.card_played) == (3, 1)
+    assert experiment.seconds.game == 30
+    assert (experiment.precision, experiment.count) == ({"win_rate": 0.002}, 100_000_000)
+    assert read_experiment(experiment.resolved).resolved == experiment.resolved
+
+
+def test_a_player_or_a_factor_may_have_the_name_of_a_newer_key(tmp_path):
+    text = """
+        players: [{strategy: random, name: goal}, random]
+        vary:
+          precision: {low: {decks: 1}, high: {decks: 2}}
+    """
+    experiment = read(tmp_path, text, {"goal.reflex": "0.5", "precision": "high"})
+    assert (rule(experiment, "decks"), trait(experiment, "reflex")) == ([2], [[0.5, 1]])

@@ -9,6 +9,17 @@ from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 
 MISTAKES = {
+    "rules:\n  draw_to_match: true": "line 2: rules.draw_to_match: .*`draw: until_playable`",
+    "force_play: true": "line 1: force_play: .*`play_drawn: must`.*go under rules",
+    "vary:\n  7-0: [on, off]": "line 2: vary.7-0: .*`seven_zero: true`",
+    "seconds:\n  game: 1\n  trun: 5": "line 3: seconds.trun: .*Did you mean 'turn'",
+    "seconds: 5": "line 1: seconds: this takes true, or seconds",
+    "seconds: {scale_at: {seats: 2}}": "line 1: seconds: scale_at needs scale_to_minutes",
+    "precision:\n  turns: 0": "line 2: precision.turns: .*above 0",
+    "precision: {minutes: 1}": "line 1: precision: .*only with seconds",
+    "headline: [turns, wins]": "line 1: headline: there is no figure 'wins'",
+    "headline: bolt.win_rate": "line 1: headline: .*Did you mean 'bold'",
+    "goal:\n  fair: true\n  at_most:\n    turns: few": "line 4: goal.at_most.turns: .*a number",
     "gmaes: 10": "line 1: gmaes: .*Did you mean 'games'",
     "rules:\n  stackng: same": "line 2: rules.stackng: .*Did you mean 'stacking'",
     "rules:\n  stacking: sane": "line 2: rules.stacking: .*Did you mean 'same'",
@@ -136,3 +147,8 @@ def test_a_missing_file_gets_the_nearest(tmp_path):
 def test_a_mistake_in_a_mapping_gets_its_key(keys, message):
     with pytest.raises(InputError, match=message):
         read_experiment({"players": ["random", "random"]} | keys)
+
+
+@pytest.mark.parametrize("text", [b"", b"\xef\xbb\xbf\r\n", b"# players: [a]\n"])
+def test_an_empty_file_is_called_empty(tmp_path, text):
+    assert "the file is empty" in refusal(tmp_path, text)

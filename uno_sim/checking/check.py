@@ -1,4 +1,4 @@
-"""`check`: whether a strategy keeps to the contract, or an experiment file can be run."""
+"""`check`: whether a strategy plays as strategies must, or an experiment file can be run."""
 
 import json
 import os
@@ -13,8 +13,9 @@ from warnings import catch_warnings
 from uno_sim import parse
 from uno_sim.api import load, run
 from uno_sim.checking.conformance import TIME_LIMIT, CheckFailure, ConformanceTest
+from uno_sim.designing.design import task_of
 from uno_sim.errors import InputError, StrategyError
-from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.config.read import read_experiment, read_outline
 from uno_sim.experiment.model import specs_of
 from uno_sim.loading.classes import SeveralStrategies
 from uno_sim.loading.find import find, is_experiment_file
@@ -105,20 +106,26 @@ def _check_strategy(entry: Any, games: int | None, seed: int, debug: bool) -> Ch
 
 
 def _check_experiment(subject: Any) -> Checked:
-    experiment = read_experiment(subject, tournament=None)
+    outline = read_outline(subject, tournament=None)
+    task = task_of(outline) if outline.run["goal"] else None
+    experiment = task.sampled if task else outline.expand()
     specs = specs_of(*experiment.settings)
     name = experiment.name if isinstance(subject, Mapping) else str(subject)
     try:
         preflight(experiment)
     except StrategyError as error:
         return Checked(name, failure=str(error))
-    variants = sum(len(setting.variants) for setting in experiment.settings)
-    count = counted(total_episodes(experiment), "match" if experiment.matches else "game")
+    unit = "match" if experiment.matches else "game"
+    variants = counted(sum(len(setting.variants) for setting in experiment.settings), "variant")
     findings = (
-        f"{count} over {counted(variants, 'variant')}",
+        f"{counted(task.count, unit)} for `uno-sim design` to search "
+        + counted(task.space.size, "combination")
+        if task
+        else f"{'up to ' * bool(experiment.precision)}{counted(total_episodes(experiment), unit)}"
+        f" over {variants}",
         f"{'entrants' if experiment.tournament else 'players'}: "
         + listing(dict.fromkeys(spec.name for spec in specs)),
-        *(f"warning: {each}" for each in experiment.warnings),
+        *(f"warning: {each}" for each in (task or experiment).warnings),
         *(
             f"warning: {name} would be left out: {why}"
             for name, why in experiment.unloadable.items()

@@ -87,7 +87,10 @@ class Experiment:
     on_error: Annotated[str, _one_of("fail", "disqualify")] = "fail"
     headline: Annotated[tuple[str, ...], _optional(run_keys.headline, list)] = ()
     seconds: Annotated[
-        Seconds | None, _optional(run_keys.seconds, run_keys.seconds_as_typed, SECONDS_KEYS)
+        Seconds | None,
+        RunKey(
+            run_keys.seconds, optional=True, as_typed=run_keys.seconds_as_typed, parts=SECONDS_KEYS
+        ),
     ] = None
     precision: Annotated[Mapping[str, float], _optional(run_keys.precision, dict, BY_KEY)] = field(
         default_factory=dict

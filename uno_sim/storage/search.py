@@ -82,7 +82,9 @@ class SearchFolder(OutputFolder):
 
     def rounds(self) -> Rounds:
         """Those played so far, once the folder is claimed. Each new one is saved as it ends."""
-        return Rounds(_read(self.path)[1] if (self.path / CHECKPOINT).exists() else (), self._save)
+        if not (self.path / CHECKPOINT).exists():
+            self._save([])
+        return Rounds(_read(self.path)[1], self._save)
 
     def _save(self, rounds: list[Any]) -> None:
         self._clear_final_run(self.path)  # a longer search may end elsewhere

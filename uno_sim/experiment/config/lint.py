@@ -59,23 +59,37 @@ _NEEDS: dict[str, tuple[Callable[[_Conditions, Key], bool], str]] = {
 
 
 def idle_factors(experiment: Experiment, factors: Sequence[Factor]) -> Iterator[str]:
-    """Warnings of varied keys that can matter in none of the settings."""
-    tables = [
-        (variant, _Conditions(variant.rules, variant.players, setting.seats, experiment.matches))
-        for setting in experiment.settings
-        for variant in setting.variants
-    ]
+    """Warnings of factors, and of varied keys, that can matter in none of the settings."""
+    tables = _conditions(experiment)
     for factor in (factor for factor in factors if len(factor.levels) > 1):
         if _changes_nothing(factor, tables):
             yield (
                 f"{factor.node.place}: all its values give the same rules and players, so it "
                 "can't matter. A player's own trait, or a rule key, overrides a general one."
             )
-            continue
-        for key in (key for key in factor.keys if key.head in _NEEDS and _moves(factor, key)):
-            matters, needs = _NEEDS[key.head]
-            if not any(matters(table, key) for _, table in tables):
-                yield f"{factor.node.place}: {key} can't matter in any setting. It needs {needs}."
+        else:
+            yield from _idle_keys(factor, tables)
+
+
+def idle_keys(sample: Experiment, factors: Sequence[Factor]) -> Iterator[str]:
+    """The warnings of keys alone, which need only a sample of the combinations."""
+    tables = _conditions(sample)
+    return (warning for factor in factors for warning in _idle_keys(factor, tables))
+
+
+def _conditions(experiment: Experiment) -> list[tuple[Variant, _Conditions]]:
+    return [
+        (variant, _Conditions(variant.rules, variant.players, setting.seats, experiment.matches))
+        for setting in experiment.settings
+        for variant in setting.variants
+    ]
+
+
+def _idle_keys(factor: Factor, tables: Sequence[tuple[Variant, _Conditions]]) -> Iterator[str]:
+    for key in (key for key in factor.keys if key.head in _NEEDS and _moves(factor, key)):
+        matters, needs = _NEEDS[key.head]
+        if not any(matters(table, key) for _, table in tables):
+            yield f"{factor.node.place}: {key} can't matter in any setting. It needs {needs}."
 
 
 def _moves(factor: Factor, key: Key) -> bool:

@@ -149,7 +149,7 @@ def _accepts(reader: Callable[[Any], Any], value: Any) -> bool:
     return True
 
 
-class Budget:
+class TreeLimit:
     """Stops a tree that is too deep or too large, as one with aliases or a cycle can be."""
 
     def __init__(self) -> None:
@@ -174,10 +174,10 @@ def too_deep(node: Node) -> InputError:
 
 def from_python(root: Node, errors: ErrorCollector) -> Node:
     """The tree of the Python value that `root` holds."""
-    budget = Budget()
+    limit = TreeLimit()
 
     def grow(node: Node, depth: int) -> Node:
-        budget.spend(node, depth)
+        limit.spend(node, depth)
         value = _ordinary(node.value)
         if isinstance(value, parse.FlagValue):
             return replace(node, value=str(value), origin=value.flag)

@@ -70,6 +70,8 @@ def read_run_keys(top: dict[str, Node], name: str, errors: ErrorCollector) -> di
     found["name"] = found["name"] or naming.safe_folder_name(name)
     if found["goal"] and not found["goal"].aim:
         errors.add(top["goal"], "it has no aim. Add maximise, minimise, or `fair: true`.")
+    if (seconds := found["seconds"]) and seconds.scale_at and not seconds.scale_to_minutes:
+        errors.add(top["seconds"], "scale_at needs scale_to_minutes, the length of a game there.")
     if all(key in top for key in COUNTS):
         errors.add(top["matches"], "give games or matches, never both.")
     unit = "matches" if "matches" in top else "games"

@@ -15,7 +15,7 @@ from ruamel.yaml.reader import ReaderError
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits
-from uno_sim.experiment.config.nodes import Budget, ErrorCollector, Node, too_deep
+from uno_sim.experiment.config.nodes import ErrorCollector, Node, TreeLimit, too_deep
 
 SUFFIXES = (".yaml", ".yml", ".json")
 # What comes along when a file is pasted from a web page or a chat.
@@ -145,10 +145,10 @@ def _explain(error: YAMLError, text: str, root: Node) -> tuple[Node, str]:
 
 class _Converter:
     def __init__(self, errors: ErrorCollector) -> None:
-        self.errors, self.budget = errors, Budget()
+        self.errors, self.limit = errors, TreeLimit()
 
     def convert(self, yaml: Any, node: Node, depth: int) -> Node:
-        self.budget.spend(node, depth, len(yaml.value) if isinstance(yaml, ScalarNode) else 0)
+        self.limit.spend(node, depth, len(yaml.value) if isinstance(yaml, ScalarNode) else 0)
         if not _STANDARD_TAG.fullmatch(str(yaml.tag)):
             self.errors.add(node, f"the tag {parse.shown(yaml.tag)} is not allowed. Remove it.")
         if isinstance(yaml, MappingNode):
@@ -181,7 +181,7 @@ class _Converter:
                 for source in self.convert(value, child, depth).listed():
                     merged = self.errors.entries(source) | merged
             else:
-                self.budget.spend(child, depth, len(key.value))
+                self.limit.spend(child, depth, len(key.value))
                 child = replace(child, path=node.below(_text(key)))
                 self.errors.put(found, _text(key), self.convert(value, child, depth))
         return merged | found

@@ -1,0 +1,48 @@
+"""The search alone, on made-up figures whose best is known."""
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from uno_sim.designing.design import read_task
+from uno_sim.designing.objective import Measured
+from uno_sim.designing.search import RuleSearch
+
+KEYS = ("hand_size", "uno_penalty", "max_turns", "target", *(f"penalties.p{n}" for n in range(3)))
+BEST = np.array([1, 6, 3, 7, 0, 4, 5])
+
+
+def figures(candidates):
+    """A win rate that peaks at BEST; and turns, which rule out a second value above 4."""
+    levels = np.array(candidates)
+    rate = 0.3 - 0.004 * abs(levels - BEST).sum(axis=1) + 0.01 * (levels[:, :2] > 0).all(axis=1)
+    return np.stack([rate, 36 + 2 * levels[:, 1]], axis=1)[:, None]
+
+
+def test_it_comes_near_the_best_of_two_million_combinations():
+    task = read_task(
+        {
+            "players": [{"strategy": "random", "name": "me"}, "random"],
+            "goal": {"maximise": "me.win_rate", "at_most": {"turns": 45}},
+            "vary": {key: list(range(2, 10)) for key in KEYS},
+            "games": 4_000_000,
+        }
+    )
+    rng, spent = np.random.default_rng(0), []
+
+    def play(candidates, count):
+        spent.append(count * len(candidates))
+        truth = figures(candidates)
+        se = np.broadcast_to(np.array([0.45, 20]) / count**0.5, truth.shape)
+        return Measured(rng.normal(truth, se), se)
+
+    with threadpool_limits(1):
+        first, *_ = RuleSearch(task.space, task.objective, task.budget, rng).finalists(
+            task.sample, play
+        )
+    assert task.space.size == 8**7
+    assert sum(spent) <= 3_000_000
+    ((rate, turns),), ((most, _),) = figures([first, [1, 4, *BEST[2:]]])
+    assert turns <= 45
+    # Within two standard errors of what the race's last round could tell apart.
+    assert rate == pytest.approx(most, abs=2 * 0.45 * (2 / (spent[-1] / 16)) ** 0.5)

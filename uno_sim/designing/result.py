@@ -1,0 +1,124 @@
+"""What `design` returns, and the files that it adds to its final run's folder."""
+
+import io
+import os
+import shutil
+import textwrap
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from ruamel.yaml import YAML
+
+from uno_sim.designing.finding import Finding
+from uno_sim.experiment.model import RUN_KEYS, Label, default_of
+from uno_sim.report.formatting import plain
+from uno_sim.results import Results
+from uno_sim.rules import Traits
+from uno_sim.storage.atomic import write_whole
+from uno_sim.storage.csv_tables import to_csv
+from uno_sim.storage.manifest import as_json
+from uno_sim.strategy_api.parameters import FILE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+CANDIDATES, BEST = FILES = ("candidates.csv", "best.yaml")
+
+
+@dataclass(frozen=True, repr=False)
+class Design:
+    """What `design` found. Every figure in it is from deals that the search never played.
+
+    Attributes:
+        candidates: the finalists, best first. It has a column for each factor, then `objective`
+            with its `low` and `high`, then the limited figures.
+        best: the value of each factor in the first of them.
+        met: whether that one is within the limits.
+        file: `best.yaml`, an experiment file with those values.
+        results: the finalists' run, with all its tables. They have letters for labels.
+    """
+
+    candidates: pd.DataFrame
+    best: dict[str, Label]
+    met: bool
+    file: Path
+    results: Results
+    _finding: Finding
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draws the objective against the first limited figure, on `ax` or on new axes."""
+        from uno_sim.designing.chart import trade_off
+
+        if ax is None:
+            from matplotlib import pyplot
+
+            ax = pyplot.subplots()[1]
+        return trade_off(self._finding).draw(ax)
+
+    def __repr__(self) -> str:
+        finding, width = self._finding, min(shutil.get_terminal_size().columns, 100)
+        table = finding.table()
+        lines = [
+            *(textwrap.fill(sentence, width) for sentence in finding.sentences()),
+            "",
+            *table.lines(),
+            *filter(None, [table.note]),
+            "",
+            textwrap.fill(finding.method(), width),
+            f"Files: {plain(self.file.parent)}, with {self.file.name} to run.",
+        ]
+        return "\n".join(lines).replace("−", "-").replace("–", "-")
+
+
+def write_design(finding: Finding, folder: Path, report: bool) -> Design:
+    best, frame = finding.space.labels(finding.best), finding.frame()
+    write_whole(folder / CANDIDATES, to_csv(frame))
+    write_whole(folder / BEST, _as_file(finding, folder).encode(errors="backslashreplace"))
+    if report:
+        from uno_sim.designing.chart import trade_off
+        from uno_sim.report.html import write_page
+        from uno_sim.report.sections import Section
+
+        charts, tables = {"trade_off": trade_off(finding)}, {"The finalists": finding.table()}
+        section = Section("design", "The search", finding.method(), charts, tables)
+        write_page(finding.results, folder, finding.sentences(), section)
+    return Design(frame, best, finding.met, folder / BEST, finding.results, finding)
+
+
+def _as_file(finding: Finding, folder: Path) -> str:
+    """Every rule is written out. The defaults of the run and of the players are left out."""
+    name = finding.space.outline.run["name"]
+    winner = finding.space.alone(finding.best, count=finding.results.experiment.count)
+    usual = as_json({key: default_of(key) for key in RUN_KEYS} | vars(Traits()))
+    keys = as_json(winner.resolved) | {"name": f"{name[:90]}-best", "description": ""}
+    if "players" in keys:
+        inherited: dict[str, Any] = {key: keys.get(key) for key in vars(Traits())}
+        inherited |= {"slips": {}, "params": {}}
+        keys["players"] = [_without(entry, inherited) for entry in keys["players"]]
+    keys = _without(keys, usual | {"across": {}, "vary": {}})
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.default_flow_style = False
+    yaml.dump(_relative(keys, folder), text)
+    verdict = "The best rules found" if finding.met else "These rules came nearest to the limits"
+    return f"# {verdict}, from `uno-sim design`. Play them with `uno-sim run`.\n{text.getvalue()}"
+
+
+def _without(keys: dict[str, Any], usual: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if key not in usual or usual[key] != value}
+
+
+def _relative(value: Any, folder: Path) -> Any:
+    """With strategies' files named from the folder, so that a project can be moved."""
+    if isinstance(value, dict):
+        return {key: _relative(each, folder) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_relative(each, folder) for each in value]
+    if isinstance(value, str) and (file := FILE.fullmatch(value)) and Path(file[1]).is_absolute():
+        with suppress(ValueError):  # it is on another drive
+            return Path(os.path.relpath(file[1], folder)).as_posix() + value[len(file[1]) :]
+    return value
