@@ -90,7 +90,7 @@ def test_one_setting_of_ten_is_not_the_finding(played):
     data = ReportData(results)
     assert data.effects(data.players[0])[0].clear
     text = " ".join(opening(results))
-    assert "hold_wilds does not clearly move, and not by more than 3.4 percentage points." in text
+    assert "no clear change in the win rate of hold_wilds (at most 3.4 percentage points)." in text
     assert "2.2" not in text
 
 
@@ -174,6 +174,15 @@ def test_every_player_is_in_the_opening_and_in_the_table():
         assert f"{row.player} wins, %" in table
 
 
+def test_a_player_whom_a_change_brings_in_is_shown():
+    tables = {"alike": {"players": ["random"]}, "mixed": {"players": PLAYERS}}
+    results = uno_sim.simulate(games=600, seats=2, vary={"table": tables}, jobs=1)
+    rate = results.players.set_index("player").win_rate["hold_wilds"]
+    assert any(
+        s.startswith('With "mixed"') and f"hold_wilds {rate:.1%}" in s for s in opening(results)
+    )
+
+
 @pytest.mark.parametrize(
     ("headline", "start"),
     [(["cards_drawn"], "cards drawn"), (["Ivy.win_rate", "turns"], "Ivy wins, %")],
@@ -218,3 +227,26 @@ def test_if_nobody_won_it_says_so(play, tmp_path):
     for text in (repr(results), results._repr_html_(), page):
         assert "Nobody won: every game stopped unfinished." in text
         assert not re.search("equally often|wins (the )?most|strongest", text)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words", "ours"),
+    [
+        (True, "from 5 seconds a turn, 1 a card laid, 1.5 a card drawn and 60 to deal", "That is"),
+        ({"turn": 8, "game": 0}, "from 8 seconds a turn, ", "for card_played and card_drawn are"),
+        ({"turn": 8, "card_played": 2, "card_drawn": 2, "game": 0}, "from 8 seconds", None),
+        ({"scale_to_minutes": 12}, "scaled so that a game takes 12 minutes", "proportions are"),
+    ],
+)
+def test_minutes_lead_and_say_whose_assumption_they_are(seconds, words, ours):
+    results = uno_sim.simulate(PLAYERS, games=20, seconds=seconds, jobs=1)
+    assert opening(results)[0].startswith(f"A game takes {results.summary.minutes_mean[0]:.1f} min")
+    text = " ".join(repr(results).split())
+    assert f"Minutes: {words}" in text
+    assert f"{ours} our assumption" in text if ours else "assumption" not in text
+
+
+def test_a_precision_that_was_not_reached_is_a_warning():
+    results = uno_sim.simulate(PLAYERS, games=2000, precision={"turns": 0.01}, jobs=1)
+    (warning,) = findings(ReportData(results)).warnings
+    assert f"in turns: about {int(results.precision.games_needed[0]):,} a variant" in warning

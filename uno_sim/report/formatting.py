@@ -75,6 +75,12 @@ def rough(size: float) -> str:
     return number(size, 0 if size >= 9.95 else 1 if size >= 0.095 else 2 if size >= 0.01 else 3)
 
 
+def rounded_up(size: float) -> str:
+    """A bound to about two figures, which rounding never makes untrue."""
+    decimals = 0 if size >= 10 else 1 if size >= 0.1 else 2
+    return number(math.ceil(round(size * 10**decimals, 6)) / 10**decimals, decimals)
+
+
 def decimals_for(margins: Iterable[float], most: int = 3) -> int:
     """The decimals that show the first digit of a typical margin of error."""
     known = sorted(margin for margin in margins if margin > 0)

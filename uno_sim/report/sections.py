@@ -99,7 +99,7 @@ def _effects(data: ReportData) -> Section:
 
 
 def _length(data: ReportData) -> Section:
-    lead = "One figure shows the usual lengths, and the other how often a game drags on."
+    lead = "One plot shows the usual lengths, and the other how often a game drags on."
     drawn = {
         "lengths": lengths(data, data.variants),
         "length-tail": lengths(data, data.variants, tail=True),

@@ -208,5 +208,7 @@ def enough_games(data: ReportData, gap: Estimate, smallest: float, rivals: int =
     """The games or matches a variant that would show a gap, or that it is under `smallest`."""
     if not gap.margin > 0:
         return None
-    needed = games_to_tell(gap.value, gap.margin / Z, data.played, smallest, rivals)
+    # An estimate that is not clear is mostly noise, so only what its interval vouches for counts.
+    assured = max(abs(gap.value) - gap.margin, 0)
+    needed = games_to_tell(assured, gap.margin / Z, data.played, smallest, rivals)
     return needed and max(needed, int(float(f"{2 * data.played:.2g}")))

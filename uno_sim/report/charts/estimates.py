@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from uno_sim.report.charts.canvas import Chart
 from uno_sim.report.charts.dots import Dot
 from uno_sim.report.charts.forms import MOST_IN_A_ROW, RunDots
-from uno_sim.report.formatting import capitalised, counted, number, rough
+from uno_sim.report.formatting import capitalised, counted, number, rough, rounded_up
 from uno_sim.report.model import Estimate, Measure, ReportData, Variant, estimate
 from uno_sim.report.text import winners
 from uno_sim.report.text.changes import headline, subject
@@ -90,7 +90,7 @@ def _who_wins(data: ReportData, variants: Sequence[Variant]) -> str:
     if len(known) > 1:
         return f"Who wins most depends on the {'rules' if data.changes else 'setting'}"
     clear = sum(map(bool, leaders))
-    part = f", clearly so in {clear} of {len(leaders)} variants" * (clear < len(leaders))
+    part = f" in {clear} of {len(leaders)} variants; the rest are close" * (clear < len(leaders))
     return f"{known[0]} wins the most {data.units}{part}"
 
 
@@ -150,7 +150,13 @@ def seats(data: ReportData, variants: Sequence[Variant]) -> Chart:
         for at, row in enumerate(data.rows("seats", each))
     ]
     usual = [each for each in shown if not each.changed] or shown
-    title = winners.seat_finding(data, usual) or "Neither the dealer nor seat 0 has a clear edge"
+    reach = max(abs(dot.estimate.value) + dot.estimate.margin for dot in dots)
+    within = (
+        f"Every seat is within {rounded_up(reach)} percentage points of a fair share"
+        if reach >= 0
+        else ""
+    )
+    title = winners.seat_finding(data, usual) or within or "Too few games to compare the seats"
     if winners.nobody_won(data, shown):
         title = "Nobody won"
     elif winners.keep_their_seats(data):

@@ -42,8 +42,9 @@ def head_to_head(data: ReportData, variant: Variant) -> Chart:
     subtitle = "Head to head" + f": {name}" * bool(name)
     subtitle += f" (the best {len(places)})" * (len(entrants) > len(places))
     beaten = int((clear[0] & (shares[0] > 50)).sum())
-    others = counted(len(places) - 1, "other")
-    title = f"{name_of(entrants[0])} clearly beats {beaten or 'none'} of {others}"
+    whom = f"{beaten or 'none'} of the {counted(len(places) - 1, 'other')}"
+    whom = "every other entrant" if beaten == len(entrants) - 1 else whom
+    title = f"{name_of(entrants[0])} clearly beats {whom}"
     side = max(2.6, len(places) * (0.3 if len(places) <= MOST_WITH_NUMBERS else 0.19))
     return Chart(title, paint, side, side, subtitle)
 

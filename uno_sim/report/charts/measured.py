@@ -31,7 +31,7 @@ def measured(table: pd.DataFrame, column: str, name: str) -> Chart:
     name = plain(name or table.attrs.get("figure") or "").strip("<>").replace("_", " ")
     name = "the figure" if name in ("", "lambda") else name
     values = {key: {d.variant.labels[key] for d in dots} for key in dots[0].variant.labels}
-    labels = [key for key in values if len(values[key]) > 1]
+    labels = [key for key in values if len(values[key]) > 1] or list(values)
     quantity = f"difference in {name}" if difference else f"mean of {name}"
     subtitle = f"{_COLUMNS[column][1]}, with 95% intervals"
     title = _title(dots, name, _namer(labels), difference=difference)

@@ -48,9 +48,8 @@ def _minutes(data: ReportData) -> str:
         whose = " The proportions are our assumption, not a measurement." * bool(ours)
         return f"{scaled}{where * (len(data.variants) > 1)}, from {costs}.{whose}"
     if len(ours) == len(_TIMED):
-        return (
-            f"from {costs}. That is our assumption, not a measurement: set your own in `seconds`."
-        )
+        advice = "the key seconds takes your own"
+        return f"from {costs}. That is our assumption, not a measurement: {advice}."
     whose = f" Those for {listing(ours)} are our assumption, not a measurement." * bool(ours)
     return f"from {costs}.{whose}"
 

@@ -115,7 +115,17 @@ def _clauses(verdicts: Sequence[Verdict], detailed: Verdict | None = None) -> st
         clauses.append(f"{start} {listing(sizes)}")
     if doubtful := [each for each in verdicts if not each.found]:
         clauses.append(f"there is {_doubts(doubtful)}")
-    return "; ".join(clauses)
+    return joined(clauses)
+
+
+def joined(clauses: Sequence[str]) -> str:
+    """Clauses as one sentence. One about the same game or match as the last leaves that out."""
+    text = clauses[0]
+    for last, clause in pairwise(clauses):
+        start = next((s for s in ("a game ", "a match ") if last.startswith(s)), "")
+        same = start and clause.startswith(start)
+        text += f", and {clause.removeprefix(start)}" if same else f"; {clause}"
+    return text
 
 
 def _doubts(verdicts: Sequence[Verdict]) -> str:
@@ -165,6 +175,8 @@ def ranking(data: ReportData, verdicts: Sequence[Verdict], *, others: bool = Fal
     if _is_grid(data) and _dominates(data, named[0], verdicts):
         name = spoken(named[0].variant.changed[0])
         opening = f"By far the largest effect is that of {name}: {subject(measure)}"
+        if parts[1:]:
+            opening, parts = f"{opening} {parts[0]}. After that, it is", parts[1:]
     sweeps = [each for each in named if data.is_sweep(each.variant.changed[0])]
     steady = bool(sweeps) and all(_grows_steadily(data, each, verdicts) for each in sweeps)
     text = f"{opening} {listing(parts)}{'; values in between do less' * steady}."
@@ -202,7 +214,8 @@ def nothing_found(
     most = f" by more than {limit(list(verdicts))}" if bounded(verdicts) else ""
     if len(data.changes) == 1:
         change = data.change_name(verdicts[0].variant)
-        return f"With {change}, {what} does not clearly move{f', and not{most}' * bool(most)}."
+        most = f" (at most {limit(list(verdicts))})" if most else ""
+        return f"With {change}, there is no clear change in {what}{most}."
     return f"No {'other ' * others}change clearly moves {what}{f', and none{most}' * bool(most)}."
 
 

@@ -18,7 +18,7 @@ from uno_sim.report.formatting import (
     shorten,
 )
 from uno_sim.report.model import Measure, ReportData, Variant, estimate
-from uno_sim.report.text.changes import has_few_changes, subject, table_changes
+from uno_sim.report.text.changes import has_few_changes, joined, subject, table_changes
 from uno_sim.report.text.sizes import figure
 from uno_sim.report.text.standings import games_to_separate, tournament_findings
 from uno_sim.report.text.winners import (
@@ -134,7 +134,9 @@ def _warnings(data: ReportData) -> list[str]:
     if any(math.isnan(each.summary["turns_low"]) for each in data.variants):
         found.append("There are too few games for intervals, which need at least two deals.")
     elif any(each.summary["games"] < FEW_GAMES for each in data.variants):
-        found.append("This run is too short to tell much: play more games before you rely on it.")
+        found.append(
+            f"This run is too short to tell much: play {FEW_GAMES:,} games a variant or more."
+        )
     found += _precision_missed(data)
     if unfinished := data.total("unfinished"):
         worst = max(data.variants, key=_unfinished_share)
@@ -155,6 +157,8 @@ def _unfinished_share(variant: Variant) -> float:
 
 def _where(data: ReportData, variant: Variant) -> str:
     name = data.variant_name(variant)
+    if name == "baseline":
+        return " at the baseline"
     return f" at {name}" if data.setting_name(variant) else f" with {name}" if name else ""
 
 
@@ -183,11 +187,11 @@ def length(data: ReportData, measures: Sequence[Measure] | None = None) -> str:
         f"{start} {listing(mean_range(data, each, data.baselines) for each in same)}"
         for start, same in groupby(measures, subject)
     )
-    text = f"{at_the_baseline(data)}{'; '.join(clauses)} on average."
+    text = f"{at_the_baseline(data)}{joined(list(clauses))} on average."
     column = f"{measures[0].key}_mean"
     least, most = (pick(data.baselines, key=lambda v: v.summary[column]) for pick in (min, max))
     if least.summary[f"{measures[0].key}_high"] < most.summary[f"{measures[0].key}_low"]:
-        text += f" There are fewest {measures[0].noun} at {data.setting_name(least)}"
+        text += f" {capitalised(measures[0].name)}: fewest at {data.setting_name(least)}"
         text += f" and most at {data.setting_name(most)}."
     elif len(data.baselines) == 1 and any(each.key == "turns" for each in measures):
         median, tail = (number(most.summary[f"turns_{each}"], 0) for each in ("median", "p95"))

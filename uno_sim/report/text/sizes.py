@@ -2,7 +2,7 @@
 
 import math
 
-from uno_sim.report.formatting import number, percent, rough
+from uno_sim.report.formatting import number, percent, rough, rounded_up
 from uno_sim.report.model import Estimate, spoken
 from uno_sim.report.verdicts import Dependence, Verdict
 
@@ -22,7 +22,7 @@ def amount(verdict: Verdict, size: Estimate, *, named: bool = True) -> str:
     value, per_cent = abs(size.value), "%" * (verdict.unit == "%")
     text = rough(value) + per_cent
     if size.margin > _TOO_ROUGH * value:
-        text += f" ±{_rounded_up(size.margin)}"
+        text += f" ±{rounded_up(size.margin)}"
     elif size.margin > _ROUGH * value:
         text = f"about {text}"
     return text + " percentage points" * (named and verdict.unit == "points")
@@ -30,13 +30,8 @@ def amount(verdict: Verdict, size: Estimate, *, named: bool = True) -> str:
 
 def limit(verdicts: list[Verdict], *, named: bool = True) -> str:
     """What no setting's interval exceeds."""
-    text = _rounded_up(max(each.bound for each in verdicts))
+    text = rounded_up(max(each.bound for each in verdicts))
     return text + {"%": "%", "points": " percentage points" * named, "": ""}[verdicts[0].unit]
-
-
-def _rounded_up(size: float) -> str:
-    decimals = 0 if size >= 10 else 1 if size >= 0.1 else 2
-    return number(math.ceil(round(size * 10**decimals, 6)) / 10**decimals, decimals)
 
 
 def extent(verdict: Verdict, noun: str = "", *, named: bool = True) -> str:

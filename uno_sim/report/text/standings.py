@@ -37,7 +37,7 @@ def games_to_separate(data: ReportData) -> list[str]:
                 if needed is None or apart.high <= NEGLIGIBLE_ELO:
                     return []
                 pair = f"{_name(first)} from {_name(second)}"
-                return [f"About {needed:,} {data.units} would tell {pair}, unless they are level."]
+                return [f"About {needed:,} {data.units} would tell {pair}, or show them level."]
     return []
 
 

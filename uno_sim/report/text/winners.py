@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from uno_sim.report.formatting import capitalised, listing, number, percent, plus_minus, shorten
 from uno_sim.report.model import (
+    FEW_CHANGES,
     LONGEST_NAME,
     Effect,
     Estimate,
@@ -89,20 +90,28 @@ def at_the_baseline(data: ReportData) -> str:
 
 
 def who_wins(data: ReportData) -> list[str]:
-    """Every player's wins at the baseline."""
-    start = at_the_baseline(data)
+    """Every player's wins: at the baseline, and with the changes that bring in other players."""
     if nobody_won(data, data.variants):
         return [f"Nobody won: every {data.unit} stopped unfinished."]
-    if nobody_won(data, data.baselines):
+    found = _wins_in(data, data.baselines, at_the_baseline(data))
+    told = set(rates(data, data.baselines, data.unit))
+    for variants in data.changes:
+        names = set(rates(data, variants, data.unit))
+        if names - told and len(found) <= FEW_CHANGES:
+            found += _wins_in(data, variants, f"With {data.change_name(variants[0])}, ")
+            told |= names
+    return found
+
+
+def _wins_in(data: ReportData, variants: Sequence[Variant], start: str) -> list[str]:
+    if nobody_won(data, variants):
         return [f"{start}nobody won: every {data.unit} stopped unfinished."]
-    if not data.roster:
+    found = rates(data, variants, data.unit)
+    if len(found) == 1 or not data.roster:
         return []
-    if not one_table(data, data.baselines):
-        return [_against_fair_shares(data, start)]
-    found = rates(data, data.baselines, data.unit)
-    if len(found) == 1:
-        return []
-    held = {row["player"]: row["seats_held"] for row in data.rows("players", data.baselines[0])}
+    if not one_table(data, variants):
+        return [_against_fair_shares(data, variants, start)]
+    held = {row["player"]: row["seats_held"] for row in data.rows("players", variants[0])}
     shares = listing(
         f"{name_of(name)} {percent(rate.value)}{' per seat' * (held[name] > 1)}"
         for name, rate in found.items()
@@ -111,25 +120,33 @@ def who_wins(data: ReportData) -> list[str]:
     best = leader(found)
     text = f"{best} wins the most {data.units}" if best else "no player clearly wins most"
     text = f"{start}{text}" if start or best else capitalised(text)
-    over = f", averaged over the {len(data.baselines)} settings" * (len(data.baselines) > 1)
+    over = f", averaged over the {len(variants)} settings" * (len(variants) > 1)
     text += f"{over}: {shares}{f' (each{margin})' * bool(margin)}."
-    text += f" Equal players would win {percent(data.fair_share(data.baselines[0]))} each."
-    games = rates(data, data.baselines, "game")
+    text += f" Equal players would win {percent(data.fair_share(variants[0]))} each"
+    text += f" if every {data.unit} were finished." if _often_unfinished(data, variants) else "."
+    games = rates(data, variants, "game")
     if data.matches and (other := leader(games)) and other != best:
         most, *_ = games.values()
         text += f" But {other} wins the most single games, {percent(most.value)}."
     return [text]
 
 
-def _against_fair_shares(data: ReportData, start: str) -> str:
-    verdicts = edges(data, data.baselines, data.unit)
+def _often_unfinished(data: ReportData, variants: Sequence[Variant]) -> bool:
+    """Whether so many are nobody's win that everybody falls short of a fair share."""
+    column = "unfinished_matches" if data.matches else "unfinished"
+    return any(each.summary[column] > each.summary[data.units] / 100 for each in variants)
+
+
+def _against_fair_shares(data: ReportData, variants: Sequence[Variant], start: str) -> str:
+    verdicts = edges(data, variants, data.unit)
     found = [each for each in verdicts if each.found]
     parts = [_edge(each, first=each is found[0]) for each in found]
     if level := [each for each in verdicts if not each.found]:
         names = listing(name_of(each.measure.player) for each in level)
         within = f" (within {limit(level, named=not found)})" if level[0].bound > 0 else ""
         parts.append(f"{names} {'win' if level[1:] else 'wins'} about a fair share{within}")
-    return f"{start}{'; '.join(parts)}."
+    unfinished = f" Unfinished {data.units} lower every rate." * _often_unfinished(data, variants)
+    return f"{start}{'; '.join(parts)}.{unfinished}"
 
 
 def _edge(verdict: Verdict, *, first: bool) -> str:
