@@ -135,7 +135,7 @@ def _warnings(data: ReportData) -> list[str]:
         found.append("There are too few games for intervals, which need at least two deals.")
     elif any(each.summary["games"] < FEW_GAMES for each in data.variants):
         found.append(
-            f"This run is too short to tell much: play {FEW_GAMES:,} games a variant or more."
+            f"This run is too short to tell much: a variant has under {FEW_GAMES:,} games."
         )
     found += _precision_missed(data)
     if unfinished := data.total("unfinished"):
@@ -191,8 +191,10 @@ def length(data: ReportData, measures: Sequence[Measure] | None = None) -> str:
     column = f"{measures[0].key}_mean"
     least, most = (pick(data.baselines, key=lambda v: v.summary[column]) for pick in (min, max))
     if least.summary[f"{measures[0].key}_high"] < most.summary[f"{measures[0].key}_low"]:
-        text += f" {capitalised(measures[0].name)}: fewest at {data.setting_name(least)}"
-        text += f" and most at {data.setting_name(most)}."
+        start, top = f"{capitalised(measures[0].name)}: least", "most"
+        if measures[0] in data.lengths:
+            start, top = "It is shortest", "longest"
+        text += f" {start} at {data.setting_name(least)} and {top} at {data.setting_name(most)}."
     elif len(data.baselines) == 1 and any(each.key == "turns" for each in measures):
         median, tail = (number(most.summary[f"turns_{each}"], 0) for each in ("median", "p95"))
         text += f" Half the games end within {median} turns, and 19 in 20 within {tail}."
