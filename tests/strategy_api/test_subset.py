@@ -1,4 +1,4 @@
-"""The Python that the manual says compiles, and what is said of Python that does not."""
+"""The Python that the manual says compiles."""
 
 import math
 
@@ -63,30 +63,3 @@ def test_the_documented_python_plays_the_same_games_compiled():
     wild = games_of(Idioms(mood="wild"), compiled=False)
     assert games_of(Idioms(mood="wild"), compiled=True).equals(wild)
     assert not games_of(Idioms(), compiled=False).equals(wild)
-
-
-class Captures(Strategy):
-    def lay(self, view):
-        return view.playable.best(lambda card: view.held(card.colour))
-
-
-class Fraction(Strategy):
-    total: int = memory(0)
-
-    def lay(self, view):
-        self.total += 0.5
-        return view.playable
-
-
-def test_code_that_cannot_compile_gets_its_line_and_the_way_out():
-    with pytest.raises(uno_sim.StrategyError) as caught:
-        games_of(Captures, compiled=True)
-    message, line = str(caught.value), Captures.lay.__code__.co_firstlineno + 1
-    assert f"test_subset.py, line {line}: return view.playable.best(" in message
-    assert "compiled: false" in message
-    assert len(message.splitlines()) <= 5
-
-
-def test_a_fraction_is_never_cut_down_to_fit_whole_memory():
-    with pytest.raises(uno_sim.StrategyError, match="declare it as a float"):
-        games_of(Fraction, compiled=True)

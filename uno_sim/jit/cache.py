@@ -17,9 +17,10 @@ from typing import Any
 
 import platformdirs
 
+from uno_sim.errors import InternalError
 from uno_sim.jit.hashing import arrays_reached, core_hash, hash_of
 from uno_sim.jit.intrinsics import interpreted_entries
-from uno_sim.jit.machine_code import RAISED, Entry, MachineCode, load, toolchain
+from uno_sim.jit.machine_code import MACHINE_FAULTS, RAISED, Entry, MachineCode, load, toolchain
 
 __all__ = ["RAISED", "Entry", "cache_folder", "compiler_is_off", "entry_point", "is_compiling"]
 
@@ -36,7 +37,8 @@ _one_thread = threading.RLock()
 def entry_point(function: Entry, what: str) -> int:
     """The address of the function, compiled, to `call`. It returns RAISED in place of raising.
 
-    `what` names it for the user who has to wait. Raises Numba's error if it does not compile.
+    `what` names it for the user who has to wait. Raises Numba's error if it does not compile,
+    and InternalError if the fault is the machine's.
     """
     if compiler_is_off():
         interpreted_entries[id(function)] = function
@@ -48,6 +50,8 @@ def entry_point(function: Entry, what: str) -> int:
             _under_way.add(name)
             try:
                 _loaded[name] = _load(name, function, what, _addresses_of(arrays))
+            except MACHINE_FAULTS as error:
+                raise InternalError(f"The compiler failed on {what}: {error!r}") from error
             finally:
                 _under_way.remove(name)
             _kept.extend(arrays)

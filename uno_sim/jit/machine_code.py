@@ -16,6 +16,8 @@ from typing import Any, NamedTuple, Self
 
 Entry = Callable[[int, int], int]
 RAISED = -1
+# What no source that is being compiled can be blamed for.
+MACHINE_FAULTS = (MemoryError, OSError, ImportError)
 
 # Numba's settings that change the code it makes.
 _SETTINGS = (

@@ -1,10 +1,7 @@
 """A strategy as machine code: for each decision that it makes, a loop over the waiting games."""
 
 import ctypes
-import linecache
-import re
 from functools import cached_property
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,12 +15,13 @@ from uno_sim.engine.enums import Decision
 from uno_sim.engine.knowledge import NOTED
 from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
-from uno_sim.errors import StrategyError
+from uno_sim.errors import InternalError, StrategyError
 from uno_sim.jit import structs
 from uno_sim.jit.cache import Entry, compiler_is_off, entry_point
 from uno_sim.jit.hashing import function_of, hash_of, members_of, names_mentioned, names_reached
 from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, size_of
 from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
+from uno_sim.simulator.compile_errors import cannot_compile
 from uno_sim.strategy_api.answers import Answerer, answerer, makes
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.strategy import Strategy
@@ -65,7 +63,7 @@ class Compiled:
         self.reads_history = not read.isdisjoint({"history", "getattr"})
         self.reads_shown = not read.isdisjoint({"shown", "getattr"})
         self.reads_knowledge = not read.isdisjoint({*NOTED, "getattr"})
-        self._name = type(strategy).__name__
+        self._class, self._name = type(strategy), type(strategy).__name__
         self._what = "the default decisions" if type(strategy) is Strategy else self._name
 
     def entry(self, decision: Decision, player: str) -> int:
@@ -76,8 +74,10 @@ class Compiled:
             )
             try:
                 _entries[key] = entry_point(loop, self._what)
+            except InternalError:
+                raise
             except Exception as error:
-                raise StrategyError(_cannot_compile(player, error), player) from None
+                raise StrategyError(cannot_compile(player, error, self._class), player) from None
         return _entries[key]
 
     def memories(self, seats_in_all: int) -> Any:
@@ -170,40 +170,3 @@ def _filled(base: type[Struct], values: dict[str, Any]) -> Any:
         else:
             setattr(record, name, value.bits if isinstance(value, Cards) else value)
     return record
-
-
-_HINTS = {
-    "yield in a closure": "Put square brackets round a generator expression.",
-    "Cannot capture": "A lambda cannot use the view or self: use `score`, or a loop.",
-    "function (max|min)": "With a key, use `cards.best(...)`, `score` or a loop.",
-    r"Literal\[str\]": "Make cards from text outside the class, as a constant.",
-    "'super'": "Call the parent's method by name: `Parent.lay(self, view)`.",
-    "setattr": "Declare what it remembers in the class, as in `seen: int = memory(0)`.",
-    "attribute 'bits'": "The answer must be a Card or Cards.",
-}
-
-
-def _cannot_compile(player: str, error: Exception) -> str:
-    """Numba's account runs to a hundred lines. The last reason and the user's line are enough."""
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    innermost = re.split(r"Failed in \w+ mode pipeline \(step: [^)]*\)", text)[-1]
-    innermost = re.sub(r"for signature:\s*>>>", "for", innermost)
-    reason = next((line.strip() for line in innermost.splitlines() if line.strip()), repr(error))
-    reason = re.sub(
-        r"_[0-9a-f]{8,}\b| at 0x[0-9a-f]+|Function\(<built-in function |>\)(?= found)", "", reason
-    )
-    hints = [hint for sign, hint in _HINTS.items() if re.search(sign, reason)]
-    lines = [f"{player} cannot be compiled: {reason}", *_users_line(text), *hints]
-    return (
-        "\n".join(lines) + "\nOnly part of Python compiles. To run it as plain Python, remove "
-        "`compiled = True` from its class, or give the player `compiled: false`."
-    )
-
-
-def _users_line(account: str) -> list[str]:
-    for file, line in re.findall(r'File "(.+?)", line (\d+):', account):
-        path = Path(file).resolve()
-        if not {"numba", "uno_sim"} & set(path.parts[-5:]) and "uno_sim_" not in path.name:
-            source = linecache.getline(str(path), int(line)) or linecache.getline(file, int(line))
-            return [f"  {path}, line {line}: {source.strip()}"]
-    return []

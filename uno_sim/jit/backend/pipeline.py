@@ -2,26 +2,81 @@
 
 `linker` relies on Numba's private parts, so it is first tried on a small function. If that goes
 wrong in any way, the process uses `numba.cfunc`, which gives the same games, but takes longer
-and cannot be cached.
+and cannot be cached. In the same way, a function that `idioms` fails on is left to Numba.
 """
 
 import sys
+import traceback
 from collections.abc import Callable, Mapping
 from functools import cache
+from types import CodeType
 from typing import Any
 
 import numba
+from numba.core import errors, ir, untyped_passes
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.extending import register_jitable
 
 from uno_sim.jit.intrinsics import call
-from uno_sim.jit.machine_code import RAISED, Entry, MachineCode, load
+from uno_sim.jit.machine_code import MACHINE_FAULTS, RAISED, Entry, MachineCode, load
 
 _kept: list[Any] = []  # a cfunc's code lives only as long as it does
 
 
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _RewriteIdioms(FunctionPass):
+    _name = "uno_sim_idioms"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        try:
+            from uno_sim.jit.backend import idioms
+
+            idioms.rewrite(state)
+        except Exception as error:
+            if isinstance(error, errors.NumbaError) or hasattr(state.func_id.func, "is_lifted"):
+                raise
+            # Numba's form of a function has changed. What it can compile by itself still works.
+            untyped_passes.TranslateByteCode().run_pass(state)
+        return True
+
+
 class HelperCompiler(Compiler):
-    """The pipeline for every function that an entry point reaches."""
+    """The pipeline for every function that an entry point reaches: Numba's, after `idioms`."""
+
+    def define_pipelines(self) -> list[Any]:
+        (passes,) = super().define_pipelines()
+        if getattr(self.state.func_id.func, "is_users", False):
+            passes.add_pass_after(_RewriteIdioms, untyped_passes.FixupArgs)
+            passes.finalize()
+        return [passes]
+
+    def compile_extra(self, function: Any) -> Any:
+        try:
+            return super().compile_extra(function)
+        except MACHINE_FAULTS:
+            raise
+        except Exception as error:
+            if isinstance(error, errors.TypingError) or not getattr(function, "is_users", False):
+                raise
+            # Numba adds the lines of the callers only to a TypingError, and has none for a crash.
+            reason = f"Failed in nopython mode pipeline (step: any)\n{str(error) or repr(error)}"
+            raise errors.TypingError(reason, _place_of(error, function.__code__)) from error
+
+
+def _place_of(error: Exception, code: CodeType) -> Any:
+    """The line that Numba had got to, as far as its frames show; or else the function's first."""
+    line = code.co_firstlineno
+    frames = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
+    for step in (*(each.get(name) for each in frames for name in ("inst", "constraint")), error):
+        place = getattr(step, "loc", None)
+        if getattr(place, "filename", None) == code.co_filename:
+            line = getattr(place, "line", line)
+        line = getattr(step, "lineno", None) or line
+    return ir.Loc(code.co_filename, line)
 
 
 def compile_entry(

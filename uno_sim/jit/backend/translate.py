@@ -9,6 +9,7 @@ from numba.extending import overload
 
 from uno_sim.jit import intrinsics, vectors
 from uno_sim.jit.backend import vectors as _twins  # noqa: F401 (registers them)
+from uno_sim.jit.backend.dicts import ConstDict
 from uno_sim.jit.backend.values import AS_WRITTEN, teach
 from uno_sim.jit.hashing import function_of, is_core, is_known_to_numba, members_of, names_in
 from uno_sim.jit.structs import Code, ConstTable, Handle, Struct
@@ -38,6 +39,10 @@ class Translator:
             return int(value)
         elif isinstance(value, list):
             return self.translate(tuple(value))  # a global is a constant
+        elif type(value) is dict:
+            return ConstDict({self.translate(k): self.translate(v) for k, v in value.items()})
+        elif type(value) in (set, frozenset):
+            return self.translate(dict.fromkeys(value, True))
         elif isinstance(value, tuple) and not isinstance(value, ConstTable):
             for item in value:
                 self.translate(item)
@@ -59,6 +64,7 @@ class Translator:
         copy = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
         copy.__kwdefaults__ = function.__kwdefaults__
         copy.__qualname__ += self._tag
+        vars(copy)["is_users"] = not is_core(function)
         self._copies[function] = copy
         overload(copy, **AS_WRITTEN)(lambda *args, **kwargs: copy)
 
