@@ -155,6 +155,18 @@ class ReportData:
         """What each of equal players would win: twice as much with partners."""
         return self.rows("skill", variant)[0]["fair_share"]
 
+    def side(self, variant: Variant, player: str) -> str:
+        """`Ann + Cy` for two players who are each other's only partner. Else the player's name."""
+        rows = self.rows("players", variant)
+        paired = self.fair_share(variant) * self.seats(variant) > 1.5 and not self.tournament
+        seated = [row for row in rows for _ in range(row["seats_held"])] if paired else []
+        for one, other in zip(seated, seated[len(seated) // 2 :], strict=False):
+            names = one["player"], other["player"]
+            alone = one["seats_held"] == other["seats_held"] == 1
+            if player in names and alone and one["win_rate"] == other["win_rate"]:
+                return " + ".join(names)
+        return player
+
     def total(self, column: str) -> int:
         return sum(int(each.summary[column]) for each in self._all_variants)
 

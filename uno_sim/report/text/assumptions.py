@@ -1,8 +1,9 @@
 """What every variant of a run has in common: the rules, the players and their traits."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import PurePath
+from typing import Any
 
 from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.metrics import Seconds
@@ -22,6 +23,7 @@ _TIMED = {
     "card_drawn": "a card drawn",
     "game": "to deal and score",
 }
+_COUNTS = ("copies", "points")
 _PERFECT = asdict(Traits())
 
 
@@ -71,7 +73,7 @@ def _rules(data: ReportData, varied: set[str]) -> str:
     own = [
         f"{key} = {shorten(value, 60)}"
         for key, value in given.items()
-        if key not in varied and value != usual.get(key)
+        if key not in (*varied, *_IN_WORDS) and value != usual.get(key)
     ]
     aside = " (not the official rules)" * (preset == "baratov")
     aside = " (where a variant names no other)" if "preset" in varied else aside
@@ -83,7 +85,50 @@ def _rules(data: ReportData, varied: set[str]) -> str:
     if changing := sorted(varied & usual.keys()):
         few = len(changing) <= 5
         text += f", varying {listing(changing) if few else counted(len(changing), 'option')}"
-    return f"{text}."
+    fixed = {key: value for key, value in (usual | given).items() if key not in varied}
+    if "preset" in varied:  # which then decides whatever the file leaves alone
+        fixed = {key: value for key, value in fixed.items() if value != usual.get(key)}
+    said = (say(fixed[key]) for key, say in _IN_WORDS.items() if fixed.get(key))
+    return " ".join([f"{text}.", *filter(None, said)])
+
+
+def _edition(name: str) -> str:
+    return f"The deck is the {name.replace('_', ' ').title()} edition." * (name != "classic")
+
+
+def _cards(ranks: Mapping[str, Row]) -> str:
+    def field(key: str, value: object) -> str:
+        if isinstance(value, bool):
+            return key if value else f"no {key}"
+        return (
+            f"{value} {key}".replace("1 copies", "1 copy") if key in _COUNTS else f"{key} {value}"
+        )
+
+    parts = (
+        f"{shorten(rank)} ({', '.join(field(*each) for each in fields.items())})"
+        for rank, fields in ranks.items()
+    )
+    return f"Cards added or changed: {listing(parts, 6)}."
+
+
+def _house_rules(entries: Sequence[Row]) -> str:
+    def described(entry: Row) -> str:
+        params = list(entry.get("params", {}).items())[:3]
+        details = ", ".join(_detail(key, value) for key, value in params)
+        return shorten(entry["name"]) + f" ({details})" * bool(details)
+
+    return f"House rules in Python: {listing(map(described, entries), 6)}."
+
+
+# The options that change what a win or a card is get a sentence, whenever they are on.
+_IN_WORDS: dict[str, Callable[[Any], str]] = {
+    "edition": _edition,
+    "cards": _cards,
+    "mercy": lambda cards: f"A hand of {cards} cards is knocked out.",
+    "play_on": lambda _: "Play goes on until one seat is left.",
+    "partners": lambda _: "Opposite seats are partners, and win together.",
+    "house_rules": _house_rules,
+}
 
 
 def _entries(data: ReportData) -> list[Row]:
@@ -136,11 +181,15 @@ def _player(data: ReportData, entry: Row, varied: set[str]) -> str:
     if name not in (file := PurePath(strategy).name).replace(":", ".").split("."):
         details.append(shorten(file, 40))
     details += [
-        f"{key} {shorten(_without_folder(value), 40)}"
-        for key, value in own.items()
-        if not {key, f"{name}.{key}"} & varied
+        _detail(key, value) for key, value in own.items() if not {key, f"{name}.{key}"} & varied
     ]
     return shorten(name) + f" ({', '.join(details)})" * bool(details)
+
+
+def _detail(key: str, value: object) -> str:
+    if key == "extra_cards" and isinstance(value, int) and value:
+        return f"dealt {counted(abs(value), 'card')} {'more' if value > 0 else 'fewer'}"
+    return f"{shorten(key)} {shorten(_without_folder(value), 40)}"
 
 
 def _without_folder(value: object) -> object:
@@ -157,8 +206,10 @@ def _traits(data: ReportData, varied: set[str]) -> str:
     opening = "Unless said, all" if own or touched else "All"
     everyone = {key: data.experiment.get(key, usual) for key, usual in _PERFECT.items()}
     if everyone != _PERFECT:
-        traits = (f"{key} {shorten(value, 40)}" for key, value in everyone.items() if value != {})
-        return f"{opening} have {listing(traits)}."
+        extra = everyone.pop("extra_cards", 0)
+        traits = (_detail(key, value) for key, value in everyone.items() if value != {})
+        dealt = f", and are {_detail('extra_cards', extra)}" * bool(extra)
+        return f"{opening} have {listing(traits)}{dealt}."
     return f"{opening} have reflex 1 (never too slow to jump in) and never forget UNO."
 
 

@@ -16,7 +16,7 @@ from uno_sim.report.model import (
 )
 from uno_sim.report.text.changes import bounded, has_few_changes, nothing_found, ranking
 from uno_sim.report.text.sizes import amount, extent, limit, peak
-from uno_sim.report.verdicts import Verdict, average, judge, on_changes
+from uno_sim.report.verdicts import Verdict, average, judge
 
 SMALL_POINTS = 2  # changes that all stay within this many percentage points are told as a bound
 MOST_MOVERS = 3
@@ -36,14 +36,14 @@ def best_player(data: ReportData, variant: Variant, unit: str) -> Row:
 
 
 def rates(data: ReportData, variants: Sequence[Variant], unit: str) -> dict[str, Estimate]:
-    """Each player's share of the games or matches, averaged over the variants, best first."""
-    found: dict[str, list[tuple[Variant, Estimate]]] = {}
+    """Each player's or pair's share of the wins, averaged over the variants, best first."""
+    found: dict[str, dict[Variant, Estimate]] = {}
     for each in variants:
         for row in data.rows("skill", each):
             if row["unit"] == unit:
                 rate = estimate(row, "edge").plus(row["fair_share"])
-                found.setdefault(row["player"], []).append((each, rate))
-    return _ordered({name: average(data, own) for name, own in found.items()})
+                found.setdefault(data.side(each, row["player"]), {})[each] = rate
+    return _ordered({name: average(data, list(own.items())) for name, own in found.items()})
 
 
 def _ordered(found: dict[str, Estimate], sign: int = -1) -> dict[str, Estimate]:
@@ -90,16 +90,19 @@ def at_the_baseline(data: ReportData) -> str:
 
 
 def who_wins(data: ReportData) -> list[str]:
-    """Every player's wins: at the baseline, and with the changes that bring in other players."""
+    """Every player's wins: at the baseline, and with changes of the players or of a fair share."""
+
+    def contest(variants: Sequence[Variant]) -> set[tuple[str, float]]:
+        rows = (row for each in variants for row in data.rows("skill", each))
+        return {(row["player"], row["fair_share"]) for row in rows}
+
     if nobody_won(data, data.variants):
         return [f"Nobody won: every {data.unit} stopped unfinished."]
-    found = _wins_in(data, data.baselines, at_the_baseline(data))
-    told = set(rates(data, data.baselines, data.unit))
+    found, told = _wins_in(data, data.baselines, at_the_baseline(data)), contest(data.baselines)
     for variants in data.changes:
-        names = set(rates(data, variants, data.unit))
-        if names - told and len(found) <= FEW_CHANGES:
+        if contest(variants) - told and len(found) <= FEW_CHANGES:
             found += _wins_in(data, variants, f"With {data.change_name(variants[0])}, ")
-            told |= names
+            told |= contest(variants)
     return found
 
 
@@ -113,7 +116,7 @@ def _wins_in(data: ReportData, variants: Sequence[Variant], start: str) -> list[
         return [_against_fair_shares(data, variants, start)]
     held = {row["player"]: row["seats_held"] for row in data.rows("players", variants[0])}
     shares = listing(
-        f"{name_of(name)} {percent(rate.value)}{' per seat' * (held[name] > 1)}"
+        f"{name_of(name)} {percent(rate.value)}{' per seat' * (held.get(name, 1) > 1)}"
         for name, rate in found.items()
     )
     margin = plus_minus(100 * max(each.margin for each in found.values()), 1)
@@ -219,13 +222,17 @@ def places(data: ReportData, key: str) -> list[str]:
 
 def player_changes(data: ReportData, measures: Sequence[Measure]) -> list[str]:
     """What the changes do to one figure of these players."""
-    verdicts = on_changes(data, *measures)
+    # Partners double everybody's win rate, which is no gain. `who_wins` tells such a change.
+    usual = list(map(data.fair_share, data.baselines))
+    alike = [each for each in data.changes if list(map(data.fair_share, each)) == usual]
+    verdicts = judge(data, [data.effects(m, variants) for variants in alike for m in measures])
+    other = "other " * (len(alike) < len(data.changes))
     if not verdicts or nobody_won(data, data.variants):
         return []
     found = [each for each in verdicts if each.found]
     whose = measures[0].noun if len(measures) == 1 else f"any player's {_figure(measures[0])}"
     if not found:
-        return [nothing_found(data, verdicts, whose)]
+        return [nothing_found(data, verdicts, whose, others=bool(other))]
     most = max(found, key=lambda each: each.strength)
     small = (
         measures[0].rate and bounded(verdicts) and all(v.bound <= SMALL_POINTS for v in verdicts)
@@ -233,13 +240,17 @@ def player_changes(data: ReportData, measures: Sequence[Measure]) -> list[str]:
     if small and len(data.changes) > 1:
         which = "it" if len(measures) == 1 else f"{name_of(most.measure.player)}'s"
         return [
-            f"No change moves {whose} by more than {limit(verdicts)}: {which} is "
+            f"No {other}change moves {whose} by more than {limit(verdicts)}: {which} is "
             f"{extent(most, named=False)} with {data.change_name(most.variant)}."
         ]
     if len(measures) > 1 and has_few_changes(data):
         groups = ([v for v in verdicts if v.variant in change] for change in data.changes)
         return [_movers(data, group) for group in groups if group]
-    return [ranking(data, [each for each in verdicts if each.measure == most.measure])]
+    return [
+        ranking(
+            data, [each for each in verdicts if each.measure == most.measure], others=bool(other)
+        )
+    ]
 
 
 def _figure(measure: Measure) -> str:
@@ -254,10 +265,13 @@ def _movers(data: ReportData, verdicts: list[Verdict]) -> str:
     if not found:
         bound = f" (at most {limit(verdicts)})" if bounded(verdicts) else ""
         return f"{opening}, no player's {figure} clearly changes{bound}."
+    sides: dict[str, Verdict] = {}
+    for each in found:
+        side = data.side(each.variant, name := str(each.measure.player))
+        sides.setdefault(side if side == data.side(data.variants[0], name) else name, each)
     moves = listing(
-        f"{extent(each, named=each is found[0])} for {name_of(each.measure.player)}"
-        f"{_where_it_plays(each)}"
-        for each in found[:MOST_MOVERS]
+        f"{extent(each, named=each is found[0])} for {name_of(side)}{_where_it_plays(each)}"
+        for side, each in list(sides.items())[:MOST_MOVERS]
     )
     variants = [each for each in data.variants if each.vary == verdicts[0].variant.vary]
     if verdicts[0].measure.key != "win_rate" or not one_table(data, variants):
