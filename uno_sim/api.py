@@ -12,7 +12,7 @@ from uno_sim.experiment.model import Experiment
 from uno_sim.results import Results
 from uno_sim.runner.guard import repeats
 from uno_sim.runner.options import PathLike, RunOptions
-from uno_sim.runner.players import preflight, workers_for
+from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import say
 from uno_sim.runner.run import Run, Until
 from uno_sim.storage.chunks import FolderStore
@@ -64,10 +64,12 @@ def simulate(
 
     `players` holds names, files, strategy classes or instances, or mappings as in a file, and
     `keys` are the file's other keys, such as `games`, `seats`, `rules`, `seed` and `vary`. The
-    other arguments are as for `run`.
+    other arguments are as for `run`. With `jobs=1` everything runs in this process, where a
+    debugger can reach it, unless entrants may be disqualified.
     """
     options = RunOptions(jobs=jobs, scheduler=scheduler, quiet=quiet)
-    read = read_experiment({"players": players, **keys}, tournament=None)
+    in_process = options.jobs == 1 and scheduler is None
+    read = read_experiment({"players": players, **keys}, tournament=None, in_process=in_process)
     return play_experiment(read, options, save=False)
 
 
@@ -109,7 +111,7 @@ def play_experiment(
     for warning in experiment.warnings:
         say(f"Warning: {warning}")
     if experiment.on_error != "disqualify":
-        preflight(experiment)  # before a folder is made or cleared
+        preflight(experiment, options.jobs)  # before a folder is made or cleared
     with workers_for(experiment, options, saving=save) as workers:
         if not save:
             tables, store, played = Run(experiment, workers, options.quiet, until).execute()

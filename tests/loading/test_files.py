@@ -3,12 +3,13 @@ import pickle
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from loading.submitted import WITH_DATA, favours, submission, turns_of, utils_for, write
 
 import uno_sim
-from uno_sim.loading.find import find
+from uno_sim.loading.find import find, instance_of
 
 TWO = """
     from uno_sim import Strategy
@@ -153,3 +154,35 @@ def test_a_fingerprint_ignores_the_folder_and_line_endings(tmp_path):
 def test_a_class_from_a_file_still_stands_for_that_file(tmp_path):
     source = find(submission(tmp_path, 1))
     assert find(source.load()()).reference == source.reference
+
+
+@pytest.mark.parametrize("content", [b"", b" \r\n", b"\xef\xbb\xbf", b"\xff\xfe\r\0\n\0"])
+def test_an_empty_file_is_called_empty(tmp_path, content):
+    (tmp_path / "bot.py").write_bytes(content)
+    with pytest.raises(uno_sim.InputError, match=r"bot\.py is empty"):
+        find(tmp_path / "bot.py")
+
+
+def test_threads_may_load_one_file_at_once(tmp_path):
+    source = "import time, utils\ntime.sleep(0.01)\n" + WITH_DATA.replace("\n    ", "\n")
+    file = write(tmp_path, {"mine.py": source, "utils.py": utils_for(0), "colour.txt": "3"})
+    stdout = sys.stdout
+    with ThreadPoolExecutor(8) as threads:
+        made = list(threads.map(instance_of, [file] * 24))
+    assert {each.favourite for each in made} == {3}
+    assert sys.stdout is stdout
+
+
+def test_a_subclass_of_a_built_in_keeps_its_data(tmp_path):
+    source = "from uno_sim.strategies.learned import Learned\nclass Sub(Learned): pass"
+    sub = pickle.loads(pickle.dumps(find(write(tmp_path, {"sub.py": source})))).load()
+    ours, theirs = find("learned").load().weights(), sub.weights()
+    assert ours.keys() == theirs.keys()
+    assert all((ours[name] == theirs[name]).all() for name in ours)
+
+
+def test_data_lies_beside_the_base_class_that_declares_it(tmp_path):
+    files = {"bot.py": "from lib.base import Mine\nclass Bot(Mine): pass", "lib/base.py": WITH_DATA}
+    source = find(write(tmp_path / "bot", files | {"lib/colour.txt": "2"}))
+    shutil.rmtree(tmp_path / "bot")
+    assert source.create({}).favourite == 2

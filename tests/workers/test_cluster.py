@@ -1,5 +1,6 @@
 """A real scheduler and real workers, each in a process of its own, with every port on 127.0.0.1."""
 
+import platform
 import socket
 import subprocess
 import sys
@@ -136,6 +137,26 @@ def test_a_client_is_used_checked_and_left_open(cluster, monkeypatch):
             with pytest.raises(RunError, match=r"worker at .*127\.0\.0\.1.*version 1000000"):
                 uno_sim.simulate(["random"], scheduler=client, **keys)
         assert client.submit(abs, -1).result() == 1
+
+
+def test_a_worker_with_another_python_is_sent_no_bytecode(cluster, monkeypatch):
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        client.run(exec, "import sys; sys.version = '3.99.0' + sys.version[sys.version.find(' '):]")
+        sent, run_on_workers = [], client.run
+
+        def noting(function, **options):
+            sent.append(function)
+            return run_on_workers(function, **options)
+
+        monkeypatch.setattr(client, "run", noting)
+        with pytest.raises(RunError, match=r"worker at .* has Python 3\.99\.0, but this is Python"):
+            uno_sim.simulate(["random", "random"], scheduler=client)
+        assert sent == [platform.python_version]
+
+        # One that joins after that check refuses each task before it unpickles it.
+        monkeypatch.setattr("uno_sim.workers.cluster.Cluster._check_versions", lambda _: None)
+        with pytest.raises(RunError, match=r"worker at .* on Python 3\.99, but this is"):
+            uno_sim.simulate(["random", "random"], scheduler=client)
 
 
 def test_a_strategy_that_fails_on_a_worker_is_explained(cluster, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from runner.helpers import command, files_in, run, tables_in, wait_for, write_st
 
 import uno_sim
 from uno_sim.errors import RunError, StrategyError
-from uno_sim.loading import timeout
+from uno_sim.workers import timeouts
 
 SPINS = "while len(view.hand) > 0:\n    pass"
 RARELY_RAISES = "if len(view.hand) > 15:\n    raise ValueError('too many')"
@@ -89,7 +89,7 @@ def test_who_is_disqualified_and_why_does_not_depend_on_the_workers(tmp_path):
 def test_an_entrant_that_fails_before_its_first_game_is_disqualified(tmp_path, monkeypatch):
     sound = ["random", "high_first"]
     uno_sim.simulate(sound, games=2, jobs=1)
-    monkeypatch.setattr(timeout, "_LEAST_SECONDS", 0)
+    monkeypatch.setattr(timeouts, "_LEAST_LOAD_SECONDS", 0)
     start = "from uno_sim import Card, Strategy\n"
     start += "class Mine(Strategy):\n    def score(*_): return 0\n"
     bad = {

@@ -20,7 +20,7 @@ from uno_sim.experiment.model import specs_of
 from uno_sim.loading.classes import SeveralStrategies
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.report.formatting import counted, listing, plain
-from uno_sim.runner.players import preflight
+from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import total_episodes
 
 

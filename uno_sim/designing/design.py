@@ -25,13 +25,12 @@ from uno_sim.experiment import seating
 from uno_sim.experiment.config import schema
 from uno_sim.experiment.config.outline import Outline
 from uno_sim.experiment.config.read import read_outline
-from uno_sim.experiment.model import Experiment, derived_seed, specs_of
+from uno_sim.experiment.model import Experiment, derived_seed
 from uno_sim.experiment.run_keys import Goal
 from uno_sim.metrics import Seconds
 from uno_sim.runner.options import PathLike, RunOptions
-from uno_sim.runner.players import preflight, seat_players, workers_for
+from uno_sim.runner.preflight import compile_players, preflight, workers_for
 from uno_sim.runner.progress import progress_bar, say, total_episodes
-from uno_sim.simulator.play import prepare
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.search import SearchFolder
 
@@ -172,7 +171,7 @@ def _search(
     """The finalists, and the games or matches that it took to find them."""
     if (stored := folder.rounds()) and not options.quiet:
         say(f"{folder.path} already holds {len(stored):,} rounds of this search.")
-    prepare(seat_players({s.name: s for s in specs_of(*task.sampled.settings)}.values()))
+    compile_players(task.sampled, options.jobs)
     with (
         workers_for(task.sampled, options, saving=True) as workers,
         progress_bar(task.sampled, 0, options.quiet) as bar,

@@ -1,1 +1,7 @@
-"""Finding strategies, and packing them for workers."""
+"""Finds strategies, and packs them so that any worker can load the very same code.
+
+`find` turns whatever a user calls a strategy into a `Source`. There is one kind for each way of
+naming one: `installed` (built-ins and plug-ins), `files` (a user's file), `objects` (a class from a
+script or a notebook) and `policies` (a trained policy). `references` handles a parameter that names
+another strategy, and `submissions` finds the entrants in a folder.
+"""

@@ -1,74 +1,155 @@
-"""Strategies in users' own files."""
+"""Strategies in users' own files.
 
+Finding out what a file defines means running it. For a tournament that is done in a worker process,
+which sends back the file's content and a summary of its class, so that the command's own process
+runs nobody's code.
+"""
+
+import os
 import sys
+import threading
 import traceback
-from contextlib import redirect_stdout
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import Bundle
 from uno_sim.loading.classes import check_class, pick
-from uno_sim.loading.importer import import_afresh, with_imports
-from uno_sim.loading.source import Source, StrategyClass
+from uno_sim.loading.importer import import_afresh, is_blank, lock_for, with_imports
+from uno_sim.loading.source import Source, StrategyClass, Summary, printable
+from uno_sim.workers.directory import OwnDirectory
+from uno_sim.workers.status import in_worker
+from uno_sim.workers.timeouts import Interrupted, our_failure_in
 
 
 @dataclass(frozen=True, kw_only=True)
 class InFile(Source):
+    """A class in a user's file. It travels with the file, its local imports and its data."""
+
     bundle: Bundle
     file: str
     attribute: str
+    reported: Summary | None = field(default=None, compare=False)  # by the worker that ran it
 
     def load(self) -> StrategyClass:
-        place = self.bundle.on_disk()
-        if (self.fingerprint, self.reference, place) not in _from_files:
-            self.keep(getattr(import_afresh(self.bundle, self.file, place), self.attribute), place)
-        return _from_files[self.fingerprint, self.reference, place]
+        with lock_for(self.bundle, self.file):
+            place = self.bundle.on_disk()
+            if (self.fingerprint, self.reference, place) not in _from_files:
+                with _running_a_file(), OwnDirectory(None) as directory:
+                    module = import_afresh(self.bundle, self.file, place)
+                    directory.owner = getattr(module, self.attribute)
+                self.keep(getattr(module, self.attribute), place)
+            return _from_files[self.fingerprint, self.reference, place]
+
+    def create(self, params: Mapping[str, Any]) -> Any:
+        with lock_for(self.bundle, self.file):  # or its module could be replaced meanwhile
+            return super().create(params)
+
+    @property
+    def summary(self) -> Summary:
+        return self.reported or super().summary
+
+    @property
+    def isolated(self) -> bool:
+        return self.reported is not None
 
     def keep(self, strategy: StrategyClass, place: Path) -> None:
         _from_files[self.fingerprint, self.reference, place] = strategy
-        file_sources[strategy] = replace(self, params={})
+        file_sources[strategy] = replace(self, params={}, reported=None)
 
 
 # The classes that this process has run a file for, by fingerprint, name and place.
 _from_files: dict[tuple[str, str, Path], StrategyClass] = {}
 
-file_sources: dict[StrategyClass, "InFile"] = {}
+file_sources: dict[StrategyClass, InFile] = {}
 
 
 def from_file(path: Path, attribute: str | None) -> InFile:
+    """Runs the file in this process.
+
+    Raises:
+        InputError: if it fails, or has no usable strategy.
+    """
     code = with_imports(path.parent, path.name)
-    module = _run(code, path)
-    chosen = pick(module, attribute, str(path))
-    strategy = getattr(module, chosen)
-    check_class(strategy)
-    bundle = code.plus(strategy.data_files)
-    source = InFile(
-        name=attribute or path.stem,
-        reference=f"{path}:{chosen}",
-        fingerprint=bundle.digest,
-        bundle=bundle,
-        file=path.name,
-        attribute=chosen,
-    )
-    source.keep(strategy, path.parent)
+    with lock_for(code, path.name):
+        with OwnDirectory(None, printable(str(path))) as directory:
+            module = _run(code, path)
+            chosen = pick(module, attribute, str(path))
+            strategy = directory.owner = getattr(module, chosen)
+        check_class(strategy)
+        bundle = code.plus(_own_data(strategy, module, path.parent))
+        source = InFile(
+            name=attribute or printable(path.stem),
+            reference=f"{path}:{chosen}",
+            fingerprint=bundle.digest,
+            bundle=bundle,
+            file=path.name,
+            attribute=chosen,
+        )
+        source.keep(strategy, path.parent)
     return source
 
 
+def _own_data(strategy: StrategyClass, module: ModuleType, folder: Path) -> Iterator[str]:
+    """The data files that must travel with it, by their paths from its folder.
+
+    Those that it inherits from an installed class are installed on every worker too.
+    """
+    package = module.__name__.partition(".")[0]
+    for name in strategy.data_files:
+        home = next(base for base in strategy.__mro__ if "data_files" in vars(base))
+        if home.__module__.partition(".")[0] == package:
+            yield os.fspath(strategy.data_path(name).relative_to(folder))
+        elif (folder / name).is_file():  # stored fingerprints cover such a copy
+            yield name
+
+
 def _run(code: Bundle, path: Path) -> ModuleType:
+    if is_blank(code.files[path.name]):
+        raise InputError(f"{path} is empty. Was it saved?")
     for name, source in code.files.items():
         if b"\0" in source:  # as in UTF-16, which PowerShell writes
             raise InputError(f"{path.parent / name} is not Python source. Save it as UTF-8.")
     try:
-        with redirect_stdout(sys.stderr):  # standard output is for results
+        with _running_a_file():
             return import_afresh(code, path.name, path.parent)
     except SyntaxError as error:
         place, reason = f"{error.filename or path}, line {error.lineno}", error.msg
         raise InputError(f"{place}: {type(error).__name__}: {reason}") from None
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
+        reraise_unless_users(error)
         own = {str(path.parent / name) for name in code.files}
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in own]
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(path)
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         raise InputError(f"{place}: {kind}{error}") from None
+
+
+def reraise_unless_users(error: BaseException) -> None:
+    """Raises what came out of a user's code but is not its doing: Ctrl-C, or a failure of ours."""
+    is_ctrl_c = isinstance(error, KeyboardInterrupt) and not in_worker()  # a worker ignores it
+    if is_ctrl_c or isinstance(error, Interrupted):
+        raise error
+    if ours := our_failure_in(error):
+        raise ours
+
+
+_streams: list[Any] = []  # standard output as it was, for each file that is running now
+_streams_lock = threading.Lock()
+
+
+@contextmanager
+def _running_a_file() -> Iterator[None]:
+    """Standard output is for results. Unlike `redirect_stdout`, threads may leave in any order."""
+    with _streams_lock:
+        _streams.append(sys.stdout)
+        sys.stdout = sys.stderr
+    try:
+        yield
+    finally:
+        with _streams_lock:
+            sys.stdout = _streams.pop()

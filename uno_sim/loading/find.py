@@ -2,17 +2,22 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from uno_sim import parse
-from uno_sim.errors import InputError
+from uno_sim.errors import InputError, StrategyError
 from uno_sim.loading import installed, objects
 from uno_sim.loading.classes import is_strategy
-from uno_sim.loading.files import file_sources, from_file
-from uno_sim.loading.source import Source, StrategyClass
+from uno_sim.loading.files import InFile, file_sources, from_file
+from uno_sim.loading.references import named
+from uno_sim.loading.source import Source, StrategyClass, printable
 from uno_sim.strategy_api.base import BaseStrategy
-from uno_sim.strategy_api.parameters import FILE
+from uno_sim.strategy_api.parameters import FILE, Parameter
+from uno_sim.workers.pool import Workers
+from uno_sim.workers.status import Activity
+from uno_sim.workers.timeouts import load_seconds, load_timeout
 
 
 def find(strategy: Any, base: Path | None = None) -> Source:
@@ -36,6 +41,39 @@ def find(strategy: Any, base: Path | None = None) -> Source:
     return _by_name(text, base or Path())
 
 
+def find_in_time(text: str, base: Path, time_limit: float, isolated: bool) -> Source:
+    """As `find`, but code that hangs as it loads is refused with an `InputError` too.
+
+    With `isolated` a Python file is run in a worker process, where it cannot harm this one. Then
+    the same goes for one that blocks, crashes or ends its process.
+    """
+    file = FILE.fullmatch(text)
+    isolated = isolated and file is not None and file[1].lower().endswith(".py")
+    activity = Activity(printable(text), "load", load_seconds(time_limit))
+    try:
+        with Workers(1, isolated=isolated) as workers:
+            (source,) = workers.map(partial(_load, activity, base, isolated), [text])
+    except StrategyError as error:
+        raise InputError(str(error)) from None
+    return source
+
+
+def _load(activity: Activity, base: Path, for_parent: bool, text: str) -> Source:
+    with load_timeout(activity):
+        source = find(text, base)
+        if not (for_parent and isinstance(source, InFile)):
+            return source
+        parameters = {name: _portable(each) for name, each in source.summary.parameters.items()}
+        return replace(source, reported=replace(source.summary, parameters=parameters))
+
+
+def _portable(parameter: Parameter) -> Parameter:
+    """A default may be a class of the same file, which no other process could import."""
+    if parameter.strategy and not isinstance(parameter.default, str):
+        return replace(parameter, default=named(parameter.default, find))
+    return parameter
+
+
 def is_experiment_file(given: Any) -> bool:
     """Whether this names an experiment or a tournament, where a strategy could stand too."""
     is_path = isinstance(given, str | os.PathLike)
@@ -47,7 +85,7 @@ def instance_of(strategy: Any) -> BaseStrategy:
     if isinstance(strategy, BaseStrategy):
         return strategy
     source = find(strategy)
-    return source.load()(**source.params)
+    return source.create(source.params)
 
 
 def _from_path(path: Path, attribute: str | None) -> Source:
@@ -74,6 +112,8 @@ def _by_name(typed: str, base: Path) -> Source:
     plug_ins = installed.plug_ins()
     if entry := {parse.word(each): entry for each, entry in plug_ins.items()}.get(name):
         return installed.plug_in(entry)
+    if parse.key(typed) in installed.built_in_names():
+        return installed.built_in(parse.key(typed))
     known = [*installed.built_in_names(), *plug_ins]
     is_file = os.path.isfile(base / f"{typed}.py")  # noqa: PTH113 (Path's raises on a long name)
     fix = f"Did you mean '{typed}.py'?" if is_file else parse.suggestion(typed, known)

@@ -1,13 +1,20 @@
-"""Which files beside a strategy it imports, read from its source without running it."""
+"""Imports a user's file, with the modules beside it, as a package of its own.
+
+`with_imports` reads the source to see which neighbours a file imports, and bundles them. Then
+`import_afresh` runs the bundle under a name made from its hash. So thirty submissions may each have
+a `utils.py`, and a worker needs no copy of the files on its disk.
+"""
 
 import ast
 import builtins
+import codecs
 import hashlib
 import importlib
 import linecache
 import os
 import re
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from importlib.abc import Loader, MetaPathFinder
@@ -18,6 +25,12 @@ from types import ModuleType
 from typing import Any
 
 from uno_sim.loading.bundle import Bundle, read_file
+from uno_sim.loading.source import printable
+
+_locks: dict[Path, Any] = {}
+_running: dict[Path, str] = {}  # the module of each file whose top level is being run
+_meta_path_lock = threading.Lock()
+_warnings_lock = threading.Lock()  # `catch_warnings` is not safe in two threads at once
 
 
 def with_imports(folder: Path, name: str, package: str = "") -> Bundle:
@@ -48,9 +61,14 @@ def may_be_local(top_name: str) -> bool:
     return top_name != "uno_sim" and top_name not in sys.stdlib_module_names
 
 
+def is_blank(source: bytes) -> bool:
+    marks = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return not source.strip(b" \t\r\n\0" + b"".join(marks))
+
+
 def parsed(source: bytes) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _warnings_lock, warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
@@ -75,24 +93,42 @@ def _files(folder: Path, parts: tuple[str, ...]) -> Iterator[str]:
         yield from (n for n in (f"{stem}.py", f"{stem}/__init__.py") if (folder / n).is_file())
 
 
+def lock_for(bundle: Bundle, file: str) -> Any:
+    """Held while a file is run. It is reentrant, since the file may play itself as it loads."""
+    return _locks.setdefault(Path(bundle.folder, file), threading.RLock())
+
+
 def import_afresh(bundle: Bundle, file: str, place: Path) -> ModuleType:
-    """`__file__` lies in `place`, while tracebacks name the user's own folder."""
-    package = _Package(bundle, file, place)
-    for name in [name for name in sys.modules if name.partition(".")[0] == package.name]:
-        del sys.modules[name]
-    others = [each for each in sys.meta_path if getattr(each, "name", "") != package.name]
-    sys.meta_path[:] = [package, *others]
-    return importlib.import_module(f"{package.name}.{_module_of(file)}")
+    """`__file__` lies in `place`, while tracebacks name the user's own folder.
+
+    A file that names itself as it loads gets what it has defined so far, as with any import.
+    """
+    path = Path(bundle.folder, file)
+    with lock_for(bundle, file):
+        if path in _running:
+            return sys.modules[_running[path]]
+        package = _Package(bundle, file, place)
+        for name in [name for name in list(sys.modules) if name.partition(".")[0] == package.name]:
+            sys.modules.pop(name, None)
+        with _meta_path_lock:
+            others = [each for each in sys.meta_path if getattr(each, "name", "") != package.name]
+            sys.meta_path = [package, *others]  # a new list, as another thread may be reading it
+        _running[path] = f"{package.name}.{_module_of(file)}"
+        try:
+            return importlib.import_module(_running[path])
+        finally:
+            del _running[path]
 
 
 def _module_of(file: str) -> str:
-    return file[: -len(".py")].removesuffix("/__init__").replace(".", "_").replace("/", ".")
+    stem = printable(file[: -len(".py")]).removesuffix("/__init__")
+    return stem.replace(".", "_").replace("/", ".")
 
 
 class _Package(MetaPathFinder, Loader):
     def __init__(self, bundle: Bundle, main: str, place: Path) -> None:
         # The same source in another place reads other data, so it is another module.
-        unique = hashlib.sha256(os.fsencode(f"{bundle.digest}{place}")).hexdigest()
+        unique = hashlib.sha256(os.fsencode(f"{bundle.digest}{place / main}")).hexdigest()
         self.name = f"_strategy_{unique[:16]}"
         self._bundle, self._place = bundle, place
         sources = [name for name in bundle.files if name.endswith(".py") or name == main]

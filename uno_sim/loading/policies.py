@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from uno_sim.loading.bundle import read_file
-from uno_sim.loading.source import Source, StrategyClass
+from uno_sim.loading.source import Source, StrategyClass, printable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,9 @@ class Trained(Source):
 def from_policy(path: Path) -> Trained:
     content = read_file(path)
     fingerprint = hashlib.sha256(content).hexdigest()
-    source = Trained(name=path.stem, reference=str(path), fingerprint=fingerprint, content=content)
+    source = Trained(
+        name=printable(path.stem), reference=str(path), fingerprint=fingerprint, content=content
+    )
     source.load()
     return source
 

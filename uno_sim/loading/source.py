@@ -1,5 +1,6 @@
 """Where a strategy comes from, in a form that any worker can turn into the same class."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -43,6 +44,10 @@ class Source:
         """The class. This may run a user's file, so planning a run reads `summary` instead."""
         raise NotImplementedError
 
+    def create(self, params: Mapping[str, Any]) -> Any:
+        """An instance with these parameters. This runs its `prepare`."""
+        return self.load()(**params)
+
     @property
     def summary(self) -> Summary:
         return summarise(self.load())
@@ -52,6 +57,20 @@ class Source:
         """Whether it comes with an installed package, and so is not a user's work in progress."""
         return False
 
+    @property
+    def isolated(self) -> bool:
+        """Whether its file was run in a worker, and is to be kept out of this process."""
+        return False
+
     def without_params(self) -> "Source":
         """An instance's may hold a class, which would not travel as a `Source` does."""
         return replace(self, params={}) if self.params else self
+
+
+def printable(text: str) -> str:
+    """Text that any table can hold. A byte of a file's name that is not UTF-8 becomes `\\xe9`."""
+    return re.sub("[\ud800-\udfff]", lambda found: _escaped(ord(found[0])), text)
+
+
+def _escaped(surrogate: int) -> str:
+    return f"\\x{surrogate & 0xFF:02x}" if 0xDC80 <= surrogate <= 0xDCFF else f"\\u{surrogate:04x}"

@@ -11,9 +11,8 @@ from uno_sim.errors import InputError, RunError
 from uno_sim.experiment import seating
 from uno_sim.replays.rerun import Archive
 from uno_sim.runner.plan import missing_chunks
-from uno_sim.runner.players import seat_players
+from uno_sim.runner.play import play_variant
 from uno_sim.storage.chunks import FolderStore
-from uno_sim.workers.timeouts import watched_play
 
 
 def longest_game(archive: Archive, lengths: pd.DataFrame) -> int:
@@ -57,7 +56,6 @@ def _lengths_in(archive: Archive, chunk: Chunk, index: int) -> tuple[NDArray[Any
     setting = experiment.settings[chunk.setting]
     variant = setting.variants[index]
     schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
-    players = seat_players(variant.players)
-    games, _ = watched_play(variant.rules, players, schedule, time_limit=experiment.time_limit)
+    games = play_variant(experiment, variant, schedule).games
     numbers = seating.game_numbers(experiment, chunk.setting, index, schedule, games)
     return numbers, games.figures["turns"]

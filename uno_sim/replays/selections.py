@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Variant
-from uno_sim.runner.plan import games_a_episode
+from uno_sim.runner.plan import games_per_episode
 from uno_sim.simulator.schedule import Schedule
 
 _MOST_GAMES = 8192  # played at once, which bounds the memory that their log takes
@@ -33,7 +33,7 @@ class Selection:
 def selections(experiment: Experiment, games: Iterable[int]) -> Iterator[Selection]:
     groups: defaultdict[tuple[int, int, int], dict[int, seating.GameLocation]] = defaultdict(dict)
     spans = [
-        max(1, _MOST_GAMES // (each.seats * games_a_episode(experiment, each)))
+        max(1, _MOST_GAMES // (each.seats * games_per_episode(experiment, each)))
         for each in experiment.settings
     ]
     for game in games:

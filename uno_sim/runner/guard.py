@@ -57,7 +57,6 @@ def repeats(
     try:
         return not _first_changed(playing, store, chunks, workers, _THOROUGH_SECONDS)
     except StrategyError:
-        workers.restart()
         return False
 
 

@@ -41,7 +41,7 @@ def whole_settings(experiment: Experiment) -> list[Chunk]:
     return [Chunk(i, 0, block_count(experiment, s)) for i, s in enumerate(experiment.settings)]
 
 
-def games_a_episode(experiment: Experiment, setting: Setting) -> int:
+def games_per_episode(experiment: Experiment, setting: Setting) -> int:
     if not experiment.matches:
         return 1
     target = max(variant.rules.target for variant in setting.variants)
@@ -49,7 +49,7 @@ def games_a_episode(experiment: Experiment, setting: Setting) -> int:
 
 
 def _boundaries(experiment: Experiment, setting: Setting) -> Iterator[range]:
-    games_a_block = block_size(experiment, setting) * games_a_episode(experiment, setting)
+    games_a_block = block_size(experiment, setting) * games_per_episode(experiment, setting)
     first, pace = _QUICK if is_quick(setting) else _SLOW
     most = max(_MOST_GAMES // len(setting.variants), _FEWEST_AT_FULL_SIZE)
     start, end = 0, block_count(experiment, setting)

@@ -7,7 +7,7 @@ from uno_sim.experiment.model import Experiment, Variant
 from uno_sim.runner.players import seat_players
 from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
 from uno_sim.simulator.simulator import Simulator
-from uno_sim.workers.timeouts import watched_finish
+from uno_sim.workers.timeouts import load_seconds, watched_finish
 
 
 class Played(NamedTuple):
@@ -43,6 +43,7 @@ def play_variant(
     Raises:
         StrategyError: if a strategy fails, or takes longer than the limit over one decision.
     """
-    seated = seat_players(variant.players) if players is None else players
-    made = simulator(variant.rules, seated, schedule, **options)
+    if players is None:
+        players = seat_players(variant.players, load_seconds(experiment.time_limit))
+    made = simulator(variant.rules, players, schedule, **options)
     return Played(watched_finish(made, experiment.time_limit), made)

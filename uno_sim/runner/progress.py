@@ -7,7 +7,7 @@ from typing import Any
 
 from uno_sim.aggregate.totals import episodes_in
 from uno_sim.experiment.model import Experiment
-from uno_sim.runner.plan import games_a_episode, whole_settings
+from uno_sim.runner.plan import games_per_episode, whole_settings
 
 _LONG_RUN = 100_000  # games
 _BYTES_A_GAME, _BYTES_A_SEAT = 4.5, 1.5  # as measured, for the Parquet rows
@@ -72,7 +72,7 @@ def _has_widgets() -> bool:
 def _games_and_bytes(experiment: Experiment) -> tuple[float, float]:
     games = size = 0.0
     for setting, whole in zip(experiment.settings, whole_settings(experiment), strict=True):
-        own = episodes_in(experiment, whole) * games_a_episode(experiment, setting)
+        own = episodes_in(experiment, whole) * games_per_episode(experiment, setting)
         games += own
         size += own * (
             _BYTES_A_GAME + _BYTES_A_SEAT * setting.seats if experiment.keep_games else 0.1

@@ -14,13 +14,14 @@ from uno_sim.aggregate.sums import Sums
 from uno_sim.aggregate.tables import Tables
 from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
 from uno_sim.errors import StrategyError
-from uno_sim.experiment.model import Experiment, disqualify, specs_of
+from uno_sim.experiment.model import Experiment, disqualify
+from uno_sim.loading.source import printable
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.guard import check_stored_games
 from uno_sim.runner.plan import missing_chunks
-from uno_sim.runner.players import is_quick, preflight, seat_players
+from uno_sim.runner.players import is_quick
+from uno_sim.runner.preflight import compile_players, preflight
 from uno_sim.runner.progress import announce, progress_bar, say, total_episodes
-from uno_sim.simulator.play import prepare
 from uno_sim.storage.chunks import FolderStore, MemoryStore, Store
 from uno_sim.storage.folder import ResultsFolder
 from uno_sim.storage.manifest import Manifest, new_manifest
@@ -36,6 +37,8 @@ _FEW_QUICK, _FEW_SLOW = 500_000, 5_000
 
 @dataclass
 class Run:
+    """Plays what is missing. If an entrant is disqualified, it starts again without that one."""
+
     entered: Experiment
     workers: Workers
     quiet: bool = False
@@ -49,10 +52,9 @@ class Run:
             try:
                 return self._attempt(reasons)
             except StrategyError as error:
-                self.workers.restart()
                 if self.entered.on_error != "disqualify" or not self._is_playing(error, reasons):
                     raise self._with_advice(error) from error.__cause__
-                reasons[error.player] = str(error)
+                reasons[error.player] = printable(str(error))
                 if not self.quiet:
                     say(f"Disqualified {error.player}. Starting again without it.")
 
@@ -62,8 +64,8 @@ class Run:
         totals = Totals(disqualify(self.entered, reasons))
         store = self._reopen(folder, manifest, totals) if folder else MemoryStore(totals.experiment)
         if not self._is_enough(totals):
-            if self.entered.on_error == "disqualify":  # any other run has rehearsed already
-                preflight(totals.experiment)
+            if self.entered.on_error == "disqualify":  # any other run has had its preflight
+                preflight(totals.experiment, self.workers.local_jobs)
             play_missing(totals, store, self.workers, quiet=self.quiet, until=self.until)
         tables = tables_of(totals, manifest | {"complete": True})
         if folder:
@@ -117,7 +119,7 @@ def play_missing(
     experiment = totals.experiment
     if totals.episodes >= total_episodes(experiment):
         return
-    _prepare(experiment)
+    compile_players(experiment, workers.local_jobs)
     stored = frozenset(totals.chunks)
     job = partial(play_chunk, experiment, isinstance(store, FolderStore))
     results = _results(job, totals, workers, ordered=until is not None)
@@ -136,14 +138,6 @@ def play_missing(
                 due = next(c for c in missing_chunks(experiment, stored) if c not in totals.chunks)
                 if due in failures:
                     raise failures[due]
-
-
-def _prepare(experiment: Experiment) -> None:
-    specs = {
-        (s.source.fingerprint, s.source.reference, s.compiled): s
-        for s in specs_of(*experiment.settings)
-    }
-    prepare(seat_players(specs.values()))
 
 
 def _results(

@@ -14,7 +14,7 @@ from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.runner.options import PathLike, RunOptions
-from uno_sim.runner.players import preflight, workers_for
+from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar, say, unit_of
 from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.csv_tables import to_csv

@@ -13,10 +13,10 @@ from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Setting, derived_seed, specs_of
 from uno_sim.report.formatting import plain
-from uno_sim.runner.plan import games_a_episode
+from uno_sim.runner.plan import games_per_episode
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
-from uno_sim.simulator.play import prepare
+from uno_sim.runner.preflight import compile_players
 from uno_sim.storage.search import Rounds
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.tuning.space import Dimension
@@ -58,7 +58,7 @@ def evolve(
     rounds: Rounds,
 ) -> Iterator[Generation]:
     """Endless. Noise keeps the centre of the search moving, so the latest centres are averaged."""
-    prepare(seat_players(specs_of(*experiment.settings)))
+    compile_players(experiment, workers.local_jobs)
     centres: list[NDArray[np.float64]] = []
 
     def play(trials: list[Trial]) -> list[float]:
@@ -98,7 +98,7 @@ def _win_rate_in(experiment: Experiment, setting: Setting, candidate: BaseStrate
     first, *others = seat_players(variant.players)
     players = [replace(first, strategy=candidate), *others]
     blocks, size = seating.block_count(experiment, setting), seating.block_size(experiment, setting)
-    stride = _MOST_GAMES_AT_ONCE // (size * games_a_episode(experiment, setting))
+    stride = _MOST_GAMES_AT_ONCE // (size * games_per_episode(experiment, setting))
     wins = 0
     for start in range(0, blocks, stride):
         some = range(start, min(start + stride, blocks))

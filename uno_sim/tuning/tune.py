@@ -18,7 +18,7 @@ from uno_sim.experiment.model import Experiment, PlayerSpec
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.report.formatting import percent, plain
 from uno_sim.runner.options import PathLike, RunOptions
-from uno_sim.runner.players import preflight, workers_for
+from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import say
 from uno_sim.storage.search import Rounds, SearchFolder
 from uno_sim.tuning.evolution import Generation, evolve, optimiser_for

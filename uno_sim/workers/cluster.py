@@ -1,26 +1,32 @@
-"""Workers on a Dask cluster, as a joblib back end.
+"""Workers on a Dask cluster.
 
-joblib's own Dask back end does not suit a run that must outlive workers: it scatters large
-arguments, which die with the worker that holds them; it waits for ever on a task that the
-scheduler gives up on; and it plays on the client when the cluster has a single thread.
+Each task travels whole, as bytes. Data that is scattered beforehand would die with the worker that
+holds it, and bytes let a worker compare versions before it unpickles any of our code: bytecode
+from another version of Python can crash it.
 """
 
+import itertools
 import pickle
+import platform
+import queue
 import sys
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Any
 
 import cloudpickle
-import joblib
-from joblib.parallel import ParallelBackendBase
 
 import uno_sim
 from uno_sim import engine
-from uno_sim.errors import InputError, RunError
+from uno_sim.errors import InputError, InternalError, RunError
+from uno_sim.workers.serve import Outcome
+from uno_sim.workers.status import on_cluster
 
 _CONNECT_SECONDS = 4
 _FIRST_WORKER_SECONDS = 60
+_TASKS_A_THREAD = 2
+_LOST = "The connection to the cluster was lost."
 
 
 class Cluster:
@@ -39,18 +45,36 @@ class Cluster:
     def count(self) -> int:
         return max(1, sum(self._client.nthreads().values()))
 
-    def start(self, calls: Iterable[Any]) -> Generator[Any, None, None]:
-        backend = _Backend(self._client, self.count())
-        return joblib.Parallel(backend=backend, batch_size=1, return_as="generator_unordered")(
-            calls
-        )
-
-    def restart(self) -> None:
-        """The cluster is not ours to restart."""
+    def run(
+        self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
+    ) -> Generator[tuple[int, Outcome], None, None]:
+        packed, ahead = cloudpickle.dumps(function), _TASKS_A_THREAD * self.count()
+        numbers: dict[Any, int] = {}
+        finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        try:
+            while True:
+                for number, task in itertools.islice(tasks, ahead - len(numbers)):
+                    numbers[self._submit(packed, task, finished.put)] = number
+                if not numbers:
+                    return
+                with suppress(queue.Empty):  # on Windows, an endless wait is deaf to Ctrl-C
+                    future = finished.get(timeout=0.5)
+                    yield numbers.pop(future), _outcome_of(future)
+        finally:
+            for future in numbers:
+                future.release()
 
     def close(self) -> None:
         if self._ours:
             self._client.close()
+
+    def _submit(self, function: bytes, task: Any, when_done: Callable[[Any], None]) -> Any:
+        call = pickle.dumps((function, cloudpickle.dumps(task)))
+        if self._client.status != "running":
+            raise InternalError(_LOST)
+        future = self._client.submit(_run_checked, _versions(), call, pure=False)
+        future.add_done_callback(when_done)
+        return future
 
     def _await_a_worker(self) -> None:
         if self._client.nthreads():
@@ -74,8 +98,18 @@ class Cluster:
                 return "no uno-sim"
             return f"uno-sim {__version__} with engine version {theirs.ENGINE_VERSION}"
 
-        for address, theirs in sorted(self._client.run(versions, on_error="ignore").items()):
-            _refuse_other_versions(address, theirs, _versions())
+        # This function travels by name, so any Python can answer.
+        pythons = self._client.run(platform.python_version, on_error="ignore")
+        for address, theirs in sorted(pythons.items()):
+            if _minor(theirs) != _minor(platform.python_version()):
+                raise RunError(
+                    f"The worker at {address} has Python {theirs}, but this is Python"
+                    f" {platform.python_version()}, so it cannot run what it would be sent."
+                    f" Use Python {_minor(platform.python_version())} on every worker."
+                )
+        releases = self._client.run(versions, workers=list(pythons), on_error="ignore")
+        for address, theirs in sorted(releases.items()):
+            _refuse_other_versions(address, theirs, _release())
 
 
 def _connect(address: str) -> Any:
@@ -102,48 +136,38 @@ def _given_client(client: Any) -> Any:
     return client
 
 
-class _Backend(ParallelBackendBase):
-    supports_retrieve_callback = True
+def _outcome_of(future: Any) -> Outcome:
+    from distributed import KilledWorker
 
-    def __init__(self, client: Any, threads: int) -> None:
-        super().__init__(nesting_level=0)
-        self._client, self._threads = client, threads
-        self._futures: set[Any] = set()
+    try:
+        return Outcome(future.result())
+    except KilledWorker:
+        raise InternalError(
+            "The same games have killed several of the cluster's workers."
+        ) from None
+    except (CancelledError, OSError) as error:
+        raise InternalError(_LOST) from error
+    except Exception as error:
+        return Outcome(error=error)
 
-    def effective_n_jobs(self, n_jobs: int | None) -> int:
-        return max(2, self._threads)
 
-    def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
-        future = self._client.submit(_run_checked, _versions(), cloudpickle.dumps(func), pure=False)
-        self._futures.add(future)
-        future.add_done_callback(callback)
-        return future
+def _minor(version: str) -> str:
+    return ".".join(version.split(".")[:2])
 
-    def retrieve_result_callback(self, future: Any) -> Any:
-        from distributed import KilledWorker
 
-        self._futures.discard(future)
-        try:
-            return future.result()
-        except KilledWorker:
-            raise RunError("The same games have killed several of the cluster's workers.") from None
-        except (CancelledError, OSError) as error:
-            raise RunError("The connection to the cluster was lost.") from error
-
-    def abort_everything(self, ensure_ready: bool = True) -> None:
-        for future in list(self._futures):
-            future.release()
+def _release() -> str:
+    return f"uno-sim {uno_sim.__version__} with engine version {engine.ENGINE_VERSION}"
 
 
 def _versions() -> str:
-    return f"uno-sim {uno_sim.__version__} with engine version {engine.ENGINE_VERSION}"
+    return f"{_release()} on Python {_minor(platform.python_version())}"
 
 
 def _refuse_other_versions(address: str, theirs: str, ours: str) -> None:
     if theirs != ours:
         raise RunError(
             f"The worker at {address} has {theirs}, but this is {ours}, so their games could"
-            " differ. Install the same release on every worker."
+            " differ. Install the same versions on every worker."
         )
 
 
@@ -153,8 +177,10 @@ def _run_checked(expected: str, call: bytes) -> Any:
 
     address = get_worker().address
     _refuse_other_versions(address, _versions(), expected)
+    on_cluster.set(True)
     try:
-        return pickle.loads(call)()
+        function, task = map(pickle.loads, pickle.loads(call))
+        return function(task)
     except ImportError as error:
         raise RunError(
             f"The worker at {address} cannot load a strategy: {error}. Install the packages that"

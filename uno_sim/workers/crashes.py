@@ -1,93 +1,82 @@
-"""Names a strategy that stops its whole worker: by a crash, or by never letting go of the GIL.
+"""Decides whether a strategy is to blame for a worker that died or stopped answering.
 
-The watchdog is Python, so neither leaves it a chance to speak. `faulthandler` is not: it writes
-where each thread stood into a note, which the parent reads once the worker has died.
+A worker may also be killed from outside, by a person or for want of memory, and somebody's code is
+usually running when that happens. So a strategy is blamed only if the process ended from within,
+and only if that happens again when the task is run a second time.
 """
 
-import faulthandler
-import json
-import os
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
+import signal
+from collections import Counter
+from dataclasses import dataclass, field
 
-from uno_sim.errors import StrategyError
-from uno_sim.simulator.schedule import Player
+from uno_sim.errors import InternalError, RunError, StrategyError
+from uno_sim.workers.status import Activity, Status
 
-Signal = Callable[[], None]
-
-_GRACE_SECONDS = 2  # the watchdog comes first if it can, as it knows the game too
+_DEATHS_FORGIVEN = 2
+_RUNAWAY_BYTES = 2**30
+_FAULTS = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGTRAP")
 
 
 @dataclass
-class _Worker:
-    """What this process is, if it is a local worker and so may be ended to stop a strategy."""
+class Deaths:
+    """The workers that have died over one task."""
 
-    parent: int = 0
-    task: int = 0
-    note: str = ""
+    _suspects: Counter[str] = field(default_factory=Counter)
+    _unexplained: int = 0
 
+    def add(self, status: Status, exit_code: int, growth: int) -> RunError | None:
+        """The failure of whoever is to blame, or None if the task should be run again.
 
-worker = _Worker()
+        `growth` is the memory, in bytes, that the worker had taken up during its last activity.
 
-
-@contextmanager
-def guarding(players: Sequence[Player], time_limit: float) -> Iterator[Signal]:
-    """Ends a worker in which the yielded function goes uncalled for longer than the limit."""
-    if not worker.parent:
-        yield lambda: None
-        return
-    note, worker.note = tempfile.mkstemp(".note", f"uno-sim-{worker.parent}-")
-
-    def still_awake() -> None:
-        faulthandler.dump_traceback_later(time_limit + _GRACE_SECONDS, file=note, exit=True)
-
-    try:
-        heading = json.dumps([worker.task, time_limit, [_places(each) for each in players]])
-        os.write(note, f"{heading}\n".encode())
-        faulthandler.enable(note)
-        still_awake()
-        yield still_awake
-    finally:
-        faulthandler.cancel_dump_traceback_later()
-        faulthandler.disable()
-        os.close(note)
-        remove_note()
+        Raises:
+            InternalError: if workers keep dying and nobody is to blame.
+        """
+        activity = None if status.compiling else status.activity
+        if activity and (deed := _deed(exit_code, status.signalled_itself, growth)):
+            self._suspects[activity.name] += 1
+            return blame(activity, deed) if self._suspects[activity.name] > 1 else None
+        self._unexplained += 1
+        if self._unexplained > _DEATHS_FORGIVEN:
+            raise InternalError(
+                f"A worker process died {self._unexplained} times over the same work, last with"
+                f" {_ending(exit_code)}. The machine may be out of memory: try fewer jobs."
+            )
+        return None
 
 
-def remove_note() -> None:
-    with suppress(OSError):
-        Path(worker.note).unlink()
+def blame(activity: Activity, deed: str) -> StrategyError:
+    """The error that names an activity's owner. `deed` follows the name, as in "hung"."""
+    name = activity.name
+    subject = {"load": f"{name} failed to load: it", "prepare": f"{name} failed in prepare: it"}
+    return failure_of(activity, f"{subject.get(activity.stage, name)} {deed}")
 
 
-def culprits() -> dict[int, StrategyError]:
-    """By task, who is blamed in the notes of this process's dead workers. It removes the notes."""
-    found = {}
-    for note in Path(tempfile.gettempdir()).glob(f"uno-sim-{os.getpid()}-*.note"):
-        with suppress(OSError, ValueError):
-            heading, _, dump = note.read_text(encoding="ascii", errors="replace").partition("\n")
-            note.unlink()
-            task, time_limit, players = json.loads(heading)
-            if names := [name for name, places in players if any(at in dump for at in places)]:
-                crashed = f"{names[0]} crashed the Python process."
-                why = too_slow(names[0], time_limit) if dump.startswith("Timeout") else crashed
-                found[task] = StrategyError(why, names[0])
-    return found
+def failure_of(activity: Activity, message: str) -> StrategyError:
+    return StrategyError(message, activity.name)
 
 
-def too_slow(name: str, time_limit: float) -> str:
-    return (
-        f"{name} hung: it took more than {time_limit:g} seconds over one decision."
-        " If it is only slow, raise `time_limit`."
+def hung(activity: Activity) -> StrategyError:
+    what = {"load": "", "prepare": "", "play": " over one decision"}[activity.stage]
+    return blame(
+        activity,
+        f"hung: it took more than {activity.seconds:g} seconds{what}."
+        " If it is only slow, raise `time_limit`.",
     )
 
 
-def _places(player: Player) -> tuple[str, list[str]]:
-    """The player's name, and each line of its methods as `faulthandler` would write it."""
-    classes = [c for c in type(player.strategy).__mro__ if ".strategy_api." not in c.__module__]
-    codes = [m.__code__ for c in classes for m in vars(c).values() if hasattr(m, "__code__")]
-    lines = {(code.co_filename, line) for code in codes for *_, line in code.co_lines()}
-    places = (f'"{file}", line {line} in' for file, line in lines)
-    return player.name, [place.encode("ascii", "backslashreplace").decode() for place in places]
+def _deed(exit_code: int, signalled_itself: bool, growth: int) -> str | None:
+    """What the code that was running did, unless the process was ended from outside."""
+    ending = _ending(exit_code)
+    if ending in _FAULTS:
+        return f"crashed the Python process ({ending})."
+    if exit_code >= 0 or signalled_itself:
+        return f"ended the Python process ({ending})."
+    if growth > _RUNAWAY_BYTES:
+        return "took up so much memory that the Python process was killed."
+    return None
+
+
+def _ending(exit_code: int) -> str:
+    names = {-number: number.name for number in signal.Signals}
+    return names.get(exit_code, f"exit status {exit_code}")

@@ -1,116 +1,181 @@
-"""Worker processes on this machine: joblib's, which are spawned on every platform."""
+"""Shares tasks among worker processes on this machine, and watches over them.
+
+Each worker has one task at a time, so it is always known which task a worker died over. That task
+is run again on a new worker, until it succeeds or `crashes` names a strategy. A worker that stays
+silent in a user's code for longer than the limit is killed, and that code's owner is named.
+"""
 
 import os
-import signal
-import threading
+import sys
 import time
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, field
+from multiprocessing.connection import wait
 from typing import Any
 
+import cloudpickle
+import joblib
+
 from uno_sim.workers import crashes
+from uno_sim.workers.serve import Job, Outcome
+from uno_sim.workers.start import WorkerProcess, acquire
+from uno_sim.workers.stopwatch import LOOK_EVERY, Stopwatch
 
-_PARENT_POLL_SECONDS = 0.2
-_JAM_SECONDS = 0.5
+_GRACE_SECONDS = 2  # the worker's own watchdog comes first if it can, as it knows the game too
+_FINISHING_SECONDS = 0.3  # for a task that is no longer wanted: less than a new worker would take
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "BLIS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+)
 
 
-class Processes:
-    """Idle workers outlast this object by five minutes, so that the next run starts at once."""
+@dataclass
+class _Task:
+    number: int
+    argument: Any
+    deaths: crashes.Deaths = field(default_factory=crashes.Deaths)
 
-    def __init__(self, jobs: int | None, isolated: bool) -> None:
-        self._jobs = jobs
-        self._isolated = isolated
-        self._executor: Any = None
-        self._closed = threading.Event()
+
+class _Attempt:
+    """A task on a worker."""
+
+    def __init__(self, task: _Task, worker: WorkerProcess) -> None:
+        self.task, self.worker = task, worker
+        self._stopwatch = Stopwatch(worker.pid)
+        self._next_look = time.monotonic() + LOOK_EVERY
+        self._heartbeat = self._ticks = self._call = -1
+        self._memory_before = self._growth = 0
+
+    def has_hung(self) -> bool:
+        if time.monotonic() < self._next_look:
+            return False
+        self._next_look = time.monotonic() + LOOK_EVERY
+        status, activity = self.worker.status, self.worker.status.activity
+        if activity:
+            self._weigh(status.calls)
+        if activity is None or status.heartbeat != self._heartbeat:
+            self._heartbeat = status.heartbeat
+            self._stopwatch.reset()
+            return False
+        if status.compiler_ticks != self._ticks:
+            self._ticks = status.compiler_ticks
+            self._stopwatch.pause()
+        return self._stopwatch.look() > activity.seconds + _GRACE_SECONDS
+
+    @property
+    def growth(self) -> int:
+        """The memory that the worker was seen to take up during its latest activity."""
+        return self._growth if self._call == self.worker.status.calls else 0
+
+    def _weigh(self, call: int) -> None:
+        memory = self.worker.memory()
+        if call != self._call:
+            self._call, self._memory_before, self._growth = call, memory, 0
+        self._growth = max(self._growth, memory - self._memory_before)
+
+
+class LocalWorkers:
+    """`jobs` of None is every core that this process may use."""
+
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = jobs or joblib.cpu_count()
 
     def count(self) -> int:
-        import joblib
+        return self._jobs
 
-        return self._jobs or joblib.cpu_count()
-
-    def start(self, calls: Iterable[Any]) -> Generator[Any, None, None]:
-        import joblib
-
-        # joblib runs a single job in this process, so one worker is two that are given one task.
-        alone = self.count() == 1 and self._isolated
-        parallel = joblib.Parallel(
-            n_jobs=2 if alone else self.count(),
-            pre_dispatch=1 if alone else "2*n_jobs",
-            backend="loky",
-            batch_size=1,
-            max_nbytes=None,
-            return_as="generator_unordered",
-            initializer=_settle_in,
-            initargs=(os.getpid(),),
-        )
-        with _deaf_to_ctrl_c():
-            results = parallel(calls)
-        executor = getattr(parallel._backend, "_workers", None)
-        if executor is not None and executor is not self._executor:
-            threading.Thread(target=_unjam, args=(executor, self._closed), daemon=True).start()
-        self._executor = executor
-        return results
-
-    def restart(self) -> None:
-        if self._executor is not None:
-            self._executor.shutdown(kill_workers=True)
-            self._executor = None
-            crashes.culprits()  # only to remove their notes
+    def run(
+        self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
+    ) -> Generator[tuple[int, Outcome], None, None]:
+        dispatcher = _Dispatcher(_job_for(function, self._jobs), tasks, self._jobs)
+        try:
+            dispatcher.hand_out()
+            while dispatcher.busy:
+                outcomes = dispatcher.collect()
+                dispatcher.hand_out()  # first, so that no worker waits for the caller
+                yield from outcomes
+        finally:
+            dispatcher.stop()
 
     def close(self) -> None:
-        self._executor = None
-        self._closed.set()
+        """Idle workers stay, for the next run."""
 
 
-def _unjam(executor: Any, closed: threading.Event) -> None:
-    """loky waits for ever for the rest of an answer whose worker died while sending it.
+class _Dispatcher:
+    def __init__(self, job: Job, tasks: Iterator[tuple[int, Any]], most: int) -> None:
+        self.busy: list[_Attempt] = []
+        self._job, self._most = job, most
+        self._fresh = (_Task(*each) for each in tasks)
+        self._again: deque[_Task] = deque()
 
-    Once no writer is left, it reads the end of the pipe and reports the death as any other.
-    """
-    workers, answers, dead_before = executor._processes, executor._result_queue, set[Any]()
-    while answers and not closed.wait(_JAM_SECONDS):
-        listed = list(workers.values())  # loky drops each worker whose end it has noticed
-        dead = {worker for worker in listed if worker.exitcode}
-        if dead & dead_before:
-            for worker in listed:
-                worker.terminate()
-            answers._writer.close()
-            return
-        dead_before = dead
+    def hand_out(self) -> None:
+        """All are started before any is sent its task, since sending may wait for the start."""
+        before = len(self.busy)
+        while len(self.busy) < self._most:
+            if not (task := self._again.popleft() if self._again else next(self._fresh, None)):
+                break
+            self.busy.append(_Attempt(task, acquire(self._job.environment)))
+        for attempt in self.busy[before:]:
+            attempt.worker.send(self._job, attempt.task.argument)
+
+    def collect(self) -> list[tuple[int, Outcome]]:
+        """Waits a moment, and returns what has come of any tasks."""
+        wait([attempt.worker.pipe for attempt in self.busy], LOOK_EVERY)
+        outcomes = ((attempt.task.number, self._outcome(attempt)) for attempt in list(self.busy))
+        return [(number, outcome) for number, outcome in outcomes if outcome]
+
+    def stop(self) -> None:
+        deadline = time.monotonic() + _FINISHING_SECONDS
+        while self.busy:
+            worker = self.busy.pop().worker
+            usable = False
+            try:
+                answered = wait([worker.pipe], max(deadline - time.monotonic(), 0))
+                usable = bool(answered and worker.receive())
+            finally:
+                _put_away(worker, usable)
+
+    def _outcome(self, attempt: _Attempt) -> Outcome | None:
+        worker, task = attempt.worker, attempt.task
+        if worker.has_news():
+            self.busy.remove(attempt)
+            outcome = None
+            try:
+                outcome = worker.receive()
+            finally:
+                _put_away(worker, usable=outcome is not None)
+            if outcome:
+                return outcome
+            if failure := task.deaths.add(worker.status, worker.end(), attempt.growth):
+                return Outcome(error=failure, crashed=True)
+            self._again.append(task)
+        elif (activity := worker.status.activity) and attempt.has_hung():
+            self.busy.remove(attempt)
+            worker.end()
+            return Outcome(error=crashes.hung(activity), crashed=True)
+        return None
 
 
-@contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Processes started here inherit a blocked SIGINT, and print no traceback as they start up."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    from multiprocessing import resource_tracker
-
-    from joblib.externals.loky.backend import resource_tracker as loky_tracker
-
-    for tracker in (resource_tracker, loky_tracker):  # starting these unblocks the signal
-        tracker.ensure_running()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _put_away(worker: WorkerProcess, usable: bool) -> None:
+    if usable and not worker.status.spoilt:
+        worker.release()
+    else:
+        worker.end()
 
 
-def _settle_in(parent: int) -> None:
-    """Leaves Ctrl-C to the parent, and ends this worker when the parent ends, however it does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    crashes.worker.parent = parent
-    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
-
-
-def _follow(parent: int) -> None:
-    import psutil
-
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(_PARENT_POLL_SECONDS)
-    crashes.remove_note()
-    os._exit(1)
+def _job_for(function: Callable[[Any], Any], jobs: int) -> Job:
+    """Numerical libraries take a thread for each core, unless they are told to share."""
+    threads = max(joblib.cpu_count() // jobs, 1)
+    environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | dict(os.environ)
+    chosen = not os.environ.keys().isdisjoint(_THREAD_COUNTS)
+    return Job(
+        cloudpickle.dumps(function),
+        os.getcwd(),  # noqa: PTH109
+        list(sys.path),
+        environment,
+        None if chosen else threads,
+    )

@@ -1,5 +1,6 @@
 """The entries of `players` and `entrants`."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,11 +10,10 @@ from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
-from uno_sim.loading.find import find
+from uno_sim.loading.find import find, find_in_time
 from uno_sim.loading.references import named, params_of
-from uno_sim.loading.source import Source
+from uno_sim.loading.source import Source, printable
 from uno_sim.loading.submissions import expand
-from uno_sim.loading.timeout import load_timeout
 from uno_sim.rules import TRAITS, find_option
 from uno_sim.strategy_api.parameters import FILE, Parameter
 
@@ -37,7 +37,10 @@ class PlayerEntry:
     def parameter_named(self, typed: str) -> str | None:
         if typed in self.parameters:
             return typed
-        return {parse.word(name): name for name in self.parameters}.get(parse.word(typed))
+        for spelling in (parse.word, parse.key):
+            if name := {spelling(each): each for each in self.parameters}.get(spelling(typed)):
+                return name
+        return None
 
 
 LineUp = tuple[PlayerEntry, ...]
@@ -53,13 +56,15 @@ class LineUps:
         *,
         tournament: bool,
         forgiving: bool,
+        in_process: bool,
         time_limit: float,
     ) -> None:
         self.base, self.errors, self.time_limit = base, errors, time_limit
         self.tournament, self.forgiving = tournament, forgiving
+        self._isolated = forgiving or (tournament and not in_process)
         self.by_name: dict[str, list[PlayerEntry]] = {}
         self._read: dict[Node, LineUp] = {}
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, Source | InputError] = {}
 
     @property
     def key(self) -> str:
@@ -103,7 +108,8 @@ class LineUps:
 
     def _named(self, found: list[tuple[PlayerEntry, Path | None]]) -> LineUp:
         files = [file and self.base / file for _, file in found]
-        names = naming.numbered(naming.told_apart([entry.name for entry, _ in found], files))
+        told_apart = naming.told_apart([entry.name for entry, _ in found], files)
+        names = naming.numbered(list(map(printable, told_apart)))
         return tuple(replace(e, name=name) for (e, _), name in zip(found, names, strict=True))
 
     def _keys(self, item: Node) -> dict[str, Node]:
@@ -142,21 +148,25 @@ class LineUps:
     def _loaded(self, strategy: Any, node: Node) -> PlayerEntry:
         try:
             source = self._find(strategy)
-            parameters, params = source.load().parameters(), params_of(source, self._find)
+            parameters, params = source.summary.parameters, params_of(source, self._find)
         except InputError as error:
             if not self.forgiving:
                 self.errors.add(node, f"{error}{parse.list_hint(strategy)}")
-            return self._unloaded(strategy, node, str(error))
+            return self._unloaded(strategy, node, printable(str(error)))
         source = source.without_params()
         return PlayerEntry(source.name, source.reference, node, source, "", parameters, params)
 
     def _find(self, strategy: Any) -> Source:
-        if not isinstance(strategy, str):
+        if not isinstance(strategy, str | os.PathLike):
             return find(strategy, self.base)
-        if strategy not in self._sources:
-            with load_timeout(self.time_limit):
-                self._sources[strategy] = find(strategy, self.base)
-        return self._sources[strategy]
+        if (text := os.fspath(strategy)) not in self._sources:
+            try:
+                self._sources[text] = find_in_time(text, self.base, self.time_limit, self._isolated)
+            except InputError as error:  # kept, since a file that hangs is slow to fail
+                self._sources[text] = error
+        if isinstance(found := self._sources[text], InputError):
+            raise found
+        return found
 
     def _unloaded(self, strategy: Any, node: Node, failure: str) -> PlayerEntry:
         if file := file_of(strategy):
@@ -186,7 +196,10 @@ def read_param(parameter: Any, value: Any) -> Any:
 def _as_strategy(value: Any) -> Any:
     if isinstance(value, list | dict | int | float | None):
         raise InputError(f"a strategy is a name or a file, not {parse.shown(value)}.")
-    return parse.text(value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    parse.text(printable(value))  # a file's name need not be UTF-8
+    return value.strip()
 
 
 def _entry_key(typed: str) -> str:

@@ -32,13 +32,17 @@ def read_experiment(
     *,
     tournament: bool | None = False,
     base: Path | None = None,
+    in_process: bool = False,
 ) -> Experiment:
     """The experiment with every variant worked out, or an `InputError` that lists every mistake.
 
     `overrides` are as `--set` gives them. `tournament=None` takes either kind of file. Strategy
     files are found from `base`: by default the file's folder, or for a mapping the current one.
+    A tournament's files are run in a worker process, unless `in_process` and nobody can be
+    disqualified.
     """
-    return read_outline(source, overrides, tournament=tournament, base=base).expand()
+    read = read_outline(source, overrides, tournament=tournament, base=base, in_process=in_process)
+    return read.expand()
 
 
 def read_outline(
@@ -47,6 +51,7 @@ def read_outline(
     *,
     tournament: bool | None = False,
     base: Path | None = None,
+    in_process: bool = False,
 ) -> Outline:
     """The first half of `read_experiment`. Mistakes in keys are collected, and not yet raised."""
     errors, name = ErrorCollector(), None
@@ -62,7 +67,7 @@ def read_outline(
     else:
         raise InputError(f"An experiment is a path or a mapping, not {parse.shown(source)}.")
     reading = _Reading(replace(root, line=0), overrides or {}, errors)
-    return reading.outline(name, Path(base or "").absolute(), tournament)
+    return reading.outline(name, Path(base or "").absolute(), tournament, in_process)
 
 
 class _Reading:
@@ -77,7 +82,9 @@ class _Reading:
         self.warnings = override_factors(self.sections, self.overrides, errors)
         schema.override_run_keys(self.top, self.overrides, errors)
 
-    def outline(self, name: str | None, base: Path, wanted: bool | None) -> Outline:
+    def outline(
+        self, name: str | None, base: Path, wanted: bool | None, in_process: bool
+    ) -> Outline:
         tournament = self._is_tournament(wanted)
         name = name or ("tournament" if tournament else "experiment")
         run = schema.read_run_keys(self.top, name, self.errors)
@@ -87,6 +94,7 @@ class _Reading:
             self.errors,
             tournament=tournament,
             forgiving=forgiving,
+            in_process=in_process,
             time_limit=run["time_limit"],
         )
         given, factors = self._keys(line_ups)
