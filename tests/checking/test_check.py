@@ -140,3 +140,13 @@ def test_each_strategy_of_a_file_is_checked(tmp_path):
     assert not checked
     assert {"Good passes.", "Fine passes."} <= set(checked.findings)
     assert checked.failure.startswith("Bad FAILS.")
+
+
+def test_a_file_that_ends_its_process_is_named_and_the_next_is_checked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    submission(tmp_path / "a", "__import__('os')._exit(0)")
+    submission(tmp_path / "b", 0)
+    ran = CliRunner().invoke(cli, ["check", "--games=24", "a/mine.py", "b/mine.py"])
+    assert ran.exit_code == 1
+    assert ran.stdout.startswith("a/mine.py FAILS.")
+    assert "mine passes." in ran.stdout

@@ -7,6 +7,8 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 from warnings import catch_warnings
 
@@ -16,12 +18,13 @@ from uno_sim.checking.conformance import TIME_LIMIT, CheckFailure, ConformanceTe
 from uno_sim.designing.design import task_of
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.config.read import read_experiment, read_outline
-from uno_sim.experiment.model import specs_of
+from uno_sim.experiment.model import default_of, specs_of
 from uno_sim.loading.classes import SeveralStrategies
-from uno_sim.loading.find import find, is_experiment_file
+from uno_sim.loading.find import find, find_in_time, is_experiment_file
 from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import total_episodes
+from uno_sim.workers.pool import Workers
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,21 +70,36 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
     """
     if is_experiment_file(subject) or (isinstance(subject, Mapping) and "strategy" not in subject):
         return _check_experiment(subject)
+    if not isinstance(subject, str | os.PathLike):
+        return _check_strategy(
+            subject if isinstance(subject, Mapping) else find(subject), games, seed, debug
+        )
+    typed, base = os.fspath(subject), Path.cwd()
     try:
-        entry = subject if isinstance(subject, Mapping) else find(subject)
+        return _check_named(typed, typed, base, games, seed, debug)
     except SeveralStrategies as several:
-        parts = [_check_class(subject, name, games, seed, debug) for name in several.names]
-        return _together(str(subject), parts)
-    return _check_strategy(entry, games, seed, debug)
+        names = several.names
+    parts = []
+    for name in names:
+        try:
+            parts.append(_check_named(name, f"{typed}:{name}", base, games, seed, debug))
+        except InputError as error:  # it must not keep the file's others from being checked
+            parts.append(Checked(name, failure=str(error)))
+    return _together(typed, parts)
 
 
-def _check_class(file: Any, name: str, games: int | None, seed: int, debug: bool) -> Checked:
-    """One that can't be loaded must not keep the file's others from being checked."""
-    try:
-        source = find(f"{os.fspath(file)}:{name}")
-    except InputError as error:
-        return Checked(name, failure=str(error))
-    return _check_strategy(source, games, seed, debug)
+def _check_named(
+    name: str, typed: str, base: Path, games: int | None, seed: int, debug: bool
+) -> Checked:
+    """A user's file is run in a worker, so that one which crashes or blocks is reported."""
+    source = find_in_time(typed, base, default_of("time_limit"), isolated=not debug)
+    with Workers(1, isolated=source.isolated) as workers:
+        (checked,) = workers.map(
+            partial(_check_strategy, games=games, seed=seed, debug=debug),
+            [source],
+            on_crash=lambda _, error: Checked(name, failure=str(error)),
+        )
+    return checked
 
 
 def _together(name: str, parts: list[Checked]) -> Checked:

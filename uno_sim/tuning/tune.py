@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -14,8 +15,8 @@ from uno_sim.api import play_experiment
 from uno_sim.errors import InputError
 from uno_sim.experiment import naming
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.experiment.model import Experiment, PlayerSpec
-from uno_sim.loading.find import find, is_experiment_file
+from uno_sim.experiment.model import Experiment, PlayerSpec, default_of
+from uno_sim.loading.find import find, find_in_time, is_experiment_file
 from uno_sim.report.formatting import percent, plain
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
@@ -87,7 +88,7 @@ def read_task(
     others = [other or "heuristic" for other in others or [None]]
     seated: dict[str, Any] = {"players": [strategy, others[0]]}
     if len(others) > 1:
-        labels = naming.numbered([_name_of(other) for other in others])
+        labels = naming.numbered([parse.argument("against", _name_of, other) for other in others])
         tables = {
             label: {"players": [strategy, other]}
             for label, other in zip(labels, others, strict=True)
@@ -160,6 +161,8 @@ def _described(
 def _name_of(entry: Any) -> str:
     if isinstance(entry, Mapping):
         return str(entry.get("name") or _name_of(entry.get("strategy")))
+    if isinstance(entry, str):
+        return find_in_time(entry, Path(), default_of("time_limit"), isolated=False).name
     return find(entry).name
 
 
