@@ -42,7 +42,7 @@ class BlockTotals:
             "wins", games.episode_winner == np.arange(self._seats)[:, None], of_episodes=True
         )
         self._count_outcome("points", games.points)
-        self._count_seated(EPISODES, np.ones(len(schedule.block), np.int64))
+        self._count_seated(EPISODES, np.broadcast_to(1, len(schedule.block)))
         if experiment.matches:
             self._count_outcome("game_wins", games.winner == np.arange(self._seats)[:, None])
             self._count_seated(GAMES, self.by_episode(self.per_game[GAMES]))
