@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from uno_sim import parse
 from uno_sim.aggregate.contrasts import contrast
 from uno_sim.aggregate.measure import PerRow, measure, rows_by_variant
 from uno_sim.aggregate.tables import Tables
@@ -90,6 +91,7 @@ class Results(Tables):
             return measure(self._outline, self._game_pieces, figure, by)
         return measure(self._outline, rows_by_variant(self._outline, rows), figure, by, "rows")
 
+    @parse.arguments
     def replay(self, game: int | str, *, seat: int | None = None, debug: bool = False) -> "Replay":
         """One game move by move: the one with this number, or the `"longest"`.
 
