@@ -14,7 +14,8 @@ from uno_sim.runner.guard import repeats
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import say
-from uno_sim.runner.run import Run, Until
+from uno_sim.runner.run import Run
+from uno_sim.runner.stopping import Until
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.folder import ResultsFolder, find_folder
 from uno_sim.storage.manifest import is_manifest, new_manifest, read_manifest

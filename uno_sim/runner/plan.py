@@ -1,7 +1,8 @@
 """Cuts an experiment into chunks, whose boundaries depend on neither the workers nor the count.
 
 Chunks start small, so that a short run is shared out too, and grow to a size that bounds both the
-memory of a worker and the number of files.
+memory of a worker and the number of files. With `precision`, a chunk also ends wherever the run
+may stop.
 """
 
 import itertools
@@ -9,6 +10,7 @@ import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from uno_sim.aggregate.precision import looks
 from uno_sim.aggregate.totals import Chunk
 from uno_sim.experiment.model import Experiment, Setting
 from uno_sim.experiment.seating import GAMES_PER_MATCH, block_count, block_size
@@ -52,13 +54,17 @@ def _boundaries(experiment: Experiment, setting: Setting) -> Iterator[range]:
     games_a_block = block_size(experiment, setting) * games_per_episode(experiment, setting)
     first, pace = _QUICK if is_quick(setting) else _SLOW
     most = max(_MOST_GAMES // len(setting.variants), _FEWEST_AT_FULL_SIZE)
-    start, end = 0, block_count(experiment, setting)
-    while start < end:
-        before = start * games_a_block
-        games = min(max(first, min(before, pace * math.isqrt(before))), most)
-        stop = min(start + max(1, games // games_a_block), end)
-        yield range(start, stop)
-        start = stop
+    ends = (
+        looks(experiment, setting) if experiment.precision else [block_count(experiment, setting)]
+    )
+    start = 0
+    for end in ends:
+        while start < end:
+            before = start * games_a_block
+            games = min(max(first, min(before, pace * math.isqrt(before))), most)
+            stop = min(start + max(1, games // games_a_block), end)
+            yield range(start, stop)
+            start = stop
 
 
 def _gaps(

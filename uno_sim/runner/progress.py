@@ -12,6 +12,7 @@ from uno_sim.runner.plan import games_per_episode, whole_settings
 _LONG_RUN = 100_000  # games
 _BYTES_A_GAME, _BYTES_A_SEAT = 4.5, 1.5  # as measured, for the Parquet rows
 _BAR = "{percentage:3.0f}%|{bar}| {n_fmt} of {total_fmt}{unit}, {rate_fmt}, {remaining} left"
+_OPEN_ENDED_BAR = "{n_fmt}{unit} so far, {rate_fmt}; it stops at the precision asked for"
 
 
 def say(message: str) -> None:
@@ -26,10 +27,14 @@ def total_episodes(experiment: Experiment) -> int:
     return sum(episodes_in(experiment, whole) for whole in whole_settings(experiment))
 
 
-def announce(experiment: Experiment, folder: Path, done: int) -> None:
+def announce(experiment: Experiment, folder: Path, done: int, finished: bool) -> None:
     """Says what is left of an old run, and what a long one will take."""
     total, unit = total_episodes(experiment), unit_of(experiment)
-    if done == total:
+    if experiment.precision:  # its count is only the most that it may play
+        if done:
+            say(f"{folder} already holds {'all ' * finished}{done:,} {unit}.")
+        return
+    if finished:
         say(f"{folder} already holds all {total:,} {unit}.")
         return
     if done:
@@ -49,11 +54,11 @@ def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
         from tqdm.auto import tqdm
     total = total_episodes(experiment)
     return tqdm(
-        total=total,
+        total=None if experiment.precision else total,
         initial=done,
         unit=f" {unit_of(experiment)}",
         unit_scale=total >= 1000,  # or 9 of 21 would read "9.00 of 21.0"
-        bar_format=_BAR,
+        bar_format=_OPEN_ENDED_BAR if experiment.precision else _BAR,
         dynamic_ncols=True,
         delay=1,
         smoothing=0.05,

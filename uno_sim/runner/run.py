@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from uno_sim.aggregate.sums import Sums
 from uno_sim.aggregate.tables import Tables
 from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
 from uno_sim.errors import StrategyError
@@ -22,13 +21,12 @@ from uno_sim.runner.plan import missing_chunks
 from uno_sim.runner.players import is_quick
 from uno_sim.runner.preflight import compile_players, preflight
 from uno_sim.runner.progress import announce, progress_bar, say, total_episodes
+from uno_sim.runner.stopping import Stopping, Until
 from uno_sim.storage.chunks import FolderStore, MemoryStore, Store
 from uno_sim.storage.folder import ResultsFolder
-from uno_sim.storage.manifest import Manifest, new_manifest
+from uno_sim.storage.manifest import Manifest, new_manifest, with_figures_of
 from uno_sim.storage.table_files import tables_of
 from uno_sim.workers.pool import Workers
-
-Until = Callable[[Sums], bool]
 
 # Starting workers costs about a second. A run that may be over by then is tried without them.
 _HEAD_START_SECONDS = 1.0
@@ -61,37 +59,40 @@ class Run:
     def _attempt(self, reasons: dict[str, str]) -> tuple[Tables, Store, Experiment]:
         folder = self.folder
         manifest = folder.manifest(reasons) if folder else new_manifest(self.entered, reasons)
-        totals = Totals(disqualify(self.entered, reasons))
-        store = self._reopen(folder, manifest, totals) if folder else MemoryStore(totals.experiment)
-        if not self._is_enough(totals):
+        totals = Totals(with_figures_of(manifest, disqualify(self.entered, reasons)))
+        stopping = Stopping(totals, self.until)
+        store: Store = MemoryStore(totals.experiment)
+        if folder:
+            store = self._reopen(folder, manifest, totals, stopping)
+        if not stopping.is_over:
             if self.entered.on_error == "disqualify":  # any other run has had its preflight
                 preflight(totals.experiment, self.workers.local_jobs)
-            play_missing(totals, store, self.workers, quiet=self.quiet, until=self.until)
+            _play_missing(totals, store, self.workers, stopping, self.quiet)
         tables = tables_of(totals, manifest | {"complete": True})
         if folder:
             folder.finish(tables)
         return tables, store, totals.experiment
 
-    def _reopen(self, folder: ResultsFolder, manifest: Manifest, totals: Totals) -> Store:
+    def _reopen(
+        self, folder: ResultsFolder, manifest: Manifest, totals: Totals, stopping: Stopping
+    ) -> Store:
         """Takes up the sound chunks of an earlier run, and drops all else that it left."""
         store = FolderStore(folder.path, manifest["key"])
         for played in store.sound_chunks(check_rows=True):
-            if self.until and (played.chunk.start != totals.blocks()[0] or self._is_enough(totals)):
+            if self.until and (played.chunk.start != totals.blocks()[0] or stopping.is_over):
                 break
             totals.add(played)
-        adds_games = totals.episodes < total_episodes(totals.experiment)
-        adds_games = adds_games and not self._is_enough(totals)
-        if adds_games and totals.chunks:
+            if self.until:
+                stopping.review(0)
+        stopping.review(*totals.sums)
+        if totals.chunks and not stopping.is_over:
             check_stored_games(totals.experiment, store, totals.chunks, self.workers, folder.path)
-        if adds_games or not folder.is_finished(manifest, totals.blocks()):
+        if not stopping.is_over or not folder.is_finished(manifest, totals.blocks()):
             folder.begin(manifest)
         store.keep_only(totals.chunks)
         if not self.quiet and not self.until:
-            announce(totals.experiment, folder.path, totals.episodes)
+            announce(totals.experiment, folder.path, totals.episodes, stopping.is_over)
         return store
-
-    def _is_enough(self, totals: Totals) -> bool:
-        return bool(self.until and totals.sums and self.until(totals.sums[0]))
 
     def _is_playing(self, error: StrategyError, reasons: dict[str, str]) -> bool:
         variants = (v for setting in self.entered.settings for v in setting.variants)
@@ -112,39 +113,48 @@ def _as_typed(path: Path) -> str:
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
-def play_missing(
-    totals: Totals, store: Store, workers: Workers, *, quiet: bool, until: Until | None = None
+def _play_missing(
+    totals: Totals, store: Store, workers: Workers, stopping: Stopping, quiet: bool
 ) -> None:
     """Of several failures it raises the earliest in the plan, whichever worker was quickest."""
-    experiment = totals.experiment
-    if totals.episodes >= total_episodes(experiment):
-        return
+    experiment, stored = totals.experiment, frozenset(totals.chunks)
+
+    def wanted() -> Iterator[Chunk]:
+        planned = missing_chunks(experiment, stored)
+        return (chunk for chunk in planned if chunk.setting not in stopping.finished)
+
     compile_players(experiment, workers.local_jobs)
-    stored = frozenset(totals.chunks)
     job = partial(play_chunk, experiment, isinstance(store, FolderStore))
-    results = _results(job, totals, workers, ordered=until is not None)
+    results = _results(job, wanted(), workers, _may_be_brief(totals), stopping.may_stop_early)
     failures: dict[Chunk, StrategyError] = {}
     with closing(results), progress_bar(experiment, totals.episodes, quiet) as bar:
         for played in results:
+            if played.chunk.setting in stopping.finished:
+                continue
             if played.failure:
                 failures[played.chunk] = played.failure
             else:
                 store.add(played)
                 totals.add(played)
                 bar.update(totals.episodes - bar.n)
-                if until and until(totals.sums[played.chunk.setting]):
+                stopping.review(played.chunk.setting)
+                if stopping.is_over:
                     return
-            if failures:
-                due = next(c for c in missing_chunks(experiment, stored) if c not in totals.chunks)
-                if due in failures:
-                    raise failures[due]
+            if (
+                failures
+                and (due := next(c for c in wanted() if c not in totals.chunks)) in failures
+            ):
+                raise failures[due]
 
 
 def _results(
-    job: Callable[[Chunk], ChunkResult], totals: Totals, workers: Workers, ordered: bool
+    job: Callable[[Chunk], ChunkResult],
+    chunks: Iterator[Chunk],
+    workers: Workers,
+    brief: bool,
+    ordered: bool,
 ) -> Generator[ChunkResult, None, None]:
-    chunks = missing_chunks(totals.experiment, frozenset(totals.chunks))
-    if workers.optional and _may_be_brief(totals):
+    if workers.optional and brief:
         yield from map(job, _head_start(chunks))
     yield from workers.map(
         job,
@@ -156,6 +166,8 @@ def _results(
 
 def _may_be_brief(totals: Totals) -> bool:
     experiment = totals.experiment
+    if experiment.precision:
+        return True
     few = _FEW_QUICK if all(map(is_quick, experiment.settings)) else _FEW_SLOW
     return total_episodes(experiment) - totals.episodes < (few // 10 if experiment.matches else few)
 

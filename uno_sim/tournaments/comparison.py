@@ -80,6 +80,8 @@ def read_pair(
     count = {} if given.keys() & {"games", "matches"} else {"games": MOST_GAMES}
     read = read_entrants([first, second], {"name": "compare", **count, **given}, overrides)
     variants = [variant for setting in read.settings for variant in setting.variants]
+    if read.precision:
+        raise InputError("compare has no use for `precision`. It stops at its verdict: see margin.")
     if len(variants) > 1:
         raise InputError("compare plays one set of rules at one table. For more, use tournament.")
     if len(variants[0].players) != 2:
