@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# `make PYTHON=python3.12` chooses the interpreter. Otherwise one that is new enough is found.
+export PYTHON
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: run test lint bench findings notebook
@@ -24,9 +25,8 @@ findings: .venv/.has-core
 notebook: .venv/.has-notebook
 	$(BIN)/jupyter lab notebooks
 
-.venv/pyvenv.cfg:
-	$(PYTHON) -m venv .venv
-
-.venv/.has-%: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(if $(filter core,$*),,[$*])"
+# pyarrow is named because pyproject.toml leaves it out for any Python on Windows on ARM.
+.venv/.has-%: pyproject.toml
+	@sh scripts/make-venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check pyarrow --editable ".$(if $(filter core,$*),,[$*])"
 	touch $@
