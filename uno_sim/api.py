@@ -97,18 +97,16 @@ def load(path: PathLike) -> Results:
 
 def play_experiment(
     experiment: Experiment,
-    options: RunOptions | None = None,
+    options: RunOptions,
     *,
     save: bool = True,
     until: Until | None = None,
     within: OutputFolder | None = None,
-    **keywords: Any,
 ) -> Results:
     """What every command that makes tables comes down to. `until` may end the run early.
 
     `within` is a folder that the caller has claimed, for the results to go into.
     """
-    options = options or RunOptions(**keywords)
     for warning in experiment.warnings:
         say(f"Warning: {warning}")
     if experiment.on_error != "disqualify":

@@ -6,6 +6,7 @@ from importlib.resources import files
 import uno_sim
 from uno_sim.api import play_experiment
 from uno_sim.experiment.config.read import read_experiment
+from uno_sim.runner.options import RunOptions
 
 PLAYERS = ["hold_wilds", "random"]
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -67,4 +68,4 @@ def odd(name):
 def shipped(name, games):
     file = files("uno_sim.shipped_experiments") / f"{name}.yaml"
     read = read_experiment(file, {"games": games}, tournament=None)
-    return play_experiment(read, save=False, jobs=1, quiet=True)
+    return play_experiment(read, RunOptions(jobs=1, quiet=True), save=False)

@@ -15,6 +15,7 @@ from uno_sim import engine
 from uno_sim.api import play_experiment
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment.config.read import read_experiment
+from uno_sim.runner.options import RunOptions
 
 distributed = pytest.importorskip("distributed")
 
@@ -117,9 +118,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_tables(cluster, experimen
 def test_a_strategy_that_a_parameter_names_reaches_a_worker(cluster, experiment, tmp_path):
     search = {"strategy": "search", "params": {"policy": experiment["players"][0], "budget": 4}}
     read = read_experiment({"players": [search, "random"], "games": 4})
-    local = play_experiment(read, save=False, jobs=1)
+    local = play_experiment(read, RunOptions(jobs=1), save=False)
     (tmp_path / "code").rename(tmp_path / "gone")
-    assert play_experiment(read, save=False, scheduler=cluster.address).games.equals(local.games)
+    assert play_experiment(read, RunOptions(scheduler=cluster.address), save=False).games.equals(
+        local.games
+    )
 
 
 def test_a_client_is_used_checked_and_left_open(cluster, monkeypatch):

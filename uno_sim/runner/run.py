@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -21,6 +22,7 @@ from uno_sim.runner.plan import missing_chunks
 from uno_sim.runner.players import is_quick
 from uno_sim.runner.preflight import compile_players, preflight
 from uno_sim.runner.progress import announce, progress_bar, say, total_episodes
+from uno_sim.runner.speed_hint import SpeedHint
 from uno_sim.runner.stopping import Stopping, Until
 from uno_sim.storage.chunks import FolderStore, MemoryStore, Store
 from uno_sim.storage.folder import ResultsFolder
@@ -127,6 +129,7 @@ def _play_missing(
     job = partial(play_chunk, experiment, isinstance(store, FolderStore))
     results = _results(job, wanted(), workers, _may_be_brief(totals), stopping.may_stop_early)
     failures: dict[Chunk, StrategyError] = {}
+    hint = None if quiet or stopping.may_stop_early else SpeedHint(totals, workers)
     with closing(results), progress_bar(experiment, totals.episodes, quiet) as bar:
         for played in results:
             if played.chunk.setting in stopping.finished:
@@ -140,6 +143,9 @@ def _play_missing(
                 stopping.review(played.chunk.setting)
                 if stopping.is_over:
                     return
+                if hint and (advice := hint.look()):
+                    bar.write(advice, file=sys.stderr)
+                    bar.unpause()  # or the trial would count in its estimate
             if (
                 failures
                 and (due := next(c for c in wanted() if c not in totals.chunks)) in failures
