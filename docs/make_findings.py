@@ -24,9 +24,10 @@ import uno_sim
 from uno_sim import Results, plots
 from uno_sim.metrics import Seconds, in_group
 from uno_sim.report.charts.canvas import INK
-from uno_sim.report.model import Measure, ReportData, Variant, estimate, grouped
+from uno_sim.report.model import Measure, ReportData, estimate
 from uno_sim.report.tables.layouts import by_measure, by_variant, interval
 from uno_sim.report.tables.table import TextTable
+from uno_sim.report.variants import Variant, grouped
 
 DOCS = Path(__file__).absolute().parent
 PAGE, FIGURES = DOCS / "findings.md", DOCS / "figures"

@@ -20,7 +20,8 @@ from uno_sim.report.charts.head_to_head import head_to_head as _head_to_head
 from uno_sim.report.charts.lengths import lengths as _lengths
 from uno_sim.report.charts.measured import measured
 from uno_sim.report.formatting import listing, plain
-from uno_sim.report.model import Measure, ReportData, Variant
+from uno_sim.report.model import Measure, ReportData
+from uno_sim.report.variants import Variant
 
 __all__ = [
     "effects",

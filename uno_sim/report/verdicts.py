@@ -18,7 +18,8 @@ from statistics import NormalDist, fmean
 from typing import Any
 
 from uno_sim.metrics import NEGLIGIBLE_RATE, NEGLIGIBLE_SHARE
-from uno_sim.report.model import SIGNIFICANCE, Effect, Estimate, Measure, ReportData, Variant
+from uno_sim.report.model import SIGNIFICANCE, Effect, Estimate, Measure, ReportData
+from uno_sim.report.variants import Variant
 from uno_sim.stats.intervals import holm
 from uno_sim.stats.power import games_to_tell
 

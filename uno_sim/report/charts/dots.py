@@ -22,7 +22,8 @@ from uno_sim.report.charts.canvas import (
     looks,
 )
 from uno_sim.report.formatting import plain
-from uno_sim.report.model import Estimate, Variant
+from uno_sim.report.model import Estimate
+from uno_sim.report.variants import Variant
 
 MOST_LARGE_MARKS = 40
 _DOUBTFUL = ("could be chance", {"color": FAINT, "marker": "o", "mfc": "white", "linestyle": ""})

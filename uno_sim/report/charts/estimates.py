@@ -13,11 +13,12 @@ from uno_sim.report.charts.canvas import Chart
 from uno_sim.report.charts.dots import Dot
 from uno_sim.report.charts.forms import MOST_IN_A_ROW, RunDots
 from uno_sim.report.formatting import capitalised, counted, number, rough, rounded_up
-from uno_sim.report.model import Estimate, Measure, ReportData, Variant, estimate
+from uno_sim.report.model import Estimate, Measure, ReportData, estimate
 from uno_sim.report.text import winners
 from uno_sim.report.text.changes import headline, subject
 from uno_sim.report.text.findings import mean_range
 from uno_sim.report.text.winners import best_player, name_of
+from uno_sim.report.variants import Variant
 
 MOST_VARIANTS_IN_ROWS = 24
 MOST_LINES_A_PANEL = 4

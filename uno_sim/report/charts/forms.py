@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from uno_sim.report.charts.canvas import Chart
 from uno_sim.report.charts.dots import Dots, Namer, joined, split
-from uno_sim.report.model import ReportData, spoken
+from uno_sim.report.model import ReportData
+from uno_sim.report.variants import spoken
 
 MOST_COLOURS, MOST_SHADES, MOST_PANELS, MOST_IN_A_ROW = 6, 10, 9, 5
 

@@ -6,8 +6,9 @@ from matplotlib.colors import Normalize
 
 from uno_sim.report.charts.canvas import INK, TEXT_SIZE, Chart, literal
 from uno_sim.report.formatting import counted
-from uno_sim.report.model import SIGNIFICANCE, ReportData, Variant
+from uno_sim.report.model import SIGNIFICANCE, ReportData
 from uno_sim.report.text.winners import name_of
+from uno_sim.report.variants import Variant
 
 MOST_ENTRANTS = 40
 MOST_WITH_NUMBERS = 14

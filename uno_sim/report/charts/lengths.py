@@ -9,7 +9,8 @@ from matplotlib.ticker import NullLocator
 from numpy.typing import NDArray
 
 from uno_sim.report.charts.canvas import WIDTH, Chart, add_legend, label_axes, looks
-from uno_sim.report.model import ReportData, Variant, grouped
+from uno_sim.report.model import ReportData
+from uno_sim.report.variants import Variant, grouped
 
 MOST_CURVES = 6
 USUAL_SEATS = 4

@@ -11,7 +11,8 @@ from uno_sim.report.charts.canvas import Chart
 from uno_sim.report.charts.dots import Dot, Dots, Namer, split
 from uno_sim.report.charts.forms import MOST_COLOURS, MOST_IN_A_ROW, MOST_PANELS
 from uno_sim.report.formatting import decimals_for, listing, number, plain, shorten
-from uno_sim.report.model import LONGEST_NAME, SIGNIFICANCE, Estimate, Variant
+from uno_sim.report.model import SIGNIFICANCE, Estimate
+from uno_sim.report.variants import LONGEST_NAME, Variant
 
 # What can be drawn: its corrected p-value's column, and words for it.
 _COLUMNS = {

@@ -10,16 +10,9 @@ from uno_sim.report.formatting import (
     plus_minus,
     shorten,
 )
-from uno_sim.report.model import (
-    LONGEST_NAME,
-    Estimate,
-    Measure,
-    ReportData,
-    Variant,
-    estimate,
-    grouped,
-)
+from uno_sim.report.model import Estimate, Measure, ReportData, estimate
 from uno_sim.report.tables.table import TextTable
+from uno_sim.report.variants import LONGEST_NAME, Variant, grouped
 
 WIDTH = 100
 MOST_FACTOR_COLUMNS = 3

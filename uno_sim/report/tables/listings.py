@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from uno_sim.report.formatting import NO_VALUE, decimals_for, number, shorten
-from uno_sim.report.model import ReportData, Variant, estimate
+from uno_sim.report.model import ReportData, estimate
 from uno_sim.report.tables.layouts import INTERVALS, interval
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.text.winners import best_player
+from uno_sim.report.variants import Variant
 
 
 def length_spread(data: ReportData) -> TextTable:

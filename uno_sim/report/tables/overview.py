@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from uno_sim.report.formatting import shorten
-from uno_sim.report.model import Measure, ReportData, Variant, grouped
+from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.tables.layouts import (
     WIDTH,
     by_change,
@@ -17,6 +17,7 @@ from uno_sim.report.tables.layouts import (
     differing,
 )
 from uno_sim.report.tables.table import TextTable
+from uno_sim.report.variants import Variant, grouped
 
 LEAST_LINES = 20  # a table may take these, however much else there is to say
 _MOST_VARIANTS = 200  # no layout fits more on a screen

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from uno_sim.report.formatting import NO_VALUE, number, rough, shorten
-from uno_sim.report.model import ReportData, Row, Variant, estimate
+from uno_sim.report.model import ReportData, estimate
 from uno_sim.report.tables.layouts import INTERVALS, WIDTH, interval
 from uno_sim.report.tables.table import TextTable
+from uno_sim.report.variants import Row, Variant
 
 _SCALE = f"Elo scale, averaging 0. {INTERVALS}"
 _TIES = "; = is too close to the next to call"

@@ -8,7 +8,8 @@ from typing import Any
 from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.metrics import Seconds
 from uno_sim.report.formatting import counted, listing, shorten
-from uno_sim.report.model import ReportData, Row
+from uno_sim.report.model import ReportData
+from uno_sim.report.variants import Row
 from uno_sim.rules import PRESETS, Traits
 from uno_sim.strategy_api.parameters import FILE
 

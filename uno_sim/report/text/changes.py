@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from uno_sim.report.formatting import capitalised, listing
-from uno_sim.report.model import FEW_CHANGES, Measure, ReportData, Variant, spoken
+from uno_sim.report.model import FEW_CHANGES, Measure, ReportData
 from uno_sim.report.text.sizes import (
     ON_AVERAGE,
     before_and_after,
@@ -19,6 +19,7 @@ from uno_sim.report.text.sizes import (
     peak,
     trend,
 )
+from uno_sim.report.variants import Variant, spoken
 from uno_sim.report.verdicts import Verdict, judge, on_changes
 
 MOST_NAMED = 3

@@ -17,7 +17,7 @@ from uno_sim.report.formatting import (
     plain,
     shorten,
 )
-from uno_sim.report.model import Measure, ReportData, Variant, estimate
+from uno_sim.report.model import Measure, ReportData, estimate
 from uno_sim.report.text.changes import has_few_changes, joined, subject, table_changes
 from uno_sim.report.text.sizes import figure
 from uno_sim.report.text.standings import games_to_separate, tournament_findings
@@ -32,6 +32,7 @@ from uno_sim.report.text.winners import (
     seat_finding,
     who_wins,
 )
+from uno_sim.report.variants import Variant
 from uno_sim.report.verdicts import Verdict, enough_games, on_changes
 
 FEW_GAMES = 1000

@@ -3,7 +3,8 @@
 import math
 
 from uno_sim.report.formatting import number, percent, rough, rounded_up
-from uno_sim.report.model import Estimate, spoken
+from uno_sim.report.model import Estimate
+from uno_sim.report.variants import spoken
 from uno_sim.report.verdicts import Dependence, Verdict
 
 # Margins as shares of a size. Over the first it is "about" so much; over the second, it gets a ±.

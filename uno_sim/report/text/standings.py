@@ -4,7 +4,8 @@ import math
 from itertools import groupby, pairwise, permutations
 
 from uno_sim.report.formatting import counted, listing, number, percent, plus_minus, shorten
-from uno_sim.report.model import Estimate, ReportData, Row, Variant, estimate
+from uno_sim.report.model import Estimate, ReportData, estimate
+from uno_sim.report.variants import Row, Variant
 from uno_sim.report.verdicts import enough_games
 
 MOST_SENTENCES = 4

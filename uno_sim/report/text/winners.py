@@ -3,19 +3,10 @@
 from collections.abc import Sequence
 
 from uno_sim.report.formatting import capitalised, listing, number, percent, plus_minus, shorten
-from uno_sim.report.model import (
-    FEW_CHANGES,
-    LONGEST_NAME,
-    Effect,
-    Estimate,
-    Measure,
-    ReportData,
-    Row,
-    Variant,
-    estimate,
-)
+from uno_sim.report.model import FEW_CHANGES, Effect, Estimate, Measure, ReportData, estimate
 from uno_sim.report.text.changes import bounded, has_few_changes, nothing_found, ranking
 from uno_sim.report.text.sizes import amount, extent, limit, peak
+from uno_sim.report.variants import LONGEST_NAME, Row, Variant
 from uno_sim.report.verdicts import Verdict, average, judge
 
 SMALL_POINTS = 2  # changes that all stay within this many percentage points are told as a bound
