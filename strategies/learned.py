@@ -1,6 +1,7 @@
 from uno_sim import CHALLENGE, COLOURS, DRAW, WILDS, Card, Cards, Strategy, View
 from uno_sim.jit.intrinsics import select
 from uno_sim.jit.vectors import LOWEST, blank, layer
+from uno_sim.rules import Rules
 from uno_sim.strategies._policy import situation_v1 as asked
 from uno_sim.strategies._policy.moves_v1 import Move, describe_move
 from uno_sim.strategies._policy.network import (
@@ -11,7 +12,12 @@ from uno_sim.strategies._policy.network import (
     for_playing,
     read_weights,
 )
-from uno_sim.strategies._policy.situation_v1 import Notes, Situation, describe_situation
+from uno_sim.strategies._policy.situation_v1 import (
+    Notes,
+    Situation,
+    beyond_features,
+    describe_situation,
+)
 
 VERSION = 1
 
@@ -33,6 +39,9 @@ class Learned(Strategy):
     def weights(cls) -> Weights:
         path = cls.data_path("learned.npz")
         return read_weights(path.read_bytes(), str(path))
+
+    def cannot_play(self, rules: Rules) -> str | None:
+        return beyond_features(rules)
 
     def prepare(self) -> None:
         paired = for_playing(self.weights()).values()

@@ -1,159 +1,542 @@
-"""Cards and sets of cards, as strategies use them."""
+"""Cards and sets of cards, as strategies use them.
 
-import re
+What a card is worth and what `WILDS` holds depend on the table's deck. A set that a view gives
+belongs to that deck. One that is made outside play, as a constant is, belongs to none: it keeps its
+slots (see `deck`), and follows whichever deck it is used with. Compiled code has only sets of the
+deck in play, and works each constant out when it needs it.
+"""
+
+import operator
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 
+from uno_sim import card_names, parse
+from uno_sim.deck import (
+    CATALOGUE,
+    CHALLENGE_CODE,
+    DECLINE_CODE,
+    FACTS,
+    FIRST_EXTRA,
+    NAMED_SETS,
+    NON_CARDS,
+    SLOTS,
+    Deck,
+    Kind,
+    playing,
+    tables_in_play,
+)
+from uno_sim.editions import NO_COLOUR, NO_RANK, SKIP, Attribute, CardType, Colour, Rank
 from uno_sim.errors import InputError
-from uno_sim.jit.intrinsics import count_bits, lowest_bit, select
-from uno_sim.jit.structs import Code, ConstTable, Handle
+from uno_sim.jit.intrinsics import (
+    bit,
+    count_bits,
+    low_word,
+    lowest_bit,
+    select,
+    without_lowest,
+)
+from uno_sim.jit.structs import Code, Handle, bitset, compiles_as
 
-RED, YELLOW, GREEN, BLUE, NO_COLOUR = range(5)
-SKIP, REVERSE, DRAW_TWO, WILD, DRAW_FOUR, NO_RANK = range(10, 16)
-COLOURS = (RED, YELLOW, GREEN, BLUE)
-COLOUR_NAMES = ("red", "yellow", "green", "blue", "no colour")
-RANK_NAMES = (*"0123456789", "skip", "reverse", "draw two", "wild", "wild draw four")
-
-# A card is a number below KINDS: 13 ranks in each colour, then the two wilds. The two choices that
-# are no card come next, so that any set of choices is the bits of one word.
-KINDS = 54
-CODES = 64
-WILD_CARD, DRAW_FOUR_CARD, DECLINE_CODE, CHALLENGE_CODE = range(52, 56)
-CARD_BITS = (1 << KINDS) - 1
-
-COLOUR_OF = ConstTable(min(code // 13, NO_COLOUR) for code in range(CODES))
-RANK_OF = ConstTable([*range(13)] * 4 + [WILD, DRAW_FOUR] + [NO_RANK] * (CODES - KINDS))
-POINTS_OF = ConstTable((*range(10), 20, 20, 20, 50, 50, 0)[rank] for rank in RANK_OF)
-COPIES_OF = ConstTable((1, *[2] * 12, 4, 4, 0)[rank] for rank in RANK_OF)
-DECK_SIZE = sum(COPIES_OF)
+_python_only = compiles_as(None)
+_NO_KIND = Kind(CardType("", points=0), NO_COLOUR, NO_RANK)
 
 
-def _bits_by(attribute: ConstTable) -> ConstTable:
-    values = range(max(attribute) + 1)
-    return ConstTable(
-        sum(1 << c for c in range(KINDS) if attribute[c] == value) for value in values
-    )
+def _fact(read: Callable[[Any], Any], doc: str) -> Any:
+    """A property from the deck in play, or outside play from the card's own."""
+    (name,) = FACTS.keys() & set(read.__code__.co_names)
+    field = FACTS[name]
+
+    @compiles_as(read)
+    def fact(card: "Card") -> Any:
+        deck = playing.deck
+        code = deck.code_by_name.get(card._name) if deck else None
+        return getattr(
+            (card._kind if deck is None or code is None else deck.kinds[code]).type, field
+        )
+
+    return property(fact, doc=doc)
 
 
-COLOUR_BITS = _bits_by(COLOUR_OF)
-RANK_BITS = _bits_by(RANK_OF)
+def _colour_in_play(card: int) -> int:
+    return tables_in_play().colour[card]
+
+
+def _as_word(cards: Any) -> int:
+    word = low_word(cards._bits)
+    if cards._bits != word:
+        raise OverflowError("`bits` is one word in compiled code, and this deck's sets take two")
+    return word
+
+
+def _ordering(compare: Callable[[int, Any], Any]) -> Any:
+    @_python_only
+    def checked(card: "Card", other: Any) -> Any:
+        if isinstance(other, Attribute):
+            other.refuse_card(card)
+        return compare(card, other)
+
+    return checked
 
 
 class Card(Code):
-    """A kind of card: `Card("red 5")`, `Card("B+2")`. It is also a number from 0 to 53."""
+    """A kind of card: `Card("red 5")`, `Card("B+2")`.
+
+    It is also a number: from 0 to 53 for the classic cards, and from 56 for a deck's others.
+
+    Raises:
+        InputError: if the text or the number is no card.
+    """
+
+    _kind: Kind
+    _name: str
+    _deck: Deck | None  # None if every deck that has this number means this card by it
 
     def __new__(cls, card: int | str) -> "Card":
-        code = _read_card(card) if isinstance(card, str) else card
-        if not 0 <= code < len(EVERY_CHOICE):
-            raise InputError(f"{card} is not a card: they are numbered from 0 to {KINDS - 1}")
-        return EVERY_CHOICE[code]
+        if isinstance(card, Card):
+            return card
+        if isinstance(card, str):
+            return read_cards(card, one=True)[0]
+        if isinstance(card, Rank) and card >= SKIP:
+            raise InputError("a rank is no card. Name one, as in Card('wild') or Card('red skip').")
+        choices = choices_of(playing.deck) if playing.deck else _CLASSIC_CHOICES
+        if (found := choices.get(operator.index(card))) is None:
+            last = max(choices.keys() - {DECLINE_CODE, CHALLENGE_CODE})
+            raise InputError(f"{card} is not a card: they are numbered from 0 to {last}")
+        return found
 
     @cached_property
+    @compiles_as(_colour_in_play)
     def colour(self) -> int:
         """RED, YELLOW, GREEN or BLUE; NO_COLOUR for a wild."""
-        return COLOUR_OF[self]
+        return self._kind.colour
 
     @cached_property
+    def color(self) -> int:
+        return self.colour
+
+    @cached_property
+    @compiles_as(lambda card: tables_in_play().rank[card])
     def rank(self) -> int:
-        """0 to 9, SKIP, REVERSE, DRAW_TWO, WILD or DRAW_FOUR."""
-        return RANK_OF[self]
+        """0 to 9, SKIP, REVERSE, DRAW_TWO, WILD or DRAW_FOUR; from 16 for a deck's other ranks."""
+        return self._kind.rank
 
-    @cached_property
-    def points(self) -> int:
-        return POINTS_OF[self]
+    points: int = _fact(lambda card: tables_in_play().points[card], "What it scores.")
+    copies: int = _fact(lambda card: tables_in_play().copies[card], "How many the deck has.")
+    draws: int = _fact(lambda card: tables_in_play().draws[card], "The cards it makes one draw.")
+    skips: int = _fact(lambda card: tables_in_play().skips[card], "The seats that it passes over.")
+    again: bool = _fact(lambda card: tables_in_play().again[card], "It gives another turn.")
+    roulette: bool = _fact(lambda card: tables_in_play().roulette[card], "It starts a roulette.")
+    reverses: bool = _fact(lambda card: tables_in_play().reverses[card], "It turns play round.")
+    swaps: bool = _fact(lambda card: tables_in_play().swaps[card], "It swaps two hands.")
+    passes: bool = _fact(lambda card: tables_in_play().passes[card], "It passes all hands on.")
+    shuffles: bool = _fact(lambda card: tables_in_play().shuffles[card], "It deals hands anew.")
+    sheds: bool = _fact(lambda card: tables_in_play().sheds[card], "It sheds its colour.")
 
-    @cached_property
+    @property
+    @compiles_as(_as_word)
     def bits(self) -> int:
-        return 1 << self
+        return self._bits_in(playing.deck) if playing.deck else self._bits
+
+    @cached_property
+    def _bits(self) -> int:
+        return bit(self)
+
+    @cached_property
+    def _slots(self) -> int:
+        return bit(self)
+
+    @_python_only
+    def _bits_in(self, deck: Deck) -> int:
+        code = deck.code_by_name.get(self._name)
+        return self._bits & NON_CARDS if code is None else 1 << code
+
+    def _checked(self) -> None:
+        is_classic = 0 <= self < FIRST_EXTRA
+        tables = tables_in_play()
+        if not is_classic and not (0 <= self < tables.codes and tables.copies[self]):
+            raise ValueError("that number is not a card")
+
+    @_python_only
+    def _as_constant(self) -> tuple[int, str]:
+        if self._deck:
+            return Card._as_constant(_in_catalogue(self))
+        return int(self), "" if self._bits & NON_CARDS else "_in_play"
+
+    def _in_play(self) -> int:
+        return tables_in_play().code_in_slot[self]
 
     def __bool__(self) -> bool:
         return True  # the red 0 too, though its number is 0
 
+    @_python_only
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Card):
+            return self._name == other._name
+        if isinstance(other, Attribute):
+            other.refuse_card(self)
+        if isinstance(other, str):
+            return self._is_called(other)
+        return int.__eq__(self, other)
+
+    @_python_only
+    def __ne__(self, other: object) -> bool:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else not equal
+
+    __lt__, __le__, __gt__, __ge__ = map(
+        _ordering, (int.__lt__, int.__le__, int.__gt__, int.__ge__)
+    )
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """The same card has other numbers in other decks, unless it is classic."""
+        is_classic = self._deck is None and int(self) < FIRST_EXTRA
+        return int(self) if is_classic else zlib.crc32(self._name.encode())
+
+    @_python_only
+    def _is_called(self, text: str) -> bool:
+        try:
+            return text == self._name or self == Card(text)
+        except InputError:
+            return False
+
     def __repr__(self) -> str:
-        if self >= KINDS:
-            return "DRAW" if self == DECLINE_CODE else "CHALLENGE"
-        rank = RANK_NAMES[self.rank]
-        return rank if self.colour == NO_COLOUR else f"{COLOUR_NAMES[self.colour]} {rank}"
+        return self._name
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Card, (int(self),)
+        if self._deck is None and int(self) < FIRST_EXTRA:
+            return _classic_card, (int(self),)
+        return _card_called, (self._name, self._deck)
 
 
-EVERY_CHOICE = tuple(int.__new__(Card, code) for code in range(CHALLENGE_CODE + 1))
+def _new_card(code: int, kind: Kind, name: str, deck: Deck | None = None) -> Card:
+    card = int.__new__(Card, code)
+    card._kind, card._name, card._deck = kind, name, deck
+    return card
+
+
+DRAW = _new_card(DECLINE_CODE, _NO_KIND, "DRAW")
+CHALLENGE = _new_card(CHALLENGE_CODE, _NO_KIND, "CHALLENGE")
+_KNOWN_CHOICES = {code: _new_card(code, kind, kind.name) for code, kind in CATALOGUE.kinds.items()}
+_KNOWN_CHOICES |= {DECLINE_CODE: DRAW, CHALLENGE_CODE: CHALLENGE}
+_CLASSIC_CHOICES = {code: _KNOWN_CHOICES[code] for code in range(FIRST_EXTRA)}
+
+
+@lru_cache(maxsize=1024)
+def choices_of(deck: Deck) -> dict[int, Card]:
+    """A deck's cards by their codes, with DRAW and CHALLENGE."""
+    if deck is CATALOGUE:
+        return _KNOWN_CHOICES
+    return _CLASSIC_CHOICES | {
+        code: _new_card(code, kind, kind.name, deck)
+        for code, kind in deck.kinds.items()
+        if code >= FIRST_EXTRA or kind.name != _CLASSIC_CHOICES[code]._name
+    }
+
+
+def _classic_card(code: int) -> Card:
+    return _CLASSIC_CHOICES[code]
+
+
+def _card_called(name: str, deck: Deck | None) -> Card:
+    deck = deck or CATALOGUE
+    return choices_of(deck)[deck.code_by_name[name]]
+
+
+def _in_catalogue(card: Card) -> Card:
+    if card._name not in CATALOGUE.code_by_name:
+        raise InputError(f"Compiled code knows the {card} by its effects, and not as a constant.")
+    return _card_called(card._name, None)
+
+
+def read_cards(cards: str | Iterable[Card | str], *, one: bool = False) -> list[Card]:
+    """Cards with their repeats, from a list or from text: those of the deck in play, or any known.
+
+    With `one`, the text is a single name.
+    """
+    if not isinstance(cards, str):
+        return [Card(card) for card in cards]
+
+    def read(deck: Deck) -> list[Card]:
+        found = [card_names.read_card(cards, deck)] if one else card_names.read_hand(cards, deck)
+        return [choices_of(deck)[each.code] for each in found]
+
+    try:
+        return read(playing.deck or CATALOGUE)
+    except InputError:
+        if playing.deck is None:
+            raise
+    return read(CATALOGUE)
+
+
+def _compiled_of_colour(cards: Any, colour: int) -> "Cards":
+    return Cards(cards._bits & tables_in_play().by_colour[checked_colour(colour)].bits)
+
+
+def _compiled_of_rank(cards: Any, rank: int) -> "Cards":
+    tables = tables_in_play()
+    if not 0 <= rank < tables.ranks:
+        raise IndexError("there is no such rank")
+    return Cards(cards._bits & tables.by_rank[rank].bits)
+
+
+def _compiled_best(cards: Any, key: Callable[[Card], float]) -> "Cards":
+    highest, chosen = -float("inf"), 0
+    for card in cards:
+        highest, chosen = keep_best(highest, chosen, key(card), card._bits)
+    return Cards(chosen)
 
 
 class Cards(Handle):
-    """A set of kinds of card, in which two red 5s count once: `Cards("red 5, wild")`."""
+    """A set of kinds of card, in which two red 5s count once: `Cards("red 5, wild")`.
 
-    __slots__ = ("bits",)
-    parts: ClassVar = {"bits": int}
-    bits: int
+    It has `&`, `|`, `-`, `in`, `len` and loops, and is false when it is empty.
+    """
+
+    __slots__ = ("_bits", "_deck", "_slots")
+    parts: ClassVar = {"_bits": bitset}
+    needs: ClassVar = (Card,)
+    _bits: int  # by the codes of its deck; with no deck, what it holds outside play
+    _deck: Deck | None
+    _slots: int  # only with no deck
 
     def __init__(self, cards: int | str | Iterable[Card | str] = 0) -> None:
-        self.bits = cards if type(cards) is int else _bits_of(cards)
+        if isinstance(cards, Attribute):
+            _refuse(cards)
+        if isinstance(cards, Card | Cards):
+            made = _NONE | cards
+        elif hasattr(cards, "__index__") and not hasattr(cards, "__iter__"):
+            made = _set_of(playing.deck, int(cards), int(cards))
+        else:
+            made = _set_of(playing.deck, 0)
+            for card in read_cards(cards):
+                made |= card
+        self._deck, self._bits, self._slots = made._deck, made._bits, made._slots
 
+    @property
+    @compiles_as(_as_word)
+    def bits(self) -> int:
+        """A bit for each card, by its number."""
+        return self._bits if self._deck or not playing.deck else self._bits_in(playing.deck)
+
+    @compiles_as(_compiled_best)
     def best(self, key: Callable[[Card], float]) -> "Cards":
         """Those with the highest key."""
-        highest, chosen = -float("inf"), 0
-        for card in self:
-            highest, chosen = keep_best(highest, chosen, key(card), card.bits)
-        return Cards(chosen)
+        keys = {card: key(card) for card in self}
+        if not all(isinstance(each, tuple) for each in keys.values()):
+            keys = {card: as_score(each) for card, each in keys.items()}
+        highest = max(keys.values(), default=0)
+        bits = sum(card._bits for card, each in keys.items() if each == highest)
+        return _set_of(self._deck or playing.deck, bits, bits)
 
-    def of_colour(self, colour: int) -> "Cards":
-        if not 0 <= colour <= NO_COLOUR:
-            raise IndexError("there is no such colour")
-        return Cards(self.bits & COLOUR_BITS[colour])
+    @compiles_as(_compiled_of_colour)
+    def of_colour(self, colour: int | str) -> "Cards":
+        """Those of this colour; the wilds for NO_COLOUR."""
+        return self & _OF_COLOUR[as_colour(colour)]
 
-    def of_rank(self, rank: int) -> "Cards":
-        if not 0 <= rank < NO_RANK:
+    def of_color(self, color: int) -> "Cards":
+        return self.of_colour(color)
+
+    @compiles_as(_compiled_of_rank)
+    def of_rank(self, rank: int | str) -> "Cards":
+        """Those of this rank."""
+        deck = self._deck or playing.deck
+        tables, kinds = (deck or CATALOGUE).tables, (deck or CATALOGUE).kinds
+        if isinstance(rank, Card):
+            raise TypeError("of_rank takes a rank, such as `card.rank`, and not a card.")
+        if isinstance(rank, str):
+            ranks = (kind.rank for kind in (*kinds.values(), *CATALOGUE.kinds.values()))
+            rank = next((each for each in ranks if each == rank), -1)
+        if not 0 <= rank < tables.ranks:
             raise IndexError("there is no such rank")
-        return Cards(self.bits & RANK_BITS[rank])
+        if deck:
+            return _set_of(deck, self._bits_in(deck) & tables.by_rank[rank].bits)
+        bits = sum(1 << code for code, kind in kinds.items() if kind.rank == rank)
+        return self & _set_of(None, bits, bits)
 
+    @compiles_as(lambda self, other: Cards(self._bits & other._bits))
     def __and__(self, other: "Cards | Card") -> "Cards":
-        return Cards(self.bits & other.bits)
+        return _combined(operator.and_, self, other)
 
+    @compiles_as(lambda self, other: Cards(self._bits | other._bits))
     def __or__(self, other: "Cards | Card") -> "Cards":
-        return Cards(self.bits | other.bits)
+        return _combined(operator.or_, self, other)
 
+    @compiles_as(lambda self, other: Cards(self._bits & ~other._bits))
     def __sub__(self, other: "Cards | Card") -> "Cards":
-        return Cards(self.bits & ~other.bits)
+        return _combined(_less, self, other)
 
-    def __contains__(self, card: Card) -> bool:
-        return self.bits & card.bits != 0
+    @compiles_as(lambda self, other: self._bits & other._bits != 0)
+    def __contains__(self, other: Card) -> bool:
+        other = other if type(other) is Card else as_cards(other)  # type: ignore[assignment]
+        if deck := self._deck or other._deck or playing.deck:
+            return self._bits_in(deck) & other._bits_in(deck) != 0
+        return self._bits & other._bits != 0
 
+    @compiles_as(lambda self: count_bits(self._bits))
     def __len__(self) -> int:
-        return count_bits(self.bits)
+        return self.bits.bit_count()
 
+    @compiles_as(lambda self: self._bits != 0)
     def __bool__(self) -> bool:
         return self.bits != 0
 
+    @compiles_as(lambda self, other: self._bits == other._bits)
     def __eq__(self, other: Any) -> bool:
-        try:
-            return self.bits == other.bits
-        except Exception:  # the only class that compiled code can name here
-            return False
+        if isinstance(other, Card) and self._deck is None and _is_broad(self):
+            raise TypeError("a card was compared with a set. Ask `card in WILDS`, not `==`.")
+        return isinstance(other, Card | Cards) and not _combined(operator.xor, self, other)
 
     def __ne__(self, other: Any) -> bool:
         return not self == other
 
     def __hash__(self) -> int:
-        return hash(self.bits)
+        return hash(self._bits)
 
     def __iter__(self) -> Iterator[Card]:
-        return iter(_listed(self.bits))
+        return iter(_listed(self._deck or playing.deck or CATALOGUE, self.bits))
 
     def _first(self) -> Card:
-        return Card(lowest_bit(self.bits))
+        return lowest_bit(self._bits)  # type: ignore[return-value]  # a loop goes by the annotation
 
     def _rest(self) -> "Cards":
-        return Cards(self.bits & (self.bits - 1))
+        return Cards(without_lowest(self._bits))
+
+    @_python_only
+    def _bits_in(self, deck: Deck) -> int:
+        if self._deck is deck:
+            return self._bits
+        if self._deck is None:
+            return deck.bits_in_slots(self._slots)
+        return sum(card._bits_in(deck) for card in self)
+
+    @_python_only
+    def _as_constant(self) -> tuple[Any, ...]:
+        slots = sum(_in_catalogue(card)._bits for card in self) if self._deck else self._slots
+        if slots in _NAMED_SLOTS:
+            return 0, "_named_in_play", _NAMED_SLOTS.index(slots)
+        return (0, "_in_play", slots % 2**64, slots >> 64) if slots & ~NON_CARDS else (slots, "")
+
+    def _named_in_play(self, index: int) -> "Cards":
+        return Cards(tables_in_play().named[index].bits)
+
+    def _in_play(self, low: int, high: int) -> "Cards":
+        """The slots come as plain words, as they need both even where the deck's sets need one."""
+        tables = tables_in_play()
+        bits, others = low & tables.own_slot, tables.other_slot
+        while others:
+            card, others = lowest_bit(others), without_lowest(others)
+            slot = tables.slot[card]
+            bits |= select(select(slot < 64, low, high) >> (slot & 63) & 1, bit(card), 0)
+        return Cards(bits)
 
     def __repr__(self) -> str:
         return f"{{{', '.join(map(repr, self))}}}"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _set_of, (self._deck, self._bits, self._slots)
+
+    def __setstate__(self, state: tuple[None, dict[str, int]]) -> None:
+        """For pickles of the first release."""
+        self._deck, self._bits, self._slots = None, state[1]["bits"], state[1]["bits"]
+
+    def __deepcopy__(self, _: Any) -> "Cards":
+        return self
+
 
 Card.widens_to = Cards
+
+
+def _set_of(deck: Deck | None, bits: int, slots: int = 0) -> Cards:
+    cards = object.__new__(Cards)
+    cards._deck, cards._bits, cards._slots = deck, bits, slots
+    return cards
+
+
+def cards_of(deck: Deck, bits: int) -> Cards:
+    """The set of these codes in that deck."""
+    return _set_of(deck, bits)
+
+
+def _less(left: int, right: int) -> int:
+    return left & ~right
+
+
+def _combined(operation: Callable[[int, int], int], left: Cards, given: Any) -> Cards:
+    right = given if type(given) is Cards else as_cards(given)
+    if deck := left._deck or right._deck or playing.deck:
+        return _set_of(deck, operation(left._bits_in(deck), right._bits_in(deck)))
+    return _set_of(None, operation(left._bits, right._bits), operation(left._slots, right._slots))
+
+
+def _is_broad(cards: Cards) -> bool:
+    """Whether it is a named set that no single card could equal."""
+    return cards._slots in _NAMED_SLOTS and cards._bits.bit_count() > 1
+
+
+@lru_cache(maxsize=1 << 16)
+def _listed(deck: Deck, bits: int) -> tuple[Card, ...]:
+    return (choices_of(deck)[lowest_bit(bits)], *_listed(deck, bits & bits - 1)) if bits else ()
+
+
+def as_cards(given: Any) -> Card | Cards:
+    """What a strategy means by a card, a set, a name, or a list of cards or names."""
+    if isinstance(given, Card | Cards):
+        return given
+    if isinstance(given, str):
+        return Cards(given)
+    if not isinstance(given, Iterable):
+        _refuse(given)
+    cards = list(given)
+    for each in cards:
+        if not isinstance(each, Card | str):
+            _refuse(each)
+    return Cards(cards)
+
+
+def _refuse(given: Any) -> NoReturn:
+    if isinstance(given, Rank):
+        fix = "Write `cards.of_rank(SKIP)`, or use a set, as in `view.hand & SKIPS`."
+        raise TypeError(f"a rank was used as a card. {fix}")
+    if isinstance(given, Colour):
+        raise TypeError("a colour was used as a card. Write `cards.of_colour(RED)`.")
+    if given is None:
+        raise TypeError("None is not a Card or Cards. Is a `return` missing?")
+    raise TypeError(f"{parse.shown(given)} is not a Card or Cards, nor a list of cards.")
+
+
+def as_colour(colour: Any) -> int:
+    """What a strategy means by a colour or its name, NO_COLOUR included."""
+    if isinstance(colour, str):
+        return NO_COLOUR if colour == NO_COLOUR else card_names.read_colour(colour)
+    if isinstance(colour, Card | Rank) or not hasattr(colour, "__index__"):
+        raise TypeError(
+            f"{colour!r} is not a colour. Use RED, YELLOW, GREEN, BLUE or `card.colour`."
+        )
+    return checked_colour(colour)
+
+
+def checked_colour(colour: int) -> int:
+    if not 0 <= colour <= NO_COLOUR:
+        raise IndexError("there is no such colour")
+    return colour
+
+
+def as_score(score: Any) -> float:
+    if score is None:
+        raise TypeError("a score is None, and not a number. Is a `return` missing?")
+    if not hasattr(score, "__float__"):
+        fix = " To rank by one thing and then another, weigh them: `100 * first + second`."
+        kind = type(score).__name__
+        raise TypeError(f"a score is one number, not a {kind}.{fix * (kind in ('tuple', 'list'))}")
+    if score != score:
+        raise ValueError("a score is not a number (NaN)")
+    return float(score)
 
 
 def keep_best(highest: float, chosen: int, score: float, bits: int) -> tuple[float, int]:
@@ -165,76 +548,30 @@ def keep_best(highest: float, chosen: int, score: float, bits: int) -> tuple[flo
     return select(score > highest, score, highest), kept
 
 
-@lru_cache(maxsize=1 << 16)
-def _listed(bits: int) -> tuple[Card, ...]:
-    return (EVERY_CHOICE[lowest_bit(bits)], *_listed(bits & bits - 1)) if bits else ()
+def _set_where(belongs: Callable[[Kind], Any]) -> Cards:
+    slots = sum(1 << slot for slot, kind in SLOTS.items() if belongs(kind))
+    return _set_of(None, CATALOGUE.bits_in_slots(slots), slots)
 
 
-def _bits_of(cards: Any) -> int:
-    if isinstance(cards, Card):
-        return cards.bits
-    if hasattr(cards, "__index__"):
-        return int(cards)
-    return sum({card.bits for card in read_cards(cards)})
+def _named(name: str) -> Cards:
+    return _set_where(lambda kind: NAMED_SETS[name](kind.type))
 
 
-_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_SPELLINGS = {
-    SKIP: "s skip stop block",
-    REVERSE: "r rev reverse",
-    DRAW_TWO: "+2 d2 dt draw2 drawtwo plus2 plustwo",
-    WILD: "w wild",
-    DRAW_FOUR: "+4 d4 w4 w+4 wd4 wild4 wild+4 draw4 drawfour plus4 wilddraw4 wilddrawfour",
-} | {rank: f"{rank} {word}" for rank, word in enumerate(_NUMBER_WORDS)}
-_CODE_OF = {
-    colour + rank: code
-    for code in range(KINDS)
-    for rank in _SPELLINGS[RANK_OF[code]].split()
-    for name in [COLOUR_NAMES[COLOUR_OF[code]]]
-    for colour in ((name, name[0]) if code < WILD_CARD else ("",))
-} | {"draw": DECLINE_CODE, "challenge": CHALLENGE_CODE}
+def _of_colour(colour: int) -> Cards:
+    slots = _set_where(lambda kind: kind.colour == colour)._slots
+    return _set_of(None, slots, slots)  # it is only ever a mask, so it may hold every known card
 
 
-def _squeezed(text: str) -> str:
-    return re.sub(r"[\s_-]", "", text.casefold())
+_NONE = _set_of(None, 0)
+_OF_COLOUR = [_of_colour(colour) for colour in range(NO_COLOUR + 1)]
+_NAMED_SLOTS = [_named(name)._slots for name in NAMED_SETS]
 
-
-def _read_card(text: str) -> int:
-    if _squeezed(text) not in _CODE_OF:
-        raise InputError(
-            f"{text!r} is not a card. Write one like 'red 5', 'blue skip', 'green reverse', "
-            "'yellow +2', 'wild' or 'wild +4'; or R5, BS, GR, Y+2, W, W+4."
-        )
-    return _CODE_OF[_squeezed(text)]
-
-
-def read_cards(cards: str | Iterable[Card | str]) -> list[Card]:
-    """Cards with their repeats, from a list or from text: "red 5, red 5, wild" or "R5 R5 W"."""
-    if not isinstance(cards, str):
-        return [Card(card) for card in cards]
-    found = []
-    for part in re.split(r"[,;]", cards.strip("{}[] ")):
-        words = part.split()
-        while words:
-            spans = range(len(words), 0, -1)
-            span = next((n for n in spans if _squeezed("".join(words[:n])) in _CODE_OF), len(words))
-            found.append(Card(" ".join(words[:span])))
-            del words[:span]
-    return found
-
-
-def read_colour(colour: int | str) -> int:
-    for code, name in zip(COLOURS, COLOUR_NAMES, strict=False):
-        if str(colour).strip().casefold() in (str(code), name, name[0]):
-            return code
-    raise InputError(f"{colour!r} is not a colour: choose red, yellow, green or blue.")
-
-
-DRAW, CHALLENGE = Card(DECLINE_CODE), Card(CHALLENGE_CODE)
-ALL_CARDS = Cards(CARD_BITS)
-NUMBERS = Cards(sum(RANK_BITS[:SKIP]))
-SKIPS, REVERSES, DRAW_TWOS = (Cards(RANK_BITS[rank]) for rank in (SKIP, REVERSE, DRAW_TWO))
-DRAW_FOURS = Cards(RANK_BITS[DRAW_FOUR])
-WILDS = Cards(COLOUR_BITS[NO_COLOUR])
-ACTIONS = SKIPS | REVERSES | DRAW_TWOS
-ATTACKS = SKIPS | DRAW_TWOS | DRAW_FOURS
+ALL_CARDS = _named("ALL_CARDS")
+NUMBERS = _named("NUMBERS")
+WILDS = _named("WILDS")
+ACTIONS = _named("ACTIONS")
+ATTACKS = _named("ATTACKS")
+SKIPS = _named("SKIPS")
+REVERSES = _named("REVERSES")
+DRAW_TWOS = _named("DRAW_TWOS")
+DRAW_FOURS = _named("DRAW_FOURS")

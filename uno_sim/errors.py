@@ -9,6 +9,14 @@ class InputError(UnoSimError, ValueError):
     """A file, flag or argument is wrong. Nothing has been played."""
 
 
+class RulesError(InputError):
+    """Rules that cannot be played. `keys` are the keys at fault, the likeliest first."""
+
+    def __init__(self, message: str, *keys: str) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
 class RunError(UnoSimError):
     """A run that had started could not go on."""
 
@@ -36,3 +44,11 @@ class StrategyError(RunError):
     ) -> None:
         super().__init__(message)
         self.player, self.block, self.rotation, self.number = player, block, rotation, number
+
+
+class HouseRuleError(StrategyError):
+    """The same for a house rule, which `player` then names. No player is to blame."""
+
+
+class UnsupportedRules(StrategyError, InputError):
+    """A strategy cannot play this deck or these rules, though it may be sound under others."""

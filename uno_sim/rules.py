@@ -1,251 +1,340 @@
-"""The rule options, their presets, and the traits that model a person."""
+"""The rule options, their presets, and the traits that model a person.
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from enum import IntEnum
-from functools import partial
-from typing import Any, NamedTuple, TypeVar
+Each is declared once, here. Its parsing, its help, its field in the engine and in `view.rules`, and
+the values that `check` and the reference test try all follow from that.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from uno_sim import parse
-from uno_sim.errors import InputError
+from uno_sim.card_names import check_names
+from uno_sim.deck import Deck, deck_of
+from uno_sim.editions import CARD_FIELDS, EDITIONS, MAX_CARDS, MAX_POINTS, read_rank_name
+from uno_sim.errors import InputError, RulesError
+from uno_sim.options import (
+    Option,
+    OptionValue,
+    Reader,
+    by_name,
+    chance,
+    choice,
+    declare,
+    fill,
+    flag,
+    mapping_of,
+    options_of,
+    read_keys,
+    whole,
+)
 
 MIN_SEATS, MAX_SEATS = 2, 10
+MIN_HAND, MAX_HAND = 2, 30
 MAX_DECKS = 8
 MAX_PENALTIES = 16
+MAX_HOUSE_RULES = 16
 MAX_TURNS = 1_000_000
 MAX_TARGET = 1_000_000
 MIN_CARDS_AFTER_DEAL = 10
-DECK_SIZE = 108
-MAX_PENALTY_CARDS = MAX_DECKS * DECK_SIZE
 
-# `Rules` holds each of these as its member's name in lower case; the engine holds its number.
-Opening = IntEnum("Opening", "DEALER_PLAYS OFFICIAL NUMBER", start=0)
-Stacking = IntEnum("Stacking", "NONE DRAW_TWO SAME UP ANY", start=0)
-JumpIn = IntEnum("JumpIn", "NONE NUMBERS ALL", start=0)
-Draw = IntEnum("Draw", "ONE UNTIL_PLAYABLE", start=0)
-PlayDrawn = IntEnum("PlayDrawn", "MAY MUST NEVER", start=0)
-DrawFour = IntEnum("DrawFour", "FREE RESTRICTED CHALLENGE", start=0)
-TwoPlayerReverse = IntEnum("TwoPlayerReverse", "PLAIN SKIP", start=0)
-Scoring = IntEnum("Scoring", "OWN_HAND WINNER_TAKES", start=0)
 
-CHOICES: dict[str, type[IntEnum]] = {
-    "opening": Opening,
-    "stacking": Stacking,
-    "jump_in": JumpIn,
-    "draw": Draw,
-    "play_drawn": PlayDrawn,
-    "draw_four": DrawFour,
-    "two_player_reverse": TwoPlayerReverse,
-    "scoring": Scoring,
+def _values(name: str, words: str) -> Any:
+    """`Rules` holds each as its name in lower case, and the engine its number: add at the end."""
+    return OptionValue(name, words.upper(), start=0, module=__name__)  # type: ignore[call-arg,arg-type]
+
+
+Opening = _values("Opening", "dealer_plays official number first_number")
+Stacking = _values("Stacking", "none draw_two same up any")
+JumpIn = _values("JumpIn", "none numbers all")
+Draw = _values("Draw", "one until_playable")
+PlayDrawn = _values("PlayDrawn", "may must never")
+DrawFour = _values("DrawFour", "free restricted challenge")
+TwoPlayerReverse = _values("TwoPlayerReverse", "plain skip")
+Scoring = _values("Scoring", "own_hand winner_takes")
+Edition = _values("Edition", " ".join(EDITIONS))
+Deflect = _values("Deflect", "none matching any")
+DeflectWith = _values("DeflectWith", "both skip reverse")
+JumpInStack = _values("JumpInStack", "replace add clear")
+FinishOn = _values("FinishOn", "any coloured number")
+OpenHands = _values("OpenHands", "none partner all")
+
+
+def _by_penalty(part: Option, samples: list[dict[str, Any]]) -> Option:
+    def find_penalty(typed: object) -> tuple[str, Reader]:
+        return parse.word(parse.name(typed)), part.read
+
+    return by_name(find_penalty, f"{{NAME: {part.values}}}", part.help, samples)
+
+
+def _find_card_field(typed: object) -> tuple[str, Reader]:
+    if (key := parse.key(typed)) not in CARD_FIELDS:
+        fix = parse.suggestion(typed, CARD_FIELDS)
+        raise InputError(f"a card has no field {parse.shown(typed)}. {fix}")
+    return key, CARD_FIELDS[key]
+
+
+_read_rank = mapping_of(_find_card_field, "{FIELD: VALUE}, such as {copies: 2}")
+
+
+def _find_rank(typed: object) -> tuple[str, Reader]:
+    return read_rank_name(typed), _read_rank
+
+
+def _find_rank_or_field(typed: str) -> tuple[str, Reader]:
+    rank, dot, field = typed.partition(".")
+    field, read = _find_card_field(field) if dot else ("", _read_rank)
+    return read_rank_name(rank) + dot + field, read
+
+
+def _read_house_rules(given: Any) -> tuple[Any, ...]:
+    """As they were given. `loading` finds them."""
+    listed = tuple(given) if isinstance(given, list | tuple) else () if given is None else (given,)
+    if len(listed) > MAX_HOUSE_RULES:
+        raise InputError(f"there can be {MAX_HOUSE_RULES} house rules, not {len(listed)}.")
+    return listed
+
+
+_OWN_CARDS = {
+    "draw_three": {"copies": 1, "draw": 3},
+    "leapfrog": {"copies": 2, "skip": 2, "wild": True},
 }
+_CARDS = by_name(
+    _find_rank,
+    "{RANK: {FIELD: VALUE}}",
+    "Changes to the edition's ranks, and ranks of one's own.",
+    [{}, {}, {}, _OWN_CARDS, {"discard_all": {"copies": 1}, "draw_two": {"points": 35}}],
+)
+
+
+class _Declared:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from an earlier release lacks the later fields."""
+        vars(self).update(vars(type(self)()) | state)
 
 
 @dataclass(frozen=True)
-class Rules:
+class Rules(_Declared):
     """Every option, filled in. The defaults are Baratov's."""
 
-    decks: int = 1
-    hand_size: int = 7
-    opening: str = "dealer_plays"
-    stacking: str = "same"
-    jump_in: str = "numbers"
-    doubles: bool = True
-    draw: str = "one"
-    play_drawn: str = "may"
-    voluntary_draw: bool = False
-    draw_four: str = "free"
-    two_player_reverse: str = "plain"
-    seven_zero: bool = False
-    last_card_effect: bool = False
-    uno_penalty: int = 2
-    penalties: Mapping[str, int] = field(default_factory=lambda: {"hidden_hand": 4})
-    scoring: str = "own_hand"
-    target: int = 300
-    max_turns: int = 10_000
+    decks: int = declare(1, whole(1, MAX_DECKS, "Decks shuffled together.", [1, 1, 1, 2, 4, 8]))
+    hand_size: int = declare(
+        7, whole(MIN_HAND, MAX_HAND, "Cards dealt to each seat.", [2, 3, 5, 7, 7, 15])
+    )
+    opening: str = declare(
+        "dealer_plays", choice(Opening, "What the card turned up at the start does.")
+    )
+    stacking: str = declare("same", choice(Stacking, "Which draw cards pass a draw on.", on="same"))
+    jump_in: str = declare(
+        "numbers", choice(JumpIn, "Which twins may be laid out of turn.", on="numbers")
+    )
+    doubles: bool = declare(True, flag("Two identical number cards may be laid at once."))
+    draw: str = declare("one", choice(Draw, "How many cards a seat draws in place of laying."))
+    play_drawn: str = declare(
+        "may", choice(PlayDrawn, "Whether a playable card just drawn is laid.")
+    )
+    voluntary_draw: bool = declare(False, flag("A seat that could lay a card may draw instead."))
+    draw_four: str = declare("free", choice(DrawFour, "When a Wild Draw Four may be laid."))
+    two_player_reverse: str = declare("plain", choice(TwoPlayerReverse, "A Reverse at two seats."))
+    seven_zero: bool = declare(False, flag("A 7 swaps two hands, and a 0 passes every hand on."))
+    last_card_effect: bool = declare(
+        False, flag("Going out on a draw card still makes the next seat draw.")
+    )
+    uno_penalty: int = declare(
+        2, whole(0, MAX_CARDS, "Cards drawn when caught not calling UNO.", [2, 2, 0, 7])
+    )
+    penalties: Mapping[str, int] = declare(
+        {"hidden_hand": 4},
+        _by_penalty(
+            whole(0, MAX_CARDS, "Cards drawn for each kind of slip."),
+            [{"hidden_hand": 4}, {"hidden_hand": 0, "talking": 3}],
+        ),
+    )
+    scoring: str = declare(
+        "own_hand", choice(Scoring, "Who adds the points left in the hands of a match.")
+    )
+    target: int = declare(300, whole(1, MAX_TARGET, "The total that ends a match.", [40, 1, 120]))
+    max_turns: int = declare(
+        10_000,
+        whole(1, MAX_TURNS, "Turns after which a game stops, unfinished.", [150, 150, 20, 3]),
+    )
+    edition: str = declare("classic", choice(Edition, "Which box the cards come from."))
+    cards: Mapping[str, Mapping[str, Any]] = declare(
+        {}, _CARDS._replace(find_part=_find_rank_or_field)
+    )
+    deflect: str = declare(
+        "none", choice(Deflect, "When a Skip or a Reverse passes a draw on.", on="matching")
+    )
+    deflect_with: str = declare("both", choice(DeflectWith, "Which of those two may deflect."))
+    stack_must_match: bool = declare(
+        False, flag("A stacked card must be wild, or match the colour or the symbol.")
+    )
+    jump_in_stack: str = declare(
+        "replace", choice(JumpInStack, "What a jump-in does to the cards that are owed.")
+    )
+    draw_skips: bool = declare(True, flag("A seat that takes a draw also loses its turn."))
+    sets: bool = declare(False, flag("Any number of cards of one number may be laid at once."))
+    finish_on: str = declare("any", choice(FinishOn, "Which cards a seat may go out on."))
+    mercy: int = declare(
+        0, whole(0, MAX_CARDS, "A hand this large is knocked out; 0 for no limit.", [0, 0, 10, 25])
+    )
+    knock_out_points: int = declare(
+        250, whole(0, MAX_POINTS, "The points that a knocked-out seat counts as.", [250, 30])
+    )
+    play_on: bool = declare(False, flag("A seat that goes out leaves, and the rest play on."))
+    partners: bool = declare(False, flag("Seats that sit opposite win and score as a pair."))
+    open_hands: str = declare("none", choice(OpenHands, "Whose hands a seat can see.", on="all"))
+    house_rules: Sequence[Any] = declare(
+        (), Option(_read_house_rules, "[FILE, …]", "Rules of your own, written in Python.")
+    )
 
+    @property
+    def deck(self) -> Deck:
+        return deck_of(self.edition, self.cards, self.decks, self.seven_zero)
 
-PRESETS = {
-    "baratov": Rules(),
-    "official": Rules(
-        opening="official",
-        stacking="none",
-        jump_in="none",
-        doubles=False,
-        voluntary_draw=True,
-        draw_four="challenge",
-        two_player_reverse="skip",
-        last_card_effect=True,
-        penalties={},
-        scoring="winner_takes",
-        target=500,
-    ),
-}
+    def sides(self, seats: int) -> tuple[int, ...]:
+        """Each seat's side, numbered from 0. Partners sit opposite."""
+        return tuple(seat % (seats // 2 if self.partners else seats) for seat in range(seats))
 
 
 @dataclass(frozen=True)
-class Traits:
-    """How a person falls short of a perfect player. Each value is a chance."""
+class Traits(_Declared):
+    """How a person differs from a perfect player."""
 
-    reflex: float = 1.0
-    forget_uno: float = 0.0
-    vigilance: float = 1.0
-    slips: Mapping[str, float] = field(default_factory=dict)
-
-
-class Option(NamedTuple):
-    """How to read and describe a rule key or a trait."""
-
-    read: Callable[[Any], Any]
-    values: str
-    help: str
-    read_part: Callable[[Any], Any] | None = None  # reads `KEY.NAME`, where there is one
-
-
-def _whole(low: int, high: int, help: str) -> Option:
-    return Option(partial(parse.whole, low=low, high=high), f"{low:,} to {high:,}", help)
-
-
-def _choice(choices: Iterable[str], help: str, on: str | None = None) -> Option:
-    words = [each.lower() for each in choices]
-    return Option(partial(parse.choice, choices=words, on=on), ", ".join(words), help)
-
-
-def _flag(help: str) -> Option:
-    return Option(parse.flag, "true, false", help)
+    reflex: float = declare(
+        1.0, chance("Chance that a jump-in beats the next seat's move.", [1.0, 0.5, 0.0])
+    )
+    forget_uno: float = declare(0.0, chance("Chance of not calling UNO in time.", [0.0, 1.0, 0.3]))
+    vigilance: float = declare(
+        1.0, chance("Chance of catching another seat's missed call.", [1.0, 0.0, 0.3])
+    )
+    slips: Mapping[str, float] = declare(
+        {},
+        _by_penalty(
+            chance("Chance of earning each penalty on one turn."),
+            [{}, {"hidden_hand": 0.02}, {"hidden_hand": 0.1}, {"hidden_hand": 1.0}],
+        ),
+    )
+    extra_cards: int = declare(
+        0,
+        whole(
+            MIN_HAND - MAX_HAND,
+            MAX_CARDS,
+            "A handicap: cards dealt on top of hand_size, or fewer if negative.",
+            [0, 0, 2, -1],
+        ),
+    )
 
 
-def _chance(help: str) -> Option:
-    return Option(parse.chance, "0 to 1", help)
-
-
-def _by_penalty(part: Option) -> Option:
-    def read(given: object) -> dict[str, Any]:
-        if not isinstance(given, Mapping):
-            raise InputError(
-                f"this takes {{NAME: {part.values}}}, or {{}} for none, not {parse.shown(given)}."
-            )
-        parts = {_penalty_name(name): part.read(value) for name, value in given.items()}
-        if len(parts) < len(given):
-            raise InputError("two of its names are spellings of one. Keep one of them.")
-        return parts
-
-    return Option(read, f"{{NAME: {part.values}}}", part.help, part.read)
-
-
-def _penalty_name(typed: object) -> str:
-    return parse.word(parse.name(typed))
-
+_OFFICIAL = Rules(
+    opening="official",
+    stacking="none",
+    jump_in="none",
+    doubles=False,
+    voluntary_draw=True,
+    draw_four="challenge",
+    two_player_reverse="skip",
+    last_card_effect=True,
+    penalties={},
+    scoring="winner_takes",
+    target=500,
+)
+_NO_MERCY = replace(
+    _OFFICIAL,
+    edition="no_mercy",
+    opening="first_number",
+    mercy=25,
+    stacking="up",
+    draw="until_playable",
+    play_drawn="must",
+    voluntary_draw=False,
+    draw_four="free",
+    seven_zero=True,
+    last_card_effect=False,
+    target=1000,
+)
+PRESETS = {"baratov": Rules(), "official": _OFFICIAL, "no_mercy": _NO_MERCY}
 
 OPTIONS = {
-    "preset": _choice(PRESETS, "Supplies the rule keys that are given nowhere."),
-    "decks": _whole(1, MAX_DECKS, "Decks shuffled together."),
-    "hand_size": _whole(2, 30, "Cards dealt to each seat."),
-    "opening": _choice(Opening.__members__, "What the card turned up at the start does."),
-    "stacking": _choice(Stacking.__members__, "Which draw cards pass a draw on.", on="same"),
-    "jump_in": _choice(JumpIn.__members__, "Which twins may be laid out of turn.", on="numbers"),
-    "doubles": _flag("Two identical number cards may be laid at once."),
-    "draw": _choice(Draw.__members__, "How many cards a seat draws in place of laying."),
-    "play_drawn": _choice(PlayDrawn.__members__, "Whether a playable card just drawn is laid."),
-    "voluntary_draw": _flag("A seat that could lay a card may draw instead."),
-    "draw_four": _choice(DrawFour.__members__, "When a Wild Draw Four may be laid."),
-    "two_player_reverse": _choice(TwoPlayerReverse.__members__, "A Reverse at two seats."),
-    "seven_zero": _flag("A 7 swaps two hands, and a 0 passes every hand on."),
-    "last_card_effect": _flag("Going out on a draw card still makes the next seat draw."),
-    "uno_penalty": _whole(0, MAX_PENALTY_CARDS, "Cards drawn when caught not calling UNO."),
-    "penalties": _by_penalty(_whole(0, MAX_PENALTY_CARDS, "Cards drawn for each kind of slip.")),
-    "scoring": _choice(Scoring.__members__, "Who adds the points left in the hands of a match."),
-    "target": _whole(1, MAX_TARGET, "The total that ends a match."),
-    "max_turns": _whole(1, MAX_TURNS, "Turns after which a game stops, unfinished."),
+    "preset": choice(PRESETS, "Supplies the rule keys that are given nowhere."),
+    **options_of(Rules),
 }
-
-TRAITS = {
-    "reflex": _chance("Chance that a jump-in beats the next seat's move."),
-    "forget_uno": _chance("Chance of not calling UNO in time."),
-    "vigilance": _chance("Chance of catching another seat's missed call."),
-    "slips": _by_penalty(_chance("Chance of earning each penalty on one turn.")),
-}
+TRAITS = options_of(Traits)
 
 
 def read_rules(given: Rules | Mapping[str, Any] | str | None = None) -> Rules:
     """The rules that a user means by a preset's name, or by rule keys with an optional `preset`."""
     if isinstance(given, str):
         given = {"preset": given}
-    return build_rules(_read_keys(vars(given) if isinstance(given, Rules) else given, OPTIONS))
+    return build_rules(read_keys(vars(given) if isinstance(given, Rules) else given, OPTIONS))
 
 
 def read_traits(given: Traits | Mapping[str, Any] | None = None) -> Traits:
     """The traits that a user means by some of their keys."""
-    return fill(Traits(), _read_keys(vars(given) if isinstance(given, Traits) else given, TRAITS))
+    return fill(Traits(), read_keys(vars(given) if isinstance(given, Traits) else given, TRAITS))
 
 
 def read_seats(given: object) -> int:
     return parse.whole(given, MIN_SEATS, MAX_SEATS)
 
 
-def check_table(rules: Rules, seats: int) -> None:
-    """Refuses a table that can't be dealt."""
-    if not MIN_SEATS <= seats <= MAX_SEATS:
-        raise InputError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}.")
-    needed, cards = seats * rules.hand_size + MIN_CARDS_AFTER_DEAL, rules.decks * DECK_SIZE
-    if needed > cards:
-        raise InputError(
-            f"{seats} seats with a hand_size of {rules.hand_size} can't be dealt from {cards} "
-            f"cards, as {MIN_CARDS_AFTER_DEAL} must be left. Set decks to "
-            f"{-(-needed // DECK_SIZE)}, or hand_size to {(cards - MIN_CARDS_AFTER_DEAL) // seats}."
-        )
-
-
-def find_option(
-    typed: str, options: Mapping[str, Option]
-) -> tuple[str, Callable[[Any], Any]] | None:
-    """The clean spelling of `KEY` or `KEY.NAME` and the reader of its value, if it is an option."""
-    head, dot, part = typed.partition(".")
-    option = options.get(key := parse.word(head))
-    if option and not dot:
-        return key, option.read
-    if option and option.read_part:
-        return f"{key}.{_penalty_name(part)}", option.read_part
-    return None
-
-
 def build_rules(keys: Mapping[str, Any]) -> Rules:
-    """The rules from keys that have been read."""
+    """The rules from keys that have been read.
+
+    Raises:
+        RulesError: if no table could play them.
+    """
     own = dict(keys)
     rules = fill(PRESETS[own.pop("preset", "baratov")], own)
-    if len(rules.penalties) > MAX_PENALTIES:
-        raise InputError(f"there can be {MAX_PENALTIES} penalties, not {len(rules.penalties)}.")
+    if (penalties := len(rules.penalties)) > MAX_PENALTIES:
+        raise RulesError(f"there can be {MAX_PENALTIES} penalties, not {penalties}.", "penalties")
+    if rules.partners and rules.play_on:
+        reason = "partners cannot go with play_on: a pair wins as soon as one of them goes out."
+        raise RulesError(reason, "partners", "play_on")
+    deck = rules.deck  # refuses one that cannot be played
+    if rules.cards:
+        check_names(deck)
     return rules
 
 
-_Filled = TypeVar("_Filled", Rules, Traits)
+def check_table(rules: Rules, seats: int, extra_cards: Sequence[int] = ()) -> None:
+    """Refuses rules that these seats cannot play. `extra_cards` are those of each seat."""
+    if not MIN_SEATS <= seats <= MAX_SEATS:
+        raise RulesError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}.", "seats")
+    if rules.partners and (seats < 4 or seats % 2):
+        reason = f"partners sit opposite, so they need 4, 6, 8 or 10 seats, not {seats}."
+        raise RulesError(reason, "partners", "seats")
+    hands = [rules.hand_size + extra for extra in extra_cards or [0] * seats]
+    dealt_by = ("extra_cards", "hand_size") if any(extra_cards) else ("hand_size",)
+    if min(hands) < MIN_HAND:
+        raise RulesError(
+            f"a hand_size of {rules.hand_size} with extra_cards of {min(extra_cards)} makes a hand"
+            f" of {min(hands)}. It must be at least {MIN_HAND}.",
+            *dealt_by,
+        )
+    if 0 < rules.mercy <= max(hands):
+        raise RulesError(
+            f"a mercy of {rules.mercy} would knock out a hand of {max(hands)} as it is dealt. Set"
+            f" it above {max(hands)}, or to 0 for no limit.",
+            "mercy",
+            *dealt_by,
+        )
+    if (needed := sum(hands) + MIN_CARDS_AFTER_DEAL) > (cards := rules.deck.size):
+        extra = sum(extra_cards)
+        raise RulesError(
+            f"{seats} seats with a hand_size of {rules.hand_size}"
+            f"{f' and {extra} extra_cards' * bool(extra)} can't be dealt from {cards} cards, as"
+            f" {MIN_CARDS_AFTER_DEAL} must be left. {_ways_to_deal(rules, seats, needed)}",
+            *dealt_by,
+            "seats",
+            "decks",
+            "cards",
+        )
 
 
-def fill(defaults: _Filled, keys: Mapping[str, Any]) -> _Filled:
-    """Puts keys that have been read over defaults. `KEY.NAME` changes one name in a mapping."""
-    fields = vars(defaults) | {key: value for key, value in keys.items() if "." not in key}
-    for key, value in keys.items():
-        head, dot, part = key.partition(".")
-        if dot:
-            fields[head] = {**fields[head], part: value}
-    for key in fields.keys() & {"penalties", "slips"}:
-        fields[key] = dict(sorted(fields[key].items()))  # their order must not change a game
-    return replace(defaults, **fields)
-
-
-def _read_keys(given: object, options: Mapping[str, Option]) -> dict[str, Any]:
-    if not isinstance(given, Mapping | None):
-        raise InputError(f"Expected keys such as {next(iter(options))}, not {parse.shown(given)}.")
-    keys, mistakes = {}, []
-    for typed, value in (given or {}).items():
-        try:
-            if not (found := find_option(str(typed), options)):
-                raise InputError(f"unknown key. {parse.suggestion(typed, options)}")
-            key, read = found
-            if key in keys:
-                raise InputError(f"{key} is given twice. Keep one.")
-            keys[key] = read(value)
-        except InputError as error:
-            mistakes.append(f"{typed}: {error}")
-    if mistakes:
-        raise InputError("\n".join(mistakes))
-    return keys
+def _ways_to_deal(rules: Rules, seats: int, needed: int) -> str:
+    decks = -(-needed * rules.decks // rules.deck.size)
+    hand_size = rules.hand_size + (rules.deck.size - needed) // seats
+    ways = [f"decks to {decks}"] * (decks <= MAX_DECKS)
+    ways += [f"hand_size to {hand_size}"] * (hand_size >= MIN_HAND)
+    return f"Set {', or '.join(ways)}." if ways else "Add cards, or seat fewer players."

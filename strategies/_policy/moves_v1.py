@@ -24,7 +24,6 @@ from uno_sim import (
     JumpIn,
     View,
 )
-from uno_sim.cards import COPIES_OF
 from uno_sim.jit.intrinsics import count_bits, select
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, i16, inline
 from uno_sim.strategies._policy.situation_v1 import (
@@ -174,7 +173,7 @@ def _describe_follower(
     move.follower_shown = amount(view.shown(seat, ALL_CARDS.of_colour(colour) | of_rank | WILDS))
     _describe_rival(view, seat, colour, notes, move.follower)
     # Twins in its own hand count once here, which is near enough and much quicker.
-    in_all = len(of_rank) * view.rules.decks * COPIES_OF[top]
+    in_all = len(of_rank) * top.copies
     rank_share = share(notes, in_all - view.discarded(of_rank) - len(view.hand & of_rank))
     colour_share = share(notes, notes.unseen[colour])
     move.unseen_of_colour, move.unseen_of_rank = amount(colour_share // 4), amount(rank_share // 4)

@@ -27,10 +27,10 @@ from uno_sim import (
     TwoPlayerReverse,
     View,
 )
-from uno_sim.cards import NO_RANK
+from uno_sim.editions import NO_RANK
 from uno_sim.jit.intrinsics import count_bits, select
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, i16, i32, inline
-from uno_sim.rules import MAX_SEATS
+from uno_sim.rules import MAX_SEATS, Rules
 
 ONE = 256
 LAY, LAY_DRAWN, ANSWER_DRAW, DOUBLE, JUMP_IN, NAME_COLOUR, SWAP = range(7)
@@ -124,6 +124,22 @@ class Notes(Struct):
     longest: int = i32  # a colour
     leader: int = i32  # the first other seat with the fewest cards
     clues: Array[Clues] = array(Clues, MAX_SEATS)  # by seat
+
+
+def beyond_features(rules: Rules) -> str | None:
+    """What these features cannot express of the rules, if anything."""
+    moves_hands = any(each.keys() - {"copies", "points"} for each in rules.cards.values())
+    unknown = [key for key in ("sets", "mercy", "play_on", "partners") if getattr(rules, key)]
+    unknown += ["deflect"] * (rules.deflect != "none")
+    unknown += ["cards other than the classic ones"] * (
+        moves_hands or not rules.deck.has_classic_kinds
+    )
+    if not unknown:
+        return None
+    return (
+        f"a policy with version 1 of the features knows nothing of {' or '.join(unknown)}. Seat"
+        " another player, such as heuristic."
+    )
 
 
 def amount(count: int) -> int:
@@ -220,7 +236,9 @@ def _describe_others(view: View, notes: Notes, seen: Situation) -> None:
 def _read_clues(view: View, notes: Notes) -> None:
     """It has no branches: what is no clue is noted under NO_COLOUR or NO_RANK."""
     events = view.history[-(_RECALLED if view.seats == 2 else _RECALLED // 2) :]
-    colour, rank, lately = NO_COLOUR, NO_RANK, ONE // _RECALLED * (_RECALLED - len(events))
+    colour: int = NO_COLOUR
+    rank: int = NO_RANK
+    lately = ONE // _RECALLED * (_RECALLED - len(events))
     for entry in events:
         clues, event = notes.clues[entry.seat], entry.event
         lately += ONE // _RECALLED

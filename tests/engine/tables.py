@@ -4,9 +4,8 @@ import numpy as np
 from hypothesis import HealthCheck, assume, settings
 from hypothesis import strategies as st
 
-from uno_sim.cards import CARD_BITS, DECK_SIZE
-from uno_sim.engine.enums import Decision
-from uno_sim.rules import CHOICES, MIN_CARDS_AFTER_DEAL, Rules, Traits
+from uno_sim.engine.enums import ANY_CARD, Decision
+from uno_sim.rules import MIN_CARDS_AFTER_DEAL, OPTIONS, Rules, Traits
 from uno_sim.simulator.schedule import Schedule
 
 PENALTIES = ("hidden_hand", "talking")
@@ -34,10 +33,22 @@ def seeded(examples):
 @st.composite
 def rules_and_seats(draw):
     seats, decks = draw(st.integers(2, 10)), draw(st.sampled_from([1, 1, 1, 2, 4, 8]))
-    largest = min(30, (decks * DECK_SIZE - MIN_CARDS_AFTER_DEAL) // seats)
+    largest = min(30, (decks * 108 - MIN_CARDS_AFTER_DEAL) // seats)
     hand_size = draw(st.sampled_from([2, 3, 4, 7, largest]))
     assume(hand_size <= largest)
-    words = {key: [name.lower() for name in kind.__members__] for key, kind in CHOICES.items()}
+    words = {
+        key: OPTIONS[key].samples
+        for key in (
+            "stacking",
+            "jump_in",
+            "draw",
+            "play_drawn",
+            "draw_four",
+            "two_player_reverse",
+            "scoring",
+        )
+    }
+    words["opening"] = OPTIONS["opening"].samples[:3]
     flags = ("doubles", "voluntary_draw", "seven_zero", "last_card_effect")
     rules = Rules(
         decks=decks,
@@ -61,15 +72,18 @@ def schedule(seating, episodes, seed=0, matches=False):
 def play_anyhow(table, seed):
     """Makes any legal choice, but mostly lays a card, so that games end."""
     rng = np.random.default_rng(seed)
-    while questions := table.advance():
+    table.advance()
+    while questions := table.pending():
         for question in questions:
-            legal = table.slots.legal[question.slots]
+            legal = table.slots.legal(question.slots)
+            cards = legal & [ANY_CARD, -1]
             eagerness = 0.85 if question.decision == Decision.LAY else 0.3
-            eager = (rng.random(len(legal)) < eagerness) & (legal & CARD_BITS != 0)
-            table.answer(question, np.where(eager, legal & CARD_BITS, legal))
+            eager = (rng.random(len(legal)) < eagerness) & cards.any(axis=1)
+            table.slots.answer(question.slots, np.where(eager[:, None], cards, legal))
+        table.advance()
     return table.games()
 
 
 def as_lists(games):
     columns = {**vars(games), **games.figures}
-    return {name: column.tolist() for name, column in columns.items() if name != "figures"}
+    return {name: column.tolist() for name, column in columns.items() if hasattr(column, "tolist")}

@@ -7,14 +7,16 @@ from pathlib import Path
 import pytest
 from engine.tables import schedule
 
+from uno_sim.engine.enums import NOBODY
 from uno_sim.loading.find import find
 from uno_sim.rules import TRAITS, read_rules, read_traits
 from uno_sim.simulator.play import play
-from uno_sim.simulator.schedule import NOBODY, Player
+from uno_sim.simulator.schedule import Player
 
-CASES = json.loads((Path(__file__).parents[1] / "expected.json").read_text())["cases"]
+FILES = [Path(__file__).parents[1] / name for name in ("expected.json", "new-expected.json")]
+CASES = [case for file in FILES for case in json.loads(file.read_text())["cases"]]
 GAMES, MATCHES = 200_000, 20_000
-# Of some 200 figures, a right engine has one this far out for about one seed in 700.
+# Of some 450 figures, a right engine has one this far out for about one seed in 300.
 STANDARD_ERRORS = 4.5
 
 
@@ -37,7 +39,9 @@ def samples(experiment):
         **games.figures,
         "unfinished": games.winner == NOBODY,
         "games_per_match": last_games + 1,
-        **{f"win_{seat}": games.episode_winner == seat for seat in range(len(seating))},
+        **{f"win_{seat}": won for seat, won in enumerate(games.episode_won)},
+        **{f"place_{seat}": place[place > 0] for seat, place in enumerate(games.place)},
+        **{f"last_{s}": place[place > 0] == len(seating) for s, place in enumerate(games.place)},
         **{f"points_{seat}": points for seat, points in enumerate(games.points)},
     }
 

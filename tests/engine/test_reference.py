@@ -11,15 +11,16 @@ from reference.transcript import Transcript
 from reference.world import World
 
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.enums import Event
+from uno_sim.engine.enums import NOBODY, Event
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import compiler_is_off, entry_point
 from uno_sim.jit.intrinsics import at
 from uno_sim.jit.structs import Struct, i64
 from uno_sim.loading.find import instance_of
+from uno_sim.metrics import COUNTED
 from uno_sim.rules import Traits, read_rules
-from uno_sim.simulator.schedule import COUNTED, NOBODY, Player
-from uno_sim.simulator.simulator import Hook, Simulator
+from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.simulator import Callback, Recorder, Simulator
 
 seeds = st.integers(0, 2**63 - 1)
 people = st.lists(st.just(Traits()) | traits, min_size=10, max_size=10)
@@ -31,7 +32,7 @@ def check(rules, seated, episodes, seed, matches=False, first_block=0):
     transcript, seats = Transcript(), len(seated)
     plan = schedule(range(seats), episodes, seed, matches)
     plan = replace(plan, block=plan.block + first_block)
-    games = play_anyhow(Simulator(rules, players, plan, observer=transcript.hook), seed)
+    games = play_anyhow(Simulator(rules, players, plan, recorder=Recorder(transcript.hook)), seed)
     followed = []
     for episode in range(episodes):
         world = World(transcript.lines[episode], seated)
@@ -116,9 +117,11 @@ def test_the_cards_are_dealt_again_if_the_pile_holds_no_number():
     """With ten cards left, that is one deal in 600,000."""
     rules = read_rules({"opening": "number", "hand_size": 14, "max_turns": 1, "jump_in": "none"})
     players, deals = [Player("", instance_of("random"))], Deals(-1, -1)
-    observer = Hook(entry_point(note_a_second_deal, "a test"), deals)
+    observer = Callback(entry_point(note_a_second_deal, "a test"), deals)
     for seed in range(100):
-        Simulator(rules, players, schedule([0] * 7, 100_000, seed), observer=observer).advance()
+        Simulator(
+            rules, players, schedule([0] * 7, 100_000, seed), recorder=Recorder(observer)
+        ).advance()
         if deals.repeated >= 0:
             break
     (lines,) = check(rules, [Traits()] * 7, 1, seed, first_block=deals.repeated)

@@ -132,7 +132,7 @@ def test_each_feature_is_what_the_view_says():
     for _ in range(250):
         observations = env.step(by_every_feature(observations))[0]
         features = observations["observation"][0]
-        expected = expected_features(env._episodes._table.slots.views[0])
+        expected = expected_features(env._episodes._table.slots.view(0))
         for name, values in expected.items():
             padded = np.pad(values, (0, len(features[FEATURES[name]]) - len(values)))
             assert features[FEATURES[name]].tolist() == np.minimum(padded, 255).tolist(), name

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from uno_sim import ALL_CARDS, BLUE, DRAW, GREEN, RED, WILDS, Card, Cards, Position, View
-from uno_sim.cards import CARD_BITS, COPIES_OF, read_cards
+from uno_sim.cards import read_cards
 from uno_sim.engine.enums import Decision
+from uno_sim.position.classic import CARD_BITS, COPIES_OF
 from uno_sim.position.inference import Clues
 from uno_sim.rules import Traits, read_rules
 from uno_sim.simulator.schedule import Player
@@ -29,13 +30,13 @@ def views_in(rules, seated, seed, eager, every):
     players = [Player(str(seat), None, person) for seat, person in enumerate(seated)]
     table = Simulator(rules, players, schedule(range(len(seated)), 1, seed))
     rng = np.random.default_rng(seed)
-    while questions := table.advance():
+    while questions := (table.advance() or table.pending()):
         (question,) = questions
-        view, legal = table.slots.views[0], table.slots.legal[question.slots]
+        view, legal = table.slots.view(0), table.slots.legal(question.slots)
         if rng.integers(every if question.decision == Decision.LAY else 3) == 0:
             yield view
         lays = (eager or rng.random() < 0.7) and view.playable and not view.can_challenge
-        table.answer(question, legal & CARD_BITS if lays else legal)
+        table.slots.answer(question.slots, legal & CARD_BITS if lays else legal)
 
 
 def everything_in(view):

@@ -24,7 +24,8 @@ from uno_sim import (
     StrategyError,
     memory,
 )
-from uno_sim.cards import NO_COLOUR, read_cards
+from uno_sim.cards import read_cards
+from uno_sim.editions import NO_COLOUR
 from uno_sim.position.rollout import EPISODES
 from uno_sim.simulator.schedule import Player
 from uno_sim.simulator.simulator import Simulator
@@ -162,12 +163,12 @@ def test_any_position_that_a_game_reaches_can_be_described(table, seed):
     rules, seats = table
     playing = Simulator(rules, [Player("", None)], schedule([0] * seats, 1, seed))
     for (question,) in itertools.islice(iter(playing.advance, []), 40):
-        view = playing.slots.views[0]
+        view = playing.slots.view(0)
         keys, choices = described(view)
         # Only one laid on a turn can be described where it could be challenged.
         if view._game.challengeable or view.owed != 4 or rules.draw_four != "challenge":
             assert Position(**keys, rules=rules).choices == choices
-        playing.answer(question, playing.slots.legal[question.slots])
+        playing.slots.answer(question.slots, playing.slots.legal(question.slots))
 
 
 class Dumper(Strategy):

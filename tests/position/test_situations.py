@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 from uno_sim import ALL_CARDS, BLUE, CHALLENGE, DRAW, GREEN, RED, Card, Event, Position, Strategy
-from uno_sim.cards import COPIES_OF, read_cards
+from uno_sim.cards import read_cards
+from uno_sim.position.classic import COPIES_OF
 
 
 def play(position, *choices):

@@ -14,10 +14,13 @@ from uno_sim import cards
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NOBODY, Decision, Event
 from uno_sim.engine.state import Game
-from uno_sim.simulator.simulator import Hook
+from uno_sim.simulator.simulator import Callback
 
 _CARDS = [
-    Card(None if card in cards.WILDS else COLOURS[card.colour], cards.RANK_NAMES[card.rank])
+    Card(
+        None if card in cards.WILDS else COLOURS[card.colour],
+        card._kind.type.name.replace("_", " "),
+    )
     for card in cards.ALL_CARDS
 ]
 _CHOICES = [*_CARDS, DECLINE, CHALLENGE]
@@ -38,12 +41,12 @@ class Transcript:
     def __init__(self):
         self.lines = defaultdict(list)
         self._entry = ctypes.CFUNCTYPE(*3 * [ctypes.c_int64])(self._observe)
-        self.hook = Hook(ctypes.cast(self._entry, ctypes.c_void_p).value, Batch())
+        self.hook = Callback(ctypes.cast(self._entry, ctypes.c_void_p).value, Batch())
 
     def _observe(self, batch_address, game_address):
         batch, game = Batch.from_address(batch_address), Game.from_address(game_address)
         line = _line(batch.run.event, game, batch.book.seats)
-        if (line.value, line.legal) != ("LAY_DRAWN", {DECLINE}):  # a formality of the engine's
+        if (line.value, line.legal) != ("LAY_DRAWN", {DECLINE}) and line.event != "HOLDS":
             self.lines[game.episode].append(line)
         return 0
 
@@ -51,7 +54,7 @@ class Transcript:
 def _line(event, game, seats):
     event, seat, value = Event(event.event).name, event.seat, event.value
     if event == "ASKED":
-        legal = {_choice(game, seats, code) for code in cards.Cards(game.legal)}
+        legal = {_choice(game, seats, code) for code in range(56) if game.legal >> code & 1}
         return Line(event, seat, Decision(value).name, legal, _state(game, seats))
     if event == "ENDED":
         return Line(event, None if seat == NOBODY else seat, 0, None, _state(game, seats))
@@ -80,7 +83,7 @@ def _state(game, seats):
         "colour": COLOURS[game.colour] if game.colour < len(COLOURS) else None,
         "direction": game.direction,
         "owed": game.owed,
-        "turns": game.tallies.turns,
+        "turns": game.counters.turns,
     }
 
 

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from uno_sim.cards import CHALLENGE, COLOUR_NAMES, DRAW, Card
+from uno_sim.cards import CHALLENGE, DRAW, Card
+from uno_sim.editions import COLOUR_NAMES
 from uno_sim.position.choices import Choice
 from uno_sim.position.position import Position
 

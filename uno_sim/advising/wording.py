@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from uno_sim.cards import COLOUR_NAMES, NO_COLOUR, WILDS
+from uno_sim.cards import WILDS
+from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.position.position import Position
 from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.report.tables.table import TextTable

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.aggregate.ratios import EPISODES, FINISHED_GAMES, GAMES, series_name, ticks
+from uno_sim.engine.enums import NOBODY
 from uno_sim.experiment.figures import counters_of
 from uno_sim.experiment.model import Experiment, Setting, Variant
 from uno_sim.experiment.seating import block_size
-from uno_sim.simulator.schedule import NOBODY, Games, Schedule
+from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.stats.exact import Whole
 
 Counts = NDArray[np.integer | np.bool_]

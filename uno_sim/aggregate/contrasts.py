@@ -14,13 +14,14 @@ from uno_sim.aggregate.block_totals import BlockTotals
 from uno_sim.aggregate.effects import EffectRow, effect_values, effects_table
 from uno_sim.aggregate.level_sums import compared_figures
 from uno_sim.aggregate.ratios import EPISODES, Ratio, Ratios, ratios_of, stored_series
+from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
 from uno_sim.experiment.figures import counters_of
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.variants import VariantIndex, levels_of, variants_labelled
 from uno_sim.metrics import BY_KEY
-from uno_sim.simulator.schedule import NOBODY, Games
+from uno_sim.simulator.schedule import Games
 from uno_sim.stats.intervals import estimate_from_blocks
 
 # One variant's game rows, in pieces that each hold some whole blocks in order.

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from uno_sim.engine.enums import NOBODY
 from uno_sim.experiment.lineups import are_few, lineups
-from uno_sim.simulator.schedule import NOBODY, Games, Schedule
+from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.stats import ratings
 from uno_sim.stats.duels import duel_sums, side_duel_sums
 

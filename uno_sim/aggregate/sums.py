@@ -28,10 +28,11 @@ from uno_sim.aggregate.ratios import (
     stored_products,
     stored_series,
 )
+from uno_sim.engine.enums import NOBODY
 from uno_sim.experiment.figures import figures_of
 from uno_sim.experiment.model import Experiment, Setting
 from uno_sim.experiment.seating import block_size
-from uno_sim.simulator.schedule import NOBODY, Games, Schedule
+from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.stats import exact
 from uno_sim.stats.exact import Whole
 from uno_sim.stats.factorial import compared_pairs

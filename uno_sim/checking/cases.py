@@ -3,17 +3,14 @@
 import random
 from typing import Any
 
-from uno_sim.rules import CHOICES, DECK_SIZE, MAX_SEATS, MIN_CARDS_AFTER_DEAL, PRESETS, Rules
+from uno_sim.rules import MAX_SEATS, MIN_CARDS_AFTER_DEAL, OPTIONS, Rules
 
 CASES = 24
+DECK_SIZE = Rules().deck.size
+PRESETS = ("baratov", "official")
 
-_FLAGS = [key for key, value in vars(Rules()).items() if isinstance(value, bool)]
-_OPTIONS: dict[str, list[Any]] = {
-    **{key: [name.lower() for name in choices.__members__] for key, choices in CHOICES.items()},
-    **{key: [False, True] for key in _FLAGS},
-    "decks": [1, 1, 2, 8],
-    "hand_size": [2, 5, 7, 7, 15],
-}
+_CLASSIC = [*list(OPTIONS)[1 : list(OPTIONS).index("uno_penalty")], "scoring"]
+_OPTIONS: dict[str, list[Any]] = {key: list(OPTIONS[key].samples) for key in _CLASSIC}
 _SHORT = {"max_turns": 300, "target": 60}  # so that one who never lays a card is soon done with
 _CARELESS = {"reflex": 0.7, "forget_uno": 0.2, "slips": {"hidden_hand": 0.02}}
 _RIVAL = {"strategy": "random", "name": "rival", "params": {"challenge": 0.3}}

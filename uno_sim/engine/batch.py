@@ -1,6 +1,6 @@
-"""All that a batch of games shares: the rules, the people, the games, the work and the results."""
+"""All that a batch of games shares: the rules, the players, the games, the work and the results."""
 
-from uno_sim.engine.enums import DECISIONS
+from uno_sim.engine.enums import DECISIONS, Hook
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import EventRecord, Game
 from uno_sim.jit.intrinsics import address_of, at
@@ -17,7 +17,7 @@ from uno_sim.jit.structs import (
     inline,
     pointer,
 )
-from uno_sim.rules import MAX_PENALTIES
+from uno_sim.rules import MAX_HOUSE_RULES, MAX_PENALTIES
 
 LANES = 64
 
@@ -28,6 +28,7 @@ class PlayerTraits(Frozen):
     forget_uno: float = f64
     vigilance: float = f64
     slips: Array[float] = array(f64, MAX_PENALTIES)
+    extra_cards: int = i32
 
 
 class LaneGroup(Struct):
@@ -47,7 +48,15 @@ class DecisionQueue(Frozen):
     memories: int = i64
 
 
-class Run(Struct):
+class HouseRuleHooks(Frozen):
+    """One house rule, as the engine calls it."""
+
+    entry_for: Array[int] = array(i64, len(Hook))  # entry points (batch, game), or 0
+    params: int = i64  # addresses, for their own use
+    memories: int = i64
+
+
+class Progress(Struct):
     """How far the work has come."""
 
     next_episode: int = i64
@@ -56,21 +65,23 @@ class Run(Struct):
     rounds: int = i64
     group: int = i64  # the one in play
     lanes: int = i64  # a bit for each game to answer for
-    answering: int = i64  # the address of the game that a queue is busy with, or 0
-    failed_game: int = i64  # the address of the game in which a strategy failed
+    answering: int = i64  # the address of the game that a strategy or a rule is busy with, or 0
+    house_rule: int = i64  # the one that is running or has failed, from 1; otherwise 0
+    rule_calls: int = i64
+    failed_game: int = i64  # the address of the game in which a strategy or a rule failed
     raised: bool = flag  # by an error, and not by an illegal choice
     event: EventRecord = inline(EventRecord)  # what the observer is called for
 
 
 class Batch(Frozen):
-    book: Rulebook = inline(Rulebook)
-    run: Run = inline(Run)
+    run: Progress = inline(Progress)
     people: Array[PlayerTraits] = pointer(PlayerTraits)
     anyone_forgets: bool = flag
     anyone_slips: bool = flag
-    keeps_knowledge: bool = flag  # see `notes`
-    keeps_shown: bool = flag  # and only with notes
-    keeps_history: bool = flag  # and always with an observer
+    keeps_knowledge: bool = flag  # see `knowledge`
+    keeps_shown: bool = flag  # and only with knowledge
+    keeps_history: bool = flag
+    house_rules: Array[HouseRuleHooks] = array(HouseRuleHooks, MAX_HOUSE_RULES)
     queues: Array[DecisionQueue] = pointer(DecisionQueue)
     groups: Array[LaneGroup] = pointer(LaneGroup)
     group_count: int = i64
@@ -96,6 +107,8 @@ class Batch(Frozen):
     observer_data: int = i64
     opener: int = i64
     opener_data: int = i64
+
+    book: Rulebook = inline(Rulebook)
 
 
 def game_in(batch: Batch, slot: int) -> Game:

@@ -1,13 +1,24 @@
-"""How a game gets from one step to the next, and tells what happened on the way."""
+"""How a game gets from one step to the next: by a strategy's choice, or by the card's effects."""
 
-from uno_sim.cards import CHALLENGE_CODE, CODES, DECLINE_CODE, NUMBERS
+from uno_sim.cards import NUMBERS
+from uno_sim.deck import CHALLENGE_CODE, CODES, DECLINE_CODE
+from uno_sim.editions import COLOURS
 from uno_sim.engine.batch import Batch, PlayerTraits
 from uno_sim.engine.enums import Decision, Event, Step
+from uno_sim.engine.events import observe
 from uno_sim.engine.rng import one_of
-from uno_sim.engine.rulebook import seat_after
-from uno_sim.engine.state import HISTORY, Game
-from uno_sim.jit.intrinsics import address_of, call, lowest_bit, opaque, select, unlikely
+from uno_sim.engine.state import Game
+from uno_sim.jit.intrinsics import (
+    address_of,
+    lowest_bit,
+    opaque,
+    select,
+    unlikely,
+    without_lowest,
+)
 from uno_sim.jit.structs import ConstTable
+
+EVERY_COLOUR = (1 << len(COLOURS)) - 1
 
 # By decision: the step after a card, a colour or a seat is chosen, and the one after DECLINE.
 _AFTER = {
@@ -15,15 +26,17 @@ _AFTER = {
     Decision.LAY_DRAWN: (Step.LAY, Step.NEXT_TURN),
     Decision.ANSWER_DRAW: (Step.LAY, Step.TAKE_STACK),
     Decision.DOUBLE: (Step.LAY, Step.NEXT_EFFECT),
+    Decision.EXTEND_SET: (Step.LAY, Step.NEXT_EFFECT),
     Decision.JUMP_IN: (Step.RUN_RACE, Step.RUN_RACE),
     Decision.NAME_COLOUR: (Step.NAME_COLOUR, Step.IDLE),
+    Decision.NAME_ROULETTE: (Step.PLAY_ROULETTE, Step.IDLE),
     Decision.SWAP: (Step.SWAP_HANDS, Step.IDLE),
 }
 
 
 def _step_after(decision: Decision, choice: int) -> Step:
     chosen, declined = _AFTER[decision]
-    if chosen == Step.LAY and NUMBERS.bits >> choice & 1:
+    if chosen == Step.LAY and NUMBERS._bits >> choice & 1:
         return Step.LAY_NUMBER
     return {DECLINE_CODE: declined, CHALLENGE_CODE: Step.CHALLENGE}.get(choice, chosen)
 
@@ -32,11 +45,11 @@ _STEP_AFTER = ConstTable(_step_after(each, choice) for each in Decision for choi
 
 
 def ask(batch: Batch, game: Game, decision: int, seat: int, legal: int) -> int:
-    """Puts a question to a seat's strategy, unless it has only one answer."""
+    """Puts a decision to a seat's strategy, unless it has only one answer."""
     game.decision, game.asked, game.legal = decision, seat, legal
     observe(batch, game, Event.ASKED, seat, decision)
     queue = opaque(traits_at(batch, game, seat).queue_for[decision])
-    return select(legal & (legal - 1), queue, _choose(game, decision, legal))
+    return select(without_lowest(legal), queue, _choose(game, decision, legal))
 
 
 def accept_answer(batch: Batch, game: Game) -> int:
@@ -60,31 +73,11 @@ def _choose(game: Game, decision: int, chosen: int) -> int:
 
 
 def next_effect(batch: Batch, game: Game) -> int:
-    """The next of the steps that the top card has set off."""
-    pending_effects = game.pending_effects
-    game.pending_effects = pending_effects & (pending_effects - 1)
-    return lowest_bit(pending_effects)
-
-
-def next_seat(batch: Batch, game: Game) -> int:
-    return seat_after(batch.book, game.mover, game.direction)
+    """The next of the steps that the top card brings about."""
+    pending = game.pending_effects
+    game.pending_effects = pending & (pending - 1)
+    return lowest_bit(pending)
 
 
 def traits_at(batch: Batch, game: Game, seat: int) -> PlayerTraits:
     return batch.people[game.players[seat]]
-
-
-def announce(batch: Batch, game: Game, event: int, seat: int, value: int) -> None:
-    """Records what the whole table sees."""
-    if unlikely(batch.keeps_history):
-        entry = game.history[game.tallies.events & (HISTORY - 1)]
-        entry.event, entry.seat, entry.value = event, seat, value
-        game.tallies.events += 1
-        observe(batch, game, event, seat, value)
-
-
-def observe(batch: Batch, game: Game, event: int, seat: int, value: int) -> None:
-    if unlikely(batch.observer):
-        entry = batch.run.event
-        entry.event, entry.seat, entry.value = event, seat, value
-        call(batch.observer, address_of(batch), address_of(game))

@@ -2,26 +2,33 @@
 
 from enum import IntEnum, auto
 
-from uno_sim.cards import CHALLENGE_CODE, DECLINE_CODE
+from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
+from uno_sim.jit.structs import ConstTable
 
 NOBODY = -1
 DECLINE = 1 << DECLINE_CODE  # to draw, or to keep the card in question
 CHALLENGE = 1 << CHALLENGE_CODE
+ANY_CARD = ~(DECLINE | CHALLENGE)
 
 
 class Step(IntEnum):
-    # What a card can set off, in the order in which it happens.
-    OFFER_DOUBLE = 0
+    # The effects that a card can have, in the order in which they happen.
+    OFFER_MORE = 0
+    SHED = auto()
     ADD_TO_STACK = auto()
     GO_OUT = auto()
     CALL_UNO = auto()
-    ASK_COLOUR = auto()
     REVERSE = auto()
     ASK_SWAP = auto()
     PASS_HANDS = auto()
+    SHUFFLE_HANDS = auto()
+    ASK_COLOUR = auto()
+    AFTER_LAY = auto()
     OPEN_RACE = auto()
     SKIP = auto()
+    FACE_ROULETTE = auto()
     FACE_DRAW = auto()
+    AGAIN = auto()
     NEXT_TURN = auto()
     # What follows a choice.
     ACCEPT_ANSWER = auto()
@@ -34,6 +41,7 @@ class Step(IntEnum):
     RUN_RACE = auto()
     TAKE_STACK = auto()
     CHALLENGE = auto()
+    PLAY_ROULETTE = auto()
     # Between games.
     SCORE = auto()
     START_EPISODE = auto()
@@ -54,26 +62,38 @@ class Decision(IntEnum):
     JUMP_IN = auto()
     NAME_COLOUR = auto()
     SWAP = auto()
+    EXTEND_SET = auto()
+    NAME_ROULETTE = auto()
 
 
 DECISIONS = len(Decision)
 NO_DECISION = DECISIONS
-WAYS_TO_LAY = Decision.JUMP_IN + 1
+
+
+class Hook(IntEnum):
+    """Where a house rule can take part."""
+
+    ALLOWS = 0
+    BEFORE_TURN = auto()
+    AFTER_LAY = auto()
 
 
 class Event(IntEnum):
-    """What happens in a game. Each event has a seat and a value."""
+    """What happens in a game. Each event has a seat and a value.
 
-    # The value is a card. The first five are numbered as the decisions that lay one.
+    A strategy's history has those that the whole table sees. A new event takes the next number.
+    """
+
+    # The value is a card.
     LAID = 0
     LAID_DRAWN = auto()
-    STACKED = auto()
+    STACKED = auto()  # a deflection too
     DOUBLED = auto()
     JUMPED_IN = auto()
     OPENED = auto()
     # The value is a number of cards, already taken.
     DREW = auto()  # in place of laying
-    TOOK = auto()  # for a Draw Two, a Wild Draw Four, a stack or a challenge
+    TOOK = auto()  # for a draw card, a stack, a challenge, a roulette or a house rule
     CAUGHT = auto()  # for not calling UNO
     SLIPPED = auto()  # for one of `penalties`
     RESHUFFLED = auto()
@@ -92,3 +112,35 @@ class Event(IntEnum):
     SLIPPING = auto()  # the place of the penalty in `penalties`
     IN_TIME = auto()  # a seat that enters a race is quick enough
     ENDED = auto()  # the seat is the winner, or NOBODY
+    # The whole table sees these. The value is a card.
+    ADDED_TO_SET = auto()
+    SHED = auto()
+    TURNED_PAST = auto()  # at the opening, under `first_number`
+    REVEALED = auto()  # taken in a roulette; TOOK follows the last
+    # And these.
+    SHUFFLED_HANDS = auto()  # each card is then RECEIVED
+    WENT_AGAIN = auto()
+    WENT_OUT = auto()  # under `play_on`; the value is the seat's place
+    KNOCKED_OUT = auto()  # the cards that it held
+    REVERSED = auto()  # by a house rule
+    # Only an observer learns of these. All but the first come from a house rule.
+    HOLDS = auto()  # the number of cards in a hand that has just come from another seat
+    BARRED = auto()  # the card
+    ORDERED_SKIP = auto()  # the seats to be passed over
+    ORDERED_AGAIN = auto()
+
+
+# The decisions that lay a card, and the event that says so.
+LAYING = {
+    Decision.LAY: Event.LAID,
+    Decision.LAY_DRAWN: Event.LAID_DRAWN,
+    Decision.ANSWER_DRAW: Event.STACKED,
+    Decision.DOUBLE: Event.DOUBLED,
+    Decision.JUMP_IN: Event.JUMPED_IN,
+    Decision.EXTEND_SET: Event.ADDED_TO_SET,
+}
+EVENT_OF_LAYING = ConstTable(LAYING.get(decision, 0) for decision in Decision)
+LAYS_A_CARD = sum(1 << decision for decision in LAYING)  # a bit for each
+
+CARD_EVENTS = (*LAYING.values(), Event.OPENED, Event.SHED, Event.TURNED_PAST, Event.REVEALED)
+HAS_A_CARD = sum(1 << event for event in CARD_EVENTS)  # a bit for each

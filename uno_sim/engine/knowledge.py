@@ -1,14 +1,14 @@
 """What an attentive seat would remember. No rule reads it, so it is kept only if a player does."""
 
-from uno_sim.cards import COLOUR_OF, KINDS
+from uno_sim.deck import CODES
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.rulebook import Options
+from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, Hand
-from uno_sim.jit.intrinsics import copy_bytes, unlikely
-from uno_sim.rules import MAX_SEATS, DrawFour, PlayDrawn
+from uno_sim.jit.intrinsics import clear, copy_bytes, unlikely
+from uno_sim.rules import MAX_SEATS, FinishOn, PlayDrawn, Rules
 
 # The fields of the game's state that are right only with `keeps_knowledge`.
-NOTED = frozenset(
+KNOWLEDGE = frozenset(
     {"discards", "drew_on", "laid", "last_laid", "last_named", "received", "ruled_out", "watchers"}
 )
 
@@ -20,7 +20,7 @@ def note_received(batch: Batch, hand: Hand, cards: int) -> None:
 
 def note_laid(batch: Batch, game: Game, number: int, card: int) -> None:
     if batch.keeps_knowledge:
-        seat, colour = game.seats[number], COLOUR_OF[card]
+        seat, colour = game.seats[number], batch.book.cards[card].colour
         game.discards[card] += 1
         seat.last_laid = card
         seat.laid[colour] += 1
@@ -32,14 +32,30 @@ def note_laid(batch: Batch, game: Game, number: int, card: int) -> None:
                 seen[card] = max(seen[card] - 1, 0)
 
 
-def note_drew(batch: Batch, game: Game) -> None:
+def note_shed(batch: Batch, game: Game, number: int) -> None:
+    """The seat has shed every card of the top one's colour, which still counts as its last."""
+    if batch.keeps_knowledge:
+        seat = game.seats[number]
+        seat.last_laid, seat.hand.ruled_out[game.colour] = game.top, seat.hand.received
+
+
+def note_drew(batch: Batch, game: Game, size_before: int) -> None:
     """The seat to move has drawn in place of laying."""
     if batch.keeps_knowledge:
         seat = game.seats[game.mover]
         seat.drew_on[game.colour] += 1
-        # Where it cannot be laid at once, keeping the last card drawn says nothing of its colour.
-        kept_anyway = batch.book.options.play_drawn == PlayDrawn.NEVER
-        seat.hand.ruled_out[game.colour] = seat.hand.received - kept_anyway
+        if not may_be_barred(batch.book, size_before):
+            # Where it cannot be laid at once, keeping the last card says nothing of its colour.
+            kept_anyway = batch.book.options.play_drawn == PlayDrawn.NEVER
+            seat.hand.ruled_out[game.colour] = seat.hand.received - kept_anyway
+
+
+def may_be_barred(book: Rulebook, hand_size: int) -> bool:
+    """Whether, for all that others can tell, a hand may hold the colour and yet have to draw."""
+    if not unlikely(book.bars_cards):
+        return False
+    could_go_out = hand_size == 1 or book.shedders != 0
+    return book.house_rule_count > 0 or (book.options.finish_on == FinishOn.NUMBER and could_go_out)
 
 
 def note_named(batch: Batch, game: Game) -> None:
@@ -47,12 +63,38 @@ def note_named(batch: Batch, game: Game) -> None:
         game.seats[game.asked].last_named = game.colour
 
 
-def shows_hands(options: Options) -> bool:
-    """Whether any step can call `show_hand`."""
-    return options.seven_zero or options.draw_four == DrawFour.CHALLENGE
+def note_discarded_hand(batch: Batch, game: Game, hand: Hand) -> None:
+    if batch.keeps_knowledge:
+        for card in range(batch.book.deck.codes):
+            game.discards[card] += hand.counts[card]
+        forget(hand)
+
+
+def forget(hand: Hand) -> None:
+    """The hand's cards are about to go, and what was known of them with them."""
+    hand.received = hand.watchers = 0
+    clear(hand.ruled_out)
+
+
+def shows_hands(rules: Rules) -> bool:
+    """Whether any step can call `show_hand` or `show_card`."""
+    cards = (card for card in rules.deck.types if card.copies)
+    by_a_card = any(card.swap or card.pass_ or card.roulette for card in cards)
+    return by_a_card or rules.draw_four == "challenge" or bool(rules.house_rules)
 
 
 def show_hand(batch: Batch, game: Game, hand: Hand, watcher: int) -> None:
     if batch.keeps_shown:
         hand.watchers |= 1 << watcher
-        copy_bytes(game.shown[hand.dealt_to][watcher], hand.counts, KINDS)
+        copy_bytes(game.shown[hand.dealt_to][watcher], hand.counts, CODES)
+
+
+def show_card(batch: Batch, game: Game, hand: Hand, card: int) -> None:
+    """Every seat sees this card go into the hand."""
+    if batch.keeps_shown:
+        for watcher in range(batch.book.seats):
+            seen = game.shown[hand.dealt_to][watcher]
+            if not hand.watchers >> watcher & 1:
+                clear(seen)
+            seen[card] += 1
+        hand.watchers = (1 << batch.book.seats) - 1

@@ -1,43 +1,14 @@
 """Cards moving between the pile, the hands and the discards."""
 
-from uno_sim.cards import (
-    COLOUR_BITS,
-    COPIES_OF,
-    DRAW_FOURS,
-    KINDS,
-    RANK_BITS,
-    RANK_OF,
-    WILDS,
-)
+from uno_sim.deck import NO_CARD
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.decisions import announce, observe
 from uno_sim.engine.enums import Event
+from uno_sim.engine.events import announce, observe
 from uno_sim.engine.knowledge import note_received
 from uno_sim.engine.rng import Stream, below
-from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.seats import is_at_limit, knock_out
 from uno_sim.engine.state import Game, Hand
-from uno_sim.jit.intrinsics import clear, select, unlikely
-from uno_sim.jit.structs import ConstTable
-from uno_sim.rules import DrawFour
-
-NO_CARD = 63  # in no set of cards
-_MATCHING = ConstTable(RANK_BITS[RANK_OF[card]] | WILDS.bits for card in range(KINDS))
-_DRAW_FOUR_BIT = DRAW_FOURS.bits
-
-
-def matching(top: int, colour: int) -> int:
-    return _MATCHING[top] | COLOUR_BITS[colour]
-
-
-def holds_colour(hand: Hand, colour: int) -> bool:
-    return hand.kinds & COLOUR_BITS[colour] != 0
-
-
-def playable(book: Rulebook, game: Game, hand: Hand) -> int:
-    cards = hand.kinds & matching(game.top, game.colour)
-    if unlikely(book.options.draw_four == DrawFour.RESTRICTED):
-        cards &= ~select(holds_colour(hand, game.colour), _DRAW_FOUR_BIT, 0)
-    return cards
+from uno_sim.jit.intrinsics import bit, clear, select, unlikely
 
 
 def pick_from_pile(game: Game, rng: Stream) -> int:
@@ -56,8 +27,14 @@ def return_to_pile(game: Game, card: int) -> None:
 
 def add_to_hand(hand: Hand, card: int) -> None:
     hand.counts[card] += 1
-    hand.kinds |= 1 << card
+    hand.kinds |= bit(card)
     hand.size += 1
+
+
+def remove_from_hand(hand: Hand, card: int) -> None:
+    hand.counts[card] -= 1
+    hand.kinds ^= select(hand.counts[card], 0, bit(card))
+    hand.size -= 1
 
 
 def draw_card(batch: Batch, game: Game, seat: int) -> int:
@@ -69,22 +46,31 @@ def draw_card(batch: Batch, game: Game, seat: int) -> int:
     card = pick_from_pile(game, game.pile_rng)
     add_to_hand(game.seats[seat].hand, card)
     note_received(batch, game.seats[seat].hand, 1)
-    game.tallies.cards_drawn += 1
+    game.counters.cards_drawn += 1
     observe(batch, game, Event.RECEIVED, seat, card)
     return card
 
 
 def make_draw(batch: Batch, game: Game, seat: int, owed: int, event: int) -> None:
+    """The seat takes so many cards, unless they run out or knock it out first."""
     taken = 0
-    while taken < owed and draw_card(batch, game, seat) != NO_CARD:
+    while taken < owed and not is_at_limit(batch.book, game, seat):
+        if draw_card(batch, game, seat) == NO_CARD:
+            break
         taken += 1
+    finish_drawing(batch, game, seat, taken, event)
+
+
+def finish_drawing(batch: Batch, game: Game, seat: int, taken: int, event: int) -> None:
     announce(batch, game, event, seat, taken)
+    if is_at_limit(batch.book, game, seat):
+        knock_out(batch, game, seat)
 
 
 def _reshuffle(batch: Batch, game: Game, seat: int) -> None:
     """The pile is empty, so the discards are all the cards that no hand holds."""
-    for card in range(KINDS):
-        copies = COPIES_OF[card] * batch.book.options.decks - (card == game.top)
+    for card in range(batch.book.deck.codes):
+        copies = batch.book.deck.copies[card] - (card == game.top)
         for holder in range(batch.book.seats):
             copies -= game.seats[holder].hand.counts[card]
         for _ in range(copies):
@@ -93,9 +79,3 @@ def _reshuffle(batch: Batch, game: Game, seat: int) -> None:
     game.discards[game.top] = 1
     if game.pile_size:
         announce(batch, game, Event.RESHUFFLED, seat, game.pile_size)
-
-
-def remove_from_hand(hand: Hand, card: int) -> None:
-    hand.counts[card] -= 1
-    hand.kinds ^= (hand.counts[card] == 0) << card
-    hand.size -= 1

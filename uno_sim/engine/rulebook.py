@@ -1,110 +1,223 @@
 """The rule options in the form that the steps read, with what follows from them worked out once."""
 
-from dataclasses import fields
+import ctypes
+from collections import namedtuple
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Any
 
-from uno_sim.cards import (
-    ALL_CARDS,
-    CODES,
-    COPIES_OF,
-    DRAW_FOURS,
-    DRAW_TWOS,
-    NUMBERS,
-    REVERSES,
-    SKIPS,
-    WILDS,
-    Cards,
+from uno_sim.deck import CODES, Deck, DeckTables
+from uno_sim.editions import CLASSIC_NAMES, MAX_CARDS, CardType
+from uno_sim.engine.enums import DECLINE, Decision, Step
+from uno_sim.jit.structs import (
+    Array,
+    Frozen,
+    Struct,
+    array,
+    bitset,
+    flag,
+    i16,
+    i32,
+    i64,
+    inline,
+    struct_of,
+    u8,
 )
-from uno_sim.engine.enums import DECLINE, Step
-from uno_sim.engine.state import MAX_CARDS
-from uno_sim.jit.structs import Array, Frozen, array, flag, i16, i32, i64, inline, u8
-from uno_sim.rules import CHOICES, MAX_PENALTIES, MAX_SEATS, Rules, Stacking
+from uno_sim.options import options_of
+from uno_sim.rules import MAX_PENALTIES, MAX_SEATS, Rules
 
-_NOTHING = Cards()
-_REPLIES = {  # on a Draw Two, and on a Wild Draw Four
-    Stacking.NONE: (_NOTHING, _NOTHING),
-    Stacking.DRAW_TWO: (DRAW_TWOS, _NOTHING),
-    Stacking.SAME: (DRAW_TWOS, DRAW_FOURS),
-    Stacking.UP: (DRAW_TWOS | DRAW_FOURS, DRAW_FOURS),
-    Stacking.ANY: (DRAW_TWOS | DRAW_FOURS, DRAW_TWOS | DRAW_FOURS),
+# The options that are one value. The steps read the others from the tables made of them.
+_SCALARS = {
+    name: option
+    for name, option in options_of(Rules).items()
+    if isinstance(getattr(Rules(), name), int | str)
 }
+_FIELDS = {name: {bool: flag, str: u8, int: i32}[type(getattr(Rules, name))] for name in _SCALARS}
+# `Rules` as numbers, which strategies read as `view.rules`: compiled, and in Python.
+Options: Any = struct_of(Frozen, "Options", _FIELDS)
+ReadOnlyOptions = namedtuple("ReadOnlyOptions", list(_SCALARS))  # type: ignore[misc]
 
 
-class Options(Frozen):
-    """`Rules` as numbers. Strategies read it as `view.rules`."""
+class CardRules(Frozen):
+    """What the rules make of one kind of card, as the top card or as the last draw card."""
 
-    decks: int = i32
-    hand_size: int = i32
-    opening: int = u8
-    stacking: int = u8
-    jump_in: int = u8
-    doubles: bool = flag
-    draw: int = u8
-    play_drawn: int = u8
-    voluntary_draw: bool = flag
-    draw_four: int = u8
-    two_player_reverse: int = u8
-    seven_zero: bool = flag
-    last_card_effect: bool = flag
-    scoring: int = u8
-    uno_penalty: int = i32
-    target: int = i32
-    max_turns: int = i32
+    effects: int = i32  # a bit for each step that it brings about, whoever lays it
+    colour: int = i32
+    matches: int = bitset  # the cards that may go on it whatever the colour
+    followers: int = bitset  # those that may go with it, as a double or in a set
+    replies: int = bitset  # the draw cards that may be stacked on it
+    matches_high: int = i64
+    followers_high: int = i64
+    replies_high: int = i64
+
+
+class RuleSource:
+    """What Python keeps of the rules that a `Rulebook` was written from."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.deck = rules, rules.deck
+
+    @cached_property
+    def options(self) -> Any:
+        values = {name: getattr(self.rules, name) for name in _SCALARS}
+        named = {n: each.enum[values[n].upper()] for n, each in _SCALARS.items() if each.enum}
+        return ReadOnlyOptions(**values | named)
 
 
 class Rulebook(Frozen):
-    options: Options = inline(Options)
+    options: Any = inline(Options)
     seats: int = i32
     matches: bool = flag
+    seats_leave: bool = flag  # whether a game can go on without some of them
+    bars_cards: bool = flag  # whether a card that fits may yet be refused
+    lays_more: bool = flag  # whether any card has followers
+    has_rare_effects: bool = flag  # see `RARE_EFFECTS`
+    house_rule_count: int = i32
+    hand_limit: int = i32  # a hand this large is knocked out
     seat_at: Array[int] = array(u8, 3 * MAX_SEATS)  # [MAX_SEATS + n] is n modulo the seats
-    effects_of: Array[int] = array(i16, CODES)  # for each card, a bit for each step
-    doubled: int = i64  # the cards that may be
+    side_of: Array[int] = array(i16, MAX_SEATS)  # a bit for the seat, and one for its partner
     free_draw: int = i64  # DECLINE, if a seat that could lay a card may choose that
-    replies: Array[int] = array(i64, 2)
+    restricted: int = bitset  # the cards that only an honest hand may lay
+    challengeable: int = bitset
+    openers: int = bitset  # those that may open a game
+    finishers: int = bitset  # those that may empty a hand
+    shedders: int = bitset
+    deflectors: int = bitset
     penalty_count: int = i32
     penalties: Array[int] = array(i32, MAX_PENALTIES)
-    deck_size: int = i32
-    deck: Array[int] = array(u8, MAX_CARDS)
+    cards: Array[CardRules] = array(CardRules, CODES)
+    deck: DeckTables = inline(DeckTables)
+    pile: Array[int] = array(u8, MAX_CARDS)  # the whole deck
+    source: RuleSource = ctypes.py_object  # type: ignore[assignment]
+
+
+# Effects that no card has in the classic game, whose steps the scheduler can then leave out.
+RARE_EFFECTS = (Step.SHED, Step.SHUFFLE_HANDS, Step.AFTER_LAY, Step.FACE_ROULETTE, Step.AGAIN)
+
+# By `stacking`: whether a card that draws `new` may go on one that draws `last`.
+_STACKS: dict[str, Callable[[int, int], bool]] = {
+    "none": lambda last, new: False,
+    "draw_two": lambda last, new: last == new == 2,
+    "same": lambda last, new: new == last,
+    "up": lambda last, new: new >= last,
+    "any": lambda last, new: True,
+}
+_OPENS: dict[str, Callable[[CardType], bool]] = {
+    "dealer_plays": lambda card: True,
+    "official": lambda card: card.name in CLASSIC_NAMES and card.name != "wild_draw_four",
+    "number": lambda card: card.is_number,
+    "first_number": lambda card: card.is_number,
+}
+_FINISHES: dict[str, Callable[[CardType], bool]] = {
+    "any": lambda card: True,
+    "coloured": lambda card: not card.wild,
+    "number": lambda card: card.is_number,
+}
 
 
 def write_rulebook(rules: Rules, seats: int, matches: bool = False) -> Rulebook:
-    book = Rulebook(seats=seats, matches=matches, penalty_count=len(rules.penalties))
-    for name in (field.name for field in fields(rules) if field.name != "penalties"):
-        value = getattr(rules, name)
-        setattr(book.options, name, CHOICES[name][value.upper()] if name in CHOICES else value)
-    deck = [card for card in ALL_CARDS for _ in range(COPIES_OF[card] * rules.decks)]
-    book.deck_size = len(deck)
-    book.doubled = NUMBERS.bits if rules.doubles else 0
-    book.free_draw = DECLINE if rules.voluntary_draw else 0
-    for target, values in (
-        (book.deck, deck),
-        (book.penalties, list(rules.penalties.values())),
-        (book.replies, [cards.bits for cards in _REPLIES[Stacking(book.options.stacking)]]),
-        (book.seat_at, [place % seats for place in range(-MAX_SEATS, 2 * MAX_SEATS)]),
-    ):
-        for index, value in enumerate(values):
-            target[index] = value
-    for step, cards in _triggers(rules, seats).items():
-        for card in cards:
-            book.effects_of[card] |= 1 << step
+    """A new one, which the caller may change until it plays."""
+    plain = _Key(replace(rules, house_rules=(None,) * len(rules.house_rules)))
+    book = Rulebook.from_buffer_copy(_written(plain, seats))
+    book.matches, book.source = matches, RuleSource(rules)
     return book
 
 
-def _triggers(rules: Rules, seats: int) -> dict[Step, Cards]:
-    """The cards that set off each step, whoever lays them."""
-    reverse_skips = seats == 2 and rules.two_player_reverse == "skip"
-    return {
-        Step.ADD_TO_STACK: DRAW_TWOS | DRAW_FOURS,
-        Step.ASK_COLOUR: WILDS,
-        Step.REVERSE: REVERSES,
-        Step.ASK_SWAP: NUMBERS.of_rank(7) if rules.seven_zero else _NOTHING,
-        Step.PASS_HANDS: NUMBERS.of_rank(0) if rules.seven_zero else _NOTHING,
-        Step.OPEN_RACE: {"none": _NOTHING, "numbers": NUMBERS, "all": ALL_CARDS}[rules.jump_in],
-        Step.SKIP: SKIPS | REVERSES if reverse_skips else SKIPS,
-        Step.FACE_DRAW: DRAW_TWOS | DRAW_FOURS,
-        Step.NEXT_TURN: ALL_CARDS,
+class _Key(str):
+    """Rules hold mappings, so they are cached by their text."""
+
+    rules: Rules
+
+    def __new__(cls, rules: Rules) -> "_Key":
+        key = super().__new__(cls, repr(rules))
+        key.rules = rules
+        return key
+
+
+@lru_cache(maxsize=512)
+def _written(key: _Key, seats: int) -> Struct:
+    rules, deck = key.rules, key.rules.deck
+    book = Rulebook(seats=seats, deck=deck.tables, options=Options(*RuleSource(rules).options))
+    book.seats_leave, book.hand_limit = rules.play_on or rules.mercy > 0, rules.mercy or 2**30
+    book.house_rule_count, book.penalty_count = len(rules.house_rules), len(rules.penalties)
+    book.bars_cards = rules.finish_on != "any" or bool(rules.house_rules)
+    book.lays_more = rules.doubles or rules.sets
+    book.free_draw = DECLINE if rules.voluntary_draw else 0
+    draw_four = deck.bits_where(lambda card: card.name == "wild_draw_four")
+    book.restricted = draw_four if rules.draw_four == "restricted" else 0
+    book.challengeable = draw_four if rules.draw_four == "challenge" else 0
+    book.openers = deck.bits_where(_OPENS[rules.opening])
+    book.finishers = deck.bits_where(_FINISHES[rules.finish_on])
+    book.shedders = deck.bits_where(lambda card: card.shed)
+    book.deflectors = deck.bits_where(lambda card: _deflects(card, rules))
+    sides = rules.sides(seats)
+    for target, values in (
+        (book.pile, [code for code in sorted(deck.kinds) for _ in range(deck.tables.copies[code])]),
+        (book.penalties, list(rules.penalties.values())),
+        (book.seat_at, [place % seats for place in range(-MAX_SEATS, 2 * MAX_SEATS)]),
+        (
+            book.side_of,
+            [sum((side == own) << at for at, side in enumerate(sides)) for own in sides],
+        ),
+    ):
+        target[: len(values)] = values  # type: ignore[index,assignment]
+    _write_cards(book, rules, deck)
+    return book
+
+
+def _write_cards(book: Rulebook, rules: Rules, deck: Deck) -> None:
+    wilds = deck.bits_where(lambda card: card.wild)
+    for code, (card, colour, rank) in deck.kinds.items():
+        entry, same_rank = book.cards[code], deck.tables.by_rank[rank].bits
+        entry.colour, entry.matches = colour, same_rank | wilds
+        if card.is_number and book.lays_more:
+            entry.followers = same_rank if rules.sets else 1 << code
+        if card.draw:
+            entry.replies = _replies_to(card, rules, deck)
+        if card.copies:
+            entry.effects = _effects_of(card, rules, book.seats == 2 or book.seats_leave)
+        book.has_rare_effects |= any(entry.effects >> step & 1 for step in RARE_EFFECTS)
+
+
+def _replies_to(last: CardType, rules: Rules, deck: Deck) -> int:
+    return deck.bits_where(lambda card: card.draw and _STACKS[rules.stacking](last.draw, card.draw))
+
+
+def _deflects(card: CardType, rules: Rules) -> bool:
+    may = rules.deflect != "none" and rules.deflect_with in ("both", card.name)
+    return may and card.name in ("skip", "reverse")
+
+
+def _effects_of(card: CardType, rules: Rules, may_be_two: bool) -> int:
+    reverse_skips = card.reverse and may_be_two and rules.two_player_reverse == "skip"
+    effects = {
+        Step.SHED: card.shed,
+        Step.ADD_TO_STACK: card.draw or _deflects(card, rules),
+        Step.REVERSE: card.reverse,
+        Step.ASK_SWAP: card.swap,
+        Step.PASS_HANDS: card.pass_,
+        Step.SHUFFLE_HANDS: card.shuffle,
+        Step.ASK_COLOUR: card.wild and not card.roulette,
+        Step.AFTER_LAY: rules.house_rules,
+        Step.OPEN_RACE: rules.jump_in == "all" or (rules.jump_in == "numbers" and card.is_number),
+        Step.SKIP: card.skip or reverse_skips,
+        Step.FACE_ROULETTE: card.roulette,
+        Step.FACE_DRAW: card.draw,
+        Step.AGAIN: card.again,
+        Step.NEXT_TURN: True,
     }
+    return sum(1 << step for step, applies in effects.items() if applies)
 
 
-def seat_after(book: Rulebook, seat: int, places: int) -> int:
-    """The seat so many places clockwise, or anticlockwise if negative."""
-    return book.seat_at[MAX_SEATS + seat + places]
+def decisions_under(rules: Rules) -> list[Decision]:
+    """Those that a strategy can meet."""
+    cards = [card for card in rules.deck.types if card.copies]
+    only_if = {
+        Decision.DOUBLE: rules.doubles and not rules.sets,
+        Decision.EXTEND_SET: rules.sets,
+        Decision.JUMP_IN: rules.jump_in != "none",
+        Decision.SWAP: any(card.swap for card in cards),
+        Decision.NAME_ROULETTE: any(card.roulette for card in cards),
+    }
+    return [decision for decision in Decision if only_if.get(decision, True)]

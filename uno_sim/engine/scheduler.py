@@ -3,9 +3,12 @@
 One game is a chain of branches that no processor can predict. The games that all wait for the same
 step run through a loop with almost none. So each slot holds the number of what its game waits for,
 and one vector comparison finds those in a group of 64 that wait for a given step or queue.
+
+The same source makes three entry points, in each of which the compiler knows more or less of what
+cannot happen. `entry_point_for` picks the quickest that can play a batch.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -13,9 +16,10 @@ from uno_sim.engine.batch import LANES, Batch, DecisionQueue, LaneGroup, game_in
 from uno_sim.engine.decisions import accept_answer, next_effect
 from uno_sim.engine.enums import STEPS, Step
 from uno_sim.engine.state import Game, fetch_ahead
-from uno_sim.engine.steps import deal, jump_in, lay, scoring, stacking, turn
+from uno_sim.engine.steps import deal, effects, jump_in, lay, scoring, stacking, turn
 from uno_sim.jit.intrinsics import (
     address_of,
+    assume_one_word,
     at,
     call,
     count_bits,
@@ -25,6 +29,9 @@ from uno_sim.jit.intrinsics import (
     opaque,
 )
 from uno_sim.rules import Draw, DrawFour, PlayDrawn
+
+StepFunction = Callable[[Batch, Game], int]
+Sweeps = Callable[[Batch, LaneGroup], None]
 
 _TURNS_TO_A_ROUND, _ROUNDS_TO_A_DEAL = 3, 3
 
@@ -36,79 +43,14 @@ class Status(IntEnum):
     FAILED = 3  # see `run.failed_game`
 
 
-def advance(batch_address: int, rounds: int) -> int:
-    """The engine's entry point. It plays at most so many rounds, to let Python see Ctrl-C."""
-    batch = at(Batch, batch_address)
-    for _ in range(rounds):
-        if batch.run.failed_game:
-            return Status.FAILED
-        if batch.run.rows + batch.width > batch.capacity:
-            return Status.RESULTS_FULL
-        group = batch.groups[batch.run.group]
-        _play_round(batch, group)
-        if _must_wait(batch, group) and not batch.run.failed_game:
-            batch.run.group = (batch.run.group + 1) % batch.group_count
-            if batch.run.group == 0:
-                return Status.WAITING
-            _fetch_group(batch)
-    return Status.PLAYING
+class Pace(IntEnum):
+    """How often a step is swept. A sweep costs time however few games it has, so rare ones wait."""
 
-
-def _fetch_group(batch: Batch) -> None:
-    for slot in range(batch.run.group * LANES, (batch.run.group + 1) * LANES):
-        fetch_ahead(game_in(batch, slot), batch.book.seats)
-
-
-def _must_wait(batch: Batch, group: LaneGroup) -> bool:
-    at_queues = lanes_above(group.waiting_for, Step.IDLE)
-    idle = lanes_equal(group.waiting_for, Step.IDLE)
-    return at_queues | idle == -1 or count_bits(at_queues) >= batch.quorum
-
-
-def _play_round(batch: Batch, group: LaneGroup) -> None:
-    """A loop has a cost however few games it has, so the rarer steps wait for more to gather."""
-    _sweep(batch, group, Step.ACCEPT_ANSWER, accept_answer)
-    if batch.run.rounds % _ROUNDS_TO_A_DEAL == 0 or batch.group_count > 1:
-        _between_games(batch, group)
-    # The same source twice: in the first copy, the compiler knows that the rare cases are off.
-    if _has_no_rare_option(batch):
-        _play_on(batch, group)
-    else:
-        _play_on(batch, group)
-    batch.run.rounds += 1
-
-
-def _play_on(batch: Batch, group: LaneGroup) -> None:
-    _take_effect(batch, group)
-    for _ in range(_TURNS_TO_A_ROUND):
-        _take_turns(batch, group)
-        _consult_queues(batch, group)
-
-
-def _has_no_rare_option(batch: Batch) -> bool:
-    """Both presets have none, whatever the stacking, jump-ins, doubles and seven-zero.
-
-    Keeping a record for a strategy or an observer counts as one.
-    """
-    options = batch.book.options
-    return not (
-        batch.observer
-        or batch.keeps_history
-        or batch.keeps_knowledge
-        or batch.anyone_slips
-        or batch.anyone_forgets
-        or options.draw_four == DrawFour.RESTRICTED
-        or options.draw == Draw.UNTIL_PLAYABLE
-        or options.play_drawn != PlayDrawn.MAY
-    )
-
-
-def _take_turns(batch: Batch, group: LaneGroup) -> None:
-    _sweep(batch, group, Step.RUN_RACE, jump_in.run_race)
-    _sweep(batch, group, Step.LAY_NUMBER, _lay_and_go_on)
-    _sweep(batch, group, Step.OPEN_RACE, jump_in.open_race)
-    _sweep(batch, group, Step.NEXT_TURN, turn.next_turn)
-    _sweep(batch, group, Step.DRAW, turn.draw)
+    ANSWERS = 0  # at the start of each round
+    BETWEEN_GAMES = 1  # in some rounds
+    EFFECTS = 2  # in each round
+    RARE_EFFECTS = 3  # the same, if the rules have any
+    TURNS = 4  # several times a round
 
 
 def _lay_and_go_on(batch: Batch, game: Game) -> int:
@@ -119,33 +61,40 @@ def _lay_and_go_on(batch: Batch, game: Game) -> int:
     return turn.next_turn(batch, game) if step == Step.NEXT_TURN else step
 
 
-def _take_effect(batch: Batch, group: LaneGroup) -> None:
-    _sweep(batch, group, Step.LAY, lay.lay)
-    _sweep(batch, group, Step.NAME_COLOUR, lay.name_colour)
-    _sweep(batch, group, Step.SWAP_HANDS, lay.swap_hands)
-    _sweep(batch, group, Step.OFFER_DOUBLE, lay.offer_double)
-    _sweep(batch, group, Step.NEXT_EFFECT, next_effect)
-    _sweep(batch, group, Step.ADD_TO_STACK, stacking.add_to_stack)
-    _sweep(batch, group, Step.CALL_UNO, lay.call_uno)
-    _sweep(batch, group, Step.ASK_COLOUR, lay.ask_colour)
-    _sweep(batch, group, Step.REVERSE, lay.reverse)
-    _sweep(batch, group, Step.ASK_SWAP, lay.ask_swap)
-    _sweep(batch, group, Step.PASS_HANDS, lay.pass_hands)
-    _sweep(batch, group, Step.SKIP, lay.skip)
-    _sweep(batch, group, Step.FACE_DRAW, stacking.face_draw)
-    _sweep(batch, group, Step.CHALLENGE, stacking.challenge)
-    _sweep(batch, group, Step.TAKE_STACK, stacking.take_stack)
-
-
-def _between_games(batch: Batch, group: LaneGroup) -> None:
-    _sweep(batch, group, Step.GO_OUT, lay.go_out)
-    _sweep(batch, group, Step.SCORE, scoring.score)
-    _sweep(batch, group, Step.START_EPISODE, deal.start_episode)
-    _sweep(batch, group, Step.DEAL, deal.deal)
-
-
-def _sweep(batch: Batch, group: LaneGroup, number: int, step: Callable[[Batch, Game], int]) -> None:
-    sweep(batch, lanes_equal(group.waiting_for, number), step, batch)
+# Every step, in the order of its sweeps. That order changes the speed, and never a game.
+STEP_TABLE: dict[Step, tuple[Pace, StepFunction]] = {
+    Step.ACCEPT_ANSWER: (Pace.ANSWERS, accept_answer),
+    Step.GO_OUT: (Pace.BETWEEN_GAMES, lay.go_out),
+    Step.SCORE: (Pace.BETWEEN_GAMES, scoring.score),
+    Step.START_EPISODE: (Pace.BETWEEN_GAMES, deal.start_episode),
+    Step.DEAL: (Pace.BETWEEN_GAMES, deal.deal),
+    Step.LAY: (Pace.EFFECTS, lay.lay),
+    Step.NAME_COLOUR: (Pace.EFFECTS, effects.name_colour),
+    Step.SWAP_HANDS: (Pace.EFFECTS, effects.swap_hands),
+    Step.OFFER_MORE: (Pace.EFFECTS, lay.offer_more),
+    Step.NEXT_EFFECT: (Pace.EFFECTS, next_effect),
+    Step.ADD_TO_STACK: (Pace.EFFECTS, stacking.add_to_stack),
+    Step.CALL_UNO: (Pace.EFFECTS, lay.call_uno),
+    Step.REVERSE: (Pace.EFFECTS, effects.reverse),
+    Step.ASK_SWAP: (Pace.EFFECTS, effects.ask_swap),
+    Step.PASS_HANDS: (Pace.EFFECTS, effects.pass_hands),
+    Step.ASK_COLOUR: (Pace.EFFECTS, effects.ask_colour),
+    Step.SKIP: (Pace.EFFECTS, effects.skip),
+    Step.FACE_DRAW: (Pace.EFFECTS, stacking.face_draw),
+    Step.CHALLENGE: (Pace.EFFECTS, stacking.challenge),
+    Step.TAKE_STACK: (Pace.EFFECTS, stacking.take_stack),
+    Step.SHED: (Pace.RARE_EFFECTS, lay.shed),
+    Step.SHUFFLE_HANDS: (Pace.RARE_EFFECTS, effects.shuffle_hands),
+    Step.AFTER_LAY: (Pace.RARE_EFFECTS, effects.after_lay),
+    Step.FACE_ROULETTE: (Pace.RARE_EFFECTS, effects.face_roulette),
+    Step.PLAY_ROULETTE: (Pace.RARE_EFFECTS, effects.play_roulette),
+    Step.AGAIN: (Pace.RARE_EFFECTS, effects.again),
+    Step.RUN_RACE: (Pace.TURNS, jump_in.run_race),
+    Step.LAY_NUMBER: (Pace.TURNS, _lay_and_go_on),
+    Step.OPEN_RACE: (Pace.TURNS, jump_in.open_race),
+    Step.NEXT_TURN: (Pace.TURNS, turn.next_turn),
+    Step.DRAW: (Pace.TURNS, turn.draw),
+}
 
 
 def sweep(batch: Batch, lanes: int, step: Callable[..., int], context: Any) -> None:
@@ -153,10 +102,8 @@ def sweep(batch: Batch, lanes: int, step: Callable[..., int], context: Any) -> N
 
     It finds each game one pass ahead, so that the processor need not wait for the address.
     """
-    group, first = (
-        batch.groups[batch.run.group],
-        batch.first_game + batch.run.group * LANES * batch.stride,
-    )
+    group = batch.groups[batch.run.group]
+    first = batch.first_game + batch.run.group * LANES * batch.stride
     next_lane = lowest_bit(lanes)
     next_address = first + next_lane * batch.stride
     while lanes:
@@ -165,6 +112,124 @@ def sweep(batch: Batch, lanes: int, step: Callable[..., int], context: Any) -> N
         next_lane = lowest_bit(lanes)
         next_address = opaque(first + next_lane * batch.stride)
         group.waiting_for[lane] = step(context, at(Game, address))
+
+
+def _no_sweeps(batch: Batch, group: LaneGroup) -> None: ...
+
+
+def _sweeps_of(steps: Sequence[Step]) -> Sweeps:
+    """One function that sweeps these steps in turn. Compiled code cannot loop over functions."""
+    if not steps:
+        return _no_sweeps
+    half = len(steps) // 2
+    before, number, after = _sweeps_of(steps[:half]), steps[half], _sweeps_of(steps[half + 1 :])
+    step = STEP_TABLE[number][1]
+
+    def sweep_each(batch: Batch, group: LaneGroup) -> None:
+        before(batch, group)
+        sweep(batch, lanes_equal(group.waiting_for, number), step, batch)
+        after(batch, group)
+
+    return sweep_each
+
+
+_take_answers, _between_games, _take_effect, _take_rare_effect, _take_turns = (
+    _sweeps_of([step for step, (own, _) in STEP_TABLE.items() if own == pace]) for pace in Pace
+)
+
+
+def entry_point_for(batch: Batch) -> Callable[[int, int], int]:
+    """A function (batch, rounds) that plays at most so many rounds, to let Python see Ctrl-C."""
+    if not batch.book.source.deck.fits_one_word:
+        return _advance_any_deck
+    return _advance_usual if _is_usual(batch) else _advance_one_word
+
+
+def _is_usual(batch: Batch) -> bool:
+    """Both classic presets are, whatever the stacking, jump-ins, doubles and seven-zero."""
+    book, options = batch.book, batch.book.options
+    return not (
+        batch.observer
+        or batch.keeps_history
+        or batch.anyone_slips
+        or batch.anyone_forgets
+        or book.seats_leave
+        or book.bars_cards
+        or book.house_rule_count
+        or book.has_rare_effects
+        or options.draw_four == DrawFour.RESTRICTED
+        or options.draw == Draw.UNTIL_PLAYABLE
+        or options.play_drawn != PlayDrawn.MAY
+    )
+
+
+def _advance_usual(batch_address: int, rounds: int) -> int:
+    assume_one_word()
+    batch = at(Batch, batch_address)
+    if not _is_usual(batch):  # so that from here on, the compiler knows that it is
+        raise ValueError("this entry point cannot play these rules")
+    return _advance(batch, rounds, _play_usual)
+
+
+def _advance_one_word(batch_address: int, rounds: int) -> int:
+    assume_one_word()
+    return _advance_any_deck(batch_address, rounds)
+
+
+def _advance_any_deck(batch_address: int, rounds: int) -> int:
+    return _advance(at(Batch, batch_address), rounds, _play_any)
+
+
+def _advance(batch: Batch, rounds: int, play: Sweeps) -> int:
+    for _ in range(rounds):
+        if batch.run.failed_game:
+            return Status.FAILED
+        if batch.run.rows + batch.width > batch.capacity:
+            return Status.RESULTS_FULL
+        group = batch.groups[batch.run.group]
+        _take_answers(batch, group)
+        if batch.run.rounds % _ROUNDS_TO_A_DEAL == 0 or batch.group_count > 1:
+            _between_games(batch, group)
+        play(batch, group)
+        batch.run.rounds += 1
+        if _must_wait(batch, group) and not batch.run.failed_game:
+            batch.run.group = (batch.run.group + 1) % batch.group_count
+            if batch.run.group == 0:
+                return Status.WAITING
+            _fetch_group(batch)
+    return Status.PLAYING
+
+
+def _play_usual(batch: Batch, group: LaneGroup) -> None:
+    # The same source twice: in each copy, the compiler knows whether knowledge is kept.
+    if batch.keeps_knowledge:
+        _play_on(batch, group)
+    else:
+        _play_on(batch, group)
+
+
+def _play_any(batch: Batch, group: LaneGroup) -> None:
+    if batch.book.has_rare_effects:
+        _take_rare_effect(batch, group)
+    _play_on(batch, group)
+
+
+def _play_on(batch: Batch, group: LaneGroup) -> None:
+    _take_effect(batch, group)
+    for _ in range(_TURNS_TO_A_ROUND):
+        _take_turns(batch, group)
+        _consult_queues(batch, group)
+
+
+def _fetch_group(batch: Batch) -> None:
+    for slot in range(batch.run.group * LANES, (batch.run.group + 1) * LANES):
+        fetch_ahead(game_in(batch, slot), batch.book.seats)
+
+
+def _must_wait(batch: Batch, group: LaneGroup) -> bool:
+    in_queues = lanes_above(group.waiting_for, Step.IDLE)
+    idle = lanes_equal(group.waiting_for, Step.IDLE)
+    return in_queues | idle == -1 or count_bits(in_queues) >= batch.quorum
 
 
 def _consult_queues(batch: Batch, group: LaneGroup) -> None:
@@ -178,15 +243,12 @@ def _consult_queues(batch: Batch, group: LaneGroup) -> None:
 
 
 def consult_queue(batch_address: int, number: int) -> int:
-    """An entry point that has one queue answer in every group, so that Python can time it."""
+    """An entry point that has one queue answered in every group, so that Python can time it."""
     batch = at(Batch, batch_address)
     for group in range(batch.group_count):
         batch.run.group = group
-        _consult(
-            batch,
-            batch.queues[number],
-            lanes_equal(batch.groups[group].waiting_for, STEPS + number),
-        )
+        lanes = lanes_equal(batch.groups[group].waiting_for, STEPS + number)
+        _consult(batch, batch.queues[number], lanes)
     batch.run.group = 0
     return 0
 

@@ -4,43 +4,48 @@ The order of the fields is for the processor's cache: most steps touch only the 
 lines of 64 bytes, and the first line of one hand.
 """
 
-from uno_sim.cards import CODES, DECK_SIZE, KINDS, NO_COLOUR
-from uno_sim.engine.enums import WAYS_TO_LAY
+from typing import Any
+
+from uno_sim.deck import CODES
+from uno_sim.editions import MAX_CARDS, NO_COLOUR
 from uno_sim.engine.rng import Stream
 from uno_sim.jit.intrinsics import address_of, prefetch, size_of
 from uno_sim.jit.structs import (
     CACHE_LINE,
     Array,
+    PadTo,
     Struct,
     array,
+    bitset,
     flag,
     i8,
     i16,
     i32,
     i64,
     inline,
-    padding,
+    struct_of,
     u8,
 )
-from uno_sim.rules import MAX_DECKS, MAX_SEATS
+from uno_sim.metrics import COUNTED
+from uno_sim.rules import MAX_HOUSE_RULES, MAX_SEATS
 
-MAX_CARDS = MAX_DECKS * DECK_SIZE
 HISTORY = 256  # a power of two
 
 
 class Hand(Struct):
-    """The cards, and what the table knows of them. Both travel together under `seven_zero`."""
+    """The cards, and what the table knows of them. Both travel together when hands are passed."""
 
-    counts: Array[int] = array(u8, KINDS)
+    kinds: int = bitset  # a bit for each card whose count is not 0
     size: int = i16
-    kinds: int = i64  # a bit for each card whose count is not 0
+    counts: Array[int] = array(u8, CODES)
 
     received: int = i32
     # For each colour, the cards received that cannot be in the hand with that colour any more:
     # all up to the last draw on it, and one for each of it laid since.
     ruled_out: Array[int] = array(i32, NO_COLOUR + 1)
-    watchers: int = i16  # a bit for each seat that has been shown this hand
+    watchers: int = i16  # a bit for each seat that has been shown some of this hand
     dealt_to: int = i16
+    kinds_high: int = i64
 
 
 class Seat(Struct):
@@ -49,7 +54,7 @@ class Seat(Struct):
     last_named: int = i8
     laid: Array[int] = array(i32, NO_COLOUR + 1)  # by colour
     drew_on: Array[int] = array(i32, NO_COLOUR + 1)  # by colour
-    _to_a_power_of_two = padding(112)
+    _to_a_power_of_two = PadTo(256)
 
 
 class EventRecord(Struct):
@@ -58,17 +63,13 @@ class EventRecord(Struct):
     value: int = i16
 
 
-class Tallies(Struct):
-    turns: int = i32
-    cards_drawn: int = i32
-    laid_by: Array[int] = array(i32, WAYS_TO_LAY)  # by decision
-    events: int = i32
+# A field for each counted figure of `metrics`, in its order.
+Counters: Any = struct_of(Struct, "Counters", dict.fromkeys(COUNTED, i32))
 
 
 class Game(Struct):
-    # The question at hand, as sets with a bit for each choice.
-    legal: int = i64
-    answer: int = i64
+    # The decision at hand. `legal` has a bit for each choice.
+    legal: int = bitset
     decision: int = u8
     asked: int = u8
     choice: int = u8
@@ -76,16 +77,21 @@ class Game(Struct):
     top: int = u8
     colour: int = u8
     mover: int = u8  # the seat that play goes on from
+    layer: int = u8  # the seat that laid the top card
     direction: int = i8  # 1 is clockwise
-    colour_before: int = u8  # the last wild's
     pile_rng: Stream = inline(Stream)
-    pending_effects: int = i16  # a bit for each step that the top card has yet to set off
+    pending_effects: int = i32  # a bit for each step that the top card has yet to bring about
     pile_size: int = i16
-    tallies: Tallies = inline(Tallies)
-
+    in_game: int = i16  # a bit for each seat that has not left
     owed: int = i32
+    events: int = i32
+    counters: Any = inline(Counters)
+
+    colour_before: int = u8  # the last wild's
+    draw_card: int = u8  # the last that was laid, by which a reply is judged
     challengeable: bool = flag
     honest: bool = flag
+    over: bool = flag  # and not merely out of turns
     winner: int = i8
     dealer: int = i8
     players: Array[int] = array(i16, MAX_SEATS)
@@ -96,17 +102,33 @@ class Game(Struct):
     in_time: int = i16
     number: int = i32  # of the game in its match
 
+    legal_high: int = i64
+    answer: int = bitset  # from outside the engine, or one that was not legal
+    episode: int = i64
+    serial: int = i64  # differs for each game of a batch, so that strategies' memory can be reset
+    knocked_out: int = i16  # a bit for each seat
+    extra_skips: int = i32  # that house rules have added to the top card
+    places: Array[int] = array(i8, MAX_SEATS)  # from 1, for the seats that have left
+    totals: Array[int] = array(i32, MAX_SEATS)  # with partners, both seats have their pair's
+    rule_rngs: Array[Stream] = array(Stream, MAX_HOUSE_RULES)
+
+    _to_the_discards = PadTo(CACHE_LINE)
     discards: Array[int] = array(u8, CODES)  # counts, with the top card
     pile: Array[int] = array(u8, MAX_CARDS)  # in no order: each draw picks at random
-    episode: int = i64
-    serial: int = i64  # differs for each game at a table, so that strategies' memory can be reset
-    totals: Array[int] = array(i32, MAX_SEATS)
-    _to_a_line = padding(40)
+    _to_the_seats = PadTo(CACHE_LINE)
     seats: Array[Seat] = array(Seat, MAX_SEATS)
     history: Array[EventRecord] = array(EventRecord, HISTORY)  # a ring of the latest public events
     # [hand.dealt_to][watcher][card]: copies that the watcher has seen there and not seen laid.
-    shown: Array[Array[Array[int]]] = array(array(array(u8, KINDS), MAX_SEATS), MAX_SEATS)
-    _to_an_odd_line = padding(104)
+    shown: Array[Array[Array[int]]] = array(array(array(u8, CODES), MAX_SEATS), MAX_SEATS)
+    _to_a_line = PadTo(CACHE_LINE)
+
+
+def _lines_to(struct: type[Struct], field: str) -> int:
+    """The cache lines that hold all that comes before a field."""
+    return -(-vars(struct)[field].offset // CACHE_LINE)
+
+
+_BUSY_LINES = _lines_to(Game, "legal_high")
 
 
 def stride_for(seats: int, whole: bool) -> int:
@@ -115,13 +137,19 @@ def stride_for(seats: int, whole: bool) -> int:
     Games that lie close together need fewer pages, of which a processor keeps only some 64 at hand.
     Either way it is an odd number of lines, which spreads them over the cache.
     """
-    return size_of(Game) if whole else vars(Game)["seats"].offset + seats * size_of(Seat)
+    size = size_of(Game) if whole else vars(Game)["seats"].offset + seats * size_of(Seat)
+    return (size // CACHE_LINE | 1) * CACHE_LINE
 
 
 def fetch_ahead(game: Game, seats: int) -> None:
     """Starts to load what a move touches, for batches that are too wide for the cache."""
-    for line in range(6):  # as far as the end of one deck's pile
+    for line in range(_BUSY_LINES):
         prefetch(address_of(game) + line * CACHE_LINE)
-    for seat in range(seats):
-        for line in range(3):  # the fourth is padding
-            prefetch(address_of(game.seats[seat]) + line * CACHE_LINE)
+    prefetch(address_of(game.discards))
+    prefetch(address_of(game.pile))
+    prefetch(address_of(game.pile) + CACHE_LINE)
+    for number in range(seats):
+        seat = game.seats[number]
+        prefetch(address_of(seat))
+        prefetch(address_of(seat.hand.ruled_out))
+        prefetch(address_of(seat.drew_on))

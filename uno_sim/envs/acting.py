@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.cards import CHALLENGE_CODE
+from uno_sim.deck import CHALLENGE_CODE
 from uno_sim.engine.batch import LANES, Batch, game_in
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.enums import Step

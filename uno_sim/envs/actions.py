@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim.cards import COLOUR_NAMES, COLOURS, DECLINE_CODE, EVERY_CHOICE, KINDS
+from uno_sim.cards import ALL_CARDS
+from uno_sim.deck import DECLINE_CODE, FIRST_EXTRA
+from uno_sim.editions import COLOUR_NAMES, COLOURS
 from uno_sim.engine.enums import Decision
 from uno_sim.errors import InputError
 from uno_sim.jit.structs import ConstTable
@@ -12,7 +14,7 @@ from uno_sim.rules import MAX_SEATS
 from uno_sim.strategy_api.gathering import Words
 
 ACTION_NAMES = (
-    *(f"lay {card!r}" for card in EVERY_CHOICE[:KINDS]),
+    *(f"lay {card!r}" for card in ALL_CARDS),
     "draw or pass",
     "challenge",
     *(f"name {COLOUR_NAMES[colour]}" for colour in COLOURS),
@@ -22,8 +24,8 @@ ACTION_COUNT = len(ACTION_NAMES)
 PASS = DECLINE_CODE
 
 _STARTS = {
-    Decision.NAME_COLOUR: len(EVERY_CHOICE),
-    Decision.SWAP: len(EVERY_CHOICE) + len(COLOURS) - 1,  # there is no swap with seat 0
+    Decision.NAME_COLOUR: FIRST_EXTRA,
+    Decision.SWAP: FIRST_EXTRA + len(COLOURS) - 1,  # there is no swap with seat 0
 }
 # By decision, what to add to the engine's number for a choice to get its action.
 OFFSET_OF = ConstTable(_STARTS.get(decision, 0) for decision in Decision)

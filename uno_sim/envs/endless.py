@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from uno_sim.engine.enums import Step
 from uno_sim.jit.intrinsics import address_of
 from uno_sim.rules import Rules
-from uno_sim.simulator.dispatch import keep_what_is_read
 from uno_sim.simulator.schedule import Player, Schedule
-from uno_sim.simulator.simulator import PendingDecision, Simulator
+from uno_sim.simulator.simulator import Simulator
 from uno_sim.strategy_api.gathering import Words
 
 
@@ -21,8 +20,9 @@ class EndlessSimulator(Simulator):
     """Its schedule has an episode for each slot, and is rewritten in place."""
 
     def __init__(self, rules: Rules, players: Sequence[Player], schedule: Schedule) -> None:
-        super().__init__(rules, players, schedule, width=len(schedule.block))
-        self._needs_python = any(handler.interpreted for handler in self._handlers)
+        super().__init__(
+            rules, players, schedule, width=len(schedule.block), keep=("knowledge", "shown")
+        )
         self._numbers = self.slots.column("number")
         self._dealers = self.slots.column("dealer")
         self._totals = self.slots.column("totals")
@@ -42,24 +42,14 @@ class EndlessSimulator(Simulator):
     def over(self) -> NDArray[np.bool_]:
         return self.slots.waiting_for[: self.batch.width] == Step.IDLE
 
-    def _choose_records(self) -> None:
-        """An observation has all that a view has, but for the history."""
-        self.batch.keeps_knowledge = self.batch.keeps_shown = True
-        opponents = [player for player in self.players if player.strategy]
-        keep_what_is_read(self.batch, opponents, observed=False)
-
-    def _answer_in_python(self) -> list[PendingDecision] | None:
-        """Nobody reads the questions, and listing them takes a tenth of a step."""
-        return super()._answer_in_python() if self._needs_python else []
-
     @property
     def winners(self) -> NDArray[np.int32]:
         """For each slot whose episode is over, the seat that won it."""
-        return self._episode_winner
+        return self.episode_winner
 
     def look_from(self, slots: Words, seats: Words) -> None:
         """Turns the views of finished games to these seats, with no question."""
-        self.slots.asked[slots], self.slots.legal[slots] = seats, 0
+        self.slots.ask_nothing(slots, seats)
 
     @contextmanager
     def onlooker(self, slot: int, seat: int) -> Iterator[Words]:

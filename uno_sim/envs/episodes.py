@@ -9,16 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim import parse
+from uno_sim.engine.enums import NOBODY
 from uno_sim.envs.acting import Actor
 from uno_sim.envs.actions import read_actions
 from uno_sim.envs.endless import EndlessSimulator
-from uno_sim.envs.observations import Observation, Observer
+from uno_sim.envs.observations import Observation, Observer, beyond_version_1
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.rules import MIN_SEATS, Rules, read_traits
 from uno_sim.runner.players import seat_players
 from uno_sim.simulator.diagnostics import describe, explain
-from uno_sim.simulator.schedule import NOBODY, Player, Schedule
+from uno_sim.simulator.schedule import Player, Schedule
 from uno_sim.simulator.simulator import Fault
 from uno_sim.strategy_api.gathering import Words
 
@@ -57,6 +58,8 @@ def read_set_up(
         warnings.warn(warning, stacklevel=3)
     [setting] = experiment.settings
     [variant] = setting.variants
+    if why := beyond_version_1(variant.rules):
+        raise InputError(f"rules: {why}")
     agent, *others = seat_players(variant.players)
     seat = None if seat is None else _whole("seat", seat, 0, setting.seats - 1)
     seated = [replace(agent, strategy=None), *others]
@@ -139,7 +142,7 @@ class Episodes:
         return {name: array[0] for name, array in rows.items()}
 
     def describe_first(self) -> str:
-        return "\n".join([f"seat {self.seats[0]}", *describe(self._table.slots.views[0])])
+        return "\n".join([f"seat {self.seats[0]}", *describe(self._table.slots.view(0))])
 
     @property
     def _table(self) -> EndlessSimulator:

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.cards import ALL_CARDS, COLOURS, KINDS
-from uno_sim.engine.enums import DECISIONS
+from uno_sim.cards import ALL_CARDS
+from uno_sim.deck import CLASSIC_KINDS as KINDS
+from uno_sim.deck import in_play
+from uno_sim.editions import COLOURS
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.envs.actions import ACTION_COUNT, OFFSET_OF, PASS
 from uno_sim.jit.cache import entry_point
-from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, lowest_bit
+from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, low_word, lowest_bit
 from uno_sim.jit.structs import Array, Frozen, Struct, array, i8, i64, point_to, pointer, u8
-from uno_sim.rules import CHOICES, MAX_SEATS
+from uno_sim.rules import MAX_SEATS, Rules
 from uno_sim.strategy_api.gathering import Words
 from uno_sim.strategy_api.view import View
 
@@ -37,12 +39,35 @@ _COUNTED_RULES = (
     "last_card_effect",
     "uno_penalty",
 )
+# How many values each had.
+_CHOICES = {
+    "opening": 3,
+    "stacking": 5,
+    "jump_in": 3,
+    "draw": 2,
+    "play_drawn": 3,
+    "draw_four": 3,
+    "two_player_reverse": 2,
+    "scoring": 2,
+}
+
+
+def beyond_version_1(rules: Rules) -> str | None:
+    """What version 1 of the observations cannot express of the rules, if anything."""
+    known = {*_COUNTED_RULES, *_CHOICES, "penalties", "target", "max_turns"}
+    others = [
+        key
+        for key, usual in vars(Rules()).items()
+        if key not in known and vars(rules)[key] != usual
+    ]
+    others += ["opening"] * (rules.opening == "first_number")
+    return f"version 1 of the observations cannot express {', '.join(others)}." if others else None
 
 
 class _Seen(Struct):
     """The features that change in play. Seats are counted as in the view."""
 
-    decision: Array[int] = array(u8, DECISIONS)
+    decision: Array[int] = array(u8, 7)
     hand: Array[int] = array(u8, KINDS)
     playable: Array[int] = array(u8, KINDS)
     top: Array[int] = array(u8, KINDS)
@@ -79,7 +104,7 @@ def _places() -> dict[str, slice]:
     sizes = {name: getattr(_Seen, name).size for name, *_ in _Seen._fields_}
     sizes |= {"seats": MAX_SEATS, "in_match": 1}
     sizes |= {f"rules.{key}": 1 for key in _COUNTED_RULES}
-    sizes |= {f"rules.{key}": len(values) for key, values in CHOICES.items()}
+    sizes |= {f"rules.{key}": values for key, values in _CHOICES.items()}
     ends = accumulate(sizes.values())
     return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
 
@@ -100,7 +125,9 @@ class Observer:
         masks = np.zeros((len(games), ACTION_COUNT), np.int8)
         addresses = (array.ctypes.data for array in (self._blank, features, masks))
         job = _Job(len(games), point_to(games), *addresses)
-        if call(_entry(), address_of(job), address_of(self._book)):
+        with in_play(self._book.source.deck):
+            raised = call(_entry(), address_of(job), address_of(self._book))
+        if raised:
             raise RuntimeError("observing raised an error; run it with NUMBA_DISABLE_JIT=1")
         return {"observation": features, "action_mask": masks}
 
@@ -112,7 +139,7 @@ def _blank(view: View) -> NDArray[np.uint8]:
     features[FEATURES["in_match"]] = view.in_match
     for key in _COUNTED_RULES:
         features[FEATURES[f"rules.{key}"]] = min(getattr(view.rules, key), LARGEST)
-    for key in CHOICES:
+    for key in _CHOICES:
         features[FEATURES[f"rules.{key}"]][getattr(view.rules, key)] = 1
     return features
 
@@ -141,7 +168,7 @@ def _observe_all(job_address: int, book: int) -> int:
 
 def _see_question(game: Game, seen: _Seen, mask: _Mask) -> None:
     """A strategy learns this from which of its methods is called."""
-    choices = game.legal
+    choices = low_word(game.legal)
     if choices:
         seen.decision[game.decision] = 1
     else:

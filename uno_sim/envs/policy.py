@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from uno_sim.envs.actions import ACTION_NAMES, OFFSET_OF, read_actions
-from uno_sim.envs.observations import OBSERVATION_VERSION, Observation, Observer
+from uno_sim.envs.observations import OBSERVATION_VERSION, Observation, Observer, beyond_version_1
 from uno_sim.errors import InputError
+from uno_sim.rules import Rules
 from uno_sim.strategy_api.batch import BatchStrategy, Views
 
 
@@ -27,12 +28,15 @@ class Policy(BatchStrategy):
                 f" and this uno-sim makes version {OBSERVATION_VERSION}."
             )
 
-    def act(self, observations: Observation, rng: NDArray[np.float64]) -> ArrayLike:
+    def act(self, observations: Observation, luck: NDArray[np.float64]) -> ArrayLike:
         """A legal action for each row of `observations["observation"]` and `["action_mask"]`.
 
         To sample, use `luck`: for each row, a number from 0 up to 1 from its seat's own stream.
         """
         raise NotImplementedError("a Policy must define `act`")
+
+    def cannot_play(self, rules: Rules) -> str | None:
+        return beyond_version_1(rules)
 
     def _is_chosen(self, views: Views, choices: Any) -> NDArray[np.bool_]:
         """The contract gives a row for each choice, and `act` wants one for each game."""

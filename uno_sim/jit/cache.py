@@ -5,6 +5,7 @@ the core's source and the toolchain. The cache only ever saves time: a file that
 damaged is compiled again, and one that cannot be written is done without.
 """
 
+import ctypes
 import gc
 import os
 import sys
@@ -19,7 +20,7 @@ import platformdirs
 
 from uno_sim.errors import InternalError
 from uno_sim.jit.hashing import arrays_reached, core_hash, hash_of
-from uno_sim.jit.intrinsics import interpreted_entries
+from uno_sim.jit.intrinsics import ENTRY, interpreted_entries
 from uno_sim.jit.machine_code import MACHINE_FAULTS, RAISED, Entry, MachineCode, load, toolchain
 
 __all__ = ["RAISED", "Entry", "cache_folder", "compiler_is_off", "entry_point", "is_compiling"]
@@ -56,6 +57,17 @@ def entry_point(function: Entry, what: str) -> int:
                 _under_way.remove(name)
             _kept.extend(arrays)
     return _loaded[name]
+
+
+class PythonEntry:
+    """A Python function as an entry point, at `address` for as long as this object lives.
+
+    The function must not raise.
+    """
+
+    def __init__(self, function: Entry) -> None:
+        self._callback = ENTRY(function)
+        self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
 
 def is_compiling() -> bool:

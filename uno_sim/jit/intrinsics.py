@@ -1,17 +1,18 @@
-"""Operations that compile to a few instructions. Each has its twin in `bridge/instructions.py`."""
+"""Operations that compile to a few instructions. Each has its twin in `backend/instructions.py`."""
 
 import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from uno_sim.jit.structs import Array, ConstTable, Struct
+from uno_sim.jit import thread_local
+from uno_sim.jit.structs import Array, Code, ConstTable, Struct
 
 Value = TypeVar("Value")
 SomeStruct = TypeVar("SomeStruct", bound=Struct)
 
 _WORD = 2**64 - 1
 _SIGN = 2**63
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 
 # With the compiler off, entry points stay Python functions, under made-up addresses.
 interpreted_entries: dict[int, Callable[[int, int], int]] = {}
@@ -27,12 +28,36 @@ def high_product(left: int, right: int) -> int:
     return wrap((left & _WORD) * (right & _WORD) >> 64)
 
 
+def bit(place: int) -> int:
+    """The bitset of that one place, from 0 to 127. Compiled, `1 << place` is only a word.
+
+    Bitsets have `&`, `|`, `^`, `~`, `==` and a truth, and mix with words. What follows takes both.
+    """
+    return 1 << place
+
+
+def has_bit(bits: int, place: int) -> bool:
+    return bits >> place & 1 != 0
+
+
+def without_lowest(bits: int) -> int:
+    return bits & (bits - 1)
+
+
+def low_word(bits: int) -> int:
+    return wrap(bits)
+
+
+def assume_one_word() -> None:
+    """At the start of an entry point: no bitset that it meets has a bit from 64 up."""
+
+
 def count_bits(bits: int) -> int:
-    return (bits & _WORD).bit_count()
+    return (bits & _WORD if bits < 0 else bits).bit_count()
 
 
 def lowest_bit(bits: int) -> int:
-    """The place of the lowest bit set; 64 if there is none."""
+    """The place of the lowest bit set; 64 or more if there is none."""
     return (bits & -bits).bit_length() - 1 if bits else 64
 
 
@@ -72,7 +97,7 @@ def assume(condition: bool) -> None:
 
 
 def sum_at(counts: Array[int] | ConstTable, bits: int) -> int:
-    """The sum of those of 64 byte-sized counts whose bit is set, in one vector."""
+    """The sum of the byte-sized counts whose bit is set, in one vector for each word."""
     total = 0
     while bits:
         lowest = bits & -bits
@@ -82,8 +107,8 @@ def sum_at(counts: Array[int] | ConstTable, bits: int) -> int:
 
 
 def dot(counts: Any, weights: Any) -> int:
-    """64 byte-sized counts times as many weights, in one vector. The sum must fit in 16 bits."""
-    return sum(map(int.__mul__, bytes(counts), weights))
+    """A byte-sized count for each place of a bitset, times as many two-byte weights."""
+    return sum(map(int.__mul__, bytes(counts).rstrip(b"\0"), weights))
 
 
 def lanes_equal(numbers: Array[int], value: int) -> int:
@@ -95,21 +120,31 @@ def lanes_above(numbers: Array[int], value: int) -> int:
     return wrap(sum(1 << lane for lane in range(64) if numbers[lane] > value))
 
 
-def at(record: type[SomeStruct], address: int) -> SomeStruct:
-    return record.from_address(address)
+def at(struct: type[SomeStruct], address: int) -> SomeStruct:
+    return struct.from_address(address)
 
 
-def address_of(record: Any) -> int:
-    return ctypes.addressof(record)
+def thread_address() -> int:
+    """The address in `thread_local`, which must not change while an entry point runs."""
+    return thread_local.get_address()
 
 
-def size_of(record: Any) -> int:
-    return ctypes.sizeof(record)
+def is_code_of(value: Any, number: int) -> bool:
+    """Whether a value of any type is a code with this number."""
+    return isinstance(value, Code) and value == number
 
 
-def clear(record: Any) -> None:
-    """Zeroes a record or a row."""
-    ctypes.memset(ctypes.addressof(record), 0, ctypes.sizeof(record))
+def address_of(struct: Any) -> int:
+    return ctypes.addressof(struct)
+
+
+def size_of(struct: Any) -> int:
+    return ctypes.sizeof(struct)
+
+
+def clear(struct: Any) -> None:
+    """Zeroes a struct or an array."""
+    ctypes.memset(ctypes.addressof(struct), 0, ctypes.sizeof(struct))
 
 
 def copy_bytes(target: Any, source: Any, size: int) -> None:
@@ -124,5 +159,5 @@ def swap_bytes(left: SomeStruct, right: SomeStruct) -> None:
 
 def call(address: int, first: int, second: int) -> int:
     """Calls an entry point. Other threads run meanwhile."""
-    entry = interpreted_entries.get(address) or _ENTRY(address)
+    entry = interpreted_entries.get(address) or ENTRY(address)
     return entry(first, second)

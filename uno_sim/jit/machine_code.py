@@ -14,6 +14,8 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple, Self
 
+from uno_sim.jit import thread_local
+
 Entry = Callable[[int, int], int]
 RAISED = -1
 # What no source that is being compiled can be blamed for.
@@ -94,6 +96,7 @@ def _execution_engine() -> Any:
 
     if llvm.llvm_version_info < (20,):  # later ones do it themselves, and refuse the call
         llvm.initialize()
+    thread_local.export_symbols()
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from uno_sim import parse
-from uno_sim.cards import CARD_BITS, CODES, COLOUR_NAMES, DECLINE_CODE, Card, Cards, read_colour
+from uno_sim.card_names import read_colour
+from uno_sim.cards import Card, Cards
+from uno_sim.deck import CODES, DECLINE_CODE, in_play
+from uno_sim.editions import COLOUR_NAMES
 from uno_sim.engine.enums import DECLINE, Decision
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
@@ -16,9 +19,10 @@ from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
 from uno_sim.loading.installed import built_in_names
 from uno_sim.loading.references import Named
+from uno_sim.position.classic import CARD_BITS
 from uno_sim.simulator.interpreted import InBatches, OneByOne
 from uno_sim.simulator.slots import Slots
-from uno_sim.strategy_api.answers import METHODS, makes, only_scores_cards
+from uno_sim.strategy_api.answers import METHODS, deciding_method, makes
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.strategy import Strategy
@@ -93,7 +97,8 @@ def code_chosen(strategy: BaseStrategy, book: Rulebook, game: Game) -> int:
         return lowest_bit(game.legal)
     decision, slots = Decision(game.decision), Slots(book, 1)
     copy_bytes(slots.games[0], game, size_of(game))
-    answer = _answer(strategy if makes(strategy, decision) else _DEFAULTS, decision, slots)
+    with in_play(book.source.deck):
+        answer = _answer(strategy if makes(strategy, decision) else _DEFAULTS, decision, slots)
     if not answer or answer & ~game.legal:
         name = type(strategy).__name__
         raise StrategyError(
@@ -101,12 +106,12 @@ def code_chosen(strategy: BaseStrategy, book: Rulebook, game: Game) -> int:
             f"The choices are: {listed(game)}.",
             name,
         )
-    return lowest_bit(nth_of(answer, slots.views[0].below(answer.bit_count())))
+    return lowest_bit(nth_of(answer, slots.view(0).below(answer.bit_count())))
 
 
 def _answer(strategy: BaseStrategy, decision: Decision, slots: Slots) -> int:
-    cards = slots.views[0].playable
-    if len(cards) < 2 and only_scores_cards(strategy, decision):
+    cards = slots.view(0).playable
+    if len(cards) < 2 and deciding_method(strategy, decision) == "score":
         return cards.bits or DECLINE  # as at a table, a lone card is not scored
     form = InBatches if isinstance(strategy, BatchStrategy) else OneByOne
-    return int(form(strategy, slots).answer(decision, np.zeros(1, np.int64))[0])
+    return int(form(strategy, slots).answer(decision, np.zeros(1, np.int64))[0, 0])

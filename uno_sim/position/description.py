@@ -8,13 +8,16 @@ from numbers import Real
 from typing import Any
 
 from uno_sim import parse
-from uno_sim.cards import COLOUR_NAMES, COPIES_OF, KINDS, Card, read_cards, read_colour
+from uno_sim.card_names import read_colour
+from uno_sim.cards import Card, read_cards
+from uno_sim.editions import COLOUR_NAMES, MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.piles import add_to_hand, return_to_pile
-from uno_sim.engine.state import MAX_CARDS, Game
+from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import clear_table
 from uno_sim.errors import InputError
 from uno_sim.jit.intrinsics import clear
+from uno_sim.position.classic import COPIES_OF, KINDS
 from uno_sim.position.determinise import arrange
 from uno_sim.position.inference import Contradiction
 from uno_sim.position.rollout import dealt
@@ -133,7 +136,7 @@ def _size(hand: list[Card] | int) -> int:
 
 
 def _check_counts(batch: Batch, layout: Layout) -> None:
-    decks, in_all = batch.book.options.decks, batch.book.deck_size
+    decks, in_all = batch.book.options.decks, batch.book.deck.size
     have = "one deck has" if decks == 1 else f"{decks} decks have"
     if isinstance(layout.hands[0], int):
         raise InputError("hands: the first is that of the seat that decides. Give its cards.")

@@ -4,22 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from uno_sim.cards import CARD_BITS, CODES, COLOUR_BITS, COPIES_OF, KINDS
+from uno_sim.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Decision
 from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.engine.state import MAX_CARDS, Game
+from uno_sim.engine.state import Game
 from uno_sim.engine.steps.jump_in import may_race
-from uno_sim.jit.intrinsics import clear, select
+from uno_sim.jit.intrinsics import bit, clear, select
 from uno_sim.jit.structs import Array, Struct, array, i64, u8
+from uno_sim.position.classic import CARD_BITS, COPIES_OF, KINDS
 from uno_sim.position.inference import Clues, Contradiction
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.strategy_api.view import View
 
 # A card is marked with this if it cannot be in the pile, which was seen shuffled without it.
-_HELD = CODES
-_CARD = CODES - 1
+_HELD = 64
+_CARD = _HELD - 1
 # A place that takes only a fifth of the cards is left as it was by one shuffle in 35.
 _SWEEPS, _SHUFFLES_TO_FORGET = 16, 8
 
@@ -141,11 +142,11 @@ def deal_out(batch: Batch, game: Game, hidden: Hidden, cards: Array[int], start:
     for place in range(hidden.in_hands):
         hand, card = game.seats[hidden.holder[place]].hand, cards[start + place]
         hand.counts[card] += 1
-        hand.kinds |= 1 << card
+        hand.kinds |= bit(card)
     for place in range(hidden.in_hands, hidden.places):
         game.pile[place - hidden.in_hands] = cards[start + place]
     for place in range(hidden.judged_from, hidden.judged_to):
-        game.honest &= COLOUR_BITS[game.colour_before] >> cards[start + place] & 1 == 0
+        game.honest &= batch.book.cards[cards[start + place]].colour != game.colour_before
     open_race_again(batch, game)
 
 

@@ -10,10 +10,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from uno_sim.cards import CARD_BITS, COLOUR_BITS, COLOUR_OF, COLOURS, DRAW_FOURS, REVERSES, WILDS
+from uno_sim.cards import DRAW_FOURS, REVERSES, WILDS
+from uno_sim.editions import COLOURS
 from uno_sim.engine.enums import Event
-from uno_sim.engine.piles import matching
+from uno_sim.engine.legal import matching
 from uno_sim.engine.state import HISTORY, EventRecord, Game
+from uno_sim.position.classic import CARD_BITS, COLOUR_BITS, COLOUR_OF
 from uno_sim.position.raw import as_array
 from uno_sim.rules import Draw, DrawFour, PlayDrawn
 from uno_sim.strategy_api.view import View
@@ -113,7 +115,10 @@ class Clues:
 
     def _put_on_top(self, card: int) -> None:
         self._discards.append(card)
-        self._colour, self._matching = COLOUR_BITS[COLOUR_OF[card]], matching(card, COLOUR_OF[card])
+        self._colour, self._matching = (
+            COLOUR_BITS[COLOUR_OF[card]],
+            matching(self._view._book, card, COLOUR_OF[card]),
+        )
 
     def _judged(self, hand: Hand, bluffed: bool) -> None:
         if bluffed:
@@ -137,7 +142,7 @@ class Clues:
     def _kept(self, seat: int, hand: Hand) -> int:
         """What a seat's last card drawn may be, where it did not have to lay it."""
         if self._rules.draw == Draw.UNTIL_PLAYABLE:
-            ran_out = sum(len(each.places) for each in self.hands) + 1 == self._view._book.deck_size
+            ran_out = sum(len(each.places) for each in self.hands) + 1 == self._view._book.deck.size
             return CARD_BITS if ran_out or not self._matching else self._matching
         if self._rules.play_drawn == PlayDrawn.MAY and self._trusts(seat, hand):
             return CARD_BITS & ~self._matching | WILDS.bits
@@ -165,7 +170,7 @@ _END = [(Event.ENDED, 0, 0)]
 
 
 def _events(game: Game) -> _Events:
-    ring, count = as_array(game.history, _HAPPENING), game.tallies.events
+    ring, count = as_array(game.history, _HAPPENING), game.events
     events: _Events = (ring[:count] if count <= HISTORY else np.roll(ring, -count)).tolist()
     return events
 

@@ -4,22 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from uno_sim import parse
-from uno_sim.cards import (
-    COLOUR_NAMES,
-    DRAW_FOUR_CARD,
-    DRAW_FOURS,
-    DRAW_TWOS,
-    NO_COLOUR,
-    WILDS,
-    Card,
-    read_colour,
-)
+from uno_sim.card_names import read_colour
+from uno_sim.cards import DRAW_FOURS, DRAW_TWOS, WILDS, Card
+from uno_sim.deck import DRAW_FOUR_CARD
+from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.engine.batch import Batch
+from uno_sim.engine.decisions import EVERY_COLOUR
 from uno_sim.engine.enums import DECLINE, Decision, Event, Step
-from uno_sim.engine.piles import holds_colour, playable
+from uno_sim.engine.legal import holds_colour, playable
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.jump_in import may_race
-from uno_sim.engine.steps.lay import EVERY_COLOUR
 from uno_sim.engine.steps.stacking import answer_choices
 from uno_sim.engine.steps.turn import drawn_choices, turn_choices
 from uno_sim.errors import InputError
@@ -29,7 +23,7 @@ from uno_sim.strategy_api.answers import METHODS
 
 # The decisions that come while a card is acting, each with the step that asks for it.
 _ASKED_BY = {
-    Decision.DOUBLE: Step.OFFER_DOUBLE,
+    Decision.DOUBLE: Step.OFFER_MORE,
     Decision.NAME_COLOUR: Step.ASK_COLOUR,
     Decision.SWAP: Step.ASK_SWAP,
     Decision.JUMP_IN: Step.OPEN_RACE,
@@ -54,13 +48,17 @@ def pose(batch: Batch, game: Game, moment: Moment) -> None:
     if moment.laid_by is not None:
         with about("laid_by"):
             game.mover = parse.whole(moment.laid_by, 0, batch.book.seats - 1)
+    game.layer, game.draw_card = game.mover, game.top
+    game.pending_effects = 1 << Step.NEXT_TURN
+    if game.decision == Decision.ANSWER_DRAW:
+        game.layer = batch.book.seats - 1
     with about("owed"):
         game.owed = _owed(batch, game, moment.owed)
     _set_colours(game, moment)
     _allow_challenge(batch, game)
     if game.decision in _ASKED_BY:
         step = _ASKED_BY[Decision(game.decision)]
-        game.pending_effects = batch.book.effects_of[game.top] >> step + 1 << step + 1
+        game.pending_effects = batch.book.cards[game.top].effects >> step + 1 << step + 1
     if game.decision == Decision.DOUBLE and game.seats[0].hand.size == 1:
         game.pending_effects |= 1 << Step.CALL_UNO
     game.legal = _legal(batch, game, moment)
@@ -76,7 +74,7 @@ def _decision(moment: Moment) -> Decision:
         decision = given[0] if given else Decision.ANSWER_DRAW if moment.owed else Decision.LAY
     else:
         with about("decision"):
-            decision = Decision[parse.choice(moment.decision, METHODS.values()).upper()]
+            decision = Decision[parse.choice(moment.decision, list(METHODS.values())[:7]).upper()]
     for (wanted, sign), name in zip(signs.items(), ("drawn", "laid_by"), strict=True):
         if (decision == wanted) != (sign is not None):
             raise InputError(f"{name} goes with the decision {METHODS[wanted]}, and with no other.")
@@ -99,7 +97,7 @@ def _owed(batch: Batch, game: Game, given: Any) -> int:
 
 
 def _can_add_up(batch: Batch, top: Card, owed: int) -> bool:
-    on_two, on_four = (batch.book.replies[four] >> top & 1 for four in (0, 1))
+    on_two, on_four = (batch.book.cards[Card(last)].replies >> top & 1 for last in ("R+2", "W+4"))
     rest, decks = owed - (4 if top in DRAW_FOURS else 2), batch.book.options.decks
     twos = range(8 * decks - (top in DRAW_TWOS) + 1 if on_two else 1)
     fours = range(4 * decks - (top in DRAW_FOURS) + 1 if on_four else 1)
@@ -135,7 +133,7 @@ def _allow_challenge(batch: Batch, game: Game) -> None:
                 "as a challenge is judged by it."
             )
         layer = batch.book.seats - 1 if game.decision == Decision.ANSWER_DRAW else game.mover
-        game.honest = not holds_colour(game.seats[layer].hand, game.colour_before)
+        game.honest = not holds_colour(batch.book, game.seats[layer].hand, game.colour_before)
 
 
 def _legal(batch: Batch, game: Game, moment: Moment) -> int:
@@ -146,14 +144,14 @@ def _legal(batch: Batch, game: Game, moment: Moment) -> int:
         return answer_choices(batch, game)
     if game.decision == Decision.LAY_DRAWN:
         return drawn_choices(batch, playable(book, game, hand) & _drawn(batch, game, moment).bits)
-    acts = book.effects_of[top] >> _ASKED_BY[Decision(game.decision)] & 1
+    acts = book.cards[top].effects >> _ASKED_BY[Decision(game.decision)] & 1
     if game.decision == Decision.NAME_COLOUR:
         return _only_if(acts, EVERY_COLOUR, f"the {top} on top is no wild")
     if game.decision == Decision.SWAP:
         return _only_if(acts, (1 << book.seats) - 2, "only a 7 swaps hands, under seven_zero")
     twin = _only_if(hand.kinds & top.bits, top.bits | DECLINE, f"seat 0 holds no other {top}")
     if game.decision == Decision.DOUBLE:
-        return _only_if(book.doubled & top.bits, twin, f"these rules do not double a {top}")
+        return _only_if(book.cards[top].followers, twin, f"these rules do not double a {top}")
     _only_if(acts, twin, f"under these rules, no race follows a {top}")
     why = "it is simply the turn of seat 0" if game.mover else "a seat needs doubles to race itself"
     return _only_if(may_race(batch, game) & 1, twin, why)
@@ -178,6 +176,6 @@ def _only_if(possible: int, legal: int, why_not: str) -> int:
 
 def _remember(game: Game, event: Event, value: int) -> None:
     """The history starts as if the top card had been turned up."""
-    entry = game.history[game.tallies.events]
+    entry = game.history[game.events]
     entry.event, entry.seat, entry.value = event, game.dealer, value
-    game.tallies.events += 1
+    game.events += 1

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim import parse
-from uno_sim.cards import ALL_CARDS, COLOUR_NAMES, WILDS, Card
+from uno_sim.cards import ALL_CARDS, WILDS, Card
+from uno_sim.editions import COLOUR_NAMES
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Decision
 from uno_sim.engine.rng import derive
 from uno_sim.engine.state import Game
@@ -88,7 +89,7 @@ class Position:
         with about("traits"):
             setting = Setting(read, read_people(traits, read, seats), matches=totals is not None)
         game = lay_out(setting.batch, layout)
-        game.dealer, game.tallies.turns = seats - 1, 1
+        game.dealer, game.counters.turns = seats - 1, 1
         with about("totals"):
             for seat, total in enumerate(for_each_seat(0 if totals is None else totals, seats)):
                 game.totals[seat] = parse.whole(total, 0, 10**9)

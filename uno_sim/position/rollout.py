@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim.cards import CODES
+from uno_sim.deck import CODES
+from uno_sim.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask
 from uno_sim.engine.enums import DECLINE, NO_DECISION, Decision, Event, Step
 from uno_sim.engine.rng import Stream, derive
-from uno_sim.engine.state import MAX_CARDS, Game
+from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import take_seats
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, size_of
@@ -23,10 +24,11 @@ from uno_sim.position.raw import read_as
 from uno_sim.rules import Rules
 from uno_sim.simulator.play import finish
 from uno_sim.simulator.schedule import Games, Player, Schedule
-from uno_sim.simulator.simulator import Hook, Simulator
+from uno_sim.simulator.simulator import Callback, Recorder, Simulator
 
 EPISODES = 8192  # in one run
 _TABLES_KEPT = 16
+_ALL_RECORDS = ("knowledge", "shown", "history")
 
 
 class Script(Struct):
@@ -62,7 +64,7 @@ def _open(batch_address: int, game_address: int) -> int:
     if script.redeals:
         deal_out(batch, game, script.hidden, script.deals, deal * script.hidden.places)
     opening = script.openings[episode - deal * script.opening_count]
-    return ask(batch, game, game.decision, game.asked, opening)
+    return ask(batch, game, game.decision, game.asked, opening | game.legal & 0)
 
 
 @cache
@@ -87,7 +89,11 @@ class RolloutSimulator(Simulator):
     """A table that is used again and again, as setting one up takes longer than many games."""
 
     def __init__(
-        self, rules: Rules, players: Sequence[Player], matches: bool, observer: Hook | None = None
+        self,
+        rules: Rules,
+        players: Sequence[Player],
+        matches: bool,
+        observer: Callback | None = None,
     ) -> None:
         episodes = 1 if observer else EPISODES
         self._deals = np.empty(episodes * MAX_CARDS, np.uint8)
@@ -95,8 +101,15 @@ class RolloutSimulator(Simulator):
         seating = np.tile(np.arange(len(players), dtype=np.int16), (episodes, 1))
         blocks, rotations = np.zeros((2, episodes), np.int64)
         schedule = Schedule(0, blocks, rotations, seating, matches)
-        opener = Hook(_entry(_open), self._script)
-        super().__init__(rules, players, schedule, opener=opener, observer=observer)
+        opener = Callback(_entry(_open), self._script)
+        super().__init__(
+            rules,
+            players,
+            schedule,
+            opener=opener,
+            recorder=observer and Recorder(observer),
+            keep=_ALL_RECORDS * bool(observer),
+        )
 
     def play(
         self, game: Game, hidden: Hidden | None, openings: Sequence[int], deals: int, seed: int
@@ -120,7 +133,7 @@ class Stepper(RolloutSimulator):
         self._stops: list[Game] = []
         self._callback = ctypes.CFUNCTYPE(i64, i64, i64)(self._watch)
         entry = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
-        super().__init__(rules, players, matches, Hook(entry, Stream()))
+        super().__init__(rules, players, matches, Callback(entry, Stream()))
 
     def step(self, game: Game, choice: int, seed: int) -> Game:
         self._stops = []
@@ -138,7 +151,7 @@ class Stepper(RolloutSimulator):
         if event == Event.ENDED:
             self._stops[-1].decision, self._stops[-1].legal = NO_DECISION, 0
         if len(self._stops) == 2:
-            game.tallies.turns = self.rules.max_turns  # the rest of the game is of no interest
+            game.counters.turns = self.rules.max_turns  # the rest of the game is of no interest
         return 0
 
 

@@ -1,20 +1,19 @@
 """What stays the same through a game: the rules and the people."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.rulebook import Rulebook, write_rulebook
+from uno_sim.engine.rulebook import Rulebook, RuleSource, write_rulebook
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import take_seats
 from uno_sim.errors import InputError
 from uno_sim.jit.structs import point_to
 from uno_sim.position.raw import read_as
-from uno_sim.rules import CHOICES, MAX_SEATS, Rules, Traits, read_traits
+from uno_sim.rules import MAX_SEATS, Rules, Traits, read_traits
 from uno_sim.simulator.schedule import Player
 from uno_sim.strategy_api.base import BaseStrategy
 
@@ -60,17 +59,10 @@ def read_people(given: Any, rules: Rules, seats: int) -> list[Traits]:
 
 
 def setting_seen(book: Rulebook) -> Setting:
-    """A view shows neither the people's traits nor the names of the penalties."""
-    return _setting_of(bytes(book))
+    """A view does not show the people's traits."""
+    return _setting_of(book.source, book.seats, book.matches)
 
 
 @lru_cache(maxsize=64)
-def _setting_of(written: bytes) -> Setting:
-    book = read_as(Rulebook, written)
-    keys: dict[str, Any] = {
-        name: CHOICES[name](value).name.lower() if name in CHOICES else value
-        for name in (field.name for field in fields(Rules) if field.name != "penalties")
-        for value in [getattr(book.options, name)]
-    }
-    penalties = {f"penalty_{n + 1}": book.penalties[n] for n in range(book.penalty_count)}
-    return Setting(Rules(**keys, penalties=penalties), [Traits()] * book.seats, book.matches)
+def _setting_of(source: RuleSource, seats: int, matches: bool) -> Setting:
+    return Setting(source.rules, [Traits()] * seats, matches)

@@ -14,15 +14,16 @@ from uno_sim.replays.rerun import ROOM, Archive, Rerun
 from uno_sim.replays.selections import Selection
 from uno_sim.replays.transcript import TranscriptWriter
 from uno_sim.runner.players import seat_players
-from uno_sim.simulator.recorders.log import LoggedSimulator
+from uno_sim.simulator.recorders.log import EventLog
 from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import Fault
+from uno_sim.simulator.simulator import Fault, Simulator
 from uno_sim.workers.timeouts import watched_finish
 
 
 def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -> Rerun:
     players = [_as_python(player) for player in seat_players(selection.variant.players)]
-    simulator = LoggedSimulator(selection.variant.rules, players, selection.schedule, ROOM)
+    log = EventLog(ROOM)
+    simulator = Simulator(selection.variant.rules, players, selection.schedule, recorder=log)
     try:
         games = watched_finish(simulator, archive.experiment.time_limit)
     except StrategyError as error:
@@ -44,12 +45,12 @@ def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -
                 "The debugger stands at the start of that decision. Type `help`, or `q` to leave."
             )
             _stop_at(
-                simulator.happened,
+                log.happened,
                 culprit,
-                LoggedSimulator(simulator.rules, players, selection.schedule, 1),
+                Simulator(simulator.rules, players, selection.schedule, recorder=EventLog(1)),
             )
         raise
-    return archive.rerun(selection, games, simulator.entries())
+    return archive.rerun(selection, games, log.entries())
 
 
 def _as_python(player: Player) -> Player:
@@ -57,10 +58,8 @@ def _as_python(player: Player) -> Player:
     return player if built_in else replace(player, compiled=False)
 
 
-def _moves_so_far(
-    simulator: LoggedSimulator, selection: Selection, number: int, seat: int | None
-) -> list[str]:
-    entries, names = simulator.entries(), selection.names_by_seat()
+def _moves_so_far(simulator: Any, selection: Selection, number: int, seat: int | None) -> list[str]:
+    entries, names = simulator.recorder.entries(), selection.names_by_seat()
     writer = TranscriptWriter(len(names), list(simulator.rules.penalties), seat)
     lines = writer.tell(entries[entries["number"] == number])
     return list(layout.in_columns(lines, names, layout.unpainted))
@@ -72,11 +71,15 @@ def _belongs_to(player: Player, frame: FrameType) -> bool:
     return not inherited and isinstance(frame.f_locals.get("self"), type(player.strategy))
 
 
-def _stop_at(events: int, culprit: Player, simulator: LoggedSimulator) -> None:
+def _stop_at(events: int, culprit: Player, simulator: Any) -> None:
     """Plays in this thread, up to the strategy's first call after so many events."""
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and simulator.happened == events and _belongs_to(culprit, frame):
+        if (
+            event == "call"
+            and simulator.recorder.happened == events
+            and _belongs_to(culprit, frame)
+        ):
             sys.setprofile(profiler)
             pdb.Pdb().set_trace(frame)
 

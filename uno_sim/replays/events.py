@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from uno_sim.cards import COLOUR_NAMES, COLOURS, KINDS, Card
+from uno_sim.cards import ALL_CARDS
+from uno_sim.editions import COLOUR_NAMES, COLOURS
 from uno_sim.engine.enums import NOBODY, Decision, Event
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment, specs_of
@@ -17,7 +18,7 @@ from uno_sim.parse import shown
 from uno_sim.replays.rerun import Archive, Rerun
 from uno_sim.replays.selections import selections
 
-_HIDDEN = (Event.DEALING, Event.ASKED, Event.CHOSE, Event.SLIPPING)
+_HIDDEN = (Event.DEALING, Event.ASKED, Event.CHOSE, Event.SLIPPING, Event.HOLDS)
 _QUESTIONS = {Decision.LAY: "turn_began", Decision.ANSWER_DRAW: "faced_draw"}
 NAMES = ["dealt", *_QUESTIONS.values(), *(e.name.lower() for e in Event if e not in _HIDDEN)]
 _CODE_OF = np.array([-1 if e in _HIDDEN else NAMES.index(e.name.lower()) for e in Event], np.int8)
@@ -26,7 +27,7 @@ _WITH_VALUE = [
     *(Event.DREW, Event.TOOK, Event.CAUGHT, Event.SLIPPED, Event.RESHUFFLED),
     *(Event.CHALLENGED, Event.SWAPPED, Event.FORGOT_UNO, Event.ASKED),
 ]
-_CARD_NAMES = [repr(Card(code)) for code in range(KINDS)]
+_CARD_NAMES = list(map(repr, ALL_CARDS))
 _COLUMNS = ["game", "turn", "seat", "player", "event", "card", "value", "colour", "hand_size"]
 
 

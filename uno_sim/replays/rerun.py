@@ -15,14 +15,14 @@ from uno_sim.experiment.figures import counters_of
 from uno_sim.experiment.model import Experiment
 from uno_sim.metrics import COUNTED
 from uno_sim.replays.selections import Selection
+from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
-from uno_sim.simulator.recorders.log import LoggedSimulator
+from uno_sim.simulator.recorders.log import EventLog
 from uno_sim.simulator.schedule import Games
 from uno_sim.storage.chunks import Store
 from uno_sim.storage.game_rows import game_rows
 from uno_sim.storage.identity import source_changes
 from uno_sim.storage.manifest import Manifest, new_manifest, with_figures_of
-from uno_sim.workers.timeouts import watched_finish
 
 ROOM = 2**22  # events: enough for most batches, and memory that is not written costs nothing
 
@@ -50,11 +50,13 @@ class Archive:
     def play_again(self, selection: Selection) -> Rerun:
         players, room = seat_players(selection.variant.players), ROOM
         while True:
-            simulator = LoggedSimulator(selection.variant.rules, players, selection.schedule, room)
-            games = watched_finish(simulator, self.experiment.time_limit)
-            if simulator.happened <= room:
-                return self.rerun(selection, games, simulator.entries())
-            room = simulator.happened
+            log, variant = EventLog(room), selection.variant
+            played = play_variant(
+                self.experiment, variant, selection.schedule, players=players, recorder=log
+            )
+            if log.happened <= room:
+                return self.rerun(selection, played.games, log.entries())
+            room = log.happened
 
     def changes(self, selection: Selection) -> list[str]:
         """What has changed since the run that could change these games."""

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from uno_sim.cards import COLOUR_NAMES, NO_COLOUR, Card
+from uno_sim.cards import Card
+from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.engine.enums import Event
 from uno_sim.replays.events import event_codes
 

@@ -12,9 +12,8 @@ from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
 from uno_sim.runner.play import play_variant
-from uno_sim.simulator.recorders.fun import FunSimulator
+from uno_sim.simulator.recorders.fun import FunRecorder
 from uno_sim.simulator.schedule import Games, Schedule, Timings
-from uno_sim.simulator.simulator import Simulator
 
 _BLOCKS_TIMED = 1024  # timing slows play, and these are plenty
 
@@ -58,9 +57,9 @@ def _play_variant(
 ) -> tuple[Games, Timings]:
     variant = experiment.settings[chunk.setting].variants[index]
     timed = experiment.tournament and chunk.start < _BLOCKS_TIMED
-    simulator = FunSimulator if experiment.fun_figures else Simulator
+    recorder = FunRecorder() if experiment.fun_figures else None
     try:
-        played = play_variant(experiment, variant, schedule, simulator=simulator, timed=timed)
+        played = play_variant(experiment, variant, schedule, recorder=recorder, timed=timed)
     except StrategyError as error:
         if error.block is not None:
             place = seating.GameLocation(

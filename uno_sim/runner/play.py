@@ -1,6 +1,6 @@
 """Plays one variant under the watchdog. Every command that plays games comes through here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from uno_sim.experiment.model import Experiment, Variant
@@ -30,20 +30,18 @@ def play_variant(
     schedule: Schedule,
     *,
     players: Sequence[Player] | None = None,
-    simulator: Callable[..., Simulator] = Simulator,
     **options: Any,
 ) -> Played:
     """Plays a schedule under a variant's rules and the experiment's `time_limit`.
 
     Args:
         players: who plays in place of the variant's own players, such as a candidate in tuning.
-        simulator: the class that plays, if it is to record more than the outcomes.
-        options: for that class, such as `width` and `timed`.
+        options: for the `Simulator`, such as `recorder`, `width` and `timed`.
 
     Raises:
         StrategyError: if a strategy fails, or takes longer than the limit over one decision.
     """
     if players is None:
         players = seat_players(variant.players, load_seconds(experiment.time_limit))
-    made = simulator(variant.rules, players, schedule, **options)
+    made = Simulator(variant.rules, players, schedule, **options)
     return Played(watched_finish(made, experiment.time_limit), made)

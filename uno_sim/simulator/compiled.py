@@ -1,6 +1,11 @@
-"""A strategy as machine code: for each decision that it makes, a loop over the waiting games."""
+"""A strategy or a house rule as machine code.
+
+Compiled, `self` is a pair of structs: its parameters, with whatever `prepare` set, and its memory.
+So the code depends only on their types, and a new value compiles nothing.
+"""
 
 import ctypes
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from types import FunctionType
 from typing import Any
@@ -9,26 +14,31 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from uno_sim.cards import Card, Cards
+from uno_sim.deck import NO_CARD, Deck
 from uno_sim.engine.batch import Batch, DecisionQueue, slot_of
 from uno_sim.engine.decisions import accept
-from uno_sim.engine.enums import Decision
-from uno_sim.engine.knowledge import NOTED
+from uno_sim.engine.enums import Decision, Hook
+from uno_sim.engine.knowledge import KNOWLEDGE
 from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
-from uno_sim.errors import InternalError, StrategyError
+from uno_sim.errors import HouseRuleError, InternalError, StrategyError
 from uno_sim.jit import structs
 from uno_sim.jit.cache import Entry, compiler_is_off, entry_point
 from uno_sim.jit.hashing import function_of, hash_of, members_of, names_mentioned, names_reached
-from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, size_of
+from uno_sim.jit.intrinsics import address_of, assume, assume_one_word, at, copy_bytes, size_of
 from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
 from uno_sim.simulator.compile_errors import cannot_compile
-from uno_sim.strategy_api.answers import Answerer, answerer, makes
-from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.answers import answerer, makes
+from uno_sim.strategy_api.base import Configurable
+from uno_sim.strategy_api.house_rule import HouseRule, Table, callers_of
 from uno_sim.strategy_api.strategy import Strategy
 from uno_sim.strategy_api.view import View
 
-# By the name of `self`'s class, which has a hash of the strategy's code in it.
-_entries: dict[tuple[str, Decision, Answerer], int] = {}
+Caller = Callable[[Any, Any], Any]  # calls one of its methods, given `self` and a view
+
+# By the name of `self`'s class, which has a hash of the user's code in it.
+_entries: dict[tuple[Any, ...], int] = {}
+_compiled: "WeakKeyDictionary[Configurable, Compiled]" = WeakKeyDictionary()
 
 
 class _Whole(Code):
@@ -38,91 +48,108 @@ class _Whole(Code):
 
 
 class Compiled:
-    """Its code depends on the types of its parameters, so a new value compiles nothing."""
+    """`callers` are by decision for a strategy, and by hook for a house rule."""
 
-    def __init__(self, strategy: BaseStrategy, decisions: list[Decision]) -> None:
-        self._answerers = {decision: answerer(strategy, decision) for decision in decisions}
-        members = members_of(type(strategy))
-        used = names_reached(self._answerers.values(), members)  # type: ignore[arg-type]
-        fixed = {
+    def __init__(self, owner: Configurable, callers: Mapping[Any, Caller]) -> None:
+        self._callers, self._class = callers, type(owner)
+        members = members_of(type(owner))
+        used = names_reached(callers.values(), members)  # type: ignore[arg-type]
+        self._fixed = {
             name: value
-            for name, value in vars(strategy).items()
+            for name, value in vars(owner).items()
             if name in used and _field_for(value, writable=False)
         }
-        kept = {name: value for name, value in strategy._memories.items() if name in used}
-        self.params = _filled(Frozen, fixed)
-        self.fresh_memory = _filled(Struct, {"_serial": 0, **kept})
-        self.remembers = bool(kept)
-        shared = sorted(used & members.keys() - vars(strategy).keys() - kept.keys())
+        self._kept = {"_serial": 0} | {n: v for n, v in owner._memories.items() if n in used}
+        self._remembers = len(self._kept) > 1
+        self._structs = _struct_for(Frozen, self._fixed), _struct_for(Struct, self._kept)
+        shared = sorted(used & members.keys() - vars(owner).keys() - self._kept.keys())
         self._body = {name: _as_member(members[name]) for name in shared}
         # Text and tuples have no field, so they are compiled in, and a new value compiles anew.
-        others = sorted(used & vars(strategy).keys() - fixed.keys() - kept.keys() - {"_frozen"})
-        self._body |= {name: _as_member(vars(strategy)[name]) for name in others}
-        read = names_mentioned(self._body) | used
-        read |= names_reached([vars(View)[name] for name in read & vars(View).keys()], vars(View))
+        others = used & vars(owner).keys() - self._fixed.keys() - self._kept.keys() - {"_frozen"}
+        self._body |= {name: _as_member(vars(owner)[name]) for name in sorted(others)}
+        own = names_mentioned(self._body)
+        read = own | names_reached(
+            [vars(View)[name] for name in own & vars(View).keys()], vars(View)
+        )
         self.reads_history = not read.isdisjoint({"history", "getattr"})
         self.reads_shown = not read.isdisjoint({"shown", "getattr"})
-        self.reads_knowledge = not read.isdisjoint({*NOTED, "getattr"})
-        self._class, self._name = type(strategy), type(strategy).__name__
-        self._what = "the default decisions" if type(strategy) is Strategy else self._name
+        self.reads_knowledge = not read.isdisjoint({*KNOWLEDGE, "getattr"})
+        self._params: dict[Deck, Struct] = {}
 
-    def entry(self, decision: Decision, player: str) -> int:
-        key = self._self_class.__name__, decision, self._answerers[decision]
-        if key not in _entries:
-            loop = _queue_loop(
-                decision, self._answerers[decision], self._self_class, self.remembers
-            )
+    def entry(self, key: Decision | Hook, name: str, deck: Deck) -> int:
+        """The entry point for a decision or a hook. `name` is blamed if it does not compile."""
+        is_rule, caller = issubclass(self._class, HouseRule), self._callers[key]
+        known_as = self._self_class.__name__, key, caller, deck.fits_one_word
+        if known_as not in _entries:
+            make = _hook_entry if is_rule else _queue_entry
+            function = make(key, caller, _self_finder(self._self_class, self._remembers))
+            what = "the default decisions" if self._class is Strategy else self._class.__name__
             try:
-                _entries[key] = entry_point(loop, self._what)
+                _entries[known_as] = entry_point(
+                    _on_one_word(function) if deck.fits_one_word else function, what
+                )
             except InternalError:
                 raise
             except Exception as error:
-                raise StrategyError(cannot_compile(player, error, self._class), player) from None
-        return _entries[key]
+                kind = HouseRuleError if is_rule else StrategyError
+                raise kind(cannot_compile(name, error, self._class), name) from None
+        return _entries[known_as]
 
-    def memories(self, seats_in_all: int) -> Any:
-        """A record for each seat of each game in flight, after one to reset them from."""
-        memories = structs.allocate(type(self.fresh_memory), 1 + seats_in_all * self.remembers)
-        memories[0] = self.fresh_memory
-        return memories
+    def params(self, deck: Deck) -> Struct:
+        if deck not in self._params:
+            self._params[deck] = _filled(self._structs[0], self._fixed, deck, 1)[0]
+        return self._params[deck]
+
+    def memories(self, deck: Deck, count: int) -> Any:
+        """So many, after one to reset them from."""
+        return _filled(self._structs[1], self._kept, deck, 1 + count * self._remembers)
 
     @cached_property
     def _self_class(self) -> Any:
-        parts = {"_params_fields": type(self.params), "_memory_fields": type(self.fresh_memory)}
-        name = f"{self._name}_{hash_of(parts, self._body)}"
+        parts = dict(zip(("_params_fields", "_memory_fields"), self._structs, strict=True))
+        name = f"{self._class.__name__}_{hash_of(parts, self._body)}"
         return made_class(Handle, name, parts=parts, needs=(View, Card, _Whole), **self._body)
 
 
-_compiled: WeakKeyDictionary[BaseStrategy, Compiled] = WeakKeyDictionary()
+def compiled(owner: Any) -> Compiled:
+    """Of a strategy or a house rule."""
+    if owner not in _compiled:
+        if isinstance(owner, HouseRule):
+            callers: Mapping[Any, Caller] = callers_of(owner)
+        else:
+            own = [decision for decision in Decision if makes(owner, decision)]
+            callers = {decision: answerer(owner, decision) for decision in own or Decision}
+        _compiled[owner] = Compiled(owner, callers)
+    return _compiled[owner]
 
 
-def compiled(strategy: BaseStrategy) -> Compiled:
-    if strategy not in _compiled:
-        own = [decision for decision in Decision if makes(strategy, decision)]
-        _compiled[strategy] = Compiled(strategy, own or list(Decision))
-    return _compiled[strategy]
-
-
-def wants_compiling(strategy: BaseStrategy, override: bool | None) -> bool:
-    wanted = getattr(strategy, "compiled", False) if override is None else override
+def wants_compiling(owner: Configurable, override: bool | None) -> bool:
+    wanted = getattr(owner, "compiled", False) if override is None else override
     return wanted and not compiler_is_off()
 
 
-def _queue_loop(decision: Decision, answer: Answerer, self_class: Any, remembers: bool) -> Entry:
-    params_record, memory_record = self_class.parts.values()
+def _self_finder(self_class: Any, remembers: bool) -> Callable[..., Any]:
+    params_struct, memory_struct = self_class.parts.values()
 
-    def answer_game(place: tuple[Batch, DecisionQueue], game: Game) -> int:
-        batch, queue = place
-        batch.run.answering = address_of(game)
-        memory = fresh = at(memory_record, queue.memories)
+    def find_self(place: Any, game: Game, index: int) -> Any:
+        """With the memory at this index, which starts afresh if it was another game's."""
+        memory = fresh = at(memory_struct, place.memories)
         if remembers:
-            index = 1 + slot_of(batch, game) * batch.book.seats + game.asked
-            memory = at(memory_record, queue.memories + index * size_of(fresh))
+            memory = at(memory_struct, place.memories + (1 + index) * size_of(fresh))
             if memory._serial != game.serial:
                 copy_bytes(memory, fresh, size_of(fresh))
                 memory._serial = game.serial
+        return self_class(at(params_struct, place.params), memory)
+
+    return find_self
+
+
+def _queue_entry(decision: int, answer: Caller, find_self: Callable[..., Any]) -> Entry:
+    def answer_game(place: tuple[Batch, DecisionQueue], game: Game) -> int:
+        batch, queue = place
+        batch.run.answering = address_of(game)
+        strategy = find_self(queue, game, slot_of(batch, game) * batch.book.seats + game.asked)
         assume(game.decision == decision)
-        strategy = self_class(at(params_record, queue.params), memory)
         return accept(batch, game, decision, answer(strategy, View(batch.book, game)))
 
     def answer_lanes(batch_address: int, queue_address: int) -> int:
@@ -131,6 +158,24 @@ def _queue_loop(decision: Decision, answer: Answerer, self_class: Any, remembers
         return 0
 
     return answer_lanes
+
+
+def _hook_entry(hook: int, call_rule: Caller, find_self: Callable[..., Any]) -> Entry:
+    def run_hook(batch_address: int, game_address: int) -> int:
+        batch, game = at(Batch, batch_address), at(Game, game_address)
+        rule = find_self(batch.house_rules[batch.run.house_rule - 1], game, slot_of(batch, game))
+        call_rule(rule, Table(batch.book, game, batch, hook))
+        return 0
+
+    return run_hook
+
+
+def _on_one_word(function: Entry) -> Entry:
+    def entry(first: int, second: int) -> int:
+        assume_one_word()
+        return function(first, second)
+
+    return entry
 
 
 def _as_member(member: Any) -> Any:
@@ -145,9 +190,9 @@ def _as_member(member: Any) -> Any:
 
 def _field_for(value: Any, writable: bool) -> Any:
     if isinstance(value, Card | Cards):
-        return structs.word_holding(type(value))
-    if writable and type(value) is int:
-        return structs.word_holding(_Whole)
+        return structs.holding(type(value))
+    if writable and isinstance(value, int) and not isinstance(value, bool):
+        return structs.holding(_Whole)
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.ndim:
         return structs.ndarray_like(value, writable=writable)
     for kinds, field in ((bool | np.bool_, "flag"), (int | np.integer, "i64"), (float, "f64")):
@@ -156,17 +201,24 @@ def _field_for(value: Any, writable: bool) -> Any:
     return structs.f32 if isinstance(value, np.float32) else None
 
 
-def _filled(base: type[Struct], values: dict[str, Any]) -> Any:
+def _struct_for(base: type[Struct], values: dict[str, Any]) -> Any:
     fields = {name: _field_for(value, writable=base is Struct) for name, value in values.items()}
     for name in (name for name, field in fields.items() if not field):
         raise StrategyError(
-            f"The memory {name} is a {type(values[name]).__name__}. A compiled strategy can keep "
+            f"The memory {name} is a {type(values[name]).__name__}. Compiled code can keep "
             "a number, a bool, a Card, Cards or a NumPy array; plain Python can keep anything."
         )
-    record = structs.allocate(made_class(base, "self", **fields), 1)[0]
+    return made_class(base, "self", **fields)
+
+
+def _filled(struct: Any, values: dict[str, Any], deck: Deck, count: int) -> Any:
+    """So many structs, of which the first has the values."""
+    made = structs.allocate(struct, count)
     for name, value in values.items():
         if isinstance(value, np.ndarray):
-            ctypes.memmove(getattr(record, name), value.tobytes(), value.nbytes)
+            ctypes.memmove(getattr(made[0], name), value.tobytes(), value.nbytes)
+        elif isinstance(value, Card):
+            setattr(made[0], name, (value._bits_in(deck) or 1 << NO_CARD).bit_length() - 1)
         else:
-            setattr(record, name, value.bits if isinstance(value, Cards) else value)
-    return record
+            setattr(made[0], name, value._bits_in(deck) if isinstance(value, Cards) else value)
+    return made

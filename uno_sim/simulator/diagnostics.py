@@ -1,50 +1,59 @@
-"""Tells a strategy's author what went wrong: where in the code, and in which position."""
+"""Tells the author of a strategy or a house rule what went wrong, where, and in which position."""
 
 import inspect
 import linecache
+import re
 import sys
 import traceback
 from dataclasses import replace
 from types import FrameType
 from typing import Any
 
-from uno_sim.cards import CHALLENGE_CODE, COLOUR_NAMES, COLOURS, Cards
-from uno_sim.engine.enums import Decision
-from uno_sim.errors import StrategyError
+from uno_sim.deck import NOT_A_CHOICE
+from uno_sim.editions import COLOUR_NAMES, COLOURS
+from uno_sim.engine.enums import LAYING, NO_DECISION, Decision
+from uno_sim.errors import HouseRuleError, StrategyError, UnsupportedRules
+from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.simulator import Fault, Simulator
 from uno_sim.strategy_api.answers import METHODS
 from uno_sim.strategy_api.view import View
 
-_OURS = tuple(
-    f"uno_sim.{layer}" for layer in ("cards", "strategy_api", "engine", "jit", "simulator")
-)
 _ASKERS = ("uno_sim.strategy_api", "uno_sim.simulator.interpreted")
-_LIBRARIES = (*_OURS, "numpy.", "functools", "enum")
+_BUILT_INS = "uno_sim.strategies"
+_LIBRARIES = ("uno_sim.", "numpy.", "functools", "enum")
+_MISFIT = re.compile("shape|broadcast|dimension|size|out of (bounds|range)|one word")
+_FOR_THE_CLASSIC_DECK = (
+    "It may be written for the classic deck, with its 54 kinds of card and 15 ranks, and this deck"
+    " has others. To adapt it, go by what a card does (`card.draws`, `card.skips`, `card in WILDS`)"
+    " and not by a table of card numbers or ranks."
+)
 
 
 def explain(simulator: Simulator, fault: Fault) -> StrategyError:
     """Plays the game again alone and in Python, which gives a line even for compiled code."""
-    game, index = simulator.slots.games[fault.slot], simulator.player_in(fault.slot)
-    name, schedule, episode = simulator.players[index].name, simulator.schedule, game.episode
+    who, schedule, game = simulator.running_in(fault.slot), simulator.schedule, fault.game
+    where = int(schedule.block[game.episode]), int(schedule.rotation[game.episode]), game.number
     returned = _LastReturn()
     if not simulator.opener and all(player.strategy for player in simulator.players):
-        simulator, fault = _again(simulator, index, episode, returned) or (simulator, fault)
-    view = simulator.slots.views[fault.slot]
-    method, cause = METHODS[Decision(view._game.decision)], fault.__cause__
-    place = _raised_at(cause) or returned.place
+        simulator, fault = _again(simulator, who, game.episode, returned) or (simulator, fault)
+    view, cause = View(simulator.slots.book, fault.game), fault.__cause__
+    is_rule = isinstance(who, SeatedRule)
+    method = "" if is_rule else f" in {METHODS[Decision(fault.game.decision)]}"
     if fault.illegal:
-        what = f"chose {_choices(view, view._game.answer)} in {method}, which is not legal"
-    elif isinstance(cause, AttributeError) and cause.name == "bits" and not _raised_at(cause):
-        what = f"answered {cause.obj!r} in {method}, which takes a Card or Cards"
-    elif str(cause).startswith("float() argument") and not _raised_at(cause):
-        what = "returned a score that is not a number. Is a `return` missing?"
-    elif cause:
+        what = f"chose {_choices(view, fault.game.answer)}{method}, which is not legal"
+    elif cause is None:
+        what = f"raised an error{method} when compiled; try it as plain Python"
+    elif _raised_at(cause):
         what = f"raised {type(cause).__name__}: {cause}"
     else:
-        what = f"raised an error in {method} when compiled; try it as plain Python"
-    lines = [f"{name} {what}", *_quote(place), *describe(view)]
-    block, rotation = int(schedule.block[episode]), int(schedule.rotation[episode])
-    error = StrategyError("\n".join(lines), name, block, rotation, game.number)
+        what = f"gave an answer{method} that cannot be used: {cause}"
+    lines = [f"{'The house rule ' * is_rule}{who.name} {what}"]
+    lines += [*_quote(_raised_at(cause) or returned.place), *describe(view)]
+    kind = HouseRuleError if is_rule else StrategyError
+    if not simulator.rules.deck.has_classic_kinds and _is_a_misfit(cause):
+        lines.append(_FOR_THE_CLASSIC_DECK)
+        kind = kind if is_rule else UnsupportedRules
+    error = kind("\n".join(lines), who.name, *where)
     error.__cause__ = cause
     return error
 
@@ -52,16 +61,25 @@ def explain(simulator: Simulator, fault: Fault) -> StrategyError:
 def describe(view: View) -> list[str]:
     hand = ", ".join(repr(card) for card in view.hand for _ in range(view.count(card)))
     owed = f", {view.owed} owed" if view.owed else ""
-    return [
+    lines = [
         f"  turn {view.turns}, on {view.top} (the colour is {COLOUR_NAMES[view.colour]}{owed})",
         f"  hand: {hand}",
         f"  hand sizes, from its own: {view.hand_sizes}",
-        f"  legal: {_choices(view, view._game.legal)}",
     ]
+    is_asked = view._game.decision != NO_DECISION
+    return lines + [f"  legal: {_choices(view, view._game.legal)}"] * is_asked
+
+
+def _is_a_misfit(cause: BaseException | None) -> bool:
+    """Whether it looks like a card that is missing from a table."""
+    is_sized = isinstance(cause, IndexError | ValueError | OverflowError)
+    is_about_seats = str(cause).startswith(("tuple index", "index out of range"))
+    fits = is_sized and bool(_MISFIT.search(str(cause))) and not is_about_seats
+    return fits or isinstance(cause, KeyError)
 
 
 class _LastReturn:
-    """A profiler that notes where the strategy's own code last returned."""
+    """A profiler that notes where the user's own code last returned."""
 
     place: tuple[str, int] | None = None
 
@@ -72,10 +90,11 @@ class _LastReturn:
 
 
 def _again(
-    simulator: Simulator, index: int, episode: int, profiler: Any
+    simulator: Simulator, who: Any, episode: int, profiler: Any
 ) -> tuple[Simulator, Fault] | None:
-    players = list(simulator.players)
-    players[index] = replace(players[index], compiled=False)
+    def in_python(listed: Any) -> Any:
+        return tuple(replace(each, compiled=False) if each is who else each for each in listed)
+
     schedule, one = simulator.schedule, slice(episode, episode + 1)
     alone = replace(
         schedule,
@@ -83,7 +102,9 @@ def _again(
         rotation=schedule.rotation[one],
         seating=schedule.seating[one],
     )
-    again, before = Simulator(simulator.rules, players, alone), sys.getprofile()
+    rules = replace(simulator.rules, house_rules=in_python(simulator.house_rules))
+    again = Simulator(rules, in_python(simulator.players), alone, on_call=simulator.on_call)
+    before = sys.getprofile()
     sys.setprofile(profiler)
     try:
         again.advance()
@@ -100,11 +121,12 @@ def _module(frame: FrameType) -> str:
 
 
 def _is_users(frame: FrameType) -> bool:
-    return not _module(frame).startswith(_LIBRARIES)
+    module = _module(frame)
+    return module.startswith(_BUILT_INS) or not module.startswith(_LIBRARIES)
 
 
 def _raised_at(error: BaseException | None) -> tuple[str, int] | None:
-    """The innermost line in the file of the strategy's method."""
+    """The innermost line in the file of the user's method."""
     frames = traceback.walk_tb(error.__traceback__) if error else ()
     places = [(inspect.getfile(frame), line) for frame, line in frames if _is_users(frame)]
     return next((place for place in reversed(places) if place[0] == places[0][0]), None)
@@ -120,11 +142,12 @@ def _choices(view: View, bits: int) -> str:
     decision = view._game.decision
     if not bits:
         return "nothing"
-    if bits >> CHALLENGE_CODE + 1:
+    if bits >> NOT_A_CHOICE & 3:
         return "a number out of range"
-    if decision < Decision.NAME_COLOUR:
-        return ", ".join(map(repr, Cards(bits)))
-    numbers = [int(number) for number in Cards(bits)]
+    numbers = [number for number in range(bits.bit_length()) if bits >> number & 1]
+    if decision in LAYING:
+        kinds = view._source.deck.codes
+        return ", ".join(repr(view._card(n)) if n < kinds else f"card {n}" for n in numbers)
     if decision == Decision.SWAP:
         return ", ".join(f"seat {number}" for number in numbers)
     return ", ".join(COLOUR_NAMES[n] if n in COLOURS else str(n) for n in numbers)

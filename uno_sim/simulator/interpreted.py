@@ -1,20 +1,25 @@
 """Asking strategies that run in Python: one game at a time, or a batch in NumPy."""
 
+import math
 import operator
+import time
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from uno_sim.cards import CARD_BITS, EVERY_CHOICE, Cards
-from uno_sim.engine.enums import DECLINE, Decision
+from uno_sim.cards import Cards, as_score, choices_of
+from uno_sim.editions import COLOURS
+from uno_sim.engine.enums import ANY_CARD, DECLINE, Decision
 from uno_sim.simulator.slots import Slots
-from uno_sim.strategy_api.answers import METHODS, SCORES, answerer, only_scores_cards
+from uno_sim.strategy_api.answers import METHODS, YES_OR_NO, answerer, deciding_method
 from uno_sim.strategy_api.batch import CardArray, Views
-from uno_sim.strategy_api.gathering import Words, best_of_each, spread
+from uno_sim.strategy_api.conversions import EXPIRED
+from uno_sim.strategy_api.gathering import Sets, Words, as_sets, best_of_each, spread
+from uno_sim.strategy_api.view import View
 
-_YES_OR_NO = (Decision.LAY_DRAWN, Decision.DOUBLE, Decision.JUMP_IN)
-_BY_NUMBER = (Decision.NAME_COLOUR, Decision.SWAP)
+_ANY_CARD, _DECLINE = np.array([ANY_CARD, -1]), np.array([DECLINE, 0])
+_MOST_GROWTH = 8  # of the games in one call of a batch strategy, from one call to the next
 
 
 class Interpreted:
@@ -22,27 +27,34 @@ class Interpreted:
 
     def __init__(self, strategy: Any, slots: Slots) -> None:
         self._strategy, self._slots = strategy, slots
+        self._methods = {each: deciding_method(strategy, each) for each in Decision}
         self._rows: Words = np.zeros(1, np.int64)
         self._left: Iterator[int] = iter(())
+        self._calls = 0
 
-    def answer(self, decision: Decision, waiting: Words) -> Words:
-        """A set of choices for each of the waiting slots."""
+    def answer(self, decision: Decision, waiting: Words) -> Sets:
+        """A set of choices for each of the waiting slots. The deck must be in play."""
         self._rows, self._left = waiting, iter(())
-        legal = self._slots.legal[waiting]
-        if only_scores_cards(self._strategy, decision):
-            return self._best("score", waiting, legal & CARD_BITS)
-        if decision in _BY_NUMBER and not self._strategy._defines(METHODS[decision]):
-            return self._best(SCORES[decision], waiting, legal)
+        self._calls += 1
+        legal, method = self._slots.legal(waiting), self._methods[decision] or ""
+        if method == "score":
+            return self._best(method, waiting, legal & _ANY_CARD)
+        if method.startswith("score_"):
+            return self._best(method, waiting, legal)
         return self._decide(decision, waiting, legal)
 
     def current(self) -> int:
         rows = self._rows
         return int(rows[max(0, len(rows) - 1 - operator.length_hint(self._left))])
 
-    def progress(self) -> int:
-        return -operator.length_hint(self._left)
+    def in_call(self) -> Words:
+        """The slots that the strategy is deciding for at once."""
+        return np.array([self.current()])
 
-    def _best(self, method: str, waiting: Words, sets: Words) -> Words:
+    def progress(self) -> tuple[int, int]:
+        return self._calls, -operator.length_hint(self._left)
+
+    def _best(self, method: str, waiting: Words, sets: Sets) -> Sets:
         owners, choices = spread(sets)
         rows = self._rows = waiting.take(owners)
         scores = self._scores(method, rows, choices)
@@ -52,7 +64,7 @@ class Interpreted:
         best_of_each(sets, owners, choices, scores)
         return sets
 
-    def _decide(self, decision: Decision, waiting: Words, legal: Words) -> Words:
+    def _decide(self, decision: Decision, waiting: Words, legal: Sets) -> Sets:
         raise NotImplementedError
 
     def _scores(self, method: str, rows: Words, choices: Words) -> Any:
@@ -64,25 +76,35 @@ class OneByOne(Interpreted):
         super().__init__(strategy, slots)
         self._copies: dict[tuple[int, int], tuple[int, Any]] = {}
 
-    def _decide(self, decision: Decision, waiting: Words, legal: Words) -> Words:
-        answer, views = answerer(self._strategy, decision), self._slots.views
-        self._left = iter(waiting.tolist())
-        return np.array([answer(self._seated(slot), views[slot]) for slot in self._left], np.int64)
+    def _decide(self, decision: Decision, waiting: Words, legal: Sets) -> Sets:
+        answer = answerer(self._strategy, decision)
+        return as_sets([answer(strategy, view) for strategy, view in self._each(waiting)])
 
     def _scores(self, method: str, rows: Words, choices: Words) -> Any:
-        views, score = self._slots.views, getattr(type(self._strategy), method)
-        options = (
-            [EVERY_CHOICE[c] for c in choices.tolist()] if method == "score" else choices.tolist()
-        )
+        score = getattr(type(self._strategy), method)
+        cards = choices_of(self._slots.book.source.deck)
+        known: Any = {"score": cards, "score_swap": range(len(cards))}.get(method, COLOURS)
+        pairs = zip(self._each(rows), choices.tolist(), strict=True)
+        return np.array([as_score(score(*seated, known[choice])) for seated, choice in pairs])
+
+    def _each(self, rows: Words) -> Iterator[tuple[Any, View]]:
+        """For each slot, the strategy with that seat's memory, and a view that soon expires."""
         self._left = iter(rows.tolist())
-        pairs = zip(self._left, options, strict=True)
-        return np.array([float(score(self._seated(s), views[s], option)) for s, option in pairs])
+        book, games, last = self._slots.book, self._slots.games, -1
+        view = View(book, EXPIRED)
+        try:
+            for slot in self._left:
+                if slot != last:
+                    view._game = EXPIRED
+                    view, strategy, last = View(book, games[slot]), self._seated(slot), slot
+                yield strategy, view
+        finally:
+            view._game = EXPIRED
 
     def _seated(self, slot: int) -> Any:
-        """The strategy with the memory of the seat that is being asked."""
         if not self._strategy._memories:
             return self._strategy
-        game = self._slots.views[slot]._game
+        game = self._slots.games[slot]
         serial, copy = self._copies.get((slot, game.asked), (0, None))
         if serial != game.serial:
             copy = self._strategy._with_memory()
@@ -91,9 +113,18 @@ class OneByOne(Interpreted):
 
 
 class InBatches(Interpreted):
-    def __init__(self, strategy: Any, slots: Slots) -> None:
+    """With `call_seconds`, its calls start with one game, and grow to take about that long."""
+
+    def __init__(
+        self,
+        strategy: Any,
+        slots: Slots,
+        call_seconds: float = math.inf,
+        most_at_once: int | None = None,
+    ) -> None:
+        deck = slots.book.source.deck
         self._fresh = {
-            name: np.asarray(start.bits if isinstance(start, Cards) else start)
+            name: np.asarray(start._bits_in(deck) if isinstance(start, Cards) else start)
             for name, start in strategy._memories.items()
         }
         self._serials = np.zeros(slots.width * slots.book.seats, np.int64)
@@ -102,19 +133,57 @@ class InBatches(Interpreted):
             for name, start in self._fresh.items()
         }
         super().__init__(strategy._with_memory(memories), slots)
+        self._call_seconds, self._limit = call_seconds, most_at_once or slots.width
+        self._at_once = dict.fromkeys(Decision, self._limit if math.isinf(call_seconds) else 1)
+        self._in_game = slots.column("in_game")
 
-    def _decide(self, decision: Decision, waiting: Words, legal: Words) -> Words:
-        method = METHODS[decision]
-        if decision in _YES_OR_NO:
-            cards = legal & CARD_BITS
-            return np.where(self._scores(method, waiting, spread(cards)[1]), cards, DECLINE)
-        if decision in _BY_NUMBER:
-            raise TypeError(f"a batch strategy defines {SCORES[decision]}, not {method}")
+    def answer(self, decision: Decision, waiting: Words) -> Sets:
+        sets = np.empty((len(waiting), 2), np.int64)
+        for places in self._by_seats_in_game(waiting):
+            while len(places):
+                most, start = self._at_once[decision], time.perf_counter()
+                now, places = places[:most], places[most:]
+                sets[now] = super().answer(decision, waiting[now])
+                self._resize(decision, len(now), time.perf_counter() - start)
+        return sets
+
+    def in_call(self) -> Words:
+        return np.unique(self._rows)
+
+    def _resize(self, decision: Decision, games: int, seconds: float) -> None:
+        if not math.isinf(self._call_seconds):
+            fitting = int(games * self._call_seconds / max(seconds, 1e-6))
+            before = self._at_once[decision]
+            is_short_of_games = games < before and seconds < self._call_seconds
+            most = before if is_short_of_games else min(fitting, games * _MOST_GROWTH)
+            self._at_once[decision] = max(1, min(most, self._limit))
+
+    def _by_seats_in_game(self, waiting: Words) -> list[Words]:
+        """Places in `waiting`. The rows of one call all count the same number of seats."""
+        if not self._slots.book.seats_leave:
+            return [np.arange(len(waiting))]
+        own = 1 << self._slots.asked[waiting].astype(np.int16)
+        seats = np.bitwise_count(self._in_game[waiting] | own)
+        return [np.flatnonzero(seats == count) for count in np.unique(seats)]
+
+    def _decide(self, decision: Decision, waiting: Words, legal: Sets) -> Sets:
+        method = self._methods[decision] or METHODS[decision]
+        if decision in YES_OR_NO:
+            cards = legal & _ANY_CARD
+            agrees = self._scores(method, waiting, spread(cards)[1]) != 0
+            return np.where(agrees[:, None], cards, _DECLINE)
+        if method.startswith(("name_", "swap")):
+            scores = f"score_{method.removeprefix('name_')}"
+            raise TypeError(f"a batch strategy defines {scores}, not {method}")
         return self._best(method, waiting, legal)
 
     def _scores(self, method: str, rows: Words, choices: Words) -> Any:
         options = choices if method.startswith("score_") else choices.view(CardArray)
-        result = getattr(self._strategy, method)(self._views(rows), options.copy())
+        views = self._views(rows)
+        try:
+            result = getattr(self._strategy, method)(views, options.copy())
+        finally:
+            views._expire()
         if result is None or np.shape(result) not in ((), rows.shape):
             given = "None" if result is None else f"shape {np.shape(result)}"
             raise ValueError(f"{method} must return one value for each of its rows, not {given}")

@@ -7,7 +7,7 @@ import numpy as np
 from uno_sim.rules import Rules
 from uno_sim.simulator.diagnostics import explain
 from uno_sim.simulator.schedule import Games, Player, Schedule
-from uno_sim.simulator.simulator import Fault, Simulator
+from uno_sim.simulator.simulator import Fault, Recorder, Simulator
 
 
 def play(
@@ -26,7 +26,10 @@ def finish(simulator: Simulator) -> Games:
     return simulator.games()
 
 
-def prepare(players: Sequence[Player]) -> None:
-    """Compiles what the players need and the cache lacks, so that workers need not each do it."""
+def prepare(
+    players: Sequence[Player], rules: Rules | None = None, recorder: Recorder | None = None
+) -> None:
+    """Compiles what these players need under these rules, if the cache lacks it."""
     nothing = np.zeros(0, np.int64)
-    Simulator(Rules(), players, Schedule(0, nothing, nothing, np.zeros((0, 2), np.int16)))
+    schedule = Schedule(0, nothing, nothing, np.zeros((0, 4), np.int16))
+    Simulator(rules or Rules(), players, schedule, recorder=recorder)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.engine.enums import NOBODY
-from uno_sim.engine.steps.scoring import COUNTED
+from uno_sim.metrics import COUNTED
 from uno_sim.rules import Traits
 from uno_sim.strategy_api.base import BaseStrategy
 
@@ -21,7 +21,7 @@ class Player:
     """A strategy with its parameters set, and the traits of the person who plays it."""
 
     name: str
-    strategy: BaseStrategy | None  # None: its decisions are made outside, through `Table.answer`
+    strategy: BaseStrategy | None  # None: its decisions are made outside, through `Slots.answer`
     traits: Traits = field(default_factory=Traits)
     compiled: bool | None = None  # None leaves it to the strategy's own `compiled`
 
@@ -50,3 +50,27 @@ class Games:
     figures: dict[str, NDArray[np.int32]]  # [game] for each of COUNTED, then any optional ones
     points: NDArray[np.int32]  # [seat, game]
     episode_winner: NDArray[np.int32]  # [episode]: the seat that won the match or the lone game
+    sides: tuple[int, ...] = ()  # each seat's, if partners share one
+    played_places: NDArray[np.int32] | None = None  # see `place`
+
+    @property
+    def place(self) -> NDArray[np.int32]:
+        """[seat, game]: from 1, or 0 if the game is unfinished. Without `play_on`, 1 or 2."""
+        if self.played_places is not None:
+            return self.played_places
+        return (2 - self.won.astype(np.int32)) * (self.winner != NOBODY)
+
+    @property
+    def won(self) -> NDArray[np.bool_]:
+        """[seat, game]: whether the seat's side won."""
+        return self._on_the_side_of(self.winner)
+
+    @property
+    def episode_won(self) -> NDArray[np.bool_]:
+        """[seat, episode]: the same for the match or the lone game."""
+        return self._on_the_side_of(self.episode_winner)
+
+    def _on_the_side_of(self, winner: NDArray[np.int32]) -> NDArray[np.bool_]:
+        if not self.sides:
+            return np.arange(len(self.points), dtype=np.int32)[:, None] == winner
+        return np.array(self.sides)[:, None] == np.array([*self.sides, NOBODY])[winner]

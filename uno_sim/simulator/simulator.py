@@ -1,20 +1,25 @@
 """Seats players at the engine, and runs it."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from uno_sim.deck import in_play
 from uno_sim.engine.batch import LANES, Batch, PlayerTraits
 from uno_sim.engine.enums import STEPS, Decision, Step
 from uno_sim.engine.rulebook import write_rulebook
-from uno_sim.engine.scheduler import Status, advance, consult_queue
-from uno_sim.engine.steps.scoring import COLUMNS, COUNTED
-from uno_sim.jit.cache import RAISED, entry_point
+from uno_sim.engine.scheduler import Status, consult_queue, entry_point_for
+from uno_sim.engine.state import Game
+from uno_sim.engine.steps.scoring import COLUMNS
+from uno_sim.errors import InternalError, UnsupportedRules
+from uno_sim.jit.cache import RAISED, Entry, entry_point
 from uno_sim.jit.intrinsics import address_of, call
 from uno_sim.jit.structs import Struct, allocate, point_to
+from uno_sim.metrics import COUNTED
 from uno_sim.rules import Rules
 from uno_sim.simulator.dispatch import (
     EVERYBODY,
@@ -23,21 +28,38 @@ from uno_sim.simulator.dispatch import (
     open_queues,
     runs_compiled,
 )
+from uno_sim.simulator.house_rules import HouseRules, SeatedRule, seated_rule
+from uno_sim.simulator.interpreted import InBatches, Interpreted, OneByOne
 from uno_sim.simulator.schedule import Games, Player, Schedule
 from uno_sim.simulator.slots import Slots
+from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.gathering import Words
 
 # Games in flight: few enough to stay in the cache, or enough to spread the cost of calling Python.
-NARROW, WIDE = LANES, 2048
+_FEW_GAMES, _MANY_GAMES = LANES, 2048
 _QUORUM = LANES // 2  # waiting for the last games of a group costs more than asking again
 _ROUNDS_BETWEEN_RETURNS = 512
 
 
-class Hook(NamedTuple):
-    """An entry point (batch, game), and a record for its own use: see `Batch.observer`."""
+class Callback(NamedTuple):
+    """An entry point (batch, game), and a struct for its own use: see `Batch.observer`."""
 
     entry: int
     data: Struct
+
+
+class Recorder:
+    """Has the engine's observer told of every event. Subclasses keep what they want of them."""
+
+    def __init__(self, observer: Callback) -> None:
+        self.observer = observer
+
+    def make_room(self, width: int, rows: int) -> None:
+        """For so many games in flight, and so many rows of results. It may be called again."""
+
+    def figures(self) -> dict[str, Any]:
+        """More columns for `Games.figures`, each written at `scoring.row_for`."""
+        return {}
 
 
 class PendingDecision(NamedTuple):
@@ -49,26 +71,38 @@ class PendingDecision(NamedTuple):
 
 
 class Fault(Exception):
-    """A strategy failed in this slot. The cause is what it raised, if that is known."""
+    """A strategy or a house rule failed in this slot. The cause is what it raised, if known."""
 
-    def __init__(self, slot: int, illegal: bool = False) -> None:
-        self.slot, self.illegal = slot, illegal
-
-
-@cache
-def engine_entry() -> int:
-    return entry_point(advance, "the engine")
+    def __init__(self, slot: int, game: Game, illegal: bool = False) -> None:
+        self.slot, self.game, self.illegal = slot, game, illegal
 
 
 @cache
-def _consulting_entry() -> int:
-    return entry_point(consult_queue, "the engine")
+def _engine(function: Entry) -> int:
+    return entry_point(function, "the engine")
+
+
+def refuse_unplayable(rules: Rules, players: Sequence[Player]) -> None:
+    """Raises `UnsupportedRules` for the first player whose strategy says that it cannot play."""
+    for player in players:
+        strategy = player.strategy
+        if strategy and strategy._defines("cannot_play") and (why := strategy.cannot_play(rules)):
+            raise UnsupportedRules(f"{player.name} cannot play these rules: {why}", player.name)
 
 
 class Simulator:
-    """A schedule being played. `width` changes the speed, and never a result.
+    """A schedule being played.
 
-    With `timed`, `seconds` and `decisions` add up each player's own thinking.
+    Args:
+        width: the games in flight. It changes the speed, and never a result.
+        recorder: is told of every event.
+        opener: sets up each game in place of a deal.
+        keep: the records to keep even if no player reads them: "knowledge", "shown", "history".
+        timed: have `seconds` and `decisions` add up each player's own thinking.
+        on_call: is given each player or house rule whose Python is about to run, and then None
+            if that has returned.
+        call_seconds: about how long one call of a batch strategy should take.
+        most_at_once: the most games in such a call.
     """
 
     def __init__(
@@ -78,48 +112,68 @@ class Simulator:
         schedule: Schedule,
         *,
         width: int | None = None,
-        observer: Hook | None = None,
-        opener: Hook | None = None,
+        recorder: Recorder | None = None,
+        opener: Callback | None = None,
+        keep: Sequence[str] = (),
         timed: bool = False,
+        on_call: Callable[[Any], None] = lambda _: None,
+        call_seconds: float = math.inf,
+        most_at_once: int | None = None,
     ) -> None:
-        self.rules, self.players, self.schedule = rules, players, schedule
-        self.observer, self.opener = observer, opener
-        self.seconds, self.decisions = [0.0] * len(players), [0] * len(players)
-        self._engine = engine_entry()
-        self._consulting = _consulting_entry() if timed else 0
-        self._kept: list[Any] = []  # what the engine holds only by address
-        self._in_python: DecisionHandler | None = None
-
+        refuse_unplayable(rules, players)
         episodes, seats = schedule.seating.shape
         if episodes and not 0 <= schedule.seating.min() <= schedule.seating.max() < len(players):
             raise ValueError("the schedule seats a player who is not there")
-        all_compiled = all(map(runs_compiled, players))
-        width = max(1, min(width or (NARROW if all_compiled and not timed else WIDE), episodes))
-        self.batch = Batch(book=write_rulebook(rules, seats, schedule.matches), width=width)
-        self._choose_records()
-        self.batch.quorum = LANES if any(each.strategy is None for each in players) else _QUORUM
+        self.rules, self.players, self.schedule = rules, players, schedule
+        self.house_rules = [seated_rule(each) for each in rules.house_rules]
+        self.recorder, self.opener, self.on_call = recorder, opener, on_call
+        self.seconds, self.decisions = [0.0] * len(players), [0] * len(players)
+        self._batch_sizes = call_seconds, most_at_once
+        self._kept: list[Any] = []  # what the engine holds only by address
+        self._in_python: DecisionHandler | None = None
+
+        is_quick = all(map(runs_compiled, players)) and not timed
+        width = max(1, min(width or (_FEW_GAMES if is_quick else _MANY_GAMES), episodes))
+        batch = self.batch = Batch(book=write_rulebook(rules, seats, schedule.matches), width=width)
+        batch.quorum = LANES if any(each.strategy is None for each in players) else _QUORUM
+        for record in keep:
+            setattr(batch, f"keeps_{record}", True)
+        keep_what_is_read(batch, players, self.house_rules)
+        for name, given in (("observer", recorder and recorder.observer), ("opener", opener)):
+            if given:
+                setattr(batch, name, given.entry)
+                setattr(batch, f"{name}_data", address_of(given.data))
         self._lay_out_slots()
         self._post_schedule()
         self._seat_people()
-        self._handlers = open_queues(self.batch, self.slots, players, timed)
-        for name, hook in (("observer", observer), ("opener", opener)):
-            if hook:
-                setattr(self.batch, name, hook.entry)
-                setattr(self.batch, f"{name}_data", address_of(hook.data))
+        self._engine = _engine(entry_point_for(batch))
+        self._consulting = _engine(consult_queue) if timed else 0
+        self._handlers = open_queues(batch, players, self._interpret, timed)
+        self._rules = HouseRules(batch, self.slots, self.house_rules, lambda who: self.on_call(who))
+        self._has_python = any(each.interpreted for each in self._handlers) or timed
 
-    def advance(self) -> list[PendingDecision]:
+    def advance(self) -> None:
         """Plays until every game is over or waits for a player without a strategy."""
-        while True:
-            status = call(self._engine, address_of(self.batch), _ROUNDS_BETWEEN_RETURNS)
-            if status == Status.FAILED:
-                slot = int(self.slots.at(np.array(self.batch.run.failed_game)))
-                raise Fault(slot, illegal=not self.batch.run.raised)
-            if status == RAISED:
-                raise RuntimeError("the engine raised an error; run it with NUMBA_DISABLE_JIT=1")
-            if status == Status.RESULTS_FULL:
-                self._make_room(2 * self.batch.capacity)
-            elif status == Status.WAITING and (questions := self._answer_in_python()) is not None:
-                return questions
+        with in_play(self.slots.book.source.deck):
+            while True:
+                status = call(self._engine, address_of(self.batch), _ROUNDS_BETWEEN_RETURNS)
+                if status == Status.FAILED or self.batch.run.failed_game:
+                    self._raise_fault()
+                if status == RAISED:
+                    raise InternalError("The engine raised an error. Try NUMBA_DISABLE_JIT=1.")
+                if status == Status.RESULTS_FULL:
+                    self._make_room(2 * self.batch.capacity)
+                elif status == Status.WAITING and not (self._has_python and self._answer()):
+                    return
+
+    def pending(self) -> list[PendingDecision]:
+        """What the games wait for, by queue."""
+        waiting_for = self.slots.waiting_for
+        return [
+            PendingDecision(handler.player, handler.decision, (waiting_for == number).nonzero()[0])
+            for number in (np.bincount(waiting_for)[STEPS:].nonzero()[0] + STEPS).tolist()
+            for handler in [self._handlers[number - STEPS]]
+        ]
 
     def restart(self, episodes: int, seed: int) -> None:
         """Once every game is over: plays the first so many episodes again, from another seed."""
@@ -127,74 +181,96 @@ class Simulator:
         batch.episodes, batch.seed, batch.run.next_episode, batch.run.rows = episodes, seed, 0, 0
         self.slots.send(np.arange(batch.width), Step.START_EPISODE)
 
-    def answer(self, question: PendingDecision, choices: Words) -> None:
-        """Gives each of the question's games a set of legal choices, as bits."""
-        self.slots.answer[question.slots] = choices
-        self.slots.send(question.slots, Step.ACCEPT_ANSWER)
-
     def games(self) -> Games:
-        """The results, once `advance` has no more questions."""
-        rows = self.in_order(self._results)
+        """The results, once every game is over."""
+        rows, book = self._in_order(self._results), self.slots.book
         columns = dict(zip(COLUMNS, rows, strict=False))
         figures = {name: columns[name] for name in COUNTED}
-        outcome = columns["episode"], columns["number"], columns["winner"]
-        return Games(*outcome, figures, rows[len(COLUMNS) :], self._episode_winner)
-
-    def in_order(self, columns: Any) -> Any:
-        """Columns written at `scoring.row_for`, in the order of the episodes and then of play."""
-        count = self.batch.run.rows
-        if not self.schedule.matches:
-            return columns[:, :count]
-        return columns.take(np.argsort(self._results[0, :count], kind="stable"), axis=1)
+        if self.recorder:
+            figures |= {name: self._in_order(own) for name, own in self.recorder.figures().items()}
+        points, place = np.split(rows[len(COLUMNS) :], [book.seats])
+        return Games(
+            episode=columns["episode"],
+            number=columns["number"],
+            winner=columns["winner"],
+            figures=figures,
+            points=points,
+            episode_winner=self.episode_winner,
+            played_places=place if self.rules.play_on else None,
+            sides=self.rules.sides(book.seats) if self.rules.partners else (),
+        )
 
     def pulse(self) -> tuple[int | None, tuple[int, ...]]:
         """For another thread: the slot being decided, if any, and a value that changes with every
-        decision (for a batch strategy, with every call)."""
+        decision and every call of a house rule (for a batch strategy, with every call)."""
         run, handler = self.batch.run, self._in_python
         if handler and handler.interpreted:
-            progress = run.rounds, id(handler), handler.interpreted.progress()
+            progress = run.rounds, id(handler), *handler.interpreted.progress()
             return handler.interpreted.current(), progress
         address = run.answering
-        slot = int(self.slots.at(np.array(address))) if address else None
-        return slot, (run.rounds, run.lanes)
+        return self.slots.at(address) if address else None, (run.rounds, run.lanes, run.rule_calls)
 
-    def player_in(self, slot: int) -> int:
-        """The player who is being asked in that slot."""
+    def running_in(self, slot: int) -> Player | SeatedRule:
+        """Who is deciding in that slot, or has failed there."""
+        if rule := self.batch.run.house_rule:
+            return self.house_rules[rule - 1]
         game = self.slots.games[slot]
-        return int(game.players[game.asked])
+        return self.players[game.players[game.asked]]
 
-    def _answer_in_python(self) -> list[PendingDecision] | None:
-        """None if it answered anything, so that play can go on."""
-        questions, answered = [], False
-        waiting_for = self.slots.waiting_for
+    def slots_in_call(self) -> Words:
+        """Those that a strategy in Python is deciding for at once."""
+        handler = self._in_python
+        return (
+            handler.interpreted.in_call() if handler and handler.interpreted else np.zeros(0, int)
+        )
+
+    def _raise_fault(self) -> None:
+        slot, raised = self.slots.at(self.batch.run.failed_game), self._rules.raised
+        if raised and not isinstance(raised, Exception | SystemExit):
+            raise raised
+        game = self._rules.game_then or self.slots.games[slot]
+        raise Fault(slot, game, illegal=not self.batch.run.raised) from raised
+
+    def _interpret(self, strategy: Any) -> Interpreted:
+        if isinstance(strategy, BatchStrategy):
+            return InBatches(strategy, self.slots, *self._batch_sizes)
+        return OneByOne(strategy, self.slots)
+
+    def _answer(self) -> bool:
+        """Consults each queue that the engine has left to Python. False if there was none."""
+        answered, waiting_for = False, self.slots.waiting_for
         for number in np.bincount(waiting_for)[STEPS:].nonzero()[0].tolist():
-            handler, slots = self._handlers[number], (waiting_for == STEPS + number).nonzero()[0]
-            question = PendingDecision(handler.player, handler.decision, slots)
+            handler = self._handlers[number]
             if handler.queue.answerer or handler.interpreted:
-                self._consult(number, question)
+                self._consult(number, (waiting_for == STEPS + number).nonzero()[0])
                 answered = True
-            else:
-                questions.append(question)
-        return None if answered else questions
+        return answered
 
-    def _consult(self, number: int, question: PendingDecision) -> None:
+    def _consult(self, number: int, slots: Words) -> None:
         handler, start = self._handlers[number], time.perf_counter()
         if handler.interpreted:
             self._in_python = handler
+            self.on_call(self.players[handler.player] if handler.player != EVERYBODY else None)
             try:
-                self.answer(question, handler.interpreted.answer(handler.decision, question.slots))
+                self.slots.answer(slots, handler.interpreted.answer(handler.decision, slots))
             except (Exception, SystemExit) as error:
-                raise Fault(handler.interpreted.current()) from error
+                slot = handler.interpreted.current()
+                raise Fault(slot, self.slots.games[slot]) from error
             finally:
                 self._in_python = None
+            self.on_call(None)
         else:
             call(self._consulting, address_of(self.batch), number)
         if handler.player != EVERYBODY:
             self.seconds[handler.player] += time.perf_counter() - start
-            self.decisions[handler.player] += len(question.slots)
+            self.decisions[handler.player] += len(slots)
 
-    def _choose_records(self) -> None:
-        keep_what_is_read(self.batch, self.players, observed=bool(self.observer))
+    def _in_order(self, columns: Any) -> Any:
+        """Columns written at `scoring.row_for`, in the order of the episodes and then of play."""
+        count = self.batch.run.rows
+        if not self.schedule.matches:
+            return columns[..., :count]
+        return columns.take(np.argsort(self._results[0, :count], kind="stable"), axis=-1)
 
     def _lay_out_slots(self) -> None:
         batch = self.batch
@@ -211,30 +287,29 @@ class Simulator:
         posted = list(map(np.ascontiguousarray, arrays, (np.int64, np.int64, np.int16)))
         batch.block, batch.rotation, batch.seating = map(point_to, posted)
         self._kept += posted
-        self._episode_winner = np.empty(batch.episodes, np.int32)
-        batch.episode_winner = point_to(self._episode_winner)
-        self._results = np.empty((len(COLUMNS) + batch.book.seats, 0), np.int32)
+        self.episode_winner = np.empty(batch.episodes, np.int32)
+        batch.episode_winner = point_to(self.episode_winner)
+        by_seat = batch.book.seats * (2 if self.rules.play_on else 1)
+        self._results = np.empty((len(COLUMNS) + by_seat, 0), np.int32)
         self._make_room(batch.episodes * (8 if schedule.matches else 1) + batch.width)
 
     def _make_room(self, rows: int) -> None:
         # Columns a power of two apart would fight over one set of the cache.
-        capacity = (rows // 16 + 1 | 1) * 16
+        capacity = self.batch.capacity = (rows // 16 + 1 | 1) * 16
         results = np.empty((len(self._results), capacity), np.int32)
         results[:, : self._results.shape[1]] = self._results
-        self._results, self.batch.results, self.batch.capacity = (
-            results,
-            point_to(results),
-            capacity,
-        )
+        self._results, self.batch.results = results, point_to(results)
+        if self.recorder:
+            self.recorder.make_room(self.batch.width, capacity)
 
     def _seat_people(self) -> None:
         batch, players = self.batch, self.players
         people = batch.people = allocate(PlayerTraits, len(players))
         for player, person in zip(players, people, strict=True):
-            traits = player.traits
-            person.reflex, person.vigilance = traits.reflex, traits.vigilance
-            person.forget_uno = traits.forget_uno
+            for name, value in vars(player.traits).items():
+                if name != "slips":
+                    setattr(person, name, value)
             for place, penalty in enumerate(self.rules.penalties):
-                person.slips[place] = traits.slips.get(penalty, 0)
+                person.slips[place] = player.traits.slips.get(penalty, 0)
             batch.anyone_forgets |= person.forget_uno > 0
             batch.anyone_slips |= any(person.slips)

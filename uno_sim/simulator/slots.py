@@ -10,9 +10,9 @@ from uno_sim.engine.batch import LANES, LaneGroup
 from uno_sim.engine.enums import Step
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, stride_for
-from uno_sim.jit.intrinsics import address_of
-from uno_sim.jit.structs import allocate, column
-from uno_sim.strategy_api.gathering import Words
+from uno_sim.jit.intrinsics import address_of, size_of
+from uno_sim.jit.structs import allocate, strided_column, u8
+from uno_sim.strategy_api.gathering import Sets, Words
 from uno_sim.strategy_api.view import View
 
 
@@ -21,28 +21,49 @@ class Slots:
 
     def __init__(self, book: Rulebook, width: int, whole: bool = True) -> None:
         self.book, self.width, self.stride = book, width, stride_for(book.seats, whole)
-        self._room = allocate(Game, width)
+        self._room = allocate(u8, width * self.stride + size_of(Game))
         self.addresses = address_of(self._room) + self.stride * np.arange(width)
         self.groups = allocate(LaneGroup, -(-width // LANES))
         # What each slot's game waits for.
         self.waiting_for = np.frombuffer(self.groups, np.int16)
         self.waiting_for[:] = Step.IDLE
-        self.legal, self.answer = self.column("legal"), self.column("answer")
         self.asked, self.serial = self.column("asked"), self.column("serial")
+        self._legal = self.column("legal_low"), self.column("legal_high")
+        self._answer = self.column("answer_low"), self.column("answer_high")
+        self._words = 1 if book.source.deck.fits_one_word else 2
 
     def send(self, slots: Words, step: Step) -> None:
         self.waiting_for[slots] = step
 
+    def legal(self, slots: Words) -> Sets:
+        """Each game's legal choices."""
+        sets = np.zeros((len(slots), 2), np.int64)
+        for word in range(self._words):
+            sets[:, word] = self._legal[word][slots]
+        return sets
+
+    def answer(self, slots: Words, choices: Sets) -> None:
+        """Gives each waiting game a set of legal choices."""
+        for word in range(self._words):
+            self._answer[word][slots] = choices[:, word]
+        self.send(slots, Step.ACCEPT_ANSWER)
+
+    def ask_nothing(self, slots: Words, seats: Words) -> None:
+        """Turns the views of finished games to these seats."""
+        self.asked[slots] = seats
+        for word in self._legal:
+            word[slots] = 0
+
     def column(self, field: str) -> NDArray[Any]:
-        return column(self._room, field, self.stride)
+        return strided_column(Game, field, self._room, self.width, self.stride)
 
     @cached_property
     def games(self) -> list[Game]:
         return [Game.from_buffer(self._room, slot * self.stride) for slot in range(self.width)]
 
-    @cached_property
-    def views(self) -> list[View]:
-        return [View(self.book, game) for game in self.games]
+    def view(self, slot: int) -> View:
+        return View(self.book, self.games[slot])
 
-    def at(self, addresses: Words) -> Words:
-        return (addresses - self.addresses[0]) // self.stride
+    def at(self, address: int) -> int:
+        """The slot of the game at that address."""
+        return (address - int(self.addresses[0])) // self.stride

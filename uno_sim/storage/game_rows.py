@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from uno_sim.engine.enums import NOBODY
 from uno_sim.experiment.figures import counters_of, is_on
 from uno_sim.experiment.model import Experiment, Label
 from uno_sim.experiment.seating import GAMES_PER_MATCH, game_numbers
 from uno_sim.experiment.variants import labelled, levels_of, once_per_experiment
-from uno_sim.simulator.schedule import NOBODY, Games, Schedule
+from uno_sim.simulator.schedule import Games, Schedule
 
 
 class _Schema(NamedTuple):

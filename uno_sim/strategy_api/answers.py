@@ -3,49 +3,52 @@
 from collections.abc import Callable
 from typing import Any
 
-from uno_sim.cards import CARD_BITS, Card
-from uno_sim.engine.enums import DECLINE, Decision
+from uno_sim.cards import Card
+from uno_sim.deck import DECLINE_CODE, NOT_A_CHOICE
+from uno_sim.engine.enums import ANY_CARD, DECLINE, Decision
 from uno_sim.jit.intrinsics import lowest_bit, select
 from uno_sim.strategy_api.base import BaseStrategy
-from uno_sim.strategy_api.strategy import Strategy, best_colours, best_swaps
+from uno_sim.strategy_api.strategy import Strategy, best_colours, best_roulette_colours, best_swaps
 from uno_sim.strategy_api.view import View
 
 Answerer = Callable[[Strategy, View], int]
-NOT_A_CHOICE = 1 << 62
 
-# The method named for each decision, and the scores that its default goes by.
+# The method named for each decision.
 METHODS = {decision: decision.name.lower() for decision in Decision}
-SCORES = {
-    Decision.LAY: "score",
-    Decision.ANSWER_DRAW: "score",
-    Decision.NAME_COLOUR: "score_colour",
-    Decision.SWAP: "score_swap",
+YES_OR_NO = (Decision.LAY_DRAWN, Decision.DOUBLE, Decision.JUMP_IN)
+OF_A_COLOUR = (Decision.NAME_COLOUR, Decision.NAME_ROULETTE)
+
+# The methods that make a decision in the absence of its own, in the order in which they count.
+_BY_SCORE = ("best_scored", "score")
+_IN_ITS_PLACE = {
+    Decision.LAY: _BY_SCORE,
+    Decision.ANSWER_DRAW: _BY_SCORE,
+    Decision.EXTEND_SET: _BY_SCORE,
+    Decision.NAME_COLOUR: ("score_colour",),
+    Decision.NAME_ROULETTE: ("score_roulette", "name_colour", "score_colour"),
+    Decision.SWAP: ("score_swap",),
 }
 
 
+def deciding_method(strategy: BaseStrategy | type[BaseStrategy], decision: Decision) -> str | None:
+    """The strategy's own method that makes the decision; None if it leaves it to the default."""
+    methods = (METHODS[decision], *_IN_ITS_PLACE.get(decision, ()))
+    return next(filter(strategy._defines, methods), None)
+
+
 def makes(strategy: BaseStrategy | type[BaseStrategy], decision: Decision) -> bool:
-    """Whether the strategy has a say of its own in the decision, or leaves it to the default."""
-    methods = {METHODS[decision], SCORES.get(decision, "")}
-    if "score" in methods:
-        methods.add("best_scored")
-    return any(map(strategy._defines, methods))
-
-
-def only_scores_cards(strategy: BaseStrategy, decision: Decision) -> bool:
-    """Whether its whole say in the decision is the score of each card, where there are several."""
-    whole = strategy._defines(METHODS[decision]) or strategy._defines("best_scored")
-    return SCORES.get(decision) == "score" and not whole
+    return deciding_method(strategy, decision) is not None
 
 
 def answerer(strategy: BaseStrategy, decision: Decision) -> Answerer:
-    if strategy._defines(METHODS[decision]):
-        return _ANSWERERS[decision]
-    by_scores = {Decision.NAME_COLOUR: best_colours, Decision.SWAP: best_swaps}
-    return by_scores.get(decision, _ANSWERERS[decision])
+    method = deciding_method(strategy, decision) or _IN_ITS_PLACE.get(decision, ("",))[-1]
+    if decision == Decision.EXTEND_SET and method in _BY_SCORE:
+        return _extend_by_score  # its `extend_set` may be a helper of its own
+    return _ANSWERERS.get(method) or _ANSWERERS[METHODS[decision]]
 
 
 def _lay(strategy: Strategy, view: View) -> int:
-    return strategy.lay(view).bits
+    return view._bits_of(strategy.lay(view))
 
 
 def _lay_drawn(strategy: Strategy, view: View) -> int:
@@ -53,11 +56,20 @@ def _lay_drawn(strategy: Strategy, view: View) -> int:
 
 
 def _answer_draw(strategy: Strategy, view: View) -> int:
-    return strategy.answer_draw(view).bits
+    return view._bits_of(strategy.answer_draw(view))
 
 
 def _double(strategy: Strategy, view: View) -> int:
     return _yes_or_no(view, strategy.double(view, _card_in_question(view)))
+
+
+def _extend_set(strategy: Strategy, view: View) -> int:
+    cards = view._bits_of(strategy.extend_set(view))
+    return select(cards, cards, DECLINE)
+
+
+def _extend_by_score(strategy: Strategy, view: View) -> int:
+    return view._bits_of(strategy.best_scored(view, view.playable))
 
 
 def _jump_in(strategy: Strategy, view: View) -> int:
@@ -65,31 +77,43 @@ def _jump_in(strategy: Strategy, view: View) -> int:
 
 
 def _name_colour(strategy: Strategy, view: View) -> int:
-    return _only(strategy.name_colour(view))
+    return _only(view._colour_chosen(strategy.name_colour(view)))
+
+
+def _name_roulette(strategy: Strategy, view: View) -> int:
+    return _only(view._colour_chosen(strategy.name_roulette(view)))
 
 
 def _swap(strategy: Strategy, view: View) -> int:
-    return _only(strategy.swap(view))
+    return _only(view._seat_chosen(strategy.swap(view)))
 
 
 def _card_in_question(view: View) -> Card:
-    return Card(lowest_bit(view._game.legal))
+    return view._card(lowest_bit(view._game.legal & ANY_CARD))
 
 
 def _yes_or_no(view: View, yes: Any) -> int:
+    """A card stands for yes, and DRAW for no."""
     if yes is None:
         return 0
-    return select(bool(yes), view._game.legal & CARD_BITS, DECLINE)
+    return select(bool(yes) and not view._is_draw(yes), view._game.legal & ANY_CARD, DECLINE)
 
 
 def _only(number: int) -> int:
-    return 1 << number if 0 <= number < 62 else NOT_A_CHOICE
+    return 1 << (number if 0 <= number < DECLINE_CODE else NOT_A_CHOICE)
 
 
-_ANSWERERS: dict[Decision, Answerer] = dict(
-    zip(
-        Decision,
-        (_lay, _lay_drawn, _answer_draw, _double, _jump_in, _name_colour, _swap),
-        strict=True,
-    )
-)
+_ANSWERERS: dict[str, Answerer] = {
+    "lay": _lay,
+    "lay_drawn": _lay_drawn,
+    "answer_draw": _answer_draw,
+    "double": _double,
+    "extend_set": _extend_set,
+    "jump_in": _jump_in,
+    "name_colour": _name_colour,
+    "score_colour": best_colours,
+    "name_roulette": _name_roulette,
+    "score_roulette": best_roulette_colours,
+    "swap": _swap,
+    "score_swap": best_swaps,
+}

@@ -1,4 +1,4 @@
-"""What every kind of strategy shares."""
+"""What strategies and house rules share: parameters, memory, data files and their own methods."""
 
 import copy
 import inspect
@@ -7,11 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from uno_sim.deck import in_play
 from uno_sim.errors import InputError
+from uno_sim.rules import Rules
+from uno_sim.strategy_api.method_names import is_ours, sort_out_methods
 from uno_sim.strategy_api.parameters import TYPES, Memory, Parameter, anchored
 
 
-class BaseStrategy:
+class Configurable:
     """An attribute annotated `int`, `float`, `bool` or `str` is a parameter, with its default."""
 
     # Files that it reads, relative to its source. Their content is part of what it is.
@@ -20,6 +23,8 @@ class BaseStrategy:
     _parameters: ClassVar[dict[str, Parameter]] = {}
     _memories: ClassVar[dict[str, Any]] = {}
     _data_folder: ClassVar[Path | None] = None  # where a worker has its copies
+    _helpers: ClassVar[frozenset[str]] = frozenset()  # named like our methods, but the user's own
+    _near_misses: ClassVar[tuple[str, ...]] = ()  # a warning for each method that is never called
     _frozen = False
 
     def __init_subclass__(cls) -> None:
@@ -32,6 +37,8 @@ class BaseStrategy:
         cls._parameters, cls._memories = parameters, memories
         for name in {**annotations, **vars(cls)}:
             cls._declare(name, annotations.get(name))
+        if not is_ours(cls):
+            sort_out_methods(cls)
 
     @classmethod
     def _declare(cls, name: str, annotation: Any) -> None:
@@ -59,7 +66,8 @@ class BaseStrategy:
             raise InputError(f"{type(self).__name__} has no parameter {name!r}; it has {known}.")
         for name, declared in self._parameters.items():
             vars(self)[name] = declared.read(name, params.get(name, declared.default))
-        self.prepare()
+        with in_play(None):  # what it sets up must suit any deck
+            self.prepare()
         self._frozen = True
 
     def prepare(self) -> None:
@@ -109,9 +117,17 @@ class BaseStrategy:
 
     @classmethod
     def _defines(cls, method: str) -> bool:
-        """Whether the strategy has its own version of a method, in place of the contract's."""
-        home = getattr(getattr(cls, method, None), "__module__", __name__) or ""
-        return not home.startswith("uno_sim.strategy_api.")
+        """Whether the class has its own version of one of our methods."""
+        own = getattr(cls, method, None)
+        return own is not None and not is_ours(own) and method not in cls._helpers
+
+
+class BaseStrategy(Configurable):
+    """What `Strategy` and `BatchStrategy` share."""
+
+    def cannot_play(self, rules: Rules) -> str | None:
+        """Why it cannot play these rules, if it cannot. A run then stops before its first game."""
+        return None
 
 
 def _folder_of(strategy: type) -> Path:

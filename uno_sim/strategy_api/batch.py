@@ -1,78 +1,143 @@
 """The strategy that decides for thousands of games at once, in NumPy."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from uno_sim.cards import COLOUR_OF, KINDS, POINTS_OF, RANK_OF, Card, Cards
+from uno_sim.cards import Card, Cards, as_cards, as_colour
+from uno_sim.deck import CATALOGUE, CLASSIC_KINDS, CODES, FACTS, FIRST_EXTRA, Deck, playing
+from uno_sim.editions import COLOURS, NO_COLOUR, Attribute
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.jit.hashing import function_of
 from uno_sim.jit.intrinsics import at
 from uno_sim.strategy_api.base import BaseStrategy
-from uno_sim.strategy_api.gathering import Words, gather
+from uno_sim.strategy_api.conversions import EXPIRED
+from uno_sim.strategy_api.gathering import Words, as_columns, as_sets, gather
 from uno_sim.strategy_api.view import View
 
-_COLOURS, _RANKS, _POINTS = map(np.array, (COLOUR_OF, RANK_OF, POINTS_OF))
-_SAME_FOR_ALL = ("rules", "seats", "in_match")
+_SAME_FOR_ALL = ("rules", "seats", "chairs", "deck_size", "in_match")
+_SET_OF = as_sets([1 << code for code in range(CODES)])
+_column = lru_cache(maxsize=256)(Deck.column)
 
 
-class CardArray(np.ndarray[Any, np.dtype[np.int64]]):
-    """A card in each row, as its number. Compare it with a `Card`, or with DRAW or CHALLENGE."""
+def _deck() -> Deck:
+    return playing.deck or CATALOGUE
+
+
+class _Compared(np.ndarray[Any, np.dtype[np.int64]]):
+    """An array that reads what it is compared with, so that a slip is not simply false."""
+
+    def _number_for(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def __eq__(self, other: Any) -> Any:
+        return np.asarray(self) == self._number_for(other)
+
+    def __ne__(self, other: Any) -> Any:
+        return np.asarray(self) != self._number_for(other)
+
+    __hash__ = None
+
+
+class _Attributes(_Compared):
+    """Colours or ranks, which are equal to their names too."""
+
+    def _number_for(self, other: Any) -> Any:
+        if isinstance(other, Card):
+            COLOURS[0].refuse_card(other)
+        if not isinstance(other, str):
+            return other
+        ranks = (kind.rank for kind in _deck().kinds.values())
+        known = ranks if isinstance(self, _Ranks) else (*COLOURS, NO_COLOUR)
+        return next((int(each) for each in known if each == other), -1)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """What is worked out from them is a plain array."""
+        return array[()] if return_scalar else array.view(np.ndarray)
+
+
+class _Ranks(_Attributes): ...
+
+
+class CardArray(_Compared):
+    """A card in each row, as its number. Compare it with a `Card`, or with DRAW or CHALLENGE.
+
+    It has each property of a `Card`, such as `points` and `draws`, as an array.
+    """
 
     @property
     def colour(self) -> Words:
-        return _COLOURS[self]
+        return _column(_deck(), "colour")[self].view(_Attributes)
+
+    color = colour
 
     @property
     def rank(self) -> Words:
-        return _RANKS[self]
+        return _column(_deck(), "rank")[self].view(_Ranks)
 
     @property
     def points(self) -> Words:
-        return _POINTS[self]
+        return _column(_deck(), "points")[self]
 
     @property
     def bits(self) -> Words:
+        if not _deck().fits_one_word and playing.deck:
+            raise OverflowError("`bits` is one word, and this deck's sets take two")
         return 1 << np.asarray(self)
 
     def isin(self, cards: Card | Cards) -> NDArray[np.bool_]:
-        return self.bits & cards.bits != 0
+        return as_columns(as_sets([as_cards(cards).bits]), CODES)[0, self]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in FACTS:
+            raise AttributeError(f"cards have no {name!r}")
+        return _column(_deck(), name)[self]
+
+    def _number_for(self, other: Any) -> Any:
+        if isinstance(other, Attribute):
+            other.refuse_card(Card(0))
+        if isinstance(other, Card | str):
+            return Card(other).bits.bit_length() - 1
+        return other
 
 
 class Views:
     """A `View` for each row. What a view gives as one value, this gives as an array of them.
 
-    Arguments may be arrays too. A set of cards comes as 54 columns of bools, and `hand_sizes` and
-    `totals` as a column for each seat. `views[row]` is that row's own view, which has `history`.
-    `slot` numbers each row's seat in its game: use it to index memory.
+    Arguments may be arrays too. A set of cards comes as a column of bools for each card's number:
+    54 with the classic kinds of card. `hand_sizes` and `totals` have a column for each seat, and
+    all rows have the same number of seats in the game. `views[row]` is that row's own view, which
+    has `history`. `slot` numbers each row's seat in its game: use it to index memory.
     """
 
     def __init__(self, book: Rulebook, games: Words, slot: Callable[[], Words]) -> None:
-        self._book, self._games, self._slot = book, games, slot
+        self._book, self._addresses, self._slot = book, games, slot
+        self._given: list[View] = []
+        self._has_expired = False
 
     @cached_property
     def slot(self) -> Words:
-        return self._slot()
+        return self._slot() if len(self._games) else self._games
 
     def __len__(self) -> int:
-        return len(self._games)
+        return len(self._addresses)
 
     def __getitem__(self, row: int) -> View:
-        return View(self._book, at(Game, int(self._games[row])))
+        self._given.append(View(self._book, at(Game, int(self._games[row]))))
+        return self._given[-1]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "history" or name not in vars(View):
             raise AttributeError(f"views have no {name!r}")
         member = vars(View)[name]
         if name in _SAME_FOR_ALL:
-            return getattr(View(self._book, Game()), name)
+            return getattr(self[0], name)
         if name in _BY_SEAT:
-            seats = range(self._book.seats)
-            value = np.stack([self._read(_BY_SEAT[name], seat) for seat in seats], axis=1)
+            value = np.stack([self._read(_BY_SEAT[name], seat) for seat in range(self.seats)], 1)
         elif isinstance(member, property):
             value = self._read(function_of(member))
         else:
@@ -80,18 +145,34 @@ class Views:
         vars(self)[name] = value
         return value
 
+    @property
+    def _games(self) -> Words:
+        return EXPIRED.games if self._has_expired else self._addresses
+
+    def _expire(self) -> None:
+        """Its games are about to go on. The arrays that it has given are copies, and stay."""
+        self._has_expired = True
+        for view in self._given:
+            view._game = EXPIRED
+
     def _read(self, member: Any, *arguments: Any) -> Any:
-        kinds = [kind for name, kind in member.__annotations__.items() if name != "return"]
-        kinds = [kind for kind in kinds if kind is not View]
-        words = [
-            given if kind is int else given.bits
-            for given, kind in zip(arguments, kinds, strict=True)
-        ]
-        values = gather(member, self._book, self._games, *words)
-        result = member.__annotations__["return"]
+        kinds = {name: kind for name, kind in member.__annotations__.items() if kind is not View}
+        result, deck = kinds.pop("return"), self._book.source.deck
+        given = dict(zip(kinds, arguments, strict=True))
+        if isinstance(given.get("colour"), str):
+            given["colour"] = as_colour(given["colour"])
+        sets = _sets_in(given.pop("cards"), deck) if "cards" in given else None
+        values = gather(member, self._book, self._games, list(given.values()), sets)
         if result is Cards:
-            return values[:, None] >> np.arange(KINDS) & 1 != 0
-        return values.view(CardArray) if result is Card else values.astype(result, copy=False)
+            return as_columns(values, deck.codes if deck.codes > FIRST_EXTRA else CLASSIC_KINDS)
+        if result is Card or member.__name__ in ("colour", "colour_before", "named"):
+            return values.view(CardArray if result is Card else _Attributes)
+        return values.astype(result, copy=False)
+
+
+def _sets_in(cards: Any, deck: Deck) -> Words:
+    is_array = isinstance(cards, CardArray)
+    return _SET_OF[cards] if is_array else as_sets([as_cards(cards)._bits_in(deck)])
 
 
 def _hand_size(view: View, seat: int) -> int:
@@ -139,6 +220,14 @@ class BatchStrategy(BaseStrategy):
 
     def score_colour(self, views: Views, colours: Words) -> ArrayLike:
         """A row for each colour that may be named."""
+        raise NotImplementedError
+
+    def score_roulette(self, views: Views, colours: Words) -> ArrayLike:
+        """A row for each colour that a roulette may make it draw for. By default `score_colour`."""
+        raise NotImplementedError
+
+    def extend_set(self, views: Views, choices: CardArray) -> ArrayLike:
+        """Scores every card that may join a set, in place of `score`, and DRAW for stopping."""
         raise NotImplementedError
 
     def score_swap(self, views: Views, seats: Words) -> ArrayLike:

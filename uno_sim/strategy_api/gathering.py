@@ -1,7 +1,10 @@
-"""Compiled loops that turn the waiting games into arrays, and scores back into answers."""
+"""Compiled loops that turn the waiting games into arrays, and scores back into answers.
+
+In NumPy, sets of choices are an array [set, 2] of their low and high words.
+"""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,15 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.cards import Card, Cards, keep_best
+from uno_sim.deck import in_play
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import Entry, entry_point
-from uno_sim.jit.intrinsics import address_of, at, call, lowest_bit
-from uno_sim.jit.structs import Array, Frozen, f64, i64, pointer
+from uno_sim.jit.intrinsics import address_of, at, bit, call, lowest_bit, without_lowest, wrap
+from uno_sim.jit.structs import Array, Frozen, Struct, bitset, f64, i64, pointer
 from uno_sim.strategy_api.view import View
 
 Words = NDArray[np.int64]
+Sets = NDArray[np.int64]
 _WHAT = "the arrays for batch strategies"
+
+
+class _Set(Struct):
+    bits: int = bitset
 
 
 class _Job(Frozen):
@@ -25,17 +34,21 @@ class _Job(Frozen):
     keys: Array[int] = pointer(i64)
     first: Array[int] = pointer(i64)
     second: Array[int] = pointer(i64)
-    words: Array[int] = pointer(i64)
+    sets: Array[_Set] = pointer(_Set)
     floats: Array[float] = pointer(f64)
+    words: Array[int] = pointer(i64)
+    sets_out: Array[_Set] = pointer(_Set)
 
 
-_JOB_WORDS = i64 * len(_Job._fields_)
-
-
-def _run(entry: int, extra: int, rows: int, *arrays: NDArray[Any] | None) -> int:
-    """The arrays are the job's, in its order, and are contiguous."""
-    job = _JOB_WORDS(rows, *(0 if array is None else array.ctypes.data for array in arrays))
+def _run(entry: int, extra: int, rows: int, **arrays: NDArray[Any]) -> int:
+    """The arrays are the job's, and are contiguous."""
+    addresses = (arrays[name].ctypes.data if name in arrays else 0 for name in _ARRAYS)
+    job = _JOB_WORDS(rows, *addresses)
     return call(entry, address_of(job), extra)
+
+
+_ARRAYS = [name for name, *_ in _Job._fields_[1:]]
+_JOB_WORDS = i64 * len(_Job._fields_)
 
 
 @cache
@@ -43,28 +56,44 @@ def _compiled(function: Entry) -> int:
     return entry_point(function, _WHAT)
 
 
-def spread(sets: Words) -> tuple[Words, Words]:
+def as_sets(bitsets: Sequence[int]) -> Sets:
+    sets = np.zeros((len(bitsets), 2), np.int64)
+    try:
+        sets[:, 0] = bitsets
+    except OverflowError:
+        sets[:] = [(wrap(bits), wrap(bits >> 64)) for bits in bitsets]
+    return sets
+
+
+def as_columns(sets: Sets, columns: int) -> NDArray[np.bool_]:
+    """[set, code]: whether the set has it."""
+    in_order = sets.astype("<i8", copy=False).view(np.uint8)
+    return np.unpackbits(in_order, axis=1, count=columns, bitorder="little").view(np.bool_)
+
+
+def spread(sets: Sets) -> tuple[Words, Words]:
     """A row for each member of each set: which set it is in, and its number."""
-    rows = int(np.bitwise_count(sets).sum())
+    rows = int(np.bitwise_count(sets.view(np.uint64)).sum())
     owners, members = np.empty((2, rows), np.int64)
-    _run(_compiled(_spread), 0, len(sets), sets, owners, members)
+    _run(_compiled(_spread), 0, len(sets), sets=sets, first=owners, second=members)
     return owners, members
 
 
 def _spread(address: int, _: int) -> int:
     job, row = at(_Job, address), 0
     for owner in range(job.rows):
-        bits = job.keys[owner]
+        bits = job.sets[owner].bits
         while bits:
             job.first[row], job.second[row] = owner, lowest_bit(bits)
-            bits &= bits - 1
+            bits = without_lowest(bits)
             row += 1
     return 0
 
 
-def best_of_each(sets: Words, owners: Words, members: Words, scores: NDArray[np.float64]) -> None:
+def best_of_each(sets: Sets, owners: Words, members: Words, scores: NDArray[np.float64]) -> None:
     """Replaces each set that has rows by its members with the highest score, which is no NaN."""
-    _run(_compiled(_best_of_each), 0, len(owners), None, owners, members, sets, scores)
+    arrays = {"first": owners, "second": members, "sets": sets, "floats": scores}
+    _run(_compiled(_best_of_each), 0, len(owners), **arrays)
 
 
 def _best_of_each(address: int, _: int) -> int:
@@ -72,63 +101,72 @@ def _best_of_each(address: int, _: int) -> int:
     while row < job.rows:
         owner, highest, chosen = job.first[row], -float("inf"), 0
         while row < job.rows and job.first[row] == owner:
-            highest, chosen = keep_best(highest, chosen, job.floats[row], 1 << job.second[row])
+            highest, chosen = keep_best(highest, chosen, job.floats[row], bit(job.second[row]))
             row += 1
-        job.words[owner] = chosen
+        job.sets[owner].bits = chosen
     return 0
 
 
-def gather(member: Any, book: Rulebook, games: Words, *arguments: Any) -> NDArray[Any]:
-    """Calls a function of a view for each game address. Sets of cards go in and out as bits."""
-    columns = [np.ascontiguousarray(np.broadcast_to(a, games.shape), np.int64) for a in arguments]
-    first, second = (*columns, games, games)[:2]
-    is_float = member.__annotations__["return"] is float
-    out = np.empty(len(games), np.float64 if is_float else np.int64)
-    if _run(_gatherer(member), address_of(book), len(games), games, first, second, out, out):
-        raise IndexError(f"{member.__name__} was given a seat, colour or limit out of range")
+def gather(
+    member: Any, book: Rulebook, games: Words, numbers: Sequence[Any], sets: Sets | None
+) -> NDArray[Any]:
+    """Calls a function of a view for each game address, with numbers and then perhaps a set."""
+    rows, result = len(games), member.__annotations__["return"]
+    out = np.empty((rows, 2) if result is Cards else rows, float if result is float else np.int64)
+    arrays = {"keys": games, _OUTPUTS.get(result, _WORD_OUTPUT)[0]: out}
+    for name, given in zip(("first", "second"), numbers, strict=False):
+        arrays[name] = np.ascontiguousarray(np.broadcast_to(given, rows), np.int64)
+    if sets is not None:
+        arrays["sets"] = np.ascontiguousarray(np.broadcast_to(sets, (rows, 2)))
+    with in_play(book.source.deck):
+        if _run(_gatherer(member), address_of(book), rows, **arrays):
+            raise IndexError(f"{member.__name__} was given a seat, colour or limit out of range")
     return out
 
 
 @cache
 def _gatherer(member: Any) -> int:
-    read = _with_two_words(member)
-    write = {float: _write_float, Cards: _write_set}.get(member.__annotations__["return"], _write)
+    read = _with_arguments(member)
+    write = _OUTPUTS.get(member.__annotations__["return"], _WORD_OUTPUT)[1]
 
     def gather_all(address: int, book: int) -> int:
         job = at(_Job, address)
         for row in range(job.rows):
-            view = View(at(Rulebook, book), at(Game, job.keys[row]))
-            write(job, row, read(view, job.first[row], job.second[row]))
+            write(job, row, read(View(at(Rulebook, book), at(Game, job.keys[row])), job, row))
         return 0
 
     return entry_point(gather_all, _WHAT)
 
 
-def _with_two_words(member: Any) -> Callable[[View, int, int], Any]:
+def _with_arguments(member: Any) -> Callable[[View, _Job, int], Any]:
     kinds = [given.annotation for given in inspect.signature(member).parameters.values()][1:]
-    one, two = (*(_as_word if kind is int else _as_set for kind in kinds), None, None)[:2]
-    return (
-        lambda view, first, second: member(view),
-        lambda view, first, second: member(view, one(first)),  # type: ignore[misc]
-        lambda view, first, second: member(view, one(first), two(second)),  # type: ignore[misc]
-    )[len(kinds)]
+    takes = {
+        (): lambda view, job, row: member(view),
+        (True,): lambda view, job, row: member(view, job.first[row]),
+        (False,): lambda view, job, row: member(view, Cards(job.sets[row].bits)),
+        (True, True): lambda view, job, row: member(view, job.first[row], job.second[row]),
+        (True, False): lambda view, job, row: member(
+            view, job.first[row], Cards(job.sets[row].bits)
+        ),
+    }
+    return takes[tuple(kind is int for kind in kinds)]
 
 
-def _as_word(word: int) -> Any:
-    return word
-
-
-def _as_set(word: int) -> Any:
-    return Cards(word)
-
-
-def _write(job: _Job, row: int, value: int | Card) -> None:
+def _write_word(job: _Job, row: int, value: int | Card) -> None:
     job.words[row] = value
 
 
-def _write_set(job: _Job, row: int, value: Any) -> None:
-    job.words[row] = value.bits
+def _write_set(job: _Job, row: int, value: Cards) -> None:
+    job.sets_out[row].bits = value._bits
 
 
-def _write_float(job: _Job, row: int, value: Any) -> None:
+def _write_float(job: _Job, row: int, value: float) -> None:
     job.floats[row] = value
+
+
+# By what a member returns: the job's array for it, and how that is written.
+_WORD_OUTPUT = ("words", _write_word)
+_OUTPUTS: dict[Any, tuple[str, Any]] = {
+    float: ("floats", _write_float),
+    Cards: ("sets_out", _write_set),
+}

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from uno_sim import parse
 from uno_sim.errors import InputError
 
 Value = TypeVar("Value")
@@ -58,6 +59,7 @@ def anchored(strategy: Any, folder: Path) -> Any:
     return strategy
 
 
+@parse.arguments
 def parameter(
     default: Value, *, low: float | None = None, high: float | None = None, strategy: bool = False
 ) -> Value:

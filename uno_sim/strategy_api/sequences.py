@@ -1,21 +1,47 @@
-"""The view's sequences. They read the game in place, and index, slice and loop as tuples do."""
+"""The view's sequences, which index, slice and loop as tuples do, and how it numbers the seats."""
 
 from collections.abc import Iterator
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
-from uno_sim.cards import Card
-from uno_sim.engine.enums import Event
-from uno_sim.engine.rulebook import Rulebook, seat_after
+from uno_sim.cards import Card, choices_of
+from uno_sim.deck import Deck
+from uno_sim.engine.enums import HAS_A_CARD, Event
+from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.seats import seat_after, seat_in_play
 from uno_sim.engine.state import HISTORY, Game
-from uno_sim.jit.structs import Handle
+from uno_sim.jit.intrinsics import count_bits, unlikely
+from uno_sim.jit.structs import Handle, compiles_as
 
 HAND_SIZES, TOTALS = range(2)
 Item = TypeVar("Item")
 
 
+def _chairs_seen(game: Game) -> int:
+    """A bit for each that a view counts. A seat that has just left may still be asked a colour."""
+    return game.in_game | 1 << game.asked
+
+
+def seats_seen(book: Rulebook, game: Game) -> int:
+    return count_bits(_chairs_seen(game)) if unlikely(book.seats_leave) else book.seats
+
+
+def chair_of(book: Rulebook, game: Game, seat: int) -> int:
+    """From a seat's place in play, counted from the seat that is being asked, to its chair."""
+    seats = seats_seen(book, game)
+    if not -seats <= seat < seats:
+        raise IndexError("index out of range")
+    return seat_in_play(book, game, game.asked, seat if seat >= 0 else seat + seats)
+
+
 def seat_from(book: Rulebook, game: Game, chair: int) -> int:
-    """A seat's place in play, counted from the seat that is being asked."""
-    return seat_after(book, 0, (chair - game.asked) * game.direction)
+    """The inverse. A chair whose seat has left counts as the last one before it."""
+    places = seat_after(book, 0, (chair - game.asked) * game.direction)
+    if not unlikely(book.seats_leave):
+        return places
+    seat = 0
+    for place in range(1, places + 1):
+        seat += game.in_game >> seat_after(book, game.asked, place * game.direction) & 1
+    return seat
 
 
 class _Span(Handle, Generic[Item]):
@@ -23,31 +49,35 @@ class _Span(Handle, Generic[Item]):
     _start: int
     _stop: int
 
-    def _item(self, index: int) -> Item:
+    def _at(self, position: int) -> Item:
         raise NotImplementedError
 
     def _between(self, start: int, stop: int) -> Any:
         raise NotImplementedError
 
-    def _place(self, index: int) -> int:
-        if not -len(self) <= index < len(self):
+    def _position(self, index: int) -> int:
+        return self._start + index
+
+    def _item(self, index: int) -> Item:
+        length = len(self)
+        if not -length <= index < length:
             raise IndexError("index out of range")
-        return index + (self._start if index >= 0 else self._stop)
+        return self._at(self._position(index if index >= 0 else index + length))
 
     def _slice(self, cut: slice) -> Any:
         start, stop, step = cut.indices(len(self))
         if step != 1:
             raise ValueError("a slice of a view takes no step")
-        return self._between(self._start + start, self._start + max(start, stop))
+        return self._between(self._position(start), self._position(max(start, stop)))
 
     def _rest(self) -> Any:
-        return self._between(self._start + 1, self._stop)
+        return self._between(self._position(1), self._stop)
 
     def __len__(self) -> int:
         return self._stop - self._start
 
     def __bool__(self) -> bool:
-        return self._stop > self._start
+        return self._position(0) < self._stop
 
     @overload
     def __getitem__(self, index: int) -> Item: ...
@@ -57,14 +87,14 @@ class _Span(Handle, Generic[Item]):
         return self._slice(index) if isinstance(index, slice) else self._item(index)
 
     def __iter__(self) -> Iterator[Item]:
-        return map(self._item, range(len(self)))
+        return map(self._at, range(self._start, self._stop))
 
     def __repr__(self) -> str:
         return repr(tuple(self))
 
 
 class BySeat(_Span[int]):
-    """A number for each seat, from one's own in the direction of play."""
+    """A number for each seat, from one's own in the direction of play. Python has a tuple."""
 
     __slots__ = ("_figure",)
     parts: ClassVar = {
@@ -79,17 +109,14 @@ class BySeat(_Span[int]):
         self._book, self._game, self._figure = book, game, figure
         self._start, self._stop = start, stop
 
-    def _chair(self, index: int) -> int:
-        return seat_after(self._book, self._game.asked, self._place(index) * self._game.direction)
-
-    def _item(self, index: int) -> int:
-        chair = self._chair(index)
+    def _at(self, position: int) -> int:
+        chair = seat_in_play(self._book, self._game, self._game.asked, position)
         if self._figure == TOTALS:
             return self._game.totals[chair]
         return self._game.seats[chair].hand.size
 
     def _first(self) -> int:
-        return self._item(0)
+        return self._at(self._start)
 
     def _between(self, start: int, stop: int) -> "BySeat":
         return BySeat(self._book, self._game, self._figure, start, stop)
@@ -101,25 +128,39 @@ class Entry(Handle):
     `value` is a card's number, a number of cards, a colour or a seat, as `Event` says for each.
     """
 
-    __slots__ = ("event", "seat", "value")
+    __slots__ = ("_deck", "event", "seat", "value")
     parts: ClassVar = {"event": int, "seat": int, "value": int}
+    _deck: Deck
 
     def __init__(self, event: int, seat: int, value: int) -> None:
         self.event, self.seat, self.value = event, seat, value
 
     @property
     def card(self) -> Card:
-        """The card that was laid or turned up."""
-        if self.event > Event.OPENED:
+        """The card that was laid, turned up or shown."""
+        if not HAS_A_CARD >> self.event & 1:
             raise ValueError("no card was laid in this event")
-        return Card(self.value)
+        return self._card()
+
+    @compiles_as(lambda self: Card(self.value))
+    def _card(self) -> Card:
+        return choices_of(self._deck)[self.value]
 
     def __repr__(self) -> str:
-        value = self.card if self.event <= Event.OPENED else self.value
+        value = self.card if HAS_A_CARD >> self.event & 1 else self.value
         return f"{Event(self.event).name}(seat {self.seat}, {value})"
 
 
+def _entry_at(history: Any, position: int) -> Entry:
+    book, game = history._book, history._game
+    entry = game.history[position & (HISTORY - 1)]
+    value = seat_from(book, game, entry.value) if entry.event == Event.SWAPPED else entry.value
+    return Entry(entry.event, seat_from(book, game, entry.seat), value)
+
+
 class History(_Span[Entry]):
+    """Public events, without those of the seats that have left, which have no number any more."""
+
     __slots__ = ()
     parts: ClassVar = {"_book": Rulebook, "_game": Game, "_start": int, "_stop": int}
     needs: ClassVar = (Entry,)
@@ -127,14 +168,43 @@ class History(_Span[Entry]):
     def __init__(self, book: Rulebook, game: Game, start: int, stop: int) -> None:
         self._book, self._game, self._start, self._stop = book, game, start, stop
 
-    def _item(self, index: int) -> Entry:
-        book, game = self._book, self._game
-        entry = game.history[self._place(index) & (HISTORY - 1)]
-        value = seat_from(book, game, entry.value) if entry.event == Event.SWAPPED else entry.value
-        return Entry(entry.event, seat_from(book, game, entry.seat), value)
+    @compiles_as(_entry_at)
+    def _at(self, position: int) -> Entry:
+        entry = _entry_at(self, position)
+        entry._deck = self._book.source.deck
+        return entry
+
+    def _has_gaps(self) -> bool:
+        return unlikely(seats_seen(self._book, self._game) < self._book.seats)
+
+    def _is_shown(self, position: int) -> bool:
+        entry, chairs = self._game.history[position & (HISTORY - 1)], _chairs_seen(self._game)
+        other = entry.value if entry.event == Event.SWAPPED else entry.seat
+        return chairs >> entry.seat & chairs >> other & 1 != 0
+
+    def _position(self, index: int) -> int:
+        if not self._has_gaps():
+            return self._start + index
+        for position in range(self._start, self._stop):
+            index -= self._is_shown(position)
+            if index < 0:
+                return position
+        return self._stop
+
+    def __len__(self) -> int:
+        if not self._has_gaps():
+            return self._stop - self._start
+        length = 0
+        for position in range(self._start, self._stop):
+            length += self._is_shown(position)
+        return length
+
+    def __iter__(self) -> Iterator[Entry]:
+        positions = range(self._start, self._stop)
+        return map(self._at, filter(self._is_shown, positions) if self._has_gaps() else positions)
 
     def _first(self) -> Entry:
-        return self._item(0)
+        return self._at(self._position(0))
 
     def _between(self, start: int, stop: int) -> "History":
         return History(self._book, self._game, start, stop)

@@ -2,7 +2,8 @@
 
 from typing import ClassVar
 
-from uno_sim.cards import COLOURS, DRAW, Card, Cards, keep_best
+from uno_sim.cards import DRAW, Card, Cards, keep_best
+from uno_sim.editions import COLOURS
 from uno_sim.jit.intrinsics import count_bits, lowest_bit, nth_of
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.view import View
@@ -39,6 +40,11 @@ class Strategy(BaseStrategy):
         """Whether to lay the twin of the card that it has just laid."""
         return True
 
+    def extend_set(self, view: View) -> Card | Cards:
+        """Under `sets`: one or more of `view.playable` to lay next, or DRAW or no card to stop.
+        By default it lays them all, the best scored first."""
+        return self.best_scored(view, view.playable)
+
     def jump_in(self, view: View, card: Card) -> bool:
         """Whether to race to lay its twin of the top card."""
         return True
@@ -50,6 +56,14 @@ class Strategy(BaseStrategy):
     def name_colour(self, view: View) -> int:
         """The colour for its wild. By default the best scored."""
         return _any_of(view, best_colours(self, view))
+
+    def score_roulette(self, view: View, colour: int) -> float:
+        """How much it wants to draw until this colour. Without it, it names one as for a wild."""
+        return self.score_colour(view, colour)
+
+    def name_roulette(self, view: View) -> int:
+        """The colour that a roulette makes it draw for. By default the best scored."""
+        return _any_of(view, best_roulette_colours(self, view))
 
     def score_swap(self, view: View, seat: int) -> float:
         """How much it wants that seat's hand. By default, the smaller the better."""
@@ -65,14 +79,23 @@ class Strategy(BaseStrategy):
             return cards
         highest, chosen = -float("inf"), 0
         for card in cards:
-            highest, chosen = keep_best(highest, chosen, self.score(view, card), card.bits)
-        return Cards(chosen)
+            score = view._score(self.score(view, card))
+            highest, chosen = keep_best(highest, chosen, score, card._bits)
+        return view._cards(chosen)
 
 
 def best_colours(strategy: Strategy, view: View) -> int:
     highest, chosen = -float("inf"), 0
     for colour in range(len(COLOURS)):
-        score = strategy.score_colour(view, colour)
+        score = view._score(strategy.score_colour(view, view._colour(colour)))
+        highest, chosen = keep_best(highest, chosen, score, 1 << colour)
+    return chosen
+
+
+def best_roulette_colours(strategy: Strategy, view: View) -> int:
+    highest, chosen = -float("inf"), 0
+    for colour in range(len(COLOURS)):
+        score = view._score(strategy.score_roulette(view, view._colour(colour)))
         highest, chosen = keep_best(highest, chosen, score, 1 << colour)
     return chosen
 
@@ -80,7 +103,8 @@ def best_colours(strategy: Strategy, view: View) -> int:
 def best_swaps(strategy: Strategy, view: View) -> int:
     highest, chosen = -float("inf"), 0
     for seat in range(1, view.seats):
-        highest, chosen = keep_best(highest, chosen, strategy.score_swap(view, seat), 1 << seat)
+        score = view._score(strategy.score_swap(view, seat))
+        highest, chosen = keep_best(highest, chosen, score, 1 << seat)
     return chosen
 
 

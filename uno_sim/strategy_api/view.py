@@ -1,40 +1,43 @@
 """What a seat knows. One source serves plain, compiled and batch strategies."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import Any
 
-from uno_sim.cards import (
-    CARD_BITS,
-    CHALLENGE_CODE,
-    COLOUR_BITS,
-    COPIES_OF,
-    DECLINE_CODE,
-    NO_COLOUR,
-    Card,
-    Cards,
-)
-from uno_sim.engine.enums import Decision
-from uno_sim.engine.piles import matching
-from uno_sim.engine.rng import below, fraction
-from uno_sim.engine.rulebook import Options, Rulebook
+from uno_sim.cards import Card, Cards
+from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
+from uno_sim.engine.enums import ANY_CARD, LAYS_A_CARD, Decision
+from uno_sim.engine.legal import matching, of_colour
+from uno_sim.engine.rng import Stream, below, fraction
 from uno_sim.engine.state import HISTORY, Game, Hand, Seat
 from uno_sim.engine.steps.scoring import points_in
-from uno_sim.jit.intrinsics import sum_at
-from uno_sim.jit.structs import Handle
-from uno_sim.strategy_api.sequences import HAND_SIZES, TOTALS, BySeat, History, seat_from
+from uno_sim.jit.intrinsics import bit, has_bit, lowest_bit, select, sum_at, unlikely
+from uno_sim.jit.structs import compiles_as
+from uno_sim.rules import OpenHands
+from uno_sim.strategy_api.conversions import Conversions
+from uno_sim.strategy_api.sequences import (
+    HAND_SIZES,
+    TOTALS,
+    BySeat,
+    History,
+    chair_of,
+    seat_from,
+    seats_seen,
+)
 
 
-class View(Handle):
-    """All that a person in the seat could know. It is valid only during the call.
+def _history_of(view: Any, game: Game) -> History:
+    return History(view._book, game, max(0, game.events - HISTORY), game.events)
 
-    Seats are counted from one's own in the direction of play: 0 is oneself, 1 the next to move, and
-    -1 the one before. `cards` is a `Card` or a set of `Cards`.
+
+class View(Conversions):
+    """All that a person in the seat could know.
+
+    The view is valid only during the call, but what it gives can be kept. Seats are counted from
+    one's own in the direction of play, among those still in the game: 0 is oneself, 1 the next to
+    move, and -1 the one before. `cards` is a `Card` or a set of `Cards`.
     """
 
-    __slots__ = ("_book", "_game")
-    parts: ClassVar = {"_book": Rulebook, "_game": Game}
-
-    def __init__(self, book: Rulebook, game: Game) -> None:
-        self._book, self._game = book, game
+    __slots__ = ()
 
     # The choice at hand.
 
@@ -42,19 +45,19 @@ class View(Handle):
     def playable(self) -> Cards:
         """The cards that may be laid in answer to this question."""
         game = self._game
-        return Cards(game.legal & CARD_BITS if game.decision < Decision.NAME_COLOUR else 0)
+        return self._cards(select(LAYS_A_CARD >> game.decision & 1, game.legal & ANY_CARD, 0))
 
     @property
     def can_draw(self) -> bool:
-        """Whether DRAW is a legal answer."""
+        """Whether DRAW is a legal answer on a turn or to a draw card."""
         game = self._game
         asks_for_it = game.decision == Decision.LAY or game.decision == Decision.ANSWER_DRAW
-        return asks_for_it and game.legal >> DECLINE_CODE & 1 != 0
+        return asks_for_it and has_bit(game.legal, DECLINE_CODE)
 
     @property
     def can_challenge(self) -> bool:
         """Whether CHALLENGE is a legal answer."""
-        return self._game.legal >> CHALLENGE_CODE & 1 != 0
+        return has_bit(self._game.legal, CHALLENGE_CODE)
 
     @property
     def owed(self) -> int:
@@ -66,52 +69,56 @@ class View(Handle):
     @property
     def hand(self) -> Cards:
         """The kinds of card held."""
-        return Cards(self._hand.kinds)
+        return self._cards(self._hand.kinds)
 
     @property
     def points(self) -> int:
         """The points in the hand."""
-        return points_in(self._hand)
+        return points_in(self._book, self._hand)
 
     def count(self, cards: Card | Cards) -> int:
         """How many of these cards are in the hand, copies included."""
-        return sum_at(self._hand.counts, cards.bits & CARD_BITS)
+        hand = self._hand
+        return self._held_of(hand, self._bits_of(cards))
 
     def held(self, colour: int) -> int:
         """How many cards of the colour are in the hand; wilds for NO_COLOUR."""
-        return sum_at(self._hand.counts, COLOUR_BITS[_checked(colour)])
+        return self._held_of(self._hand, of_colour(self._book, self._colour_given(colour)))
 
     # The table.
 
     @property
-    def rules(self) -> Options:
+    @compiles_as(lambda self: self._book.options)
+    def rules(self) -> Any:
         """The rule options by their keys, as in `view.rules.stacking == Stacking.SAME`."""
-        return self._book.options
+        return self._source.options
 
     @property
     def seats(self) -> int:
-        """How many seats there are."""
-        return self._book.seats
+        """How many seats are in the game."""
+        return seats_seen(self._book, self._game)
 
     @property
     def top(self) -> Card:
         """The top card."""
-        return Card(self._game.top)
+        return self._card(self._game.top)
 
     @property
     def colour(self) -> int:
         """The current colour. While a wild's is being named, it is still the one before."""
-        return self._game.colour
+        return self._colour(self._game.colour)
 
     @property
     def colour_before(self) -> int:
         """The colour that the last wild was laid on, by which a challenge is judged."""
-        return self._game.colour_before
+        return self._colour(self._game.colour_before)
+
+    color, color_before = colour, colour_before
 
     @property
     def matching(self) -> Cards:
         """The cards, held or not, that match the top card and the current colour."""
-        return Cards(matching(self._game.top, self._game.colour))
+        return self._cards(matching(self._book, self._game.top, self._game.colour))
 
     @property
     def clockwise(self) -> bool:
@@ -119,9 +126,11 @@ class View(Handle):
         return self._game.direction > 0
 
     @property
-    def hand_sizes(self) -> BySeat:
+    @compiles_as(lambda self: BySeat(self._book, self._game, HAND_SIZES, 0, self.seats))
+    def hand_sizes(self) -> Sequence[int]:
         """The number of cards in each seat's hand."""
-        return BySeat(self._book, self._game, HAND_SIZES, 0, self._book.seats)
+        seats = self._game.seats
+        return tuple([seats[chair].hand.size for chair in self._chairs_in_play()])
 
     @property
     def mover(self) -> int:
@@ -136,16 +145,50 @@ class View(Handle):
     @property
     def turns(self) -> int:
         """The turns begun in this game."""
-        return self._game.tallies.turns
+        return self._game.counters.turns
+
+    # The deck.
+
+    @property
+    def deck_size(self) -> int:
+        """The number of cards in the whole deck."""
+        return self._book.deck.size
+
+    def copies(self, cards: Card | Cards) -> int:
+        """How many of these cards the whole deck has."""
+        return sum_at(self._book.deck.copies, self._bits_of(cards))
 
     def discarded(self, cards: Card | Cards) -> int:
         """How many of these cards are among the discards, the top card included."""
-        return sum_at(self._game.discards, cards.bits)
+        return sum_at(self._game.discards, self._bits_of(cards))
 
     def unseen(self, cards: Card | Cards) -> int:
         """How many of these cards are in the other hands and the draw pile together."""
-        in_all = sum_at(COPIES_OF, cards.bits) * self._book.options.decks
-        return in_all - self.count(cards) - self.discarded(cards)
+        return self.copies(cards) - self.count(cards) - self.discarded(cards)
+
+    # Who is at the table.
+
+    @property
+    def chairs(self) -> int:
+        """How many seats the table has, with those that have left the game."""
+        return self._book.seats
+
+    def chair(self, seat: int) -> int:
+        """The seat's number at the table, which stays the same all through a game."""
+        return chair_of(self._book, self._game, seat)
+
+    def has_left(self, chair: int) -> bool:
+        """Whether the seat with this number at the table has gone out or been knocked out."""
+        if not 0 <= chair < self._book.seats:
+            raise IndexError("there is no such chair")
+        return self._game.in_game >> chair & 1 == 0
+
+    @property
+    def partner(self) -> int:
+        """The partner's seat; 0 without `partners`, or once the partner has left."""
+        book, game = self._book, self._game
+        other = book.side_of[game.asked] & game.in_game & ~(1 << game.asked)
+        return seat_from(book, game, lowest_bit(other)) if unlikely(other) else 0
 
     # The match.
 
@@ -161,70 +204,84 @@ class View(Handle):
 
     @property
     def dealer(self) -> int:
-        """The seat that dealt."""
+        """The seat that dealt, or if it has left, the last one before it."""
         return seat_from(self._book, self._game, self._game.dealer)
 
     @property
-    def totals(self) -> BySeat:
-        """Each seat's total in the match before this game."""
-        return BySeat(self._book, self._game, TOTALS, 0, self._book.seats)
+    @compiles_as(lambda self: BySeat(self._book, self._game, TOTALS, 0, self.seats))
+    def totals(self) -> Sequence[int]:
+        """Each seat's total in the match before this game; with `partners`, its pair's."""
+        totals = self._game.totals
+        return tuple([totals[chair] for chair in self._chairs_in_play()])
 
     # What the seats have been seen to do in this game.
 
-    def chair(self, seat: int) -> int:
-        """The seat's number at the table, which unlike its place in play survives a Reverse."""
-        return self.hand_sizes._chair(seat)
-
     def laid(self, seat: int, colour: int) -> int:
         """How many cards of the colour the seat has laid; wilds for NO_COLOUR."""
-        return self._seat(seat).laid[_checked(colour)]
+        return self._seat(seat).laid[self._colour_given(colour)]
 
     def last_laid(self, seat: int) -> Cards:
         """The card that the seat laid last, as a set: empty if it has laid none."""
         card = self._seat(seat).last_laid
-        return Cards(1 << card if card >= 0 else 0)
+        return self._cards(bit(card) if card >= 0 else 0)
 
     def named(self, seat: int) -> int:
         """The colour that the seat named last; NO_COLOUR if it has named none."""
-        return self._seat(seat).last_named
+        return self._colour(self._seat(seat).last_named)
 
     def drew_on(self, seat: int, colour: int) -> int:
         """How often the seat drew in place of laying while this was the colour."""
-        return self._seat(seat).drew_on[_checked(colour)]
+        return self._seat(seat).drew_on[self._colour_given(colour)]
 
     def could_hold(self, seat: int, colour: int) -> int:
         """The most cards of the colour that the seat can hold, if it lays whenever it can."""
-        hand = self._seat(seat).hand
-        return max(0, min(hand.size, hand.received - hand.ruled_out[_checked(colour)]))
+        hand, colour = self._seat(seat).hand, self._colour_given(colour)
+        if self.is_open(seat):
+            return self._held_of(hand, of_colour(self._book, colour))
+        return max(0, min(hand.size, hand.received - hand.ruled_out[colour]))
+
+    def is_open(self, seat: int) -> bool:
+        """Whether `open_hands` shows one that seat's hand, all of which is then `shown`."""
+        open_hands = self._book.options.open_hands
+        if not unlikely(open_hands != OpenHands.NONE):
+            return False
+        is_own_side = self._book.side_of[self._game.asked] >> self.chair(seat) & 1 != 0
+        return open_hands == OpenHands.ALL or is_own_side
 
     def shown(self, seat: int, cards: Card | Cards) -> int:
-        """How many of these cards one has seen in that hand, by a challenge or by passing it on,
-        and not seen laid since."""
-        hand, game = self._seat(seat).hand, self._game
+        """How many of these cards one has seen in that hand, and not seen laid since.
+
+        One sees them by a challenge, by passing a hand on, in a roulette, or under `open_hands`.
+        """
+        hand, game, bits = self._seat(seat).hand, self._game, self._bits_of(cards)
+        if self.is_open(seat):
+            return self._held_of(hand, bits)
         if not hand.watchers >> game.asked & 1:
             return 0
-        seen, total = game.shown[hand.dealt_to][game.asked], 0
-        for card in Cards(cards.bits & CARD_BITS):
-            total += seen[card]
-        return total
+        return sum_at(game.shown[hand.dealt_to][game.asked], bits)
 
     @property
+    @compiles_as(lambda self: _history_of(self, self._game))
     def history(self) -> History:
-        """The latest 256 public events of the game, oldest first."""
-        events = self._game.tallies.events
-        return History(self._book, self._game, max(0, events - HISTORY), events)
+        """The latest 256 public events of the game, oldest first, but for seats that have left."""
+        self.turns  # noqa: B018 (raises if the view has expired)
+        return _history_of(self, Game.from_buffer_copy(self._game))
 
     # The seat's own random stream: the only randomness that keeps games repeatable.
 
     def random(self) -> float:
         """A uniformly random number from 0 up to 1."""
-        return fraction(self._game.rngs[self._game.asked])
+        return fraction(self._rng)
 
     def below(self, limit: int) -> int:
         """A uniformly random whole number from 0 up to, but not including, the limit."""
         if limit < 1:
             raise ValueError("the limit must be at least 1")
-        return below(self._game.rngs[self._game.asked], limit)
+        return below(self._rng, limit)
+
+    @property
+    def _rng(self) -> Stream:
+        return self._game.rngs[self._game.asked]
 
     @property
     def _hand(self) -> Hand:
@@ -233,8 +290,13 @@ class View(Handle):
     def _seat(self, seat: int) -> Seat:
         return self._game.seats[self.chair(seat)]
 
+    @compiles_as(lambda self, hand, bits: sum_at(hand.counts, bits))
+    def _held_of(self, hand: Hand, bits: int) -> int:
+        return sum_at(hand.counts, bits & hand.kinds)  # Python goes through them one by one
 
-def _checked(colour: int) -> int:
-    if not 0 <= colour <= NO_COLOUR:
-        raise IndexError("there is no such colour")
-    return colour
+    @compiles_as(None)
+    def _chairs_in_play(self) -> list[int]:
+        game, chairs = self._game, self._book.seats
+        asked, in_game, direction = game.asked, game.in_game, game.direction
+        others = ((asked + place * direction) % chairs for place in range(1, chairs))
+        return [asked, *(chair for chair in others if in_game >> chair & 1)]

@@ -9,16 +9,8 @@ from math import log
 
 import numpy as np
 
-from uno_sim.cards import (
-    ALL_CARDS,
-    COLOURS,
-    DRAW_FOURS,
-    DRAW_TWOS,
-    REVERSES,
-    SKIPS,
-    WILDS,
-    Cards,
-)
+from uno_sim.cards import ALL_CARDS, DRAW_FOURS, DRAW_TWOS, REVERSES, SKIPS, WILDS, Cards
+from uno_sim.editions import COLOURS
 from uno_sim.jit.intrinsics import at, clear, select, sum_at
 from uno_sim.jit.structs import (
     Array,

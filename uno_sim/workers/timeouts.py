@@ -21,7 +21,7 @@ from typing import Any
 from uno_sim.errors import InternalError, RunError
 from uno_sim.jit.cache import is_compiling
 from uno_sim.simulator.play import finish
-from uno_sim.simulator.schedule import Games, Player
+from uno_sim.simulator.schedule import Games
 from uno_sim.simulator.simulator import Simulator
 from uno_sim.workers import crashes
 from uno_sim.workers.directory import OwnDirectory
@@ -103,15 +103,7 @@ class _Playing(threading.Thread):
         self.outcome: Games | BaseException = Interrupted()
         self._activity: Activity | None = None
         self._directory = OwnDirectory(None)
-        consult = simulator._consult
-
-        def told(number: int, question: Any) -> None:
-            if simulator._handlers[number].interpreted:
-                self._on_call(simulator.players[question.player])
-            consult(number, question)
-            self._on_call(None)
-
-        simulator._consult = told  # type: ignore[method-assign]
+        simulator.on_call = self._on_call
 
     def run(self) -> None:
         try:
@@ -130,13 +122,15 @@ class _Playing(threading.Thread):
             _interrupt(self.ident)
         self._directory.__exit__()
 
-    def _on_call(self, player: Player | None) -> None:
+    def _on_call(self, player: Any) -> None:
         """The simulator is about to run this player's Python, or with None has just done so."""
         self._directory.__exit__()
         self._activity = Activity(player.name, "play", self._time_limit) if player else None
         self._status.begin(self._activity)
         if player:
-            self._directory = OwnDirectory(type(player.strategy), player.name).__enter__()
+            self._directory = OwnDirectory(
+                type(getattr(player, "strategy", None) or player.rule), player.name
+            ).__enter__()
 
 
 def _watch(playing: _Playing, time_limit: float, status: Status) -> None:
@@ -156,7 +150,7 @@ def _watch(playing: _Playing, time_limit: float, status: Status) -> None:
 
 
 def _hung(simulator: Simulator, slot: int, time_limit: float) -> RunError:
-    name, game = simulator.players[simulator.player_in(slot)].name, simulator.slots.games[slot]
+    name, game = simulator.running_in(slot).name, simulator.slots.games[slot]
     error = crashes.hung(Activity(name, "play", time_limit))
     error.block = int(simulator.schedule.block[game.episode])
     error.rotation = int(simulator.schedule.rotation[game.episode])

@@ -1,29 +1,23 @@
-"""Sitting down, the deal and the opening card."""
+"""The start of an episode, the deal and the opening card."""
 
-from uno_sim.cards import (
-    CARD_BITS,
-    COLOUR_OF,
-    DRAW_FOURS,
-    NO_COLOUR,
-    NUMBERS,
-    RANK_OF,
-    REVERSE,
-    SKIP,
-    WILD,
-)
+from uno_sim.editions import NO_COLOUR, REVERSE, SKIP, WILD
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.decisions import announce, next_effect, observe
+from uno_sim.engine.decisions import next_effect
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Event, Step
+from uno_sim.engine.events import announce, observe
 from uno_sim.engine.knowledge import note_received
 from uno_sim.engine.piles import add_to_hand, pick_from_pile, return_to_pile
 from uno_sim.engine.rng import derive
-from uno_sim.engine.rulebook import Rulebook, seat_after
+from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.seats import seat_after
 from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import address_of, call, clear, copy_bytes, unlikely
-from uno_sim.jit.structs import ConstTable
-from uno_sim.rules import Opening
+from uno_sim.jit.intrinsics import address_of, call, clear, copy_bytes, has_bit, unlikely
+from uno_sim.rules import MAX_SEATS, Opening
 
-_MAY_OPEN = ConstTable([CARD_BITS, CARD_BITS & ~DRAW_FOURS.bits, NUMBERS.bits])  # by `Opening`
+_NOT_AT_THE_OPENING = sum(
+    1 << step
+    for step in (Step.SHED, Step.ASK_SWAP, Step.PASS_HANDS, Step.SHUFFLE_HANDS, Step.AFTER_LAY)
+)
 
 
 def start_episode(batch: Batch, game: Game) -> int:
@@ -41,9 +35,10 @@ def deal(batch: Batch, game: Game) -> int:
     if unlikely(batch.opener):
         return call(batch.opener, address_of(batch), address_of(game))
     game.pile_rng.state = derive(_deal_key(batch, game), 0)
-    _deal_hands(batch, game)
-    while not _turn_up(batch.book, game):
+    has_opened = False
+    while not has_opened:
         _deal_hands(batch, game)
+        has_opened = _turn_up(batch, game)
     take_seats(batch, game)
     announce(batch, game, Event.OPENED, game.dealer, game.top)
     _follow_opening(batch.book, game)
@@ -51,28 +46,37 @@ def deal(batch: Batch, game: Game) -> int:
 
 
 def take_seats(batch: Batch, game: Game) -> None:
-    """Gives the game its players, and the luck that differs between the rotations of a deal."""
+    """Gives the game its players, and the streams that differ between the rotations of a deal."""
     batch.run.games_begun += 1
     game.serial = batch.run.games_begun
     key = derive(_deal_key(batch, game), 1 + batch.rotation[game.episode])
     game.pile_rng.state, game.trait_rng.state = derive(key, 0), derive(key, 1)
     for seat in range(batch.book.seats):
-        game.players[seat] = batch.seating[game.episode * batch.book.seats + seat]
+        game.players[seat] = _player_at(batch, game, seat)
         game.rngs[seat].state = derive(key, 2 + seat)
+    for rule in range(batch.book.house_rule_count):
+        game.rule_rngs[rule].state = derive(key, 2 + MAX_SEATS + rule)
 
 
 def clear_table(book: Rulebook, game: Game) -> None:
     """All the cards are in the pile, and nothing has happened."""
-    copy_bytes(game.pile, book.deck, book.deck_size)
-    game.pile_size = book.deck_size
+    copy_bytes(game.pile, book.pile, book.deck.size)
+    game.pile_size = book.deck.size
     clear(game.discards)
-    clear(game.tallies)
+    clear(game.counters)
+    clear(game.places)
     game.direction, game.owed, game.winner, game.challengeable = 1, 0, NOBODY, False
     game.decision, game.colour_before, game.honest = NO_DECISION, NO_COLOUR, True
+    game.in_game, game.knocked_out, game.over = (1 << book.seats) - 1, 0, False
+    game.events = game.extra_skips = 0
     for number in range(book.seats):
         seat = game.seats[number]
         clear(seat)
         seat.hand.dealt_to, seat.last_laid, seat.last_named = number, NOBODY, NO_COLOUR
+
+
+def _player_at(batch: Batch, game: Game, seat: int) -> int:
+    return batch.seating[game.episode * batch.book.seats + seat]
 
 
 def _deal_key(batch: Batch, game: Game) -> int:
@@ -86,39 +90,44 @@ def _deal_hands(batch: Batch, game: Game) -> None:
     dealer_plays = book.options.opening == Opening.DEALER_PLAYS
     for place in range(1, book.seats + 1):
         seat = seat_after(book, game.dealer, place)
-        for _ in range(book.options.hand_size - (dealer_plays and place == book.seats)):
+        size = book.options.hand_size + batch.people[_player_at(batch, game, seat)].extra_cards
+        for _ in range(size - (dealer_plays and place == book.seats)):
             card = pick_from_pile(game, game.pile_rng)
             add_to_hand(game.seats[seat].hand, card)
             observe(batch, game, Event.RECEIVED, seat, card)
         note_received(batch, game.seats[seat].hand, game.seats[seat].hand.size)
 
 
-def _turn_up(book: Rulebook, game: Game) -> bool:
+def _turn_up(batch: Batch, game: Game) -> bool:
     """False if the pile holds no card that may open."""
-    allowed = _MAY_OPEN[book.options.opening]
+    book = batch.book
     card = pick_from_pile(game, game.pile_rng)
-    while not allowed >> card & 1:
-        return_to_pile(game, card)
-        if not _pile_holds(game, allowed):
+    while not has_bit(book.openers, card):
+        if not _pile_holds(game, book.openers):
             return False
+        if book.options.opening == Opening.FIRST_NUMBER:
+            game.discards[card] += 1
+            announce(batch, game, Event.TURNED_PAST, game.dealer, card)
+        else:
+            return_to_pile(game, card)
         card = pick_from_pile(game, game.pile_rng)
-    game.top, game.colour = card, COLOUR_OF[card]
-    game.discards[card] = 1
+    game.top, game.colour = card, book.cards[card].colour
+    game.discards[card] += 1
     return True
 
 
 def _pile_holds(game: Game, cards: int) -> bool:
     place = 0
-    while place < game.pile_size and not cards >> game.pile[place] & 1:
+    while place < game.pile_size and not has_bit(cards, game.pile[place]):
         place += 1
     return place < game.pile_size
 
 
 def _follow_opening(book: Rulebook, game: Game) -> None:
     """The card acts as if the dealer had laid it, but for the `official` opening's exceptions."""
-    game.mover = game.asked = game.dealer
-    game.pending_effects = book.effects_of[game.top] & ~(1 << Step.ASK_SWAP | 1 << Step.PASS_HANDS)
-    rank = RANK_OF[game.top]
+    game.mover = game.asked = game.layer = game.dealer
+    game.pending_effects = book.cards[game.top].effects & ~_NOT_AT_THE_OPENING
+    rank = book.deck.rank[game.top]
     if book.options.opening == Opening.OFFICIAL and rank >= SKIP:
         left = seat_after(book, game.dealer, 1)
         game.pending_effects &= ~(1 << Step.OPEN_RACE)

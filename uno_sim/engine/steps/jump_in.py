@@ -1,18 +1,22 @@
 """The jump-in race."""
 
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.decisions import ask, next_effect, next_seat, observe, traits_at
+from uno_sim.engine.decisions import ask, next_effect, traits_at
 from uno_sim.engine.enums import DECLINE, Decision, Event, Step
+from uno_sim.engine.events import observe
+from uno_sim.engine.legal import permitted
 from uno_sim.engine.rng import happens, one_of
+from uno_sim.engine.seats import next_seat
 from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import lowest_bit, opaque, select, unlikely
+from uno_sim.engine.steps.effects import seats_to_skip
+from uno_sim.jit.intrinsics import bit, has_bit, lowest_bit, opaque, select, unlikely
 
 MAX_JUMP_INS = 1000
-_LOSES_TURN = 1 << Step.SKIP | 1 << Step.FACE_DRAW
+_LOSES_TURN = 1 << Step.FACE_DRAW | 1 << Step.FACE_ROULETTE | 1 << Step.AGAIN
 
 
 def open_race(batch: Batch, game: Game) -> int:
-    if unlikely(_held_by_anyone(batch, game) >> game.top & 1):
+    if unlikely(_held_by_anyone(batch, game)):
         game.racers, game.in_time = may_race(batch, game), 0
         if game.racers:
             return _ask_next_racer(batch, game)
@@ -20,20 +24,31 @@ def open_race(batch: Batch, game: Game) -> int:
 
 
 def _held_by_anyone(batch: Batch, game: Game) -> int:
-    cards = game.seats[0].hand.kinds | game.seats[1].hand.kinds
+    copies = game.seats[0].hand.counts[game.top] | game.seats[1].hand.counts[game.top]
     for seat in range(2, batch.book.seats):
-        cards |= opaque(game.seats[seat].hand.kinds)
-    return cards
+        copies |= opaque(game.seats[seat].hand.counts[game.top])
+    return copies
 
 
 def may_race(batch: Batch, game: Game) -> int:
     """A bit for each seat that may enter."""
     seats = 0
     for seat in range(batch.book.seats):
-        seats |= (opaque(game.seats[seat].hand.kinds) >> game.top & 1) << seat
+        seats |= (opaque(game.seats[seat].hand.counts[game.top]) != 0) << seat
     seats &= ~select(batch.book.options.doubles, 0, 1 << game.mover)
-    seats &= ~select(game.pending_effects & _LOSES_TURN, 0, 1 << next_seat(batch, game))
-    return select(game.tallies.laid_by[Decision.JUMP_IN] < MAX_JUMP_INS, seats, 0)
+    seats &= ~select(_next_seat_loses_turn(batch, game), 0, 1 << next_seat(batch, game))
+    seats = select(game.counters.jump_ins < MAX_JUMP_INS, seats, 0)
+    if unlikely(batch.book.bars_cards):
+        for seat in range(batch.book.seats):
+            card = select(has_bit(seats, seat), bit(game.top), 0)
+            if card and not permitted(batch, game, Decision.JUMP_IN, seat, card):
+                seats ^= 1 << seat
+    return seats
+
+
+def _next_seat_loses_turn(batch: Batch, game: Game) -> bool:
+    is_skipped = game.pending_effects >> Step.SKIP & 1 != 0 and seats_to_skip(batch, game) > 0
+    return is_skipped | (game.pending_effects & _LOSES_TURN != 0)
 
 
 def run_race(batch: Batch, game: Game) -> int:
@@ -47,10 +62,11 @@ def run_race(batch: Batch, game: Game) -> int:
     if not game.in_time:
         return next_effect(batch, game)
     game.asked, game.choice = lowest_bit(one_of(game.trait_rng, game.in_time)), game.top
+    game.counters.jump_ins += 1
     return Step.LAY
 
 
 def _ask_next_racer(batch: Batch, game: Game) -> int:
     seat = lowest_bit(game.racers)
     game.racers &= game.racers - 1
-    return ask(batch, game, Decision.JUMP_IN, seat, 1 << game.top | DECLINE)
+    return ask(batch, game, Decision.JUMP_IN, seat, bit(game.top) | DECLINE)

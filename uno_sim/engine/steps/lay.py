@@ -1,115 +1,97 @@
-"""Laying a card, and what it sets off before the race."""
+"""Laying a card: what goes with it, going out, and the UNO call."""
 
-from uno_sim.cards import COLOUR_OF, COLOURS, NO_COLOUR
+from uno_sim.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.decisions import announce, ask, next_effect, next_seat, observe, traits_at
-from uno_sim.engine.enums import DECLINE, Decision, Event, Step
-from uno_sim.engine.knowledge import note_laid, note_named, show_hand
+from uno_sim.engine.decisions import ask, next_effect, traits_at
+from uno_sim.engine.enums import DECLINE, EVENT_OF_LAYING, NOBODY, Decision, Event, Step
+from uno_sim.engine.events import announce, observe
+from uno_sim.engine.knowledge import note_laid, note_shed
+from uno_sim.engine.legal import of_colour, permitted
 from uno_sim.engine.piles import make_draw, remove_from_hand
 from uno_sim.engine.rng import happens
-from uno_sim.engine.rulebook import seat_after
+from uno_sim.engine.seats import is_in_game, leave_with_no_cards, next_seat
 from uno_sim.engine.state import Game, Hand
-from uno_sim.jit.intrinsics import select, swap_bytes, unlikely
+from uno_sim.jit.intrinsics import lowest_bit, select, unlikely
 
-EVERY_COLOUR = (1 << len(COLOURS)) - 1
+_MAY_GO_ON = 1 << Decision.LAY | 1 << Decision.LAY_DRAWN | 1 << Decision.EXTEND_SET
+_BY_HAND_SIZE = 1 << Step.GO_OUT | 1 << Step.CALL_UNO
 
 
 def lay(batch: Batch, game: Game) -> int:
-    """The seat asked lays the card it chose: on its turn, on a stack, as a double or by jumping."""
+    """The seat asked lays its choice: on its turn, on a stack, with another card or by jumping."""
     card, decision, seat = game.choice, game.decision, game.asked
-    hand, colour = game.seats[seat].hand, COLOUR_OF[card]
+    hand, colour = game.seats[seat].hand, batch.book.cards[card].colour
     remove_from_hand(hand, card)
     game.top, game.colour = card, select(colour == NO_COLOUR, game.colour, colour)
-    game.mover = seat
-    game.tallies.laid_by[decision] += 1
-    steps = set_off(batch, game, hand)
+    game.mover = game.layer = seat
+    game.counters.cards_played += 1
+    effects = effects_after(batch, game, hand)
     note_laid(batch, game, seat, card)
-    announce(batch, game, decision, seat, card)
-    game.pending_effects = steps
+    announce(batch, game, EVENT_OF_LAYING[decision], seat, card)
+    game.pending_effects = effects
     return next_effect(batch, game)
 
 
-def set_off(batch: Batch, game: Game, hand: Hand) -> int:
+def effects_after(batch: Batch, game: Game, hand: Hand) -> int:
     """A bit for each step that is to follow the card just laid from this hand."""
-    steps = batch.book.effects_of[game.top] | (hand.size == 0) << Step.GO_OUT
-    if batch.book.doubled:
-        has_twin = (hand.kinds & batch.book.doubled) >> game.top & 1
-        steps |= (has_twin & on_own_turn(game)) << Step.OFFER_DOUBLE
+    card = batch.book.cards[game.top]
+    effects = card.effects | _by_hand_size(batch, hand)
+    if batch.book.lays_more:
+        has_more = hand.kinds & card.followers != 0
+        effects |= (has_more & _MAY_GO_ON >> game.decision) << Step.OFFER_MORE
+    return effects
+
+
+def _by_hand_size(batch: Batch, hand: Hand) -> int:
+    effects = (hand.size == 0) << Step.GO_OUT
     if unlikely(batch.anyone_forgets):
-        steps |= (hand.size == 1) << Step.CALL_UNO
-    return steps
+        effects |= (hand.size == 1) << Step.CALL_UNO
+    return effects
 
 
-def on_own_turn(game: Game) -> bool:
-    """Whether the top card was laid on an ordinary turn."""
-    return game.decision <= Decision.LAY_DRAWN
+def offer_more(batch: Batch, game: Game) -> int:
+    """The twin of a number, or with `sets` any other card of that number."""
+    decision = select(batch.book.options.sets, Decision.EXTEND_SET, Decision.DOUBLE)
+    held = game.seats[game.mover].hand.kinds & batch.book.cards[game.top].followers
+    cards = permitted(batch, game, decision, game.mover, held)
+    if cards:
+        return ask(batch, game, decision, game.mover, cards | DECLINE)
+    return next_effect(batch, game)
 
 
-def offer_double(batch: Batch, game: Game) -> int:
-    return ask(batch, game, Decision.DOUBLE, game.mover, 1 << game.top | DECLINE)
+def shed(batch: Batch, game: Game) -> int:
+    hand, colour = game.seats[game.mover].hand, of_colour(batch.book, game.colour)
+    while hand.kinds & colour:
+        card = lowest_bit(hand.kinds & colour)
+        remove_from_hand(hand, card)
+        game.counters.cards_played += 1
+        note_laid(batch, game, game.mover, card)
+        announce(batch, game, Event.SHED, game.mover, card)
+    note_shed(batch, game, game.mover)
+    game.pending_effects = game.pending_effects & ~_BY_HAND_SIZE | _by_hand_size(batch, hand)
+    return next_effect(batch, game)
 
 
 def go_out(batch: Batch, game: Game) -> int:
-    game.winner = game.mover
+    game.winner = select(game.winner == NOBODY, game.mover, game.winner)
+    if unlikely(batch.book.seats_leave) and batch.book.options.play_on:
+        leave_with_no_cards(batch, game, game.mover)
+        if not game.over:
+            return next_effect(batch, game)
+    game.over = True
     if game.owed and batch.book.options.last_card_effect:
         make_draw(batch, game, next_seat(batch, game), game.owed, Event.TOOK)
     return Step.SCORE
 
 
 def call_uno(batch: Batch, game: Game) -> int:
+    book = batch.book
     if happens(game.trait_rng, traits_at(batch, game, game.mover).forget_uno):
         noticed = False
-        for seat in range(batch.book.seats):
-            if seat != game.mover:
+        for seat in range(book.seats):
+            if is_in_game(book, game, seat) and not book.side_of[game.mover] >> seat & 1:
                 noticed |= happens(game.trait_rng, traits_at(batch, game, seat).vigilance)
         observe(batch, game, Event.FORGOT_UNO, game.mover, int(noticed))
         if noticed:
-            make_draw(batch, game, game.mover, batch.book.options.uno_penalty, Event.CAUGHT)
-    return next_effect(batch, game)
-
-
-def ask_colour(batch: Batch, game: Game) -> int:
-    game.colour_before = game.colour
-    return ask(batch, game, Decision.NAME_COLOUR, game.asked, EVERY_COLOUR)
-
-
-def name_colour(batch: Batch, game: Game) -> int:
-    game.colour = game.choice
-    note_named(batch, game)
-    announce(batch, game, Event.NAMED, game.asked, game.colour)
-    return next_effect(batch, game)
-
-
-def reverse(batch: Batch, game: Game) -> int:
-    game.direction = -game.direction
-    return next_effect(batch, game)
-
-
-def skip(batch: Batch, game: Game) -> int:
-    game.mover = next_seat(batch, game)
-    announce(batch, game, Event.SKIPPED, game.mover, 0)
-    return Step.NEXT_TURN
-
-
-def ask_swap(batch: Batch, game: Game) -> int:
-    other_seats = (1 << batch.book.seats) - 2
-    return ask(batch, game, Decision.SWAP, game.mover, other_seats)
-
-
-def swap_hands(batch: Batch, game: Game) -> int:
-    other = seat_after(batch.book, game.mover, game.choice * game.direction)
-    for seat in (game.mover, other):
-        show_hand(batch, game, game.seats[seat].hand, seat)
-    swap_bytes(game.seats[game.mover].hand, game.seats[other].hand)
-    announce(batch, game, Event.SWAPPED, game.mover, other)
-    return next_effect(batch, game)
-
-
-def pass_hands(batch: Batch, game: Game) -> int:
-    for seat in range(batch.book.seats):
-        show_hand(batch, game, game.seats[seat].hand, seat)
-    for place in range(1, batch.book.seats):
-        receiver = seat_after(batch.book, 0, place * game.direction)
-        swap_bytes(game.seats[0].hand, game.seats[receiver].hand)
-    announce(batch, game, Event.PASSED_HANDS, game.mover, 0)
-    return next_effect(batch, game)
+            make_draw(batch, game, game.mover, book.options.uno_penalty, Event.CAUGHT)
+    return Step.SCORE if game.over else next_effect(batch, game)

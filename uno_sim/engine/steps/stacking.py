@@ -1,57 +1,71 @@
-"""Draw Twos and Wild Draw Fours: the stack, the reply and the challenge."""
+"""Draw cards: the sum owed, the reply, the deflection and the challenge."""
 
-from uno_sim.cards import DRAW_FOUR_CARD
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.decisions import announce, ask, next_effect, next_seat
+from uno_sim.engine.decisions import ask, next_effect
 from uno_sim.engine.enums import CHALLENGE, DECLINE, Decision, Event, Step
+from uno_sim.engine.events import announce
 from uno_sim.engine.knowledge import show_hand
-from uno_sim.engine.piles import holds_colour, make_draw
-from uno_sim.engine.rulebook import seat_after
+from uno_sim.engine.legal import holds_colour, matching, permitted
+from uno_sim.engine.piles import make_draw
+from uno_sim.engine.seats import give_turn_to, is_stopped, next_seat
 from uno_sim.engine.state import Game
-from uno_sim.engine.steps.lay import on_own_turn
-from uno_sim.engine.steps.turn import out_of_turns
-from uno_sim.jit.intrinsics import select
-from uno_sim.rules import DrawFour
+from uno_sim.jit.intrinsics import has_bit, select, unlikely
+from uno_sim.rules import Deflect, JumpInStack
 
 _FAILED_CHALLENGE = 2  # cards on top of the four
 
 
 def add_to_stack(batch: Batch, game: Game) -> int:
-    four = game.top == DRAW_FOUR_CARD
-    game.tallies.turns += game.decision == Decision.ANSWER_DRAW
-    # A jumper's card acts in place of its twin, so the sum stays.
-    game.owed += select(game.decision == Decision.JUMP_IN, 0, select(four, 4, 2))
-    may_challenge = batch.book.options.draw_four == DrawFour.CHALLENGE
-    game.challengeable = may_challenge & four & on_own_turn(game)
-    game.honest = not holds_colour(game.seats[game.mover].hand, game.colour)
+    """For a draw card, and for a card that deflects if anything is owed."""
+    book, draws = batch.book, batch.book.deck.draws[game.top]
+    is_reply = game.decision == Decision.ANSWER_DRAW
+    game.counters.turns += is_reply
+    game.counters.stacks += is_reply
+    if game.decision != Decision.JUMP_IN or book.options.jump_in_stack == JumpInStack.ADD:
+        game.owed += draws
+    elif book.options.jump_in_stack == JumpInStack.CLEAR:
+        game.owed = draws
+    game.draw_card = select(draws, game.top, game.draw_card)
+    game.pending_effects |= (game.owed > 0) << Step.FACE_DRAW
+    on_own_turn = game.decision <= Decision.LAY_DRAWN
+    game.challengeable = has_bit(book.challengeable, game.top) & on_own_turn
+    game.honest = not holds_colour(book, game.seats[game.mover].hand, game.colour)
     return next_effect(batch, game)
 
 
 def face_draw(batch: Batch, game: Game) -> int:
-    if out_of_turns(batch, game):
+    if is_stopped(batch, game):
         return Step.SCORE
     game.mover = next_seat(batch, game)
     return ask(batch, game, Decision.ANSWER_DRAW, game.mover, answer_choices(batch, game))
 
 
 def answer_choices(batch: Batch, game: Game) -> int:
-    replies = batch.book.replies[int(game.top == DRAW_FOUR_CARD)]
-    cards = game.seats[game.mover].hand.kinds & replies
-    return cards | DECLINE | select(game.challengeable, CHALLENGE, 0)
+    book, options = batch.book, batch.book.options
+    fitting = matching(book, game.top, game.colour)
+    replies = book.cards[game.draw_card].replies & select(options.stack_must_match, fitting, -1)
+    replies |= book.deflectors & select(options.deflect == Deflect.MATCHING, fitting, -1)
+    held = game.seats[game.mover].hand.kinds & replies
+    cards = permitted(batch, game, Decision.ANSWER_DRAW, game.mover, held)
+    # A house rule's skip can bring the card round to its own player.
+    may_challenge = game.challengeable & (game.mover != game.layer)
+    return cards | DECLINE | select(may_challenge, CHALLENGE, 0)
 
 
 def take_stack(batch: Batch, game: Game) -> int:
     make_draw(batch, game, game.mover, game.owed, Event.TOOK)
     game.owed = 0
-    return Step.NEXT_TURN
+    if unlikely(not batch.book.options.draw_skips):
+        return give_turn_to(batch, game, game.mover)
+    return next_effect(batch, game)
 
 
 def challenge(batch: Batch, game: Game) -> int:
-    accused = seat_after(batch.book, game.mover, -game.direction)
-    show_hand(batch, game, game.seats[accused].hand, game.mover)
+    show_hand(batch, game, game.seats[game.layer].hand, game.mover)
     announce(batch, game, Event.CHALLENGED, game.mover, int(not game.honest))
     if game.honest:
         game.owed += _FAILED_CHALLENGE
-    else:
-        game.mover = accused  # who takes the four, after which it is the challenger's turn
-    return Step.TAKE_STACK
+        return Step.TAKE_STACK
+    make_draw(batch, game, game.layer, game.owed, Event.TOOK)
+    game.owed = 0
+    return give_turn_to(batch, game, game.mover)

@@ -1,62 +1,72 @@
 """An ordinary turn, up to the card that it lays."""
 
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.decisions import announce, ask, next_seat, observe, traits_at
-from uno_sim.engine.enums import DECLINE, Decision, Event, Step
+from uno_sim.engine.decisions import ask, traits_at
+from uno_sim.engine.enums import DECLINE, Decision, Event, Hook, Step
+from uno_sim.engine.events import observe
+from uno_sim.engine.house_rules import let_house_rules_act
 from uno_sim.engine.knowledge import note_drew
-from uno_sim.engine.piles import draw_card, make_draw, playable
+from uno_sim.engine.legal import permitted, playable
+from uno_sim.engine.piles import draw_card, finish_drawing, make_draw
 from uno_sim.engine.rng import happens
+from uno_sim.engine.seats import is_at_limit, is_in_game, is_stopped, next_seat
 from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import select, unlikely
+from uno_sim.jit.intrinsics import bit, select, unlikely
 from uno_sim.rules import Draw, PlayDrawn
 
 
 def next_turn(batch: Batch, game: Game) -> int:
-    if out_of_turns(batch, game):
+    if is_stopped(batch, game):
         return Step.SCORE
     game.mover = next_seat(batch, game)
-    game.tallies.turns += 1
-    if unlikely(batch.anyone_slips):
+    game.counters.turns += 1
+    if unlikely(batch.anyone_slips) or unlikely(batch.book.house_rule_count):
         _earn_penalties(batch, game)
+        let_house_rules_act(batch, game, Hook.BEFORE_TURN)
+        if game.over or not is_in_game(batch.book, game, game.mover):
+            return Step.NEXT_TURN
     return ask(batch, game, Decision.LAY, game.mover, turn_choices(batch, game))
 
 
 def turn_choices(batch: Batch, game: Game) -> int:
-    cards = playable(batch.book, game, game.seats[game.mover].hand)
+    fitting = playable(batch.book, game, game.seats[game.mover].hand)
+    cards = permitted(batch, game, Decision.LAY, game.mover, fitting)
     return select(cards, cards | batch.book.free_draw, DECLINE)
-
-
-def out_of_turns(batch: Batch, game: Game) -> bool:
-    return unlikely(game.tallies.turns >= batch.book.options.max_turns)
 
 
 def _earn_penalties(batch: Batch, game: Game) -> None:
     for penalty in range(batch.book.penalty_count):
         chance = traits_at(batch, game, game.mover).slips[penalty]
-        if chance > 0 and happens(game.trait_rng, chance):
+        may_slip = chance > 0 and is_in_game(batch.book, game, game.mover)
+        if may_slip and happens(game.trait_rng, chance):
             observe(batch, game, Event.SLIPPING, game.mover, penalty)
             make_draw(batch, game, game.mover, batch.book.penalties[penalty], Event.SLIPPED)
 
 
 def draw(batch: Batch, game: Game) -> int:
     """The seat draws in place of laying."""
-    seat, hand = game.mover, game.seats[game.mover].hand
-    size_before = hand.size
+    book, seat, hand = batch.book, game.mover, game.seats[game.mover].hand
+    size = size_before = hand.size
     fits = _draw_and_try(batch, game, seat)
-    if unlikely(batch.book.options.draw == Draw.UNTIL_PLAYABLE):
-        size = size_before
-        while not fits and hand.size > size:
+    if unlikely(book.options.draw == Draw.UNTIL_PLAYABLE):
+        while not fits and hand.size > size and not is_at_limit(book, game, seat):
             size = hand.size
             fits = _draw_and_try(batch, game, seat)
-    note_drew(batch, game)
-    announce(batch, game, Event.DREW, seat, hand.size - size_before)
+    note_drew(batch, game, size_before)
+    finish_drawing(batch, game, seat, hand.size - size_before, Event.DREW)
+    if not is_in_game(book, game, seat):
+        return Step.NEXT_TURN
     return ask(batch, game, Decision.LAY_DRAWN, seat, drawn_choices(batch, fits))
 
 
 def _draw_and_try(batch: Batch, game: Game, seat: int) -> int:
     """The bit of the card drawn, if it is playable."""
-    card = draw_card(batch, game, seat)
-    return playable(batch.book, game, game.seats[seat].hand) & 1 << card
+    return fitting_drawn(batch, game, seat, draw_card(batch, game, seat))
+
+
+def fitting_drawn(batch: Batch, game: Game, seat: int, card: int) -> int:
+    fits = playable(batch.book, game, game.seats[seat].hand) & bit(card)
+    return permitted(batch, game, Decision.LAY_DRAWN, seat, fits)
 
 
 def drawn_choices(batch: Batch, fitting_card: int) -> int:

@@ -13,6 +13,7 @@ from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, ove
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import PlayerSpec, Setting, Variant
+from uno_sim.options import fill
 from uno_sim.rules import (
     MAX_SEATS,
     MIN_SEATS,
@@ -22,7 +23,6 @@ from uno_sim.rules import (
     Traits,
     build_rules,
     check_table,
-    fill,
 )
 
 TOURNAMENT_SEATS = 4

@@ -9,7 +9,8 @@ from uno_sim.errors import InputError
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import LineUps, PlayerEntry
 from uno_sim.experiment.model import RUN_KEYS
-from uno_sim.rules import OPTIONS, TRAITS, find_option, read_seats
+from uno_sim.options import find_option
+from uno_sim.rules import OPTIONS, TRAITS, read_seats
 
 
 class Key(NamedTuple):
@@ -140,7 +141,7 @@ class KeyReader:
             return f"unknown key. {parse.suggestion(typed.partition('.')[2], run_key.parts)}"
         if dot and parse.word(head) == "rules":
             return f"unknown key. {rule_names.hint(typed.partition('.')[2], OPTIONS)}"
-        with_parts = [key for key, option in (OPTIONS | TRAITS).items() if option.read_part]
+        with_parts = [key for key, option in (OPTIONS | TRAITS).items() if option.find_part]
         if dot and not parse.nearest(head, with_parts):
             return f"there is no player {parse.shown(head)}. {parse.suggestion(head, by_name)}"
         return f"unknown key. {rule_names.hint(head or typed, known)}"

@@ -14,7 +14,8 @@ from uno_sim.loading.find import find, find_in_time
 from uno_sim.loading.references import named, params_of
 from uno_sim.loading.source import Source, printable
 from uno_sim.loading.submissions import expand
-from uno_sim.rules import TRAITS, find_option
+from uno_sim.options import find_option
+from uno_sim.rules import TRAITS
 from uno_sim.strategy_api.parameters import FILE, Parameter
 
 _ENTRY_KEYS = ("strategy", "name", "params", "compiled")

@@ -23,7 +23,8 @@ from uno_sim.experiment.config.overrides import override_factors, read_overrides
 from uno_sim.experiment.config.players import LineUps
 from uno_sim.experiment.config.yaml_tree import read_text
 from uno_sim.experiment.model import Experiment
-from uno_sim.rules import TRAITS, find_option
+from uno_sim.options import find_option
+from uno_sim.rules import TRAITS
 
 
 def read_experiment(

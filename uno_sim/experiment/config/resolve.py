@@ -14,7 +14,8 @@ from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, sel
 from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import Experiment
 from uno_sim.loading.references import Named
-from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits, build_rules, fill
+from uno_sim.options import fill
+from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits, build_rules
 
 
 @dataclass(frozen=True)

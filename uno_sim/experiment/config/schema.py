@@ -11,7 +11,8 @@ from uno_sim.experiment.config.factors import SECTIONS
 from uno_sim.experiment.config.keys import PLAYER_LISTS
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.model import COUNTS, RUN_KEYS, default_of
-from uno_sim.rules import OPTIONS, TRAITS, find_option
+from uno_sim.options import find_option
+from uno_sim.rules import OPTIONS, TRAITS
 
 DEFAULT_GAMES = 10_000
 DEFAULT_GAMES_WITH_PRECISION = 100_000_000  # the most to play

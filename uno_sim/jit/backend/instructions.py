@@ -9,7 +9,9 @@ from numba.core import cgutils, types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
-from uno_sim.jit import intrinsics
+from uno_sim.jit import intrinsics, thread_local
+from uno_sim.jit.backend import bitsets
+from uno_sim.jit.backend.bitsets import bitset, high_part, one_word, pair, words
 from uno_sim.jit.backend.memory import ADDRESS, BYTE, WORD, StructPlace
 
 BIT = ir.IntType(1)
@@ -17,18 +19,18 @@ LANES = 64
 int64 = types.int64
 
 
-def twin_of(primitive: Any, typer: Callable[..., Any]) -> Callable[[Any], Any]:
+def twin_of(intrinsic: Any, typer: Callable[..., Any]) -> Callable[[Any], Any]:
     """Registers `emit(context, builder, signature, *args)`; `typer` gives the signature."""
 
     def register(emit: Any) -> Any:
         class Template(AbstractTemplate):
-            key = primitive
+            key = intrinsic
 
             def generic(self, args: Any, _: Any) -> Any:
                 return typer(*map(types.unliteral, args))
 
-        infer_global(primitive, types.Function(Template))
-        lower_builtin(primitive, types.VarArg(types.Any))(
+        infer_global(intrinsic, types.Function(Template))
+        lower_builtin(intrinsic, types.VarArg(types.Any))(
             lambda context, builder, sig, args: emit(context, builder, sig, *args)
         )
         return emit
@@ -57,18 +59,89 @@ def _high_product(context: Any, builder: Any, sig: Any, left: Any, right: Any) -
     return builder.trunc(builder.lshr(product, wide(64)), WORD)
 
 
-@twin_of(intrinsics.count_bits, _words)
+def _of_bits(result: Any, *rest: Any) -> Callable[..., Any]:
+    """The typer of what takes a word or a bitset first. With no `result`, it returns the same."""
+
+    def typer(bits: Any, *_: Any) -> Any:
+        kind = bitset if bits == bitset else int64
+        return (result or kind)(kind, *rest)
+
+    return typer
+
+
+def _is_zero(builder: Any, word: Any) -> Any:
+    return builder.icmp_signed("==", word, WORD(0))
+
+
+def _is_high(builder: Any, place: Any) -> Any:
+    return high_part(builder, builder.icmp_signed(">=", place, WORD(LANES)))
+
+
+def _in_either_word(builder: Any, is_high: Any, word: Any) -> Any:
+    low, high = builder.select(is_high, WORD(0), word), builder.select(is_high, word, WORD(0))
+    return pair(builder, low, high)
+
+
+@twin_of(intrinsics.bit, lambda _: bitset(int64))
+def emit_bit(context: Any, builder: Any, sig: Any, place: Any) -> Any:
+    word = builder.shl(WORD(1), builder.and_(place, WORD(LANES - 1)))
+    return _in_either_word(builder, _is_high(builder, place), word)
+
+
+@twin_of(intrinsics.has_bit, lambda *_: types.boolean(bitset, int64))
+def _has_bit(context: Any, builder: Any, sig: Any, bits: Any, place: Any) -> Any:
+    low, high = words(builder, bits)
+    word = builder.select(_is_high(builder, place), high, low)
+    return builder.trunc(builder.lshr(word, builder.and_(place, WORD(LANES - 1))), BIT)
+
+
+@twin_of(intrinsics.without_lowest, lambda _: bitset(bitset))
+def _without_lowest(context: Any, builder: Any, sig: Any, bits: Any) -> Any:
+    low, high = words(builder, bits)
+    borrowed = builder.zext(_is_zero(builder, low), WORD)
+    parts = ((low, WORD(1)), (high, borrowed))
+    return pair(builder, *(builder.and_(word, builder.sub(word, less)) for word, less in parts))
+
+
+@twin_of(intrinsics.low_word, lambda _: int64(bitset))
+def _low_word(context: Any, builder: Any, sig: Any, bits: Any) -> Any:
+    return words(builder, bits)[0]
+
+
+@twin_of(intrinsics.assume_one_word, types.none)
+def _assume_one_word(context: Any, builder: Any, sig: Any) -> Any:
+    builder.assume(one_word(builder))
+    return context.get_dummy_value()
+
+
+@twin_of(intrinsics.count_bits, _of_bits(int64))
 def _count_bits(context: Any, builder: Any, sig: Any, bits: Any) -> Any:
+    if sig.args[0] == bitset:
+        return builder.add(*map(builder.ctpop, words(builder, bits)))
     return builder.ctpop(bits)
 
 
-@twin_of(intrinsics.lowest_bit, _words)
+@twin_of(intrinsics.lowest_bit, _of_bits(int64))
 def _lowest_bit(context: Any, builder: Any, sig: Any, bits: Any) -> Any:
-    return builder.cttz(bits, BIT(0))
+    if sig.args[0] != bitset:
+        return builder.cttz(bits, BIT(0))
+    low, high = words(builder, bits)
+    beyond = builder.select(_is_zero(builder, low), builder.cttz(high, BIT(0)), WORD(0))
+    return builder.add(builder.cttz(low, BIT(0)), high_part(builder, beyond))
 
 
-@twin_of(intrinsics.nth_of, _words)
+@twin_of(intrinsics.nth_of, _of_bits(None, int64))
 def _nth_of(context: Any, builder: Any, sig: Any, bits: Any, n: Any) -> Any:
+    if sig.args[0] != bitset:
+        return _nth_in_word(context, builder, bits, n)
+    low, high = words(builder, bits)
+    beyond = builder.sub(n, builder.ctpop(low))
+    is_high = high_part(builder, builder.icmp_signed(">=", beyond, WORD(0)))
+    word, n = builder.select(is_high, high, low), builder.select(is_high, beyond, n)
+    return _in_either_word(builder, is_high, _nth_in_word(context, builder, word, n))
+
+
+def _nth_in_word(context: Any, builder: Any, bits: Any, n: Any) -> Any:
     _, processor, features = context.codegen().magic_tuple()
     # The first two Zen generations have PDEP, but take hundreds of cycles over it.
     if "+bmi2" in features.split(",") and processor not in ("znver1", "znver2"):
@@ -82,7 +155,8 @@ def _nth_of(context: Any, builder: Any, sig: Any, bits: Any, n: Any) -> Any:
 
 
 def _either(condition: Any, if_true: Any, if_false: Any) -> Any:
-    result = if_true if if_true == if_false else int64
+    mixed = bitset if bitset in (if_true, if_false) else int64
+    result = if_true if if_true == if_false else mixed
     return result(types.boolean, result, result)
 
 
@@ -96,6 +170,13 @@ def _opaque(context: Any, builder: Any, sig: Any, value: Any) -> Any:
 
 @twin_of(intrinsics.select, _either)
 def _select(context: Any, builder: Any, sig: Any, condition: Any, *options: Any) -> Any:
+    if sig.return_type == bitset:
+        columns = zip(*(words(builder, each) for each in options), strict=True)
+        return pair(builder, *(_branchless(builder, condition, *column) for column in columns))
+    return _branchless(builder, condition, *options)
+
+
+def _branchless(builder: Any, condition: Any, *options: Any) -> Any:
     chosen = builder.select(condition, *options)
     chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
     return chosen
@@ -120,31 +201,43 @@ def _prefetch(context: Any, builder: Any, sig: Any, address: Any) -> Any:
     return context.get_dummy_value()
 
 
-def _vector_at(builder: Any, address: Any) -> Any:
-    narrow = ir.VectorType(BYTE, LANES)
-    return builder.load(builder.bitcast(address, narrow.as_pointer()), align=1, typ=narrow)
-
-
-def _widened(builder: Any, vector: Any) -> Any:
-    return builder.zext(vector, ir.VectorType(ir.IntType(16), LANES))
+def _vector_at(builder: Any, address: Any, word: int, item: Any = BYTE) -> Any:
+    """The items that stand for one word of a bitset."""
+    kind = ir.VectorType(item, LANES)
+    start = builder.gep(address, [WORD(word * LANES * item.width // 8)], source_etype=BYTE)
+    return builder.load(builder.bitcast(start, kind.as_pointer()), align=1, typ=kind)
 
 
 def _total(builder: Any, vector: Any) -> Any:
-    total = llvm_call(builder, f"llvm.vector.reduce.add.v{LANES}i16", ir.IntType(16), vector)
+    item = vector.type.element
+    total = llvm_call(builder, f"llvm.vector.reduce.add.v{LANES}i{item.width}", item, vector)
     return builder.zext(total, WORD)
 
 
-@twin_of(intrinsics.sum_at, lambda counts, _: int64(counts, int64))
+def _sum_of_words(builder: Any, low: Any, high: Any) -> Any:
+    return builder.add(low, high_part(builder, high))
+
+
+@twin_of(intrinsics.sum_at, lambda counts, _: int64(counts, bitset))
 def _sum_at(context: Any, builder: Any, sig: Any, counts: Any, bits: Any) -> Any:
-    vector = _vector_at(builder, counts)
-    mask = builder.bitcast(bits, ir.VectorType(BIT, LANES))
-    return _total(builder, _widened(builder, builder.select(mask, vector, vector.type(None))))
+    def total(index: int, word: Any) -> Any:
+        vector = _vector_at(builder, counts, index)
+        mask = builder.bitcast(word, ir.VectorType(BIT, LANES))
+        chosen = builder.select(mask, vector, vector.type(None))
+        return _total(builder, builder.zext(chosen, ir.VectorType(ir.IntType(16), LANES)))
+
+    return _sum_of_words(builder, *map(total, (0, 1), words(builder, bits)))
 
 
 @twin_of(intrinsics.dot, int64)
-def _dot(context: Any, builder: Any, sig: Any, *rows: Any) -> Any:
-    left, right = (_widened(builder, _vector_at(builder, row)) for row in rows)
-    return _total(builder, builder.mul(left, right))
+def _dot(context: Any, builder: Any, sig: Any, counts: Any, weights: Any) -> Any:
+    def total(index: int) -> Any:
+        wide = ir.VectorType(ir.IntType(32), LANES)
+        left = builder.zext(_vector_at(builder, counts, index), wide)
+        right = builder.sext(_vector_at(builder, weights, index, ir.IntType(16)), wide)
+        return _total(builder, builder.mul(left, right))
+
+    return _sum_of_words(builder, total(0), total(1))
 
 
 def _comparison(sign: str) -> Any:
@@ -158,13 +251,31 @@ def _comparison(sign: str) -> Any:
     return emit
 
 
-for _primitive, _sign in ((intrinsics.lanes_equal, "=="), (intrinsics.lanes_above, ">")):
-    twin_of(_primitive, lambda numbers, _: int64(numbers, int64))(_comparison(_sign))
+for _intrinsic, _sign in ((intrinsics.lanes_equal, "=="), (intrinsics.lanes_above, ">")):
+    twin_of(_intrinsic, lambda numbers, _: int64(numbers, int64))(_comparison(_sign))
 
 
-@twin_of(intrinsics.at, lambda name, _: StructPlace(name.record)(name, int64))
+@twin_of(intrinsics.at, lambda name, _: StructPlace(name.struct)(name, int64))
 def _at(context: Any, builder: Any, sig: Any, name: Any, address: Any) -> Any:
     return builder.inttoptr(address, ADDRESS)
+
+
+@twin_of(intrinsics.thread_address, int64)
+def _thread_address(context: Any, builder: Any, sig: Any) -> Any:
+    kind = ir.FunctionType(WORD, [WORD])
+    getter = cgutils.get_or_insert_function(builder.module, kind, thread_local.GETTER)
+    # So that one call, outside every loop, serves a whole entry point. llvmlite's own `add` knows
+    # only some of these.
+    set.update(getter.attributes, ("readnone", "nounwind", "willreturn", "speculatable"))
+    own = builder.call(getter, [bitsets.state_word(builder, thread_local.KEY)])
+    default = bitsets.state_word(builder, thread_local.DEFAULT)
+    return builder.select(_is_zero(builder, own), default, own)
+
+
+@twin_of(intrinsics.is_code_of, lambda value, _: types.boolean(value, int64))
+def _is_code_of(context: Any, builder: Any, sig: Any, value: Any, number: Any) -> Any:
+    is_code = isinstance(sig.args[0], types.Integer) and not bitsets.is_word(sig.args[0])
+    return builder.icmp_signed("==", value, number) if is_code else BIT(0)
 
 
 @twin_of(intrinsics.address_of, int64)

@@ -1,4 +1,4 @@
-"""Records and rows as bare pointers: a field is one load or store, with no reference counting."""
+"""Structs and arrays as bare pointers: a field is one load or store, with no reference counting."""
 
 import ctypes
 import operator
@@ -20,11 +20,13 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
+from uno_sim.jit.backend.bitsets import bitset, one_word, pair, words
 from uno_sim.jit.structs import ConstTable, Frozen, Struct, StructClass, i64, u8
 
 WORD = ir.IntType(64)
 BYTE = ir.IntType(8)
 ADDRESS = BYTE.as_pointer()
+_WORDS = ("_low", "_high")  # of a bitset field
 
 
 class Place(types.Type):
@@ -40,9 +42,13 @@ class Place(types.Type):
 
 
 class StructPlace(Place):
-    def __init__(self, record: Any) -> None:
-        super().__init__(record, frozen=issubclass(record, Frozen))
-        self.fields = dict(record._fields_)
+    def __init__(self, struct: Any) -> None:
+        super().__init__(struct, frozen=issubclass(struct, Frozen))
+        self.fields = dict(struct._fields_) | struct._bitsets_
+
+    def type_of(self, name: str) -> Any:
+        """The type that compiled code gets by reading a field."""
+        return bitset if name in self.ctype._bitsets_ else value_type(self.member(name))
 
     def member(self, name: str) -> Place:
         return Place(self.fields[name], f"{self.ctype.__name__}.{name}", self.frozen)
@@ -55,11 +61,11 @@ class ArrayPlace(Place):
 
 
 class StructName(types.Dummy):
-    """A record class, passed to `at`."""
+    """A struct class, passed to `at`."""
 
-    def __init__(self, record: Any) -> None:
-        self.record = record
-        super().__init__(f"class {record.__name__} {id(record)}")
+    def __init__(self, struct: Any) -> None:
+        self.struct = struct
+        super().__init__(f"class {struct.__name__} {id(struct)}")
 
 
 for _type in (StructPlace, ArrayPlace, StructName):
@@ -146,21 +152,31 @@ def _past(builder: Any, address: Any, offset: Any) -> Any:
 class _Fields(AttributeTemplate):
     key = StructPlace
 
-    def generic_resolve(self, record: StructPlace, name: str) -> Any:
-        return value_type(record.member(name)) if name in record.fields else None
+    def generic_resolve(self, struct: StructPlace, name: str) -> Any:
+        return struct.type_of(name) if name in struct.fields else None
 
 
 @lower_getattr_generic(StructPlace)
-def read_field(context: Any, builder: Any, record: StructPlace, address: Any, name: str) -> Any:
-    field = _past(builder, address, WORD(getattr(record.ctype, name).offset))
-    return load(context, builder, record.member(name), field)
+def read_field(context: Any, builder: Any, struct: StructPlace, address: Any, name: str) -> Any:
+    if name in struct.ctype._bitsets_:
+        low, high = (read_field(context, builder, struct, address, name + end) for end in _WORDS)
+        return pair(builder, *words(builder, pair(builder, low, high)))
+    field = _past(builder, address, WORD(getattr(struct.ctype, name).offset))
+    return load(context, builder, struct.member(name), field)
 
 
 @lower_setattr_generic(StructPlace)
 def write_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
-    record, given = sig.args
-    field = _past(builder, args[0], WORD(getattr(record.ctype, name).offset))
-    store(context, builder, record.member(name), field, args[1], given)
+    struct, given = sig.args
+    if name in struct.ctype._bitsets_:
+        low, high = words(builder, context.cast(builder, args[1], given, bitset))
+        as_word = types.none(struct, types.int64)
+        write_field(context, builder, as_word, (args[0], low), name + _WORDS[0])
+        with builder.if_then(builder.not_(one_word(builder))):
+            write_field(context, builder, as_word, (args[0], high), name + _WORDS[1])
+        return
+    field = _past(builder, args[0], WORD(getattr(struct.ctype, name).offset))
+    store(context, builder, struct.member(name), field, args[1], given)
 
 
 @infer_global(operator.getitem)
@@ -196,8 +212,8 @@ def _write_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 
 @typeof_impl.register(StructClass)
-def _type_of_record_class(record: Any, _: Any) -> Any:
-    return StructName(record)
+def _type_of_record_class(struct: Any, _: Any) -> Any:
+    return StructName(struct)
 
 
 @lower_constant(StructName)

@@ -1,6 +1,5 @@
 """Handles and codes as Numba types. Their methods are compiled from the Python source."""
 
-import ctypes
 import inspect
 import operator
 from collections.abc import Callable
@@ -26,7 +25,9 @@ from numba.extending import (
     typeof_impl,
 )
 
-from uno_sim.jit.backend.instructions import twin_of
+from uno_sim.jit import structs
+from uno_sim.jit.backend import bitsets
+from uno_sim.jit.backend.instructions import emit_bit, twin_of
 from uno_sim.jit.backend.memory import WORD, Place, read_field, value_type, write_field
 from uno_sim.jit.backend.pipeline import HelperCompiler
 from uno_sim.jit.hashing import function_of, members_of
@@ -52,6 +53,7 @@ _OPERATORS = {
     "__bool__": (operator.truth,),
 }
 
+_WHOLE = (types.Integer, types.Boolean, types.Optional)
 Rewrite = Callable[[FunctionType], FunctionType]
 
 
@@ -102,6 +104,8 @@ class Cursor(types.SimpleIteratorType):
 def _part_type(name: str, part: Any) -> Any:
     if part is int:
         return types.int64
+    if part is structs.bitset:
+        return bitsets.bitset
     return numba_type(part) if issubclass(part, Handle | Code) else value_type(Place(part, name))
 
 
@@ -131,9 +135,9 @@ def teach(cls: Any, rewrite: Rewrite) -> None:
     if isinstance(value, HandleType):
         _teach_parts(value)
     else:
-        twin_of(cls, lambda _: value(types.int64))(lambda context, builder, sig, number: number)
+        _teach_number(value)
     for name, member in members_of(cls).items():
-        function = function_of(member)
+        function = getattr(function_of(member), "compiled_form", function_of(member))
         if not isinstance(function, FunctionType):
             continue
         source = _source(value, function, rewrite)
@@ -196,8 +200,16 @@ def _indexing(value: HandleType) -> Any:
     return source
 
 
+def _teach_number(code: CodeType) -> None:
+    @twin_of(code.cls, lambda given: code(types.int64) if isinstance(given, _WHOLE) else None)
+    def construct(context: Any, builder: Any, sig: Any, number: Any) -> Any:
+        if hasattr(code.cls, "_checked"):
+            _call_method(context, builder, code, number, "_checked")
+        return number
+
+
 def _teach_parts(handle: HandleType) -> None:
-    """A part whose name ends in `_fields` is a record whose fields read as the handle's own."""
+    """A part whose name ends in `_fields` is a struct whose fields read as the handle's own."""
     attributes = dict(handle.parts)
     for index, (name, part) in enumerate(handle.parts.items()):
         lower_getattr(type(handle), name)(
@@ -211,24 +223,26 @@ def _teach_parts(handle: HandleType) -> None:
     def signature(*given: Any) -> Any:
         if len(given) == 1 and isinstance(given[0], CodeType | HandleType):
             return handle(handle)
+        if any(isinstance(each, types.IterableType | types.StringLiteral) for each in given):
+            return None  # for an overload, or an error that has the user's line
         return handle(*list(handle.parts.values())[: len(given)])
 
     @twin_of(handle.cls, signature)
     def construct(context: Any, builder: Any, sig: Any, *parts: Any) -> Any:
         if sig.args == (handle,):
             return parts[0]
-        return cgutils.make_anonymous_struct(builder, parts or [WORD(0)])
+        return cgutils.make_anonymous_struct(builder, parts or [bitsets.constant(builder, 0)])
 
 
-def _forward(handle: HandleType, index: int, record: Any, field: str) -> Any:
-    """A word-sized field may stand for a code or a one-part handle, which `holds` then names."""
-    holds = getattr(record.fields[field], "holds", None)
-    stored = value_type(record.member(field))
+def _forward(handle: HandleType, index: int, struct: Any, field: str) -> Any:
+    """A field may stand for a code or a one-part handle, which `holds` then names."""
+    holds = getattr(struct.fields[field], "holds", None)
+    stored = struct.type_of(field)
     shown = numba_type(holds) if holds else stored
 
     @lower_getattr(type(handle), field)
     def read(context: Any, builder: Any, _: Any, value: Any) -> Any:
-        word = read_field(context, builder, record, builder.extract_value(value, index), field)
+        word = read_field(context, builder, struct, builder.extract_value(value, index), field)
         boxed = isinstance(shown, HandleType)
         return cgutils.make_anonymous_struct(builder, [word]) if boxed else word
 
@@ -241,7 +255,7 @@ def _forward(handle: HandleType, index: int, record: Any, field: str) -> Any:
                 stored,
             )
         address = builder.extract_value(args[0], index)
-        write_field(context, builder, types.none(record, given), (address, value), field)
+        write_field(context, builder, types.none(struct, given), (address, value), field)
 
     return shown
 
@@ -253,19 +267,21 @@ def _type_of(value: Any, _: Any) -> Any:
 
 
 @lower_constant(HandleType)
-def _constant_handle(context: Any, builder: Any, handle: HandleType, value: Handle) -> Any:
-    parts = [WORD(ctypes.c_int64(getattr(value, name)).value) for name in handle.parts]
-    return cgutils.make_anonymous_struct(builder, parts)
+def _constant_handle(context: Any, builder: Any, handle: HandleType, value: Any) -> Any:
+    bits, method, *words = value._as_constant()
+    stored = cgutils.make_anonymous_struct(builder, [bitsets.constant(builder, bits)])
+    return _call_method(context, builder, handle, stored, method, *words) if method else stored
 
 
 @lower_constant(CodeType)
-def _constant_code(context: Any, builder: Any, code: CodeType, value: Code) -> Any:
-    return WORD(int(value))
+def _constant_code(context: Any, builder: Any, code: CodeType, value: Any) -> Any:
+    number, method = value._as_constant()
+    return _call_method(context, builder, code, WORD(number), method) if method else WORD(number)
 
 
 @lower_cast(CodeType, HandleType)
 def _widen(context: Any, builder: Any, code: CodeType, handle: HandleType, value: Any) -> Any:
-    return cgutils.make_anonymous_struct(builder, [builder.shl(WORD(1), value)])
+    return cgutils.make_anonymous_struct(builder, [emit_bit(context, builder, None, value)])
 
 
 @lower_cast(types.Float, CodeType)
@@ -304,7 +320,9 @@ def _truth(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return _call_method(context, builder, sig.args[0], args[0], "__bool__")
 
 
-def _call_method(context: Any, builder: Any, handle: HandleType, value: Any, name: str) -> Any:
+def _call_method(
+    context: Any, builder: Any, handle: Any, value: Any, name: str, *words: int
+) -> Any:
     method = context.typing_context.resolve_getattr(handle, name)
-    signature = method.get_call_type(context.typing_context, (), {})
-    return context.get_function(method, signature)(builder, [value])
+    signature = method.get_call_type(context.typing_context, (types.int64,) * len(words), {})
+    return context.get_function(method, signature)(builder, [value, *map(WORD, words)])

@@ -24,13 +24,13 @@ def _has_instruction(context: Any, lanes: int) -> bool:
     return lanes in _INSTRUCTIONS and _INSTRUCTIONS[lanes][0] in features
 
 
-def _on_stack(builder: Any, record: StructPlace) -> Any:
-    address = cgutils.alloca_once(builder, BYTE, size=ctypes.sizeof(record.ctype))
+def _on_stack(builder: Any, struct: StructPlace) -> Any:
+    address = cgutils.alloca_once(builder, BYTE, size=ctypes.sizeof(struct.ctype))
     address.align = 32
     return address
 
 
-@twin_of(vectors.blank, lambda name: StructPlace(name.record)(name))
+@twin_of(vectors.blank, lambda name: StructPlace(name.struct)(name))
 def _blank(context: Any, builder: Any, sig: Any, name: Any) -> Any:
     address = _on_stack(builder, sig.return_type)
     cgutils.memset(builder, address, WORD(ctypes.sizeof(sig.return_type.ctype)), 0)
@@ -42,7 +42,7 @@ def _blank(context: Any, builder: Any, sig: Any, name: Any) -> Any:
 )
 def _layer(context: Any, builder: Any, sig: Any, *args: Any) -> Any:
     start, inputs, weights, floor = args
-    width, depth = (ctypes.sizeof(record.ctype) // 2 for record in sig.args[:2])
+    width, depth = (ctypes.sizeof(struct.ctype) // 2 for struct in sig.args[:2])
     lanes = gcd(width, 16 if _has_instruction(context, 16) else 8)
     matrix = context.make_array(sig.args[2])(context, builder, weights).data
     zero = ir.VectorType(INT, lanes)(None)

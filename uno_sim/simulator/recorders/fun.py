@@ -1,21 +1,19 @@
 """The fun figures, counted by an observer so that a game without them pays nothing."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from uno_sim.cards import CARD_BITS
+from uno_sim.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch, slot_of
-from uno_sim.engine.enums import NOBODY, Decision, Event
-from uno_sim.engine.state import MAX_CARDS, Game
+from uno_sim.engine.enums import ANY_CARD, NOBODY, Decision, Event
+from uno_sim.engine.state import Game
 from uno_sim.engine.steps.scoring import row_for
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import at, clear, count_bits, select
 from uno_sim.jit.structs import Array, Struct, allocate, array, i32, point_to, pointer
-from uno_sim.rules import MAX_SEATS, Rules
-from uno_sim.simulator.schedule import Games, Player, Schedule
-from uno_sim.simulator.simulator import Hook, Simulator
+from uno_sim.rules import MAX_SEATS
+from uno_sim.simulator.simulator import Callback, Recorder
 
 FIGURES = ("lead_changes", "comeback", "largest_draw", "longest_wait", "real_choices")
 COMEBACK = 5  # cards behind the smallest hand: more than a Wild Draw Four gives
@@ -59,6 +57,8 @@ def _follow(story: _Story, batch: Batch, game: Game, event: int, seat: int, valu
         _note_move(story, seat)
     elif _DRAWS >> event & 1:
         story.largest_draw = max(story.largest_draw, value)
+    elif event in (Event.WENT_OUT, Event.KNOCKED_OUT):
+        story.longest_wait = max(story.longest_wait, story.moves - story.moved_at[seat])
     elif event == Event.DEALING:
         clear(story)
         story.leader = NOBODY
@@ -67,7 +67,7 @@ def _follow(story: _Story, batch: Batch, game: Game, event: int, seat: int, valu
 
 
 def _note_turn(story: _Story, game: Game, seat: int) -> None:
-    story.real_choices += count_bits(game.legal & CARD_BITS) > 1
+    story.real_choices += count_bits(game.legal & ANY_CARD) > 1
     _note_move(story, seat)
 
 
@@ -80,7 +80,7 @@ def _note_move(story: _Story, seat: int) -> None:
 def _look_at_hands(story: _Story, game: Game, seats: int) -> None:
     fewest, leader = MAX_CARDS, NOBODY
     for seat in range(seats):
-        size = game.seats[seat].hand.size
+        size = select(game.knocked_out >> seat & 1, MAX_CARDS, game.seats[seat].hand.size)
         leader = select(size < fewest, seat, select(size == fewest, NOBODY, leader))
         fewest = min(fewest, size)
     for seat in range(seats):
@@ -93,7 +93,8 @@ def _look_at_hands(story: _Story, game: Game, seats: int) -> None:
 def _close(story: _Story, batch: Batch, game: Game, ledger: _Ledger) -> None:
     _look_at_hands(story, game, batch.book.seats)
     for seat in range(batch.book.seats):
-        story.longest_wait = max(story.longest_wait, story.moves - story.moved_at[seat])
+        if game.in_game >> seat & 1:
+            story.longest_wait = max(story.longest_wait, story.moves - story.moved_at[seat])
     comeback = game.winner != NOBODY and story.furthest_behind[game.winner] >= COMEBACK
     figures = (
         story.lead_changes,
@@ -106,24 +107,19 @@ def _close(story: _Story, batch: Batch, game: Game, ledger: _Ledger) -> None:
         ledger.figures[column * batch.capacity + row_for(batch, game)] = figures[column]
 
 
-class FunSimulator(Simulator):
-    """A table whose games also have the `FIGURES`."""
+class FunRecorder(Recorder):
+    """Gives each game the `FIGURES`."""
 
-    def __init__(
-        self, rules: Rules, players: Sequence[Player], schedule: Schedule, *, timed: bool = False
-    ) -> None:
+    def __init__(self) -> None:
         self._ledger, self._figures = _Ledger(), np.empty((_COLUMNS, 0), np.int32)
-        observer = Hook(entry_point(_observe, "the fun figures"), self._ledger)
-        super().__init__(rules, players, schedule, observer=observer, timed=timed)
-        self._ledger.stories = allocate(_Story, self.batch.width)
+        super().__init__(Callback(entry_point(_observe, "the fun figures"), self._ledger))
 
-    def games(self) -> Games:
-        games = super().games()
-        own = dict(zip(FIGURES, self.in_order(self._figures), strict=True))
-        return replace(games, figures=games.figures | own)
-
-    def _make_room(self, rows: int) -> None:
-        super()._make_room(rows)
-        figures = np.empty((_COLUMNS, self.batch.capacity), np.int32)
+    def make_room(self, width: int, rows: int) -> None:
+        if not self._ledger.stories:
+            self._ledger.stories = allocate(_Story, width)
+        figures = np.empty((_COLUMNS, rows), np.int32)
         figures[:, : self._figures.shape[1]] = self._figures
         self._figures, self._ledger.figures = figures, point_to(figures)
+
+    def figures(self) -> dict[str, Any]:
+        return dict(zip(FIGURES, self._figures, strict=True))

@@ -1,0 +1,244 @@
+"""The cards as data: colours, ranks with their effects, and how many of each an edition has."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Any, Self
+
+from uno_sim import parse
+from uno_sim.errors import InputError, RulesError
+from uno_sim.jit.structs import Code
+
+COLOUR_NAMES = ("red", "yellow", "green", "blue", "no colour")
+MAX_COPIES = 255  # of one kind, which is a rank in one colour or a wild rank
+MAX_CARDS = 2000
+MAX_POINTS = 10_000
+
+
+class Attribute(int):
+    """A colour or a rank. It is its number, and is also equal to its name.
+
+    Compared with a card it raises, as the two numbers would match only by accident.
+    """
+
+    _spellings: frozenset[str]
+
+    def __new__(cls, number: int, *spellings: str) -> Self:
+        made = super().__new__(cls, number)
+        made._spellings = frozenset(map(squeezed, spellings))
+        return made
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not int and type(other) is not type(self):
+            if isinstance(other, str):
+                return squeezed(other) in self._spellings
+            self.refuse_card(other)
+        return int.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else not equal
+
+    __hash__ = int.__hash__
+
+    def refuse_card(self, other: object) -> None:
+        if isinstance(other, Code):
+            what = type(self).__name__.lower()
+            example = "WILD" if what == "rank" else "RED"
+            raise TypeError(
+                f"a card was compared with a {what}. Compare its {what}, as in "
+                f"`card.{what} == {example}`, or ask a set, as in `card in WILDS`."
+            )
+
+
+class Colour(Attribute):
+    """RED, YELLOW, GREEN, BLUE or NO_COLOUR."""
+
+
+class Rank(Attribute):
+    """What is printed on a card, whatever its colour."""
+
+
+def squeezed(text: str) -> str:
+    """A name without what people put between its words, in the British spelling."""
+    return "".join(filter(lambda char: char not in "_():", parse.key(text)))
+
+
+RED, YELLOW, GREEN, BLUE = COLOURS = tuple(
+    Colour(number, name, name[0]) for number, name in enumerate(COLOUR_NAMES[:-1])
+)
+NO_COLOUR = Colour(len(COLOURS), COLOUR_NAMES[-1], "none", "wild", "black")
+COLORS, NO_COLOR = COLOURS, NO_COLOUR
+
+
+@dataclass(frozen=True)
+class CardType:
+    """A rank in a deck. A coloured one has its `copies` in each colour, and a wild one in all."""
+
+    name: str
+    points: int = 20
+    wild: bool = False
+    copies: int = 0
+    # Its effects.
+    draw: int = 0
+    skip: int = 0
+    again: bool = False
+    roulette: bool = False
+    reverse: bool = False
+    swap: bool = False
+    pass_: bool = False
+    shuffle: bool = False
+    shed: bool = False
+
+    @property
+    def is_number(self) -> bool:
+        return self.name in _NUMBERS
+
+    @property
+    def attacks(self) -> bool:
+        """Whether it costs the next seat its turn."""
+        return bool(self.draw or self.skip or self.again or self.roulette)
+
+    @property
+    def colours(self) -> tuple[Colour, ...]:
+        return (NO_COLOUR,) if self.wild else COLOURS
+
+
+EDITIONS = ("classic", "swap_hands", "shuffle_hands", "no_mercy")
+_NUMBERS = tuple("0123456789")
+_wild = partial(CardType, points=50, wild=True)
+
+# Each known rank, with its copies in each of `EDITIONS`. Ranks are numbered in this order, so a new
+# one goes last.
+_CLASSIC_RANKS = {
+    CardType("0", points=0): (1, 1, 1, 2),
+    **{CardType(name, points=int(name)): (2, 2, 2, 2) for name in _NUMBERS[1:]},
+    CardType("skip", skip=1): (2, 2, 2, 3),
+    CardType("reverse", reverse=True): (2, 2, 2, 3),
+    CardType("draw_two", draw=2): (2, 2, 2, 3),
+    _wild("wild"): (4, 4, 4, 0),
+    _wild("wild_draw_four", draw=4): (4, 4, 4, 0),
+}
+_COPIES = _CLASSIC_RANKS | {
+    CardType("coloured_draw_four", draw=4): (0, 0, 0, 2),
+    CardType("skip_everyone", again=True): (0, 0, 0, 2),
+    CardType("discard_all", shed=True): (0, 0, 0, 3),
+    _wild("wild_reverse_draw_four", reverse=True, draw=4): (0, 0, 0, 8),
+    _wild("wild_draw_six", draw=6): (0, 0, 0, 4),
+    _wild("wild_draw_ten", draw=10): (0, 0, 0, 4),
+    _wild("colour_roulette", roulette=True): (0, 0, 0, 8),
+    _wild("blank", points=40): (0, 3, 3, 0),
+    _wild("swap_hands", points=40, swap=True): (0, 1, 0, 0),
+    _wild("shuffle_hands", points=40, shuffle=True): (0, 0, 1, 0),
+}
+KNOWN = {each.name: each for each in _COPIES}
+CLASSIC_NAMES = tuple(each.name for each in _CLASSIC_RANKS)
+
+_FOUR = "+4 4 d4 draw4 drawfour plus4 plusfour take4 takefour"
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+# The other ways to write a rank. The first is the shortest, for replays.
+SPELLINGS = {name: (name, word) for name, word in zip(_NUMBERS, _NUMBER_WORDS, strict=True)} | {
+    name: tuple(spellings.split())
+    for name, spellings in {
+        "skip": "skip s stop block",
+        "reverse": "rev r",
+        "draw_two": "+2 d2 dt draw2 plus2 plustwo take2 taketwo",
+        "wild": "W",
+        "wild_draw_four": _FOUR,
+        "coloured_draw_four": _FOUR.replace(" 4 ", " "),
+        "skip_everyone": "skipall skipeverybody",
+        "discard_all": "discard",
+        "wild_reverse_draw_four": " ".join(
+            start + end for start in ("rev", "reverse") for end in _FOUR.split() if end != "4"
+        ),
+        "wild_draw_six": "+6 d6 draw6 drawsix plus6 plussix",
+        "wild_draw_ten": "+10 d10 draw10 drawten plus10 plusten",
+        "colour_roulette": "roulette",
+        "blank": "blank customisable customizable",
+        "swap_hands": "swap",
+        "shuffle_hands": "shuffle",
+    }.items()
+}
+
+NO_RANK = Rank(len(CLASSIC_NAMES))  # of DRAW and CHALLENGE
+RANKS = {
+    name: Rank(place + (place >= NO_RANK), name, *set(SPELLINGS[name]) - {"4"})
+    for place, name in enumerate(KNOWN)
+}
+SKIP, REVERSE, DRAW_TWO, WILD, DRAW_FOUR = (RANKS[name] for name in CLASSIC_NAMES[len(_NUMBERS) :])
+FIRST_OWN_RANK = len(KNOWN) + 1
+
+# The fields of a rank under the rule key `cards`, with their readers.
+CARD_FIELDS: dict[str, Callable[[Any], Any]] = {
+    **{each.name.rstrip("_"): parse.flag for each in fields(CardType) if each.type is bool},
+    "copies": partial(parse.whole, low=0),
+    "points": partial(parse.whole, low=0, high=MAX_POINTS),
+    "draw": partial(parse.whole, low=0, high=MAX_CARDS),
+    "skip": partial(parse.whole, low=0, high=1000),
+}
+_ON_THE_NEXT_SEAT = ("draw", "skip", "again", "roulette")
+_ON_HANDS = ("swap", "pass", "shuffle")
+_SEVEN_ZERO = {"7": "swap", "0": "pass"}
+
+
+def read_rank_name(typed: object) -> str:
+    """A known rank in its one spelling, or a name of one's own as it was typed."""
+    name = parse.word(parse.name(typed, longest=40))
+    if not all(char.isalnum() or char in "_+" for char in name) or not squeezed(name):
+        raise InputError(
+            f"a rank's name has letters, digits, + and _, unlike {parse.shown(typed)}."
+        )
+    return parse.key(name) if parse.key(name) in KNOWN else name
+
+
+def card_types(
+    edition: str, cards: Mapping[str, Mapping[str, Any]], seven_zero: bool = False
+) -> tuple[CardType, ...]:
+    """One deck of an edition, with the changes of the rule key `cards`.
+
+    It has the classic ranks, with no copies if need be, and then those others that have some.
+    """
+    column = EDITIONS.index(edition)
+    found = {each.name: replace(each, copies=copies[column]) for each, copies in _COPIES.items()}
+    changes = {name: dict(each) for name, each in sorted(cards.items())}
+    for name, effect in _SEVEN_ZERO.items() if seven_zero else ():
+        if not any(map(changes.setdefault(name, {}).get, _ON_HANDS)):
+            changes[name][effect] = True
+    for name, given in changes.items():
+        if reason := _fault_in(name, given):
+            raise RulesError(f"cards.{name}: {reason}", f"cards.{name}", "cards")
+        start = found.get(name) or (_wild if given.get("wild") else CardType)(name)
+        found[name] = replace(start, **{key + "_" * (key == "pass"): given[key] for key in given})
+    return tuple(each for each in found.values() if each.copies or each.name in CLASSIC_NAMES)
+
+
+def _fault_in(name: str, given: Mapping[str, Any]) -> str:
+    """Why a rank cannot have these fields, if it cannot."""
+    if name in KNOWN:
+        allowed = ["copies", "points", *(_ON_HANDS if name in _NUMBERS else ())]
+        if refused := [key for key in given if key not in allowed]:
+            return (
+                f"this rank takes only {', '.join(allowed)}, not {refused[0]}."
+                " For other effects, give a rank of your own another name."
+            )
+    elif meant := _known_rank_like(name, given):
+        return (
+            f"did you mean {meant}? A rank of your own needs another name, or it would be taken"
+            " for that one."
+        )
+    elif "copies" not in given:
+        return f"a rank of your own needs `copies`. The known ranks are: {', '.join(KNOWN)}."
+    for group in (_ON_THE_NEXT_SEAT, (*_ON_HANDS, "shed")):
+        if len(chosen := list(filter(given.get, group))) > 1:
+            return f"a card has at most one of {', '.join(group)}, not {' and '.join(chosen)}."
+    if given.get("wild") and given.get("shed"):
+        return "a wild has no colour, so it cannot shed."
+    return ""
+
+
+def _known_rank_like(name: str, given: Mapping[str, Any]) -> str | None:
+    """A misspelt `draw_two: {copies: 3}` must not add a card that does nothing."""
+    if given.keys() - {"copies", "points"}:
+        return None
+    same = (known for known, rank in RANKS.items() if rank == name or rank == name.rstrip("s"))
+    return next(same, None) or parse.misspelt(name, KNOWN)

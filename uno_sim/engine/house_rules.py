@@ -1,0 +1,40 @@
+"""Calls the house rules that users write. `steps/actions.py` has what they can do in turn."""
+
+from uno_sim.engine.batch import Batch
+from uno_sim.engine.enums import NO_DECISION, Hook
+from uno_sim.engine.seats import is_in_game
+from uno_sim.engine.state import Game
+from uno_sim.jit.intrinsics import address_of, call
+
+
+def allowed_by_house_rules(batch: Batch, game: Game, decision: int, seat: int, cards: int) -> int:
+    """Each rule sees the seat asked to choose among the cards that the rules before it left."""
+    asked_before = game.decision, game.asked, game.legal
+    game.decision, game.asked, game.legal = decision, seat, cards
+    for rule in range(batch.book.house_rule_count):
+        if game.legal:
+            _call(batch, game, rule, Hook.ALLOWS)
+    allowed = game.legal
+    game.decision, game.asked, game.legal = asked_before
+    return allowed
+
+
+def let_house_rules_act(batch: Batch, game: Game, hook: int) -> None:
+    """For the seat to move, which after a card may have left by going out."""
+    game.decision, game.asked, game.legal = NO_DECISION, game.mover, 0
+    for rule in range(batch.book.house_rule_count):
+        has_its_turn = hook == Hook.AFTER_LAY or is_in_game(batch.book, game, game.mover)
+        if has_its_turn and not game.over:
+            _call(batch, game, rule, hook)
+
+
+def _call(batch: Batch, game: Game, rule: int, hook: int) -> None:
+    run, entry = batch.run, batch.house_rules[rule].entry_for[hook]
+    if entry and not run.failed_game:
+        run.house_rule, run.answering = rule + 1, address_of(game)
+        run.rule_calls += 1
+        if call(entry, address_of(batch), address_of(game)):
+            run.failed_game, run.raised = address_of(game), True
+        else:
+            run.house_rule = 0
+        run.answering = 0

@@ -1,0 +1,55 @@
+"""What a house rule can do to a game. None of it can make or lose a card."""
+
+from uno_sim.engine.batch import Batch
+from uno_sim.engine.enums import Event, Step
+from uno_sim.engine.events import announce, observe
+from uno_sim.engine.piles import make_draw
+from uno_sim.engine.seats import is_in_game
+from uno_sim.engine.state import Game
+from uno_sim.engine.steps.effects import exchange_hands
+from uno_sim.jit.intrinsics import lowest_bit, without_lowest
+
+MOST_SKIPS = 1000  # for one card
+
+
+def bar(batch: Batch, game: Game, cards: int) -> None:
+    game.legal &= ~cards
+    while cards:
+        observe(batch, game, Event.BARRED, game.asked, lowest_bit(cards))
+        cards = without_lowest(cards)
+
+
+def draw(batch: Batch, game: Game, seat: int, cards: int) -> None:
+    if cards and _can_act_on(batch, game, seat):
+        make_draw(batch, game, seat, cards, Event.TOOK)
+
+
+def swap_hands(batch: Batch, game: Game, seat: int, other: int) -> None:
+    if seat != other and _can_act_on(batch, game, seat) and _can_act_on(batch, game, other):
+        exchange_hands(batch, game, seat, other)
+
+
+def reverse(batch: Batch, game: Game) -> None:
+    if not game.over:
+        game.direction = -game.direction
+        announce(batch, game, Event.REVERSED, game.asked, 0)
+
+
+def skip(batch: Batch, game: Game, seats: int) -> None:
+    """On top of those that the card itself passes over."""
+    seats = min(seats, MOST_SKIPS - game.extra_skips)
+    if seats and not game.over:
+        game.extra_skips += seats
+        game.pending_effects |= 1 << Step.SKIP
+        observe(batch, game, Event.ORDERED_SKIP, game.asked, seats)
+
+
+def again(batch: Batch, game: Game) -> None:
+    """After the next seat has dealt with a draw or a roulette, unless it answers with a card."""
+    if _can_act_on(batch, game, game.asked):
+        game.pending_effects |= 1 << Step.AGAIN
+        observe(batch, game, Event.ORDERED_AGAIN, game.asked, 0)
+
+
+def _can_act_on(batch: Batch, game: Game, seat: int) -> bool:
+    return not game.over and is_in_game(batch.book, game, seat)

@@ -1,0 +1,96 @@
+"""Connects house rules to the engine, which calls each of their methods as an entry point.
+
+A rule in plain Python is a callback, which keeps what the rule raises for the simulator to report.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from uno_sim.engine.batch import Batch
+from uno_sim.engine.enums import Hook
+from uno_sim.engine.state import Game
+from uno_sim.errors import InputError
+from uno_sim.jit.cache import RAISED, PythonEntry
+from uno_sim.jit.intrinsics import address_of
+from uno_sim.simulator.compiled import compiled, wants_compiling
+from uno_sim.simulator.slots import Slots
+from uno_sim.strategy_api.conversions import EXPIRED
+from uno_sim.strategy_api.house_rule import HouseRule, Table, callers_of
+
+
+@dataclass(frozen=True)
+class SeatedRule:
+    """A house rule with its parameters set, as the simulator takes it in `Rules.house_rules`."""
+
+    name: str
+    rule: HouseRule
+    compiled: bool | None = None  # None leaves it to the rule's own `compiled`
+
+    @property
+    def runs_compiled(self) -> bool:
+        return wants_compiling(self.rule, self.compiled)
+
+
+def seated_rule(given: Any) -> SeatedRule:
+    """Also takes a rule's class or an instance, which need no finding."""
+    if isinstance(given, type) and issubclass(given, HouseRule):
+        given = given()
+    if isinstance(given, HouseRule):
+        return SeatedRule(type(given).__name__, given)
+    if not isinstance(given, SeatedRule):
+        raise InputError(f"house_rules: {given!r} has not been loaded as a house rule.")
+    return given
+
+
+class HouseRules:
+    """The rules of one batch. `on_call` is told of each call of a rule in Python."""
+
+    def __init__(
+        self, batch: Batch, slots: Slots, seated: list[SeatedRule], on_call: Callable[[Any], None]
+    ) -> None:
+        self._batch, self._slots, self._on_call = batch, slots, on_call
+        self._kept: list[Any] = []  # what the engine holds only by address
+        self.raised: BaseException | None = None
+        self.game_then: Game | None = None  # a copy of the game in which it was raised
+        deck = batch.book.source.deck
+        for each, hooks in zip(seated, batch.house_rules, strict=False):  # type: ignore[call-overload]
+            if each.runs_compiled:
+                code = compiled(each.rule)
+                self._kept.append(code.memories(deck, slots.width))
+                hooks.params = address_of(code.params(deck))
+                hooks.memories = address_of(self._kept[-1])
+            copies: dict[int, tuple[int, HouseRule]] = {}
+            for hook in callers_of(each.rule):
+                if each.runs_compiled:
+                    hooks.entry_for[hook] = code.entry(hook, each.name, deck)
+                else:
+                    self._kept.append(PythonEntry(self._callback(each, hook, copies)))
+                    hooks.entry_for[hook] = self._kept[-1].address
+
+    def _callback(
+        self, seated: SeatedRule, hook: Hook, copies: dict[int, tuple[int, HouseRule]]
+    ) -> Callable[[int, int], int]:
+        """`copies` has the rule with each slot's memory, and the game that it is of."""
+        batch, slots, call_rule = self._batch, self._slots, callers_of(seated.rule)[hook]
+
+        def run_hook(_: int, game_address: int) -> int:
+            slot = slots.at(game_address)
+            game, rule = slots.games[slot], seated.rule
+            table = Table(slots.book, game, batch, hook)
+            try:
+                if rule._memories:
+                    if copies.get(slot, (0,))[0] != game.serial:
+                        copies[slot] = game.serial, rule._with_memory()
+                    rule = copies[slot][1]
+                self._on_call(seated)
+                call_rule(rule, table)
+                self._on_call(None)
+            except BaseException as error:  # nothing may unwind through machine code
+                self.raised, self.game_then = error, Game.from_buffer_copy(game)
+                return RAISED
+            finally:
+                table._game = EXPIRED
+            return 0
+
+        return run_hook
