@@ -1,17 +1,20 @@
 """`uno-sim rules`."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import click
 
 
 @click.command()
 def command() -> None:
-    """List the rule options and the traits of a player."""
+    """List the rule options, the traits of a player, and the cards of each edition."""
     from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits
 
     formatter = click.HelpFormatter(max_width=100)
     sections = (
         ("Rule keys, under `rules`", OPTIONS, PRESETS),
-        ("Traits, for one player or at the top level for all", TRAITS, {"default": Traits()}),
+        ("Traits, for one player or at the top level for all", TRAITS, {"": Traits()}),
     )
     for title, options, presets in sections:
         rows = []
@@ -20,17 +23,65 @@ def command() -> None:
             rows += [(key, option.help), ("", f"{option.values} ({_defaults(given)})")]
         with formatter.section(title):
             formatter.write_dl(rows)
+    with formatter.section("Cards of each `edition`: copies in each colour, or of a wild in all"):
+        for line in _deck_lines():
+            formatter.write(f"  {line}\n")
+    with formatter.section("Fields of a rank, under `cards`"):
+        formatter.write_dl(_FIELDS)
+        formatter.write_paragraph()
+        formatter.write_text(
+            "A rank above takes copies and points, and a number also swap, pass or shuffle. "
+            "A rank of your own takes any, as in cards: {draw_three: {copies: 1, draw: 3}}."
+        )
     click.echo(formatter.getvalue(), nl=False)
 
 
-def _defaults(presets: dict[str, object]) -> str:
-    """What each preset gives a key. None gives `preset` itself, whose default is the first."""
+_FIELDS = [
+    ("copies", "How many there are in each colour, or of a wild in all."),
+    ("points", "What it scores when left in a hand."),
+    ("wild", "It has no colour, and its player names one."),
+    ("draw", "The next seat owes this many more cards."),
+    ("skip", "Play passes over this many seats."),
+    ("again", "Its player takes another turn."),
+    ("roulette", "The next seat names a colour, draws until it turns up, and loses its turn."),
+    ("reverse", "The direction turns."),
+    ("swap", "Its player swaps hands with another seat."),
+    ("pass", "Every hand passes on to the next seat."),
+    ("shuffle", "All hands are shuffled together and dealt out again."),
+    ("shed", "Its player discards all other cards of its colour."),
+]
+
+
+def _defaults(presets: Mapping[str, object]) -> str:
+    """The first preset's value, and any other's that differs. None gives `preset` itself."""
     typed = {name: _typed(name if value is None else value) for name, value in presets.items()}
-    if None in presets.values() or len(set(typed.values())) == 1:
-        return f"default: {next(iter(typed.values()))}"
-    return "; ".join(f"{name}: {value}" for name, value in typed.items())
+    first = next(iter(typed.values()))
+    others = (f"{name}: {value}" for name, value in typed.items() if value != first)
+    return "; ".join([f"default: {first}", *(() if None in presets.values() else others)])
 
 
 def _typed(value: object) -> str:
     """A value as a file has it."""
-    return str(value).lower().replace("'", "")
+    return str(list(value) if isinstance(value, tuple) else value).lower().replace("'", "")
+
+
+def _deck_lines() -> list[str]:
+    from uno_sim.editions import EDITIONS, KNOWN
+    from uno_sim.report.tables.table import TextTable
+    from uno_sim.rules import Rules
+
+    decks = [Rules(edition=edition).deck for edition in EDITIONS]
+    copies = [{each.name: each.copies for each in deck.types} for deck in decks]
+    rows = [
+        [name, _effects(rank), *(str(each.get(name) or "") for each in copies), str(rank.points)]
+        for name, rank in KNOWN.items()
+    ]
+    rows.append(["all cards", "", *(str(deck.size) for deck in decks), ""])
+    return TextTable(["rank", "fields", *EDITIONS, "points"], rows, names=2).lines()
+
+
+def _effects(rank: Any) -> str:
+    given = {name: getattr(rank, name + "_" * (name == "pass")) for name, _ in _FIELDS[2:]}
+    return ", ".join(
+        name if value is True else f"{name}: {value}" for name, value in given.items() if value
+    )

@@ -103,6 +103,7 @@ class Space:
         outline = self.outline
         return [
             *outline.warnings,
+            *lint.endless_games(sample),
             *lint.idle_keys(sample, self.factors),
             *lint.kept_traits(outline.factors, outline.given, outline.line_ups.entries),
         ]

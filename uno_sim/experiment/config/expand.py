@@ -1,14 +1,14 @@
 """Works out every combination of the factors' values."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from uno_sim.errors import InputError
+from uno_sim.errors import RulesError
 from uno_sim.experiment import limits
-from uno_sim.experiment.config.factors import Factor
+from uno_sim.experiment.config.factors import SECTIONS, Factor
 from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, overlaid, select
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import PlayerEntry
@@ -26,6 +26,7 @@ from uno_sim.rules import (
 )
 
 TOURNAMENT_SEATS = 4
+_REFUSED = Rules()  # stands in for rules that cannot be played
 
 
 def count_variants(factors: Sequence[Factor], players: int, root: Node, fix: str = "") -> int:
@@ -62,6 +63,11 @@ class Planner:
     tournament: bool
     errors: ErrorCollector
 
+    def __post_init__(self) -> None:
+        self._reported: set[tuple[str, str]] = set()
+        # A key that could not be read is left at its default, which may then look wrong too.
+        self._misread = {key for key in (*OPTIONS, *TRAITS) if self.errors.concern(key)}
+
     def settings(self) -> tuple[Setting, ...]:
         across = [factor for factor in self.factors if factor.section == "across"]
         return tuple(self._setting(across, levels) for levels in _combinations(across))
@@ -84,15 +90,29 @@ class Planner:
     ) -> Variant:
         entries = given[PLAYERS].value if PLAYERS in given else ()
         players = tuple(self._player(entry, given) for entry in entries if entry.source)
-        return Variant(_labels(self.factors, across + own), own, self._rules(given), players)
+        labels = _labels(self.factors, across + own)
+        return Variant(labels, own, self._rules(given, labels), players)
 
-    def _rules(self, given: Assignments) -> Rules:
+    def _rules(self, given: Assignments, labels: Mapping[str, Any]) -> Rules:
         try:
             return build_rules(select(given, OPTIONS))
-        except InputError as error:
-            last = [node for key, node in given.items() if key.head == "penalties"][-1]
-            self.errors.add(last, str(error))
-            return Rules()
+        except RulesError as error:
+            self._refuse(error, given, labels)
+            return _REFUSED
+
+    def _refuse(self, error: RulesError, given: Assignments, labels: Mapping[str, Any]) -> None:
+        """Reports it once, at the key at fault and with the first variant that it spoils."""
+        if self._misread and any(key.partition(".")[0] in self._misread for key in error.keys):
+            return
+        nodes = [node for key in (*error.keys, "preset", "players") for node in _nodes(key, given)]
+        # A value that a factor or an override brings in is the likelier cause.
+        brought = (n for n in nodes if n.is_override or n.path.lower().startswith(SECTIONS))
+        node = next(brought, nodes[0]) if nodes else Node(None)
+        if (node.place, str(error)) not in self._reported:
+            self._reported.add((node.place, str(error)))
+            named = ", ".join(f"{name}: {label}" for name, label in labels.items() if label != "")
+            where = f" This is in the variant with {named}." if len(labels) > 1 and named else ""
+            self.errors.add(node, f"{error}{where}")
 
     def _player(self, entry: PlayerEntry, given: Assignments) -> PlayerSpec:
         assert entry.source
@@ -116,9 +136,20 @@ class Planner:
             return
         if problem := self._seating_problem(variant, given, seats):
             self.errors.add(given[PLAYERS], problem)
-        elif Key("hand_size") in given and not self.errors.concern("decks"):
-            with self.errors.at(given[Key("hand_size")]):
-                check_table(variant.rules, seats)
+        elif variant.rules is not _REFUSED:
+            try:
+                for extra_cards in self._extra_cards(variant, seats):
+                    check_table(variant.rules, seats, extra_cards)
+            except RulesError as error:
+                self._refuse(error, given, variant.labels)
+
+    def _extra_cards(self, variant: Variant, seats: int) -> list[list[int]]:
+        """Each seat's. A tournament may seat those with the most together, or those with fewest."""
+        extra = [player.traits.extra_cards for player in variant.players]
+        if not self.tournament:
+            return [extra + extra[-1:] * (seats - len(extra))]
+        everyone = sorted(extra * -(-seats // len(extra)))
+        return [everyone[:seats], everyone[-seats:]]
 
     def _seating_problem(self, variant: Variant, given: Assignments, seats: int) -> str:
         count = len(variant.players)
@@ -134,6 +165,18 @@ class Planner:
         if seats < MIN_SEATS:
             return "one player is not a table. Add another, or set seats for it to fill."
         return ""
+
+
+def _nodes(name: str, given: Assignments) -> Iterator[Node]:
+    """Where a key is given: itself, in parts, within its mapping, or for one player."""
+    wanted = Key(name)
+    for key, node in reversed(given.items()):
+        if key.name == name or wanted in Key(key.name).wholes:
+            yield node
+        elif key in wanted.wholes:
+            yield node.part(name.split(".")[key.name.count(".") + 1 :])
+    entries = given[PLAYERS].value if PLAYERS in given else ()
+    yield from (entry.trait_nodes[name] for entry in entries if entry.traits.get(name))
 
 
 def _combinations(factors: Sequence[Factor]) -> list[tuple[int, ...]]:

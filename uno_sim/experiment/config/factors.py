@@ -9,11 +9,20 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
-from uno_sim.experiment.config.keys import PLAYER_LISTS, PLAYERS, SEATS, Assignments, Key, KeyReader
+from uno_sim.experiment.config.keys import (
+    LATER_KEYS,
+    PLAYER_LISTS,
+    PLAYERS,
+    SEATS,
+    Assignments,
+    Key,
+    KeyReader,
+)
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import file_of
 from uno_sim.experiment.model import COUNTS, RUN_KEYS, Label
 from uno_sim.loading.references import Named
+from uno_sim.rules import OPTIONS, TRAITS
 
 SECTIONS = ("across", "vary")
 
@@ -40,11 +49,11 @@ class Factor:
 
     @cached_property
     def _wholes(self) -> set[Key]:
-        return {key.whole for key in self.keys}
+        return {whole for key in self.keys for whole in key.wholes}
 
     def sets(self, key: Key) -> bool:
         """Whether it sets this key, a part of it, or the mapping that it is a part of."""
-        return key in self.keys or key in self._wholes or key.whole in self.keys
+        return key in self.keys or key in self._wholes or not self.keys.isdisjoint(key.wholes)
 
 
 def line_ups_in(factors: dict[str, Node]) -> Iterator[Node]:
@@ -108,6 +117,8 @@ def _name_of_labelled(typed: str, keys: KeyReader) -> str:
         key, _ = keys.find(typed)
     except InputError:
         return naming.factor_name(typed)
+    if str(key) in LATER_KEYS:
+        return naming.factor_name(typed)
     return keys.line_ups.key if key == PLAYERS else str(key)
 
 
@@ -144,9 +155,28 @@ def _labelled_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:
     for label, level in node.value.items():
         with keys.errors.at(level):
             _check_level(typed, label, level, keys)
-            sets = keys.read(_typed_sets(typed, level))
+            sets = keys.read(
+                {typed: level} if _is_cards(typed, level, keys) else _typed_sets(typed, level)
+            )
             keys.errors.put(levels, parse.name(label), level.holding(sets))
     return [Level(label, level.value) for label, level in levels.items()]
+
+
+def _is_cards(factor: str, level: Node, keys: KeyReader) -> bool:
+    """Whether a label gives the value of `cards` or of one rank, and not keys to set."""
+    head, _, rank = factor.partition(".")
+    if parse.word(head) != "cards" or not isinstance(level.value, dict) or not level.value:
+        return False
+    if rank:
+        return head not in keys.line_ups.by_name and not any("." in name for name in level.value)
+    if (field := parse.key(next(iter(level.value)))) in ("copies", "points"):
+        rank = level.path.rpartition(".")[2]
+        raise InputError(f"to vary a rank's {field}, write cards.{rank}.{field}: [...].")
+    own = ("rules", *OPTIONS, *TRAITS)
+    return all(
+        isinstance(each.value, dict) and "." not in name and parse.word(name) not in own
+        for name, each in level.value.items()
+    )
 
 
 def _check_level(factor: str, label: str, level: Node, keys: KeyReader) -> None:
@@ -179,7 +209,11 @@ def _label(value: Any) -> Label:
     if isinstance(value, tuple):
         return " + ".join(entry.name for entry in value)
     if isinstance(value, dict):
-        return ", ".join(f"{name}={each}" for name, each in sorted(value.items())) or "none"
+        parts = (
+            f"{name} ({_label(each)})" if isinstance(each, dict) else f"{name}={each}"
+            for name, each in sorted(value.items())
+        )
+        return ", ".join(parts) or "none"
     return value if isinstance(value, Label) else str(value)
 
 

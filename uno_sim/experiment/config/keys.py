@@ -1,7 +1,8 @@
 """The keys that a factor or an override can set, such as `decks` or `bold.slips.hidden_hand`."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from uno_sim import parse, rule_names
@@ -12,6 +13,10 @@ from uno_sim.experiment.model import RUN_KEYS
 from uno_sim.options import find_option
 from uno_sim.rules import OPTIONS, TRAITS, read_seats
 
+# A user's parameter or factor may have the name of any later key, and keeps its meaning.
+_FIRST_TRAITS = ("reflex", "forget_uno", "vigilance", "slips")
+LATER_KEYS = {*list(OPTIONS)[list(OPTIONS).index("max_turns") + 1 :], *TRAITS} - {*_FIRST_TRAITS}
+
 
 class Key(NamedTuple):
     name: str  # a rule key, a trait, `seats` or `players`; or `params.NAME`
@@ -19,7 +24,7 @@ class Key(NamedTuple):
 
     def __str__(self) -> str:
         name = self.name.removeprefix("params.")
-        name = self.name if name in TRAITS else name
+        name = self.name if name in _FIRST_TRAITS else name
         return f"{self.player}.{name}" if self.player else name
 
     @property
@@ -27,9 +32,10 @@ class Key(NamedTuple):
         return self.name.partition(".")[0]
 
     @property
-    def whole(self) -> "Key":
-        """`penalties` for `penalties.NAME`, and so on."""
-        return Key(self.head, self.player)
+    def wholes(self) -> list["Key"]:
+        """The mappings that it is a part of: `cards` and `cards.skip` for `cards.skip.copies`."""
+        names = self.name.split(".", 2 if self.head == "cards" else 1)
+        return [Key(".".join(names[:end]), self.player) for end in range(1, len(names))]
 
 
 SEATS, PLAYERS = Key("seats"), Key("players")
@@ -43,7 +49,7 @@ def overlaid(*layers: Assignments) -> Assignments:
     """Later layers override earlier ones, and a whole mapping overrides its earlier parts."""
     result: Assignments = {}
     for layer in layers:
-        result = {key: node for key, node in result.items() if key.whole not in layer} | layer
+        result = {k: n for k, n in result.items() if layer.keys().isdisjoint(k.wholes)} | layer
     return result
 
 
@@ -71,14 +77,15 @@ class KeyReader:
                 before = len(self.errors)
                 value = reader(node)
                 if len(self.errors) == before or key == PLAYERS:
-                    self.errors.put(found, key, node.holding(value))
+                    self.errors.put(found, key, replace(node, value=value, typed=node))
         return found
 
     def read_fixed(self, typed: Mapping[str, Node]) -> Assignments:
         """Reads keys outside any factor, where a list of values is a likely slip."""
         single = {}
         for text, node in typed.items():
-            if isinstance(node.value, list) and parse.word(text) not in PLAYER_LISTS:
+            takes_list = parse.word(text).removeprefix("rules.") in (*PLAYER_LISTS, "house_rules")
+            if isinstance(node.value, list) and not takes_list:
                 fix = f"--set vary.{text}=[...]" if node.is_override else "vary or across"
                 self.errors.add(node, f"this takes no list. To try several values, use {fix}.")
             else:
@@ -92,6 +99,9 @@ class KeyReader:
             return SEATS, lambda node: read_seats(node.plain())
         if parse.word(typed) in PLAYER_LISTS:
             return PLAYERS, self.line_ups.read
+        if head in self.line_ups.by_name and parse.key(head) in LATER_KEYS and rest:
+            with suppress(InputError):
+                return self._find_own(head, rest)
         rule = find_option(rest, OPTIONS) if parse.word(head) == "rules" else None
         if option := rule or find_option(typed, OPTIONS | TRAITS):
             return Key(option[0]), lambda node: self.errors.read_by_part(node, option[1])
@@ -110,11 +120,12 @@ class KeyReader:
         return None
 
     def _find_own(self, player: str, typed: str) -> tuple[Key, Callable[[Node], Any]]:
-        if trait := find_option(typed, TRAITS):
+        entries, trait = self.line_ups.by_name[player], find_option(typed, TRAITS)
+        is_parameter = any(entry.parameter_named(typed) for entry in entries)
+        if trait and not (is_parameter and trait[0] in LATER_KEYS):
             return Key(trait[0], player), lambda node: self.errors.read_by_part(node, trait[1])
         head, dot, rest = typed.partition(".")
         wanted = rest if dot and parse.word(head) == "params" else typed
-        entries = self.line_ups.by_name[player]
         for entry in entries:
             if name := entry.parameter_named(wanted):
                 return Key(f"params.{name}", player), self._param_reader(entry, name)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from uno_sim import parse
+from uno_sim.editions import CardType
 from uno_sim.experiment.config.factors import Factor
 from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
@@ -38,11 +39,41 @@ def _slips_cost_cards(table: _Conditions, key: Key) -> bool:
 
 def _can_challenge(table: _Conditions, key: Key) -> bool:
     """Only of the yardsticks do we know what the parameter means."""
-    if key.name != "params.challenge" or table.rules.draw_four == "challenge":
+    possible = table.rules.draw_four == "challenge" and _holds(table, "wild_draw_four")
+    if key.name != "params.challenge" or possible:
         return True
     return any(
         p.name == key.player and p.source.reference not in _YARDSTICKS for p in table.players
     )
+
+
+def _ranks(table: _Conditions) -> list[CardType]:
+    return [each for each in table.rules.deck.types if each.copies]
+
+
+def _holds(table: _Conditions, *names: str) -> bool:
+    return any(each.name in names for each in _ranks(table))
+
+
+def _has_draw_card(table: _Conditions, key: Key) -> bool:
+    return any(each.draw for each in _ranks(table))
+
+
+def _rank_is_dealt(table: _Conditions, key: Key) -> bool:
+    _, rank, field = [*key.name.split("."), "", ""][:3]
+    return field in ("", "copies") or _holds(table, rank)
+
+
+def _can_deflect(table: _Conditions, key: Key) -> bool:
+    return _has_draw_card(table, key) and _holds(table, "skip", "reverse")
+
+
+def _comes_to_two(table: _Conditions, key: Key) -> bool:
+    return table.seats == 2 or table.rules.play_on or table.rules.mercy > 0
+
+
+def _shows_a_hand(table: _Conditions, key: Key) -> bool:
+    return table.rules.open_hands == "all" or table.rules.partners
 
 
 _MISSED_CALLS = (_calls_are_missed, "forget_uno, vigilance and uno_penalty all above 0")
@@ -50,7 +81,18 @@ _SLIPS = (_slips_cost_cards, "both the penalty in `penalties` and a chance of it
 _MATCHES = (lambda table, key: table.matches, "`matches` in place of `games`")
 _NEEDS: dict[str, tuple[Callable[[_Conditions, Key], bool], str]] = {
     "reflex": (lambda table, key: table.rules.jump_in != "none", "a jump_in other than none"),
-    "two_player_reverse": (lambda table, key: table.seats == 2, "a table of two seats"),
+    "two_player_reverse": (_comes_to_two, "a table of two seats, or seats that leave it"),
+    "deflect": (_can_deflect, "a draw card, and a skip or a reverse, in the deck"),
+    "deflect_with": (lambda table, key: table.rules.deflect != "none", "a deflect other than none"),
+    "stack_must_match": (lambda table, key: table.rules.stacking != "none", "some stacking"),
+    "jump_in_stack": (lambda table, key: table.rules.jump_in == "all", "jump_in: all"),
+    "knock_out_points": (lambda table, key: table.rules.mercy > 0, "a mercy above 0"),
+    "open_hands": (_shows_a_hand, "partners, or the value all"),
+    "draw_four": (lambda table, key: _holds(table, "wild_draw_four"), "a deck with wild_draw_four"),
+    "cards": (_rank_is_dealt, "some copies of that rank in the deck"),
+    **dict.fromkeys(
+        ("stacking", "draw_skips", "last_card_effect"), (_has_draw_card, "a draw card in the deck")
+    ),
     "params": (_can_challenge, "draw_four: challenge"),
     **dict.fromkeys(("forget_uno", "vigilance", "uno_penalty"), _MISSED_CALLS),
     **dict.fromkeys(("penalties", "slips"), _SLIPS),
@@ -104,6 +146,16 @@ def _changes_nothing(factor: Factor, tables: Sequence[tuple[Variant, _Conditions
         if first.setdefault(others, table) != table:
             return False
     return True
+
+
+def endless_games(experiment: Experiment) -> Iterator[str]:
+    """A warning of rules that are allowed, but under which a run takes very long."""
+    every = (variant.rules for setting in experiment.settings for variant in setting.variants)
+    if any(rules.edition == "no_mercy" and not rules.mercy for rules in every):
+        yield (
+            "edition: no_mercy with no mercy limit makes games of thousands of turns. "
+            "Set mercy: 25, or use preset: no_mercy."
+        )
 
 
 def kept_traits(

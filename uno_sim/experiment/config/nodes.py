@@ -22,6 +22,7 @@ class Node:
     origin: str = ""  # a file's name, OVERRIDE, a flag, or nothing for a Python mapping
     line: int = 0
     path: str = ""
+    typed: "Node | None" = None  # once its value has been read, the tree that it was read from
 
     @property
     def is_override(self) -> bool:
@@ -36,6 +37,14 @@ class Node:
 
     def holding(self, value: Any) -> "Node":
         return replace(self, value=value)
+
+    def part(self, names: list[str]) -> "Node":
+        """The node at which an entry of its mapping was typed, or the nearest one above that."""
+        node = self.typed or self
+        for name in names:
+            parts = node.value.items() if isinstance(node.value, dict) else ()
+            node = next((each for key, each in parts if parse.key(key) == parse.key(name)), node)
+        return node
 
     def below(self, key: str) -> str:
         """The path of one of its keys."""
@@ -72,7 +81,7 @@ class ErrorCollector:
         return len(self._found)
 
     def add(self, node: Node, message: str) -> None:
-        if (text := str(node.error(message))) not in self._found:
+        if (text := str(node.error(_without_path(message, node)))) not in self._found:
             self._found[text] = node
             self._paths += f" {parse.word(node.path)}"
         if len(self) >= limits.MISTAKES:
@@ -139,6 +148,14 @@ class ErrorCollector:
     def _listing(self) -> str:
         lines = sorted(self._found, key=lambda message: self._found[message].line)
         return "\n".join([f"{len(lines)} mistakes.", *lines] if len(lines) > 1 else lines)
+
+
+def _without_path(message: str, node: Node) -> str:
+    """A reader of a mapping starts with the entry's name, which the node's place already gives."""
+    names = parse.key(node.path).split(".")
+    while (start := message.partition(": "))[1] and {*parse.key(start[0]).split(".")} <= {*names}:
+        message = start[2]
+    return message
 
 
 def _accepts(reader: Callable[[Any], Any], value: Any) -> bool:

@@ -57,7 +57,7 @@ class Outline:
         if not self.errors:
             self._check_figures(experiment)
         self.errors.raise_any()
-        return warnings
+        return [*warnings, *lint.endless_games(experiment)]
 
     def unchecked(self) -> Experiment:
         """The variants alone. Whatever the rules refuse is added to `errors`."""

@@ -33,6 +33,7 @@ class PlayerEntry:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     params: Mapping[str, Any] = field(default_factory=dict)
     traits: Mapping[str, Any] = field(default_factory=dict)  # only its own
+    trait_nodes: Mapping[str, Node] = field(default_factory=dict)  # where those were typed
     compiled: bool | None = None
 
     def parameter_named(self, typed: str) -> str | None:
@@ -143,6 +144,7 @@ class LineUps:
             name=self.errors.read(keys.get("name"), parse.name, entry.name),
             compiled=self.errors.read(keys.get("compiled"), parse.flag),
             traits={key: value for key, value in traits.items() if value is not None},
+            trait_nodes={key: keys[key] for key in traits},
             params={**entry.params, **self._params(entry, keys.get("params"))},
         )
 

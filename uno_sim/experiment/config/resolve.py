@@ -15,7 +15,7 @@ from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import Experiment
 from uno_sim.loading.references import Named
 from uno_sim.options import fill
-from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits, build_rules
+from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ class Resolver:
 
     def _rules(self) -> dict[str, Any]:
         given = select(self.base, OPTIONS)
-        filled = vars(build_rules(given))
+        # Unchecked, as a factor may supply what it lacks, such as a rank's `copies`.
+        own = {key: value for key, value in given.items() if key != "preset"}
+        filled = vars(fill(PRESETS[given.get("preset", "baratov")], own))
         if not self._varied("preset"):
             return {"preset": given.get("preset", "baratov"), **filled}
         presets = [vars(preset) for preset in PRESETS.values()]
