@@ -69,7 +69,10 @@ def by_seats(*values):
             "depends on the size of the table: 5.0% at 2 seats and 20% at 3 seats.",
         ),
         ((by_seats(9, 0, 0, 0, 0), 0.5), "next to none at 3 seats and 9.0% at 2 seats."),
-        ((by_seats(-6, -3, 0, 3, 6), 0.5), "anywhere from 6.0% fewer to 6.0% more turns"),
+        (
+            (by_seats(-6, -3, 0, 3, 6), 0.5),
+            "from 6.0% fewer turns at 2 seats, 1 deck to 6.0% more at 10",
+        ),
     ],
 )
 def test_a_change_in_length(played, turns, words):

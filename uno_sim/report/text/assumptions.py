@@ -89,8 +89,23 @@ def _rules(data: ReportData, varied: set[str]) -> str:
     fixed = {key: value for key, value in (usual | given).items() if key not in varied}
     if "preset" in varied:  # which then decides whatever the file leaves alone
         fixed = {key: value for key, value in fixed.items() if value != usual.get(key)}
-    said = (say(fixed[key]) for key, say in _IN_WORDS.items() if fixed.get(key))
+    said = (
+        say(_unvaried(key, fixed[key], varied)) for key, say in _IN_WORDS.items() if fixed.get(key)
+    )
     return " ".join([f"{text}.", *filter(None, said)])
+
+
+def _unvaried(key: str, value: Any, varied: set[str]) -> Any:
+    """An option's value, less the fields of cards and the parameters of rules that are varied."""
+
+    def kept(fields: Row, path: str) -> Row:
+        return {name: each for name, each in fields.items() if f"{path}.{name}" not in varied}
+
+    if key == "cards":
+        return {rank: kept(fields, f"cards.{rank}") for rank, fields in value.items()}
+    if key == "house_rules":
+        return [each | {"params": kept(each.get("params", {}), each["name"])} for each in value]
+    return value
 
 
 def _edition(name: str) -> str:
@@ -106,7 +121,7 @@ def _cards(ranks: Mapping[str, Row]) -> str:
         )
 
     parts = (
-        f"{shorten(rank)} ({', '.join(field(*each) for each in fields.items())})"
+        shorten(rank) + f" ({', '.join(field(*each) for each in fields.items())})" * bool(fields)
         for rank, fields in ranks.items()
     )
     return f"Cards added or changed: {listing(parts, 6)}."

@@ -43,9 +43,13 @@ def extent(verdict: Verdict, noun: str = "", *, named: bool = True) -> str:
     low, high = (pick(verdict.sizes, key=lambda each: each.value) for pick in (min, max))
     least, most = sorted((low, high), key=lambda each: abs(each.value))
     noun = f" {noun}" * bool(noun)
-    if verdict.depends and low.value < 0 < high.value and verdict.stands_out(least):
+    if _goes_both_ways(verdict):
         down, up = (amount(verdict, each, named=named and each is low) for each in (low, high))
-        return f"anywhere from {down} {way(verdict, -1)} to {up} {way(verdict, 1)}{noun}"
+        ends = (verdict.effects[verdict.sizes.index(each)].variant for each in (low, high))
+        here, there = map(verdict.data.setting_name, ends)
+        return (
+            f"from {down} {way(verdict, -1)}{noun} at {here} to {up} {way(verdict, 1)} at {there}"
+        )
     far = f"{amount(verdict, Estimate(most.value), named=named)} {way(verdict, most.value)}{noun}"
     solid = verdict.everywhere and least.margin < _TOO_ROUGH * abs(least.value)
     differ = high.low > low.high and rough(low.value) != rough(high.value)
@@ -60,12 +64,17 @@ def extent(verdict: Verdict, noun: str = "", *, named: bool = True) -> str:
     return text + " (too little to matter)" * verdict.negligible
 
 
+def _goes_both_ways(verdict: Verdict) -> bool:
+    ways = {each.value > 0 for each in verdict.sizes if verdict.stands_out(each)}
+    return bool(verdict.depends) and len(ways) == 2
+
+
 def peak(verdict: Verdict) -> str:
     """` (most at 6 seats)`, where that is clear."""
     found = [
         verdict.data.label(each.factor, each.strongest) for each in verdict.depends if each.peaks
     ]
-    return f" (most at {', '.join(found)})" * bool(found)
+    return f" (most at {', '.join(found)})" * (bool(found) and not _goes_both_ways(verdict))
 
 
 def before_and_after(verdict: Verdict) -> str:
