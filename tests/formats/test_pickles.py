@@ -17,7 +17,7 @@ def released(name):
     return pickle.loads((Path(__file__).parent / f"1/pickles/{name}.pickle").read_bytes())
 
 
-@pytest.mark.parametrize("name", ["card", "draw", "cards", "rules", "traits", "choice"])
+@pytest.mark.parametrize("name", ["card", "draw", "cards", "rules", "traits", "choice", "event"])
 def test_a_value_is_equal_to_one_made_today(values, name):
     old, new = released(name), values[name]
     assert (type(old), old, repr(old)) == (type(new), new, repr(new))
