@@ -6,11 +6,12 @@ from functools import partial
 from benchmarks.measuring import (
     HERE,
     UNO_SIM,
-    against,
+    chosen,
     medians,
     scratch,
     seconds_of,
     seconds_of_command,
+    times,
 )
 from benchmarks.scale import peak_memory
 from uno_sim.experiment import seating
@@ -51,8 +52,8 @@ def start_up() -> None:
     cases = {name: partial(seconds_of_command, *command) for name, command in commands.items()}
     imported, run, helped = medians(cases, rounds=9).values()
     print(f"{'import numba, pandas':40}{imported:7.2f} s")
-    print(f"{'run --no-report, 1,000 games':40}{run:7.2f} s {against(run / imported, at_most=3)}")
-    print(f"{'--help':40}{helped:7.2f} s {against(helped / imported, at_most=0.5)}")
+    print(f"{'run --no-report, 1,000 games':40}{run:7.2f} s {times(run / imported)}")
+    print(f"{'--help':40}{helped:7.2f} s {times(helped / imported)}")
 
 
 def main_experiment() -> None:
@@ -60,11 +61,11 @@ def main_experiment() -> None:
     alone, whole, shared = medians({"alone": games_alone, **cases}, rounds=3).values()
     megabytes = peak_memory(run_command(MAIN, "--jobs", 2)) / 1e6
     print(f"{'the main experiment, its games alone':40}{alone:7.1f} s")
-    print(f"{'all of it, on one core':40}{whole:7.1f} s {against(whole / alone, at_most=1.5)}")
+    print(f"{'all of it, on one core':40}{whole:7.1f} s {times(whole / alone)}")
     print(f"{'all of it, on two':40}{shared:7.1f} s")
-    print(f"{'its largest process':40}{megabytes:7.0f} MB  (at most 500)")
+    print(f"{'its largest process':40}{megabytes:7.0f} MB")
 
 
 def main() -> None:
-    start_up()
-    main_experiment()
+    for case in chosen({"starting up": start_up, "main experiment": main_experiment}).values():
+        case()

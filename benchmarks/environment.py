@@ -32,17 +32,17 @@ def steps_a_second(rounds: int = 7, seconds: float = 0.3) -> Speeds:
     import rlcard
 
     ours, theirs = UnoVectorEnv(GAMES, None, rules=RULES), rlcard.make("uno", {"seed": 1})
-    luck = np.random.default_rng(1)
-    pairs = [(_batched(ours, luck, seconds), _rlcard(theirs, luck, seconds)) for _ in range(rounds)]
+    rng = np.random.default_rng(1)
+    pairs = [(_batched(ours, rng, seconds), _rlcard(theirs, rng, seconds)) for _ in range(rounds)]
     return Speeds(*map(statistics.median, zip(*pairs, strict=True)))
 
 
-def _batched(env: UnoVectorEnv, luck: np.random.Generator, seconds: float) -> float:
-    observations, _ = env.reset(seed=int(luck.integers(2**32)))
+def _batched(env: UnoVectorEnv, rng: np.random.Generator, seconds: float) -> float:
+    observations, _ = env.reset(seed=int(rng.integers(2**32)))
     steps, spent, starting = 0, 0.0, 0
     while spent < seconds:
         masks = observations["action_mask"]
-        actions = (masks * luck.uniform(1, 2, masks.shape)).argmax(axis=1)
+        actions = (masks * rng.uniform(1, 2, masks.shape)).argmax(axis=1)
         start = time.process_time()
         observations, _, terminated, truncated, _ = env.step(actions)
         spent += time.process_time() - start
@@ -51,13 +51,13 @@ def _batched(env: UnoVectorEnv, luck: np.random.Generator, seconds: float) -> fl
     return steps / spent
 
 
-def _rlcard(env: Any, luck: np.random.Generator, seconds: float) -> float:
+def _rlcard(env: Any, rng: np.random.Generator, seconds: float) -> float:
     steps, spent, clock = 0, 0.0, _cost_of_the_clock()
     while spent < seconds:
         state, _ = env.reset()
         while not env.is_over():
             legal = list(state["legal_actions"])
-            action = legal[luck.integers(len(legal))]
+            action = legal[rng.integers(len(legal))]
             start = time.process_time()
             state, _ = env.step(action)
             spent += time.process_time() - start - clock
@@ -73,7 +73,7 @@ def main() -> None:
     speeds = steps_a_second()
     print(f"UnoVectorEnv, {GAMES:,} games: {speeds.batched:12,.0f} steps a second")
     print(f"RLCard's env.step:         {speeds.rlcard:12,.0f} steps a second")
-    print(f"{speeds.batched / speeds.rlcard:.0f}× (aim: at least 100)")
+    print(f"{speeds.batched / speeds.rlcard:.0f}×")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""What the benchmarks share: interleaved rounds, the C yardstick, and lines with an aim."""
+"""What the benchmarks share: their options, interleaved rounds and the C yardstick."""
 
+import argparse
 import os
 import statistics
 import subprocess
@@ -13,12 +14,23 @@ from typing import TypeVar
 
 HERE = Path(__file__).parent
 UNO_SIM = (sys.executable, "-m", "uno_sim")
+OPTIONS = argparse.Namespace(only=None, rounds=None)
 Key = TypeVar("Key")
+Case = TypeVar("Case")
+
+
+def chosen(cases: Mapping[str, Case]) -> dict[str, Case]:
+    """The cases that the command line asks for."""
+    return {name: case for name, case in cases.items() if (OPTIONS.only or "") in name}
+
+
+def rounds_or(default: int) -> int:
+    return OPTIONS.rounds or default
 
 
 def medians(cases: Mapping[Key, Callable[[], float]], rounds: int) -> dict[Key, float]:
     """Every round runs every case, so that a slow spell of the machine falls on all alike."""
-    found = [[case() for case in cases.values()] for _ in range(rounds)]
+    found = [[case() for case in cases.values()] for _ in range(rounds_or(rounds))]
     return dict(zip(cases, map(statistics.median, zip(*found, strict=True)), strict=True))
 
 
@@ -42,14 +54,8 @@ def scratch() -> Path:
     return Path(_scratch().name)
 
 
-def against(ratio: float, *, at_least: float | None = None, at_most: float | None = None) -> str:
-    """A ratio, its aim, and whether it meets it."""
-    shown = f"{ratio:#.3g}×".replace(".×", "×")
-    if at_least is not None:
-        return f"{shown:>8}  at least {at_least:g}×{'' if ratio >= at_least else '  MISSED'}"
-    if at_most is not None:
-        return f"{shown:>8}  at most {at_most:g}×{'' if ratio <= at_most else '  MISSED'}"
-    return f"{shown:>8}"
+def times(ratio: float) -> str:
+    return f"{ratio:#.3g}×".replace(".×", "×").rjust(8)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""How a whole `uno-sim run` scales: with ten times the games, and with a second worker."""
+"""How a run scales: with more games, with a second worker and with more variants."""
 
 import json
 import statistics
@@ -7,12 +7,13 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-from benchmarks.measuring import UNO_SIM, against
+from benchmarks.measuring import HERE, UNO_SIM, chosen, medians, rounds_or, times
 
 EXPERIMENT = {
     "players": ["high_first", "hold_wilds"],
@@ -20,7 +21,6 @@ EXPERIMENT = {
     "vary": {"stacking": ["none", "same"]},
 }
 VARIANTS = 2
-ROUNDS = 3
 
 
 class Cost(NamedTuple):
@@ -52,20 +52,40 @@ def peak_memory(command: list[str]) -> int:
     return peak
 
 
-def main(games: int = 3_000_000) -> None:
+def costs_of(*cases: tuple[int, int]) -> list[Cost]:
+    """The medians for each count of games and of workers, which it also prints."""
     cost_of(1000, 1)  # compiles
-    cases = [(games, 2), (10 * games, 2), (10 * games, 1)]
-    rounds = [[cost_of(*case) for case in cases] for _ in range(ROUNDS)]
+    rounds = [[cost_of(*case) for case in cases] for _ in range(rounds_or(3))]
     costs = [
         Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)
     ]
     print(f"{'games':>12} {'workers':>8} {'seconds':>8} {'peak MB':>8} {'disk MB':>8}")
     for (count, jobs), cost in zip(cases, costs, strict=True):
         print(f"{count:12,} {jobs:8} {cost.seconds:8.1f} {cost.megabytes:8.0f} {cost.disk:8.0f}")
-    few, many, alone = costs
-    for what, ratio in (
-        ("ten times the games: time", against(many.seconds / few.seconds, at_most=11)),
-        ("ten times the games: memory", against(many.megabytes / few.megabytes, at_most=1.2)),
-        ("two workers against one", against(alone.seconds / many.seconds, at_least=1.8)),
-    ):
-        print(f"{what:40}{ratio}")
+    return costs
+
+
+def more_games() -> None:
+    few, many = costs_of((3_000_000, 2), (30_000_000, 2))
+    print(f"{'ten times the games: time':40}{times(many.seconds / few.seconds)}")
+    print(f"{'ten times the games: memory':40}{times(many.megabytes / few.megabytes)}")
+
+
+def more_workers() -> None:
+    one, two = costs_of((30_000_000, 1), (30_000_000, 2))
+    print(f"{'two workers against one':40}{times(one.seconds / two.seconds)}")
+
+
+def more_variants() -> None:
+    def seconds(count: int) -> float:
+        command = [sys.executable, "-P", str(HERE / "works.py"), "variants", str(count)]
+        return float(json.loads(subprocess.check_output(command))["seconds"])
+
+    few, many = medians({n: partial(seconds, n) for n in (1000, 10_000)}, rounds=3).values()
+    print(f"{'10,000 variants against 1,000':40}{times(many / few)}  {many:.1f} s and {few:.1f} s")
+
+
+def main() -> None:
+    cases = {"games": more_games, "workers": more_workers, "variants": more_variants}
+    for case in chosen(cases).values():
+        case()

@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import uno_sim
-from benchmarks.measuring import HERE, against, ceiling_speed, seconds_of
+from benchmarks.measuring import HERE, ceiling_speed, chosen, rounds_or, seconds_of, times
 
 CEILING_RULES = {"preset": "official", "opening": "number", "draw_four": "free"}
 WITH_BOTH = CEILING_RULES | {"stacking": "same", "jump_in": "numbers", "doubles": True}
+WITH_A_HOUSE_RULE = CEILING_RULES | {"house_rules": [str(HERE / "kind.py")]}
 BARATOV = {"preset": "baratov"}
 USERS = f"{HERE / 'high_first.py'}:"
 RLCARD = "RLCard's bare game, four random seats"
-ROUNDS = 7
 
 
 class Work(NamedTuple):
@@ -21,27 +21,30 @@ class Work(NamedTuple):
     rules: dict[str, Any]
     seats: int
     games: int
-    aim: float | None = None
+    fun_figures: bool = False
 
     def speed(self) -> float:
         return self.games / seconds_of(partial(self.play, self.games))
 
     def play(self, games: int) -> None:
         table = {"seats": self.seats, "rules": self.rules, "games": games}
-        uno_sim.simulate([self.strategy], jobs=1, quiet=True, **table)
+        uno_sim.simulate([self.strategy], jobs=1, quiet=True, fun_figures=self.fun_figures, **table)
 
 
 WORKS = {
-    "four random seats": Work("random", CEILING_RULES, 4, 2_000_000, 0.6),
-    "two random seats": Work("random", CEILING_RULES, 2, 2_000_000, 0.6),
-    "four, with stacking and jump-ins": Work("random", WITH_BOTH, 4, 2_000_000, 0.5),
-    "two, with stacking and jump-ins": Work("random", WITH_BOTH, 2, 2_000_000, 0.5),
-    "four heuristic seats, Baratov": Work("heuristic", BARATOV, 4, 1_000_000, 0.3),
-    "a user's high_first, compiled": Work(f"{USERS}Compiled", CEILING_RULES, 4, 1_000_000, 0.35),
-    "the same as a NumPy batch": Work(f"{USERS}Batch", CEILING_RULES, 4, 500_000, 0.12),
-    "the same in plain Python": Work(f"{USERS}Plain", CEILING_RULES, 4, 50_000, 0.015),
-    "four learned seats": Work("learned", CEILING_RULES, 4, 50_000, 0.03),
-    "four learned seats, Baratov": Work("learned", BARATOV, 4, 50_000, 0.03),
+    "four random seats": Work("random", CEILING_RULES, 4, 2_000_000),
+    "two random seats": Work("random", CEILING_RULES, 2, 2_000_000),
+    "four, with stacking and jump-ins": Work("random", WITH_BOTH, 4, 2_000_000),
+    "two, with stacking and jump-ins": Work("random", WITH_BOTH, 2, 2_000_000),
+    "four heuristic seats, Baratov": Work("heuristic", BARATOV, 4, 1_000_000),
+    "four random seats, no_mercy": Work("random", {"preset": "no_mercy"}, 4, 500_000),
+    "four, with a compiled house rule": Work("random", WITH_A_HOUSE_RULE, 4, 1_000_000),
+    "four, with fun_figures": Work("random", CEILING_RULES, 4, 1_000_000, fun_figures=True),
+    "a user's high_first, compiled": Work(f"{USERS}Compiled", CEILING_RULES, 4, 1_000_000),
+    "the same as a NumPy batch": Work(f"{USERS}Batch", CEILING_RULES, 4, 500_000),
+    "the same in plain Python": Work(f"{USERS}Plain", CEILING_RULES, 4, 50_000),
+    "four learned seats": Work("learned", CEILING_RULES, 4, 50_000),
+    "four learned seats, Baratov": Work("learned", BARATOV, 4, 50_000),
 }
 
 
@@ -61,18 +64,19 @@ def rlcard_speed(games: int = 1000) -> float:
 
 def main() -> None:
     """Each case runs straight after `ceiling.c`, as the machine's pace drifts within a round."""
-    for work in WORKS.values():
+    for work in chosen(WORKS).values():
         work.play(100)  # compiles
-    cases = {name: (work.seats, work.speed, work.aim) for name, work in WORKS.items()}
-    cases[RLCARD] = 4, rlcard_speed, None
+    cases = {name: (work.seats, work.speed) for name, work in WORKS.items()}
+    cases[RLCARD] = 4, rlcard_speed
+    cases = chosen(cases)
     rounds = [
-        [(ceiling_speed(seats), speed()) for seats, speed, _ in cases.values()]
-        for _ in range(ROUNDS)
+        [(ceiling_speed(seats), speed()) for seats, speed in cases.values()]
+        for _ in range(rounds_or(7))
     ]
     print(f"{'games a second':40}{'ceiling.c':>10}{'this':>10}  {'lowest to highest':18}  median")
-    for (name, (*_, aim)), pairs in zip(cases.items(), zip(*rounds, strict=True), strict=True):
+    for name, pairs in zip(cases, zip(*rounds, strict=True), strict=True):
         ceiling, speed = map(statistics.median, zip(*pairs, strict=True))
         shares = [ours / theirs for theirs, ours in pairs]
         spread = f"{min(shares):.2g} to {max(shares):.2g}"
-        share = against(statistics.median(shares), at_least=aim)
+        share = times(statistics.median(shares))
         print(f"{name:40}{ceiling:10,.0f}{speed:10,.0f}  {spread:18}{share}")

@@ -1,0 +1,95 @@
+"""This version against the first release, where users wait.
+
+UNO_SIM_RELEASE names a Python that has the release installed. Without it, the release is taken from
+Git and installed once, inside this environment. The two take turns, each in a new process.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+from benchmarks.measuring import HERE, chosen, rounds_or, scratch, seconds_of, times
+
+RELEASE = "9ccf096"
+# Those of the release, but for `search`, whose games would take longer than the compiler.
+BUILT_INS = (
+    *("random", "hold_wilds", "high_first", "attacker", "bluffer", "colour_keeper", "counter"),
+    *("defender", "detective", "dumper", "heuristic", "match_player", "tuned", "learned"),
+)
+Figures = dict[str, float]
+
+
+def compiler_wait(*command: object) -> Callable[[str], Figures]:
+    """How much longer a short run takes, on every core, when the cache is empty."""
+
+    def measure(python: str) -> Figures:
+        with tempfile.TemporaryDirectory() as folder:
+            flags = "--out", f"{folder}/out", "--overwrite", "--no-report", "--quiet"
+            run = partial(_run, python, "-m", "uno_sim", *command, *flags, UNO_SIM_CACHE=folder)
+            return {"seconds": seconds_of(run) - seconds_of(run)}
+
+    return measure
+
+
+def timed(work: str) -> Callable[[str], Figures]:
+    return lambda python: json.loads(_run(python, HERE / "works.py", work))
+
+
+CASES = {
+    "compiling for the main experiment": compiler_wait(
+        "run", HERE.parent / "experiments/stacking.yaml", "--games", 600
+    ),
+    "compiling for a tournament": compiler_wait("tournament", *BUILT_INS, "--games", 600),
+    "events of 100,000 games": timed("events"),
+    "a sweep of 200 variants × 10,000 games": timed("sweep"),
+    "four heuristic seats in plain Python": timed("plain_python"),
+    "search at budget 200": timed("search"),
+}
+
+
+def main() -> None:
+    print(f"{'':50}{'release':>9}{'this':>9}{'ratio':>9}  lowest to highest")
+    for name, measure in chosen(CASES).items():
+        pairs = [(measure(_release()), measure(sys.executable)) for _ in range(rounds_or(3))]
+        for unit in pairs[0][0]:
+            old, new = ([each[unit] for each in side] for side in zip(*pairs, strict=True))
+            ratios = [ours / theirs for theirs, ours in zip(old, new, strict=True)]
+            before, now, ratio = map(statistics.median, (old, new, ratios))
+            spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+            row = f"{f'{name}, {unit}':50}{before:9.2f}{now:9.2f} {times(ratio)}  {spread}"
+            print(row, flush=True)
+
+
+def _run(python: str, *arguments: object, **environment: str) -> str:
+    """Outside the checkout, so that each Python imports its own uno_sim."""
+    command = [python, "-P", *map(str, arguments)]
+    done = subprocess.run(
+        command, cwd=scratch(), env=os.environ | environment, capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
+
+
+@cache
+def _release() -> str:
+    if named := os.environ.get("UNO_SIM_RELEASE"):
+        return str(Path(named).absolute())
+    home = Path(sys.prefix, f"uno-sim-{RELEASE}")
+    python = str(home / ("Scripts" if os.name == "nt" else "bin") / "python")
+    if not (home / "installed").exists():
+        archive, source = scratch() / "release.tar", scratch() / "release"
+        subprocess.check_call(["git", "archive", "--output", archive, RELEASE], cwd=HERE.parent)
+        with tarfile.open(archive) as files:
+            files.extractall(source, filter="data")
+        _run(sys.executable, "-m", "venv", home)
+        _run(python, "-m", "pip", "install", source)
+        (home / "installed").touch()
+    return python

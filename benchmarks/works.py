@@ -1,0 +1,70 @@
+"""`python benchmarks/works.py NAME` does one piece of work, and prints its cost as JSON.
+
+The first release runs this file too, so it uses only names that the release had. Each work is first
+done in miniature, so that compiling and importing are not timed.
+"""
+
+import json
+import resource
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import uno_sim
+
+simulate = partial(uno_sim.simulate, seats=4, jobs=1, quiet=True)
+
+
+def seconds_of(work: Callable[[Any], object], miniature: Any, whole: Any) -> dict[str, float]:
+    work(miniature)
+    start = time.perf_counter()
+    work(whole)
+    return {"seconds": time.perf_counter() - start}
+
+
+def events() -> dict[str, float]:
+    results = simulate(["hold_wilds"], games=100_000)
+    cost = seconds_of(results.events, range(10), range(100_000))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return cost | {"peak GB": peak / (1e9 if sys.platform == "darwin" else 1e6)}
+
+
+def sweep() -> dict[str, float]:
+    vary = {
+        "hand_size": list(range(3, 13)),
+        "stacking": ["none", "draw_two", "same", "up", "any"],
+        "jump_in": ["none", "numbers"],
+        "draw": ["one", "until_playable"],
+    }
+    players = ["heuristic", "hold_wilds"]
+    return seconds_of(lambda keys: simulate(players, games=10_000, **keys), {}, {"vary": vary})
+
+
+def variants(count: int) -> dict[str, float]:
+    """With so few games in each that all the time goes on the variants themselves."""
+
+    def work(count: int) -> None:
+        vary = {"hand_size": list(range(3, 13)), "max_turns": list(range(400, 400 + count // 10))}
+        simulate(["hold_wilds"], games=8, vary=vary)
+
+    return seconds_of(work, 20, count)
+
+
+def plain_python() -> dict[str, float]:
+    players = [{"strategy": "heuristic", "compiled": False}]
+    return seconds_of(lambda games: simulate(players, games=games), 8, 6000)
+
+
+def search() -> dict[str, float]:
+    players = [{"strategy": "search", "params": {"budget": 200}}, "hold_wilds"]
+    return seconds_of(lambda games: simulate(players, games=games), 4, 400)
+
+
+WORKS: dict[str, Callable[..., dict[str, float]]] = {
+    work.__name__: work for work in (events, sweep, variants, plain_python, search)
+}
+
+if __name__ == "__main__":
+    print(json.dumps(WORKS[sys.argv[1]](*map(int, sys.argv[2:]))))
