@@ -22,6 +22,7 @@ from uno_sim.jit.intrinsics import call
 from uno_sim.jit.machine_code import MACHINE_FAULTS, RAISED, Entry, MachineCode, load
 
 _kept: list[Any] = []  # a cfunc's code lives only as long as it does
+_failures: dict[Any, str] = {}  # by function and types, within one entry point
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -55,6 +56,16 @@ class HelperCompiler(Compiler):
         return [passes]
 
     def compile_extra(self, function: Any) -> Any:
+        """Numba tries a call that fails several times over, at each level of the calls to it."""
+        attempt = function, tuple(self.state.args)
+        if attempt not in _failures:
+            try:
+                return self._compile_or_locate(function)
+            except errors.TypingError as error:
+                _failures[attempt] = str(error)
+        raise errors.TypingError(_failures[attempt])
+
+    def _compile_or_locate(self, function: Any) -> Any:
         try:
             return super().compile_extra(function)
         except MACHINE_FAULTS:
@@ -86,6 +97,7 @@ def compile_entry(
 
     `addresses` names the objects that a later process can find again, by where they are now.
     """
+    _failures.clear()
     if linker := _linker():
         with linker.deferring():
             return linker.link(translated(), name, addresses)
