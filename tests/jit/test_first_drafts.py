@@ -14,11 +14,11 @@ pytestmark = pytest.mark.skipif(cache.compiler_is_off(), reason="nothing is comp
 SEEN = {SKIP: 0}
 
 
-def games_of(strategy, compiled):
+def games_of(strategy, compiled, **keys):
     players = [{"strategy": strategy, "compiled": compiled}]
-    return uno_sim.simulate(players, seats=3, games=60, jobs=1, quiet=True).games.select_dtypes(
-        "number"
-    )
+    return uno_sim.simulate(
+        players, seats=3, games=60, jobs=1, quiet=True, **keys
+    ).games.select_dtypes("number")
 
 
 class Draft(Strategy):
@@ -43,6 +43,21 @@ class Draft(Strategy):
 
 def test_a_first_draft_plays_the_same_games_compiled():
     assert games_of(Draft, compiled=True).equals(games_of(Draft, compiled=False))
+
+
+BY_CARD = {Card("wild swap hands"): -5, Card("wild"): -9, Card("red 5"): 3}
+
+
+class ByCard(Strategy):
+    def score(self, view, card):
+        return BY_CARD.get(card, 0)
+
+
+def test_a_dict_of_cards_follows_them_into_another_deck():
+    compiled, plain = (
+        games_of(ByCard, way, rules={"edition": "swap_hands"}) for way in (True, False)
+    )
+    assert compiled.equals(plain)
 
 
 class WithLists(Strategy):
@@ -103,6 +118,13 @@ class ChangesAConstant(Strategy):
         SEEN[SKIP] += 1
 
 
+class CardForARank(Strategy):
+    """Look up `card.rank`"""
+
+    def score(self, view, card):
+        return SEEN.get(card, 1)
+
+
 class OwnDice(Strategy):
     """view.below(n)"""
 
@@ -126,7 +148,16 @@ class Parent(Strategy):
 
 @pytest.mark.parametrize(
     "strategy",
-    [Fraction, NoSuchCard, CardAsText, ChangesAConstant, OwnDice, ScoresInWords, Parent],
+    [
+        Fraction,
+        NoSuchCard,
+        CardAsText,
+        ChangesAConstant,
+        CardForARank,
+        OwnDice,
+        ScoresInWords,
+        Parent,
+    ],
 )
 def test_what_cannot_compile_gets_its_line_and_what_to_write(strategy):
     with pytest.raises(uno_sim.StrategyError) as caught:

@@ -28,8 +28,9 @@ from uno_sim.experiment.config.read import read_outline
 from uno_sim.experiment.model import Experiment, derived_seed
 from uno_sim.experiment.run_keys import Goal
 from uno_sim.metrics import Seconds
+from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.options import PathLike, RunOptions
-from uno_sim.runner.preflight import compile_players, preflight, workers_for
+from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar, say, total_episodes
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.search import SearchFolder

@@ -10,8 +10,9 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,9 +22,8 @@ import platformdirs
 from uno_sim.errors import InternalError
 from uno_sim.jit.hashing import arrays_reached, core_hash, hash_of
 from uno_sim.jit.intrinsics import ENTRY, interpreted_entries
-from uno_sim.jit.machine_code import MACHINE_FAULTS, RAISED, Entry, MachineCode, load, toolchain
-
-__all__ = ["RAISED", "Entry", "cache_folder", "compiler_is_off", "entry_point", "is_compiling"]
+from uno_sim.jit.machine_code import MACHINE_FAULTS, Entry, MachineCode, load, toolchain
+from uno_sim.jit.machine_code import RAISED as RAISED
 
 # How long to wait for another process that is compiling the same thing. It may have been stopped.
 _LOCK_SECONDS = 120
@@ -33,6 +33,15 @@ _kept: list[Any] = []  # the arrays that loaded code knows by their address
 _under_way: set[str] = set()
 _said: set[str] = set()
 _one_thread = threading.RLock()
+_may_compile = ContextVar("may_compile", default=True)
+
+
+class NotCompiled(InternalError):
+    """Within `only_from_cache`: the cache lacks the entry point of this name."""
+
+    def __init__(self, what: str, name: str) -> None:
+        super().__init__(f"The cache lacks {what}.")
+        self.what, self.name = what, name
 
 
 def entry_point(function: Entry, what: str) -> int:
@@ -75,6 +84,33 @@ def is_compiling() -> bool:
     return bool(_under_way)
 
 
+@contextmanager
+def only_from_cache() -> Iterator[None]:
+    """Meanwhile, `entry_point` raises NotCompiled in place of compiling."""
+    before = _may_compile.set(False)
+    try:
+        yield
+    finally:
+        _may_compile.reset(before)
+
+
+def announcement(whats: Sequence[str]) -> str:
+    *others, last = dict.fromkeys(whats)
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"Compiling {listed}; later runs will not wait for this."
+
+
+def take_as_announced(whats: Iterable[str]) -> None:
+    """For what the user has been told of already, perhaps by another process."""
+    _said.update(whats)
+
+
+def is_writable() -> bool:
+    with suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    return os.access(cache_folder(), os.W_OK)
+
+
 def compiler_is_off() -> bool:
     return os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
@@ -98,7 +134,9 @@ def _load(name: str, function: Entry, what: str, addresses: Mapping[str, int]) -
     file = cache_folder() / f"{name}.bin"
     if address := _read(file, addresses):
         return address
-    _say_once(what, f"Compiling {what}; later runs will not wait for this.")
+    if not _may_compile.get():
+        raise NotCompiled(what, name)
+    _say_once(what, announcement([what]))
     with _one_process(file):
         if address := _read(file, addresses):
             return address

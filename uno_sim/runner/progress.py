@@ -2,6 +2,8 @@
 
 import shutil
 import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +68,30 @@ def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
         mininterval=0.2 if "ipykernel" in sys.modules or sys.stderr.isatty() else 2,
         disable=quiet,
     )
+
+
+@contextmanager
+def compiling_bar(names: Sequence[str], quiet: bool) -> Iterator[Callable[[str], None]]:
+    """Shows which of these are left to compile. Gives a function to call as each is done."""
+    from tqdm import tqdm
+
+    def done(name: str) -> None:
+        left.remove(name)
+        bar.desc = ", ".join(dict.fromkeys(left)) or "nothing"
+        bar.update()
+
+    left = list(names)
+    with tqdm(
+        desc=", ".join(dict.fromkeys(left)),
+        total=len(left),
+        bar_format="{n_fmt} of {total_fmt} compiled; left: {desc}",
+        dynamic_ncols=True,
+        leave=False,
+        miniters=1,
+        mininterval=0,
+        disable=quiet or len(left) < 2,
+    ) as bar:
+        yield done
 
 
 def _has_widgets() -> bool:

@@ -17,10 +17,11 @@ from uno_sim.errors import StrategyError
 from uno_sim.experiment.model import Experiment, disqualify
 from uno_sim.loading.source import printable
 from uno_sim.runner.chunks import play_chunk
+from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.guard import check_stored_games
 from uno_sim.runner.plan import missing_chunks
 from uno_sim.runner.players import is_quick
-from uno_sim.runner.preflight import compile_players, preflight
+from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import announce, progress_bar, say, total_episodes
 from uno_sim.runner.speed_hint import SpeedHint
 from uno_sim.runner.stopping import Stopping, Until
@@ -125,7 +126,7 @@ def _play_missing(
         planned = missing_chunks(experiment, stored)
         return (chunk for chunk in planned if chunk.setting not in stopping.finished)
 
-    compile_players(experiment, workers.local_jobs)
+    compile_players(experiment, workers.local_jobs, quiet=quiet)
     job = partial(play_chunk, experiment, isinstance(store, FolderStore))
     results = _results(job, wanted(), workers, _may_be_brief(totals), stopping.may_stop_early)
     failures: dict[Chunk, StrategyError] = {}

@@ -44,6 +44,7 @@ _ADVICE = {
     ),
     r"\brandom\.": "Use `view.random()` or `view.below(n)`, which keep games repeatable.",
     r"\b(?:str|repr|format)\(|FORMAT_|\bf['\"]": "Compare cards by `card.rank` and `card.colour`.",
+    "a card is looked up": "Look up `card.rank` or `card.colour`.",
     "re-entrant|call itself": "Write a loop in place of a function that calls itself.",
     r"\{[^:]* for .* in ": "Write the comprehension with square brackets.",
     "exception_match": "Test for the case beforehand, or write `except Exception`.",

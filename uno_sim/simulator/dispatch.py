@@ -15,6 +15,7 @@ from uno_sim.engine.state import Game
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, select, without_lowest
 from uno_sim.jit.structs import allocate
+from uno_sim.rules import Rules
 from uno_sim.simulator.compiled import compiled, wants_compiling
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.interpreted import Interpreted
@@ -86,6 +87,15 @@ def open_queues(
     queues = batch.queues = allocate(DecisionQueue, len(handlers))
     queues[:] = [handler.queue for handler in handlers]
     return handlers
+
+
+def compile_decisions(player: Player | None, rules: Rules) -> None:
+    """Compiles the player's own decisions, or with None the default ones, but not the engine."""
+    player = player or _DEFAULTS
+    if player.strategy and runs_compiled(player):
+        for decision in decisions_under(rules):
+            if player is _DEFAULTS or makes(player.strategy, decision):
+                compiled(player.strategy).entry(decision, player.name, rules.deck)
 
 
 def _handlers_of(

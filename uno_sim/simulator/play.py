@@ -27,9 +27,13 @@ def finish(simulator: Simulator) -> Games:
 
 
 def prepare(
-    players: Sequence[Player], rules: Rules | None = None, recorder: Recorder | None = None
+    players: Sequence[Player],
+    rules: Rules | None = None,
+    recorder: Recorder | None = None,
+    *,
+    timed: bool = False,
 ) -> None:
     """Compiles what these players need under these rules, if the cache lacks it."""
     nothing = np.zeros(0, np.int64)
     schedule = Schedule(0, nothing, nothing, np.zeros((0, 4), np.int16))
-    Simulator(rules or Rules(), players, schedule, recorder=recorder)
+    Simulator(rules or Rules(), players, schedule, recorder=recorder, timed=timed)

@@ -13,10 +13,10 @@ from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Setting, derived_seed, specs_of
 from uno_sim.report.formatting import plain
+from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.plan import games_per_episode
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
-from uno_sim.runner.preflight import compile_players
 from uno_sim.storage.search import Rounds
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.tuning.space import Dimension

@@ -57,13 +57,22 @@ typeof_impl.register(ConstDict)(lambda constant, _: _DictType(constant))
 lower_constant(_DictType)(lambda context, *_: context.get_dummy_value())
 
 
+def _is_number(value: Any) -> bool:
+    """A card whose number depends on the deck is none, and so it does not hash as its number."""
+    return _is_whole(value) if isinstance(value, Integral) else isinstance(value, Real)
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) and hash(value) == hash(int(value))
+
+
 def _row(items: list[Any], what: str) -> Any:
     """Something that compiled code can index and loop over."""
     alike = len({numba.typeof(item) for item in items}) == 1
     plain = {type(item) for item in items} <= {int, float}
     if alike and not plain and len(items) <= _LONGEST_TUPLE:
         return tuple(items)
-    if all(isinstance(item, Real) for item in items):
+    if all(map(_is_number, items)):
         whole = all(isinstance(item, Integral) for item in items)
         return np.array(items, np.int64 if whole else np.float64)
     raise errors.TypingError(
@@ -73,6 +82,11 @@ def _row(items: list[Any], what: str) -> Any:
 
 def _finder(table: _DictType, key: Any) -> Any:
     """A function from a key to its place in the dict, or to -1."""
+    if getattr(getattr(key, "cls", None), "widens_to", None):  # a card
+        for each in table.items:
+            if isinstance(each, int) and type(each) not in (int, bool, key.cls):
+                what = type(each).__name__.lower()
+                raise errors.TypingError(f"a card is looked up, but the keys are each a {what}")
     if (rows := _as_numbers(list(table.items), key)) is not None:
         return _bisection(rows, isinstance(key, types.BaseTuple))
     keys = table.keys
@@ -92,9 +106,7 @@ def _as_numbers(keys: list[Any], key: Any) -> Any:
     rows = [each if isinstance(each, tuple) else (each,) for each in keys]
     fits = all(isinstance(part, types.Integer | types.Boolean) for part in parts)
     fits &= all(isinstance(each, tuple) == isinstance(key, types.BaseTuple) for each in keys)
-    fits &= all(
-        len(row) == len(parts) and all(isinstance(n, Integral) for n in row) for row in rows
-    )
+    fits &= all(len(row) == len(parts) and all(map(_is_whole, row)) for row in rows)
     return np.array(rows, np.int64).reshape(-1, len(parts)) if fits else None
 
 

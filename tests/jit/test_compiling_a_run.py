@@ -1,0 +1,56 @@
+"""Before a run, what is missing compiles side by side, and the user sees what is left."""
+
+import os
+import secrets
+import subprocess
+import sys
+
+import pytest
+
+from uno_sim.jit import cache
+
+pytestmark = pytest.mark.skipif(cache.compiler_is_off(), reason="nothing is compiled")
+
+BOT = """
+from uno_sim import Strategy
+
+class {name}(Strategy):
+    compiled = True
+
+    def score(self, view, card):
+        return {score} + {unique}
+"""
+PROGRAM = """
+import sys, uno_sim
+uno_sim.simulate(["one.py", "two.py"], games=20, jobs={jobs})
+print("numba" in sys.modules)
+"""
+
+
+def write_bots(folder, *scores):
+    for name, score in zip(("One", "Two"), scores, strict=True):
+        source = BOT.format(name=name, score=score, unique=secrets.randbits(40))  # in no cache
+        (folder / f"{name.lower()}.py").write_text(source)
+
+
+def run(folder, jobs):
+    command = [sys.executable, "-c", PROGRAM.format(jobs=jobs)]
+    wide = os.environ | {"COLUMNS": "200"}
+    return subprocess.run(command, cwd=folder, env=wide, capture_output=True, text=True)
+
+
+def test_workers_compile_what_is_missing_and_a_later_run_says_nothing(tmp_path):
+    write_bots(tmp_path, "card.points", "-card.points")
+    first, second = run(tmp_path, jobs=2), run(tmp_path, jobs=2)
+    assert first.stderr.count("Compiling") == 1
+    assert "One and Two; later runs" in first.stderr
+    assert (
+        "left: One\n" in first.stderr or "left: Two" in first.stderr or "left: One " in first.stderr
+    )
+    assert first.stdout.split() == [str(sys.platform == "win32")]
+    assert (second.returncode, "ompil" in second.stderr) == (0, False)
+
+
+def test_the_first_strategy_that_fails_is_the_one_named(tmp_path):
+    write_bots(tmp_path, "card.weight", "card.height")
+    assert "one cannot be compiled" in run(tmp_path, jobs=2).stderr.lower()

@@ -1,0 +1,137 @@
+"""Compiles what an experiment needs before its games begin, on several cores where that helps.
+
+The work is cut into parts: the engine, the default decisions and each strategy. Each part is first
+tried from the cache, which is all that happens in most runs. Workers then compile the missing parts
+side by side, into the cache. Last, every part is done again in order. That finds it cached unless
+it does not compile, and so the same error comes first whichever worker was quickest.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from uno_sim.errors import UnoSimError
+from uno_sim.experiment.model import Experiment, PlayerSpec, specs_of
+from uno_sim.jit import cache
+from uno_sim.loading.objects import InlineSource
+from uno_sim.rules import Rules
+from uno_sim.runner.players import seat_players
+from uno_sim.runner.preflight import for_each, sources_of
+from uno_sim.runner.progress import compiling_bar, say
+from uno_sim.simulator.dispatch import compile_decisions
+from uno_sim.simulator.play import prepare
+from uno_sim.simulator.recorders.fun import FunRecorder
+from uno_sim.simulator.schedule import Player
+from uno_sim.workers.pool import Workers
+from uno_sim.workers.timeouts import load_seconds
+
+# What only another variant needs is compiled when it is played, by whoever gets there first.
+_VARIANTS_TRIED = 12
+
+
+@dataclass(frozen=True)
+class _Part:
+    specs: Sequence[PlayerSpec]
+    compile: Callable[[list[Player]], None]
+
+
+def compile_players(experiment: Experiment, jobs: int | None = 1, *, quiet: bool = False) -> None:
+    """Compiles what the cache lacks, on up to `jobs` local workers, and shows what is left.
+
+    Raises:
+        StrategyError: if a strategy cannot be compiled.
+    """
+    seconds = load_seconds(experiment.time_limit)
+    each = partial(for_each, specs_in=lambda part: part.specs, experiment=experiment, jobs=jobs)
+    tables, strategies = _parts_of(experiment)
+    lacks = each(partial(_first_lack, seconds), [*tables, *strategies])
+    if not any(lacks):
+        return
+    # Tables share their engines. One that has its engine lacks the same as a strategy's part.
+    missing = {lack: part for part, lack in zip([*tables, *strategies], lacks, strict=True) if lack}
+    names, parts = [what for what, _ in missing], list(missing.values())
+    say(cache.announcement(names))
+    attempt = partial(_attempt, seconds, names)
+    with compiling_bar(names, quiet) as done, Workers(jobs) as workers:
+        if workers.count > 1 and len(parts) > 1 and _can_be_shared(parts):
+            for index in _side_by_side(attempt, parts, tables, workers):
+                done(names[index])
+        else:
+            for index in reversed(range(len(parts))):  # tables last, as they include the rest
+                each(attempt, [parts[index]])
+                done(names[index])
+    each(partial(_compile, seconds, names), [*tables, *strategies])
+
+
+def _parts_of(experiment: Experiment) -> tuple[list[_Part], list[_Part]]:
+    """Some whole variants, which begin with the engine; and the decisions of each strategy."""
+    variants = [variant for setting in experiment.settings for variant in setting.variants]
+    step = -(-len(variants) // _VARIANTS_TRIED) | 1  # odd, so as to meet both sides of a switch
+    tried = [*variants[:-1:step], variants[-1]]
+    options = experiment.fun_figures, experiment.tournament
+    tables = [
+        _Part(variant.players, partial(_compile_table, variant.rules, *options))
+        for variant in tried
+        if not variant.rules.house_rules  # those are users' code, which may have to be isolated
+    ]
+    decisions = partial(_compile_decisions, [replace(v.rules, house_rules=()) for v in tried])
+    specs = specs_of(*experiment.settings)
+    distinct = {(s.source.fingerprint, s.source.reference, s.compiled): s for s in specs}
+    return tables, [_Part(some, decisions) for some in ([], *([s] for s in distinct.values()))]
+
+
+def _compile_table(rules: Rules, fun_figures: bool, timed: bool, players: list[Player]) -> None:
+    prepare(players, rules, FunRecorder() if fun_figures else None, timed=timed)
+
+
+def _compile_decisions(rule_sets: Sequence[Rules], players: list[Player]) -> None:
+    for rules in rule_sets:
+        compile_decisions(players[0] if players else None, rules)
+
+
+def _first_lack(seconds: float, part: _Part) -> tuple[str, str] | None:
+    """The first entry point that the part needs and the cache lacks: what it is, and its name."""
+    players = seat_players(part.specs, seconds)
+    try:
+        with cache.only_from_cache():
+            part.compile(players)
+    except cache.NotCompiled as lack:
+        return lack.what, lack.name
+    return None
+
+
+def _compile(seconds: float, announced: Sequence[str], part: _Part) -> None:
+    cache.take_as_announced(announced)
+    part.compile(seat_players(part.specs, seconds))
+
+
+def _attempt(seconds: float, announced: Sequence[str], part: _Part) -> None:
+    with suppress(UnoSimError):
+        _compile(seconds, announced, part)
+
+
+def _can_be_shared(parts: Sequence[_Part]) -> bool:
+    """A class from the caller's own program may be impossible to send to a worker."""
+    sources = sources_of([spec for part in parts for spec in part.specs])
+    return cache.is_writable() and not any(isinstance(each, InlineSource) for each in sources)
+
+
+def _side_by_side(
+    attempt: Callable[[_Part], None], parts: list[_Part], tables: list[_Part], workers: Workers
+) -> Iterator[int]:
+    """Yields the index of each part as it is finished.
+
+    The engines take longest, so they start first. A table goes on to its own players, from the
+    first, so the other workers begin with the last.
+    """
+    engines = [n for n, part in enumerate(parts) if any(part is table for table in tables)]
+    order = [*engines, *(n for n in reversed(range(len(parts))) if n not in engines)]
+    tasks = [(n, parts[n]) for n in order]
+    step = partial(_numbered, attempt)
+    yield from workers.map(step, tasks, ordered=False, on_crash=lambda task, _: task[0])
+
+
+def _numbered(attempt: Callable[[_Part], None], task: tuple[int, _Part]) -> int:
+    attempt(task[1])
+    return task[0]
