@@ -1,0 +1,172 @@
+"""A view as plain data and as text: what `view.to_dict()` and `str(view)` give.
+
+Only the question at hand comes from the game itself. The rest is read through the view's public
+members, so neither form can show more than a strategy sees. It is kept apart from `strategy_api`
+because an edit there compiles everything again.
+"""
+
+import textwrap
+from typing import Any
+
+from uno_sim.cards import ALL_CARDS, choices_of
+from uno_sim.deck import FACTS
+from uno_sim.editions import COLOUR_NAMES, COLOURS, NO_COLOUR
+from uno_sim.engine.enums import CARD_EVENTS, LAYING, NO_DECISION, Decision, Event
+from uno_sim.options import OptionValue
+
+_WIDTH = 100
+_QUESTIONS = {
+    "lay": "lay a card",
+    "lay_drawn": "lay the card just drawn",
+    "answer_draw": "answer the draw",
+    "double": "lay its twin too",
+    "extend_set": "go on with the set",
+    "jump_in": "jump in",
+    "name_colour": "name a colour",
+    "name_roulette": "name the roulette's colour",
+    "swap": "swap hands with a seat",
+}
+
+
+def as_dict(view: Any, history: bool = True) -> dict[str, Any]:
+    """All that the view shows, in the types that JSON has. Cards and colours are their names."""
+    cards = _cards_in_deck(view)
+    data = _position(view) | {
+        "discards": {repr(card): count for card in cards if (count := view.discarded(card))},
+        "rules": {
+            key: value.name.lower() if isinstance(value, OptionValue) else value
+            for key, value in view.rules._asdict().items()
+        },
+        "deck": _deck(view),
+    }
+    for seat, entry in enumerate(data["seats"]):
+        entry |= _seen_to_do(view, seat)
+    return data | {"history": list(map(_event, view.history))} if history else data
+
+
+def as_text(view: Any) -> str:
+    """The position in a few lines, with the seats in their order of play."""
+    data = _position(view)
+    game = f"game {data['game_number'] + 1}, " * data["in_match"]
+    direction = "clockwise" if data["clockwise"] else "anticlockwise"
+    colour = data["colour"] if data["colour"] and view.top.colour != view.colour else ""
+    owed = f", {data['owed']} owed" * (data["owed"] > 0)
+    lines = [
+        f"{game}turn {data['turns']}, {direction}, {_cards(data['pile_size'])} in the pile",
+        f"top: {data['top']}{f' (the colour is {colour})' * bool(colour)}{owed}",
+        f"hand: {', '.join(data['hand']) or 'empty'}",
+        *(_seat_line(data, seat) for seat in range(len(data["seats"]))),
+    ]
+    if data["left"]:
+        lines.append(f"left the game: {', '.join(f'chair {chair}' for chair in data['left'])}")
+    if decision := data["decision"]:
+        legal = ", ".join(map(str, data["legal"]))
+        lines.append(f"{_QUESTIONS.get(decision, decision)}: {legal}")
+    return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="    ") for line in lines)
+
+
+def _position(view: Any) -> dict[str, Any]:
+    """What both forms have."""
+    game = view._game
+    decision = Decision(game.decision) if game.legal and game.decision != NO_DECISION else None
+    sizes, totals = view.hand_sizes, view.totals
+    return {
+        "decision": None if decision is None else decision.name.lower(),
+        "legal": [] if decision is None else _legal(view, decision),
+        "hand": [repr(card) for card in view.hand for _ in range(view.count(card))],
+        "points": view.points,
+        "top": repr(view.top),
+        "colour": _colour(view.colour),
+        "colour_before": _colour(view.colour_before),
+        "owed": view.owed,
+        "clockwise": view.clockwise,
+        "pile_size": view.pile_size,
+        "turns": view.turns,
+        "mover": view.mover,
+        "dealer": view.dealer,
+        "partner": view.partner or None,
+        "in_match": view.in_match,
+        "game_number": view.game_number,
+        "seats": [
+            {
+                "chair": view.chair(seat),
+                "hand_size": sizes[seat],
+                "total": totals[seat],
+                "shown": _shown(view, seat) if seat else [],
+            }
+            for seat in range(view.seats)
+        ],
+        "left": [chair for chair in range(view.chairs) if view.has_left(chair)],
+    }
+
+
+def _legal(view: Any, decision: Decision) -> list[Any]:
+    bits = view._game.legal
+    choices = [choice for choice in range(bits.bit_length()) if bits >> choice & 1]
+    if decision in LAYING:
+        cards = sorted(map(view._card, choices), key=lambda card: card not in view.playable)
+        return list(map(repr, cards))
+    return choices if decision == Decision.SWAP else [COLOUR_NAMES[each] for each in choices]
+
+
+def _cards_in_deck(view: Any) -> list[Any]:
+    deck = view._source.deck
+    return [choices_of(deck)[code] for code, kind in deck.kinds.items() if kind.type.copies]
+
+
+def _deck(view: Any) -> dict[str, dict[str, Any]]:
+    """Each card with its colour, its rank and those of a `Card`'s facts that are not 0."""
+    return {
+        kind.name: {"colour": _colour(kind.colour), "rank": kind.type.name}
+        | {
+            fact: value
+            for fact, field in FACTS.items()
+            if (value := getattr(kind.type, field)) or fact == "points"
+        }
+        for kind in view._source.deck.kinds.values()
+        if kind.type.copies
+    }
+
+
+def _shown(view: Any, seat: int) -> list[str]:
+    if not view.shown(seat, ALL_CARDS):
+        return []
+    return [repr(card) for card in _cards_in_deck(view) for _ in range(view.shown(seat, card))]
+
+
+def _seen_to_do(view: Any, seat: int) -> dict[str, Any]:
+    return {
+        "is_open": view.is_open(seat),
+        "last_laid": next(map(repr, view.last_laid(seat)), None),
+        "named": _colour(view.named(seat)),
+        "laid": {_colour(each) or "wild": view.laid(seat, each) for each in (*COLOURS, NO_COLOUR)},
+        "drew_on": {_colour(each): view.drew_on(seat, each) for each in COLOURS},
+        "could_hold": {_colour(each): view.could_hold(seat, each) for each in COLOURS},
+    }
+
+
+def _event(entry: Any) -> dict[str, Any]:
+    event, value = Event(entry.event), entry.value
+    if event in CARD_EVENTS:
+        value = repr(entry.card)
+    elif event == Event.NAMED:
+        value = _colour(value)
+    return {"event": event.name.lower(), "seat": entry.seat, "value": value}
+
+
+def _colour(colour: int) -> str | None:
+    return None if colour == NO_COLOUR else COLOUR_NAMES[colour]
+
+
+def _cards(count: int) -> str:
+    return f"{count} card{'s' * (count != 1)}"
+
+
+def _seat_line(data: dict[str, Any], seat: int) -> str:
+    entry = data["seats"][seat]
+    role = ", you" if seat == 0 else ", partner" if seat == data["partner"] else ""
+    parts = [_cards(entry["hand_size"]), *[f"total {entry['total']}"] * data["in_match"]]
+    if shown := entry["shown"]:
+        some = "holds" if len(shown) == entry["hand_size"] else "among them"
+        parts.append(f"{some} {', '.join(shown)}")
+    return f"seat {seat} (chair {entry['chair']}{role}): {'; '.join(parts)}"
