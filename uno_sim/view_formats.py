@@ -5,7 +5,6 @@ members, so neither form can show more than a strategy sees. It is kept apart fr
 because an edit there compiles everything again.
 """
 
-import textwrap
 from typing import Any
 
 from uno_sim.cards import ALL_CARDS, choices_of
@@ -62,7 +61,17 @@ def as_text(view: Any) -> str:
     if decision := data["decision"]:
         legal = ", ".join(map(str, data["legal"]))
         lines.append(f"{_QUESTIONS.get(decision, decision)}: {legal}")
-    return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="    ") for line in lines)
+    return "\n".join(map(_wrapped, lines))
+
+
+def _wrapped(line: str) -> str:
+    """Broken only after commas, so that a card's name stays on one line."""
+    rows = [""]
+    for item in line.split(", "):
+        if rows[-1] and len(rows[-1]) + len(item) >= _WIDTH:
+            rows.append("    ")
+        rows[-1] += f"{item}, "
+    return "\n".join(row.rstrip() for row in rows).removesuffix(",")
 
 
 def _position(view: Any) -> dict[str, Any]:

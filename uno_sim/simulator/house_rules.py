@@ -51,6 +51,7 @@ class HouseRules:
     ) -> None:
         self._batch, self._slots, self._on_call = batch, slots, on_call
         self._kept: list[Any] = []  # what the engine holds only by address
+        self.memories: list[Any] = []  # in the forms that `snapshot` copies
         self.raised: BaseException | None = None
         self.game_then: Game | None = None  # a copy of the game in which it was raised
         deck = batch.book.source.deck
@@ -61,6 +62,7 @@ class HouseRules:
                 hooks.params = address_of(code.params(deck))
                 hooks.memories = address_of(self._kept[-1])
             copies: dict[int, tuple[int, HouseRule]] = {}
+            self.memories.append(self._kept[-1] if each.runs_compiled else (each.rule, copies))
             for hook in callers_of(each.rule):
                 if each.runs_compiled:
                     hooks.entry_for[hook] = code.entry(hook, each.name, deck)

@@ -54,6 +54,10 @@ class Interpreted:
     def progress(self) -> tuple[int, int]:
         return self._calls, -operator.length_hint(self._left)
 
+    def memories(self) -> list[Any]:
+        """What holds the strategy's memory, in the forms that `snapshot` copies."""
+        raise NotImplementedError
+
     def _best(self, method: str, waiting: Words, sets: Sets) -> Sets:
         owners, choices = spread(sets)
         rows = self._rows = waiting.take(owners)
@@ -75,6 +79,9 @@ class OneByOne(Interpreted):
     def __init__(self, strategy: Any, slots: Slots) -> None:
         super().__init__(strategy, slots)
         self._copies: dict[tuple[int, int], tuple[int, Any]] = {}
+
+    def memories(self) -> list[Any]:
+        return [(self._strategy, self._copies)]
 
     def _decide(self, decision: Decision, waiting: Words, legal: Sets) -> Sets:
         answer = answerer(self._strategy, decision)
@@ -149,6 +156,9 @@ class InBatches(Interpreted):
 
     def in_call(self) -> Words:
         return np.unique(self._rows)
+
+    def memories(self) -> list[Any]:
+        return [self._serials, self._strategy]
 
     def _resize(self, decision: Decision, games: int, seconds: float) -> None:
         if not math.isinf(self._call_seconds):

@@ -200,6 +200,14 @@ class Simulator:
             sides=self.rules.sides(book.seats) if self.rules.partners else (),
         )
 
+    def memories(self) -> list[Any]:
+        """What holds the memory of each strategy and house rule: see `snapshot`."""
+        in_python = dict.fromkeys(each.interpreted for each in self._handlers if each.interpreted)
+        found = [each.memories for each in self._handlers if each.memories is not None]
+        return (
+            found + [part for each in in_python for part in each.memories()] + self._rules.memories
+        )
+
     def pulse(self) -> tuple[int | None, tuple[int, ...]]:
         """For another thread: the slot being decided, if any, and a value that changes with every
         decision and every call of a house rule (for a batch strategy, with every call)."""
