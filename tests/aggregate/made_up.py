@@ -18,13 +18,17 @@ from uno_sim.storage.game_rows import game_rows
 MEAN = 30
 
 
-def experiment(players=3, seats=4, blocks=50, factors=(), **changes):
-    """`factors` gives the number of levels of each; they are called f0, f1, …"""
+def experiment(players=3, seats=4, blocks=50, factors=(), rules=None, **changes):
+    """`factors` gives the number of levels of each; they are called f0, f1, …
+
+    `rules` has the options of each variant.
+    """
     specs = tuple(PlayerSpec(f"p{i}", None, {}, Traits()) for i in range(players))
     vary = tuple(f"f{i}" for i in range(len(factors)))
+    every = list(product(*map(range, factors)))
     variants = tuple(
-        Variant(dict(zip(vary, levels, strict=True)), levels, Rules(), specs)
-        for levels in product(*map(range, factors))
+        Variant(dict(zip(vary, levels, strict=True)), levels, Rules(**options), specs)
+        for levels, options in zip(every, rules or [{}] * len(every), strict=True)
     )
     keys = {"name": "made_up", "seed": 1, "count": blocks * seats, "seating": "rotate"}
     keys |= {"matches": False, "keep_games": True, "fun_figures": False, "tournament": False}
@@ -47,7 +51,8 @@ def play(experiment, variant, schedule, rng, odds=even, unfinished=0.0, longer=l
     episode = np.arange(episodes).repeat(lengths)
     last = lengths.cumsum() - 1
     number = np.arange(len(episode)) - (last - lengths + 1)[episode]
-    winner = (odds(schedule)[episode] / rng.exponential(size=(len(episode), seats))).argmax(axis=1)
+    pace = odds(schedule)[episode] / rng.exponential(size=(len(episode), seats))
+    winner = pace.argmax(axis=1)
     winner[rng.random(len(winner)) < unfinished] = -1
     deals = np.random.default_rng([experiment.seed, 1]).geometric(0.1, schedule.block.max() + 1)
     luck = deals[schedule.block[episode]] + longer(variant.levels)
@@ -55,7 +60,10 @@ def play(experiment, variant, schedule, rng, odds=even, unfinished=0.0, longer=l
     figures = {name: (luck + rng.integers(1, 40, len(luck))).astype(np.int32) for name in names}
     points = rng.integers(0, 90, (seats, len(episode)))
     whole = [each.astype(np.int32) for each in (episode, number, winner, points, winner[last])]
-    return Games(*whole[:3], figures, *whole[3:])
+    places = None
+    if variant.rules.play_on:
+        places = ((1 + (-pace).argsort().argsort().T) * (winner >= 0)).astype(np.int32)
+    return Games(*whole[:3], figures, *whole[3:], variant.rules.sides(seats), places)
 
 
 def sums_of(experiment, chunk=10**9, **model):
@@ -123,6 +131,8 @@ def _cut(schedule, games, blocks):
         {name: values[own] for name, values in games.figures.items()},
         games.points[:, own],
         games.episode_winner[kept],
+        games.sides,
+        games.place[:, own],
     )
 
 

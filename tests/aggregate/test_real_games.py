@@ -74,3 +74,29 @@ def test_one_worker_and_two_write_the_same_tables(tmp_path, kind):
     one, two = (run(tmp_path / str(jobs), experiment, jobs=jobs).folder for jobs in (1, 2))
     assert len(list(two.glob("chunks/*"))) > 2
     assert tables_in(one) == tables_in(two)
+
+
+def test_the_new_outcomes_reach_every_table_and_come_back_from_the_folder(tmp_path):
+    ways = {"plain": {}, "pairs": {"partners": True}, "to the last": {"play_on": True, "mercy": 9}}
+    vary = {"last_rate": {"a": {"decks": 1}, "b": {"decks": 2}}, "way": ways}
+    experiment = {"players": ["high_first", "random"], "games": 240, "across": {"seats": [4, 6]}}
+    played = run(tmp_path, experiment | {"vary": vary}, jobs=1)
+    results = uno_sim.load(played.folder)
+    for name, table in played.frames().items():
+        pd.testing.assert_frame_equal(getattr(results, name), table)
+    games, seats = results.games, results.seats.set_index(["seats", "last_rate_label", "way"])
+    by_variant = games.groupby(["seats", "last_rate", "way"], observed=True, sort=False)
+    assert list(by_variant.knock_outs.mean()) == pytest.approx(
+        list(results.summary.knock_outs_mean)
+    )
+    assert list(results.summary.knock_outs_mean > 0) == [False, False, True] * 4
+    assert list(by_variant.won_3.mean()) == pytest.approx(list(seats.query("seat == 3").win_rate))
+    places = list(by_variant.place_3.mean().astype(float))
+    assert places == pytest.approx(list(seats.query("seat == 3").place_mean), nan_ok=True)
+    winners = games.filter(like="won_").sum(axis=1)
+    assert (winners == (games.way == "pairs") + 1).all()
+    assert (games.won_5.isna() == (games.seats == 4)).all()
+    assert "won_5" not in results.read_games(variant={"seats": 4})
+    both = ({"seats": 6, "last_rate": "a", "way": way} for way in ("pairs", "plain"))
+    effects = results.effects.query("seats == 6 and last_rate == 'a' and way == 'pairs'")
+    assert list(results.contrast(*both).se) == pytest.approx(list(effects.se))

@@ -39,15 +39,13 @@ class BlockTotals:
 
         self.per_game = _per_game(experiment, games)
         self.series = {name: self._by_block(each) for name, each in self.per_game.items()}
-        self._count_outcome(
-            "wins", games.episode_winner == np.arange(self._seats)[:, None], of_episodes=True
-        )
+        self._count_outcome("wins", games.episode_won, of_episodes=True)
         self._count_outcome("points", games.points)
         self._count_seated(EPISODES, np.broadcast_to(1, len(schedule.block)))
         if experiment.matches:
-            self._count_outcome("game_wins", games.winner == np.arange(self._seats)[:, None])
+            self._count_outcome("game_wins", games.won)
             self._count_seated(GAMES, self.by_episode(self.per_game[GAMES]))
-        if getattr(variant.rules, "play_on", False):
+        if variant.rules.play_on:
             self._count_places(games)
 
     def by_episode(self, values: Counts) -> Whole:
@@ -70,11 +68,11 @@ class BlockTotals:
         return totals
 
     def _count_places(self, games: Games) -> None:
-        finished = games.winner != NOBODY
+        finished, place = games.winner != NOBODY, games.place
         self.series[FINISHED_GAMES] = self._by_block(finished)
         self._count_seated(FINISHED_GAMES, self.by_episode(finished))
-        self._count_outcome("place", games.place)
-        self._count_outcome("last_places", games.place == self._seats)
+        self._count_outcome("place", place)
+        self._count_outcome("last_places", place == self._seats)
 
     def _count_outcome(self, counter: str, values: Counts, of_episodes: bool = False) -> None:
         """The series of each seat and each player, from values by [seat, game or episode]."""

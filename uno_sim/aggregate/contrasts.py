@@ -87,6 +87,7 @@ def _block_totals(
 def _games_in(rows: pd.DataFrame, experiment: Experiment, index: VariantIndex) -> Games:
     """The inverse of `storage.game_rows`."""
     setting = experiment.settings[index[0]]
+    rules = setting.variants[index[1]].rules
 
     def column(name: str, missing: int = 0) -> Any:
         return rows[name].to_numpy(np.int32, na_value=missing)
@@ -103,4 +104,6 @@ def _games_in(rows: pd.DataFrame, experiment: Experiment, index: VariantIndex) -
         figures={name: column(name) for name in counters_of(experiment)},
         points=by_seat("points"),
         episode_winner=episode_winner[number == 0],
+        sides=rules.sides(setting.seats),
+        played_places=by_seat("place") if rules.play_on else None,
     )

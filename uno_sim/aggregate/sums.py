@@ -52,7 +52,7 @@ def sum_games(
         counts = _sum_single_games(experiment, games, totals)
         counts["totals"] = {name: int(values.sum()) for name, values in series[-1].items()}
         if experiment.tournament:
-            partners = getattr(variant.rules, "partners", False)
+            partners = variant.rules.partners
             counts["matchups"] = sum_matchups(len(variant.players), schedule, games, partners)
         variants.append(counts)
     blocks = schedule.block[:: block_size(experiment, setting)]

@@ -33,13 +33,7 @@ def tournament_rows(found: Estimates) -> dict[str, list[Row]]:
     for index, variant in enumerate(found.setting.variants):
         names = [player.name for player in variant.players]
         sums, seats = found.counts[index]["matchups"], found.setting.seats
-        met = read_matchups(
-            sums,
-            len(names),
-            seats,
-            found.experiment.seed,
-            getattr(variant.rules, "partners", False),
-        )
+        met = read_matchups(sums, len(names), seats, found.experiment.seed, variant.rules.partners)
         rates = [found.mean(index, Figure("win_rate", name)).value for name in names]
         ratings, duels = list(_ratings(met, names, rates)), _head_to_head(met, names)
         baseline = baseline or {row["player"]: row for row in ratings}

@@ -47,7 +47,7 @@ def is_on(experiment: Experiment, key: str) -> bool:
 
 def is_on_in(experiment: Experiment, variant: Variant, key: str) -> bool:
     """Whether an experiment key is set, or a rule option is on in this variant."""
-    return bool(getattr(experiment, key, None) or getattr(variant.rules, key, None))
+    return bool(getattr(experiment if hasattr(experiment, key) else variant.rules, key))
 
 
 def check_seconds(experiment: Experiment) -> None:

@@ -43,14 +43,14 @@ def seats_held(setting: Setting, variant: Variant) -> list[int]:
 
 def fair_share(setting: Setting, variant: Variant) -> float:
     """The share of games that each of equal seats would win. Both partners count as winners."""
-    return (2 if getattr(variant.rules, "partners", False) else 1) / setting.seats
+    return 1 / len(set(variant.rules.sides(setting.seats)))
 
 
 def winning_seats(setting: Setting, variant: Variant, player: str) -> tuple[int, int]:
     """The fewest and the most of a player's seats that can win one finished game."""
     index = [each.name for each in variant.players].index(player)
     held = _roster(setting, variant) == index
-    by_side = held.reshape(2 if getattr(variant.rules, "partners", False) else 1, -1).sum(axis=0)
+    by_side = np.bincount(variant.rules.sides(setting.seats), held)
     return int(by_side.min()), int(by_side.max())
 
 
@@ -84,7 +84,7 @@ def _circles(
         return roster[None]
     # The first player stays put, as the rotations move everyone anyway.
     order = np.pad(1 + shuffles(experiment.seed, blocks, setting.seats - 1), ((0, 0), (1, 0)))
-    return roster[_keeping_pairs(order) if getattr(variant.rules, "partners", False) else order]
+    return roster[_keeping_pairs(order) if variant.rules.partners else order]
 
 
 def _roster(setting: Setting, variant: Variant) -> NDArray[np.int64]:

@@ -7,11 +7,11 @@ blocks' totals scatter. An `Estimate` then gives Student's interval, or Wilson's
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtr, stdtrit
 
 from uno_sim.stats.spread import standard_deviation
 
@@ -70,11 +70,20 @@ class Estimate:
         if self.se == 0:
             # Every block gave the same: all that can be tested is that their signs agree.
             return 0.5**self.df if self.value else 1.0
+        from scipy.special import stdtr  # late, as workers only sum and SciPy is slow to import
+
         return float(2 * stdtr(self.df, -abs(self.value) / self.se))
 
     @property
     def _quantile(self) -> float:
-        return float(stdtrit(self.df, 1 - ALPHA / 2))
+        return _student_quantile(self.df)
+
+
+@lru_cache(maxsize=1024)
+def _student_quantile(df: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, 1 - ALPHA / 2))
 
 
 def estimate_ratios(

@@ -1,8 +1,7 @@
 """About how many games a question needs, going by the standard error of those played so far."""
 
 import math
-
-from scipy.special import ndtri
+from statistics import NormalDist
 
 from uno_sim.stats.intervals import ALPHA
 
@@ -20,7 +19,7 @@ def games_to_tell(
     games so far cannot say.
     """
     size = max(abs(estimate), smallest)
-    standard_errors = float(ndtri(1 - ALPHA / 2 / comparisons) + ndtri(POWER))
+    standard_errors = sum(map(NormalDist().inv_cdf, (1 - ALPHA / 2 / comparisons, POWER)))
     return games_for_width(standard_errors * se, games, size) if se > 0 else None
 
 

@@ -60,10 +60,7 @@ def game_rows(
     if schema.partners:
         columns |= _by_seat(schema, "won", [_flags(won) for won in games.won])
     if schema.places:
-        places = [
-            _where(place, (place > 0) & getattr(own.rules, "play_on", False))
-            for place in games.place
-        ]
+        places = [_where(place, (place > 0) & own.rules.play_on) for place in games.place]
         columns |= _by_seat(schema, "place", places)
     labels = {
         name: _labels(schema.label_types[name], label, len(numbers))
