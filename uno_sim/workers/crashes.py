@@ -9,7 +9,7 @@ import signal
 from collections import Counter
 from dataclasses import dataclass, field
 
-from uno_sim.errors import InternalError, RunError, StrategyError
+from uno_sim.errors import HouseRuleError, InternalError, RunError, StrategyError
 from uno_sim.workers.status import Activity, Status
 
 _DEATHS_FORGIVEN = 2
@@ -34,8 +34,8 @@ class Deaths:
         """
         activity = None if status.compiling else status.activity
         if activity and (deed := _deed(exit_code, status.signalled_itself, growth)):
-            self._suspects[activity.name] += 1
-            return blame(activity, deed) if self._suspects[activity.name] > 1 else None
+            self._suspects[activity.subject] += 1
+            return blame(activity, deed) if self._suspects[activity.subject] > 1 else None
         self._unexplained += 1
         if self._unexplained > _DEATHS_FORGIVEN:
             raise InternalError(
@@ -47,17 +47,18 @@ class Deaths:
 
 def blame(activity: Activity, deed: str) -> StrategyError:
     """The error that names an activity's owner. `deed` follows the name, as in "hung"."""
-    name = activity.name
+    name = activity.subject
     subject = {"load": f"{name} failed to load: it", "prepare": f"{name} failed in prepare: it"}
     return failure_of(activity, f"{subject.get(activity.stage, name)} {deed}")
 
 
 def failure_of(activity: Activity, message: str) -> StrategyError:
-    return StrategyError(message, activity.name)
+    return (HouseRuleError if activity.is_house_rule else StrategyError)(message, activity.name)
 
 
 def hung(activity: Activity) -> StrategyError:
-    what = {"load": "", "prepare": "", "play": " over one decision"}[activity.stage]
+    unit = "call" if activity.is_house_rule else "decision"
+    what = f" over one {unit}" if activity.stage == "play" else ""
     return blame(
         activity,
         f"hung: it took more than {activity.seconds:g} seconds{what}."

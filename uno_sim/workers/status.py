@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +27,16 @@ class Activity:
     name: str
     stage: Stage
     seconds: float  # how long it may take; in play, for one decision
+    is_house_rule: bool = False
+
+    @property
+    def subject(self) -> str:
+        """Its owner, at the start of a sentence."""
+        return f"The house rule {self.name}" if self.is_house_rule else self.name
+
+    @cached_property
+    def encoded(self) -> bytes:
+        return json.dumps([self.name, self.stage, self.seconds, self.is_house_rule]).encode()
 
 
 class Status(ctypes.Structure):
@@ -53,20 +63,15 @@ class Status(ctypes.Structure):
         self.heartbeat += 1
         if activity:
             self.calls += 1
-            self._activity = _encoded(activity)
+            self._activity = activity.encoded
             self.active = True
 
     @property
     def activity(self) -> Activity | None:
         try:
-            return Activity(**json.loads(self._activity)) if self.active else None
-        except ValueError:  # read while it was being written
+            return Activity(*json.loads(self._activity)) if self.active else None
+        except (ValueError, TypeError):  # read while it was being written
             return None
-
-
-@lru_cache(maxsize=1024)
-def _encoded(activity: Activity) -> bytes:
-    return json.dumps(vars(activity)).encode()
 
 
 _shared: Status | None = None

@@ -2,8 +2,9 @@
 
 Games are played in a second thread. The calling thread looks at the simulator ten times a second,
 which also leaves it free to hear Ctrl-C, and names a strategy that has been stuck on one decision
-for too long. Loading stays in the calling thread, as a file may install signal handlers, so there
-the second thread is the one that watches.
+for too long. A batch strategy gets calls small enough to take a fraction of the limit. Loading
+stays in the calling thread, as a file may install signal handlers, so there the second thread is
+the one that watches.
 
 Python can interrupt a thread only between two lines of Python. In a worker process, the parent
 deals with whatever is stuck deeper than that: see `status`.
@@ -12,16 +13,19 @@ deals with whatever is stuck deeper than that: see `status`.
 import ctypes
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from types import FrameType
-from typing import Any
+from typing import Any, Self
 
-from uno_sim.errors import InternalError, RunError
+from uno_sim.errors import HouseRuleError, InternalError, StrategyError
 from uno_sim.jit.cache import is_compiling
+from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.play import finish
-from uno_sim.simulator.schedule import Games
+from uno_sim.simulator.schedule import Games, Player
 from uno_sim.simulator.simulator import Simulator
 from uno_sim.workers import crashes
 from uno_sim.workers.directory import OwnDirectory
@@ -67,95 +71,180 @@ def load_timeout(activity: Activity) -> Iterator[None]:
         raise crashes.hung(activity) from None
 
 
+def call_seconds(time_limit: float) -> float:
+    """How long one call of a batch strategy should take, so that a hang is seen in good time."""
+    return time_limit / 4
+
+
 def watched_finish(simulator: Simulator, time_limit: float) -> Games:
     """Plays all the simulator's games.
 
     Raises:
         StrategyError: if a strategy fails, or takes over `time_limit` seconds over one decision.
+        HouseRuleError: the same for a house rule, even within a strategy's own trial games.
         InternalError: if what failed in a strategy's call was uno-sim itself.
     """
-    with reporting() as status:
-        playing = _Playing(simulator, time_limit, status)
-        try:
-            playing.start()
-            _watch(playing, time_limit, status)
-        finally:
-            playing.abandon()
-    if isinstance(playing.outcome, BaseException):
-        raise our_failure_in(playing.outcome) or playing.outcome
-    return playing.outcome
+    with reporting() as status, _Playing(simulator, time_limit, status) as playing:
+        _watch(playing, status)
+    return playing.games()
 
 
-def our_failure_in(error: BaseException | None) -> InternalError | None:
+def our_failure_in(error: BaseException) -> InternalError | None:
     """The failure of uno-sim's own that lies behind an error, if there is one."""
-    seen = set()
-    while error and id(error) not in seen and not isinstance(error, InternalError):
-        seen.add(id(error))
+    return next((each for each in _causes(error) if isinstance(each, InternalError)), None)
+
+
+def _causes(error: BaseException | None) -> list[BaseException]:
+    found: list[BaseException] = []
+    while error is not None and not any(error is each for each in found):
+        found.append(error)
         error = error.__cause__
-    return error if isinstance(error, InternalError) else None
+    return found
 
 
 class _Playing(threading.Thread):
+    """Plays for the length of a `with` block."""
+
     def __init__(self, simulator: Simulator, time_limit: float, status: Status) -> None:
         super().__init__(name="uno-sim play", daemon=True)
-        self.simulator, self._time_limit, self._status = simulator, time_limit, status
+        self.simulator, self.time_limit, self._status = simulator, time_limit, status
         self.over = threading.Event()
-        self.outcome: Games | BaseException = Interrupted()
-        self._activity: Activity | None = None
-        self._directory = OwnDirectory(None)
+        self._outcome: Games | BaseException = Interrupted()
+        self._stopwatch, self._pulse = Stopwatch(), simulator.pulse()
+        everyone: list[Player | SeatedRule] = [*simulator.players, *simulator.house_rules]
+        self._calls = {
+            (type(who), who.name): (self._activity_of(who), OwnDirectory(_class_of(who), who.name))
+            for who in everyone
+        }
+        self._call: tuple[Activity, OwnDirectory] | None = None
         simulator.on_call = self._on_call
 
-    def run(self) -> None:
-        try:
-            self.outcome = finish(self.simulator)
-        except Exception as error:
-            self.outcome = error
-        except BaseException as error:  # Ctrl-C goes to the main thread, so this is not the user's
-            deed = f"raised {type(error).__name__}."
-            self.outcome = crashes.blame(self._activity, deed) if self._activity else error
-        self.over.set()
+    def __enter__(self) -> Self:
+        self.start()
+        return self
 
-    def abandon(self) -> None:
+    def __exit__(self, *_: object) -> None:
         """Python code stops at once. Compiled code that never returns ends with its process."""
         if self.ident and not self.over.is_set():
             self._status.spoilt = True
             _interrupt(self.ident)
-        self._directory.__exit__()
+        if call := self._call:
+            call[1].__exit__()
 
-    def _on_call(self, player: Any) -> None:
-        """The simulator is about to run this player's Python, or with None has just done so."""
-        self._directory.__exit__()
-        self._activity = Activity(player.name, "play", self._time_limit) if player else None
-        self._status.begin(self._activity)
-        if player:
-            self._directory = OwnDirectory(
-                type(getattr(player, "strategy", None) or player.rule), player.name
-            ).__enter__()
+    def run(self) -> None:
+        try:
+            self._outcome = finish(self.simulator)
+        except Exception as error:
+            self._outcome = error
+        except BaseException as error:  # Ctrl-C goes to the main thread, so this is not the user's
+            deed = f"raised {type(error).__name__}."
+            self._outcome = crashes.blame(self._call[0], deed) if self._call else error
+        self.over.set()
+
+    def games(self) -> Games:
+        """Once it is over. Raises whatever stopped it, with the blame where it belongs."""
+        if not isinstance(error := self._outcome, BaseException):
+            return error
+        if ours := our_failure_in(error):
+            raise ours
+        names = [rule.name for rule in self.simulator.house_rules]
+        for cause in _causes(error.__cause__) if isinstance(error, StrategyError) else ():
+            if isinstance(cause, HouseRuleError) and cause.player in names:
+                assert isinstance(error, StrategyError)
+                message = f"In a game that {error.player} was trying out:\n{cause}"
+                where = error.block, error.rotation, error.number
+                raise HouseRuleError(message, cause.player, *where) from cause.__cause__
+        raise error
+
+    def look(self) -> float:
+        """The seconds for which it has been stuck in one call of a user's code."""
+        pulse = self.simulator.pulse()
+        if pulse != self._pulse or pulse[0] is None:
+            self._pulse = pulse
+            self._stopwatch.reset()
+            return 0.0
+        if is_compiling() or _is_being_debugged(self.ident):
+            self._stopwatch.pause()
+        return self._stopwatch.look()
+
+    def hang(self) -> StrategyError:
+        """The error for the call in which it is stuck."""
+        simulator, slot = self.simulator, self._pulse[0]
+        assert slot is not None
+        error = crashes.hung(self._activity_of(self._rule_on_stack() or simulator.running_in(slot)))
+        game = simulator.slots.games[slot]
+        error.block = int(simulator.schedule.block[game.episode])
+        error.rotation = int(simulator.schedule.rotation[game.episode])
+        error.number = int(game.number)
+        return error
+
+    def _rule_on_stack(self) -> SeatedRule | None:
+        """A strategy that plays trial games runs the house rules within its own decision."""
+        rules = {type(each.rule): each for each in self.simulator.house_rules}
+        owners = (type(frame.f_locals.get("self")) for frame in _frames(self.ident) if rules)
+        return next((rules[owner] for owner in owners if owner in rules), None)
+
+    def _activity_of(self, who: Player | SeatedRule) -> Activity:
+        return Activity(who.name, "play", self.time_limit, isinstance(who, SeatedRule))
+
+    def _on_call(self, who: Player | SeatedRule | None) -> None:
+        """The simulator is about to run this one's Python, or with None has just done so."""
+        if self._call:
+            self._call[1].__exit__()
+        call = self._call = None if who is None else self._calls[type(who), who.name]
+        self._status.begin(call[0] if call else None)
+        if call:
+            call[1].__enter__()
 
 
-def _watch(playing: _Playing, time_limit: float, status: Status) -> None:
-    stopwatch, last = Stopwatch(), None
-    while not playing.over.wait(min(LOOK_EVERY, time_limit / 4)):
-        slot, _ = pulse = playing.simulator.pulse()
-        if slot is not None:
+def _class_of(who: Player | SeatedRule) -> type:
+    return type(who.rule if isinstance(who, SeatedRule) else who.strategy)
+
+
+def _looks(playing: _Playing, status: Status) -> Iterator[float]:
+    """How long it has been stuck, at each look until it is over."""
+    while not playing.over.wait(min(LOOK_EVERY, playing.time_limit / 4)):
+        if playing.simulator.pulse()[0] is not None:  # this watchdog has it in hand
             status.heartbeat += 1
-        if pulse != last or slot is None:
-            last = pulse
-            stopwatch.reset()
-            continue
-        if is_compiling():
-            stopwatch.pause()
-        if stopwatch.look() >= time_limit and not _is_being_debugged(playing.ident):
-            raise _hung(playing.simulator, slot, time_limit)
+        yield playing.look()
 
 
-def _hung(simulator: Simulator, slot: int, time_limit: float) -> RunError:
-    name, game = simulator.running_in(slot).name, simulator.slots.games[slot]
-    error = crashes.hung(Activity(name, "play", time_limit))
-    error.block = int(simulator.schedule.block[game.episode])
-    error.rotation = int(simulator.schedule.rotation[game.episode])
-    error.number = int(game.number)
-    return error
+def _watch(playing: _Playing, status: Status) -> None:
+    allowed = playing.time_limit
+    for stuck in _looks(playing, status):
+        if not stuck:
+            allowed = playing.time_limit
+        elif stuck >= allowed:
+            slots = playing.simulator.slots_in_call()
+            if len(slots) < 2 or allowed > playing.time_limit:
+                raise playing.hang()
+            # The call should need no longer than its games do one at a time, with room to spare.
+            allowed += 2 * _time_one_by_one(playing, slots, status) + playing.time_limit
+
+
+def _time_one_by_one(playing: _Playing, slots: Any, status: Status) -> float:
+    """A batch may be slow only because it is large. So its games are played again beside it.
+
+    Each call then holds one game, so one that overruns has hung, and that is raised. It returns
+    the seconds that they took, and returns early if the batch comes back after all.
+    """
+    simulator, start = playing.simulator, time.monotonic()
+    episodes, schedule = [simulator.slots.games[s].episode for s in slots], simulator.schedule
+    some = replace(
+        schedule,
+        block=schedule.block[episodes],
+        rotation=schedule.rotation[episodes],
+        seating=schedule.seating[episodes],
+    )
+    rules = replace(simulator.rules, house_rules=tuple(simulator.house_rules))
+    again = Simulator(rules, simulator.players, some, most_at_once=1)
+    with _Playing(again, playing.time_limit, Status()) as alone:
+        for stuck in _looks(alone, status):
+            if not playing.look():
+                break
+            if stuck >= playing.time_limit:
+                raise alone.hang()
+    return time.monotonic() - start
 
 
 def _interrupt(thread: int) -> None:
@@ -163,8 +252,11 @@ def _interrupt(thread: int) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(*arguments)
 
 
+def _frames(thread: int | None) -> list[FrameType]:
+    frame = sys._current_frames().get(thread or 0)
+    return [each for each, _ in traceback.walk_stack(frame)] if frame else []
+
+
 def _is_being_debugged(thread: int | None) -> bool:
-    frame: FrameType | None = sys._current_frames().get(thread or 0)
-    frames = traceback.walk_stack(frame) if frame else ()
-    modules = {each.f_globals.get("__name__", "") for each, _ in frames}
+    modules = {frame.f_globals.get("__name__", "") for frame in _frames(thread)}
     return any(name in ("bdb", "pdb") or "pydevd" in name for name in modules)
