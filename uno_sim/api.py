@@ -14,6 +14,7 @@ from uno_sim.runner.guard import repeats
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import say
+from uno_sim.runner.refusals import refuse_unplayable_rules
 from uno_sim.runner.run import Run
 from uno_sim.runner.stopping import Until
 from uno_sim.storage.chunks import FolderStore
@@ -112,6 +113,8 @@ def play_experiment(
     if experiment.on_error != "disqualify":
         preflight(experiment, options.jobs)  # before a folder is made or cleared
     with workers_for(experiment, options, saving=save) as workers:
+        if experiment.on_error != "disqualify":
+            refuse_unplayable_rules(experiment, workers, options.quiet)
         if not save:
             tables, store, played = Run(experiment, workers, options.quiet, until).execute()
             return Results(tables, store, None, played)

@@ -9,6 +9,7 @@ from uno_sim import parse
 from uno_sim.errors import RunError
 from uno_sim.experiment import limits, naming, run_keys
 from uno_sim.experiment.run_keys import GOAL_KEYS, SECONDS_KEYS, Goal
+from uno_sim.loading.house_rules import HouseRuleSpec
 from uno_sim.loading.references import fingerprint_with
 from uno_sim.loading.source import Source
 from uno_sim.metrics import BY_KEY, Seconds
@@ -39,7 +40,7 @@ class Variant:
 
     labels: Mapping[str, Label]  # the leading columns of every table: `across`, then `vary`
     levels: tuple[int, ...]  # for each `vary` factor, the index of its value; 0 is the baseline
-    rules: Rules
+    rules: Rules  # its `house_rules` are `HouseRuleSpec`s, which `seat_rules` loads
     players: tuple[PlayerSpec, ...]  # the last fills the seats left; a tournament's may be more
 
 
@@ -133,6 +134,15 @@ def derived_seed(seed: int, purpose: int) -> int:
 
 def specs_of(*settings: Setting) -> list[PlayerSpec]:
     return [spec for each in settings for variant in each.variants for spec in variant.players]
+
+
+def house_rules_of(*settings: Setting) -> list[HouseRuleSpec]:
+    return [rule for each in settings for v in each.variants for rule in v.rules.house_rules]
+
+
+def code_of(*settings: Setting) -> list[PlayerSpec | HouseRuleSpec]:
+    """All that runs at these settings' tables: the house rules, and then the players."""
+    return [*house_rules_of(*settings), *specs_of(*settings)]
 
 
 def disqualify(experiment: Experiment, reasons: Mapping[str, str]) -> Experiment:

@@ -1,4 +1,4 @@
-"""Strategies in users' own files.
+"""Strategies and house rules in users' own files.
 
 Finding out what a file defines means running it. For a tournament that is done in a worker process,
 which sends back the file's content and a summary of its class, so that the command's own process
@@ -18,7 +18,7 @@ from typing import Any
 
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import Bundle
-from uno_sim.loading.classes import check_class, pick
+from uno_sim.loading.classes import Kind, check_class, pick
 from uno_sim.loading.importer import import_afresh, is_blank, lock_for, with_imports
 from uno_sim.loading.source import Source, StrategyClass, Summary, printable
 from uno_sim.workers.directory import OwnDirectory
@@ -68,17 +68,17 @@ _from_files: dict[tuple[str, str, Path], StrategyClass] = {}
 file_sources: dict[StrategyClass, InFile] = {}
 
 
-def from_file(path: Path, attribute: str | None) -> InFile:
+def from_file(path: Path, attribute: str | None, kind: Kind) -> InFile:
     """Runs the file in this process.
 
     Raises:
-        InputError: if it fails, or has no usable strategy.
+        InputError: if it fails, or has no usable class of that kind.
     """
     code = with_imports(path.parent, path.name)
     with lock_for(code, path.name):
         with OwnDirectory(None, printable(str(path))) as directory:
             module = _run(code, path)
-            chosen = pick(module, attribute, str(path))
+            chosen = pick(module, attribute, str(path), kind)
             strategy = directory.owner = getattr(module, chosen)
         check_class(strategy)
         bundle = code.plus(_own_data(strategy, module, path.parent))

@@ -1,4 +1,4 @@
-"""From whatever a user calls a strategy to its `Source`."""
+"""From whatever a user calls a strategy or a house rule to its `Source`."""
 
 import os
 from dataclasses import replace
@@ -9,39 +9,47 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.loading import installed, objects
-from uno_sim.loading.classes import is_strategy
+from uno_sim.loading.classes import STRATEGY, Kind, is_of_kind, wrong_kind
 from uno_sim.loading.files import InFile, file_sources, from_file
 from uno_sim.loading.references import named
 from uno_sim.loading.source import Source, StrategyClass, printable
-from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.base import BaseStrategy, Configurable
 from uno_sim.strategy_api.parameters import FILE, Parameter
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.status import Activity
 from uno_sim.workers.timeouts import load_seconds, load_timeout
 
 
-def find(strategy: Any, base: Path | None = None) -> Source:
-    """A name, a file (from `base`, or the current folder), a class or an instance."""
-    if isinstance(strategy, Source):
-        return strategy
-    if isinstance(strategy, BaseStrategy):
-        return replace(_from_class(type(strategy)), params=strategy.params)
-    if is_strategy(strategy):
-        return _from_class(strategy)
-    if not isinstance(strategy, str | os.PathLike):
+def find(given: Any, base: Path | None = None, kind: Kind = STRATEGY) -> Source:
+    """A name, a file (from `base`, or the current folder), a class or an instance.
+
+    Raises:
+        InputError: if there is no such thing, or it fails to load.
+    """
+    if isinstance(given, Source):
+        return given
+    if isinstance(given, Configurable):
+        return replace(find(type(given), base, kind), params=given.params)
+    if isinstance(given, type) and issubclass(given, Configurable):
+        if not is_of_kind(given, kind):
+            raise wrong_kind(f"{given.__name__} is", kind)
+        return _from_class(given)
+    if not isinstance(given, str | os.PathLike):
         raise InputError(
-            "a strategy is a name, a file or a subclass of uno_sim.Strategy, "
-            f"not {parse.shown(strategy)}."
+            f"a {kind.noun} is a name, a file or a subclass of {kind.parent}, "
+            f"not {parse.shown(given)}."
         )
-    text = os.fspath(strategy)
+    text = os.fspath(given)
     if file := FILE.fullmatch(text):
-        return _from_path(_existing(file[1], base or Path()), file[2])
+        return _from_path(_existing(file[1], base or Path()), file[2], kind)
     if text.startswith(objects.REFERENCE):
         return objects.from_reference(text)
-    return _by_name(text, base or Path())
+    return _by_name(text, base or Path(), kind)
 
 
-def find_in_time(text: str, base: Path, time_limit: float, isolated: bool) -> Source:
+def find_in_time(
+    text: str, base: Path, time_limit: float, isolated: bool, kind: Kind = STRATEGY
+) -> Source:
     """As `find`, but code that hangs as it loads is refused with an `InputError` too.
 
     With `isolated` a Python file is run in a worker process, where it cannot harm this one. Then
@@ -49,18 +57,18 @@ def find_in_time(text: str, base: Path, time_limit: float, isolated: bool) -> So
     """
     file = FILE.fullmatch(text)
     isolated = isolated and file is not None and file[1].lower().endswith(".py")
-    activity = Activity(printable(text), "load", load_seconds(time_limit))
+    activity = Activity(printable(text), "load", load_seconds(time_limit), kind != STRATEGY)
     try:
         with Workers(1, isolated=isolated) as workers:
-            (source,) = workers.map(partial(_load, activity, base, isolated), [text])
+            (source,) = workers.map(partial(_load, activity, base, kind, isolated), [text])
     except StrategyError as error:
         raise InputError(str(error)) from None
     return source
 
 
-def _load(activity: Activity, base: Path, for_parent: bool, text: str) -> Source:
+def _load(activity: Activity, base: Path, kind: Kind, for_parent: bool, text: str) -> Source:
     with load_timeout(activity):
-        source = find(text, base)
+        source = find(text, base, kind)
         if not (for_parent and isinstance(source, InFile)):
             return source
         parameters = {name: _portable(each) for name, each in source.summary.parameters.items()}
@@ -88,9 +96,11 @@ def instance_of(strategy: Any) -> BaseStrategy:
     return source.create(source.params)
 
 
-def _from_path(path: Path, attribute: str | None) -> Source:
+def _from_path(path: Path, attribute: str | None, kind: Kind) -> Source:
     if path.suffix.lower() == ".py":
-        return from_file(path, attribute)
+        return from_file(path, attribute, kind)
+    if kind != STRATEGY:
+        raise wrong_kind(f"{path} holds", kind)
     if attribute:
         raise InputError(f"{path} holds one policy, so it takes no :{attribute}.")
     from uno_sim.loading.policies import from_policy
@@ -106,18 +116,22 @@ def _from_class(strategy: StrategyClass) -> Source:
     return file_sources.get(strategy) or objects.from_class(strategy)
 
 
-def _by_name(typed: str, base: Path) -> Source:
-    if (name := parse.word(typed)) in installed.built_in_names():
+def _by_name(typed: str, base: Path, kind: Kind) -> Source:
+    built_ins = installed.built_in_names() if kind == STRATEGY else ()
+    if (name := parse.word(typed)) in built_ins:
         return installed.built_in(name)
-    plug_ins = installed.plug_ins()
+    plug_ins = installed.plug_ins(kind)
     if entry := {parse.word(each): entry for each, entry in plug_ins.items()}.get(name):
-        return installed.plug_in(entry)
-    if parse.key(typed) in installed.built_in_names():
+        return installed.plug_in(entry, kind)
+    if parse.key(typed) in built_ins:
         return installed.built_in(parse.key(typed))
-    known = [*installed.built_in_names(), *plug_ins]
-    is_file = os.path.isfile(base / f"{typed}.py")  # noqa: PTH113 (Path's raises on a long name)
-    fix = f"Did you mean '{typed}.py'?" if is_file else parse.suggestion(typed, known)
-    raise InputError(f"there is no strategy {parse.shown(typed)}. {fix}")
+    if os.path.isfile(base / f"{typed}.py"):  # noqa: PTH113 (Path's raises on a long name)
+        fix = f"Did you mean '{typed}.py'?"
+    elif known := [*built_ins, *plug_ins]:
+        fix = parse.suggestion(typed, known)
+    else:
+        fix = f"Name a Python file that has a subclass of {kind.parent}."
+    raise InputError(f"there is no {kind.noun} {parse.shown(typed)}. {fix}")
 
 
 def _existing(typed: str, base: Path) -> Path:

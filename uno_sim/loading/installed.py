@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, cast
 
 from uno_sim.errors import InputError, RunError
 from uno_sim.loading.bundle import Bundle
-from uno_sim.loading.classes import check_class, is_strategy, pick
+from uno_sim.loading.classes import STRATEGY, Kind, check_class, is_of_kind, pick
 from uno_sim.loading.importer import with_imports
 from uno_sim.loading.source import Source, StrategyClass
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-BUILT_INS = ENTRY_POINT_GROUP = "uno_sim.strategies"
+BUILT_INS = "uno_sim.strategies"
 
 # The first release hashed each built-in's source. Those hashes are in users' folders, so they stay
 # the fingerprints of version 1.
@@ -73,11 +73,11 @@ def built_in_names() -> tuple[str, ...]:
     return tuple(sorted(module.name for module in modules if not module.name.startswith("_")))
 
 
-def plug_ins() -> dict[str, "EntryPoint"]:
+def plug_ins(kind: Kind = STRATEGY) -> dict[str, "EntryPoint"]:
     """A built-in keeps its name, whatever is installed."""
     from importlib.metadata import entry_points
 
-    offered = entry_points(group=ENTRY_POINT_GROUP)
+    offered = entry_points(group=kind.entry_points)
     return {each.name: each for each in offered if each.name not in built_in_names()}
 
 
@@ -86,13 +86,13 @@ def built_in(name: str) -> Installed:
     return _installed(name, getattr(module, pick(module, None, name)))
 
 
-def plug_in(entry: "EntryPoint") -> Installed:
+def plug_in(entry: "EntryPoint", kind: Kind = STRATEGY) -> Installed:
     try:
         strategy = entry.load()
     except Exception as error:
         raise InputError(f"the plug-in {entry.name} fails to load: {error!r}.") from None
-    if not is_strategy(strategy):
-        raise InputError(f"the plug-in {entry.name} ({entry.value}) is not a strategy class.")
+    if not is_of_kind(strategy, kind):
+        raise InputError(f"the plug-in {entry.name} ({entry.value}) is not a {kind.noun} class.")
     check_class(strategy)
     return _installed(entry.name, strategy)
 

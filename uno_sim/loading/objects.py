@@ -20,7 +20,7 @@ from uno_sim.loading.classes import check_class
 from uno_sim.loading.installed import fingerprint_of, is_built_in
 from uno_sim.loading.source import Source, StrategyClass
 from uno_sim.rules import Rules, Traits
-from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.base import Configurable
 
 REFERENCE = "python:"
 
@@ -87,7 +87,7 @@ class _StandIns:
     def __call__(self, value: Any) -> Any:
         if isinstance(value, classmethod):
             return self(value.__func__)
-        if isinstance(value, type) and issubclass(value, BaseStrategy):
+        if isinstance(value, type) and issubclass(value, Configurable):
             return self._strategy(value)
         if isinstance(value, ModuleType):
             return "uno_sim" if _is_ours(value.__name__) else value
@@ -95,7 +95,7 @@ class _StandIns:
             if not _is_ours(value.__module__):
                 return value
             return self(value.__wrapped__) if hasattr(value, "__wrapped__") else value.__name__
-        if isinstance(value, BaseStrategy):
+        if isinstance(value, Configurable):
             defaults = {name: each.default for name, each in value.parameters().items()}
             return [type(value), _unlike(defaults, value.params)]
         if isinstance(value, Rules | Traits):
@@ -134,7 +134,7 @@ def _is_ours(module: str | None) -> bool:
 
 def _is_bookkeeping(name: str) -> bool:
     """Whether Python or our base class puts this attribute on each strategy class."""
-    return name.startswith("__") or (name.startswith("_") and hasattr(BaseStrategy, name))
+    return name.startswith("__") or (name.startswith("_") and hasattr(Configurable, name))
 
 
 def _unlike(defaults: Mapping[str, Any], values: Mapping[str, Any]) -> list[tuple[str, Any]]:

@@ -9,7 +9,7 @@ from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.parameters import Parameter
 
-StrategyClass = type[BaseStrategy]
+StrategyClass = type[Any]  # a subclass of `Configurable`: a strategy or a house rule
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Summary:
     compiled: bool
     in_batches: bool
     prepares: bool  # whether it has a `prepare` of its own
+    may_refuse: bool  # and a `cannot_play`
 
 
 def summarise(strategy: StrategyClass) -> Summary:
@@ -28,6 +29,7 @@ def summarise(strategy: StrategyClass) -> Summary:
         compiled=bool(getattr(strategy, "compiled", False)),
         in_batches=issubclass(strategy, BatchStrategy),
         prepares=strategy._defines("prepare"),
+        may_refuse=issubclass(strategy, BaseStrategy) and strategy._defines("cannot_play"),
     )
 
 

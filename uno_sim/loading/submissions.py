@@ -11,7 +11,7 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import read_file
@@ -175,7 +175,11 @@ def _mentions_a_strategy(file: Path) -> bool:
 
 
 def _classes(tree: ast.Module) -> Iterator[ast.ClassDef]:
-    return (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef) and node.bases)
+    """Those that could be strategies."""
+    for node in ast.walk(tree):
+        bases = node.bases if isinstance(node, ast.ClassDef) else []
+        if any(ast.unparse(base).rpartition(".")[2] != "HouseRule" for base in bases):
+            yield cast(ast.ClassDef, node)
 
 
 def _may_be_strategy(file: Path) -> bool:

@@ -13,6 +13,7 @@ from uno_sim.errors import InputError, RunError
 from uno_sim.experiment import seating
 from uno_sim.experiment.figures import counters_of
 from uno_sim.experiment.model import Experiment
+from uno_sim.loading.house_rules import hash_key
 from uno_sim.metrics import COUNTED
 from uno_sim.replays.selections import Selection
 from uno_sim.runner.play import play_variant
@@ -61,6 +62,7 @@ class Archive:
     def changes(self, selection: Selection) -> list[str]:
         """What has changed since the run that could change these games."""
         now, names = self._manifest_now, {player.name for player in selection.variant.players}
+        names |= {hash_key(rule.name) for rule in selection.variant.rules.house_rules}
         hashes = {name: each for name, each in now["hashes"].items() if name in names}
         return source_changes(self.manifest, now | {"hashes": hashes})
 

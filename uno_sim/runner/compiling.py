@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from uno_sim.errors import UnoSimError
-from uno_sim.experiment.model import Experiment, PlayerSpec, specs_of
+from uno_sim.experiment.model import Experiment, specs_of
 from uno_sim.jit import cache
 from uno_sim.loading.objects import InlineSource
 from uno_sim.rules import Rules
-from uno_sim.runner.players import seat_players
+from uno_sim.runner.players import Spec, seat_all
 from uno_sim.runner.preflight import for_each, sources_of
 from uno_sim.runner.progress import compiling_bar, say
 from uno_sim.simulator.dispatch import compile_decisions
@@ -32,8 +33,8 @@ _VARIANTS_TRIED = 12
 
 @dataclass(frozen=True)
 class _Part:
-    specs: Sequence[PlayerSpec]
-    compile: Callable[[list[Player]], None]
+    specs: Sequence[Spec]  # any house rules come first
+    compile: Callable[[list[Any]], None]
 
 
 def compile_players(experiment: Experiment, jobs: int | None = 1, *, quiet: bool = False) -> None:
@@ -71,9 +72,8 @@ def _parts_of(experiment: Experiment) -> tuple[list[_Part], list[_Part]]:
     tried = [*variants[:-1:step], variants[-1]]
     options = experiment.fun_figures, experiment.tournament
     tables = [
-        _Part(variant.players, partial(_compile_table, variant.rules, *options))
-        for variant in tried
-        if not variant.rules.house_rules  # those are users' code, which may have to be isolated
+        _Part([*v.rules.house_rules, *v.players], partial(_compile_table, v.rules, *options))
+        for v in tried
     ]
     decisions = partial(_compile_decisions, [replace(v.rules, house_rules=()) for v in tried])
     specs = specs_of(*experiment.settings)
@@ -81,7 +81,9 @@ def _parts_of(experiment: Experiment) -> tuple[list[_Part], list[_Part]]:
     return tables, [_Part(some, decisions) for some in ([], *([s] for s in distinct.values()))]
 
 
-def _compile_table(rules: Rules, fun_figures: bool, timed: bool, players: list[Player]) -> None:
+def _compile_table(rules: Rules, fun_figures: bool, timed: bool, seated: list[Any]) -> None:
+    count = len(rules.house_rules)
+    rules, players = replace(rules, house_rules=tuple(seated[:count])), seated[count:]
     prepare(players, rules, FunRecorder() if fun_figures else None, timed=timed)
 
 
@@ -92,7 +94,7 @@ def _compile_decisions(rule_sets: Sequence[Rules], players: list[Player]) -> Non
 
 def _first_lack(seconds: float, part: _Part) -> tuple[str, str] | None:
     """The first entry point that the part needs and the cache lacks: what it is, and its name."""
-    players = seat_players(part.specs, seconds)
+    players = seat_all(part.specs, seconds)
     try:
         with cache.only_from_cache():
             part.compile(players)
@@ -103,7 +105,7 @@ def _first_lack(seconds: float, part: _Part) -> tuple[str, str] | None:
 
 def _compile(seconds: float, announced: Sequence[str], part: _Part) -> None:
     cache.take_as_announced(announced)
-    part.compile(seat_players(part.specs, seconds))
+    part.compile(seat_all(part.specs, seconds))
 
 
 def _attempt(seconds: float, announced: Sequence[str], part: _Part) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from uno_sim.experiment.model import Experiment, Variant
-from uno_sim.runner.players import seat_players
+from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
 from uno_sim.simulator.simulator import Simulator
-from uno_sim.workers.timeouts import load_seconds, watched_finish
+from uno_sim.workers.timeouts import call_seconds, load_seconds, watched_finish
 
 
 class Played(NamedTuple):
@@ -40,8 +40,12 @@ def play_variant(
 
     Raises:
         StrategyError: if a strategy fails, or takes longer than the limit over one decision.
+        HouseRuleError: the same for a house rule.
     """
+    seconds = load_seconds(experiment.time_limit)
+    rules = seat_rules(variant.rules, seconds)
     if players is None:
-        players = seat_players(variant.players, load_seconds(experiment.time_limit))
-    made = Simulator(variant.rules, players, schedule, **options)
+        players = seat_players(variant.players, seconds)
+    options.setdefault("call_seconds", call_seconds(experiment.time_limit))
+    made = Simulator(rules, players, schedule, **options)
     return Played(watched_finish(made, experiment.time_limit), made)

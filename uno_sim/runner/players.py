@@ -1,25 +1,30 @@
-"""From the players that an experiment names to those that the simulator seats."""
+"""From the players and house rules that an experiment names to those that the simulator seats."""
 
 import math
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 from uno_sim.errors import InputError
 from uno_sim.experiment.limits import PLAYERS
-from uno_sim.experiment.model import PlayerSpec, Setting, specs_of
+from uno_sim.experiment.model import PlayerSpec, Setting, code_of
 from uno_sim.loading.files import reraise_unless_users
+from uno_sim.loading.house_rules import HouseRuleSpec
 from uno_sim.loading.references import Named, named_in
 from uno_sim.loading.source import Source
 from uno_sim.position.choices import seated
+from uno_sim.rules import Rules
+from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.play import prepare
 from uno_sim.simulator.schedule import Player
 from uno_sim.workers.crashes import blame, failure_of
 from uno_sim.workers.directory import OwnDirectory
-from uno_sim.workers.status import Activity, on_cluster, reporting
+from uno_sim.workers.status import Activity, Stage, on_cluster, reporting
+
+Spec = PlayerSpec | HouseRuleSpec
 
 
 def seat_players(specs: Iterable[PlayerSpec], seconds: float = math.inf) -> list[Player]:
@@ -33,6 +38,30 @@ def seat_players(specs: Iterable[PlayerSpec], seconds: float = math.inf) -> list
     return [_player(spec, seconds) for spec in specs]
 
 
+def seat_all(specs: Iterable[Spec], seconds: float = math.inf) -> list[Any]:
+    """A `Player` for each player, and a `SeatedRule` for each house rule."""
+    return [_player(s, seconds) if isinstance(s, PlayerSpec) else _rule(s, seconds) for s in specs]
+
+
+def seat_rules(rules: Rules, seconds: float = math.inf) -> Rules:
+    """A variant's rules as the simulator takes them: the same for its house rules.
+
+    Raises:
+        HouseRuleError: if one fails to load or to prepare.
+    """
+    if not rules.house_rules:
+        return rules
+    return replace(rules, house_rules=tuple(_rule(each, seconds) for each in rules.house_rules))
+
+
+def activity_of(spec: Spec, stage: Stage, seconds: float) -> Activity:
+    return Activity(spec.name, stage, seconds, isinstance(spec, HouseRuleSpec))
+
+
+def _rule(spec: HouseRuleSpec, seconds: float) -> SeatedRule:
+    return SeatedRule(spec.name, set_up(spec, seconds), spec.compiled)
+
+
 def _player(spec: PlayerSpec, seconds: float) -> Player:
     strategy = set_up(spec, seconds)
     for each in named_in(spec.params):
@@ -40,11 +69,11 @@ def _player(spec: PlayerSpec, seconds: float) -> Player:
     return Player(spec.name, strategy, spec.traits, spec.compiled)
 
 
-def set_up(spec: PlayerSpec, seconds: float) -> Any:
+def set_up(spec: Spec, seconds: float) -> Any:
     """Runs its `prepare` and that of each strategy which it names, and compiles nothing."""
-    with nullcontext() if spec.source.installed else _blaming(Activity(spec.name, "load", seconds)):
+    with nullcontext() if spec.source.installed else _blaming(activity_of(spec, "load", seconds)):
         strategy = spec.source.load()
-    with _blaming(Activity(spec.name, "prepare", seconds)), OwnDirectory(strategy, spec.name):
+    with _blaming(activity_of(spec, "prepare", seconds)), OwnDirectory(strategy, spec.name):
         for each in named_in(spec.params):
             seated(each)
         params = tuple(spec.params.items())
@@ -90,19 +119,19 @@ def _failure(activity: Activity, error: BaseException) -> BaseException:
     if activity.stage == "load":
         return blame(activity, f"raised {what}: {error}")
     if isinstance(error, InputError):
-        return failure_of(activity, f"{activity.name} failed in prepare: {error}")
+        return failure_of(activity, f"{activity.subject} failed in prepare: {error}")
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if frame.name == "prepare"][-1:]
     places = "".join(f"\n  {each.filename}, line {each.lineno}: {each.line}" for each in own)
-    return failure_of(activity, f"{activity.name} raised {what} in prepare: {error}{places}")
+    return failure_of(activity, f"{activity.subject} raised {what} in prepare: {error}{places}")
 
 
 def is_quick(setting: Setting) -> bool:
-    """Whether nobody at this setting decides one game at a time in plain Python."""
-    forms = {(id(spec.source), spec.compiled): spec for spec in specs_of(setting)}
+    """Whether nothing at this setting runs one game at a time in plain Python."""
+    forms = {(id(spec.source), spec.compiled): spec for spec in code_of(setting)}
     return all(map(_is_quick, forms.values()))
 
 
-def _is_quick(spec: PlayerSpec) -> bool:
+def _is_quick(spec: Spec) -> bool:
     summary = spec.source.summary
     return summary.in_batches or (summary.compiled if spec.compiled is None else spec.compiled)

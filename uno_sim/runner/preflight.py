@@ -1,4 +1,4 @@
-"""Gets the strategies ready before any game, by running their `prepare`.
+"""Gets strategies and house rules ready before any game, by running their `prepare`.
 
 It also decides which runs must keep users' code out of the command's own process, since only code
 in another process can be stopped whatever it does.
@@ -9,14 +9,13 @@ from functools import partial
 from typing import TypeVar
 
 from uno_sim.errors import InputError, StrategyError
-from uno_sim.experiment.model import Experiment, PlayerSpec, specs_of
+from uno_sim.experiment.model import Experiment, code_of
 from uno_sim.loading.objects import InlineSource
 from uno_sim.loading.references import named_in
 from uno_sim.loading.source import Source
 from uno_sim.runner.options import RunOptions
-from uno_sim.runner.players import set_up
+from uno_sim.runner.players import Spec, activity_of, set_up
 from uno_sim.workers.pool import Workers
-from uno_sim.workers.status import Activity
 from uno_sim.workers.timeouts import load_seconds, load_timeout
 
 Task = TypeVar("Task")
@@ -29,21 +28,21 @@ def workers_for(experiment: Experiment, options: RunOptions, *, saving: bool = F
     Even one job is a worker process for a tournament of users' files, wherever entrants may be
     disqualified, and wherever a folder depends on a user's own code.
     """
-    sources = sources_of(specs_of(*experiment.settings))
+    sources = sources_of(code_of(*experiment.settings))
     users_code = saving and not all(source.installed for source in sources)
     isolated = users_code or _isolates_everyone(experiment)
     return Workers(options.jobs, options.scheduler, isolated=isolated)
 
 
 def preflight(experiment: Experiment, jobs: int | None = 1) -> None:
-    """Runs each strategy's `prepare`, on up to `jobs` local workers where it must be isolated.
+    """Runs each `prepare`, on up to `jobs` local workers where it must be isolated.
 
     Raises:
         InputError: if a `prepare` raises that, to refuse its input, and nobody can be disqualified.
         StrategyError: if one fails in any other way.
     """
-    distinct: dict[tuple[str, str], PlayerSpec] = {}
-    for spec in specs_of(*experiment.settings):
+    distinct: dict[tuple[str, str], Spec] = {}
+    for spec in code_of(*experiment.settings):
         distinct.setdefault((spec.source.reference, repr(spec.params)), spec)
     specs = [s for s in distinct.values() if s.source.summary.prepares or any(named_in(s.params))]
     step = partial(_set_up, load_seconds(experiment.time_limit), experiment.on_error)
@@ -53,11 +52,11 @@ def preflight(experiment: Experiment, jobs: int | None = 1) -> None:
 def for_each(
     step: Callable[[Task], Result],
     tasks: Sequence[Task],
-    specs_in: Callable[[Task], Sequence[PlayerSpec]],
+    specs_in: Callable[[Task], Sequence[Spec]],
     experiment: Experiment,
     jobs: int | None,
 ) -> list[Result]:
-    """Runs each task here, or on a worker if it has a player whose code must be isolated.
+    """Runs each task here, or on a worker if it has code that must be isolated.
 
     Of several failures it raises the first in the list, whichever worker was quickest.
     """
@@ -72,20 +71,20 @@ def for_each(
 
 def _isolates_everyone(experiment: Experiment) -> bool:
     """A class from the caller's own program may be impossible to pickle, so it stays if it can."""
-    sources = list(sources_of(specs_of(*experiment.settings)))
+    sources = list(sources_of(code_of(*experiment.settings)))
     inline = any(isinstance(source, InlineSource) for source in sources)
     return experiment.on_error == "disqualify" or (any(s.isolated for s in sources) and not inline)
 
 
-def sources_of(specs: Sequence[PlayerSpec]) -> Iterator[Source]:
+def sources_of(specs: Sequence[Spec]) -> Iterator[Source]:
     for spec in specs:
         yield spec.source
         yield from (named.found for named in named_in(spec.params))
 
 
-def _set_up(seconds: float, on_error: str, spec: PlayerSpec) -> None:
+def _set_up(seconds: float, on_error: str, spec: Spec) -> None:
     try:
-        with load_timeout(Activity(spec.name, "prepare", seconds)):
+        with load_timeout(activity_of(spec, "prepare", seconds)):
             set_up(spec, seconds)
     except StrategyError as error:
         if isinstance(error.__cause__, InputError) and on_error != "disqualify":

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from uno_sim.aggregate.tables import Tables
 from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
-from uno_sim.errors import StrategyError
+from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.experiment.model import Experiment, disqualify
 from uno_sim.loading.source import printable
 from uno_sim.runner.chunks import play_chunk
@@ -23,6 +23,7 @@ from uno_sim.runner.plan import missing_chunks
 from uno_sim.runner.players import is_quick
 from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import announce, progress_bar, say, total_episodes
+from uno_sim.runner.refusals import refuse_unplayable_rules
 from uno_sim.runner.speed_hint import SpeedHint
 from uno_sim.runner.stopping import Stopping, Until
 from uno_sim.storage.chunks import FolderStore, MemoryStore, Store
@@ -70,6 +71,7 @@ class Run:
         if not stopping.is_over:
             if self.entered.on_error == "disqualify":  # any other run has had its preflight
                 preflight(totals.experiment, self.workers.local_jobs)
+                refuse_unplayable_rules(totals.experiment, self.workers, self.quiet)
             _play_missing(totals, store, self.workers, stopping, self.quiet)
         tables = tables_of(totals, manifest | {"complete": True})
         if folder:
@@ -100,7 +102,7 @@ class Run:
     def _is_playing(self, error: StrategyError, reasons: dict[str, str]) -> bool:
         variants = (v for setting in self.entered.settings for v in setting.variants)
         entered = any(player.name == error.player for v in variants for player in v.players)
-        return entered and error.player not in reasons
+        return entered and error.player not in reasons and not isinstance(error, HouseRuleError)
 
     def _with_advice(self, error: StrategyError) -> StrategyError:
         if error.game is None:

@@ -1,8 +1,8 @@
 """Tells the user, as a long run begins, if `compiled = True` would shorten it.
 
 Nothing is guessed. Once the first chunks show that the run will be long, its plain Python
-strategies are compiled on trial, and a few blocks are played both ways. The hint is given only if
-the games are the same.
+strategies and house rules are compiled on trial, and a few blocks are played both ways. The hint is
+given only if the games are the same.
 """
 
 import time
@@ -12,8 +12,9 @@ from functools import partial
 
 from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
 from uno_sim.errors import UnoSimError
-from uno_sim.experiment.model import Experiment, PlayerSpec, specs_of
+from uno_sim.experiment.model import Experiment, code_of
 from uno_sim.runner.chunks import play_chunk
+from uno_sim.runner.players import Spec
 from uno_sim.runner.progress import total_episodes
 from uno_sim.workers.pool import Workers
 
@@ -29,7 +30,7 @@ class SpeedHint:
 
     def __init__(self, totals: Totals, workers: Workers) -> None:
         self._totals, self._workers = totals, workers
-        specs = specs_of(totals.experiment.settings[0])
+        specs = code_of(totals.experiment.settings[0])
         self._names = list(dict.fromkeys(spec.name for spec in specs if _is_plain(spec)))
         self._start: tuple[float, int] | None = None
 
@@ -51,7 +52,7 @@ class SpeedHint:
         return _hint(names, seconds, share) if share < _WORTH_SAYING else None
 
 
-def _is_plain(spec: PlayerSpec) -> bool:
+def _is_plain(spec: Spec) -> bool:
     """One that was given `compiled: false` is plain on purpose."""
     if spec.source.installed or spec.compiled is not None:
         return False
@@ -61,7 +62,10 @@ def _is_plain(spec: PlayerSpec) -> bool:
 def _try_compiling(experiment: Experiment, names: list[str]) -> tuple[list[str], float]:
     """Those that play the same games compiled, and the share of the time that they then take."""
     setting = experiment.settings[0]
-    variant = next(v for v in setting.variants if any(p.name in names for p in v.players))
+    variant = max(
+        setting.variants,
+        key=lambda own: sum(each.name in names for each in (*own.players, *own.rules.house_rules)),
+    )
     sample = replace(experiment, settings=(replace(setting, variants=(variant,)),))
     plain, pace = _timed(sample)
     if plain.failure:
@@ -93,8 +97,12 @@ def _timed(experiment: Experiment) -> tuple[ChunkResult, float]:
 def _compiled(experiment: Experiment, names: Collection[str]) -> Experiment:
     (setting,) = experiment.settings
     (variant,) = setting.variants
-    players = tuple(replace(p, compiled=True) if p.name in names else p for p in variant.players)
-    variants = (replace(variant, players=players),)
+    players, house_rules = (
+        tuple(replace(each, compiled=True) if each.name in names else each for each in listed)
+        for listed in (variant.players, variant.rules.house_rules)
+    )
+    rules = replace(variant.rules, house_rules=house_rules)
+    variants = (replace(variant, players=players, rules=rules),)
     return replace(experiment, settings=(replace(setting, variants=variants),))
 
 

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from uno_sim.experiment.model import COUNTS, RUN_KEYS, default_of
+from uno_sim.loading.house_rules import hash_key
 from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.loading.objects import REFERENCE
 from uno_sim.rules import PRESETS, Rules, Traits
@@ -71,6 +72,7 @@ def unverifiable(old: Manifest, new: Manifest) -> set[str]:
         if _has_class(value)
     }
     names |= {entry["name"] for entry in entries_in(old["experiment"]) if _has_class(entry)}
+    names |= set(map(hash_key, names))
     return {name for name in names if old["hashes"].get(name) != new["hashes"].get(name)}
 
 

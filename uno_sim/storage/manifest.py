@@ -13,7 +13,17 @@ from typing import Any, cast
 
 from uno_sim.errors import InputError
 from uno_sim.experiment.figures import RELEASED, figures_of
-from uno_sim.experiment.model import Experiment, PlayerSpec, Setting, Variant, disqualify, specs_of
+from uno_sim.experiment.model import (
+    Experiment,
+    PlayerSpec,
+    Setting,
+    Variant,
+    code_of,
+    disqualify,
+    house_rules_of,
+    specs_of,
+)
+from uno_sim.loading.house_rules import hash_key
 from uno_sim.loading.references import named_in
 from uno_sim.metrics import METRICS, Seconds
 from uno_sim.rules import Rules, Traits
@@ -141,16 +151,18 @@ def _stored_figures(manifest: Manifest) -> tuple[str, ...]:
 
 
 def _hashes(experiment: Experiment) -> dict[str, list[str]]:
-    """For each player's name, its strategy's hash: several if variants give it several."""
+    """For each player and house rule, its hash: several if variants give it several."""
     found: dict[str, dict[str, None]] = {}
     for spec in specs_of(*experiment.settings):
         found.setdefault(spec.name, {})[spec.fingerprint] = None
+    for rule in house_rules_of(*experiment.settings):
+        found.setdefault(hash_key(rule.name), {})[rule.fingerprint] = None
     return {name: list(hashes) for name, hashes in found.items()}
 
 
 def _files(experiment: Experiment) -> list[str]:
     """The files that its strategies come from, and those of entrants that failed to load."""
-    specs = specs_of(*experiment.settings)
+    specs = code_of(*experiment.settings)
     references = [each.reference for s in specs for each in (s.source, *named_in(s.params))]
     references += [entry["strategy"] for entry in entries_in(experiment.resolved)]
     return list(

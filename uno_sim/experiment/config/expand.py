@@ -9,10 +9,20 @@ from typing import Any
 from uno_sim.errors import RulesError
 from uno_sim.experiment import limits
 from uno_sim.experiment.config.factors import SECTIONS, Factor
-from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, overlaid, select
+from uno_sim.experiment.config.keys import (
+    HOUSE_RULES,
+    PLAYERS,
+    RULE_PARAMS,
+    SEATS,
+    Assignments,
+    Key,
+    overlaid,
+    select,
+)
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import PlayerSpec, Setting, Variant
+from uno_sim.loading.house_rules import HouseRuleSpec
 from uno_sim.options import fill
 from uno_sim.rules import (
     MAX_SEATS,
@@ -47,6 +57,12 @@ def own_keys(entry: PlayerEntry, given: Assignments) -> tuple[dict[str, Any], di
     traits = select(overlaid(listed, given), TRAITS, entry.name)
     params = select(given, ["params"], entry.name)
     return traits, {**entry.params, **{k.removeprefix("params."): v for k, v in params.items()}}
+
+
+def rule_params(entry: PlayerEntry, given: Assignments) -> dict[str, Any]:
+    """A house rule's parameters, after the keys that name it."""
+    params = select(given, [RULE_PARAMS], entry.name)
+    return {**entry.params, **{key.partition(".")[2]: value for key, value in params.items()}}
 
 
 def traits_of(own: dict[str, Any], given: Assignments) -> Traits:
@@ -94,8 +110,10 @@ class Planner:
         return Variant(labels, own, self._rules(given, labels), players)
 
     def _rules(self, given: Assignments, labels: Mapping[str, Any]) -> Rules:
+        entries = given[HOUSE_RULES].value if HOUSE_RULES in given else ()
+        house_rules = tuple(self._house_rule(entry, given) for entry in entries if entry.source)
         try:
-            return build_rules(select(given, OPTIONS))
+            return build_rules(select(given, OPTIONS) | {HOUSE_RULES.name: house_rules})
         except RulesError as error:
             self._refuse(error, given, labels)
             return _REFUSED
@@ -123,6 +141,14 @@ class Planner:
         return PlayerSpec(
             entry.name, entry.source, params, traits_of(traits, given), entry.compiled
         )
+
+    def _house_rule(self, entry: PlayerEntry, given: Assignments) -> HouseRuleSpec:
+        assert entry.source
+        params = rule_params(entry, given)
+        for name in params.keys() - entry.parameters.keys():
+            node = given[Key(f"{RULE_PARAMS}.{name}", entry.name)]
+            self.errors.add(node, f"{entry.name} lacks this parameter in one of the lists.")
+        return HouseRuleSpec(entry.name, entry.source, params, entry.compiled)
 
     def _seats(self, given: Assignments, variants: Sequence[Variant]) -> int:
         if SEATS in given:

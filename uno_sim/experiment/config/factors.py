@@ -1,6 +1,6 @@
 """The entries of `vary` and `across`."""
 
-from collections.abc import Iterator, KeysView, Sequence
+from collections.abc import Callable, Iterator, KeysView, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -10,13 +10,15 @@ from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.config.keys import (
+    HOUSE_RULES,
     LATER_KEYS,
-    PLAYER_LISTS,
     PLAYERS,
     SEATS,
     Assignments,
     Key,
     KeyReader,
+    lists_house_rules,
+    lists_players,
 )
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import file_of
@@ -56,12 +58,12 @@ class Factor:
         return key in self.keys or key in self._wholes or not self.keys.isdisjoint(key.wholes)
 
 
-def line_ups_in(factors: dict[str, Node]) -> Iterator[Node]:
-    """Every list of players that some factors set."""
+def lists_in(factors: dict[str, Node], is_wanted: Callable[[str], bool]) -> Iterator[Node]:
+    """Every list of players, or of house rules, that some factors set."""
     for name, node in factors.items():
         for level in node.value.values() if isinstance(node.value, dict) else node.listed():
             sets = _typed_sets(name, level) if isinstance(node.value, dict) else {name: level}
-            yield from (each for key, each in sets.items() if parse.word(key) in PLAYER_LISTS)
+            yield from (each for key, each in sets.items() if is_wanted(key))
 
 
 def read_factors(sections: dict[str, dict[str, Node]], keys: KeyReader) -> list[Factor]:
@@ -127,17 +129,15 @@ def _listed_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:
     found = [(item, sets, clean) for item, sets in read for clean in sets.values()]
     labels = [_label(clean.value) for _, _, clean in found]
     first: dict[object, Node] = {}
-    for item, sets, clean in found:
-        if (
-            PLAYERS not in sets
-            and (twin := first.setdefault(_label(clean.value), item)) is not item
-        ):
+    lists_code = any(PLAYERS in sets or HOUSE_RULES in sets for _, sets in read)
+    for item, _, clean in () if lists_code else found:
+        if (twin := first.setdefault(_label(clean.value), item)) is not item:
             keys.errors.add(
                 item,
                 f"{parse.shown(twin.value)} and {parse.shown(item.value)} both mean "
                 f"{_label(clean.value)}. List each value once.",
             )
-    if any(PLAYERS in sets for _, sets in read):  # line-ups can differ in more than their names
+    if lists_code:  # such lists can differ in more than their names
         labels = list(naming.numbered([str(label) for label in labels]))
     if found and all(isinstance(clean.value, Named) for _, _, clean in found):
         labels = list(_short_names([clean.value for _, _, clean in found]))
@@ -181,7 +181,7 @@ def _is_cards(factor: str, level: Node, keys: KeyReader) -> bool:
 
 def _check_level(factor: str, label: str, level: Node, keys: KeyReader) -> None:
     """A label sets keys, unless the factor's name is a key and the label gives its value."""
-    if isinstance(level.value, dict) or parse.word(factor) in PLAYER_LISTS:
+    if isinstance(level.value, dict) or lists_players(factor) or lists_house_rules(factor):
         return
     if isinstance(level.value, list):
         raise InputError(f"a label takes no list. For a factor, write {factor}.{label}: [...].")
@@ -194,7 +194,8 @@ def _check_level(factor: str, label: str, level: Node, keys: KeyReader) -> None:
 
 
 def _typed_sets(factor: str, level: Node) -> dict[str, Node]:
-    if not isinstance(level.value, dict) or "strategy" in map(parse.word, level.value):
+    marks = {"strategy", "rule"} if lists_house_rules(factor) else {"strategy"}
+    if not isinstance(level.value, dict) or not marks.isdisjoint(map(parse.word, level.value)):
         return {factor: level}
     sets: dict[str, Node] = {}
     for typed, node in level.value.items():
@@ -207,7 +208,7 @@ def _typed_sets(factor: str, level: Node) -> dict[str, Node]:
 
 def _label(value: Any) -> Label:
     if isinstance(value, tuple):
-        return " + ".join(entry.name for entry in value)
+        return " + ".join(entry.name for entry in value) or "none"
     if isinstance(value, dict):
         parts = (
             f"{name} ({_label(each)})" if isinstance(each, dict) else f"{name}={each}"

@@ -19,10 +19,12 @@ LATER_KEYS = {*list(OPTIONS)[list(OPTIONS).index("max_turns") + 1 :], *TRAITS} -
 
 
 class Key(NamedTuple):
-    name: str  # a rule key, a trait, `seats` or `players`; or `params.NAME`
-    player: str = ""
+    name: str  # a rule key, a trait, `seats` or `players`; or `params.NAME` or `rule_params.NAME`
+    player: str = ""  # or for `rule_params`, the house rule
 
     def __str__(self) -> str:
+        if self.head == RULE_PARAMS:
+            return f"{self.player}.{self.name.partition('.')[2]}"
         name = self.name.removeprefix("params.")
         name = self.name if name in _FIRST_TRAITS else name
         return f"{self.player}.{name}" if self.player else name
@@ -38,11 +40,20 @@ class Key(NamedTuple):
         return [Key(".".join(names[:end]), self.player) for end in range(1, len(names))]
 
 
-SEATS, PLAYERS = Key("seats"), Key("players")
+SEATS, PLAYERS, HOUSE_RULES = Key("seats"), Key("players"), Key("house_rules")
+RULE_PARAMS = "rule_params"
 PLAYER_LISTS = ("players", "entrants")
 
 # Each node holds a value that has been read.
 Assignments = dict[Key, Node]
+
+
+def lists_players(typed: str) -> bool:
+    return parse.word(typed) in PLAYER_LISTS
+
+
+def lists_house_rules(typed: str) -> bool:
+    return parse.key(typed).removeprefix("rules.") == HOUSE_RULES.name
 
 
 def overlaid(*layers: Assignments) -> Assignments:
@@ -64,9 +75,10 @@ def select(given: Assignments, heads: Iterable[str], player: str = "") -> dict[s
 
 @dataclass(frozen=True)
 class KeyReader:
-    """Reads keys and their values, once every player that they can name is known."""
+    """Reads keys and their values, once every player and house rule that they name is known."""
 
     line_ups: LineUps
+    house_rules: LineUps
     errors: ErrorCollector
 
     def read(self, typed: Mapping[str, Node]) -> Assignments:
@@ -76,7 +88,7 @@ class KeyReader:
                 key, reader = self.find(text)
                 before = len(self.errors)
                 value = reader(node)
-                if len(self.errors) == before or key == PLAYERS:
+                if len(self.errors) == before or key in (PLAYERS, HOUSE_RULES):
                     self.errors.put(found, key, replace(node, value=value, typed=node))
         return found
 
@@ -84,7 +96,7 @@ class KeyReader:
         """Reads keys outside any factor, where a list of values is a likely slip."""
         single = {}
         for text, node in typed.items():
-            takes_list = parse.word(text).removeprefix("rules.") in (*PLAYER_LISTS, "house_rules")
+            takes_list = lists_players(text) or lists_house_rules(text)
             if isinstance(node.value, list) and not takes_list:
                 fix = f"--set vary.{text}=[...]" if node.is_override else "vary or across"
                 self.errors.add(node, f"this takes no list. To try several values, use {fix}.")
@@ -97,35 +109,51 @@ class KeyReader:
         head, _, rest = typed.partition(".")
         if parse.word(typed) == "seats":
             return SEATS, lambda node: read_seats(node.plain())
-        if parse.word(typed) in PLAYER_LISTS:
+        if lists_players(typed):
             return PLAYERS, self.line_ups.read
+        if lists_house_rules(typed):
+            return HOUSE_RULES, self.house_rules.read
+        if found := self._find_rule_param(typed):
+            return found
         if head in self.line_ups.by_name and parse.key(head) in LATER_KEYS and rest:
             with suppress(InputError):
                 return self._find_own(head, rest)
         rule = find_option(rest, OPTIONS) if parse.word(head) == "rules" else None
         if option := rule or find_option(typed, OPTIONS | TRAITS):
             return Key(option[0]), lambda node: self.errors.read_by_part(node, option[1])
-        if player := self._player_in(typed):
+        if player := _name_in(typed, self.line_ups):
             return self._find_own(player, typed[len(player) + 1 :])
         raise InputError(self._unknown(typed))
 
-    def _player_in(self, typed: str) -> str | None:
-        """The player's name that a key starts with: the longest, as names can have dots."""
-        starts = [typed[:end] for end, char in enumerate(typed[:201]) if char == "."]
-        for spelling in (str, parse.word):
-            names = {spelling(name): name for name in self.line_ups.by_name}
-            for start in reversed(starts):
-                if name := names.get(spelling(start)):
-                    return name
+    def _find_rule_param(self, typed: str) -> tuple[Key, Callable[[Node], Any]] | None:
+        if not (rule := _name_in(typed, self.house_rules)):
+            return None
+        rest = typed[len(rule) + 1 :]
+        wanted, entries = _without_params(rest), self.house_rules.by_name[rule]
+        for entry in entries:
+            if name := entry.parameter_named(wanted):
+                self._refuse_namesake(typed, rest)
+                return Key(f"{RULE_PARAMS}.{name}", rule), self._param_reader(entry, name)
+        if any(entry.source is None for entry in entries):  # it has been reported
+            return Key(f"{RULE_PARAMS}.{wanted}", rule), Node.plain
         return None
+
+    def _refuse_namesake(self, typed: str, rest: str) -> None:
+        if player := _name_in(typed, self.line_ups):
+            try:
+                self._find_own(player, rest)
+            except InputError:
+                return
+            raise InputError(
+                f"{player} is both a player and a house rule. Give one of them another `name`."
+            )
 
     def _find_own(self, player: str, typed: str) -> tuple[Key, Callable[[Node], Any]]:
         entries, trait = self.line_ups.by_name[player], find_option(typed, TRAITS)
         is_parameter = any(entry.parameter_named(typed) for entry in entries)
         if trait and not (is_parameter and trait[0] in LATER_KEYS):
             return Key(trait[0], player), lambda node: self.errors.read_by_part(node, trait[1])
-        head, dot, rest = typed.partition(".")
-        wanted = rest if dot and parse.word(head) == "params" else typed
+        wanted = _without_params(typed)
         for entry in entries:
             if name := entry.parameter_named(wanted):
                 return Key(f"params.{name}", player), self._param_reader(entry, name)
@@ -140,10 +168,16 @@ class KeyReader:
 
     def _unknown(self, typed: str) -> str:
         head, dot, _ = typed.rpartition(".")
-        by_name = self.line_ups.by_name
-        for player, entries in by_name.items():
-            if any(entry.parameter_named(typed) for entry in entries):
-                return f"a parameter belongs to one player. Did you mean '{player}.{typed}'?"
+        by_name, rules = self.line_ups.by_name, self.house_rules.by_name
+        for owners, noun in ((by_name, "player"), (rules, "house rule")):
+            for owner, entries in owners.items():
+                if any(entry.parameter_named(typed) for entry in entries):
+                    return f"a parameter belongs to one {noun}. Did you mean '{owner}.{typed}'?"
+        if rule := _name_in(typed, self.house_rules):
+            wanted = _without_params(typed[len(rule) + 1 :])
+            names = [name for entry in rules[rule] for name in entry.parameters]
+            fix = parse.suggestion(wanted, names) if names else "It has none."
+            return f"the house rule {rule} has no parameter {parse.shown(wanted)}. {fix}"
         if parse.word(typed) == "rules":
             return "set rule keys one by one, or `preset`."
         known = [*OPTIONS, *TRAITS, "seats", "players"]
@@ -154,5 +188,22 @@ class KeyReader:
             return f"unknown key. {rule_names.hint(typed.partition('.')[2], OPTIONS)}"
         with_parts = [key for key, option in (OPTIONS | TRAITS).items() if option.find_part]
         if dot and not parse.nearest(head, with_parts):
-            return f"there is no player {parse.shown(head)}. {parse.suggestion(head, by_name)}"
+            fix, noun = parse.suggestion(head, by_name | rules), " or house rule" * bool(rules)
+            return f"there is no player{noun} {parse.shown(head)}. {fix}"
         return f"unknown key. {rule_names.hint(head or typed, known)}"
+
+
+def _name_in(typed: str, listed: LineUps) -> str | None:
+    """The name that a key starts with: the longest, as names can have dots."""
+    starts = [typed[:end] for end, char in enumerate(typed[:201]) if char == "."]
+    for spelling in (str, parse.word):
+        names = {spelling(name): name for name in listed.by_name}
+        for start in reversed(starts):
+            if name := names.get(spelling(start)):
+                return name
+    return None
+
+
+def _without_params(typed: str) -> str:
+    head, dot, rest = typed.partition(".")
+    return rest if dot and parse.word(head) == "params" else typed

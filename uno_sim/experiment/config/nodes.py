@@ -9,7 +9,9 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits
+from uno_sim.loading.house_rules import HouseRuleSpec, as_listed
 from uno_sim.rules import Rules, Traits
+from uno_sim.simulator.house_rules import SeatedRule
 
 OVERRIDE = "override"
 
@@ -216,6 +218,8 @@ def from_python(root: Node, errors: ErrorCollector) -> Node:
 def _ordinary(value: Any) -> Any:
     if isinstance(value, Rules | Traits):
         return vars(value)
+    if isinstance(value, HouseRuleSpec | SeatedRule):
+        return as_listed(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return parse.unboxed(value)

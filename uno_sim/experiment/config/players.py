@@ -10,6 +10,7 @@ from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
+from uno_sim.loading.classes import STRATEGY, Kind
 from uno_sim.loading.find import find, find_in_time
 from uno_sim.loading.references import named, params_of
 from uno_sim.loading.source import Source, printable
@@ -23,7 +24,7 @@ _ENTRY_KEYS = ("strategy", "name", "params", "compiled")
 
 @dataclass(frozen=True, eq=False)
 class PlayerEntry:
-    """A player as listed, before any factor changes it."""
+    """A player or a house rule as listed, before any factor changes it."""
 
     name: str
     reference: str
@@ -35,6 +36,7 @@ class PlayerEntry:
     traits: Mapping[str, Any] = field(default_factory=dict)  # only its own
     trait_nodes: Mapping[str, Node] = field(default_factory=dict)  # where those were typed
     compiled: bool | None = None
+    kind: Kind = STRATEGY
 
     def parameter_named(self, typed: str) -> str | None:
         if typed in self.parameters:
@@ -51,6 +53,8 @@ LineUp = tuple[PlayerEntry, ...]
 class LineUps:
     """Reads each list of players once, and remembers everyone who appears in any."""
 
+    kind = STRATEGY
+
     def __init__(
         self,
         base: Path,
@@ -58,15 +62,15 @@ class LineUps:
         *,
         tournament: bool,
         forgiving: bool,
-        in_process: bool,
+        isolated: bool,
         time_limit: float,
     ) -> None:
         self.base, self.errors, self.time_limit = base, errors, time_limit
         self.tournament, self.forgiving = tournament, forgiving
-        self._isolated = forgiving or (tournament and not in_process)
+        self.isolated = isolated  # whether files are run in a worker process
         self.by_name: dict[str, list[PlayerEntry]] = {}
         self._read: dict[Node, LineUp] = {}
-        self._sources: dict[str, Source | InputError] = {}
+        self._sources: dict[tuple[str, Kind], Source | InputError] = {}
 
     @property
     def key(self) -> str:
@@ -121,14 +125,20 @@ class LineUps:
         before = len(self.errors)
         for typed, node in item.value.items():
             with self.errors.at(node):
-                self.errors.put(keys, _entry_key(typed), node)
+                self.errors.put(keys, self._key(typed), node)
         if "strategy" not in keys and len(self.errors) == before:
-            self.errors.add(item, "a player needs a strategy, as in {strategy: heuristic}.")
+            self.errors.add(item, self._lacks_a_class())
         return keys
+
+    def _key(self, typed: str) -> str:
+        return _entry_key(typed)
+
+    def _lacks_a_class(self) -> str:
+        return "a player needs a strategy, as in {strategy: heuristic}."
 
     def _strategies(self, node: Node) -> list[Any]:
         with self.errors.at(node):
-            strategy = _as_strategy(node.value)
+            strategy = _as_strategy(node.value, self.kind)
             return list(expand(strategy, self.base)) if self.tournament else [strategy]
         return []
 
@@ -141,6 +151,7 @@ class LineUps:
         }
         return replace(
             entry,
+            kind=self.kind,
             name=self.errors.read(keys.get("name"), parse.name, entry.name),
             compiled=self.errors.read(keys.get("compiled"), parse.flag),
             traits={key: value for key, value in traits.items() if value is not None},
@@ -150,7 +161,7 @@ class LineUps:
 
     def _loaded(self, strategy: Any, node: Node) -> PlayerEntry:
         try:
-            source = self._find(strategy)
+            source = self._find(strategy, self.kind)
             parameters, params = source.summary.parameters, params_of(source, self._find)
         except InputError as error:
             if not self.forgiving:
@@ -159,15 +170,17 @@ class LineUps:
         source = source.without_params()
         return PlayerEntry(source.name, source.reference, node, source, "", parameters, params)
 
-    def _find(self, strategy: Any) -> Source:
+    def _find(self, strategy: Any, kind: Kind = STRATEGY) -> Source:
         if not isinstance(strategy, str | os.PathLike):
-            return find(strategy, self.base)
-        if (text := os.fspath(strategy)) not in self._sources:
+            return find(strategy, self.base, kind)
+        if (key := (os.fspath(strategy), kind)) not in self._sources:
             try:
-                self._sources[text] = find_in_time(text, self.base, self.time_limit, self._isolated)
+                self._sources[key] = find_in_time(
+                    key[0], self.base, self.time_limit, self.isolated, kind
+                )
             except InputError as error:  # kept, since a file that hangs is slow to fail
-                self._sources[text] = error
-        if isinstance(found := self._sources[text], InputError):
+                self._sources[key] = error
+        if isinstance(found := self._sources[key], InputError):
             raise found
         return found
 
@@ -196,9 +209,9 @@ def read_param(parameter: Any, value: Any) -> Any:
     return parse.flag(value) if parameter.type is bool else parse.text(value)
 
 
-def _as_strategy(value: Any) -> Any:
+def _as_strategy(value: Any, kind: Kind = STRATEGY) -> Any:
     if isinstance(value, list | dict | int | float | None):
-        raise InputError(f"a strategy is a name or a file, not {parse.shown(value)}.")
+        raise InputError(f"a {kind.noun} is a name or a file, not {parse.shown(value)}.")
     if not isinstance(value, str):
         return value
     parse.text(printable(value))  # a file's name need not be UTF-8

@@ -9,12 +9,15 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment.config import schema
-from uno_sim.experiment.config.factors import SECTIONS, Factor, line_ups_in, read_factors
+from uno_sim.experiment.config.factors import SECTIONS, Factor, lists_in, read_factors
+from uno_sim.experiment.config.house_rules import HouseRuleLists
 from uno_sim.experiment.config.keys import (
     PLAYER_LISTS,
     PLAYERS,
     Assignments,
     KeyReader,
+    lists_house_rules,
+    lists_players,
     overlaid,
 )
 from uno_sim.experiment.config.nodes import ErrorCollector, Node, from_python
@@ -95,7 +98,7 @@ class _Reading:
             self.errors,
             tournament=tournament,
             forgiving=forgiving,
-            in_process=in_process,
+            isolated=forgiving or (tournament and not in_process),
             time_limit=run["time_limit"],
         )
         given, factors = self._keys(line_ups)
@@ -129,7 +132,9 @@ class _Reading:
         return wanted
 
     def _labels_set_entrants(self) -> bool:
-        nodes = (node for section in self.sections.values() for node in line_ups_in(section))
+        nodes = (
+            node for section in self.sections.values() for node in lists_in(section, lists_players)
+        )
         return any(parse.word(node.path).endswith(".entrants") for node in nodes)
 
     def _is_forgiving(self, run: Mapping[str, Any], tournament: bool) -> bool:
@@ -144,15 +149,25 @@ class _Reading:
         if lists:
             typed = {key: node for key, node in typed.items() if key not in PLAYER_LISTS}
         lists += [node for key, node in typed.items() if key in PLAYER_LISTS]
-        for node in (*lists, *(n for each in self.sections.values() for n in line_ups_in(each))):
+        lists += [n for each in self.sections.values() for n in lists_in(each, lists_players)]
+        for node in lists:
             line_ups.read(node)
-        keys = KeyReader(line_ups, self.errors)
         typed |= schema.rule_keys(self.top.get("rules"), self.errors)
+        keys = KeyReader(line_ups, self._house_rules(typed, line_ups), self.errors)
         given = overlaid(keys.read_fixed(typed), keys.read_fixed(self.overrides))
         factors = read_factors(self.sections, keys)
         refuse_overridden(given, factors, self.errors)
         self._check_players(given, factors, line_ups.key)
         return given, factors
+
+    def _house_rules(self, typed: Mapping[str, Node], line_ups: LineUps) -> HouseRuleLists:
+        fixed = (*typed.items(), *self.overrides.items())
+        lists = [node for key, node in fixed if lists_house_rules(key)]
+        lists += [n for each in self.sections.values() for n in lists_in(each, lists_house_rules)]
+        house_rules = HouseRuleLists.beside(line_ups)
+        for node in lists:
+            house_rules.read(node)
+        return house_rules
 
     def _check_players(self, given: Assignments, factors: Sequence[Factor], key: str) -> None:
         always = any(all(PLAYERS in level.sets for level in f.levels) for f in factors if f.levels)

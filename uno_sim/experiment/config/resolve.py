@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from uno_sim.experiment.config.expand import own_keys, traits_of
+from uno_sim.experiment.config.expand import own_keys, rule_params, traits_of
 from uno_sim.experiment.config.factors import SECTIONS, Factor
 from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, select
 from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import Experiment
+from uno_sim.loading.classes import HOUSE_RULE
 from uno_sim.loading.references import Named
 from uno_sim.options import fill
 from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits
@@ -46,10 +47,11 @@ class Resolver:
         return None if unsettled else sizes.pop()
 
     def _rules(self) -> dict[str, Any]:
-        given = select(self.base, OPTIONS)
+        given = {key: self._value(value) for key, value in select(self.base, OPTIONS).items()}
         # Unchecked, as a factor may supply what it lacks, such as a rank's `copies`.
         own = {key: value for key, value in given.items() if key != "preset"}
-        filled = vars(fill(PRESETS[given.get("preset", "baratov")], own))
+        filled = dict(vars(fill(PRESETS[given.get("preset", "baratov")], own)))
+        filled["house_rules"] = list(filled["house_rules"])
         if not self._varied("preset"):
             return {"preset": given.get("preset", "baratov"), **filled}
         presets = [vars(preset) for preset in PRESETS.values()]
@@ -73,12 +75,16 @@ class Resolver:
         return value.reference if isinstance(value, Named) else value
 
     def _entry(self, entry: PlayerEntry) -> dict[str, Any]:
+        if entry.kind == HOUSE_RULE:
+            return self._named(entry, rule_params(entry, self.base))
         own, params = own_keys(entry, self.base)
         traits = {k: v for k, v in vars(traits_of(own, self.base)).items() if k != "slips"}
         traits = {k: v for k, v in traits.items() if k in own or not self._varied(k)}
         # Slips for everyone stay at the top, as a factor can take the player's own away.
         traits["slips"] = fill(Traits(), own).slips
+        return self._named(entry, params) | traits
+
+    def _named(self, entry: PlayerEntry, params: dict[str, Any]) -> dict[str, Any]:
         compiled = {} if entry.compiled is None else {"compiled": entry.compiled}
         params = {name: self._value(value) for name, value in params.items()}
-        named = {"strategy": entry.reference, "name": entry.name, "params": params}
-        return named | compiled | traits
+        return {"strategy": entry.reference, "name": entry.name, "params": params} | compiled
