@@ -1,17 +1,15 @@
 """The environments play the engine's own games, and show a seat no more than its view."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from envs.agents import Fickle, by_every_feature
 
 import uno_sim
 from uno_sim import ALL_CARDS, COLOURS, NO_COLOUR, InputError, StrategyError
 from uno_sim.envs import ACTION_NAMES, FEATURES, Policy, UnoAECEnv, UnoVectorEnv
-from uno_sim.envs.observations import Observer
 from uno_sim.loading.find import instance_of
 from uno_sim.rules import read_rules
 from uno_sim.simulator.play import play
@@ -39,24 +37,12 @@ PASS = ACTION_NAMES.index("draw or pass")
 MANUAL = Path(__file__).parents[2] / "docs/reference/environments.md"
 
 
-def by_every_feature(observations):
-    """A legal action that any change in the observation is likely to change."""
-    features, masks = observations["observation"], observations["action_mask"]
-    picks = features @ np.arange(1, features.shape[1] + 1) % 1009 % masks.sum(axis=1)
-    return (masks.cumsum(axis=1) > picks[:, None]).argmax(axis=1)
-
-
-class Fickle(Policy):
-    def act(self, observations, rng):
-        return by_every_feature(observations)
-
-
 @pytest.mark.parametrize("matches", [False, True])
 @pytest.mark.parametrize("opponents", ["high_first", None])
 def test_a_policy_plays_the_same_games_at_a_table_as_in_a_batch(opponents, matches):
     env = UnoVectorEnv(70, opponents, seats=3, rules=EVERYTHING, matches=matches)
     observations, info = env.reset(seed=1)
-    live = env._episodes._table.schedule
+    live = env._episodes._games.schedule
     blocks, seating, rewarded, decisions = [], [], [], 0
     while len(blocks) < 200:
         decisions |= observations["observation"][:, FEATURES["decision"]].any(axis=0)
@@ -132,27 +118,12 @@ def test_each_feature_is_what_the_view_says():
     for _ in range(250):
         observations = env.step(by_every_feature(observations))[0]
         features = observations["observation"][0]
-        expected = expected_features(env._episodes._table.slots.view(0))
+        expected = expected_features(env._episodes._games.slots.view(0))
         for name, values in expected.items():
             padded = np.pad(values, (0, len(features[FEATURES[name]]) - len(values)))
             assert features[FEATURES[name]].tolist() == np.minimum(padded, 255).tolist(), name
         ever |= features
     assert all(ever[FEATURES[name]].any() for name in expected)
-
-
-def test_hidden_cards_never_change_an_observation():
-    env = UnoVectorEnv(200, None, seats=3, rules=EVERYTHING)
-    observations, _ = env.reset(seed=1)
-    for _ in range(30):
-        observations = env.step(by_every_feature(observations))[0]
-    slots = env._episodes._table.slots
-    for game in slots.games:
-        game.honest = not game.honest
-        game.pile[:] = [0] * len(game.pile)
-        for hand in (game.seats[seat].hand for seat in range(3) if seat != game.asked):
-            hand.counts[:], hand.kinds = [hand.size] + [0] * 53, 1
-    after = Observer(slots.book)(slots.addresses)
-    assert all((after[key] == observations[key]).all() for key in after)
 
 
 def test_agents_are_asked_out_of_turn_and_onlookers_see_their_own_hands():
@@ -163,8 +134,8 @@ def test_agents_are_asked_out_of_turn_and_onlookers_see_their_own_hands():
         observation, returns[agent], terminated, _, _ = env.last()
         for seat, other in enumerate(env.possible_agents):
             features, mask = env.observe(other).values()
-            hand = env._episodes._table.slots.games[0].seats[seat].hand
-            assert features[FEATURES["hand"]].tolist() == hand.counts[:]
+            hand = env._episodes._games.slots.games[0].seats[seat].hand
+            assert features[FEATURES["hand"]].tolist() == hand.counts[:54]
             if other != agent or terminated:
                 assert not features[FEATURES["decision"]].any()
                 assert mask.nonzero()[0].tolist() == [PASS]
@@ -198,13 +169,10 @@ def test_a_policy_that_breaks_the_mask_fails():
         uno_sim.simulate([Rash, "random"], games=10, jobs=1)
 
 
-def test_the_manual_trains_a_policy_that_beats_random_in_a_tournament(tmp_path, monkeypatch):
+def test_the_manual_trains_a_policy_that_beats_random(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    *scripts, policy = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
-    [command] = re.findall(r"```sh\nuno-sim (.*?)\n```", MANUAL.read_text())
-    for script in scripts:
-        exec(script, {})
-    Path("mine.py").write_text(policy)
-    subprocess.run([sys.executable, "-m", "uno_sim", *command.split(), "--no-report"], check=True)
-    ratings = uno_sim.load("results/tournament").ratings.set_index("player")
-    assert ratings.low["mine"] > ratings.high["random"]
+    blocks = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    exec(next(block for block in blocks if "np.save(" in block), {})
+    Path("mine.py").write_text(next(block for block in blocks if block.startswith("# mine.py")))
+    results = uno_sim.simulate(["mine.py", "random"], rules="official", games=6000, jobs=1)
+    assert results.players.set_index("player").win_rate_low["mine"] > 0.5

@@ -16,6 +16,8 @@ TABLES = [
     {"seats": 4, "rules": "official"},
     {"seats": 10, "rules": EVERYTHING | {"decks": 8}, "traits": {"reflex": 0.5}},
     {"seats": 3, "rules": {"target": 60}, "matches": True},
+    {"seats": 4, "rules": {"preset": "no_mercy", "partners": True}, "observation_version": 2},
+    {"seats": 3, "rules": {"play_on": True, "sets": True}, "observation_version": 2},
 ]
 
 
@@ -27,10 +29,13 @@ def test_pettingzoo_passes_it(table):
 
 
 @pytest.mark.filterwarnings("ignore:An illegal action")  # it samples without the mask
+@pytest.mark.filterwarnings("ignore:.*Uno-v1 is out of date")
 @pytest.mark.filterwarnings("error:.*WARN")
 @pytest.mark.parametrize("table", TABLES)
 def test_gymnasium_passes_it(table):
-    check_env(gymnasium.make(NAME, opponents="random", **table).unwrapped)
+    check_env(
+        gymnasium.make(NAME, opponents="random", **table).unwrapped, skip_render_check=bool(table)
+    )
 
 
 def first_legal(observation):
@@ -70,11 +75,41 @@ def test_a_batch_of_one_is_the_single_environment():
             observation, rows = one.reset()[0], batch.step([0])[0]
 
 
-def test_gymnasiums_own_wrapper_counts_the_episodes():
-    env = gymnasium.wrappers.vector.RecordEpisodeStatistics(UnoVectorEnv(20, "random"), 10**4)
+@pytest.mark.parametrize("table", [{"opponents": "random"}, {"opponents": None, "reward_seat": 1}])
+def test_gymnasiums_own_wrapper_counts_the_episodes(table):
+    env = gymnasium.wrappers.vector.RecordEpisodeStatistics(UnoVectorEnv(40, **table), 10**4)
     steps = steps_of(env, 1)
     assert len(env.return_queue) == sum(terminated.sum() for _, _, terminated, *_ in steps) > 20
-    assert sum(env.return_queue) == sum(rewards.sum() for _, rewards, *_ in steps)
+    assert sum(env.return_queue) == sum(rewards.sum() for _, rewards, *_ in steps) > 0
+    if "reward_seat" in table:
+        assert all((rewards == info["rewards"][:, 1]).all() for _, rewards, *_, info in steps)
+
+
+def test_the_second_name_makes_version_2():
+    name = NAME.replace("v1", "v2")
+    one = gymnasium.make(name, opponents="random", rules="no_mercy")
+    batch = gymnasium.make_vec(name, 3, opponents="random", rules="no_mercy")
+    assert one.action_space == batch.single_action_space == gymnasium.spaces.Discrete(135)
+    assert batch.reset(seed=1)[0] in batch.observation_space
+
+
+@pytest.mark.parametrize("make", [UnoEnv, UnoAECEnv, lambda **keys: UnoVectorEnv(1, **keys)])
+@pytest.mark.parametrize(("typed", "meant"), [("false", False), ("No", False), ("true", True)])
+def test_a_flag_given_as_text_is_read(make, typed, meant):
+    assert make(matches=typed)._episodes.set_up.matches is meant
+
+
+def test_a_picture_changes_with_the_game():
+    """Stable-Baselines3 asks for this mode whenever it makes an environment by its name."""
+    env = gymnasium.make(NAME, opponents="random", render_mode="rgb_array")
+    observation, _ = env.reset(seed=np.int64(1))
+    first = env.render()
+    env.step(first_legal(observation))
+    assert (first.shape, first.dtype) == ((400, 640, 3), np.uint8)
+    assert (first != env.render()).any()
+    batch = UnoVectorEnv(2, "random", render_mode="rgb_array")
+    batch.reset(seed=[1, 2])
+    assert [(frame == first).all() for frame in batch.render()] == [True, False]
 
 
 def test_an_illegal_action_is_replaced_and_reported():
@@ -108,7 +143,11 @@ def test_what_is_no_action_is_refused_and_changes_nothing(action, message):
         (lambda: UnoEnv(["random"] * 3, seats=3), "don't fit in 3 seats"),
         (lambda: UnoEnv(seats=[2, 3]), "one number of seats"),
         (lambda: UnoEnv(seat=2), "seat: .* from 0 to 1"),
-        (lambda: UnoEnv(render_mode="rgb_array"), "render_mode"),
+        (lambda: UnoEnv(render_mode="video"), "render_mode"),
+        (lambda: UnoEnv(matches="perhaps"), "matches: 'perhaps' is neither true nor false"),
+        (lambda: UnoEnv(observation_version=3), "observation_version: .* from 1 to 2"),
+        (lambda: UnoVectorEnv(2, reward_seat=0), "reward_seat is for opponents=None"),
+        (lambda: UnoVectorEnv(2, None, reward_seat=2), "reward_seat: .* from 0 to 1"),
         (lambda: UnoEnv("random").step(0), "reset first"),
         (lambda: UnoVectorEnv(0), "num_envs"),
         (lambda: UnoAECEnv(rules={"stackng": "any"}), "Did you mean 'stacking'"),

@@ -1,4 +1,4 @@
-"""Environments for other people's agents. All but `Policy` need the `rl` extra."""
+"""Environments for other people's agents. The three classes `Uno…Env` need the `rl` extra."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -18,8 +18,10 @@ def __getattr__(name: str) -> Any:
 if find_spec("gymnasium"):
     import gymnasium
 
-    gymnasium.register(
-        "uno_sim/Uno-v1",
-        entry_point=f"{__name__}.single:UnoEnv",
-        vector_entry_point=f"{__name__}.vector:UnoVectorEnv",
-    )
+    for _name, _arguments in {"Uno-v1": {}, "Uno-v2": {"observation_version": 2}}.items():
+        gymnasium.register(
+            f"uno_sim/{_name}",
+            entry_point=f"{__name__}.single:UnoEnv",
+            vector_entry_point=f"{__name__}.vector:UnoVectorEnv",
+            kwargs=_arguments,
+        )

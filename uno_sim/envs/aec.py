@@ -6,24 +6,29 @@ from typing import Any
 import numpy as np
 from pettingzoo import AECEnv
 
-from uno_sim.envs import spaces
-from uno_sim.envs.episodes import Episodes, read_set_up
-from uno_sim.envs.observations import OBSERVATION_VERSION, Observation
+from uno_sim import parse
+from uno_sim.envs import rendering, spaces
+from uno_sim.envs.episodes import Episodes
+from uno_sim.envs.observations import Observation
+from uno_sim.envs.set_up import read_set_up
 
 
 class UnoAECEnv(AECEnv):
-    """Seat N is the agent `player_N`. The winner gets a reward of 1, and the others 0.
+    """Seat N is the agent `player_N`. The arguments and the rewards are as for `UnoEnv`.
 
-    The agent selected is whichever has a choice to make, in its turn or out of it. The arguments
-    are as for `UnoEnv`.
+    The agent selected is whichever has a choice to make, in its turn or out of it. The engine makes
+    forced moves itself, so the winner is often not the last agent to act: take each agent's reward
+    from `last()` or `rewards`, and never give it to whoever acted last.
     """
 
     metadata = {  # noqa: RUF012
-        "name": f"uno_sim_v{OBSERVATION_VERSION}",
-        "render_modes": spaces.RENDER_MODES,
+        "name": "uno_sim_v1",
+        "render_modes": rendering.RENDER_MODES,
+        "render_fps": 1,
         "is_parallelizable": False,
     }
 
+    @parse.arguments
     def __init__(
         self,
         *,
@@ -32,14 +37,17 @@ class UnoAECEnv(AECEnv):
         traits: Mapping[str, Any] | None = None,
         matches: bool = False,
         render_mode: str | None = None,
+        observation_version: int = 1,
     ) -> None:
         super().__init__()
-        set_up = read_set_up(None, seats, None, rules, traits, matches)
-        self._episodes, self._luck = Episodes(set_up, 1), np.random.default_rng()
-        self.render_mode = spaces.read_render_mode(render_mode)
+        set_up = read_set_up(None, seats, None, rules, traits, matches, observation_version)
+        self._episodes, self._rng = Episodes(set_up, 1), np.random.default_rng()
+        self.metadata = self.metadata | {"name": f"uno_sim_v{set_up.version}"}
+        self.render_mode = rendering.read_render_mode(render_mode)
+        self.action_names, version = set_up.encoder.action_names, set_up.encoder.version
         agents = self.possible_agents = [f"player_{seat}" for seat in range(set_up.seats)]
-        self.observation_spaces = {agent: spaces.observation_space() for agent in agents}
-        self.action_spaces = {agent: spaces.action_space() for agent in agents}
+        self.observation_spaces = {agent: spaces.observation_space(version) for agent in agents}
+        self.action_spaces = {agent: spaces.action_space(version) for agent in agents}
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -49,8 +57,8 @@ class UnoAECEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
-            self._luck = np.random.default_rng(seed)
-        self._episodes.reset(self._luck)
+            self._rng = np.random.default_rng(seed)
+        self._episodes.reset(self._rng)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -66,9 +74,15 @@ class UnoAECEnv(AECEnv):
             return
         outcome = self._episodes.step(action)
         self.infos[agent] = {"illegal": bool(outcome.illegal[0])}
+        if news := self._episodes.first_info(outcome):
+            for (
+                each,
+                info,
+            ) in self.infos.items():  # like a reward, a game waits for the agent's turn
+                self.infos[each] = info | news | {"games": info.get("games", ()) + news["games"]}
         if outcome.terminated[0]:
             self.terminations = dict.fromkeys(self.agents, True)
-            self.rewards[self.possible_agents[outcome.winner[0]]] = 1.0
+            self.rewards = dict(zip(self.agents, outcome.rewards[0].tolist(), strict=True))
             self._accumulate_rewards()
         elif outcome.truncated[0]:
             self.truncations = dict.fromkeys(self.agents, True)
@@ -77,8 +91,9 @@ class UnoAECEnv(AECEnv):
     def observe(self, agent: str) -> Observation:
         return self._episodes.observe_first(self.possible_agents.index(agent))
 
-    def render(self) -> str | None:
-        return spaces.render(self._episodes, self.render_mode)
+    def render(self) -> Any:
+        """The selected agent's view, as `render_mode` says."""
+        return self.render_mode and rendering.render(self._episodes.view(0), self.render_mode)
 
     def close(self) -> None:
         """It holds nothing but memory."""

@@ -1,12 +1,13 @@
 """Seats an agent that was trained in the environments wherever a strategy can sit."""
 
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from uno_sim.envs.actions import ACTION_NAMES, OFFSET_OF, read_actions
-from uno_sim.envs.observations import OBSERVATION_VERSION, Observation, Observer, beyond_version_1
+from uno_sim.engine.rulebook import RuleSource
+from uno_sim.envs.observations import VERSIONS, Encoder, Observation, cannot_express
 from uno_sim.errors import InputError
 from uno_sim.rules import Rules
 from uno_sim.strategy_api.batch import BatchStrategy, Views
@@ -15,17 +16,18 @@ from uno_sim.strategy_api.batch import BatchStrategy, Views
 class Policy(BatchStrategy):
     """Define `act`, which makes every kind of decision from the environments' own observations.
 
-    Set `observation_version` to the one that it was trained on, so that another is refused.
+    Set `observation_version` to the one that it was trained on. Rules which that version cannot
+    express are refused.
     """
 
-    observation_version: ClassVar[int] = OBSERVATION_VERSION
+    observation_version: ClassVar[int] = 1
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if cls.observation_version != OBSERVATION_VERSION:
+        if cls.observation_version not in VERSIONS:
             raise InputError(
-                f"{cls.__name__} takes version {cls.observation_version} of the observations,"
-                f" and this uno-sim makes version {OBSERVATION_VERSION}."
+                f"{cls.__name__} takes version {cls.observation_version!r} of the observations,"
+                f" and this uno-sim makes versions {' and '.join(map(str, VERSIONS))}."
             )
 
     def act(self, observations: Observation, luck: NDArray[np.float64]) -> ArrayLike:
@@ -36,18 +38,26 @@ class Policy(BatchStrategy):
         raise NotImplementedError("a Policy must define `act`")
 
     def cannot_play(self, rules: Rules) -> str | None:
-        return beyond_version_1(rules)
+        return cannot_express(VERSIONS[self.observation_version], rules)
 
     def _is_chosen(self, views: Views, choices: Any) -> NDArray[np.bool_]:
-        """The contract gives a row for each choice, and `act` wants one for each game."""
+        """A batch strategy gets a row for each choice, and `act` wants one for each game."""
         _, first, game_of = np.unique(views.slot, return_index=True, return_inverse=True)
-        games = Views(views._book, views._games[first], lambda: views.slot[first])
-        observations = Observer(games._book)(games._games)
+        book = views._book
+        games = Views(book, views._games[first], lambda: views.slot[first])
+        encoder = _encoder(self.observation_version, book.source, book.seats, book.matches)
+        observations = encoder.observe(book, games._games)
         masks = observations["action_mask"].copy()
-        actions = read_actions(self.act(observations, games.random()), len(games))
+        actions = encoder.read_actions(self.act(observations, games.random()), len(games))
         if illegal := actions[masks[np.arange(len(games)), actions] == 0].tolist():
-            raise ValueError(f"act chose to {ACTION_NAMES[illegal[0]]}, which a mask forbids")
-        return actions[game_of] == np.asarray(choices) + OFFSET_OF[games[0]._game.decision]
+            name = encoder.action_names[illegal[0]]
+            raise ValueError(f"act chose to {name}, which a mask forbids")
+        return actions[game_of] == encoder.actions_for(games[0]._game.decision, np.asarray(choices))
 
-    lay = answer_draw = lay_drawn = double = jump_in = _is_chosen  # type: ignore[assignment]
-    score_colour = score_swap = _is_chosen  # type: ignore[assignment]
+    lay = answer_draw = lay_drawn = double = jump_in = extend_set = _is_chosen  # type: ignore[assignment]
+    score_colour = score_roulette = score_swap = _is_chosen  # type: ignore[assignment]
+
+
+@lru_cache(maxsize=16)
+def _encoder(version: int, source: RuleSource, seats: int, matches: bool) -> Encoder:
+    return Encoder(VERSIONS[version], source.rules, seats, matches)

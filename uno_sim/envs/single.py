@@ -5,14 +5,20 @@ from typing import Any
 
 import gymnasium
 
-from uno_sim.envs import spaces
-from uno_sim.envs.episodes import Episodes, Flags, read_set_up
+from uno_sim import parse
+from uno_sim.envs import rendering, spaces
+from uno_sim.envs.episodes import Episodes
+from uno_sim.envs.live_games import Flags
 from uno_sim.envs.observations import Observation
+from uno_sim.envs.set_up import read_set_up
 from uno_sim.errors import InputError
 
 
 class UnoEnv(gymnasium.Env[Observation, Any]):
-    """The agent holds one seat. It gets a reward of 1 for a win, and otherwise 0.
+    """The agent holds one seat. It gets a reward of 1 if its side wins, and otherwise 0.
+
+    In a lone game under `play_on`, the places get from 1 down to 0. `action_names` names the
+    actions with this deck's cards. The environment can be deep-copied and pickled at any step.
 
     Args:
         opponents: a player as in an experiment, or a list of them. They sit clockwise from the
@@ -22,10 +28,17 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
         rules: a preset's name, or rule keys.
         traits: for every seat, such as `{"reflex": 0.5}`. An opponent's own override them.
         matches: an episode is a whole match, not a lone game.
+        render_mode: "ansi" for text, "human" to print it, or "rgb_array" for a picture.
+        observation_version: 2 plays all rules. Version 1 is smaller, and refuses other decks,
+            partners and the like.
+
+    Raises:
+        InputError: if an argument is wrong.
     """
 
-    metadata = {"render_modes": spaces.RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": rendering.RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
+    @parse.arguments
     def __init__(
         self,
         opponents: Any = "heuristic",
@@ -36,35 +49,42 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
         traits: Mapping[str, Any] | None = None,
         matches: bool = False,
         render_mode: str | None = None,
+        observation_version: int = 1,
     ) -> None:
         if opponents is None:
             raise InputError(
                 "UnoEnv needs opponents. For self-play, use UnoAECEnv or UnoVectorEnv."
             )
-        self._episodes = Episodes(read_set_up(opponents, seats, seat, rules, traits, matches), 1)
-        self.render_mode = spaces.read_render_mode(render_mode)
-        self.observation_space = spaces.observation_space()
-        self.action_space = spaces.action_space()
+        set_up = read_set_up(opponents, seats, seat, rules, traits, matches, observation_version)
+        self._episodes = Episodes(set_up, 1)
+        self.render_mode = rendering.read_render_mode(render_mode)
+        self.action_names = set_up.encoder.action_names
+        self.observation_space = spaces.observation_space(set_up.encoder.version)
+        self.action_space = spaces.action_space(set_up.encoder.version)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        super().reset(seed=seed)
+        """Starts an episode, and plays on to the agent's first choice."""
+        super().reset(seed=parse.unboxed(seed))
         self._episodes.reset(self.np_random)
         return self._shown(), {"seat": int(self._episodes.seats[0])}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Takes the action, and plays on to the agent's next choice or the episode's end."""
         outcome, seat = self._episodes.step(action), int(self._episodes.seats[0])
-        reward, info = float(outcome.winner[0] == seat), {"illegal": bool(outcome.illegal[0])}
+        info = {"seat": seat, "illegal": bool(outcome.illegal[0])}
         ends = bool(outcome.terminated[0]), bool(outcome.truncated[0])
-        return self._shown(), reward, *ends, {"seat": seat} | info
+        reward = float(outcome.rewards[0, seat])
+        return self._shown(), reward, *ends, info | self._episodes.first_info(outcome)
 
     def action_masks(self) -> Flags:
         """The legal actions, under the name that Stable-Baselines3's MaskablePPO calls."""
         return self._episodes.observe_first()["action_mask"].astype(bool)
 
     def render(self) -> Any:
-        return spaces.render(self._episodes, self.render_mode)
+        """The agent's view, as `render_mode` says."""
+        return self.render_mode and rendering.render(self._episodes.view(0), self.render_mode)
 
     def _shown(self) -> Observation:
         if self.render_mode == "human":

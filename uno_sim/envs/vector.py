@@ -1,15 +1,22 @@
 """Thousands of games a call, as a Gymnasium vector environment."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from uno_sim.envs import spaces
-from uno_sim.envs.episodes import Episodes, Flags, read_set_up
+from uno_sim import parse
+from uno_sim.envs import rendering, spaces
+from uno_sim.envs.episodes import Episodes, Outcome
+from uno_sim.envs.live_games import Flags
 from uno_sim.envs.observations import Observation
+from uno_sim.envs.set_up import read_set_up
+from uno_sim.errors import InputError
+from uno_sim.strategy_api.gathering import Words
+
+_RENDER_MODES = ["ansi", "rgb_array"]
 
 
 class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
@@ -18,11 +25,17 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
     The step after an episode's last ignores that game's action, and starts another.
 
     With `opponents=None` the agent holds every seat: `info["seat"]` says whose each observation
-    is, and the rewards have a column for each seat.
+    is, and the rewards have a column for each seat. Gymnasium's wrappers need one reward a game:
+    with `reward_seat` they get that seat's, and the columns are in `info["rewards"]`.
     """
 
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
+    metadata = {  # noqa: RUF012
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+        "render_modes": _RENDER_MODES,
+        "render_fps": 1,
+    }
 
+    @parse.arguments
     def __init__(
         self,
         num_envs: int,
@@ -33,34 +46,114 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
         rules: Any = None,
         traits: Mapping[str, Any] | None = None,
         matches: bool = False,
+        render_mode: str | None = None,
+        observation_version: int = 1,
+        reward_seat: int | None = None,
     ) -> None:
-        set_up = read_set_up(opponents, seats, seat, rules, traits, matches)
-        self._episodes = Episodes(set_up, num_envs)
+        set_up = read_set_up(opponents, seats, seat, rules, traits, matches, observation_version)
+        if reward_seat is not None:
+            if not set_up.self_play:
+                raise InputError("reward_seat is for opponents=None. Here the agent has one seat.")
+            reward_seat = parse.argument(
+                "reward_seat", parse.whole, reward_seat, 0, set_up.seats - 1
+            )
+        self._episodes, self._reward_seat = Episodes(set_up, num_envs), reward_seat
         self.num_envs = self._episodes.count
-        # The last row, of zeros, is for a winner of -1.
-        self._rewards_by_winner = np.eye(set_up.seats + 1, set_up.seats, dtype=np.float32)
-        self.single_observation_space = spaces.observation_space()
-        self.single_action_space = spaces.action_space()
+        self.render_mode = rendering.read_render_mode(render_mode, _RENDER_MODES)
+        self.action_names = set_up.encoder.action_names
+        self.single_observation_space = spaces.observation_space(set_up.encoder.version)
+        self.single_action_space = spaces.action_space(set_up.encoder.version)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._episodes.reset(self.np_random)
-        return self._episodes.observe(), self._info(seat=self._episodes.seats)
+        """Starts new episodes, and returns the observations of all the games.
+
+        Args:
+            seed: one for the batch, or a list with one for each game. A game that has its own plays
+                the episodes of a `UnoEnv` with that seed.
+            options: `{"reset_mask": bools}` starts only those games, and leaves the others as they
+                are. One seed then gives game N the seed `seed + N`.
+        """
+        slots = self._slots_to_reset(options or {})
+        if seed is not None and not np.ndim(seed) and slots is None:  # type: ignore[arg-type]
+            super().reset(seed=_read_seed(seed))
+            self._episodes.reset(self.np_random)
+        else:
+            self._episodes.reset(self.np_random, self._generators(seed, slots), slots)
+        return self._episodes.observe(), self._marked(seat=self._episodes.seats)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, dict[str, Any]]:
+        """Takes an action for each game, and plays each on to its next choice or its end."""
         episodes = self._episodes
         outcome, seats = episodes.step(actions), episodes.seats
-        if episodes.set_up.self_play:
-            rewards = self._rewards_by_winner.take(outcome.winner, axis=0)
-        else:
-            rewards = (outcome.winner == seats).astype(np.float32)
-        ends, info = (outcome.terminated, outcome.truncated), {"illegal": outcome.illegal}
-        return episodes.observe(), rewards, *ends, self._info(seat=seats, **info)
+        rewards, info = outcome.rewards, self._marked(seat=seats, illegal=outcome.illegal)
+        if not episodes.set_up.self_play:
+            rewards = rewards[np.arange(self.num_envs), seats]
+        elif self._reward_seat is not None:
+            rewards, info = (
+                rewards[:, self._reward_seat].copy(),
+                info | self._marked(rewards=rewards),
+            )
+        info |= self._games_info(outcome)
+        return episodes.observe(), rewards, outcome.terminated, outcome.truncated, info
 
-    def _info(self, **columns: Any) -> dict[str, Any]:
+    def action_masks(self) -> Flags:
+        """[game, action]: whether it is legal."""
+        return self._episodes.observe()["action_mask"].view(np.bool_)
+
+    def render(self) -> tuple[Any, ...] | None:
+        """Each game's view, as `render_mode` says."""
+        views = map(self._episodes.view, range(self.num_envs))
+        mode = self.render_mode
+        return tuple(rendering.render(view, mode) for view in views) if mode else None
+
+    def _slots_to_reset(self, options: Mapping[str, Any]) -> Words | None:
+        """None for all of them."""
+        for key in options.keys() - {"reset_mask"}:
+            if parse.misspelt(key, ["reset_mask"]):
+                raise InputError(f"options: there is no {key!r}. Did you mean 'reset_mask'?")
+        if options.get("reset_mask") is None:
+            return None
+        mask = np.asarray(options["reset_mask"])
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise InputError(
+                f"reset_mask: give True or False for each of the {self.num_envs} games, not an"
+                f" array of {mask.dtype} with the shape {mask.shape}."
+            )
+        return None if mask.all() else mask.nonzero()[0]
+
+    def _generators(self, seed: Any, slots: Words | None) -> dict[int, np.random.Generator]:
+        """For the games that this reset gives a seed of their own."""
+        chosen = range(self.num_envs) if slots is None else slots.tolist()
+        if seed is None:
+            return {}
+        if not np.ndim(seed):
+            return {slot: np.random.default_rng(_read_seed(seed) + slot) for slot in chosen}
+        if len(seed) != self.num_envs:
+            raise InputError(f"seed: give one for each game: {self.num_envs}, not {len(seed)}.")
+        seeded = (slot for slot in chosen if seed[slot] is not None)
+        return {slot: np.random.default_rng(_read_seed(seed[slot])) for slot in seeded}
+
+    def _games_info(self, outcome: Outcome) -> dict[str, Any]:
+        if not self._episodes.reports_games:
+            return {}
+        games, has_any = np.empty(self.num_envs, object), np.zeros(self.num_envs, np.bool_)
+        games.fill(())
+        for slot, results in outcome.games.items():
+            games[slot], has_any[slot] = results, True
+        totals = self._marked(totals=self._episodes.totals) if self._episodes.set_up.matches else {}
+        return {"games": games, "_games": has_any} | totals
+
+    def _marked(self, **columns: Any) -> dict[str, Any]:
         """Gymnasium marks under `_NAME` which games have each entry."""
         return columns | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in columns}
+
+
+def _read_seed(seed: Any) -> int:
+    return parse.argument("seed", parse.whole, seed, 0)

@@ -1,0 +1,80 @@
+"""An environment's arguments, read and checked."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+from uno_sim import parse
+from uno_sim.envs.observations import VERSIONS, Encoder, read_version
+from uno_sim.errors import InputError
+from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.model import Variant
+from uno_sim.rules import MIN_SEATS, Rules, read_traits
+from uno_sim.runner.players import seat_players, seat_rules
+from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.simulator import refuse_unplayable
+
+
+@dataclass(frozen=True)
+class SetUp:
+    """It is pickled as it would be sent to a worker, so the opponents' files go with it."""
+
+    variant: Variant  # its first player stands for the agent, and the others sit clockwise from it
+    seats: int
+    seat: int | None  # the agent's; None draws one for each episode
+    matches: bool
+    version: int
+
+    @property
+    def self_play(self) -> bool:
+        return len(self.variant.players) == 1
+
+    @cached_property
+    def rules(self) -> Rules:
+        return seat_rules(self.variant.rules)
+
+    @cached_property
+    def players(self) -> list[Player]:
+        agent, *others = seat_players(self.variant.players)
+        return [replace(agent, strategy=None), *others]
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(VERSIONS[self.version], self.variant.rules, self.seats, self.matches)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SetUp, tuple(getattr(self, each.name) for each in fields(self))
+
+    def __deepcopy__(self, _: Any) -> "SetUp":
+        return self
+
+
+def read_set_up(
+    opponents: Any,
+    seats: int | None,
+    seat: int | None,
+    rules: Any,
+    traits: Mapping[str, Any] | None,
+    matches: bool,
+    observation_version: int,
+) -> SetUp:
+    """The arguments go through an experiment's checks. With no opponents, agents fill the table."""
+    version = read_version(observation_version).number
+    listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+    players = [{"strategy": "random", "name": "agent"}, *([] if opponents is None else listed)]
+    keys = {"rules": rules, "seats": max(len(players), MIN_SEATS) if seats is None else seats}
+    experiment = read_experiment({"players": players, **keys, **vars(read_traits(traits))})
+    if experiment.across or not listed:
+        raise InputError("An environment takes one number of seats, and at least one opponent.")
+    for warning in experiment.warnings:
+        warnings.warn(warning, stacklevel=4)
+    [setting] = experiment.settings
+    [variant] = setting.variants
+    if seat is not None:
+        seat = parse.argument("seat", parse.whole, seat, 0, setting.seats - 1)
+    set_up = SetUp(variant, setting.seats, seat, bool(matches), version)
+    set_up.encoder  # noqa: B018 (refuses rules that the version cannot express)
+    refuse_unplayable(set_up.rules, set_up.players)
+    return set_up
