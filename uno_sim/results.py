@@ -92,11 +92,13 @@ class Results(Tables):
         return measure(self._outline, rows_by_variant(self._outline, rows), figure, by, "rows")
 
     @parse.arguments
-    def replay(self, game: int | str, *, seat: int | None = None, debug: bool = False) -> "Replay":
+    def replay(
+        self, game: int | str, *, seat: int | str | None = None, debug: bool = False
+    ) -> "Replay":
         """One game move by move: the one with this number, or the `"longest"`.
 
-        With `seat`, it shows only what that seat saw. With `debug`, your strategies run as plain
-        Python, and `pdb` opens where one fails.
+        With `seat`, a number or a player's name, it shows only what that seat saw. With `debug`,
+        your strategies and house rules run as plain Python, and `pdb` opens where one fails.
         """
         from uno_sim.replays.replay import replay
 

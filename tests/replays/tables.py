@@ -1,5 +1,7 @@
 """Experiments that between them have every kind of event."""
 
+from pathlib import Path
+
 CARELESS = {
     "strategy": "random",
     "name": "careless",
@@ -14,6 +16,19 @@ RULE_SETS = {
     "wild": {"stacking": "any", "jump_in": "all", "seven_zero": True, "draw": "until_playable"},
     "cut short": {"max_turns": 15, "draw_four": "challenge"},
 }
+NEW_RULE_SETS = {
+    "no mercy": {"preset": "no_mercy", "penalties.hidden_hand": 1, "play_on": True},
+    "pairs": {"partners": True, "open_hands": "partner", "mercy": 12, "draw_four": "challenge"},
+    "own cards": {
+        "edition": "shuffle_hands",
+        "cards": {"leapfrog": {"wild": True, "copies": 3, "skip": 2}, "0": {"shuffle": True}},
+        "deflect": "any",
+        "sets": True,
+        "play_on": True,
+        "max_turns": 90,
+    },
+    "meddling": {"house_rules": [f"{Path(__file__).parent / 'meddler.py'}"], "max_turns": 60},
+}
 EXPERIMENT = {
     "players": [CARELESS, {"strategy": "hold_wilds", "vigilance": 0.2}],
     "seed": 5,
@@ -22,5 +37,6 @@ EXPERIMENT = {
     "jobs": 1,
     "quiet": True,
 }
-LAYING = ["laid", "laid_drawn", "stacked", "doubled", "jumped_in"]
+NEW_EXPERIMENT = EXPERIMENT | {"vary": {"rule_set": NEW_RULE_SETS}, "across": {"seats": [4, 6]}}
+LAYING = ["laid", "laid_drawn", "stacked", "doubled", "jumped_in", "added_to_set", "shed"]
 DRAWING = ["drew", "took", "caught", "slipped"]

@@ -1,11 +1,12 @@
 """Whole replays as text. When seeded games change on purpose, make the files again with
 
-python tests/replays/test_golden.py
+cd tests && python -m replays.test_golden
 """
 
 from pathlib import Path
 
 import pytest
+from replays.tables import NEW_RULE_SETS
 
 import uno_sim
 
@@ -13,6 +14,7 @@ GOLDEN = Path(__file__).parent / "golden"
 CARELESS = {"strategy": "random", "name": "careless", "forget_uno": 0.7, "params": {"challenge": 1}}
 OFFICIAL = {"preset": "official"}
 WILD_RULES = {"stacking": "any", "jump_in": "all", "seven_zero": True, "draw_four": "challenge"}
+SHORT = {"hand_size": 4, "mercy": 9}
 CASES = {  # an experiment, a game and a seat
     "baratov": ({"players": ["high_first", "hold_wilds"], "seats": 4, "games": 4}, 0, None),
     "official_match_from_seat_1": (
@@ -30,6 +32,14 @@ CASES = {  # an experiment, a game and a seat
         "longest",
         None,
     ),
+    **{
+        name.replace(" ", "_"): (
+            {"players": ["hold_wilds", CARELESS], "seats": 4, "games": 4, "rules": rules | SHORT},
+            "longest",
+            0 if name == "pairs" else None,
+        )
+        for name, rules in NEW_RULE_SETS.items()
+    },
 }
 
 

@@ -91,6 +91,14 @@ def test_a_tournaments_game_has_its_line_up():
         assert f"0 {game.player_0} " in str(replay)
 
 
+def test_a_seat_can_be_given_by_its_players_name(folder):
+    for game in uno_sim.load(folder).games.query("game % 1000 == 0").iloc[::5].itertuples():
+        seat = [game.player_0, game.player_1, game.player_2].index("hold_wilds")
+        by_name = replay_command(folder, game.game, "--seat", "Hold-Wilds").stdout
+        assert f"as seat {seat} saw it" in by_name
+        assert by_name == replay_command(folder, game.game, "--seat", seat).stdout
+
+
 def test_colour_is_for_terminals(folder):
     plain = replay_command(folder, 0).stdout
     coloured = replay_command(folder, 0, color=True, env={"NO_COLOR": None}).stdout
@@ -113,6 +121,7 @@ def test_names_stay_text_in_a_notebook():
         (["999"], "that match has games 0 to"),
         (["123456789"], "no game 123456789"),
         (["0", "--seat", "2"], "no seat '2'"),
+        (["0", "--seat", "Ann"], "its players are careless, hold_wilds"),
     ],
 )
 def test_bad_input_is_named(folder, arguments, message):

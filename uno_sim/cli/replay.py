@@ -4,17 +4,21 @@ from pathlib import Path
 
 import click
 
-from uno_sim.cli.options import Count, warn
+from uno_sim.cli.options import warn
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument("game")
-@click.option("--seat", type=Count(0), help="Show only what this seat saw.  [default: all hands]")
 @click.option(
-    "--debug", is_flag=True, help="Run your strategies as plain Python; open pdb where one fails."
+    "--seat",
+    metavar="SEAT",
+    help="Show only what this seat saw: a number, or a player's name.  [default: all hands]",
 )
-def command(folder: Path, game: str, seat: int | None, debug: bool) -> None:
+@click.option(
+    "--debug", is_flag=True, help="Run your own code as plain Python; open pdb where it fails."
+)
+def command(folder: Path, game: str, seat: str | None, debug: bool) -> None:
     """Show one game of a run, move by move.
 
     DIR is a results folder, or the experiment file that made one. GAME is a game's number, or

@@ -1,4 +1,4 @@
-"""Plays a game with users' strategies as plain Python, and opens `pdb` where one fails."""
+"""Plays with users' strategies and house rules as plain Python, and opens `pdb` at a fault."""
 
 import pdb
 import sys
@@ -8,12 +8,12 @@ from dataclasses import replace
 from types import FrameType
 from typing import Any
 
-from uno_sim.errors import StrategyError
+from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.replays import layout
 from uno_sim.replays.rerun import ROOM, Archive, Rerun
 from uno_sim.replays.selections import Selection
 from uno_sim.replays.transcript import TranscriptWriter
-from uno_sim.runner.players import seat_players
+from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.simulator.recorders.log import EventLog
 from uno_sim.simulator.schedule import Player
 from uno_sim.simulator.simulator import Fault, Simulator
@@ -22,8 +22,10 @@ from uno_sim.workers.timeouts import watched_finish
 
 def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -> Rerun:
     players = [_as_python(player) for player in seat_players(selection.variant.players)]
-    log = EventLog(ROOM)
-    simulator = Simulator(selection.variant.rules, players, selection.schedule, recorder=log)
+    rules = seat_rules(selection.variant.rules)
+    in_python = tuple(replace(each, compiled=False) for each in rules.house_rules)
+    log, rules = EventLog(ROOM), replace(rules, house_rules=in_python)
+    simulator = Simulator(rules, players, selection.schedule, recorder=log)
     try:
         games = watched_finish(simulator, archive.experiment.time_limit)
     except StrategyError as error:
@@ -35,7 +37,10 @@ def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -
             sep="\n",
             flush=True,
         )
-        culprit = next(player for player in players if player.name == error.player)
+        if isinstance(error, HouseRuleError):
+            culprit = next(type(each.rule) for each in in_python if each.name == error.player)
+        else:
+            culprit = next(type(each.strategy) for each in players if each.name == error.player)
         trace = error.__cause__ and error.__cause__.__traceback__
         if trace and any(_belongs_to(culprit, frame) for frame, _ in traceback.walk_tb(trace)):
             print("The debugger stands where that was raised. Type `help`, or `q` to leave.")
@@ -47,7 +52,7 @@ def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -
             _stop_at(
                 log.happened,
                 culprit,
-                Simulator(simulator.rules, players, selection.schedule, recorder=EventLog(1)),
+                Simulator(rules, players, selection.schedule, recorder=EventLog(1)),
             )
         raise
     return archive.rerun(selection, games, log.entries())
@@ -60,19 +65,19 @@ def _as_python(player: Player) -> Player:
 
 def _moves_so_far(simulator: Any, selection: Selection, number: int, seat: int | None) -> list[str]:
     entries, names = simulator.recorder.entries(), selection.names_by_seat()
-    writer = TranscriptWriter(len(names), list(simulator.rules.penalties), seat)
+    writer = TranscriptWriter(simulator.rules, len(names), seat)
     lines = writer.tell(entries[entries["number"] == number])
     return list(layout.in_columns(lines, names, layout.unpainted))
 
 
-def _belongs_to(player: Player, frame: FrameType) -> bool:
-    """Whether this is one of the strategy's own methods, and not a default."""
+def _belongs_to(culprit: type, frame: FrameType) -> bool:
+    """Whether this is one of the class's own methods, and not a default."""
     inherited = frame.f_globals.get("__name__", "").startswith("uno_sim.strategy_api")
-    return not inherited and isinstance(frame.f_locals.get("self"), type(player.strategy))
+    return not inherited and isinstance(frame.f_locals.get("self"), culprit)
 
 
-def _stop_at(events: int, culprit: Player, simulator: Any) -> None:
-    """Plays in this thread, up to the strategy's first call after so many events."""
+def _stop_at(events: int, culprit: type, simulator: Any) -> None:
+    """Plays in this thread, up to the class's first call after so many events."""
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
         if (

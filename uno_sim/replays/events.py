@@ -1,59 +1,102 @@
-"""The events of some games as a DataFrame, for counting what the tables don't."""
+"""The events of some games as a DataFrame, for counting what the tables don't.
+
+A hundred thousand games have some fourteen million, so nothing here loops over games or events.
+Each batch's log is cut down to a few small columns at once, and those are put in their places in
+the whole table at the end.
+"""
 
 import numbers
 import warnings
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from uno_sim.cards import ALL_CARDS
+from uno_sim.deck import CATALOGUE, CLASSIC_KINDS, CODES
 from uno_sim.editions import COLOUR_NAMES, COLOURS
-from uno_sim.engine.enums import NOBODY, Decision, Event
+from uno_sim.engine.enums import CARD_EVENTS, NOBODY, Decision, Event
 from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment, specs_of
+from uno_sim.experiment.model import Experiment, Variant, house_rules_of, specs_of
+from uno_sim.experiment.variants import labelled, levels_of, once_per_experiment
 from uno_sim.parse import shown
 from uno_sim.replays.rerun import Archive, Rerun
 from uno_sim.replays.selections import selections
+from uno_sim.rules import Rules
+
+Columns = dict[str, NDArray[Any]]
 
 _HIDDEN = (Event.DEALING, Event.ASKED, Event.CHOSE, Event.SLIPPING, Event.HOLDS)
 _QUESTIONS = {Decision.LAY: "turn_began", Decision.ANSWER_DRAW: "faced_draw"}
-NAMES = ["dealt", *_QUESTIONS.values(), *(e.name.lower() for e in Event if e not in _HIDDEN)]
-_CODE_OF = np.array([-1 if e in _HIDDEN else NAMES.index(e.name.lower()) for e in Event], np.int8)
-_WITH_CARD = [*range(Event.OPENED + 1), Event.RECEIVED]
-_WITH_VALUE = [
-    *(Event.DREW, Event.TOOK, Event.CAUGHT, Event.SLIPPED, Event.RESHUFFLED),
-    *(Event.CHALLENGED, Event.SWAPPED, Event.FORGOT_UNO, Event.ASKED),
-]
-_CARD_NAMES = list(map(repr, ALL_CARDS))
-_COLUMNS = ["game", "turn", "seat", "player", "event", "card", "value", "colour", "hand_size"]
+_PLAIN = {event: event.name.lower() for event in Event if event not in _HIDDEN}
+NAMES = ["dealt", *_QUESTIONS.values(), *_PLAIN.values(), "redealt"]
+_CODE_OF = np.array([NAMES.index(_PLAIN[e]) if e in _PLAIN else -1 for e in Event], np.int8)
+
+_WITH_CARD = {"dealt", "received", "redealt", "barred", *(_PLAIN[each] for each in CARD_EVENTS)}
+_WITH_VALUE = {
+    *("drew", "took", "caught", "slipped", "reshuffled", "challenged", "swapped", "forgot_uno"),
+    *("shuffled_hands", "went_out", "knocked_out", "ordered_skip", *_QUESTIONS.values()),
+}
+_BEFORE_A_COLOUR = {"dealt", "turned_past"}
+
+
+def _a_card_has(effect: str) -> Callable[[Rules], Any]:
+    return lambda rules: rules.deck.bits_where(lambda card: getattr(card, effect))
+
+
+# Events that the classic game lacks. They are among the categories only where they can happen.
+_ONLY_IF: dict[str, Callable[[Rules], Any]] = {
+    "added_to_set": lambda rules: rules.sets,
+    "shed": _a_card_has("shed"),
+    "turned_past": lambda rules: rules.opening == "first_number",
+    "revealed": _a_card_has("roulette"),
+    **dict.fromkeys(("shuffled_hands", "redealt"), _a_card_has("shuffle")),
+    "went_again": lambda rules: rules.house_rules or _a_card_has("again")(rules),
+    "went_out": lambda rules: rules.play_on,
+    "knocked_out": lambda rules: rules.mercy,
+    **dict.fromkeys(
+        ("reversed", "barred", "ordered_skip", "ordered_again"), lambda rules: rules.house_rules
+    ),
+}
+_ORDER = ("turn", "seat", "player", "event", "card", "value", "colour", "hand_size", "house_rule")
+_NUMBERS = {"turn": np.int32, "seat": np.int8, "value": np.int16, "hand_size": np.int16}
+
+
+class _Piece(NamedTuple):
+    """Some games of one variant. A column has -1 where it is missing."""
+
+    variant: Variant
+    games: NDArray[np.int64]
+    sizes: NDArray[np.intp]  # [game]: its rows
+    columns: Columns
 
 
 def events_of(archive: Archive, games: Any) -> pd.DataFrame:
     changes: dict[str, None] = {}
-    pieces, unlike = [], []
-    for selection in selections(archive.experiment, game_numbers(games)):
-        rerun = archive.play_again(selection)
-        pieces.append(event_rows(archive.experiment, rerun))
-        changes |= dict.fromkeys(archive.changes(selection))
-        unlike += rerun.unlike_stored()
+    unlike: list[int] = []
+
+    def reruns() -> Iterator[Rerun]:
+        for selection in selections(archive.experiment, game_numbers(games)):
+            rerun = archive.play_again(selection)
+            changes.update(dict.fromkeys(archive.changes(selection)))
+            unlike.extend(rerun.unlike_stored())
+            yield rerun
+
+    table = event_table(archive.experiment, reruns())
     if changes or unlike:
         warnings.warn(warning_about(list(changes), unlike), stacklevel=3)
-    if not pieces:
-        return pd.DataFrame(columns=_COLUMNS)
-    return pd.concat(pieces).sort_values("game", kind="stable", ignore_index=True)
+    return table
 
 
 def game_numbers(games: Any) -> list[int]:
-    """From one number, several, or rows of `Results.games`."""
+    """In rising order, from one number, several, or rows of `Results.games`."""
     if isinstance(games, pd.DataFrame):
         if "game" not in games:
             raise InputError("These rows have no `game` column to say which games they are.")
         games = games["game"]
     listed = list(games) if isinstance(games, Iterable) and not isinstance(games, str) else [games]
-    for each in listed:
+    for each in dict(zip(map(type, listed), listed, strict=True)).values():
         if isinstance(each, bool) or not isinstance(each, numbers.Integral):
             raise InputError(f"A game is given by its whole number, not by {shown(each)}.")
     return sorted(set(map(int, listed)))
@@ -67,62 +110,143 @@ def warning_about(changes: Sequence[str], unlike: Sequence[int]) -> str:
     return f"{outcome} Does a strategy use anything but its view, its memory and its stream?"
 
 
-def event_rows(experiment: Experiment, rerun: Rerun) -> pd.DataFrame:
-    codes = event_codes(rerun.entries)
-    shown_ones = codes >= 0
-    entries, codes, games = rerun.entries[shown_ones], codes[shown_ones], rerun.game_of[shown_ones]
-    event, seat, dealt = entries["event"], entries["seat"], codes == NAMES.index("dealt")
-    value = np.where(event == Event.ASKED, entries["playable"], entries["value"])
-    coloured = ~dealt & (entries["colour"] < len(COLOURS))
-    columns = (
-        games,
-        entries["turn"],
-        pd.arrays.IntegerArray(seat.copy(), seat == NOBODY),
-        _players(experiment, rerun, entries),
-        pd.Categorical.from_codes(codes, NAMES),
-        _coded(entries["value"], np.isin(event, _WITH_CARD), _CARD_NAMES),
-        pd.arrays.IntegerArray(value, ~np.isin(event, _WITH_VALUE)),
-        _coded(entries["colour"], coloured, COLOUR_NAMES[: len(COLOURS)]),
-        pd.arrays.IntegerArray(entries["hand_size"].copy(), seat == NOBODY),
-    )
-    own = dict(zip(_COLUMNS, columns, strict=True))
+def event_table(experiment: Experiment, reruns: Iterable[Rerun]) -> pd.DataFrame:
+    """The events of games that have been played again, in the order of their numbers."""
+    categories = _categories(experiment)
+    pieces = [_piece(rerun, categories) for rerun in reruns]
+    nothing = np.zeros(0, np.int64)
+    games = np.concatenate([nothing, *(piece.games for piece in pieces)])
+    sizes = np.concatenate([nothing, *(piece.sizes for piece in pieces)])
+    variants = [piece.variant for piece in pieces]
+    counts, order = [len(piece.games) for piece in pieces], games.argsort()
+    starts = np.empty_like(sizes)
+    starts[order] = sizes[order].cumsum() - sizes[order]
+
+    columns = {name: np.empty(sizes.sum(), kind) for name, kind in _types(categories).items()}
+    for own in np.split(starts, np.cumsum(counts))[:-1]:
+        piece = pieces.pop(0)  # so that its memory is freed as the table fills
+        in_one_run = own[-1] + piece.sizes[-1] - own[0] == (size := piece.sizes.sum())
+        rows = slice(own[0], own[0] + size) if in_one_run else _ranges(own, piece.sizes)
+        for name, column in columns.items():
+            column[rows] = piece.columns[name]
+
+    def by_row(by_game: NDArray[Any]) -> NDArray[Any]:
+        return by_game[order].repeat(sizes[order])
+
     labels = {
-        f"{name}_label" if name in own else name: _labels(experiment, name, label, len(games))
-        for name, label in rerun.selection.variant.labels.items()
+        name: _labels(every, [each.labels[name] for each in variants], counts, by_row)
+        for name, every in levels_of(experiment).items()
     }
-    return pd.DataFrame(labels | own)
+    own = {name: _for_pandas(name, column, categories) for name, column in columns.items()}
+    return pd.DataFrame(labelled(labels, {"game": by_row(games), **own}), copy=False)
 
 
 def event_codes(entries: NDArray[Any]) -> NDArray[np.int8]:
-    """Each entry's place in `NAMES`, or -1 for one that is no part of the game's story."""
-    event, codes = entries["event"], _CODE_OF[entries["event"]]
-    for decision, name in _QUESTIONS.items():
-        codes[(event == Event.ASKED) & (entries["value"] == decision)] = NAMES.index(name)
+    """Each entry's place in `NAMES`, or -1 for one that the table leaves out."""
+    event, value = entries["event"].copy(), entries["value"]
+    codes = _CODE_OF.take(event)
+    asked = np.flatnonzero(event == Event.ASKED)
+    question = np.array([NAMES.index(_QUESTIONS[d]) if d in _QUESTIONS else -1 for d in Decision])
+    codes[asked] = question[value[asked]]
+
     # Each deal runs up to the next one, and stands only if it ends with an opening card.
     marks = np.flatnonzero((event == Event.DEALING) | (event == Event.OPENED))
-    stops = [*marks[1:], len(event)]
-    for start, stop in zip(marks, stops, strict=True):
-        if event[start] == Event.DEALING:
-            stands = stop == len(event) or event[stop] == Event.OPENED
-            codes[start + 1 : stop] = NAMES.index("dealt") if stands else -1
+    deals = np.flatnonzero(event[marks] == Event.DEALING)
+    sizes, stands = marks[deals + 1] - marks[deals], event[marks[deals + 1]] == Event.OPENED
+    dealt = _ranges(marks[deals], sizes)
+    codes[dealt[event[dealt] == Event.RECEIVED]] = NAMES.index("dealt")
+    codes[_ranges(marks[deals][~stands], sizes[~stands])] = -1
+
+    shuffles = np.flatnonzero(event == Event.SHUFFLED_HANDS)
+    codes[_ranges(shuffles + 1, value[shuffles].astype(np.intp))] = NAMES.index("redealt")
     return codes
 
 
-def _players(experiment: Experiment, rerun: Rerun, entries: NDArray[Any]) -> pd.Categorical:
-    names = list(dict.fromkeys(spec.name for spec in specs_of(*experiment.settings)))
-    places = np.array([names.index(spec.name) for spec in rerun.selection.variant.players])
-    seated = rerun.selection.schedule.seating[entries["episode"], entries["seat"]]
-    return _coded(places[seated], entries["seat"] != NOBODY, names)
+def _piece(rerun: Rerun, categories: dict[str, list[str]]) -> _Piece:
+    selection, entries = rerun.selection, rerun.entries
+    variant, all_codes = selection.variant, event_codes(entries)
+    listed, types = all_codes >= 0, _types(categories)
+    codes = all_codes[listed]
+    sizes = np.add.reduceat(listed, rerun.sizes.cumsum() - rerun.sizes, dtype=np.intp)
+
+    def field(name: str) -> NDArray[Any]:
+        return entries[name].copy()[listed]  # a plain array is the quicker to pick from
+
+    def where(events: set[str], values: NDArray[Any]) -> NDArray[Any]:
+        """Without a branch, which the processor would not guess."""
+        return values | np.array([(name in events) - 1 for name in NAMES], np.int8).take(codes)
+
+    def coded(column: str, names: Iterable[str | None]) -> NDArray[Any]:
+        place = {name: code for code, name in enumerate(categories[column])}
+        return np.array([place.get(name or "", -1) for name in names], types[column])
+
+    kinds, seat, value = variant.rules.deck.kinds, field("seat"), field("value")
+    cards = coded("card", [kinds[code].name if code in kinds else None for code in range(CODES)])
+    asked = np.flatnonzero(field("event") == Event.ASKED)
+    value[asked] = field("playable")[asked]
+    nobody = -(seat == NOBODY).view(np.int8)
+    seated = coded("player", (each.name for each in variant.players))[selection.schedule.seating]
+    episodes = entries["episode"][rerun.sizes.cumsum() - 1].astype(np.intp)
+    columns = {
+        "turn": field("turn"),
+        "seat": seat,
+        "player": seated.take((episodes * seated.shape[1]).repeat(sizes) + seat) | nobody,
+        "event": coded("event", NAMES).take(codes),
+        "card": where(_WITH_CARD, cards.take(value, mode="clip")),
+        "value": where(_WITH_VALUE, value),
+        "colour": where({*NAMES} - _BEFORE_A_COLOUR, _colours(field("colour"))),
+        "hand_size": field("hand_size") | nobody,
+    }
+    if "house_rule" in categories:
+        rules = coded("house_rule", [None, *(each.name for each in variant.rules.house_rules)])
+        columns["house_rule"] = rules.take(field("house_rule"))
+    return _Piece(variant, selection.wanted, sizes, columns)
 
 
-def _labels(experiment: Experiment, name: str, label: Any, count: int) -> Any:
+def _colours(colours: NDArray[np.uint8]) -> NDArray[np.int8]:
+    """A wild that opens the game has none until it is named."""
+    return colours.view(np.int8) | -(colours >= len(COLOURS)).view(np.int8)
+
+
+@once_per_experiment
+def _categories(experiment: Experiment) -> dict[str, list[str]]:
+    """For each column of names, all that the experiment has, whichever games are asked for."""
+    settings = experiment.settings
+    rules = [variant.rules for setting in settings for variant in setting.variants]
+    kinds = [CATALOGUE.kinds[code] for code in range(CLASSIC_KINDS)]
+    kinds += [kind for deck in dict.fromkeys(r.deck for r in rules) for kind in deck.kinds.values()]
+    found = {
+        "player": [spec.name for spec in specs_of(*settings)],
+        "event": [
+            name for name in NAMES if name not in _ONLY_IF or any(map(_ONLY_IF[name], rules))
+        ],
+        "card": [kind.name for kind in kinds],
+        "colour": COLOUR_NAMES[: len(COLOURS)],
+        "house_rule": [rule.name for rule in house_rules_of(*settings)],
+    }
+    return {column: list(dict.fromkeys(names)) for column, names in found.items() if names}
+
+
+def _types(categories: dict[str, list[str]]) -> dict[str, Any]:
+    """A column of names has the type that pandas gives their codes, which it then need not copy."""
+    coded = {name: pd.Categorical([], each).codes.dtype for name, each in categories.items()}
+    return {name: kind for name in _ORDER if (kind := (_NUMBERS | coded).get(name)) is not None}
+
+
+def _for_pandas(name: str, column: NDArray[Any], categories: dict[str, list[str]]) -> Any:
+    if name in categories:
+        return pd.Categorical.from_codes(column, categories[name], validate=False)
+    return column if name == "turn" else pd.arrays.IntegerArray(column, column < 0)
+
+
+def _labels(every: Any, labels: list[Any], counts: list[int], by_row: Callable[[Any], Any]) -> Any:
     """As in `Results.games`: text, unless all of a factor's labels are numbers or all are flags."""
-    every = [each.labels[name] for setting in experiment.settings for each in setting.variants]
     if (kinds := set(map(type, every))) <= {int, float} or kinds == {bool}:
-        return np.full(count, label, np.array(every).dtype)
-    texts = list(dict.fromkeys(map(str, every)))
-    return pd.Categorical.from_codes(np.full(count, texts.index(str(label))), texts)
+        return by_row(np.array(labels, np.array(list(every)).dtype).repeat(counts))
+    texts = pd.Categorical(list(map(str, labels)), list(dict.fromkeys(map(str, every))))
+    return pd.Categorical.from_codes(by_row(texts.codes.repeat(counts)), texts.categories)
 
 
-def _coded(codes: NDArray[Any], present: NDArray[np.bool_], names: Sequence[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(np.where(present, codes.astype(np.int32), -1), names)
+def _ranges(starts: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.intp]:
+    """So many numbers from each start, end to end."""
+    return (starts - (sizes.cumsum() - sizes)).repeat(sizes) + np.arange(sizes.sum())

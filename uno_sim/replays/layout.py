@@ -1,7 +1,8 @@
-"""The lines of a story in columns, and words painted for a terminal or a page."""
+"""The lines of a transcript in columns, and words painted for a terminal or a page."""
 
 import html
 from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 
 import click
 
@@ -28,21 +29,30 @@ def for_page(word: Word) -> str:
     return text if word.colour is None else f'<b style="color:{_CSS[word.colour]}">{text}</b>'
 
 
-def in_columns(lines: Sequence[Line], names: Sequence[str], paint: Paint) -> Iterator[str]:
-    """`names` are the players', by seat."""
+def in_columns(
+    lines: Sequence[Line], names: Sequence[str], paint: Paint, *, after: int | None = None
+) -> Iterator[str]:
+    """`names` are the players', by seat.
+
+    To go on from lines that have been shown, give the last one's turn as `after`. There is then no
+    header.
+    """
     seats = [f"{seat} {_cut(name)}" for seat, name in enumerate(names)]
-    room, turn = max(len("seat"), *map(len, seats)), 0
+    room, turn = max(len("seat"), *map(len, seats)), after or 0
     header = f"turn  {'seat':{room}}  {'move':{_MOVE}} cards  "
-    yield f"{header}hand"
+    if after is None:
+        yield f"{header}hand"
     for line in lines:
         who = "" if line.seat is None else seats[line.seat]
-        start = paint(Word(f"{line.turn if line.turn != turn else '':>4}  {who:{room}}  "))
-        gap = " " * (_MOVE - len(" ".join(word.text for word in line.words)))
+        start = f"{line.turn if line.turn != turn else '':>4}  {who:{room}}  "
         size = "" if line.hand_size is None else line.hand_size
-        start += f"{' '.join(map(paint, line.words))}{gap} {size:>5}  "
-        for cards in _wrapped(line.hand, WIDTH - len(header)):
-            yield (start + " ".join(map(paint, cards))).rstrip()
-            start = " " * len(header)
+        moves = _wrapped(line.words, WIDTH - len(start) if line.hand_size is None else _MOVE)
+        hands = _wrapped(line.hand, WIDTH - len(header))
+        for words, cards in zip_longest(moves, hands, fillvalue=()):
+            gap = " " * (_MOVE - len(" ".join(word.text for word in words)))
+            move, hand = " ".join(map(paint, words)), " ".join(map(paint, cards))
+            yield f"{paint(Word(start))}{move}{gap} {size:>5}  {hand}".rstrip()
+            start, size = " " * len(start), ""
         turn = line.turn
 
 
@@ -54,7 +64,7 @@ def _cut(name: str) -> str:
 def _wrapped(words: Sequence[Word], width: int) -> list[list[Word]]:
     rows: list[list[Word]] = [[]]
     for word in words:
-        if sum(len(each.text) + 1 for each in rows[-1]) + len(word.text) > width:
+        if rows[-1] and sum(len(each.text) + 1 for each in rows[-1]) + len(word.text) > width:
             rows.append([])
         rows[-1].append(word)
     return rows

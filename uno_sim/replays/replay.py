@@ -2,6 +2,7 @@
 
 import textwrap
 import warnings
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -10,22 +11,16 @@ import pandas as pd
 from uno_sim import parse
 from uno_sim.engine.enums import Event
 from uno_sim.errors import InputError, StrategyError
+from uno_sim.experiment.figures import is_on_in
 from uno_sim.experiment.seating import GAMES_PER_MATCH
+from uno_sim.metrics import BY_KEY, COUNTED
 from uno_sim.replays import layout
 from uno_sim.replays.debugger import play_in_debugger
-from uno_sim.replays.events import event_rows, warning_about
+from uno_sim.replays.events import event_table, warning_about
 from uno_sim.replays.longest import longest_game
 from uno_sim.replays.rerun import Archive, Rerun
 from uno_sim.replays.selections import selections
 from uno_sim.replays.transcript import TranscriptWriter, Word
-
-_FIGURES = {
-    "turns": "turn{}",
-    "cards_played": "card{} played",
-    "cards_drawn": "card{} drawn",
-    "jump_ins": "jump-in{}",
-    "stacks": "stack{}",
-}
 
 
 class Replay:
@@ -40,11 +35,11 @@ class Replay:
         self.same = None if rerun.stored.empty else not rerun.unlike_stored()
         self._experiment, self._rerun, self._seat = archive.experiment, rerun, seat
         self._row = rerun.rows.to_dict("records")[0]
-        self._names = rerun.selection.names_by_seat()
+        self._names, self._variant = rerun.selection.names_by_seat(), rerun.selection.variant
 
     @cached_property
     def events(self) -> pd.DataFrame:
-        return event_rows(self._experiment, self._rerun)
+        return event_table(self._experiment, [self._rerun])
 
     def text(self, *, colour: bool = False) -> str:
         """With `colour`, for a terminal."""
@@ -59,18 +54,17 @@ class Replay:
 
     def _painted(self, paint: layout.Paint) -> str:
         def prose(*sentences: str) -> str:
-            return paint(Word(textwrap.fill(" ".join(filter(None, sentences)), layout.WIDTH)))
+            text = " ".join(filter(None, sentences))
+            return paint(Word(textwrap.fill(text, layout.WIDTH, break_on_hyphens=False)))
 
-        writer = TranscriptWriter(
-            len(self._names), list(self._rerun.selection.variant.rules.penalties), self._seat
-        )
+        writer = TranscriptWriter(self._variant.rules, len(self._names), self._seat)
         moves = layout.in_columns(writer.tell(self._rerun.entries), self._names, paint)
         opening = prose(self._heading(), self._match_so_far())
         ending = prose(self._outcome(), self._verdict())
         return "\n".join([opening, "", *moves, "", ending])
 
     def _heading(self) -> str:
-        labels = self._rerun.selection.variant.labels.items()
+        labels = self._variant.labels.items()
         variant = ", ".join(f"{name} = {_spelt(label)}" for name, label in labels)
         view = "all hands shown" if self._seat is None else f"as seat {self._seat} saw it"
         where = self._experiment.name + f" ({variant})" * bool(variant)
@@ -87,12 +81,17 @@ class Replay:
 
     def _outcome(self) -> str:
         counts = ", ".join(
-            f"{self._row[key]:,} {noun.format('s' * (self._row[key] != 1))}"
-            for key, noun in _FIGURES.items()
+            BY_KEY[key].in_words(self._row[key])
+            for key in COUNTED
+            if key in self._row
+            and all(is_on_in(self._experiment, self._variant, need) for need in BY_KEY[key].needs)
         )
         if pd.isna(winner := self._row["winner"]):
             return f"The game stops unfinished at max_turns: {counts}."
-        return f"Seat {int(winner)} ({self._names[int(winner)]}) wins: {counts}."
+        sides = self._variant.rules.sides(len(self._names))
+        winners = [seat for seat, side in enumerate(sides) if side == sides[int(winner)]]
+        who = " and ".join(f"{seat} ({self._names[seat]})" for seat in winners)
+        return f"Seats {who} win: {counts}." if winners[1:] else f"Seat {who} wins: {counts}."
 
     def _verdict(self) -> str:
         if self.same is None:
@@ -110,9 +109,7 @@ class Replay:
 def replay(archive: Archive, lengths: pd.DataFrame, game: Any, seat: Any, debug: bool) -> Replay:
     number = longest_game(archive, lengths) if _is_longest(game) else _number(game)
     (selection,) = selections(archive.experiment, [number])
-    seats = len(selection.names_by_seat())
-    if seat is not None and seat not in range(seats):
-        raise InputError(f"There is no seat {parse.shown(seat)}: this game has 0 to {seats - 1}.")
+    seat = None if seat is None else _seat(seat, selection.names_by_seat())
     if changes := archive.changes(selection):
         warnings.warn(warning_about(changes, []), stacklevel=3)
     try:
@@ -125,6 +122,19 @@ def replay(archive: Archive, lengths: pd.DataFrame, game: Any, seat: Any, debug:
     if not changes and (unlike := rerun.unlike_stored()):
         warnings.warn(warning_about([], unlike), stacklevel=3)
     return Replay(archive, rerun, seat)
+
+
+def _seat(given: Any, names: list[str]) -> int:
+    """By its number, or as the first that a player of this name holds."""
+    with suppress(InputError):
+        return parse.whole(given, 0, len(names) - 1)
+    for spelling in (str, parse.word):
+        if spelling(given) in (spelt := list(map(spelling, names))):
+            return spelt.index(spelling(given))
+    raise InputError(
+        f"There is no seat {parse.shown(given)}: this game has 0 to {len(names) - 1}, and its"
+        f" players are {', '.join(dict.fromkeys(names))}."
+    )
 
 
 def _is_longest(game: Any) -> bool:

@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from uno_sim.aggregate.totals import Chunk
+from uno_sim.engine.enums import Event
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment import seating
-from uno_sim.experiment.figures import counters_of
+from uno_sim.experiment.figures import counters_of, is_on
 from uno_sim.experiment.model import Experiment
 from uno_sim.loading.house_rules import hash_key
 from uno_sim.metrics import COUNTED
@@ -32,7 +33,7 @@ ROOM = 2**22  # events: enough for most batches, and memory that is not written 
 class Rerun:
     selection: Selection
     entries: NDArray[Any]  # the log of the wanted games, game by game
-    game_of: NDArray[np.int64]  # [entry]
+    sizes: NDArray[np.intp]  # [wanted game]: how many of the entries are its
     rows: pd.DataFrame  # by game, as `Results.games` has them
     stored: pd.DataFrame  # those of the same that the run stored
 
@@ -51,7 +52,7 @@ class Archive:
     def play_again(self, selection: Selection) -> Rerun:
         players, room = seat_players(selection.variant.players), ROOM
         while True:
-            log, variant = EventLog(room), selection.variant
+            log, variant = EventLog(room, brief=True), selection.variant
             played = play_variant(
                 self.experiment, variant, selection.schedule, players=players, recorder=log
             )
@@ -69,7 +70,7 @@ class Archive:
     def rerun(self, selection: Selection, games: Games, entries: NDArray[Any]) -> Rerun:
         where = self.experiment, selection.setting, selection.index, selection.schedule, games
         numbers = seating.game_numbers(*where)
-        if len(missing := np.setdiff1d(selection.wanted, numbers)):
+        if len(missing := selection.wanted[~np.isin(selection.wanted, numbers)]):
             first = missing[0] - missing[0] % seating.GAMES_PER_MATCH
             last = numbers[numbers < missing[0]].max()
             since = "".join(f" Since the run, {each}." for each in self.changes(selection))
@@ -78,15 +79,17 @@ class Archive:
                 f"This run has no game {missing[0]}: that match has {has}. Each match's numbers "
                 f"start at a multiple of {seating.GAMES_PER_MATCH}.{since}"
             )
-        game_of = numbers[games.number == 0][entries["episode"]] + entries["number"]
-        kept = np.isin(game_of, selection.wanted)
+        sizes = np.diff(np.flatnonzero(entries["event"] == Event.ENDED), prepend=-1)
+        if not (kept := np.isin(numbers, selection.wanted)).all():
+            entries, sizes = entries[kept.repeat(sizes)], sizes[kept]
         rows = game_rows(*where).to_pandas().set_index("game").loc[selection.wanted]
-        return Rerun(selection, entries[kept], game_of[kept], rows, self._stored(selection))
+        return Rerun(selection, entries, sizes, rows, self._stored(selection))
 
     def _stored(self, selection: Selection) -> pd.DataFrame:
         seats = self.experiment.settings[selection.setting].seats
         counted = [name for name in counters_of(self._as_stored) if name in COUNTED]
-        columns = ["game", "winner", *counted, *(f"points_{seat}" for seat in range(seats))]
+        by_seat = ["points", "place"] if is_on(self.experiment, "play_on") else ["points"]
+        columns = ["game", "winner", *counted, *(f"{n}_{s}" for n in by_seat for s in range(seats))]
         blocks = selection.schedule.block
         pieces = [pd.DataFrame(columns=columns, dtype="int64")]
         for chunk in self._chunks:

@@ -1,14 +1,13 @@
 """From the numbers of some games to the episodes that must be played to see them again."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.experiment import seating
-from uno_sim.experiment.model import Experiment, Variant
+from uno_sim.experiment.model import Experiment, Setting, Variant
 from uno_sim.runner.plan import games_per_episode
 from uno_sim.simulator.schedule import Schedule
 
@@ -30,31 +29,39 @@ class Selection:
         return [self.variant.players[player].name for player in self.schedule.seating[0]]
 
 
-def selections(experiment: Experiment, games: Iterable[int]) -> Iterator[Selection]:
-    groups: defaultdict[tuple[int, int, int], dict[int, seating.GameLocation]] = defaultdict(dict)
-    spans = [
-        max(1, _MOST_GAMES // (each.seats * games_per_episode(experiment, each)))
-        for each in experiment.settings
-    ]
-    for game in games:
-        place = seating.locate(experiment, game)
-        groups[place.setting, place.variant, place.block // spans[place.setting]][game] = place
-    for (setting, index, _), places in groups.items():
+def selections(experiment: Experiment, games: Sequence[int]) -> Iterator[Selection]:
+    """`games` are in rising order, without repeats.
+
+    Raises:
+        InputError: for a number beyond the run.
+    """
+    for game in (*games[:1], *games[-1:]):
+        seating.locate(experiment, game)  # before a number too large for NumPy gets there
+    numbers = np.array(games, np.int64)
+    settings, variants, episodes, _ = seating.split_numbers(experiment, numbers)
+    spans = np.array([_episodes_at_once(experiment, each) for each in experiment.settings])
+    keys = np.stack([episodes // spans[settings], variants, settings])
+    order = np.lexsort(keys)
+    breaks = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
+    for group in np.split(order, breaks) if len(order) else ():
+        # Settings can differ in how far their last block goes beyond the count.
+        setting, index, *_ = seating.locate(experiment, int(numbers[group[-1]]))
         variant = experiment.settings[setting].variants[index]
-        schedule = _schedule(experiment, setting, variant, list(places.values()))
-        yield Selection(setting, index, variant, schedule, np.array(list(places)))
+        schedule = _schedule(experiment, setting, variant, np.unique(episodes[group]))
+        yield Selection(setting, index, variant, schedule, numbers[group])
+
+
+def _episodes_at_once(experiment: Experiment, setting: Setting) -> int:
+    return max(1, _MOST_GAMES // games_per_episode(experiment, setting))
 
 
 def _schedule(
-    experiment: Experiment, setting: int, variant: Variant, places: list[seating.GameLocation]
+    experiment: Experiment, setting: int, variant: Variant, episodes: NDArray[np.int64]
 ) -> Schedule:
     own = experiment.settings[setting]
-    blocks = range(min(p.block for p in places), max(p.block for p in places) + 1)
-    whole, size = (
-        seating.schedule(experiment, own, variant, blocks),
-        seating.block_size(experiment, own),
-    )
-    rows = np.unique([(place.block - blocks.start) * size + place.rotation for place in places])
+    size = seating.block_size(experiment, own)
+    blocks = range(episodes[0] // size, episodes[-1] // size + 1)
+    whole, rows = seating.schedule(experiment, own, variant, blocks), episodes - blocks.start * size
     return replace(
         whole, block=whole.block[rows], rotation=whole.rotation[rows], seating=whole.seating[rows]
     )
