@@ -1,22 +1,31 @@
-"""Tables of every kind, and ways to play at them."""
+"""Tables of every kind, drawn from the options' declarations, and ways to play at them."""
+
+from random import Random
 
 import numpy as np
-from hypothesis import HealthCheck, assume, settings
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from uno_sim.engine.enums import ANY_CARD, Decision
-from uno_sim.rules import MIN_CARDS_AFTER_DEAL, OPTIONS, Rules, Traits
-from uno_sim.simulator.schedule import Schedule
-
-PENALTIES = ("hidden_hand", "talking")
-chances = st.sampled_from([0.0, 1.0, 0.3])
-traits = st.builds(
+from uno_sim.deck import MAX_KINDS
+from uno_sim.editions import CARD_FIELDS, CLASSIC_NAMES, COLOURS, KNOWN
+from uno_sim.engine.enums import ANY_CARD, LAYING, Decision
+from uno_sim.errors import RulesError
+from uno_sim.rules import (
+    MAX_HAND,
+    MAX_SEATS,
+    OPTIONS,
+    TRAITS,
     Traits,
-    reflex=st.sampled_from([1.0, 0.5, 0.0]),
-    forget_uno=chances,
-    vigilance=chances,
-    slips=st.dictionaries(st.sampled_from(PENALTIES), st.sampled_from([0.02, 0.02, 0.1, 1.0])),
+    check_table,
+    read_rules,
+    read_traits,
 )
+from uno_sim.simulator.schedule import Schedule
+from uno_sim.strategy_api.gathering import as_sets
+
+DECKS = ("sampled", "narrow", "wide", "widest")
+_NUMBERS = CLASSIC_NAMES[:10]
+_AMOUNTS = {"draw": (1, 2, 2, 3, 4, 9), "skip": (1, 2, 3, 11), "points": (0, 7, 300)}
 
 
 def seeded(examples):
@@ -30,37 +39,80 @@ def seeded(examples):
     )
 
 
-@st.composite
-def rules_and_seats(draw):
-    seats, decks = draw(st.integers(2, 10)), draw(st.sampled_from([1, 1, 1, 2, 4, 8]))
-    largest = min(30, (decks * 108 - MIN_CARDS_AFTER_DEAL) // seats)
-    hand_size = draw(st.sampled_from([2, 3, 4, 7, largest]))
-    assume(hand_size <= largest)
-    words = {
-        key: OPTIONS[key].samples
-        for key in (
-            "stacking",
-            "jump_in",
-            "draw",
-            "play_drawn",
-            "draw_four",
-            "two_player_reverse",
-            "scoring",
-        )
-    }
-    words["opening"] = OPTIONS["opening"].samples[:3]
-    flags = ("doubles", "voluntary_draw", "seven_zero", "last_card_effect")
-    rules = Rules(
-        decks=decks,
-        hand_size=hand_size,
-        uno_penalty=draw(st.sampled_from([2, 0, 7])),
-        penalties={name: draw(st.integers(0, 5)) for name in PENALTIES[: draw(st.integers(0, 2))]},
-        target=draw(st.sampled_from([40, 1, 120])),
-        max_turns=draw(st.sampled_from([150, 150, 150, 20, 3])),
-        **{key: draw(st.sampled_from(choices)) for key, choices in words.items()},
-        **{key: draw(st.booleans()) for key in flags},
-    )
-    return rules, seats
+def tables(**arguments):
+    """`random_table`, for Hypothesis."""
+    return st.integers(0, 2**32).map(lambda seed: random_table(Random(seed), **arguments))
+
+
+def rules_and_seats(**arguments):
+    """The same with only the number of seats, for players who have no handicap."""
+    return tables(handicaps=False, **arguments).map(lambda table: (table[0], len(table[1])))
+
+
+def _random_traits(rng, handicaps):
+    keys = _sample(rng, TRAITS)
+    return read_traits(keys if handicaps else keys | {"extra_cards": 0})
+
+
+traits = st.integers(0, 2**32).map(lambda seed: _random_traits(Random(seed), handicaps=False))
+
+
+def random_table(rng, deck="sampled", handicaps=True, **fixed):
+    """Rules, and each seat's traits, that can be played.
+
+    `deck` is one of the samples of `cards` ("sampled"), or is made up: its sets fit one word
+    ("narrow") or do not ("wide"), or it has as many kinds as there can be ("widest").
+    `fixed` has the rule keys that are not to be drawn.
+    """
+    while True:
+        keys = _sample(rng, OPTIONS)
+        if deck != "sampled":
+            keys |= _own_deck(rng, deck)
+        seats = rng.choice([2, 2, 3, 4, 4, rng.randint(2, MAX_SEATS)])
+        try:
+            rules = read_rules(keys | fixed)
+            if rng.random() < 0.15:  # a small pile, which soon runs out
+                largest = min(MAX_HAND, max(2, (rules.deck.size - 12) // seats))
+                keys |= {"hand_size": largest, "mercy": keys["mercy"] and largest + 3}
+            rules = read_rules(keys | fixed)
+            seated = [rng.choice([Traits(), _random_traits(rng, handicaps)]) for _ in range(seats)]
+            check_table(rules, seats, [each.extra_cards for each in seated])
+        except RulesError:
+            continue
+        if deck == "sampled" or rules.deck.fits_one_word == (deck == "narrow"):
+            return rules, seated
+
+
+def _sample(rng, options):
+    return {key: rng.choice(option.samples) for key, option in options.items() if option.samples}
+
+
+def _own_deck(rng, deck):
+    """Few numbers and many effects, so that the effects meet each other."""
+    cards = {name: {"copies": rng.choice([0, 0, 1, 2, 4])} for name in CLASSIC_NAMES}
+    cards[rng.choice(_NUMBERS)]["copies"] = 3
+    for name in rng.sample(_NUMBERS, 2):
+        cards[name][rng.choice(["swap", "pass", "shuffle"])] = rng.random() < 0.6
+    if deck == "wide":
+        for name in rng.sample(list(KNOWN), 6):
+            cards.setdefault(name, {"copies": rng.randint(1, 4), "points": rng.randint(0, 60)})
+    held = (KNOWN[name] for name, each in cards.items() if each["copies"])
+    most = MAX_KINDS - sum(len(each.colours) for each in held)
+    kinds = {"narrow": 6, "wide": rng.randint(7, 30), "widest": most}[deck]
+    while kinds:
+        wild = kinds < len(COLOURS) or rng.random() < 0.4
+        cards[f"own_{len(cards)}"] = _own_rank(rng, wild)
+        kinds -= 1 if wild else len(COLOURS)
+    return {"cards": cards, "edition": "classic", "decks": rng.choice([1, 1, 2])}
+
+
+def _own_rank(rng, wild):
+    on_hands = ["swap", "pass", "shuffle", *["shed"] * 2 * (not wild)]
+    groups = (["draw", "draw", "skip", "again", "roulette"], on_hands, ["reverse"], ["points"])
+    assert {"wild", "copies", "shed"}.union(*groups) == CARD_FIELDS.keys(), "a field is not tried"
+    chosen = [rng.choice(group) for group in groups if rng.random() < 0.55]
+    fields = {field: rng.choice(_AMOUNTS.get(field, [True])) for field in chosen}
+    return {"wild": wild, "copies": rng.choice([1, 2, 5]), **fields}
 
 
 def schedule(seating, episodes, seed=0, matches=False):
@@ -69,21 +121,35 @@ def schedule(seating, episodes, seed=0, matches=False):
     return Schedule(seed, np.arange(episodes), np.zeros(episodes, np.int64), seats, matches)
 
 
-def play_anyhow(table, seed):
-    """Makes any legal choice, but mostly lays a card, so that games end."""
-    rng = np.random.default_rng(seed)
-    table.advance()
-    while questions := table.pending():
-        for question in questions:
-            legal = table.slots.legal(question.slots)
-            cards = legal & [ANY_CARD, -1]
-            eagerness = 0.85 if question.decision == Decision.LAY else 0.3
-            eager = (rng.random(len(legal)) < eagerness) & cards.any(axis=1)
-            table.slots.answer(question.slots, np.where(eager[:, None], cards, legal))
-        table.advance()
-    return table.games()
+def play_out(simulator, choose):
+    """Plays for the players without a strategy. `choose(game)` gives a set of legal choices."""
+    slots = simulator.slots
+    simulator.advance()
+    while pending := simulator.pending():
+        for each in pending:
+            choices = [choose(slots.games[slot]) for slot in each.slots]
+            slots.answer(each.slots, as_sets(choices))
+        simulator.advance()
+    if raised := getattr(simulator.recorder, "raised", None):
+        raise raised
+    return simulator.games()
+
+
+def play_anyhow(simulator, seed):
+    """Makes any legal choice, but mostly lays a card, so that games end.
+
+    A choice follows from the seed and its own game, whichever order the games are played in.
+    """
+
+    def choose(game):
+        eagerness = 85 if game.decision == Decision.LAY else 30
+        moment = (seed, game.episode, game.number, game.counters.turns, game.pile_size, game.asked)
+        is_eager = game.decision in LAYING and hash(moment) % 100 < eagerness
+        return (is_eager and game.legal & ANY_CARD) or game.legal
+
+    return play_out(simulator, choose)
 
 
 def as_lists(games):
     columns = {**vars(games), **games.figures}
-    return {name: column.tolist() for name, column in columns.items() if hasattr(column, "tolist")}
+    return {name: np.array(each).tolist() for name, each in columns.items() if name != "figures"}

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from engine.tables import schedule
 
+import uno_sim
 from uno_sim.engine.enums import NOBODY
 from uno_sim.loading.find import find
 from uno_sim.rules import TRAITS, read_rules, read_traits
@@ -54,3 +55,17 @@ def test_every_figure_agrees_within_sampling_error(case):
         if abs(ours[name].mean() - mean) > STANDARD_ERRORS * error:
             astray[name] = f"{ours[name].mean():.5f}, not {mean} ± {error:.5f}"
     assert not astray
+
+
+@pytest.mark.parametrize(("seats", "published"), [(2, 28.6), (4, 85.3), (6, 123.7)])
+def test_no_mercy_is_as_long_as_an_outside_study_found(seats, published):
+    """It also counts a turn for taking a sum and for a roulette, each of which ends in `took`."""
+    results = uno_sim.simulate(["random"], rules="no_mercy", seats=seats, games=30_000, jobs=1)
+
+    def turns_as_it_counts(games):
+        took = results.events(games).query("event == 'took'").game.value_counts()
+        return games.turns + games.game.map(took).fillna(0)
+
+    (found,) = results.measure(turns_as_it_counts).itertuples()
+    error, rounding = (found.high - found.mean) / 1.96, 0.05
+    assert abs(found.mean - published) < STANDARD_ERRORS * error + rounding

@@ -38,14 +38,15 @@ EXPECTED = {
 def openings(opening, jump_in="none"):
     """By the kind of card turned up, the questions of each game that it opened."""
     keys = {"draw_four": "challenge", "seven_zero": True, "max_turns": 1, "jump_in": jump_in}
-    rules, transcript = read_rules({"opening": opening, **keys}), Transcript()
-    table = Simulator(rules, [Player("", None)], schedule([0] * 4, 300), observer=transcript.hook)
-    play_anyhow(table, seed=0)
+    rules = read_rules({"opening": opening, **keys})
+    transcript = Transcript(rules)
+    players, plan = [Player("", None)], schedule([0] * 4, 300)
+    play_anyhow(Simulator(rules, players, plan, recorder=transcript), seed=0)
     found = {}
     for lines in transcript.lines.values():
         card = next(line.value for line in lines if line.event == "OPENED")
         asked = [line for line in lines if line.event == "ASKED"]
-        found.setdefault(NUMBER if card.is_number else card.face, []).append(asked)
+        found.setdefault(NUMBER if card.is_number else card.rank, []).append(asked)
     return found
 
 

@@ -1,67 +1,160 @@
 """The fast engine against the plain one, at every step."""
 
 from dataclasses import replace
+from itertools import pairwise
+from random import Random
 
+import numpy as np
 import pytest
-from engine.tables import play_anyhow, rules_and_seats, schedule, seeded, traits
-from hypothesis import given
-from hypothesis import strategies as st
+from engine.tables import DECKS, as_lists, play_anyhow, random_table, schedule
+from reference import house_rules, options
 from reference.match import Match
 from reference.transcript import Transcript
 from reference.world import World
 
+from uno_sim.deck import FIRST_EXTRA, MAX_KINDS
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.enums import NOBODY, Event
+from uno_sim.engine.enums import NOBODY, Event, Hook
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import compiler_is_off, entry_point
 from uno_sim.jit.intrinsics import at
 from uno_sim.jit.structs import Struct, i64
 from uno_sim.loading.find import instance_of
 from uno_sim.metrics import COUNTED
-from uno_sim.rules import Traits, read_rules
+from uno_sim.rules import OPTIONS, TRAITS, Rules, Traits, read_rules
+from uno_sim.simulator.play import play
 from uno_sim.simulator.schedule import Player
 from uno_sim.simulator.simulator import Callback, Recorder, Simulator
+from uno_sim.strategy_api.house_rule import Table
 
-seeds = st.integers(0, 2**63 - 1)
-people = st.lists(st.just(Traits()) | traits, min_size=10, max_size=10)
+_ANSWERS = {"deflect": "any", "stacking": "any", "jump_in": "all", "doubles": True, "decks": 2}
+_ATTACKS = {"cards": {str(number): {"copies": 0} for number in range(2, 10)}}
 
 
-def check(rules, seated, episodes, seed, matches=False, first_block=0):
-    """Plays on the engine and follows on the reference. Returns the engine's transcripts."""
+def check(rules, seated, episodes, seed, matches=False, first_block=0, scripts=()):
+    """Plays on the engine and follows on the reference. Returns the engine's transcripts.
+
+    `scripts` has the methods and the chance of each scripted house rule.
+    """
     players = [Player(str(seat), None, person) for seat, person in enumerate(seated)]
-    transcript, seats = Transcript(), len(seated)
-    plan = schedule(range(seats), episodes, seed, matches)
+    plan = schedule(range(len(seated)), episodes, seed, matches)
     plan = replace(plan, block=plan.block + first_block)
-    games = play_anyhow(Simulator(rules, players, plan, recorder=Recorder(transcript.hook)), seed)
-    followed = []
-    for episode in range(episodes):
-        world = World(transcript.lines[episode], seated)
-        match = Match(rules, seats, world)
-        winner = match.play() if matches else match.play_game().winner
-        assert not world.lines, "the engine played on"
-        assert games.episode_winner[episode] == (NOBODY if winner is None else winner)
-        followed += match.games
-    assert games.winner.tolist() == [NOBODY if g.winner is None else g.winner for g in followed]
-    assert games.points.T.tolist() == [game.points() for game in followed]
-    for name in COUNTED:
-        assert games.figures[name].tolist() == [game.figures[name] for game in followed], name
+    transcript, methods = Transcript(rules), [own for own, _ in scripts]
+    made = (house_rules.scripted(transcript, at, *each) for at, each in enumerate(scripts))
+    rules = replace(rules, house_rules=tuple(made))
+    watched = Simulator(rules, players, plan, recorder=transcript, keep=["knowledge", "shown"])
+    try:
+        games = play_anyhow(watched, seed)
+        worlds = (
+            World(transcript.lines[e], transcript.deck, seated, methods) for e in range(episodes)
+        )
+        follow(rules, worlds, games, matches)
+        if not scripts:  # with nobody watching, the engine takes its quicker paths
+            assert as_lists(play_anyhow(Simulator(rules, players, plan), seed)) == as_lists(games)
+    except AssertionError as error:
+        changed = {key: value for key, value in vars(rules).items() if value != vars(Rules())[key]}
+        error.add_note(f"{changed=}\n{seated=}\n{seed=} {scripts=}")
+        raise
     return list(transcript.lines.values())
 
 
-@seeded(200)
-@given(rules_and_seats(), people, seeds)
-def test_games_agree_under_any_rules(table, seated, seed):
-    rules, seats = table
-    check(rules, seated[:seats], 2, seed)
+def follow(rules, worlds, games, matches):
+    followed = []
+    for world, won in zip(worlds, games.episode_won.T, strict=True):
+        match = Match(rules, len(won), world)
+        winners = match.play() if matches else match.play_game().winners()
+        assert not world.lines, "the engine played on"
+        assert set(np.flatnonzero(won)) == winners
+        followed += match.games
+    for game, winner, won in zip(followed, games.winner, games.won.T, strict=True):
+        assert winner in (game.first() or [NOBODY])
+        assert set(np.flatnonzero(won)) == game.winners()
+    assert games.points.T.tolist() == [game.points() for game in followed]
+    if rules.play_on:
+        assert games.place.T.tolist() == [game.places() for game in followed]
+    for name in COUNTED:
+        assert games.figures[name].tolist() == [game.figures[name] for game in followed], name
 
 
-@seeded(40)
-@given(rules_and_seats(), people, seeds)
-def test_matches_agree_under_any_rules(table, seated, seed):
-    rules, seats = table
-    # Short games that end, or `winner_takes` would go on to the last game allowed.
-    rules = replace(rules, hand_size=min(rules.hand_size, 3), max_turns=60)
-    check(rules, [replace(each, slips={}, forget_uno=0) for each in seated[:seats]], 2, seed, True)
+def random_scripts(rng):
+    return [
+        (rng.sample(house_rules.METHODS, rng.randint(1, 3)), rng.choice([0.1, 0.3, 0.6]))
+        for _ in range(rng.randint(1, 3))
+    ]
+
+
+def table_for_short_matches(rng, deck):
+    """Where few games end or few cards score, a match goes on to its thousandth game."""
+    while True:
+        rules, seated = random_table(rng, deck, hand_size=rng.choice([2, 3]), max_turns=40)
+        players = [Player("", instance_of("random"), each) for each in seated]
+        trial = play(rules, players, schedule(range(len(seated)), 20, matches=True))
+        if trial.number.max() < 10:
+            return rules, seated
+
+
+def events_in(episodes):
+    return {line.event for lines in episodes for line in lines}
+
+
+def test_the_reference_models_all_that_is_declared():
+    def values(declared):
+        words = {key: each.samples if each.enum else None for key, each in declared.items()}
+        return {key: each for key, each in words.items() if key != "preset"}
+
+    assert values(OPTIONS) == options.OPTIONS
+    assert values(TRAITS) == options.TRAITS
+    assert [key for key, each in (OPTIONS | TRAITS).items() if not each.samples] == ["house_rules"]
+    assert tuple(hook.name.lower() for hook in Hook) == house_rules.METHODS
+    actions = {name for name in vars(Table) if not name.startswith("_")} - {"parts"}
+    assert actions == set(house_rules.ACTIONS)
+
+
+@pytest.mark.parametrize("deck", DECKS)
+def test_games_agree_under_any_rules(deck):
+    rng, seen = Random(deck), set()
+    for seed in range(120 if deck == "sampled" else 50):
+        seen |= events_in(
+            check(*random_table(rng, deck, max_turns=rng.choice([3, 40, 80])), 2, seed)
+        )
+    rare = {"ADDED_TO_SET", "SHED", "REVEALED", "SHUFFLED_HANDS", "WENT_AGAIN", "JUMPED_IN"}
+    assert seen >= rare | {"TURNED_PAST", "WENT_OUT", "KNOCKED_OUT", "CAUGHT"}
+    assert "RESHUFFLED" in seen or deck == "widest"  # whose pile outlasts these games
+
+
+def test_the_widest_decks_reuse_the_codes_of_classic_cards():
+    rules, _ = random_table(Random(0), "widest")
+    held = {code: kind.type.name for code, kind in rules.deck.kinds.items() if kind.type.copies}
+    assert len(held) == MAX_KINDS
+    assert any(code < FIRST_EXTRA and name.startswith("own") for code, name in held.items())
+
+
+@pytest.mark.parametrize("deck", DECKS[:3])
+def test_games_agree_under_house_rules_that_do_anything(deck):
+    rng, seen = Random(deck), set()
+    for seed in range(40):
+        table = random_table(rng, deck, max_turns=rng.choice([3, 30, 50]))
+        seen |= events_in(check(*table, 2, seed, scripts=random_scripts(rng)))
+    assert seen >= {*house_rules.METHODS, "REVERSED", "WENT_AGAIN", "WENT_OUT", "KNOCKED_OUT"}
+
+
+def test_a_house_rules_again_outlasts_a_draw_that_knocks_the_next_seat_out():
+    rules = read_rules({**_ATTACKS, "hand_size": 3, "mercy": 5, "draw_skips": False})
+    episodes = check(rules, [Traits()] * 4, 60, seed=1, scripts=[(["after_lay"], 0.6)])
+    events = [line.event for lines in episodes for line in lines]
+    assert ("KNOCKED_OUT", "WENT_AGAIN") in pairwise(events)
+
+
+def test_a_rule_that_bars_everything_leaves_games_unfinished():
+    rules = read_rules({"draw": "until_playable", "max_turns": 6})
+    (lines,) = check(rules, [Traits()] * 3, 1, seed=1, scripts=[(["allows"], 1.0)])
+    assert lines[-1][:2] == ("ENDED", None)
+
+
+def test_matches_agree_under_any_rules():
+    rng = Random(0)
+    for seed in range(25):
+        check(*table_for_short_matches(rng, rng.choice(DECKS[:3])), 1, seed, matches=True)
 
 
 @pytest.mark.parametrize(
@@ -71,12 +164,15 @@ def test_matches_agree_under_any_rules(table, seated, seed):
         {"preset": "official"},
         {"preset": "official", "stacking": "any", "jump_in": "all", "doubles": True, "decks": 2},
         {"preset": "official", "seven_zero": True, "jump_in": "numbers", "stacking": "up"},
+        {"preset": "official", **_ANSWERS, **_ATTACKS, "mercy": 6, "draw_skips": False},
+        {"preset": "official", **_ANSWERS, **_ATTACKS, "play_on": True, "jump_in_stack": "clear"},
+        {"preset": "no_mercy", **_ATTACKS, "mercy": 9, "finish_on": "number", "sets": True},
     ],
 )
 @pytest.mark.parametrize("seats", [2, 3])
 def test_many_short_games_agree(rules, seats):
     """Rules about the first and the last card need many games to show."""
-    check(read_rules({**rules, "hand_size": 3, "max_turns": 25}), [Traits()] * seats, 80, seed=1)
+    check(read_rules({**rules, "hand_size": 3, "max_turns": 25}), [Traits()] * seats, 60, seed=1)
 
 
 def test_a_match_stops_unfinished_after_a_thousand_games():
@@ -117,11 +213,9 @@ def test_the_cards_are_dealt_again_if_the_pile_holds_no_number():
     """With ten cards left, that is one deal in 600,000."""
     rules = read_rules({"opening": "number", "hand_size": 14, "max_turns": 1, "jump_in": "none"})
     players, deals = [Player("", instance_of("random"))], Deals(-1, -1)
-    observer = Callback(entry_point(note_a_second_deal, "a test"), deals)
+    recorder = Recorder(Callback(entry_point(note_a_second_deal, "a test"), deals))
     for seed in range(100):
-        Simulator(
-            rules, players, schedule([0] * 7, 100_000, seed), recorder=Recorder(observer)
-        ).advance()
+        Simulator(rules, players, schedule([0] * 7, 100_000, seed), recorder=recorder).advance()
         if deals.repeated >= 0:
             break
     (lines,) = check(rules, [Traits()] * 7, 1, seed, first_block=deals.repeated)

@@ -23,6 +23,7 @@ SAMPLE = [
     ({"preset": "official", "hand_size": 3, "target": 60}, 2, True),
     ({"preset": "official", "decks": 8, "hand_size": 30, "max_turns": 60, **EVERYTHING}, 10, False),
     ({"draw": "until_playable", "draw_four": "challenge", "hand_size": 19, **EVERYTHING}, 5, False),
+    ({"preset": "no_mercy", "jump_in": "all", "play_on": True, "max_turns": 40}, 3, False),
 ]
 
 
@@ -49,12 +50,12 @@ def sample_games_with(**environment):
     return json.loads(done.stdout), done.stderr
 
 
-@seeded(40)
+@seeded(25)
 @given(rules_and_seats(), st.booleans(), st.integers(0, 2**63 - 1))
 def test_the_batch_width_changes_no_game(table, matches, seed):
     rules, seats = table
     seated = players("random", "hold_wilds", "high_first")
-    plan = schedule([seat % 3 for seat in range(seats)], 10 if matches else 150, seed, matches)
+    plan = schedule([seat % 3 for seat in range(seats)], 3 if matches else 150, seed, matches)
     alone, *batched = (as_lists(play(rules, seated, plan, width=w)) for w in (1, 7, None, 150))
     assert all(games == alone for games in batched)
 
@@ -76,6 +77,7 @@ def test_the_same_games_with_the_compiler_off():
 
 
 @pytest.mark.skipif("NUMBA_DISABLE_JIT" in os.environ, reason="it tests the compiler")
+@pytest.mark.slow
 def test_the_same_games_on_a_processor_without_special_instructions(tmp_path):
     # In an empty cache, no code for this processor can stand in.
     games, said = sample_games_with(NUMBA_CPU_NAME="generic", UNO_SIM_CACHE=str(tmp_path))

@@ -1,15 +1,15 @@
 """Gives the reference engine the fast engine's cards, chances and choices, and checks the rest."""
 
 from collections import Counter, deque
+from math import prod
 
-from reference.deck import full_deck
 from reference.game import DECLINE
 
 
 class World:
-    def __init__(self, lines, traits):
-        """`lines` are one episode's transcript, and `traits` each seat's."""
-        self.lines, self.traits = deque(lines), traits
+    def __init__(self, lines, deck, traits, methods=()):
+        """`lines` are one episode's transcript, `traits` each seat's, `methods` each rule's."""
+        self.lines, self.deck, self.traits, self.methods = deque(lines), deck, traits, methods
         self.game = None
 
     def take(self, event, seat=None):
@@ -27,6 +27,9 @@ class World:
     def saw(self, event, seat, value=0):
         assert self.take(event, seat).value == value, f"{event} should be {value}"
 
+    def saw_in_any_order(self, event, seat, values):
+        assert Counter(self.take(event, seat).value for _ in values) == Counter(values)
+
     # Cards
 
     def dealing(self, game):
@@ -35,8 +38,12 @@ class World:
 
     def dealt(self, sizes):
         lines = [self.take("RECEIVED") for _ in range(sum(sizes))]
-        assert Counter(line.seat for line in lines) == dict(enumerate(sizes))
+        assert Counter(line.seat for line in lines) == Counter(dict(enumerate(sizes)))
         return [(line.seat, line.value) for line in lines]
+
+    def turned_past(self):
+        line = self.comes("TURNED_PAST", self.game.dealer)
+        return line and line.value
 
     def turned_up(self, dealer):
         return self.take("OPENED", dealer).value
@@ -48,8 +55,8 @@ class World:
 
     def choose(self, decision, seat, legal):
         line = self.take("ASKED", seat)
-        assert (line.value, line.legal) == (decision, legal)
-        self.compare(line.state)
+        assert (line.value, line.legal) == (decision, legal), f"the rules ask {decision} {legal}"
+        self.compare(line.state, seat)
         choice = self.take("CHOSE", seat).value if len(legal) > 1 else next(iter(legal))
         assert choice in legal
         return choice
@@ -71,41 +78,69 @@ class World:
         name = list(self.game.rules.penalties)[place]
         return possible(self.comes("SLIPPING", seat, place), self.traits[seat].slips.get(name, 0))
 
-    def is_caught_forgetting(self, seat):
+    def is_caught_forgetting(self, seat, watchers):
         forgot = self.comes("FORGOT_UNO", seat)
         if not possible(forgot, self.traits[seat].forget_uno):
             return False
-        others = self.traits[:seat] + self.traits[seat + 1 :]
-        return possible(forgot.value, max(other.vigilance for other in others))
+        return possible(forgot.value, 1 - prod(1 - self.traits[s].vigilance for s in watchers))
+
+    # House rules
+
+    def allowed(self, rule, seat, cards):
+        """The rule must have been asked about each of these cards once, and about no other."""
+        if "allows" not in self.methods[rule]:
+            return cards
+        answers = [self.take("allows", seat).value for _ in cards]
+        assert {answer[:2] for answer in answers} == {(rule, card) for card in cards}
+        return {card for _, card, is_allowed in answers if is_allowed}
+
+    def actions(self, rule, method, seat):
+        if method in self.methods[rule]:
+            line = self.take(method, seat)
+            assert line.value == (rule, self.game.top if method == "after_lay" else None)
+            self.compare(line.state, seat)
+            while line := self.comes("acts", seat):
+                yield line.value
 
     # The state
 
     def ended(self, game):
-        if game.skipping and game.winner is None:
-            self.comes("SKIPPED")  # after the last turn, where it changes nothing
+        # Neither changes anything: a rule that acts once it has ended the game, and the last skip.
+        while self.comes("acts" if game.finished else "SKIPPED"):
+            pass
         line = self.take("ENDED")
-        assert line.seat == game.winner
-        self.compare(line.state, but=("owed",))
+        assert line.seat in (game.first() or [None]), "the winners differ"
+        self.compare(line.state)
 
-    def compare(self, state, but=()):
+    def compare(self, state, asked=None):
         game = self.game
         everything = Counter(state["pile"])
         for cards in (state["discards"], *state["hands"]):
             everything.update(cards)
-        assert everything == full_deck(game.rules.decks), "cards were lost or made"
+        assert dict(everything) == dict(self.deck), "cards were lost or made"
         expected = {
-            "hands": [Counter(hand) for hand in game.hands],
+            "hands": [dict(Counter(hand)) for hand in game.hands],
             "sizes": [len(hand) for hand in game.hands],
-            "pile": +game.pile,
-            "discards": Counter(game.discards),
+            "pile": dict(+game.pile),
+            "discards": dict(Counter(game.discards)),
             "top": game.top,
             "colour": game.colour,
             "direction": game.direction,
-            "owed": game.owed,
             "turns": game.figures["turns"],
         }
-        for key in expected.keys() - but:
-            assert state[key] == expected[key], f"{key} differ"
+        if asked is not None:
+            others = game.round_from(asked)
+            expected |= {
+                "owed": game.owed,
+                "chairs": [asked, *others],
+                "hand_sizes": [len(game.hands[seat]) for seat in (asked, *others)],
+                "totals": [game.totals[seat] for seat in (asked, *others)],
+                "partner": next((seat for seat in others if seat in game.side(asked)), asked),
+                "open": [game.sees_hand(asked, seat) for seat in others],
+                "seen": [dict(game.hands[seat].seen_by[asked]) for seat in others],
+            }
+        for key in expected.keys() | state.keys():
+            assert state[key] == expected[key], f"{key}: {state[key]} should be {expected[key]}"
 
 
 def possible(happened, chance):
