@@ -1,15 +1,15 @@
-from uno_sim import WILDS, Card, Strategy, View, parameter
+from uno_sim import WILDS, Card, View, parameter
+from uno_sim.strategies._sensible import Sensible
 
 VERSION = 1
 
 
-class ColourKeeper(Strategy):
+class ColourKeeper(Sensible):
     """Keeps play on its longest colour, and spends a wild to get back to a long one.
 
     Within a colour it lays first the cards whose rank it holds in no other, as those are no bridge.
     """
 
-    compiled = True
     long: int = parameter(5, low=1, high=15)  # a colour this long is worth a wild
 
     def score(self, view: View, card: Card) -> float:

@@ -1,15 +1,14 @@
-from uno_sim import ALL_CARDS, WILDS, Card, Strategy, View
+from uno_sim import ALL_CARDS, WILDS, Card, View
+from uno_sim.strategies._sensible import Sensible
 
 VERSION = 1
 
 
-class Counter(Strategy):
+class Counter(Sensible):
     """Counts the cards that have gone, and leaves the top card that fewest of the rest can follow.
 
     It saves its wilds, and names the scarcest of the colours that it holds.
     """
-
-    compiled = True
 
     def score(self, view: View, card: Card) -> float:
         if card in WILDS:

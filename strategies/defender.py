@@ -2,46 +2,68 @@ from uno_sim import (
     DRAW,
     DRAW_FOURS,
     DRAW_TWOS,
+    REVERSE,
+    SKIP,
     WILDS,
     Card,
     Cards,
+    Deflect,
+    DeflectWith,
     Stacking,
-    Strategy,
     View,
     parameter,
 )
+from uno_sim.strategies._sensible import Sensible, is_at_risk, last_resort, safe_replies
 
 VERSION = 1
 
-REPLIES = DRAW_TWOS | DRAW_FOURS
+REPLIES = DRAW_TWOS | DRAW_FOURS  # those of the classic game
 
 
-class Defender(Strategy):
+class Defender(Sensible):
     """Hoards its draw cards as replies to stacks, and starts a stack only when it has no choice.
 
     It keeps a reply that it has just drawn, and takes a small draw rather than spend its last
     reply. Once anybody is nearly out, it stops saving. Without stacking it only holds them longest.
+    Cards that deflect count as replies.
     """
 
-    compiled = True
     danger: int = parameter(2, low=0, high=10)  # a seat with this many cards is nearly out
     bearable: int = parameter(2, low=0, high=20)  # it takes this many to keep its last reply
 
     def score(self, view: View, card: Card) -> float:
         if card in WILDS:
-            return -3 if card in REPLIES else -1
-        return -2 if card in REPLIES else view.held(card.colour)
+            return -3 if is_reply(view, card) else -1
+        return -2 if is_reply(view, card) else view.held(card.colour)
 
     def lay_drawn(self, view: View, card: Card) -> bool:
-        return card not in REPLIES or not self.saving(view)
+        return not (is_reply(view, card) and self.saving(view))
 
     def answer_draw(self, view: View) -> Card | Cards:
-        if view.owed <= self.bearable and view.count(REPLIES) == 1 and self.saving(view):
+        if is_at_risk(view):
+            return last_resort(self, view)
+        if view.owed <= self.bearable and _replies_held(view) == 1 and self.saving(view):
             return DRAW
-        return self.best_scored(view, view.playable) or DRAW
+        return self.best_scored(view, safe_replies(view)) or DRAW
 
     def jump_in(self, view: View, card: Card) -> bool:
-        return card not in REPLIES or not self.saving(view)
+        return not (is_reply(view, card) and self.saving(view))
 
     def saving(self, view: View) -> bool:
-        return view.rules.stacking != Stacking.NONE and min(view.hand_sizes) > self.danger
+        answers = view.rules.stacking != Stacking.NONE or view.rules.deflect != Deflect.NONE
+        return answers and min(view.hand_sizes) > self.danger
+
+
+def is_reply(view: View, card: Card) -> bool:
+    """Whether it is a draw card, or one that deflects."""
+    if card.draws or view.rules.deflect == Deflect.NONE:
+        return card.draws > 0
+    barred = DeflectWith.REVERSE if card.rank == SKIP else DeflectWith.SKIP
+    return card.rank in (SKIP, REVERSE) and view.rules.deflect_with != barred
+
+
+def _replies_held(view: View) -> int:
+    held = 0
+    for card in view.hand:
+        held += view.count(card) * is_reply(view, card)
+    return held

@@ -2,25 +2,29 @@ from uno_sim import (
     ATTACKS,
     CHALLENGE,
     DRAW,
-    DRAW_FOUR,
     DRAW_FOURS,
-    DRAW_TWO,
-    REVERSE,
     SKIP,
     WILDS,
     Card,
     Cards,
     DrawFour,
     Stacking,
-    Strategy,
     View,
     parameter,
+)
+from uno_sim.strategies._sensible import (
+    Sensible,
+    hand_gain,
+    is_at_risk,
+    last_resort,
+    safe_replies,
+    worth_laying,
 )
 
 VERSION = 1
 
 
-class Heuristic(Strategy):
+class Heuristic(Sensible):
     """Plays as a good human does: keeps wilds, follows its long colour, hits a seat nearly out.
 
     It saves its draw cards as replies where they stack, and takes two cards rather than spend a
@@ -28,28 +32,25 @@ class Heuristic(Strategy):
     has not seen run out of the colour. It always doubles and jumps in, and takes the smallest hand.
     """
 
-    compiled = True
     danger: int = parameter(1, low=0, high=10)  # a seat with this many cards is nearly out
     suspicion: int = parameter(12, low=0, high=30)  # from this many cards, it suspects a bluff
 
     def lay(self, view: View) -> Card | Cards:
-        cards = view.playable
+        cards = worth_laying(view)
         if view.hand_sizes[1] <= self.danger:
-            cards = safe_attacks(view) or cards
+            cards = (cards & safe_attacks(view)) or cards
         return self.best_scored(view, (cards - WILDS) or cards)
 
     def score(self, view: View, card: Card) -> float:
         if card in WILDS:
-            return -20 if card.rank == DRAW_FOUR else -10
+            return -10 - 2.5 * card.draws
         steering = 2 * view.held(card.colour) + 5 * (view.could_hold(1, card.colour) <= 1)
-        if card.rank == DRAW_TWO and view.rules.stacking != Stacking.NONE:
+        if card.draws and view.rules.stacking != Stacking.NONE:
             return steering - 6
-        if card.rank == REVERSE and view.seats > 2:
+        if card.reverses and view.seats > 2:
             return steering + 2 + 2 * (view.hand_sizes[-1] - view.hand_sizes[1])
-        if card.rank == 7 and view.rules.seven_zero:
-            return steering + 2 * (view.hand_sizes[0] - min(view.hand_sizes[1:]) - 1)
-        if card.rank == 0 and view.rules.seven_zero:
-            return steering + 2 * (view.hand_sizes[0] - view.hand_sizes[-1] - 1)
+        if card.swaps or card.passes or card.shuffles or card.sheds:
+            return steering + 2 * hand_gain(view, card)
         return steering + 2 * (card.rank >= SKIP)
 
     def lay_drawn(self, view: View, card: Card) -> bool:
@@ -57,12 +58,15 @@ class Heuristic(Strategy):
         return card not in WILDS or min(view.hand_sizes) <= self.danger + 1
 
     def answer_draw(self, view: View) -> Card | Cards:
+        if is_at_risk(view):
+            return last_resort(self, view)
         if view.can_challenge and view.could_hold(-1, view.colour_before) >= self.suspicion:
             return CHALLENGE
-        if view.playable - WILDS:
-            return self.best_scored(view, view.playable - WILDS)
+        replies = safe_replies(view)
+        if replies - WILDS:
+            return self.best_scored(view, replies - WILDS)
         worth_a_wild = view.owed > 2 or min(view.hand_sizes) <= self.danger + 1
-        return view.playable if view.playable and worth_a_wild else DRAW
+        return self.best_scored(view, replies) if replies and worth_a_wild else DRAW
 
     def score_colour(self, view: View, colour: int) -> float:
         return 2 * view.held(colour) + (view.could_hold(1, colour) <= 1)

@@ -1,9 +1,10 @@
-from uno_sim import ATTACKS, WILDS, Card, Scoring, Strategy, View, parameter
+from uno_sim import ATTACKS, WILDS, Card, Scoring, View, parameter
+from uno_sim.strategies._sensible import Sensible, smallest_rival
 
 VERSION = 1
 
 
-class MatchPlayer(Strategy):
+class MatchPlayer(Sensible):
     """Plays for the match score: to go out while that looks likely, and else to lose cheaply.
 
     It sheds its dearest cards once a rival is ahead and nearly out, and sooner if the points in
@@ -11,7 +12,6 @@ class MatchPlayer(Strategy):
     lone game, where points don't count, it only plays to go out.
     """
 
-    compiled = True
     danger: int = parameter(2, low=0, high=10)  # a rival with this many cards is nearly out
 
     def score(self, view: View, card: Card) -> float:
@@ -23,7 +23,7 @@ class MatchPlayer(Strategy):
         return view.held(card.colour) + card.points / 10 + 5 * aimed
 
     def is_losing(self, view: View) -> bool:
-        closest = min(view.hand_sizes[1:])
+        closest = smallest_rival(view)
         return closest < view.hand_sizes[0] and closest <= self.danger + 2 * match_at_stake(view)
 
 
@@ -36,5 +36,8 @@ def match_at_stake(view: View) -> bool:
 
 def leads(view: View, seat: int) -> bool:
     """Whether no other rival stands better in the match."""
-    own_hand, rivals = view.rules.scoring == Scoring.OWN_HAND, view.totals[1:]
-    return view.totals[seat] == (min(rivals) if own_hand else max(rivals))
+    better = -1 if view.rules.scoring == Scoring.OWN_HAND else 1
+    for rival in range(1, view.seats):
+        if rival != view.partner and better * view.totals[rival] > better * view.totals[seat]:
+            return False
+    return True

@@ -5,36 +5,39 @@ from uno_sim import (
     COLOURS,
     DRAW,
     DRAW_FOUR,
-    DRAW_TWO,
     NUMBERS,
-    REVERSE,
     REVERSES,
-    SKIP,
+    SKIPS,
     WILDS,
     Card,
     Cards,
     DrawFour,
     Stacking,
-    Strategy,
     TwoPlayerReverse,
     View,
 )
 from uno_sim.strategies._reading import likely_held, unseen_share
+from uno_sim.strategies._sensible import (
+    Sensible,
+    hand_gain,
+    is_at_risk,
+    last_resort,
+    safe_replies,
+    smallest_rival,
+)
 
 VERSION = 1
 
 SUSPICION = 3  # it challenges a seat that is likely to hold this many cards of the colour
 
 
-class Tuned(Strategy):
+class Tuned(Sensible):
     """Blends the other built-ins' ideas in one score, with weights found by `uno-sim tune`.
 
     It weighs the colour that a card leaves, what the card does to the next seat, and what it would
     be worth later. Some weights count only at two seats, or only under a rule option.
     The manual's page on tuning has the command that found them.
     """
-
-    compiled = True
 
     # The colour that it leaves.
     length: float = 0.12  # for each card of it still held
@@ -89,13 +92,15 @@ class Tuned(Strategy):
         )
 
     def lay_drawn(self, view: View, card: Card) -> bool:
-        keeping = self.keep + self.keep_pressed * 2 / min(view.hand_sizes[1:])
+        keeping = self.keep + self.keep_pressed * 2 / smallest_rival(view)
         return card not in WILDS or keeping <= 0
 
     def answer_draw(self, view: View) -> Card | Cards:
+        if is_at_risk(view):
+            return last_resort(self, view)
         if view.can_challenge and likely_held(view, -1, view.colour_before) >= SUSPICION:
             return CHALLENGE
-        return self.best_scored(view, view.playable) or DRAW
+        return self.best_scored(view, safe_replies(view)) or DRAW
 
     def score_colour(self, view: View, colour: int) -> float:
         held = view.held(colour)
@@ -113,19 +118,18 @@ class Tuned(Strategy):
 
     def effect(self, view: View, card: Card) -> float:
         rules, rank = view.rules, card.rank
-        if rank == SKIP:
+        if card in SKIPS:
             return self.skip
-        if rank == REVERSE:
+        if card.reverses and not card.draws:
             return self.reverse + self.turn_away * 2 * (near(view, 1) - near(view, -1))
-        if rank == DRAW_TWO:
-            return self.draw_two + self.reply * (rules.stacking != Stacking.NONE)
         if rank == DRAW_FOUR:
             risky = rules.draw_four == DrawFour.CHALLENGE and view.held(view.colour) > 0
             replies = rules.stacking >= Stacking.SAME
             return self.draw_four + self.reply * replies + self.bluff * risky
-        if rules.seven_zero and rank in (0, 7):
-            taken = min(view.hand_sizes[1:]) if rank == 7 else view.hand_sizes[-1]
-            return 4 * (view.hand_sizes[0] - 1 - taken)
+        if card.draws:
+            return self.draw_two + self.reply * (rules.stacking != Stacking.NONE)
+        if card.swaps or card.passes or card.shuffles or card.sheds:
+            return 4 * hand_gain(view, card)
         return self.points * rank / 10 * (card in NUMBERS)
 
     def stopping(self, view: View, card: Card) -> float:
@@ -138,7 +142,7 @@ class Tuned(Strategy):
 
 def near(view: View, seat: int) -> float:
     """1 for a seat with one card, and less the more it has."""
-    return 1 / view.hand_sizes[seat]
+    return 1 / max(1, view.hand_sizes[seat])  # one that has gone out may yet name a colour
 
 
 def stoppers(view: View) -> Cards:
