@@ -16,6 +16,7 @@ from uno_sim import card_names, parse
 from uno_sim.deck import (
     CATALOGUE,
     CHALLENGE_CODE,
+    CODES,
     DECLINE_CODE,
     FACTS,
     FIRST_EXTRA,
@@ -27,7 +28,17 @@ from uno_sim.deck import (
     playing,
     tables_in_play,
 )
-from uno_sim.editions import NO_COLOUR, NO_RANK, SKIP, Attribute, CardType, Colour, Rank
+from uno_sim.editions import (
+    COLOURS,
+    NO_COLOUR,
+    NO_RANK,
+    RANKS,
+    SKIP,
+    Attribute,
+    CardType,
+    Colour,
+    Rank,
+)
 from uno_sim.errors import InputError
 from uno_sim.jit.intrinsics import (
     bit,
@@ -40,23 +51,27 @@ from uno_sim.jit.intrinsics import (
 from uno_sim.jit.structs import Code, Handle, bitset, compiles_as
 
 _python_only = compiles_as(None)
+# A deck cannot change the other facts of a rank.
+_FACTS_BY_DECK = ("points", "copies", "swaps", "passes", "shuffles")
+_CLASSIC = (1 << FIRST_EXTRA) - 1  # these keep their codes, but in a deck that uses every code
 _NO_KIND = Kind(CardType("", points=0), NO_COLOUR, NO_RANK)
 
 
 def _fact(read: Callable[[Any], Any], doc: str) -> Any:
     """A property from the deck in play, or outside play from the card's own."""
     (name,) = FACTS.keys() & set(read.__code__.co_names)
-    field = FACTS[name]
 
     @compiles_as(read)
     def fact(card: "Card") -> Any:
-        deck = playing.deck
-        code = deck.code_by_name.get(card._name) if deck else None
-        return getattr(
-            (card._kind if deck is None or code is None else deck.kinds[code]).type, field
-        )
+        deck, facts = card._last
+        return (facts if deck is playing.deck else card._facts_in(playing.deck))[name]
 
-    return property(fact, doc=doc)
+    @compiles_as(read)
+    def lasting_fact(card: "Card") -> Any:
+        return getattr(card._kind.type, FACTS[name])
+
+    fact.__doc__ = lasting_fact.__doc__ = doc
+    return property(fact) if name in _FACTS_BY_DECK else cached_property(lasting_fact)
 
 
 def _colour_in_play(card: int) -> int:
@@ -92,6 +107,10 @@ class Card(Code):
     _kind: Kind
     _name: str
     _deck: Deck | None  # None if every deck that has this number means this card by it
+    _last: tuple[Any, dict[str, Any]] = (
+        False,
+        {},
+    )  # the deck last asked about, and its facts there
 
     def __new__(cls, card: int | str) -> "Card":
         if isinstance(card, Card):
@@ -152,6 +171,17 @@ class Card(Code):
         code = deck.code_by_name.get(self._name)
         return self._bits & NON_CARDS if code is None else 1 << code
 
+    @_python_only
+    def _facts_in(self, deck: Deck | None) -> dict[str, Any]:
+        code = deck.code_by_name.get(self._name) if deck else None
+        found = (self._kind if deck is None or code is None else deck.kinds[code]).type
+        facts = {name: getattr(found, FACTS[name]) for name in _FACTS_BY_DECK}
+        vars(self)["_last"] = deck, facts
+        return facts
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"a card cannot be changed, so its {name} cannot be set")
+
     def _checked(self) -> None:
         is_classic = 0 <= self < FIRST_EXTRA
         tables = tables_in_play()
@@ -203,7 +233,11 @@ class Card(Code):
         try:
             return text == self._name or self == Card(text)
         except InputError:
-            return False
+            pass
+        for attribute in (*COLOURS, *RANKS.values()):
+            if attribute == text:
+                attribute.refuse_card(self)
+        return False
 
     def __repr__(self) -> str:
         return self._name
@@ -216,7 +250,7 @@ class Card(Code):
 
 def _new_card(code: int, kind: Kind, name: str, deck: Deck | None = None) -> Card:
     card = int.__new__(Card, code)
-    card._kind, card._name, card._deck = kind, name, deck
+    vars(card).update(_kind=kind, _name=name, _deck=deck)
     return card
 
 
@@ -327,11 +361,11 @@ class Cards(Handle):
     @compiles_as(_compiled_best)
     def best(self, key: Callable[[Card], float]) -> "Cards":
         """Those with the highest key."""
-        keys = {card: key(card) for card in self}
-        if not all(isinstance(each, tuple) for each in keys.values()):
-            keys = {card: as_score(each) for card, each in keys.items()}
-        highest = max(keys.values(), default=0)
-        bits = sum(card._bits for card, each in keys.items() if each == highest)
+        keys = [key(card) for card in self]
+        if not all(isinstance(each, tuple) for each in keys):
+            keys = list(map(as_score, keys))
+        highest = max(keys, default=0)
+        bits = sum([card._bits for card, each in zip(self, keys, strict=True) if each == highest])
         return _set_of(self._deck or playing.deck, bits, bits)
 
     @compiles_as(_compiled_of_colour)
@@ -359,8 +393,14 @@ class Cards(Handle):
         bits = sum(1 << code for code, kind in kinds.items() if kind.rank == rank)
         return self & _set_of(None, bits, bits)
 
+    # Plain strategies spend much of their time in `&`, `-` and `in`, so each first tries the usual
+    # case: a view's set or card against a constant set.
+
     @compiles_as(lambda self, other: Cards(self._bits & other._bits))
     def __and__(self, other: "Cards | Card") -> "Cards":
+        deck = self._deck
+        if deck and type(other) is Cards and other._deck is None:
+            return _set_of(deck, self._bits & deck.bits_in_slots(other._slots))
         return _combined(operator.and_, self, other)
 
     @compiles_as(lambda self, other: Cards(self._bits | other._bits))
@@ -369,22 +409,30 @@ class Cards(Handle):
 
     @compiles_as(lambda self, other: Cards(self._bits & ~other._bits))
     def __sub__(self, other: "Cards | Card") -> "Cards":
+        deck = self._deck
+        if deck and type(other) is Cards and other._deck is None:
+            bits = self._bits & ~deck.bits_in_slots(other._slots)
+            return self if bits == self._bits else _set_of(deck, bits)
         return _combined(_less, self, other)
 
     @compiles_as(lambda self, other: self._bits & other._bits != 0)
     def __contains__(self, other: Card) -> bool:
-        other = other if type(other) is Card else as_cards(other)  # type: ignore[assignment]
-        if deck := self._deck or other._deck or playing.deck:
-            return self._bits_in(deck) & other._bits_in(deck) != 0
-        return self._bits & other._bits != 0
+        deck = self._deck or playing.deck
+        if deck and type(other) is Card and other._bits & _CLASSIC and deck.codes < CODES:
+            bits = self._bits if self._deck else deck.bits_in_slots(self._slots)
+            return bits & other._bits != 0
+        cards = as_cards(other)
+        if deck := self._deck or cards._deck or deck:
+            return self._bits_in(deck) & cards._bits_in(deck) != 0
+        return self._bits & cards._bits != 0
 
     @compiles_as(lambda self: count_bits(self._bits))
     def __len__(self) -> int:
-        return self.bits.bit_count()
+        return (self._bits if self._deck else self.bits).bit_count()
 
     @compiles_as(lambda self: self._bits != 0)
     def __bool__(self) -> bool:
-        return self.bits != 0
+        return (self._bits if self._deck else self.bits) != 0
 
     @compiles_as(lambda self, other: self._bits == other._bits)
     def __eq__(self, other: Any) -> bool:
@@ -399,7 +447,9 @@ class Cards(Handle):
         return hash(self._bits)
 
     def __iter__(self) -> Iterator[Card]:
-        return iter(_listed(self._deck or playing.deck or CATALOGUE, self.bits))
+        if deck := self._deck:
+            return iter(cards_in(deck, self._bits))
+        return iter(cards_in(playing.deck or CATALOGUE, self.bits))
 
     def _first(self) -> Card:
         return lowest_bit(self._bits)  # type: ignore[return-value]  # a loop goes by the annotation
@@ -450,17 +500,19 @@ class Cards(Handle):
 
 
 Card.widens_to = Cards
+_CARD_OR_SET = (Card, Cards)
+
+
+_new = object.__new__
 
 
 def _set_of(deck: Deck | None, bits: int, slots: int = 0) -> Cards:
-    cards = object.__new__(Cards)
+    cards = _new(Cards)
     cards._deck, cards._bits, cards._slots = deck, bits, slots
     return cards
 
 
-def cards_of(deck: Deck, bits: int) -> Cards:
-    """The set of these codes in that deck."""
-    return _set_of(deck, bits)
+cards_of: Callable[[Deck, int], Cards] = _set_of  # the set of these codes in that deck
 
 
 def _less(left: int, right: int) -> int:
@@ -480,13 +532,14 @@ def _is_broad(cards: Cards) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _listed(deck: Deck, bits: int) -> tuple[Card, ...]:
-    return (choices_of(deck)[lowest_bit(bits)], *_listed(deck, bits & bits - 1)) if bits else ()
+def cards_in(deck: Deck, bits: int) -> tuple[Card, ...]:
+    """The cards with these codes in that deck."""
+    return (choices_of(deck)[lowest_bit(bits)], *cards_in(deck, bits & bits - 1)) if bits else ()
 
 
 def as_cards(given: Any) -> Card | Cards:
     """What a strategy means by a card, a set, a name, or a list of cards or names."""
-    if isinstance(given, Card | Cards):
+    if isinstance(given, _CARD_OR_SET):
         return given
     if isinstance(given, str):
         return Cards(given)
@@ -512,6 +565,8 @@ def _refuse(given: Any) -> NoReturn:
 
 def as_colour(colour: Any) -> int:
     """What a strategy means by a colour or its name, NO_COLOUR included."""
+    if type(colour) is Colour:
+        return colour
     if isinstance(colour, str):
         return NO_COLOUR if colour == NO_COLOUR else card_names.read_colour(colour)
     if isinstance(colour, Card | Rank) or not hasattr(colour, "__index__"):
@@ -528,6 +583,8 @@ def checked_colour(colour: int) -> int:
 
 
 def as_score(score: Any) -> float:
+    if type(score) is int:
+        return float(score)
     if score is None:
         raise TypeError("a score is None, and not a number. Is a `return` missing?")
     if not hasattr(score, "__float__"):
@@ -539,13 +596,21 @@ def as_score(score: Any) -> float:
     return float(score)
 
 
-def keep_best(highest: float, chosen: int, score: float, bits: int) -> tuple[float, int]:
-    """One step of a search for the choices with the highest score."""
-    score = float(score + 0)  # compiled, a bool has no float
+def _compiled_keep_best(highest: float, chosen: int, score: float, bits: int) -> tuple[float, int]:
+    score = float(score + 0)  # a bool has no float
     if score != score:
         raise ValueError("a score is not a number (NaN)")
     kept = select(score > highest, 0, chosen) | select(score >= highest, bits, 0)
     return select(score > highest, score, highest), kept
+
+
+@compiles_as(_compiled_keep_best)
+def keep_best(highest: float, chosen: int, score: float, bits: int) -> tuple[float, int]:
+    """One step of a search for the choices with the highest score."""
+    score = as_score(score)
+    if score > highest:
+        return score, bits
+    return highest, chosen | bits if score == highest else chosen
 
 
 def _set_where(belongs: Callable[[Kind], Any]) -> Cards:

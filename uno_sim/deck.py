@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -133,7 +133,7 @@ class Deck:
         self.codes = max(FIRST_EXTRA, max(self.kinds) + 1)
         self.fits_one_word = self.codes < NO_CARD
         self.code_by_name = {kind.name: code for code, kind in self.kinds.items()}
-        self._by_slots: dict[int, int] = {}
+        self.bits_in_slots = cache(self._bits_in_slots)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _deck_with, (self.types,)
@@ -148,13 +148,11 @@ class Deck:
         held = ((code, kind.type) for code, kind in self.kinds.items() if kind.type.copies)
         return sum(1 << code for code, each in held if belongs(each))
 
-    def bits_in_slots(self, slots: int) -> int:
+    def _bits_in_slots(self, slots: int) -> int:
         """The set of its choices that have these slots."""
-        if slots not in self._by_slots:
-            held = (code for code, kind in self.kinds.items() if kind.type.copies)
-            cards = sum(1 << code for code in held if slots >> self.tables.slot[code] & 1)
-            self._by_slots[slots] = cards | slots & NON_CARDS
-        return self._by_slots[slots]
+        held = (code for code, kind in self.kinds.items() if kind.type.copies)
+        cards = sum(1 << code for code in held if slots >> self.tables.slot[code] & 1)
+        return cards | slots & NON_CARDS
 
     def column(self, name: str) -> NDArray[Any]:
         """One of the arrays of `DeckTables`, such as "points", for NumPy."""

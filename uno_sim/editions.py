@@ -13,6 +13,7 @@ COLOUR_NAMES = ("red", "yellow", "green", "blue", "no colour")
 MAX_COPIES = 255  # of one kind, which is a rank in one colour or a wild rank
 MAX_CARDS = 2000
 MAX_POINTS = 10_000
+_same_number = int.__eq__
 
 
 class Attribute(int):
@@ -29,11 +30,13 @@ class Attribute(int):
         return made
 
     def __eq__(self, other: object) -> bool:
-        if type(other) is not int and type(other) is not type(self):
-            if isinstance(other, str):
-                return squeezed(other) in self._spellings
-            self.refuse_card(other)
-        return int.__eq__(self, other)
+        if type(other) is type(self) or type(other) is int:
+            return _same_number(self, other)
+        if isinstance(other, str):
+            return squeezed(other) in self._spellings
+        self.refuse_card(other)
+        self.refuse_other_attribute(other)
+        return _same_number(self, other)
 
     def __ne__(self, other: object) -> bool:
         equal = self.__eq__(other)
@@ -48,6 +51,17 @@ class Attribute(int):
             raise TypeError(
                 f"a card was compared with a {what}. Compare its {what}, as in "
                 f"`card.{what} == {example}`, or ask a set, as in `card in WILDS`."
+            )
+
+    def refuse_other_attribute(self, other: object) -> None:
+        """`card.colour == WILD` would be false of a wild."""
+        if isinstance(other, Attribute) and type(other) is not type(self):
+            colour, rank = (self, other) if isinstance(self, Colour) else (other, self)
+            if colour is not NO_COLOUR or rank not in (WILD, DRAW_FOUR):
+                return
+            raise TypeError(
+                "a colour was compared with a rank. A wild's colour is NO_COLOUR, and"
+                " `card in WILDS` asks the same."
             )
 
 
@@ -162,8 +176,13 @@ SPELLINGS = {name: (name, word) for name, word in zip(_NUMBERS, _NUMBER_WORDS, s
 
 NO_RANK = Rank(len(CLASSIC_NAMES))  # of DRAW and CHALLENGE
 RANKS = {
-    name: Rank(place + (place >= NO_RANK), name, *set(SPELLINGS[name]) - {"4"})
-    for place, name in enumerate(KNOWN)
+    name: Rank(
+        place + (place >= NO_RANK),
+        name,
+        *set(SPELLINGS[name]) - {"4"},
+        *(start + end for start in ("wild", "w") for end in SPELLINGS[name] if each.wild),
+    )
+    for place, (name, each) in enumerate(KNOWN.items())
 }
 SKIP, REVERSE, DRAW_TWO, WILD, DRAW_FOUR = (RANKS[name] for name in CLASSIC_NAMES[len(_NUMBERS) :])
 FIRST_OWN_RANK = len(KNOWN) + 1

@@ -12,6 +12,8 @@ import pytest
 
 import uno_sim
 from uno_sim import ALL_CARDS, CHALLENGE, DRAW, BatchStrategy, Strategy, View
+from uno_sim.deck import FACTS as CARD_FACTS
+from uno_sim.simulator.plain_view import PlainView
 
 RULES = {"jump_in": "all", "draw_four": "challenge", "seven_zero": True, "target": 80}
 EVERYTHING = {
@@ -39,6 +41,14 @@ EVERYTHING = {
     "dealer": "view.dealer",
     "totals": "view.totals[1]",
     "chair": "view.chair(1)",
+    "color": "view.color",
+    "color_before": "view.color_before",
+    "deck_size": "view.deck_size",
+    "copies": "view.copies(card)",
+    "chairs": "view.chairs",
+    "has_left": "view.has_left(1)",
+    "partner": "view.partner",
+    "is_open": "view.is_open(1)",
     "random": "(view.random() < 0.5)",
     "below": "view.below(3)",
 }
@@ -62,14 +72,14 @@ def reader(expression, base=Strategy):
     return type("Reader", (base,), {"score": scope["score"]})
 
 
-def games_of(strategy, compiled=False, rules=RULES):
+def games_of(strategy, compiled=False, rules=RULES, seats=3):
     players = [{"strategy": strategy, "compiled": compiled}]
-    return uno_sim.simulate(players, seats=3, rules=rules, matches=9, jobs=1).games
+    return uno_sim.simulate(players, seats=seats, rules=rules, matches=3 * seats, jobs=1).games
 
 
 def test_no_member_is_left_out():
-    public = {name for name, _ in inspect.getmembers(View) if name[0] != "_"} - {"parts"}
-    assert public == EVERYTHING.keys() | NOTES.keys()
+    public = {name for name, _ in inspect.getmembers(View) if name[0] != "_"} - {"parts", "needs"}
+    assert public - {"to_dict", "to_json"} == EVERYTHING.keys() | NOTES.keys()
 
 
 @pytest.mark.parametrize("name", ["everything else", *NOTES])
@@ -97,3 +107,43 @@ def test_a_batch_reads_the_same():
     expression = " + ".join((EVERYTHING | NOTES)[name] for name in names)
     by_rows = re.sub(r"len\((.*?)\)", r"\1.sum(axis=1)", expression).replace("[", "[:, ")
     assert games_of(reader(by_rows, BatchStrategy)).equals(games_of(reader(expression)))
+
+
+NEW_RULES = [
+    {"preset": "no_mercy", "partners": True, "open_hands": "partner", "mercy": 12, "target": 300},
+    {"edition": "shuffle_hands", "play_on": True, "sets": True, "deflect": "any", "target": 1},
+]
+FACTS = " + ".join(f"{weight} * card.{fact}" for weight, fact in enumerate(CARD_FACTS, 1))
+
+
+@pytest.mark.parametrize("rules", NEW_RULES)
+def test_all_three_ways_agree_on_other_decks_and_when_seats_leave(rules):
+    names = ("seats", "hand_sizes", "partner", "has_left", "held", "could_hold", "playable", "top")
+    expression = " + ".join([FACTS, *((EVERYTHING | NOTES)[name] for name in names)])
+    by_rows = re.sub(r"len\((.*?)\)", r"\1.sum(axis=1)", expression).replace("[", "[:, ")
+    plain = games_of(reader(expression), rules=rules, seats=4)
+    assert not plain.equals(games_of(reader("0"), rules=rules, seats=4))
+    assert games_of(reader(expression), compiled=True, rules=rules, seats=4).equals(plain)
+    assert games_of(reader(by_rows, BatchStrategy), rules=rules, seats=4).equals(plain)
+
+
+@pytest.mark.parametrize("rules", [RULES, *NEW_RULES])
+def test_the_quick_view_for_plain_python_says_what_any_view_says(rules):
+    quick = [name for name in vars(PlainView) if not name.startswith("_")]
+    compared = []
+
+    class Comparer(Strategy):
+        def score(self, view, card):
+            for name in quick:
+                ours, usual = (vars(form)[name].__get__(view) for form in (type(view), View))
+                if name == "held":
+                    ours, usual = ours(card.colour), usual(card.colour)
+                elif name == "could_hold":
+                    seat = view.below(2 * view.seats) - view.seats
+                    ours, usual = ours(seat, card.colour), usual(seat, card.colour)
+                assert (ours, type(ours)) == (usual, type(usual)), name
+            compared.append(type(view))
+            return 0
+
+    games_of(Comparer, rules=rules, seats=4)
+    assert compared.count(PlainView) > 100

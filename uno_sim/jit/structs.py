@@ -155,7 +155,7 @@ class Code(int):
 
 
 def compiles_as(compiled_form: Callable[..., Any] | None) -> Callable[[Method], Method]:
-    """Gives a method of a handle or a code another source in compiled code, or with None, none."""
+    """Gives a function or a method another source in compiled code, or with None, none."""
 
     def mark(method: Method) -> Method:
         vars(method)["compiled_form"] = compiled_form

@@ -34,17 +34,25 @@ _ADVICE = {
     r"yield in a closure|\.<genexpr>": "Put square brackets round the generator expression.",
     "local function with|Cannot capture": "Make it a method, or a lambda with no default values.",
     r"\bsuper\b": "Call the parent's method by name: `Parent.lay(self, view)`.",
+    r"\.rules\.\w+ *[-+*]?=[^=]": "The rules cannot be changed during play.",
     "setattr": ("Declare what it remembers in the class, as in `seen: int = memory(0)`."),
     r"setitem\(constant dict|of type constant dict|STORE_GLOBAL": (
         "What is outside the class is a constant. Keep what changes in a `memory(...)`."
     ),
     "Cannot cast str": "Make cards from text outside the class, as constants.",
-    r"'bits' of type (?:int|Rank|\d)(?s:.*) in ": (
+    r"'_?bits' of type (?:int|Rank|\d)": (
         "A set holds cards, not ranks or colours: try `cards.of_rank(SKIP)` or `of_colour(RED)`."
     ),
     r"\brandom\.": "Use `view.random()` or `view.below(n)`, which keep games repeatable.",
     r"\b(?:str|repr|format)\(|FORMAT_|\bf['\"]": "Compare cards by `card.rank` and `card.colour`.",
     "a card is looked up": "Look up `card.rank` or `card.colour`.",
+    r"the keys are each text|_get\(constant dict": (
+        "Its keys must be what is looked up: for colours or ranks, constants such as RED and SKIP."
+    ),
+    r"no (?:eq|ne)\(int, Cards\)": "Ask the set, as in `card in WILDS`.",
+    r"no (?:eq|ne)\((?:int, (?:str|[a-zA-Z])|str, int)": (
+        'A card is never equal to text. Make the card, as in `card == Card("red 5")`.'
+    ),
     "re-entrant|call itself": "Write a loop in place of a function that calls itself.",
     r"\{[^:]* for .* in ": "Write the comprehension with square brackets.",
     "exception_match": "Test for the case beforehand, or write `except Exception`.",
@@ -59,14 +67,19 @@ _WAY_OUT = (
     "class, or give the player `compiled: false`."
 )
 _A_CARD = "a Card, Cards or a list of cards"
+_A_COLOUR = "RED, YELLOW, GREEN or BLUE, which `uno_sim` exports"
 _A_SCORE = "one number, such as `100 * first + second` to rank by two things"
 _ANSWERS = {
     "lay": _A_CARD,
     "answer_draw": _A_CARD,
-    "name_colour": "RED, YELLOW, GREEN or BLUE, which `uno_sim` exports",
+    "extend_set": _A_CARD,
+    "name_colour": _A_COLOUR,
+    "name_roulette": _A_COLOUR,
+    **dict.fromkeys(("lay_drawn", "double", "jump_in"), "True or False"),
     "swap": "the number of a seat",
     "score": _A_SCORE,
     "score_colour": _A_SCORE,
+    "score_roulette": _A_SCORE,
     "score_swap": _A_SCORE,
 }
 

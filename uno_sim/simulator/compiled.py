@@ -185,7 +185,12 @@ def _as_member(member: Any) -> Any:
         return lambda self, *arguments: function(*arguments)
     if isinstance(function_of(member), FunctionType):
         return member
-    return property(lambda self: member)
+
+    def read(self: Any) -> Any:
+        return member
+
+    vars(read)["constant"] = member  # for `comparisons`
+    return property(read)
 
 
 def _field_for(value: Any, writable: bool) -> Any:

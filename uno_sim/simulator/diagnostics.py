@@ -9,8 +9,9 @@ from dataclasses import replace
 from types import FrameType
 from typing import Any
 
+from uno_sim.cards import Card
 from uno_sim.deck import NOT_A_CHOICE
-from uno_sim.editions import COLOUR_NAMES, COLOURS
+from uno_sim.editions import COLOUR_NAMES, COLOURS, Rank
 from uno_sim.engine.enums import LAYING, NO_DECISION, Decision
 from uno_sim.errors import HouseRuleError, StrategyError, UnsupportedRules
 from uno_sim.simulator.house_rules import SeatedRule
@@ -49,6 +50,8 @@ def explain(simulator: Simulator, fault: Fault) -> StrategyError:
         what = f"gave an answer{method} that cannot be used: {cause}"
     lines = [f"{'The house rule ' * is_rule}{who.name} {what}"]
     lines += [*_quote(_raised_at(cause) or returned.place), *describe(view)]
+    if "'Cards' object is not subscriptable" in str(cause):
+        lines.append("A set of cards has no order: loop over it, or take `list(cards)`.")
     kind = HouseRuleError if is_rule else StrategyError
     if not simulator.rules.deck.has_classic_kinds and _is_a_misfit(cause):
         lines.append(_FOR_THE_CLASSIC_DECK)
@@ -73,9 +76,12 @@ def describe(view: View) -> list[str]:
 def _is_a_misfit(cause: BaseException | None) -> bool:
     """Whether it looks like a card that is missing from a table."""
     is_sized = isinstance(cause, IndexError | ValueError | OverflowError)
-    is_about_seats = str(cause).startswith(("tuple index", "index out of range"))
+    is_about_seats = str(cause).startswith(("tuple index", "range object", "index out of range"))
     fits = is_sized and bool(_MISFIT.search(str(cause))) and not is_about_seats
-    return fits or isinstance(cause, KeyError)
+    is_for_a_card = isinstance(cause, KeyError) and isinstance(
+        next(iter(cause.args), 0), Card | Rank
+    )
+    return fits or is_for_a_card
 
 
 class _LastReturn:

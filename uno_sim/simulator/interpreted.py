@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim.cards import Cards, as_score, choices_of
-from uno_sim.editions import COLOURS
+from uno_sim.cards import Cards
 from uno_sim.engine.enums import ANY_CARD, DECLINE, Decision
+from uno_sim.simulator.plain_view import FactReader, PlainView
 from uno_sim.simulator.slots import Slots
-from uno_sim.strategy_api.answers import METHODS, YES_OR_NO, answerer, deciding_method
-from uno_sim.strategy_api.batch import CardArray, Views
+from uno_sim.strategy_api.answers import METHODS, YES_OR_NO, Answerer, answerer, deciding_method
+from uno_sim.strategy_api.batch import CardArray, Views, as_colours
 from uno_sim.strategy_api.conversions import EXPIRED
 from uno_sim.strategy_api.gathering import Sets, Words, as_sets, best_of_each, spread
-from uno_sim.strategy_api.view import View
 
 _ANY_CARD, _DECLINE = np.array([ANY_CARD, -1]), np.array([DECLINE, 0])
 _MOST_GROWTH = 8  # of the games in one call of a batch strategy, from one call to the next
@@ -27,21 +26,13 @@ class Interpreted:
 
     def __init__(self, strategy: Any, slots: Slots) -> None:
         self._strategy, self._slots = strategy, slots
-        self._methods = {each: deciding_method(strategy, each) for each in Decision}
         self._rows: Words = np.zeros(1, np.int64)
         self._left: Iterator[int] = iter(())
         self._calls = 0
 
     def answer(self, decision: Decision, waiting: Words) -> Sets:
         """A set of choices for each of the waiting slots. The deck must be in play."""
-        self._rows, self._left = waiting, iter(())
-        self._calls += 1
-        legal, method = self._slots.legal(waiting), self._methods[decision] or ""
-        if method == "score":
-            return self._best(method, waiting, legal & _ANY_CARD)
-        if method.startswith("score_"):
-            return self._best(method, waiting, legal)
-        return self._decide(decision, waiting, legal)
+        raise NotImplementedError
 
     def current(self) -> int:
         rows = self._rows
@@ -58,59 +49,42 @@ class Interpreted:
         """What holds the strategy's memory, in the forms that `snapshot` copies."""
         raise NotImplementedError
 
-    def _best(self, method: str, waiting: Words, sets: Sets) -> Sets:
-        owners, choices = spread(sets)
-        rows = self._rows = waiting.take(owners)
-        scores = self._scores(method, rows, choices)
-        if np.isnan(scores).any():
-            self._rows = rows[np.isnan(scores)][:1]
-            raise ValueError("a score is not a number (NaN)")
-        best_of_each(sets, owners, choices, scores)
-        return sets
-
-    def _decide(self, decision: Decision, waiting: Words, legal: Sets) -> Sets:
-        raise NotImplementedError
-
-    def _scores(self, method: str, rows: Words, choices: Words) -> Any:
-        raise NotImplementedError
-
 
 class OneByOne(Interpreted):
     def __init__(self, strategy: Any, slots: Slots) -> None:
         super().__init__(strategy, slots)
         self._copies: dict[tuple[int, int], tuple[int, Any]] = {}
+        self._answerers: dict[Decision, Answerer] = {}
+        self._facts = FactReader(slots)
 
     def memories(self) -> list[Any]:
         return [(self._strategy, self._copies)]
 
-    def _decide(self, decision: Decision, waiting: Words, legal: Sets) -> Sets:
-        answer = answerer(self._strategy, decision)
-        return as_sets([answer(strategy, view) for strategy, view in self._each(waiting)])
-
-    def _scores(self, method: str, rows: Words, choices: Words) -> Any:
-        score = getattr(type(self._strategy), method)
-        cards = choices_of(self._slots.book.source.deck)
-        known: Any = {"score": cards, "score_swap": range(len(cards))}.get(method, COLOURS)
-        pairs = zip(self._each(rows), choices.tolist(), strict=True)
-        return np.array([as_score(score(*seated, known[choice])) for seated, choice in pairs])
-
-    def _each(self, rows: Words) -> Iterator[tuple[Any, View]]:
-        """For each slot, the strategy with that seat's memory, and a view that soon expires."""
-        self._left = iter(rows.tolist())
-        book, games, last = self._slots.book, self._slots.games, -1
-        view = View(book, EXPIRED)
-        try:
-            for slot in self._left:
-                if slot != last:
-                    view._game = EXPIRED
-                    view, strategy, last = View(book, games[slot]), self._seated(slot), slot
-                yield strategy, view
-        finally:
-            view._game = EXPIRED
+    def answer(self, decision: Decision, waiting: Words) -> Sets:
+        if decision not in self._answerers:
+            self._answerers[decision] = answerer(self._strategy, decision)
+        answer, strategy, answers = self._answerers[decision], self._strategy, []
+        self._rows, self._left = waiting, iter(waiting.tolist())
+        self._calls += 1
+        if self._slots.width == 1:  # so that a position's choice needs nothing compiled
+            view = self._slots.view(0)
+            try:
+                return as_sets([answer(self._seated(0) if strategy._memories else strategy, view)])
+            finally:
+                view._game = EXPIRED
+        book, games, remembers = self._slots.book, self._slots.games, strategy._memories
+        source, new = book.source, object.__new__
+        for facts, slot in zip(self._facts.read(waiting), self._left, strict=False):
+            view = new(PlainView)
+            view._book, view._source, view._game, view._facts = book, source, games[slot], facts
+            try:
+                answers.append(answer(self._seated(slot) if remembers else strategy, view))
+            finally:
+                view._game = view._facts = EXPIRED
+        return as_sets(answers)
 
     def _seated(self, slot: int) -> Any:
-        if not self._strategy._memories:
-            return self._strategy
+        """The strategy with the memory of the seat that is asked."""
         game = self._slots.games[slot]
         serial, copy = self._copies.get((slot, game.asked), (0, None))
         if serial != game.serial:
@@ -140,6 +114,7 @@ class InBatches(Interpreted):
             for name, start in self._fresh.items()
         }
         super().__init__(strategy._with_memory(memories), slots)
+        self._methods = {each: deciding_method(strategy, each) for each in Decision}
         self._call_seconds, self._limit = call_seconds, most_at_once or slots.width
         self._at_once = dict.fromkeys(Decision, self._limit if math.isinf(call_seconds) else 1)
         self._in_game = slots.column("in_game")
@@ -150,7 +125,7 @@ class InBatches(Interpreted):
             while len(places):
                 most, start = self._at_once[decision], time.perf_counter()
                 now, places = places[:most], places[most:]
-                sets[now] = super().answer(decision, waiting[now])
+                sets[now] = self._answer_at_once(decision, waiting[now])
                 self._resize(decision, len(now), time.perf_counter() - start)
         return sets
 
@@ -176,8 +151,12 @@ class InBatches(Interpreted):
         seats = np.bitwise_count(self._in_game[waiting] | own)
         return [np.flatnonzero(seats == count) for count in np.unique(seats)]
 
-    def _decide(self, decision: Decision, waiting: Words, legal: Sets) -> Sets:
-        method = self._methods[decision] or METHODS[decision]
+    def _answer_at_once(self, decision: Decision, waiting: Words) -> Sets:
+        self._rows = waiting
+        self._calls += 1
+        legal, method = self._slots.legal(waiting), self._methods[decision] or METHODS[decision]
+        if method == "score":
+            return self._best(method, waiting, legal & _ANY_CARD)
         if decision in YES_OR_NO:
             cards = legal & _ANY_CARD
             agrees = self._scores(method, waiting, spread(cards)[1]) != 0
@@ -187,8 +166,19 @@ class InBatches(Interpreted):
             raise TypeError(f"a batch strategy defines {scores}, not {method}")
         return self._best(method, waiting, legal)
 
+    def _best(self, method: str, waiting: Words, sets: Sets) -> Sets:
+        owners, choices = spread(sets)
+        rows = self._rows = waiting.take(owners)
+        scores = self._scores(method, rows, choices)
+        if np.isnan(scores).any():
+            self._rows = rows[np.isnan(scores)][:1]
+            raise ValueError("a score is not a number (NaN)")
+        best_of_each(sets, owners, choices, scores)
+        return sets
+
     def _scores(self, method: str, rows: Words, choices: Words) -> Any:
         options = choices if method.startswith("score_") else choices.view(CardArray)
+        options = as_colours(choices) if method in ("score_colour", "score_roulette") else options
         views = self._views(rows)
         try:
             result = getattr(self._strategy, method)(views, options.copy())

@@ -96,7 +96,7 @@ def _yes_or_no(view: View, yes: Any) -> int:
     """A card stands for yes, and DRAW for no."""
     if yes is None:
         return 0
-    return select(bool(yes) and not view._is_draw(yes), view._game.legal & ANY_CARD, DECLINE)
+    return select(not view._is_draw(yes) and bool(yes), view._game.legal & ANY_CARD, DECLINE)
 
 
 def _only(number: int) -> int:

@@ -24,7 +24,7 @@ class Configurable:
     _memories: ClassVar[dict[str, Any]] = {}
     _data_folder: ClassVar[Path | None] = None  # where a worker has its copies
     _helpers: ClassVar[frozenset[str]] = frozenset()  # named like our methods, but the user's own
-    _near_misses: ClassVar[tuple[str, ...]] = ()  # a warning for each method that is never called
+    _warnings: ClassVar[tuple[str, ...]] = ()  # of code that can never do what it seems to
     _frozen = False
 
     def __init_subclass__(cls) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from uno_sim.cards import Card, Cards, as_cards, as_colour
 from uno_sim.deck import CATALOGUE, CLASSIC_KINDS, CODES, FACTS, FIRST_EXTRA, Deck, playing
-from uno_sim.editions import COLOURS, NO_COLOUR, Attribute
+from uno_sim.editions import COLOURS, NO_COLOUR, SKIP, Attribute
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.jit.hashing import function_of
@@ -20,6 +20,7 @@ from uno_sim.strategy_api.gathering import Words, as_columns, as_sets, gather
 from uno_sim.strategy_api.view import View
 
 _SAME_FOR_ALL = ("rules", "seats", "chairs", "deck_size", "in_match")
+_ONLY_BY_ROW = ("history", "to_dict", "to_json")
 _SET_OF = as_sets([1 << code for code in range(CODES)])
 _column = lru_cache(maxsize=256)(Deck.column)
 
@@ -42,14 +43,34 @@ class _Compared(np.ndarray[Any, np.dtype[np.int64]]):
 
     __hash__ = None
 
+    def __lt__(self, other: Any) -> Any:
+        return np.asarray(self) < self._number_for(other)
+
+    def __le__(self, other: Any) -> Any:
+        return np.asarray(self) <= self._number_for(other)
+
+    def __gt__(self, other: Any) -> Any:
+        return np.asarray(self) > self._number_for(other)
+
+    def __ge__(self, other: Any) -> Any:
+        return np.asarray(self) >= self._number_for(other)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        if function is np.isin and args[0] is self and len(args) > 1:
+            if isinstance(among := args[1], list | tuple | set | frozenset | Cards):
+                among = [self._number_for(each) for each in among]
+            return np.isin(np.asarray(self), self._number_for(among), *args[2:], **options)
+        return super().__array_function__(function, types, args, options)
+
 
 class _Attributes(_Compared):
     """Colours or ranks, which are equal to their names too."""
 
     def _number_for(self, other: Any) -> Any:
-        if isinstance(other, Card):
-            COLOURS[0].refuse_card(other)
+        example = SKIP if isinstance(self, _Ranks) else NO_COLOUR
+        example.refuse_card(Card(0) if isinstance(other, CardArray) else other)
         if not isinstance(other, str):
+            example.refuse_other_attribute(other)
             return other
         ranks = (kind.rank for kind in _deck().kinds.values())
         known = ranks if isinstance(self, _Ranks) else (*COLOURS, NO_COLOUR)
@@ -61,6 +82,10 @@ class _Attributes(_Compared):
 
 
 class _Ranks(_Attributes): ...
+
+
+def as_colours(colours: Words) -> Words:
+    return colours.view(_Attributes)
 
 
 class CardArray(_Compared):
@@ -100,6 +125,10 @@ class CardArray(_Compared):
     def _number_for(self, other: Any) -> Any:
         if isinstance(other, Attribute):
             other.refuse_card(Card(0))
+        if isinstance(other, _Attributes):
+            other._number_for(self)  # raises
+        if isinstance(other, Cards):
+            raise TypeError("cards were compared with a set. Ask `cards.isin(WILDS)`, not `==`.")
         if isinstance(other, Card | str):
             return Card(other).bits.bit_length() - 1
         return other
@@ -131,7 +160,7 @@ class Views:
         return self._given[-1]
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "history" or name not in vars(View):
+        if name.startswith("_") or name in _ONLY_BY_ROW or name not in vars(View):
             raise AttributeError(f"views have no {name!r}")
         member = vars(View)[name]
         if name in _SAME_FOR_ALL:
@@ -159,8 +188,10 @@ class Views:
         kinds = {name: kind for name, kind in member.__annotations__.items() if kind is not View}
         result, deck = kinds.pop("return"), self._book.source.deck
         given = dict(zip(kinds, arguments, strict=True))
-        if isinstance(given.get("colour"), str):
-            given["colour"] = as_colour(given["colour"])
+        if isinstance(colour := given.get("colour"), CardArray | _Ranks):
+            raise TypeError(f"{member.__name__} takes colours, such as `cards.colour`.")
+        if isinstance(colour, str | Card | Attribute):
+            given["colour"] = as_colour(colour)
         sets = _sets_in(given.pop("cards"), deck) if "cards" in given else None
         values = gather(member, self._book, self._games, list(given.values()), sets)
         if result is Cards:

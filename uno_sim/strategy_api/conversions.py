@@ -14,7 +14,6 @@ from uno_sim.cards import (
     Cards,
     as_cards,
     as_colour,
-    as_score,
     cards_of,
     checked_colour,
     choices_of,
@@ -40,6 +39,9 @@ class _Expired:
             "a view was used after its call had returned, when the game had gone on. Keep what it"
             " gives, such as `view.hand_sizes`, and not the view."
         )
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.item
 
 
 EXPIRED: Any = _Expired()
@@ -67,7 +69,10 @@ class Conversions(Handle):
 
     @compiles_as(lambda self, cards: cards._bits)
     def _bits_of(self, cards: Any) -> int:
-        return as_cards(cards)._bits_in(self._source.deck)
+        deck = self._source.deck
+        if type(cards) is Cards and cards._deck is deck:
+            return cards._bits
+        return as_cards(cards)._bits_in(deck)
 
     @compiles_as(lambda self, colour: checked_colour(colour))
     def _colour_given(self, colour: Any) -> int:
@@ -84,10 +89,8 @@ class Conversions(Handle):
             raise TypeError(f"a seat is a whole number, not {parse.shown(value)}. {fix}")
         return operator.index(value)
 
-    @_as_it_is
-    def _score(self, value: Any) -> float:
-        return as_score(value)
-
     @compiles_as(lambda self, value: is_code_of(value, DECLINE_CODE))
     def _is_draw(self, value: Any) -> bool:
+        if isinstance(value, str):
+            raise TypeError(f"this question takes True or False, not the text {value!r}.")
         return value is DRAW

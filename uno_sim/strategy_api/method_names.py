@@ -12,6 +12,7 @@ from typing import Any
 
 from uno_sim import parse
 from uno_sim.jit.hashing import function_of, members_of, names_in
+from uno_sim.strategy_api.lookups import lookups_by_name
 
 # The methods that the first release did not have.
 _LATER = ("extend_set", "name_roulette", "score_roulette", "cannot_play")
@@ -33,7 +34,7 @@ def is_ours(value: Any) -> bool:
 
 
 def sort_out_methods(cls: Any) -> None:
-    """Sets `_helpers` and `_near_misses`, and gives American methods their British names too."""
+    """Sets `_helpers` and `_warnings`, and gives American methods their British names too."""
     ours = members_of(next(base for base in cls.__mro__ if is_ours(base)))
     ours = {name: each for name, each in ours.items() if _is_public_method(name, each)}
     members = {name: each for name, each in members_of(cls).items() if not is_ours(each)}
@@ -50,12 +51,14 @@ def sort_out_methods(cls: Any) -> None:
         is_nearer = name in members and _depth(cls, name) < _depth(cls, method)
         if is_nearer and method in ours and could_be(name, method):
             setattr(cls, method, members[name])
-    cls._near_misses = tuple(
+    near_misses = sorted(
         f"{cls.__name__}.{name} is never called. Did you mean {meant}?"
         for name in vars(cls).keys() & functions.keys() - ours.keys() - _AMERICAN.keys()
         if (meant := _meant(name, ours)) and not cls._defines(meant) and could_be(name, meant)
     )
-    for warning in cls._near_misses:
+    own = (function for name, function in functions.items() if name in vars(cls))
+    cls._warnings = (*near_misses, *(w for each in own for w in lookups_by_name(each, members)))
+    for warning in cls._warnings:
         warnings.warn(warning, stacklevel=3)
 
 

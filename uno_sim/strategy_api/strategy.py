@@ -2,11 +2,24 @@
 
 from typing import ClassVar
 
-from uno_sim.cards import DRAW, Card, Cards, keep_best
+from uno_sim.cards import DRAW, Card, Cards, as_score, cards_in, cards_of, keep_best
 from uno_sim.editions import COLOURS
 from uno_sim.jit.intrinsics import count_bits, lowest_bit, nth_of
+from uno_sim.jit.structs import compiles_as
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.view import View
+
+_LOWEST = -float("inf")
+_EXACT = 2**53  # scores are compared as floats, which hold every whole number up to this
+
+
+def _compiled_best_scored(strategy: "Strategy", view: View, cards: Cards) -> Cards:
+    if len(cards) < 2:
+        return cards
+    highest, chosen = _LOWEST, 0
+    for card in cards:
+        highest, chosen = keep_best(highest, chosen, strategy.score(view, card), card._bits)
+    return Cards(chosen)
 
 
 class Strategy(BaseStrategy):
@@ -73,38 +86,46 @@ class Strategy(BaseStrategy):
         """The seat to swap hands with, from 1 to `view.seats - 1`. By default the best scored."""
         return _any_of(view, best_swaps(self, view))
 
+    @compiles_as(_compiled_best_scored)
     def best_scored(self, view: View, cards: Cards) -> Cards:
         """Those of the cards with the highest `score`, which a lone card is not asked for."""
-        if len(cards) < 2:
+        if type(cards) is not Cards or not cards._deck:
+            cards = view._cards(view._bits_of(cards))
+        deck, bits = cards._deck, cards._bits
+        if not bits & bits - 1:
             return cards
-        highest, chosen = -float("inf"), 0
-        for card in cards:
-            score = view._score(self.score(view, card))
-            highest, chosen = keep_best(highest, chosen, score, card._bits)
-        return view._cards(chosen)
+        highest, chosen = _LOWEST, 0
+        for card in cards_in(deck, bits):
+            score = self.score(view, card)
+            if type(score) is not int or not -_EXACT < score < _EXACT:
+                score = as_score(score)
+            if score > highest:
+                highest, chosen = score, card._bits
+            elif score == highest:
+                chosen |= card._bits
+        return cards_of(deck, chosen)  # type: ignore[arg-type]
 
 
 def best_colours(strategy: Strategy, view: View) -> int:
-    highest, chosen = -float("inf"), 0
+    highest, chosen = _LOWEST, 0
     for colour in range(len(COLOURS)):
-        score = view._score(strategy.score_colour(view, view._colour(colour)))
+        score = strategy.score_colour(view, view._colour(colour))
         highest, chosen = keep_best(highest, chosen, score, 1 << colour)
     return chosen
 
 
 def best_roulette_colours(strategy: Strategy, view: View) -> int:
-    highest, chosen = -float("inf"), 0
+    highest, chosen = _LOWEST, 0
     for colour in range(len(COLOURS)):
-        score = view._score(strategy.score_roulette(view, view._colour(colour)))
+        score = strategy.score_roulette(view, view._colour(colour))
         highest, chosen = keep_best(highest, chosen, score, 1 << colour)
     return chosen
 
 
 def best_swaps(strategy: Strategy, view: View) -> int:
-    highest, chosen = -float("inf"), 0
+    highest, chosen = _LOWEST, 0
     for seat in range(1, view.seats):
-        score = view._score(strategy.score_swap(view, seat))
-        highest, chosen = keep_best(highest, chosen, score, 1 << seat)
+        highest, chosen = keep_best(highest, chosen, strategy.score_swap(view, seat), 1 << seat)
     return chosen
 
 

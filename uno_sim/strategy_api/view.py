@@ -1,8 +1,10 @@
 """What a seat knows. One source serves plain, compiled and batch strategies."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
+from uno_sim import view_formats
 from uno_sim.cards import Card, Cards
 from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.engine.enums import ANY_CARD, LAYS_A_CARD, Decision
@@ -13,7 +15,7 @@ from uno_sim.engine.steps.scoring import points_in
 from uno_sim.jit.intrinsics import bit, has_bit, lowest_bit, select, sum_at, unlikely
 from uno_sim.jit.structs import compiles_as
 from uno_sim.rules import OpenHands
-from uno_sim.strategy_api.conversions import Conversions
+from uno_sim.strategy_api.conversions import EXPIRED, Conversions
 from uno_sim.strategy_api.sequences import (
     HAND_SIZES,
     TOTALS,
@@ -278,6 +280,23 @@ class View(Conversions):
         if limit < 1:
             raise ValueError("the limit must be at least 1")
         return below(self._rng, limit)
+
+    # For people and other programs.
+
+    @compiles_as(None)
+    def to_dict(self, history: bool = True) -> dict[str, Any]:
+        """All that the view shows, as plain data that can be kept. Not in compiled code."""
+        return view_formats.as_dict(self, history)
+
+    @compiles_as(None)
+    def to_json(self, history: bool = True) -> str:
+        """`to_dict` as one line of JSON."""
+        return json.dumps(self.to_dict(history))
+
+    def __repr__(self) -> str:
+        if self._game is EXPIRED:
+            return "<a view whose call has returned>"
+        return view_formats.as_text(self)
 
     @property
     def _rng(self) -> Stream:

@@ -87,6 +87,8 @@ def _finder(table: _DictType, key: Any) -> Any:
             if isinstance(each, int) and type(each) not in (int, bool, key.cls):
                 what = type(each).__name__.lower()
                 raise errors.TypingError(f"a card is looked up, but the keys are each a {what}")
+    if isinstance(key, types.Integer) and {type(each) for each in table.items} == {str}:
+        raise errors.TypingError("a number is looked up, but the keys are each text")
     if (rows := _as_numbers(list(table.items), key)) is not None:
         return _bisection(rows, isinstance(key, types.BaseTuple))
     keys = table.keys

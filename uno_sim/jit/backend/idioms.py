@@ -26,7 +26,7 @@ from uno_sim.jit.hashing import codes_in
 from uno_sim.jit.structs import Code, Handle
 
 # A strategy's methods that may answer with a list of cards in one place and a card in another.
-_ANSWER_WITH_SETS = ("lay", "answer_draw")
+_ANSWER_WITH_SETS = ("lay", "answer_draw", "extend_set")
 _READS_OF_A_DICT = ("get", "keys", "values", "items")
 _UNKNOWN = object()
 

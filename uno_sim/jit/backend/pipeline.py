@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any
 
 import numba
-from numba.core import errors, ir, untyped_passes
+from numba.core import errors, ir, typed_passes, untyped_passes
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.extending import register_jitable
@@ -45,6 +45,25 @@ class _RewriteIdioms(FunctionPass):
         return True
 
 
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _RefuseSlips(FunctionPass):
+    _name = "uno_sim_comparisons"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        try:
+            from uno_sim.jit.backend import comparisons
+
+            comparisons.refuse_slips(state)
+        except errors.NumbaError:
+            raise
+        except Exception:
+            pass  # Numba's form of a function has changed. `check` still finds these slips.
+        return False
+
+
 class HelperCompiler(Compiler):
     """The pipeline for every function that an entry point reaches: Numba's, after `idioms`."""
 
@@ -52,6 +71,7 @@ class HelperCompiler(Compiler):
         (passes,) = super().define_pipelines()
         if getattr(self.state.func_id.func, "is_users", False):
             passes.add_pass_after(_RewriteIdioms, untyped_passes.FixupArgs)
+            passes.add_pass_after(_RefuseSlips, typed_passes.NopythonTypeInference)
             passes.finalize()
         return [passes]
 

@@ -32,7 +32,7 @@ class Translator:
         """`names` are the attributes that may be taken from a module or a class."""
         if isinstance(value, FunctionType):
             native = is_known_to_numba(value) or value.__module__ in _HAVE_TWINS
-            return value if native else self._copy(value)
+            return value if native else self._copy(vars(value).get("compiled_form") or value)
         if isinstance(value, Handle | Code):
             self._teach(type(value))
         elif isinstance(value, Enum) and isinstance(value, int):
