@@ -46,9 +46,7 @@ _ADVICE = {
     r"\brandom\.": "Use `view.random()` or `view.below(n)`, which keep games repeatable.",
     r"\b(?:str|repr|format)\(|FORMAT_|\bf['\"]": "Compare cards by `card.rank` and `card.colour`.",
     "a card is looked up": "Look up `card.rank` or `card.colour`.",
-    r"the keys are each text|_get\(constant dict": (
-        "Its keys must be what is looked up: for colours or ranks, constants such as RED and SKIP."
-    ),
+    "the keys are each text": "Use constants such as RED and SKIP as its keys.",
     r"no (?:eq|ne)\(int, Cards\)": "Ask the set, as in `card in WILDS`.",
     r"no (?:eq|ne)\((?:int, (?:str|[a-zA-Z])|str, int)": (
         'A card is never equal to text. Make the card, as in `card == Card("red 5")`.'
@@ -105,6 +103,8 @@ def cannot_compile(player: str, error: Exception, strategy: Any = None) -> str:
 
 
 def _reason(account: str) -> str:
+    if lookup := re.search(r"a \w+ is looked up, .*", account):  # Numba buries this one
+        return lookup[0]
     innermost = re.split(r"Failed in \w+ mode pipeline \(step: [^)]*\)", account)[-1]
     lines = (line.strip() for line in innermost.splitlines())
     reason = next((line for line in lines if line and "Resolution failure" not in line), account)

@@ -105,5 +105,5 @@ def _win_rate_in(experiment: Experiment, setting: Setting, candidate: BaseStrate
         schedule = seating.schedule(experiment, setting, variant, some)
         games = play_variant(experiment, variant, schedule, players=players).games
         # The candidate is player 0, and has one seat.
-        wins += int(np.count_nonzero(games.episode_winner == schedule.seating.argmin(axis=1)))
+        wins += int(np.count_nonzero(games.episode_won & (schedule.seating.T == 0)))
     return wins / (blocks * size)
