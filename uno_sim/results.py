@@ -110,6 +110,27 @@ class Results(Tables):
 
         return events_of(self._archive, games)
 
+    def seat_facts(
+        self, games: int | Iterable[int] | pd.DataFrame, *, turn: int | None = None
+    ) -> pd.DataFrame:
+        """One row for each seat of these games, to give to `measure` as its `rows`.
+
+        A row has the `player`, whether it was the `dealer`, whether it `won`, and its `points`.
+        `dealt` counts the cards that it was dealt, `dealt_RANK` those of a rank, and
+        `dealt_in_COLOUR` those of a colour.
+
+        With `turn`, `hand_size` is its cards after that many turns, and `behind` how many more
+        that is than the smallest hand. Both are missing if the game was over by then, or the seat
+        had left it.
+
+        Raises InputError for a game that the run does not have.
+        """
+        from uno_sim.replays.seat_facts import seat_facts_of
+
+        if turn is not None:
+            turn = parse.argument("turn", parse.whole, turn, 0)
+        return seat_facts_of(self._archive, games, turn)
+
     def __repr__(self) -> str:
         from uno_sim.report.console import describe
 

@@ -73,6 +73,13 @@ class _Piece(NamedTuple):
 
 
 def events_of(archive: Archive, games: Any) -> pd.DataFrame:
+    return table_of_reruns(archive, games, event_table)
+
+
+def table_of_reruns(
+    archive: Archive, games: Any, make: Callable[[Experiment, Iterable[Rerun]], pd.DataFrame]
+) -> pd.DataFrame:
+    """Plays the games again for `make`, and warns if they may not be those that the run played."""
     changes: dict[str, None] = {}
     unlike: list[int] = []
 
@@ -83,9 +90,9 @@ def events_of(archive: Archive, games: Any) -> pd.DataFrame:
             unlike.extend(rerun.unlike_stored())
             yield rerun
 
-    table = event_table(archive.experiment, reruns())
+    table = make(archive.experiment, reruns())
     if changes or unlike:
-        warnings.warn(warning_about(list(changes), unlike), stacklevel=3)
+        warnings.warn(warning_about(list(changes), unlike), stacklevel=4)
     return table
 
 
@@ -134,7 +141,7 @@ def event_table(experiment: Experiment, reruns: Iterable[Rerun]) -> pd.DataFrame
         return by_game[order].repeat(sizes[order])
 
     labels = {
-        name: _labels(every, [each.labels[name] for each in variants], counts, by_row)
+        name: label_column(every, [each.labels[name] for each in variants], counts, by_row)
         for name, every in levels_of(experiment).items()
     }
     own = {name: _for_pandas(name, column, categories) for name, column in columns.items()}
@@ -239,7 +246,9 @@ def _for_pandas(name: str, column: NDArray[Any], categories: dict[str, list[str]
     return column if name == "turn" else pd.arrays.IntegerArray(column, column < 0)
 
 
-def _labels(every: Any, labels: list[Any], counts: list[int], by_row: Callable[[Any], Any]) -> Any:
+def label_column(
+    every: Any, labels: list[Any], counts: list[int], by_row: Callable[[Any], Any]
+) -> Any:
     """As in `Results.games`: text, unless all of a factor's labels are numbers or all are flags."""
     if (kinds := set(map(type, every))) <= {int, float} or kinds == {bool}:
         return by_row(np.array(labels, np.array(list(every)).dtype).repeat(counts))
