@@ -54,6 +54,7 @@ def by_seats(*values):
         ((4, 0.1), "a game has 4.0% more turns; there is no change in cards played."),
         ((-4, 4), "a game has about 4.0% fewer turns on average"),
         ((by_seats(-1, -2, -3, -2, -1), 0.1), "a game has 1.0% to 3.0% fewer turns"),
+        ((by_seats(-1, -2, -3, -2, -1), 0.3), "a game has about 1.0% to 3.0% fewer turns"),
         ((0.4, 0.1), "0.4% more turns (too little to matter)"),
         ((0.02, 0.2), "no clear change in turns (at most 0.3%)"),
         (
@@ -86,6 +87,12 @@ def test_a_change_in_a_rate_is_in_percentage_points(played):
     assert (
         "The win rate of hold_wilds is 3.0 to 4.0 percentage points higher with stacking." in text
     )
+
+
+@pytest.mark.parametrize(("margin", "words"), [(0.001, "up to 5.0"), (0.01, "up to about 5.0")])
+def test_an_estimate_is_not_given_as_a_bound(played, margin, words):
+    text = said(played, win_rate=(by_seats(0.05, 0.02, 0, 0, 0), margin))
+    assert f"is {words} percentage points higher" in text
 
 
 def test_one_setting_of_ten_is_not_the_finding(played):
@@ -144,7 +151,7 @@ def test_a_sweep_is_told_by_its_largest_rise_and_fall():
     fall, rise = (abs(100 * (turns[size] / turns[7] - 1)) for size in (3, 20))
     assert opening(results)[0] == (
         f"A game has {rise:.0f}% more turns with hand size = 20 and "
-        f"{fall:.0f}% fewer with hand size = 3; values in between do less."
+        f"{fall:.0f}% fewer with hand size = 3; values of hand size in between do less."
     )
 
 
@@ -154,7 +161,7 @@ def test_a_grid_is_told_by_its_main_effects():
     first, *_, averaged = (each for each in opening(results) if "too short" not in each)
     size = 100 * row.estimate / row.baseline
     assert first.startswith(
-        f"By far the largest effect is that of draw: a game has about {size:.0f}% more turns with "
+        f"By far the largest effect on turns is that of draw: a game has about {size:.0f}% more "
     )
     assert "averaged over all combinations of the other factors" in averaged
     assert re.search(rf"(?m)^draw = until_playable +\+{row.estimate:.1f} ", repr(results))

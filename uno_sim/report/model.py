@@ -96,6 +96,11 @@ class ReportData(Variants):
         """What each of equal players would win: twice as much with partners."""
         return self.rows("skill", variant)[0]["fair_share"]
 
+    def changes_fair_share(self, variant: Variant) -> bool:
+        """Partners double everybody's win rate, which is no gain for anybody."""
+        baseline = next(each for each in self.baselines if each.across == variant.across)
+        return self.fair_share(variant) != self.fair_share(baseline)
+
     def side(self, variant: Variant, player: str) -> str:
         """`Ann + Cy` for two players who are each other's only partner. Else the player's name."""
         rows = self.rows("players", variant)

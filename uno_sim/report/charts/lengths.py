@@ -41,7 +41,8 @@ def lengths(data: ReportData, variants: Sequence[Variant], *, tail: bool = False
     if tail and min(each.sum() for each in counts) < 100:
         title, turns = "The longest game had", f"{max(map(len, counts)) - 1:,}"
     subtitle = ("How rare long games are" if tail else "How long a game is") + part
-    return Chart(f"{title} {turns} turns", paint, subtitle=subtitle)
+    by_variant = ", depending on the variant" * (" to " in turns)
+    return Chart(f"{title} {turns} turns{by_variant}", paint, subtitle=subtitle)
 
 
 def _few(data: ReportData, variants: Sequence[Variant]) -> tuple[list[Variant], str]:

@@ -175,12 +175,14 @@ def ranking(data: ReportData, verdicts: Sequence[Verdict], *, others: bool = Fal
     opening = capitalised(f"{'of the other changes, ' * others}{subject(measure)}")
     if _is_grid(data) and _dominates(data, named[0], verdicts):
         name = spoken(named[0].variant.changed[0])
-        opening = f"By far the largest effect is that of {name}: {subject(measure)}"
+        opening = f"By far the largest effect on {_named(measure)} is that of {name}: "
+        opening += "it is" if measure.player else subject(measure)
         if parts[1:]:
             opening, parts = f"{opening} {parts[0]}. After that, it is", parts[1:]
     sweeps = [each for each in named if data.is_sweep(each.variant.changed[0])]
     steady = bool(sweeps) and all(_grows_steadily(data, each, verdicts) for each in sweeps)
-    text = f"{opening} {listing(parts)}{'; values in between do less' * steady}."
+    swept = listing(dict.fromkeys(spoken(each.variant.changed[0]) for each in sweeps))
+    text = f"{opening} {listing(parts)}{f'; values of {swept} in between do less' * steady}."
     if bounded(rest):
         kind = "factor" if _is_grid(data) else "change"
         text += f" No other {kind} moves that by more than {limit(rest, named=False)}."
@@ -189,6 +191,10 @@ def ranking(data: ReportData, verdicts: Sequence[Verdict], *, others: bool = Fal
 
 def headline(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> str:
     """The main finding about one figure among these variants, short enough for a chart's title."""
+    if measure.key == "win_rate" and (others := list(filter(data.changes_fair_share, variants))):
+        variants = [each for each in variants if each.changed and each not in others]
+        if not variants:
+            return f"With {data.change_name(others[0])}, a fair share of the wins changes too"
     question = [data.effects(measure, [v for v in each if v in variants]) for each in data.changes]
     verdicts = judge(data, question)
     if not (found := [each for each in verdicts if each.found]):

@@ -9,6 +9,7 @@ from uno_sim.report.verdicts import Dependence, Verdict
 
 # Margins as shares of a size. Over the first it is "about" so much; over the second, it gets a ±.
 _ROUGH, _TOO_ROUGH = 0.15, 0.5
+_EXACT = 0.03  # "up to" reads as a bound, so it takes "about" from this smaller share
 ON_AVERAGE = " on average"
 
 
@@ -54,14 +55,19 @@ def extent(verdict: Verdict, noun: str = "", *, named: bool = True) -> str:
     solid = verdict.everywhere and least.margin < _TOO_ROUGH * abs(least.value)
     differ = high.low > low.high and rough(low.value) != rough(high.value)
     if solid and differ and abs(least.value) > abs(most.value) / 20:
-        text = f"{amount(verdict, Estimate(least.value), named=False)} to {far}"
+        near = amount(verdict, Estimate(least.value), named=False)
+        text = f"{_about(_ROUGH, least, most)}{near} to {far}"
     elif verdict.depends:
-        text = f"up to {far}"
+        text = f"up to {_about(_EXACT, most)}{far}"
     else:
         mean = verdict.mean
         text = f"{amount(verdict, mean, named=named)} {way(verdict, mean.value)}{noun}"
         text += ON_AVERAGE * (len(verdict.sizes) > 1 and (differ or not verdict.everywhere))
     return text + " (too little to matter)" * verdict.negligible
+
+
+def _about(share: float, *sizes: Estimate) -> str:
+    return "about " * any(each.margin > share * abs(each.value) for each in sizes)
 
 
 def _goes_both_ways(verdict: Verdict) -> bool:

@@ -213,9 +213,8 @@ def places(data: ReportData, key: str) -> list[str]:
 
 def player_changes(data: ReportData, measures: Sequence[Measure]) -> list[str]:
     """What the changes do to one figure of these players."""
-    # Partners double everybody's win rate, which is no gain. `who_wins` tells such a change.
-    usual = list(map(data.fair_share, data.baselines))
-    alike = [each for each in data.changes if list(map(data.fair_share, each)) == usual]
+    # `who_wins` tells the other changes.
+    alike = [each for each in data.changes if not any(map(data.changes_fair_share, each))]
     verdicts = judge(data, [data.effects(m, variants) for variants in alike for m in measures])
     other = "other " * (len(alike) < len(data.changes))
     if not verdicts or nobody_won(data, data.variants):
