@@ -5,7 +5,6 @@ from uno_sim.engine.house_rules import allowed_by_house_rules
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import lowest_bit, select, unlikely
-from uno_sim.rules import DrawFour
 
 
 def of_colour(book: Rulebook, colour: int) -> int:
@@ -24,7 +23,7 @@ def holds_colour(book: Rulebook, hand: Hand, colour: int) -> bool:
 def playable(book: Rulebook, game: Game, hand: Hand) -> int:
     """The cards that fit on an ordinary turn. They may yet be barred: see `permitted`."""
     cards = hand.kinds & matching(book, game.top, game.colour)
-    if unlikely(book.options.draw_four == DrawFour.RESTRICTED):
+    if unlikely(book.restricted):
         cards &= ~select(holds_colour(book, hand, game.colour), book.restricted, 0)
     return cards
 

@@ -4,8 +4,7 @@ One game is a chain of branches that no processor can predict. The games that al
 step run through a loop with almost none. So each slot holds the number of what its game waits for,
 and one vector comparison finds those in a group of 64 that wait for a given step or queue.
 
-The same source makes three entry points, in each of which the compiler knows more or less of what
-cannot happen. `entry_point_for` picks the quickest that can play a batch.
+The compiler leaves out whatever `known_of` says cannot happen in a batch.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,16 +18,17 @@ from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.engine.steps import deal, effects, jump_in, lay, scoring, stacking, turn
 from uno_sim.jit.intrinsics import (
     address_of,
-    assume_one_word,
     at,
     call,
     count_bits,
     lanes_above,
     lanes_equal,
     lowest_bit,
+    never_inline,
     opaque,
 )
-from uno_sim.rules import Draw, DrawFour, PlayDrawn
+from uno_sim.jit.known import ONE_WORD, Known, fields_of
+from uno_sim.rules import Draw, PlayDrawn
 
 StepFunction = Callable[[Batch, Game], int]
 Sweeps = Callable[[Batch, LaneGroup], None]
@@ -133,54 +133,37 @@ def _sweeps_of(steps: Sequence[Step]) -> Sweeps:
     return sweep_each
 
 
-_take_answers, _between_games, _take_effect, _take_rare_effect, _take_turns = (
-    _sweeps_of([step for step, (own, _) in STEP_TABLE.items() if own == pace]) for pace in Pace
-)
+def _sweeps_at(pace: Pace) -> Sweeps:
+    sweep_each = _sweeps_of([step for step, (own, _) in STEP_TABLE.items() if own == pace])
+
+    def sweep_apart(batch: Batch, group: LaneGroup) -> None:
+        never_inline()
+        sweep_each(batch, group)
+
+    return sweep_each if pace == Pace.TURNS else sweep_apart
 
 
-def entry_point_for(batch: Batch) -> Callable[[int, int], int]:
-    """A function (batch, rounds) that plays at most so many rounds, to let Python see Ctrl-C."""
-    if not batch.book.source.deck.fits_one_word:
-        return _advance_any_deck
-    return _advance_usual if _is_usual(batch) else _advance_one_word
+_take_answers, _between_games, _take_effect, _take_rare_effect, _take_turns = map(_sweeps_at, Pace)
 
 
-def _is_usual(batch: Batch) -> bool:
-    """Both classic presets are, whatever the stacking, jump-ins, doubles and seven-zero."""
-    book, options = batch.book, batch.book.options
-    return not (
-        batch.observer
-        or batch.keeps_history
-        or batch.anyone_slips
-        or batch.anyone_forgets
-        or book.seats_leave
-        or book.bars_cards
-        or book.house_rule_count
-        or book.has_rare_effects
-        or options.draw_four == DrawFour.RESTRICTED
-        or options.draw == Draw.UNTIL_PLAYABLE
-        or options.play_drawn != PlayDrawn.MAY
-    )
+def known_of(batch: Batch) -> Known:
+    """What `advance` may take for granted of this batch. Each answer is compiled by itself."""
+    book = batch.book
+    if not book.source.deck.fits_one_word:
+        return {ONE_WORD: 0}
+    absent = fields_of(batch, "observer", "keeps_history", "anyone_slips", "anyone_forgets")
+    absent |= fields_of(book, "seats_leave", "bars_cards", "house_rule_count", "has_rare_effects")
+    absent |= fields_of(book, "restricted_low")
+    draws = fields_of(book.options, "draw", "play_drawn")
+    if any(absent.values()) or [*draws.values()] != [Draw.ONE, PlayDrawn.MAY]:
+        return {ONE_WORD: 1}
+    # Both classic presets come here, whatever the stacking, jump-ins, doubles and seven-zero.
+    return {ONE_WORD: 1} | absent | draws | fields_of(batch, "keeps_knowledge")
 
 
-def _advance_usual(batch_address: int, rounds: int) -> int:
-    assume_one_word()
+def advance(batch_address: int, rounds: int) -> int:
+    """The engine's entry point. It plays at most so many rounds, to let Python see Ctrl-C."""
     batch = at(Batch, batch_address)
-    if not _is_usual(batch):  # so that from here on, the compiler knows that it is
-        raise ValueError("this entry point cannot play these rules")
-    return _advance(batch, rounds, _play_usual)
-
-
-def _advance_one_word(batch_address: int, rounds: int) -> int:
-    assume_one_word()
-    return _advance_any_deck(batch_address, rounds)
-
-
-def _advance_any_deck(batch_address: int, rounds: int) -> int:
-    return _advance(at(Batch, batch_address), rounds, _play_any)
-
-
-def _advance(batch: Batch, rounds: int, play: Sweeps) -> int:
     for _ in range(rounds):
         if batch.run.failed_game:
             return Status.FAILED
@@ -190,7 +173,7 @@ def _advance(batch: Batch, rounds: int, play: Sweeps) -> int:
         _take_answers(batch, group)
         if batch.run.rounds % _ROUNDS_TO_A_DEAL == 0 or batch.group_count > 1:
             _between_games(batch, group)
-        play(batch, group)
+        _play_on(batch, group)
         batch.run.rounds += 1
         if _must_wait(batch, group) and not batch.run.failed_game:
             batch.run.group = (batch.run.group + 1) % batch.group_count
@@ -200,21 +183,9 @@ def _advance(batch: Batch, rounds: int, play: Sweeps) -> int:
     return Status.PLAYING
 
 
-def _play_usual(batch: Batch, group: LaneGroup) -> None:
-    # The same source twice: in each copy, the compiler knows whether knowledge is kept.
-    if batch.keeps_knowledge:
-        _play_on(batch, group)
-    else:
-        _play_on(batch, group)
-
-
-def _play_any(batch: Batch, group: LaneGroup) -> None:
+def _play_on(batch: Batch, group: LaneGroup) -> None:
     if batch.book.has_rare_effects:
         _take_rare_effect(batch, group)
-    _play_on(batch, group)
-
-
-def _play_on(batch: Batch, group: LaneGroup) -> None:
     _take_effect(batch, group)
     for _ in range(_TURNS_TO_A_ROUND):
         _take_turns(batch, group)

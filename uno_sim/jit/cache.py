@@ -1,12 +1,14 @@
 """Entry points: functions of two words that are compiled once and then loaded from a cache.
 
 Each is one file, named by a hash of all that it is compiled from, in a folder named by a hash of
-the core's source and the toolchain. The cache only ever saves time: a file that is missing or
-damaged is compiled again, and one that cannot be written is done without.
+the core's source and the toolchain. One with known values also leaves its LLVM text, from which
+other values compile. The cache only ever saves time: a file that is missing or damaged is compiled
+again, and one that cannot be written is done without.
 """
 
 import ctypes
 import gc
+import hashlib
 import os
 import sys
 import threading
@@ -15,18 +17,28 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import platformdirs
 
 from uno_sim.errors import InternalError
-from uno_sim.jit.hashing import arrays_reached, core_hash, hash_of
+from uno_sim.jit.hashing import core_hash, hash_and_arrays, hash_of
 from uno_sim.jit.intrinsics import ENTRY, interpreted_entries
-from uno_sim.jit.machine_code import MACHINE_FAULTS, Entry, MachineCode, load, toolchain
+from uno_sim.jit.known import Known
+from uno_sim.jit.machine_code import (
+    MACHINE_FAULTS,
+    Compiled,
+    Entry,
+    Lowered,
+    MachineCode,
+    load,
+    toolchain,
+)
 from uno_sim.jit.machine_code import RAISED as RAISED
 
 # How long to wait for another process that is compiling the same thing. It may have been stopped.
 _LOCK_SECONDS = 120
+_CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 _loaded: dict[str, int] = {}
 _kept: list[Any] = []  # the arrays that loaded code knows by their address
@@ -44,28 +56,41 @@ class NotCompiled(InternalError):
         self.what, self.name = what, name
 
 
-def entry_point(function: Entry, what: str) -> int:
+def entry_point(function: Entry, what: str, known: Known | None = None) -> int:
     """The address of the function, compiled, to `call`. It returns RAISED in place of raising.
 
-    `what` names it for the user who has to wait. Raises Numba's error if it does not compile,
-    and InternalError if the fault is the machine's.
+    `what` names it for the user who has to wait, and `known` is what it may take for granted.
+    Raises Numba's error if it does not compile, and InternalError if the fault is the machine's.
     """
     if compiler_is_off():
         interpreted_entries[id(function)] = function
         return id(function)
-    arrays = arrays_reached(function)
-    name = f"uno_sim_{hash_of(function.__module__, function, [each.strides for each in arrays])}"
+    source, arrays = hash_and_arrays(function)
+    job = _Job(function, what, dict(known or {}), f"uno_sim_{source}", _addresses_of(arrays))
+    name = job.name
     with _one_thread:
         if name not in _loaded:
             _under_way.add(name)
             try:
-                _loaded[name] = _load(name, function, what, _addresses_of(arrays))
+                _loaded[name] = _load(job)
             except MACHINE_FAULTS as error:
                 raise InternalError(f"The compiler failed on {what}: {error!r}") from error
             finally:
                 _under_way.remove(name)
             _kept.extend(arrays)
     return _loaded[name]
+
+
+class _Job(NamedTuple):
+    function: Entry
+    what: str
+    known: Known
+    source_name: str  # the same whatever is known
+    addresses: Mapping[str, int]
+
+    @property
+    def name(self) -> str:
+        return f"{self.source_name}_{hash_of(sorted(self.known.items()))[:16]}"
 
 
 class PythonEntry:
@@ -130,47 +155,68 @@ def _addresses_of(arrays: list[Any]) -> dict[str, int]:
     }
 
 
-def _load(name: str, function: Entry, what: str, addresses: Mapping[str, int]) -> int:
-    file = cache_folder() / f"{name}.bin"
-    if address := _read(file, addresses):
+def _load(job: _Job) -> int:
+    file = cache_folder() / f"{job.name}.bin"
+    if address := _load_file(file, job.addresses):
         return address
     if not _may_compile.get():
-        raise NotCompiled(what, name)
-    _say_once(what, announcement([what]))
+        raise NotCompiled(job.what, job.name)
+    _say_once(job.what, announcement([job.what]))
     with _one_process(file):
-        if address := _read(file, addresses):
+        if address := _load_file(file, job.addresses):
             return address
-        code = _compile(name, function, addresses)
+        with _collector_off():
+            code = _compile(job)
         if isinstance(code, int):
             return code
-        _write(file, code)
-    address = load(code, addresses)
+        _write(file, code.to_bytes())
+    address = load(code, job.addresses)
     assert address, "the linker has checked what it imports"
     return address
 
 
-def _compile(name: str, function: Entry, addresses: Mapping[str, int]) -> MachineCode | int:
-    with _collector_off():
-        from uno_sim.jit.backend.pipeline import compile_entry
-        from uno_sim.jit.backend.translate import translate
+def _compile(job: _Job) -> Compiled:
+    from uno_sim.jit.backend import pipeline
 
-        meanings = {address: what for what, address in addresses.items()}
-        return compile_entry(lambda: translate(function, name), name, meanings)
+    file = cache_folder() / f"{job.source_name}.llvm"
+    if content := _read(file):
+        return pipeline.link(Lowered.from_bytes(content), job.name, job.known)
+
+    from uno_sim.jit.backend.translate import translate
+
+    return pipeline.compile_entry(
+        lambda: translate(job.function, job.source_name),
+        job.name,
+        job.known,
+        {address: what for what, address in job.addresses.items()},
+        keep=lambda lowered: _write(file, lowered.to_bytes()) if job.known else None,
+    )
 
 
-def _read(file: Path, addresses: Mapping[str, int]) -> int | None:
+def _load_file(file: Path, addresses: Mapping[str, int]) -> int | None:
+    content = _read(file)
+    return load(MachineCode.from_bytes(content), addresses) if content else None
+
+
+def _read(file: Path) -> bytes | None:
+    """None if a byte is missing or changed: LLVM would end the process over that."""
     try:
-        code = MachineCode.from_bytes(file.read_bytes())
+        stored = file.read_bytes()
     except OSError:
         return None
-    return load(code, addresses) if code and code.name == file.stem else None
+    checksum, content = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
+    return content if checksum == _checksum(file, content) else None
 
 
-def _write(file: Path, code: MachineCode) -> None:
+def _checksum(file: Path, content: bytes) -> bytes:
+    return hashlib.sha256(file.name.encode() + content).digest()
+
+
+def _write(file: Path, content: bytes) -> None:
     draft = file.with_suffix(f".{os.urandom(4).hex()}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(code.to_bytes())
+        draft.write_bytes(_checksum(file, content) + content)
         draft.replace(file)
     except OSError as error:
         advice = "Set UNO_SIM_CACHE to a folder that can be written."

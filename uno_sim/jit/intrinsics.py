@@ -48,8 +48,11 @@ def low_word(bits: int) -> int:
     return wrap(bits)
 
 
-def assume_one_word() -> None:
-    """At the start of an entry point: no bitset that it meets has a bit from 64 up."""
+def never_inline() -> None:
+    """Keeps the function that calls this apart from its callers, as machine code of its own.
+
+    LLVM's time grows faster than a function's length, so a long one compiles sooner in parts.
+    """
 
 
 def count_bits(bits: int) -> int:

@@ -1,14 +1,14 @@
-"""An entry point as an object file: its form in the cache, and how it is loaded.
+"""An entry point as LLVM text and as an object file: its forms in the cache, and how it is loaded.
 
 Loading needs llvmlite alone. Numba is imported only for code that calls its runtime, as code that
 makes lists or arrays does.
 """
 
 import ctypes
-import hashlib
 import json
 import os
 import sys
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib.metadata import version
@@ -26,7 +26,20 @@ _SETTINGS = (
     *("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX", "DISABLE_INTEL_SVML"),
     *("OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "BOUNDSCHECK", "DEBUGINFO"),
 )
-_CHECKSUM_SIZE = hashlib.sha256().digest_size
+
+
+class Lowered(NamedTuple):
+    """An entry point as Numba leaves it: LLVM text for each function, not yet optimised."""
+
+    name: str
+    texts: list[str]
+
+    def to_bytes(self) -> bytes:
+        return zlib.compress(json.dumps(self).encode(), 1)
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        return cls(*json.loads(zlib.decompress(content)))
 
 
 class MachineCode(NamedTuple):
@@ -36,18 +49,16 @@ class MachineCode(NamedTuple):
     object_file: bytes
 
     def to_bytes(self) -> bytes:
-        content = json.dumps(self[:-1]).encode() + b"\n" + self.object_file
-        return hashlib.sha256(content).digest() + content
+        return json.dumps(self[:-1]).encode() + b"\n" + self.object_file
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> Self | None:
-        """None if a byte is missing or changed: LLVM would end the process over that."""
-        checksum, content = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
-        if hashlib.sha256(content).digest() != checksum:
-            return None
+    def from_bytes(cls, content: bytes) -> Self:
         header, _, object_file = content.partition(b"\n")
         name, imports, addresses = json.loads(header)
         return cls(name, imports, addresses, object_file)
+
+
+Compiled = MachineCode | int  # code that any process can load, or the address of this one's own
 
 
 def toolchain() -> list[Any]:

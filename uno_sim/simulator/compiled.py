@@ -25,7 +25,8 @@ from uno_sim.errors import HouseRuleError, InternalError, StrategyError
 from uno_sim.jit import structs
 from uno_sim.jit.cache import Entry, compiler_is_off, entry_point
 from uno_sim.jit.hashing import function_of, hash_of, members_of, names_mentioned, names_reached
-from uno_sim.jit.intrinsics import address_of, assume, assume_one_word, at, copy_bytes, size_of
+from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, size_of
+from uno_sim.jit.known import ONE_WORD
 from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
 from uno_sim.simulator.compile_errors import cannot_compile
 from uno_sim.strategy_api.answers import answerer, makes
@@ -86,7 +87,7 @@ class Compiled:
             what = "the default decisions" if self._class is Strategy else self._class.__name__
             try:
                 _entries[known_as] = entry_point(
-                    _on_one_word(function) if deck.fits_one_word else function, what
+                    function, what, {ONE_WORD: int(deck.fits_one_word)}
                 )
             except InternalError:
                 raise
@@ -168,14 +169,6 @@ def _hook_entry(hook: int, call_rule: Caller, find_self: Callable[..., Any]) -> 
         return 0
 
     return run_hook
-
-
-def _on_one_word(function: Entry) -> Entry:
-    def entry(first: int, second: int) -> int:
-        assume_one_word()
-        return function(first, second)
-
-    return entry
 
 
 def _as_member(member: Any) -> Any:

@@ -12,7 +12,7 @@ from uno_sim.deck import in_play
 from uno_sim.engine.batch import LANES, Batch, PlayerTraits
 from uno_sim.engine.enums import STEPS, Decision, Step
 from uno_sim.engine.rulebook import write_rulebook
-from uno_sim.engine.scheduler import Status, consult_queue, entry_point_for
+from uno_sim.engine.scheduler import Status, advance, consult_queue, known_of
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.scoring import COLUMNS
 from uno_sim.errors import InternalError, UnsupportedRules
@@ -78,8 +78,8 @@ class Fault(Exception):
 
 
 @cache
-def _engine(function: Entry) -> int:
-    return entry_point(function, "the engine")
+def _engine(function: Entry, *known: tuple[str, int]) -> int:
+    return entry_point(function, "the engine", dict(known))
 
 
 def refuse_unplayable(rules: Rules, players: Sequence[Player]) -> None:
@@ -146,7 +146,7 @@ class Simulator:
         self._lay_out_slots()
         self._post_schedule()
         self._seat_people()
-        self._engine = _engine(entry_point_for(batch))
+        self._engine = _engine(advance, *known_of(batch).items())
         self._consulting = _engine(consult_queue) if timed else 0
         self._handlers = open_queues(batch, players, self._interpret, timed)
         self._rules = HouseRules(batch, self.slots, self.house_rules, lambda who: self.on_call(who))

@@ -1,9 +1,8 @@
 """Sets of up to 128 bits: one source, and one word of machine code wherever that is enough.
 
 A bitset is a pair of words. Whatever reads, makes or tests one chooses between the two-word answer
-and the one-word answer by `one_word`, a flag that is false at run time. An entry point that calls
-`assume_one_word` tells LLVM that it is true, so LLVM drops every instruction for the high words.
-Whatever it does not drop works on two words, which is right for any set.
+and the one-word answer by `one_word`, a flag that is false at run time. For an entry point that
+knows ONE_WORD, the linker makes it true, so LLVM drops every instruction for the high words.
 """
 
 import operator
@@ -17,6 +16,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from uno_sim.jit import thread_local
+from uno_sim.jit.known import KNOWABLE, ONE_WORD
 
 WORD = ir.IntType(64)
 thread_local.export_symbols()
@@ -47,18 +47,27 @@ def is_word(kind: Any) -> bool:
     return isinstance(kind, types.Integer) and not hasattr(kind, "cls")
 
 
-def state_word(builder: Any, index: int) -> Any:
+def state_word(builder: Any, index: int, name: str = "") -> Any:
     """A word of `thread_local`'s state, which never changes while compiled code runs."""
     module = builder.module
     state = module.globals.get(thread_local.STATE)
     if state is None:
         state = ir.GlobalVariable(module, ir.ArrayType(WORD, 3), thread_local.STATE)
         state.global_constant = True
-    return builder.load(cgutils.gep_inbounds(builder, state, 0, index))
+    return builder.load(cgutils.gep_inbounds(builder, state, 0, index), name)
 
 
 def one_word(builder: Any) -> Any:
-    return builder.icmp_signed("==", state_word(builder, thread_local.ZERO), WORD(1))
+    """It is read once, at the start of the function."""
+    function = builder.function
+    if "one_word" not in vars(function):
+        start = ir.IRBuilder()
+        start.position_at_start(function.entry_basic_block)
+        zero = state_word(start, thread_local.ZERO, f"{KNOWABLE}{ONE_WORD}")
+        function.one_word = start.icmp_signed("!=", zero, WORD(0))
+        if builder.block is function.entry_basic_block:
+            builder.position_at_end(builder.block)
+    return function.one_word
 
 
 def high_part(builder: Any, value: Any) -> Any:

@@ -11,7 +11,7 @@ from numba.extending import lower_builtin
 
 from uno_sim.jit import intrinsics, thread_local
 from uno_sim.jit.backend import bitsets
-from uno_sim.jit.backend.bitsets import bitset, high_part, one_word, pair, words
+from uno_sim.jit.backend.bitsets import bitset, high_part, pair, words
 from uno_sim.jit.backend.memory import ADDRESS, BYTE, WORD, StructPlace
 
 BIT = ir.IntType(1)
@@ -49,6 +49,12 @@ def llvm_call(builder: Any, name: str, result: Any, *args: Any) -> Any:
 
 @twin_of(intrinsics.wrap, _words)
 def _wrap(context: Any, builder: Any, sig: Any, number: Any) -> Any:
+    """Numba tells LLVM that signed arithmetic never overflows. The linker takes that back
+    everywhere, and this does so for the function so far, in case Numba's own pipeline is in use."""
+    for block in builder.function.blocks:
+        for instruction in block.instructions:
+            if "nsw" in instruction.flags:
+                instruction.flags.remove("nsw")
     return number
 
 
@@ -108,9 +114,10 @@ def _low_word(context: Any, builder: Any, sig: Any, bits: Any) -> Any:
     return words(builder, bits)[0]
 
 
-@twin_of(intrinsics.assume_one_word, types.none)
-def _assume_one_word(context: Any, builder: Any, sig: Any) -> Any:
-    builder.assume(one_word(builder))
+@twin_of(intrinsics.never_inline, types.none)
+def _never_inline(context: Any, builder: Any, sig: Any) -> Any:
+    builder.function.attributes.discard("alwaysinline")
+    builder.function.attributes.add("noinline")
     return context.get_dummy_value()
 
 

@@ -2,11 +2,12 @@
 
 Left alone, Numba optimises every function and makes machine code of it, then copies it into each
 caller and does both again. While `deferring`, a function stops as LLVM text with a list of its
-callees. `link` takes each one once, optimises the whole, and emits an object file.
+callees. `lower` gathers those texts, and `link` optimises them as a whole into an object file.
 
-This is the only module that overrides Numba's private methods. `pipeline` tries it before use.
+Only this module and `shortcuts` override Numba's private methods. `pipeline` tries them before use.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -18,14 +19,20 @@ from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
+from uno_sim.jit.backend import shortcuts
 from uno_sim.jit.backend.pipeline import HelperCompiler
-from uno_sim.jit.machine_code import RAISED, Entry, MachineCode, is_linkable
+from uno_sim.jit.known import Known, put_in
+from uno_sim.jit.machine_code import RAISED, Compiled, Entry, Lowered, MachineCode, is_linkable
 
 _WORD = ir.IntType(64)
 # Numba's names for the variables that hold an address in this process: of a function's Python
 # objects, of a recursive function, and of a constant that is too large to copy.
 _ENVIRONMENT, _RECURSION, _CONSTANT = "NumbaEnv", ".numba.unresolved$", "numba.dynamic.globals."
+_COUNTS_REFERENCES = "NRT_decref"
+# With this promise of Numba's, a product that overflows, as a hash's does, may give anything at all.
+_NEVER_OVERFLOWS = re.compile(r'(" = (?:add|sub|mul)) nsw\b')
 
 _kept: list[Any] = []  # the owners of what code for this process alone points to
 
@@ -39,7 +46,7 @@ class _Deferred(JITCodeLibrary):
         self.is_deferred = True
 
     def add_ir_module(self, module: Any) -> None:
-        text = cgutils.normalize_ir_text(str(module))
+        text = _NEVER_OVERFLOWS.sub(r"\1", cgutils.normalize_ir_text(str(module)))
         self.texts.append(text)
         is_wrapper = any(name.startswith(("_ZN7cpython", "cfunc.")) for name in module.globals)
         if is_wrapper or text.count(_ENVIRONMENT) > 1 or _RECURSION in text:
@@ -65,7 +72,8 @@ class _Deferred(JITCodeLibrary):
         """For a caller that Numba links itself, which may be in the user's own program."""
         self._ensure_finalized()
         if self.is_deferred and self._shared_module is None:
-            _gather(self, self._final_module)
+            for text in _texts_of(self):
+                self._final_module.link_in(llvm.parse_assembly(text))
         return super()._get_module_for_linking()
 
 
@@ -85,25 +93,37 @@ def deferring() -> Iterator[None]:
         codegen = context.codegen()
         before, codegen._library_class = codegen._library_class, _Deferred
         try:
-            yield
+            with shortcuts.taken():
+                yield
         finally:
             codegen._library_class = before
 
 
-def link(function: Entry, name: str, addresses: Mapping[int, str]) -> MachineCode | int:
-    """As `pipeline.compile_entry`."""
+def lower(function: Entry, name: str) -> Lowered:
+    """Numba's share of the work, within `deferring`."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     signature = numba.int64(numba.int64, numba.int64)
     jit = numba.njit(signature, boundscheck=True, pipeline_class=HelperCompiler, **options)
     jitted = jit(function)
     (body,) = jitted.overloads.values()
+    _kept.append(jitted)
+    wrapper = str(_c_wrapper(body.fndesc, name))
+    return Lowered(name, [wrapper, *_texts_of(body.library)])
 
+
+def link(lowered: Lowered, name: str, known: Known, addresses: Mapping[int, str]) -> Compiled:
+    """LLVM's share, which gives the entry point this name. As `pipeline.compile_entry`."""
     codegen = cpu_target.target_context.codegen()
     library = JITCodeLibrary(codegen, name)
-    library.add_ir_module(_c_wrapper(library, body.fndesc, name))
-    _gather(body.library, library._final_module)
-    _hide_all_but(name, library._final_module)
-    library._optimize_final_module()
+    module = library._final_module
+    for text in lowered.texts:
+        module.link_in(llvm.parse_assembly(put_in(known, text)))
+    module.get_function(lowered.name).name = name
+    _hide_all_but(name, module)
+    if any(_COUNTS_REFERENCES in text for text in lowered.texts):
+        library._optimize_final_module()  # twice over, and so drops most of the counting
+    else:
+        _optimise(module, codegen._tm)
     module = library._final_module
     module.verify()
     if numba.config.DUMP_ASSEMBLY:
@@ -116,17 +136,34 @@ def link(function: Entry, name: str, addresses: Mapping[int, str]) -> MachineCod
     meanings = [addresses.get(_address_in(each.name), "") for each in variables]
     if not all(meanings) or not is_linkable(imports):
         library._finalize_final_module()
-        _kept.append((jitted, library))
+        _kept.append(library)
         return int(library.get_pointer_to_function(name))
     for variable, meaning in zip(variables, meanings, strict=True):
         variable.name, variable.linkage = f"{name}.{meaning}", "external"
     return MachineCode(name, imports, meanings, codegen._tm.emit_object(module))
 
 
-def _c_wrapper(library: Any, body: Any, name: str) -> Any:
+def is_self_contained(lowered: Lowered) -> bool:
+    """Whether another process could link it, with no address or part of Numba's from this one."""
+    signs = _CONSTANT, _RECURSION, _COUNTS_REFERENCES, '@"numba_', '@"NRT_', '@"Py'
+    return not any(
+        text.count(_ENVIRONMENT) > 1 or any(sign in text for sign in signs)
+        for text in lowered.texts
+    )
+
+
+def _optimise(module: Any, machine: Any) -> None:
+    options = llvm.create_pipeline_tuning_options(speed_level=int(numba.config.OPT))
+    options.loop_vectorization = bool(numba.config.LOOP_VECTORIZE)
+    options.slp_vectorization = bool(numba.config.SLP_VECTORIZE)
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+
+
+def _c_wrapper(body: Any, name: str) -> Any:
     """A C function that calls the body, and returns RAISED if that raises."""
     convention = cpu_target.target_context.call_conv
-    module = library.create_ir_module(name)
+    module = cpu_target.target_context.codegen()._create_empty_module(name)
     callee_type = convention.get_function_type(body.restype, body.argtypes)
     callee = ir.Function(module, callee_type, body.llvm_func_name)
     wrapper = ir.Function(module, ir.FunctionType(_WORD, [_WORD, _WORD]), name)
@@ -138,8 +175,8 @@ def _c_wrapper(library: Any, body: Any, name: str) -> Any:
     return module
 
 
-def _gather(root: Any, module: Any) -> None:
-    """Links in the library and all that it calls, each once, and callers before their callees."""
+def _texts_of(root: Any) -> list[str]:
+    """Those of the library and all that it calls, each once, and callers before their callees."""
     seen, callees_first = set(), []
 
     def visit(library: Any) -> None:
@@ -150,13 +187,12 @@ def _gather(root: Any, module: Any) -> None:
             callees_first.append(library)
 
     visit(root)
+    libraries = callees_first[::-1]
+    texts = [text for library in filter(_is_text, libraries) for text in library.texts]
+    if not any("NRT_" in text for text in texts):
+        libraries = [each for each in libraries if each is not rtsys.library]
     # LLVM drops a shared definition that nothing has asked for yet, so those come last.
-    for library in filter(_is_text, reversed(callees_first)):
-        for text in library.texts:
-            module.link_in(llvm.parse_assembly(text))
-    for library in reversed(callees_first):
-        if not _is_text(library):
-            module.link_in(library._get_module_for_linking(), preserve=True)
+    return texts + [str(each._get_module_for_linking()) for each in libraries if not _is_text(each)]
 
 
 def _is_text(library: Any) -> bool:

@@ -21,6 +21,7 @@ from numba.extending import (
 from numba.np.arrayobj import populate_array
 
 from uno_sim.jit.backend.bitsets import bitset, one_word, pair, words
+from uno_sim.jit.known import KNOWABLE
 from uno_sim.jit.structs import ConstTable, Frozen, Struct, StructClass, i64, u8
 
 WORD = ir.IntType(64)
@@ -110,7 +111,8 @@ def load(context: Any, builder: Any, place: Place, address: Any) -> Any:
     if issubclass(ctype, Struct | ctypes.Array):
         return address
     stored = _stored_type(ctype)
-    value = builder.load(builder.bitcast(address, stored.as_pointer()), typ=stored)
+    name = f"{KNOWABLE}{place.field}" if place.frozen else ""
+    value = builder.load(builder.bitcast(address, stored.as_pointer()), name, typ=stored)
     _label(builder, value, place)
     if place.frozen:
         value.set_metadata("invariant.load", builder.module.add_metadata([]))

@@ -15,11 +15,21 @@ from typing import Any
 import numba
 from numba.core import errors, ir, typed_passes, untyped_passes
 from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.extending import register_jitable
 
 from uno_sim.jit.intrinsics import call
-from uno_sim.jit.machine_code import MACHINE_FAULTS, RAISED, Entry, MachineCode, load
+from uno_sim.jit.known import Known
+from uno_sim.jit.machine_code import (
+    MACHINE_FAULTS,
+    RAISED,
+    Compiled,
+    Entry,
+    Lowered,
+    MachineCode,
+    load,
+)
 
 _kept: list[Any] = []  # a cfunc's code lives only as long as it does
 _failures: dict[Any, str] = {}  # by function and types, within one entry point
@@ -67,8 +77,11 @@ class _RefuseSlips(FunctionPass):
 class HelperCompiler(Compiler):
     """The pipeline for every function that an entry point reaches: Numba's, after `idioms`."""
 
+    manager: Any = None  # the class that runs the passes, if it is not Numba's: see `shortcuts`
+
     def define_pipelines(self) -> list[Any]:
         (passes,) = super().define_pipelines()
+        passes.__class__ = self.manager or type(passes)
         if getattr(self.state.func_id.func, "is_users", False):
             passes.add_pass_after(_RewriteIdioms, untyped_passes.FixupArgs)
             passes.add_pass_after(_RefuseSlips, typed_passes.NopythonTypeInference)
@@ -111,17 +124,32 @@ def _place_of(error: Exception, code: CodeType) -> Any:
 
 
 def compile_entry(
-    translated: Callable[[], Entry], name: str, addresses: Mapping[int, str]
-) -> MachineCode | int:
-    """Code that any process can load, or else the address of code for this process alone.
+    translated: Callable[[], Entry],
+    name: str,
+    known: Known,
+    addresses: Mapping[int, str],
+    keep: Callable[[Lowered], None],
+) -> Compiled:
+    """`addresses` names the objects that a later process can find again, by where they are now.
 
-    `addresses` names the objects that a later process can find again, by where they are now.
+    `keep` is given Numba's share of the work, if any process could finish it with `link`.
     """
     _failures.clear()
-    if linker := _linker():
-        with linker.deferring():
-            return linker.link(translated(), name, addresses)
-    return _with_numba_alone(translated())
+    if not (linker := _linker()):
+        return _with_numba_alone(translated())
+    with linker.deferring():
+        lowered = linker.lower(translated(), name)
+        if linker.is_self_contained(lowered):
+            keep(lowered)
+        return linker.link(lowered, name, known, addresses)  # type: ignore[no-any-return]
+
+
+def link(lowered: Lowered, name: str, known: Known) -> Compiled:
+    """Finishes what was kept, and so what the linker has made with this very Numba."""
+    from uno_sim.jit.backend import linker
+
+    with global_compiler_lock:
+        return linker.link(lowered, name, known, {})
 
 
 def _with_numba_alone(body: Entry) -> int:
@@ -149,7 +177,8 @@ def _linker() -> Any:
         from uno_sim.jit.backend import linker
 
         with linker.deferring():
-            code = linker.link(lambda left, right: checked(left) + right, "uno_sim_probe", {})
+            lowered = linker.lower(lambda left, right: checked(left) + right, "uno_sim_probe")
+            code = linker.link(lowered, lowered.name, {}, {})
         assert isinstance(code, MachineCode)
         address = load(code, {})
         if not address or (call(address, 2, 3), call(address, -2, 9)) != (5, RAISED):
