@@ -65,7 +65,7 @@ def entry_point(function: Entry, what: str, known: Known | None = None) -> int:
     if compiler_is_off():
         interpreted_entries[id(function)] = function
         return id(function)
-    source, arrays = hash_and_arrays(function)
+    source, arrays = hash_and_arrays((function.__module__, function))
     job = _Job(function, what, dict(known or {}), f"uno_sim_{source}", _addresses_of(arrays))
     name = job.name
     with _one_thread:

@@ -1,10 +1,11 @@
 """What a function reaches through its globals and closure, and a hash of all of it."""
 
 import hashlib
+import os
 import pickle
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from enum import EnumType
 from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -15,7 +16,6 @@ import numpy as np
 # The modules whose source is hashed as a whole, since all compiled code is built from them.
 _CORE = ("jit", "engine", "strategy_api", "cards.py", "deck.py", "editions.py")
 _CORE_MODULES = tuple(f"uno_sim.{name.removesuffix('.py')}" for name in _CORE)
-_OWN_ENUMS = "uno_sim.rules"
 # Numba has its own versions of these libraries' functions.
 _KNOWN_TO_NUMBA = {"builtins", "cmath", "llvmlite", "math", "numba", "numpy", "operator", "random"}
 
@@ -121,28 +121,29 @@ class _Walk:
     arrays: list[Any] = field(default_factory=list)
 
 
-def hash_and_arrays(function: Any) -> tuple[str, list[Any]]:
-    """A hash of all that an entry point is compiled from, and the NumPy arrays among that.
+def hash_and_arrays(value: Any) -> tuple[str, list[Any]]:
+    """A hash of all that code is compiled from, and the NumPy arrays among that.
 
-    The arrays come in the same order in every process.
+    Both are the same in every process.
     """
-    digest, walk = hashlib.sha256(function.__module__.encode()), _Walk(stand_in=_members_alone)
-    for fact in _facts(function, (), walk):
+    digest, walk = hashlib.sha256(), _Walk(_is_standard)
+    for fact in _facts(value, (), walk):
         digest.update(repr(fact).encode() + b"\0")
     digest.update(repr([each.strides for each in walk.arrays]).encode())
     return digest.hexdigest()[:24], walk.arrays
 
 
-def _members_alone(value: Any) -> Any:
-    """Spares the walk through all that our own enums inherit, which never compiles."""
-    if isinstance(value, EnumType) and issubclass(value, int) and home_of(value) == _OWN_ENUMS:
-        return {name: int(member) for name, member in value.__members__.items()}
-    return value
+def _is_standard(module: str) -> bool:
+    """Python's own library, whose caches differ between processes. Any enum leads there."""
+    if module.partition(".")[0] not in sys.stdlib_module_names or module not in sys.modules:
+        return False
+    file = getattr(sys.modules[module], "__file__", None)  # a user's file may have such a name
+    return file is None or Path(file).is_relative_to(Path(os.__file__).parent)
 
 
 def names_mentioned(value: Any) -> set[str]:
     """The global and attribute names in all the code that `hash_of` covers."""
-    facts = _facts(value, (), _Walk(stand_in=_members_alone))
+    facts = _facts(value, (), _Walk(_is_standard))
     return {name for fact in facts if isinstance(fact, _Code) for name in fact.names}
 
 

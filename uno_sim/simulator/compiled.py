@@ -24,7 +24,13 @@ from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError, InternalError, StrategyError
 from uno_sim.jit import structs
 from uno_sim.jit.cache import Entry, compiler_is_off, entry_point
-from uno_sim.jit.hashing import function_of, hash_of, members_of, names_mentioned, names_reached
+from uno_sim.jit.hashing import (
+    function_of,
+    hash_and_arrays,
+    members_of,
+    names_mentioned,
+    names_reached,
+)
 from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, size_of
 from uno_sim.jit.known import ONE_WORD
 from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
@@ -108,7 +114,7 @@ class Compiled:
     @cached_property
     def _self_class(self) -> Any:
         parts = dict(zip(("_params_fields", "_memory_fields"), self._structs, strict=True))
-        name = f"{self._class.__name__}_{hash_of(parts, self._body)}"
+        name = f"{self._class.__name__}_{hash_and_arrays((parts, self._body))[0]}"
         return made_class(Handle, name, parts=parts, needs=(View, Card, _Whole), **self._body)
 
 

@@ -31,7 +31,7 @@ _WORD = ir.IntType(64)
 # objects, of a recursive function, and of a constant that is too large to copy.
 _ENVIRONMENT, _RECURSION, _CONSTANT = "NumbaEnv", ".numba.unresolved$", "numba.dynamic.globals."
 _COUNTS_REFERENCES = "NRT_decref"
-# With this promise of Numba's, a product that overflows, as a hash's does, may give anything at all.
+# With this promise of Numba's, a product that overflows, as a hash's does, may give anything.
 _NEVER_OVERFLOWS = re.compile(r'(" = (?:add|sub|mul)) nsw\b')
 
 _kept: list[Any] = []  # the owners of what code for this process alone points to
@@ -47,8 +47,10 @@ class _Deferred(JITCodeLibrary):
 
     def add_ir_module(self, module: Any) -> None:
         text = _NEVER_OVERFLOWS.sub(r"\1", cgutils.normalize_ir_text(str(module)))
+        if self.is_deferred and any(name.startswith("cfunc.") for name in module.globals):
+            return  # the C wrapper of one of Numba's own helpers, which nothing calls
         self.texts.append(text)
-        is_wrapper = any(name.startswith(("_ZN7cpython", "cfunc.")) for name in module.globals)
+        is_wrapper = any(name.startswith("_ZN7cpython") for name in module.globals)
         if is_wrapper or text.count(_ENVIRONMENT) > 1 or _RECURSION in text:
             self.is_deferred = False
 
