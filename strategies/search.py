@@ -5,6 +5,7 @@ import numpy as np
 
 from uno_sim import CHALLENGE, Card, Position, Strategy, View, parameter
 from uno_sim.loading.find import instance_of
+from uno_sim.rules import Rules
 
 VERSION = 1
 
@@ -17,30 +18,37 @@ class Search(Strategy):
 
     `budget` is the games that it plays out for a decision, with `policy`, a strategy's name or
     file, in every seat. The moves share their deals and luck, and after each round the worse half
-    is dropped. It plays to win the game, in a match too. Whether to challenge it leaves to the
-    policy, as random hands would make most Wild Draw Fours look like bluffs.
+    is dropped. It plays for its side to win the game, or under `play_on` for its place. With
+    `for_match` it plays each game of a match on to the match's end, and counts who wins that.
+    Whether to challenge it leaves to the policy, as random hands would make most Wild Draw Fours
+    look like bluffs.
     """
 
     budget: int = parameter(2000, low=1, high=10_000_000)
     policy: str = parameter("heuristic", strategy=True)
+    for_match: bool = False
 
     def prepare(self) -> None:
         self.seated_policy = instance_of(self.policy)
 
+    def cannot_play(self, rules: Rules) -> str | None:
+        policy = self.seated_policy
+        why = policy.cannot_play(rules) if policy._defines("cannot_play") else None
+        return why and f"its policy {self.policy} cannot, as {why}"
+
     def best_choice(self, view: View) -> Any:
         position, policy = Position.from_view(view), self.seated_policy
         own = position.choice_of(policy)
-        if own == CHALLENGE:
+        if own is CHALLENGE:
             return own
-        choices = [choice for choice in position.choices if choice != CHALLENGE]
+        choices = [choice for choice in position.choices if choice is not CHALLENGE]
         wins = np.array([HEAD_START * (choice == own) for choice in choices])
         budget = self.budget
         for rounds_left in range(math.ceil(math.log2(len(choices))), 0, -1):
             games = budget // rounds_left // len(choices)
             if games:
                 budget -= games * len(choices)
-                endings = position.roll_out(policy, games, choices=choices, seed=view.below(2**62))
-                wins += (endings.winner == position.seat).sum(axis=1)
+                wins += _wins(self, view, position, choices, games)
             kept = np.argsort(-wins, kind="stable")[: (len(choices) + 1) // 2]
             choices, wins = [choices[place] for place in kept], wins[kept]
         return choices[0]
@@ -57,11 +65,35 @@ class Search(Strategy):
     def double(self, view: View, card: Card) -> bool:
         return self.best_choice(view)
 
+    def extend_set(self, view: View) -> Card:
+        return self.best_choice(view)
+
     def jump_in(self, view: View, card: Card) -> bool:
         return self.best_choice(view)
 
     def name_colour(self, view: View) -> int:
         return self.best_choice(view)
 
+    def name_roulette(self, view: View) -> int:
+        return self.best_choice(view)
+
     def swap(self, view: View) -> int:
         return self.best_choice(view)
+
+
+def _wins(search: Search, view: View, position: Position, choices: list[Any], games: int) -> Any:
+    """For each choice. A place counts as the share of the other seats that it beats."""
+    whole_match, seat = search.for_match and view.in_match, position.seat
+    endings = position.roll_out(
+        search.seated_policy,
+        games,
+        choices=choices,
+        seed=view.below(2**62),
+        whole_match=whole_match,
+    )
+    if whole_match:
+        return endings.match_won[..., seat].sum(axis=1)
+    if view.rules.play_on:
+        places = endings.place[..., seat]
+        return ((places > 0) * (view.chairs - places)).sum(axis=1) / (view.chairs - 1)
+    return endings.won[..., seat].sum(axis=1)

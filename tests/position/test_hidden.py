@@ -7,63 +7,45 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from engine.tables import rules_and_seats, schedule, seeded, traits
-from hypothesis import given
-from hypothesis import strategies as st
+from position.games import TABLES, true_hands, views_in
 from scipy.optimize import linear_sum_assignment
 
 from uno_sim import ALL_CARDS, BLUE, DRAW, GREEN, RED, WILDS, Card, Cards, Position, View
-from uno_sim.cards import read_cards
-from uno_sim.engine.enums import Decision
-from uno_sim.position.classic import CARD_BITS, COPIES_OF
-from uno_sim.position.inference import Clues
+from uno_sim.cards import cards_of, read_cards
+from uno_sim.position.inference import Clues, hidden_seats
+from uno_sim.position.setting import setting_seen
 from uno_sim.rules import Traits, read_rules
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import Simulator
-
-SOME_CARDS = [Cards(ALL_CARDS.bits & 0x1111111111111111 << shift) for shift in range(4)]
-people = st.lists(st.just(Traits()) | traits, min_size=10, max_size=10)
-
-
-def views_in(rules, seated, seed, eager, every):
-    """The view at some of the decisions of one game. Eager seats lay whenever they can."""
-    players = [Player(str(seat), None, person) for seat, person in enumerate(seated)]
-    table = Simulator(rules, players, schedule(range(len(seated)), 1, seed))
-    rng = np.random.default_rng(seed)
-    while questions := (table.advance() or table.pending()):
-        (question,) = questions
-        view, legal = table.slots.view(0), table.slots.legal(question.slots)
-        if rng.integers(every if question.decision == Decision.LAY else 3) == 0:
-            yield view
-        lays = (eager or rng.random() < 0.7) and view.playable and not view.can_challenge
-        table.slots.answer(question.slots, legal & CARD_BITS if lays else legal)
 
 
 def everything_in(view):
     """Every member of the view, whatever is added to it, but for its random stream."""
-    arguments = {"seat": range(view.seats), "colour": range(5), "cards": SOME_CARDS}
-    found = {"rules": bytes(view.rules)}
+    deck = view._source.deck
+    every = deck.bits_where(lambda card: True)
+    arguments = {
+        "seat": range(view.seats),
+        "chair": range(view.chairs),
+        "colour": range(5),
+        "history": [True],
+        "cards": [cards_of(deck, every & int("1" * 32, 16) << shift) for shift in range(4)],
+    }
+    found = {}
     for name, member in vars(View).items():
-        if name.startswith("_") or name in ("parts", "rules", "random", "below"):
+        if name.startswith("_") or name in ("parts", "random", "below"):
             continue
         if isinstance(member, property):
             found[name] = repr(getattr(view, name))
         else:
             ranges = [arguments[each] for each in list(inspect.signature(member).parameters)[1:]]
-            found[name] = [member(view, *each) for each in itertools.product(*ranges)]
+            names = list(inspect.signature(member).parameters)[1:]
+            calls = (dict(zip(names, each, strict=True)) for each in itertools.product(*ranges))
+            found[name] = [member(view, **each) for each in calls]
     return found
 
 
-def true_hands(view):
-    hands = [view._game.seats[seat].hand for seat in range(view.seats)]
-    return [[card for card in ALL_CARDS for _ in range(hand.counts[card])] for hand in hands]
-
-
-@seeded(30)
-@given(rules_and_seats(), people, st.integers(0, 2**32))
-def test_changing_only_hidden_cards_changes_no_view_and_no_roll_out(table, seated, seed):
-    rules, seats = table
-    for view in itertools.islice(views_in(rules, seated[:seats], seed, False, 25), 8):
+@pytest.mark.parametrize("number", range(0, len(TABLES), 3))
+def test_changing_only_hidden_cards_changes_no_view_and_no_roll_out(number):
+    rules, seated = TABLES[number]
+    for view in itertools.islice(views_in(rules, seated, number, False, 15), 5):
         position = Position.from_view(view, seed=1)
         # Its view is of a game that has all the cards in it, as at a real table.
         other = Position._of(position._setting, position.resample(2)._whole, 3)
@@ -71,36 +53,39 @@ def test_changing_only_hidden_cards_changes_no_view_and_no_roll_out(table, seate
         assert other.choices == position.choices
 
         cards = Counter([*other.pile, *itertools.chain(*other.hands)])
-        deck = {card: COPIES_OF[card] * rules.decks - view.discarded(card) for card in ALL_CARDS}
-        assert cards == +Counter(deck)
+        in_deck = cards_of(rules.deck, rules.deck.bits_where(lambda card: True))
+        assert cards == +Counter({c: view.copies(c) - view.discarded(c) for c in in_deck})
         assert [len(hand) for hand in other.hands] == [len(hand) for hand in true_hands(view)]
 
         from_other = Position.from_view(other.view, seed=1)
         assert (from_other.hands, from_other.pile) == (position.hands, position.pile)
-        endings = [each.roll_out("high_first", 10).points for each in (position, from_other)]
+        endings = [each.roll_out("random", 10).points for each in (position, from_other)]
         assert (endings[0] == endings[1]).all()
 
 
 def fits(cards, places):
-    allowed = np.array(places)[:, None] >> np.array(cards) & 1
-    return allowed[linear_sum_assignment(-allowed)].all()
+    allowed = np.array([[place >> card & 1 for card in cards] for place in places])
+    return not cards or allowed[linear_sum_assignment(-allowed)].all()
 
 
 def check_clues(view, eager):
-    clues = Clues(view, {view.chair(0)} if eager else set(range(view.seats)))
+    trusted = hidden_seats(view).values() if eager else ()
+    clues = Clues(setting_seen(view._book), view._game, set(range(view.chairs)) - set(trusted))
     for cards, hand in zip(true_hands(view), clues.hands, strict=True):
         assert len(cards) == len(hand.places)
         assert fits(cards, hand.places)
-    if clues.pile is not None:
-        assert not Counter(bytes(view._game.pile)[: view.pile_size]) - clues.pile
+    if (pile := clues.discards.pile) is not None:
+        assert not Counter(bytes(view._game.pile)[: view.pile_size]) - pile
 
 
-@seeded(60)
-@given(rules_and_seats(), people, st.integers(0, 2**32), st.booleans())
-def test_the_clues_never_rule_out_the_truth(table, seated, seed, eager):
-    rules, seats = table
-    for view in views_in(rules, seated[:seats], seed, eager, 6):
-        check_clues(view, eager)
+@pytest.mark.parametrize("eager", [False, True])
+def test_the_clues_never_rule_out_the_truth(eager):
+    checked = 0
+    for number, (rules, seated) in enumerate(TABLES):
+        for view in views_in(rules, seated, number, eager, 6):
+            check_clues(view, eager)
+            checked += 1
+    assert checked > 500
 
 
 @pytest.mark.parametrize("rules", [{}, {"draw": "until_playable", "seven_zero": True}])
@@ -191,7 +176,7 @@ def test_a_hand_passed_on_is_known():
 
 def test_a_pile_seen_shuffled_holds_only_what_went_into_it():
     rules = {"decks": 1, "play_drawn": "never", "jump_in": "none", "doubles": False}
-    rest = Counter({card: COPIES_OF[card] for card in ALL_CARDS})
+    rest = Counter({card: card.copies for card in ALL_CARDS})
     rest.subtract(read_cards("R3 R5 R6 R7 Y1 G1 G2"))
     start = Position(["Y1 R5 R6 R7", [*rest.elements(), "G1", "G2"]], "R3", rules=rules)
     position = play(start, "R5", "R1", "R6", "R2", "R7", "B7", DRAW, "B1")
@@ -227,3 +212,37 @@ def test_roll_outs_deal_independently():
     assert abs(np.corrcoef(wins[1:], wins[:-1])[0, 1]) < 4 / math.sqrt(len(wins))
     chance = (8 + 4) / 56
     assert wins.mean() == pytest.approx(chance, abs=4 * math.sqrt(chance / len(wins)))
+
+
+# Other decks and rules
+
+
+def test_an_open_hand_is_kept_and_the_others_are_dealt_anew():
+    rules = {"partners": True, "open_hands": "partner"}
+    position = Position(["R1 R2", "Y1", "B7 G2", "Y2"], "R3", rules=rules)
+    assert all(hand == read_cards("G2 B7") for hand in samples(position, 2, 10))
+    assert len(kinds(samples(position, 1, 30))) > 10
+
+
+def test_cards_taken_in_a_roulette_stay_in_that_hand():
+    facing = {"rules": "no_mercy", "decision": "name_roulette", "pile": "B1 B2 G4"}
+    position = Position(["Y1", "R1 R2"], "colour roulette", **facing).step("red")
+    assert position.seat == 1
+    hands = samples(position, 0, 30)
+    assert all(not Counter(read_cards("B1 B2 G4")) - Counter(hand) for hand in hands)
+    assert len(kinds(hands)) > 10
+
+
+def test_a_seat_that_has_shed_a_colour_holds_none_of_it():
+    start = Position(["red discard all, R1, B1, B2, G4", "R2 R4"], "R3", rules="no_mercy")
+    hands = samples(start.step("red discard all"), 0, 60)
+    assert {card.colour for hand in hands for card in hand} == {1, 2, 3, 4}
+
+
+def test_a_draw_on_the_last_card_may_hide_one_that_cannot_finish():
+    rules = {"finish_on": "number", "play_drawn": "never"}
+    position = play(Position(["R5 B1 B2", "RS"], "R3", rules=rules), "R5", DRAW)
+    hands = samples(position, 1, 600)
+    assert any(all(card.colour == RED for card in hand) for hand in hands)
+    # The card that it drew may be anything, but the one that it had was no red number.
+    assert not any(all(c.colour == RED and c.rank < 10 for c in hand) for hand in hands)

@@ -3,12 +3,11 @@
 import copy
 import itertools
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
-from engine.tables import rules_and_seats, schedule, seeded
-from hypothesis import given
-from hypothesis import strategies as st
+from position.games import TABLES, true_hands, views_in
 
 from uno_sim import (
     BLUE,
@@ -26,9 +25,9 @@ from uno_sim import (
 )
 from uno_sim.cards import read_cards
 from uno_sim.editions import NO_COLOUR
+from uno_sim.engine.enums import Step
+from uno_sim.engine.state import Game
 from uno_sim.position.rollout import EPISODES
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import Simulator
 
 START = {"hands": ["R5 R5 R+2 B3 W", 3, 6], "top": "R3"}
 
@@ -121,7 +120,7 @@ def test_every_decision_can_be_described_and_made(described, decision, choices):
         ({"top": "B3", "laid_by": 2}, "simply the turn"),
         ({"top": "B3", "laid_by": 1, "rules": "official"}, "no race"),
         ({"top": "B3", "decision": "double", "rules": "official"}, "do not double"),
-        ({"decision": "swap"}, "only a 7"),
+        ({"decision": "swap"}, "a 7 does under seven_zero"),
         ({"decision": "name_colour"}, "no wild"),
         ({"shown": {1: "B1 B2 B4 B5"}}, "cannot hold"),
         ({"shown": {3: "B1"}}, "from 1 to 2"),
@@ -139,36 +138,36 @@ def test_an_impossible_position_is_refused_with_the_reason(described, reason):
 
 def described(view):
     """A game's position, as somebody at its table would give it."""
-    game, cards = view._game, Position.from_view(view, 0)
-    order = [view.chair(seat) for seat in range(view.seats)]
-    hands = [
-        [c for c in map(Card, range(54)) for _ in range(game.seats[s].hand.counts[c])]
-        for s in order
-    ]
-    keys = {"hands": hands, "top": view.top, "decision": cards.decision, "owed": view.owed}
-    if view.top.colour == NO_COLOUR and cards.decision != "name_colour":
+    game, decision = view._game, Position.from_view(view, 0).decision
+    order = [(game.asked + place * game.direction) % view.chairs for place in range(view.chairs)]
+    ways = ["knocked out" if game.knocked_out >> chair & 1 else "out" for chair in order]
+    hands = [true_hands(view)[chair] or way for chair, way in zip(order, ways, strict=True)]
+    keys = {"hands": hands, "top": view.top, "decision": decision, "owed": view.owed}
+    to_be_named = game.pending_effects & (1 << Step.ASK_COLOUR | 1 << Step.FACE_ROULETTE)
+    if not to_be_named and not decision.startswith("name_"):
         keys["colour"] = view.colour
-    if view.top.colour == NO_COLOUR and view.colour_before != NO_COLOUR:
+    if view.colour_before != NO_COLOUR:
         keys["colour_before"] = view.colour_before
-    if cards.decision == "lay_drawn":
+    if view.owed and game.draw_card != game.top:
+        keys["discards"] = view._card(game.draw_card)
+    if decision == "lay_drawn":
         (keys["drawn"],) = view.playable
-    if cards.decision == "jump_in":
-        keys["laid_by"] = view.mover
-    return keys, cards.choices
+    if decision == "jump_in":
+        keys["laid_by"] = order.index(game.layer)
+    return keys
 
 
-@seeded(25)
-@given(rules_and_seats(), st.integers(0, 2**32))
-def test_any_position_that_a_game_reaches_can_be_described(table, seed):
-    rules, seats = table
-    playing = Simulator(rules, [Player("", None)], schedule([0] * seats, 1, seed))
-    for (question,) in itertools.islice(iter(playing.advance, []), 40):
-        view = playing.slots.view(0)
-        keys, choices = described(view)
-        # Only one laid on a turn can be described where it could be challenged.
-        if view._game.challengeable or view.owed != 4 or rules.draw_four != "challenge":
-            assert Position(**keys, rules=rules).choices == choices
-        playing.slots.answer(question.slots, playing.slots.legal(question.slots))
+def test_any_position_that_a_game_reaches_can_be_described():
+    decisions = set()
+    for number, (rules, seated) in enumerate(TABLES):
+        for view in itertools.islice(views_in(rules, seated, number, False, 12), 12):
+            # A lone Wild Draw Four is taken to have been laid on a turn by the seat before.
+            is_lone = view.top == "W+4" and view.owed == 4 and rules.draw_four == "challenge"
+            if view.hand and (view.can_challenge or not is_lone):
+                position = Position(**described(view), rules=rules)
+                assert position.choices == Position.from_view(view, 0).choices
+                decisions.add(position.decision)
+    assert len(decisions) == 9
 
 
 class Dumper(Strategy):
@@ -270,3 +269,35 @@ def test_in_a_match_only_the_game_at_hand_is_played():
     position = Position(**START, totals=[0, 10, 20])
     for _ in range(2):
         assert position.roll_out([Newcomer, "random"], 30).winner.shape == (30,)
+
+
+def test_a_roll_out_copies_every_field_of_the_game():
+    """It copies all that comes before the pile, and these as far as they are in use."""
+    names = [name for name, _ in Game._fields_ if not name.startswith("_")]
+    assert names[names.index("pile") :] == ["pile", "seats", "history", "shown"]
+
+
+@pytest.mark.parametrize("top", ["b-wild", "BLUE WILD", "wild blue", "BWILD+4", "b-wild_draw_4"])
+def test_a_wild_may_come_with_its_colour(top):
+    assert Position(["R5 B3", 4], top).view.colour == BLUE
+    assert Position(["R5 B3", 4], top, color="blue").choices == [Card("B3")]
+    with pytest.raises(InputError, match="cannot be red with a blue wild"):
+        Position(["R5 B3", 4], top, colour="red")
+    after = Position(["R5 y-wild y-wild_draw_4", "B1 G1"], "R3").step(top)
+    assert (after.seat, after.view.colour) == (1, BLUE)
+    with pytest.raises(InputError, match="a decision of its own"):
+        Position(["R5 W W+4", 4], "R3").roll_out(choices=[top])
+
+
+def test_it_reads_american_spellings():
+    position = Position(["R5 B3", 4], "W", decision="name_color", color_before="green")
+    assert (position.decision, position.view.colour) == ("name_colour", GREEN)
+
+
+@pytest.mark.parametrize("name", ["facing_a_draw", "naming_a_colour"])
+def test_a_pickle_of_the_first_release_goes_on_as_it_did(name):
+    """Each holds a position, its text, and the points of 50 roll-outs by `random`."""
+    stored = (Path(__file__).parent / f"format_1/{name}.pickle").read_bytes()
+    position, text, points = pickle.loads(stored)
+    assert repr(position) == text
+    assert position.roll_out("random", 50).points.tolist() == points

@@ -12,6 +12,7 @@ from uno_sim.cli import cli
 from uno_sim.rules import read_rules
 from uno_sim.simulator.play import play
 from uno_sim.simulator.schedule import Player
+from uno_sim.strategies.hold_wilds import HoldWilds
 from uno_sim.strategies.random import Random
 from uno_sim.strategies.search import Search
 
@@ -121,3 +122,76 @@ def test_the_command_refuses_an_impossible_position(flags, reason):
     result = CliRunner().invoke(cli, ["advise", "--hand", "R5 R5", *flags.split()])
     assert (result.exit_code, result.stdout) == (2, "")
     assert reason in result.stderr
+
+
+def test_the_command_takes_its_rules_from_an_experiment_file(tmp_path):
+    file = tmp_path / "ours.yaml"
+    file.write_text("players: [random]\nseats: 3\nrules: {play_on: true}\nvary: {decks: [2, 1]}")
+    flags = "--top R5 --others out,4 --totals 10,20,30 --set sets=true --strategy random --games 50"
+    result = CliRunner().invoke(cli, ["advise", str(file), "--hand", "R5 R5", *flags.split()])
+    assert "Rules: baratov, with decks 2, sets true and play_on true." in result.stdout
+    assert "No longer in the game: seat 1.\nTotals by seat: 10, 20, 30" in result.stdout
+    assert Position(["R5 R5", 4], "R5", rules=file).rules.decks == 2
+
+
+# Seat 1 goes out next whatever happens, and that ends the match. With the wild left in its hand,
+# seat 0 loses the match 310 to 290; with the 1 left, it wins 261 to 290.
+AT_STAKE = {
+    "hands": ["R1 W", "W", "G9 G9 B9 B9"],
+    "top": "R3",
+    "totals": [260, 290, 290],
+    "rules": {"open_hands": "all"},
+}
+
+
+def test_it_can_play_for_the_match():
+    position = Position(**AT_STAKE)
+    assert position.choice_of(Search(budget=100, policy="hold_wilds")) == Card("R1")
+    assert position.choice_of(Search(budget=100, policy="hold_wilds", for_match=True)) == Card("W")
+
+
+def test_advice_adds_the_chance_of_winning_the_match():
+    advice = uno_sim.advise(Position(**AT_STAKE), "hold_wilds", 200)
+    moves = advice.moves.set_index("move")
+    assert moves.win_rate.max() == 0
+    assert moves.match_win_rate.to_dict() == {move: float("wild" in move) for move in moves.index}
+    assert moves.match_worse["lay red 1"]
+    assert "Best for the match: lay wild" in repr(advice)
+    assert "match_win_rate" not in uno_sim.advise(Position(**WON), "random", 2).moves
+
+
+def test_the_rest_of_a_match_is_played_as_any_match_is():
+    """The game at hand leaves seat 1 with no points, so a match from nothing follows."""
+    position = Position(["R1", "G0"], "R3", totals=[0, 0], rules={"target": 100})
+    endings = position.roll_out(["hold_wilds", "random"], 8000, resample=False, whole_match=True)
+    assert set(endings.winner) == {0}
+    # In the second game of a match, seat 0 deals.
+    players = [Player("", Random()), Player("", HoldWilds())]
+    matches = play(position.rules, players, schedule([0, 1], 8000, matches=True))
+    expected = pytest.approx((matches.episode_winner == 1).mean(), abs=4 * math.sqrt(0.5 / 8000))
+    assert endings.match_won[:, 0].mean() == expected
+
+
+@pytest.mark.parametrize(("totals", "reason"), [(None, "no part of a match"), ([0, 300], "ended")])
+def test_there_must_be_a_match_to_play_on(totals, reason):
+    with pytest.raises(InputError, match=reason):
+        Position(**WON, totals=totals).roll_out("random", 2, whole_match=True)
+
+
+FACING = {"top": "red W+4", "colour_before": "blue", "owed": 4, "rules": "official"}
+
+
+def test_a_challenge_breaks_even_at_the_bluffing_rate_that_advice_gives():
+    """Against a rival known to be honest it loses, and the two together give any other rate."""
+
+    def gain(**known):
+        advice = uno_sim.advise(Position(["R1 G2 Y4", 3], **FACING, **known), "random", 100_000)
+        rates = advice.moves.set_index("move").win_rate
+        return rates["challenge"] - rates["draw 4"], advice
+
+    (always, advice), (never, known) = gain(), gain(lacks={1: "blue"})
+    honest = math.comb(104 - 25, 3) / math.comb(104, 3)
+    in_bluffs = always - honest * never
+    assert advice.break_even == pytest.approx(-honest * never / in_bluffs, abs=0.04)
+    assert f"breaks even at a bluffing rate of {advice.break_even:.1%}" in repr(advice)
+    assert known.break_even is None and "bluff" not in repr(known)

@@ -6,7 +6,6 @@ import pytest
 
 from uno_sim import ALL_CARDS, BLUE, CHALLENGE, DRAW, GREEN, RED, Card, Event, Position, Strategy
 from uno_sim.cards import read_cards
-from uno_sim.position.classic import COPIES_OF
 
 
 def play(position, *choices):
@@ -20,7 +19,7 @@ def sizes(position):
 
 
 def all_but(cards, decks=1):
-    deck = Counter({card: COPIES_OF[card] * decks for card in ALL_CARDS})
+    deck = Counter({card: card.copies * decks for card in ALL_CARDS})
     return list((deck - Counter(read_cards(cards))).elements())
 
 

@@ -1,56 +1,84 @@
 """Moves as a person thinks of them: a wild comes with its colour, and a 7 with whose hand."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from uno_sim.cards import CHALLENGE, DRAW, Card
+from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.editions import COLOUR_NAMES
-from uno_sim.position.choices import Choice
+from uno_sim.engine.enums import LAYING, Decision
+from uno_sim.engine.state import Game
+from uno_sim.position.choices import legal_codes
 from uno_sim.position.position import Position
+from uno_sim.position.stepper import Stepper
+from uno_sim.strategy_api.answers import OF_A_COLOUR
 
 _YES_AND_NO = {
-    "lay_drawn": ("lay {}", "keep {}"),
-    "double": ("lay the other {}", "keep the other {}"),
-    "jump_in": ("jump in with {}", "keep {}"),
+    Decision.LAY_DRAWN: ("lay {}", "keep {}"),
+    Decision.DOUBLE: ("lay the other {}", "keep the other {}"),
+    Decision.JUMP_IN: ("jump in with {}", "keep {}"),
+    Decision.EXTEND_SET: ("add {}", "add no more"),
 }
-_PARTS_OF_A_MOVE = ("double", "name_colour", "swap")
+_PARTS_OF_A_MOVE = (Decision.DOUBLE, Decision.EXTEND_SET, Decision.NAME_COLOUR, Decision.SWAP)
 
 
 class Move(NamedTuple):
-    """Its last choice, in the position that those before have led to."""
-
     name: str
-    position: Position
-    choice: Choice
+    choices: tuple[int, ...]  # their codes, in the order in which they are made
 
 
 def moves_in(position: Position) -> list[Move]:
-    moves = []
-    for choice in position.choices:
-        name, after = _name(position, choice), position.step(choice)
-        if after.decision in _PARTS_OF_A_MOVE and _nothing_came_between(position, after):
-            moves += [move._replace(name=f"{name}, {move.name}") for move in moves_in(after)]
+    return list(_moves(position, (), set()))
+
+
+def _moves(position: Position, laid: tuple[int, ...], seen: set[object]) -> Iterator[Move]:
+    """`seen` has the sets met so far. The order of a set is no matter, but for its last card."""
+    decision = position._game.decision
+    for code in legal_codes(position._game):
+        now = (*laid, code) if decision in LAYING and code != DECLINE_CODE else laid
+        if decision == Decision.EXTEND_SET and code != DECLINE_CODE:
+            if (a_set := (*sorted(now), code)) in seen:
+                continue
+            seen.add(a_set)
+        name = name_of(position, code)
+        if _goes_on(position, code):
+            rest = _moves(position._after(code), now, seen)
+            yield from (Move(f"{name}, {each.name}", (code, *each.choices)) for each in rest)
         else:
-            moves.append(Move(name, position, choice))
-    return moves
+            yield Move(name, (code,))
 
 
-def _nothing_came_between(position: Position, after: Position) -> bool:
-    """A race or a forgotten call is luck, which one step must not settle for all the games."""
-    if position.decision == "jump_in" or after.seat != position.seat:
+def _goes_on(position: Position, code: int) -> bool:
+    """Whether the seat decides more about the same card, with no luck and no new cards between.
+
+    One step must not settle for all the games who wins a race, or what a swap brings.
+    """
+    before, stepper = position._whole, Stepper(position._setting, position._whole)
+    stepper.choose(code)
+    after, seat = stepper.game, before.asked
+    if before.decision == Decision.JUMP_IN or after.decision not in _PARTS_OF_A_MOVE:
         return False
-    forgets = position._setting.traits[position.view.chair(0)].forget_uno > 0
-    return not forgets or after.decision == "double" or position.view.hand_sizes[0] > 2
+    forgets = position._setting.traits[seat].forget_uno > 0
+    same_hand = after.seats[seat].hand.dealt_to == before.seats[seat].hand.dealt_to
+    return after.asked == seat and same_hand and _luck(after, forgets) == _luck(before, forgets)
 
 
-def _name(position: Position, choice: Choice) -> str:
-    view = position.view
-    if position.decision in _YES_AND_NO:
-        card = next(iter(view.playable), "the card")
-        return _YES_AND_NO[position.decision][not choice].format(card)
-    if position.decision == "name_colour":
-        return f"name {COLOUR_NAMES[choice]}"
-    if position.decision == "swap":
-        return f"swap with seat {view.chair(choice)}"
-    if choice == DRAW:
+def _luck(game: Game, forgets: bool) -> bytes:
+    """The streams that change when chance has a say."""
+    streams = [game.pile_rng, game.rule_rngs, *[game.trait_rng] * forgets]
+    return b"".join(map(bytes, streams))  # type: ignore[arg-type]
+
+
+def name_of(position: Position, code: int) -> str:
+    """One choice, in words."""
+    view, decision = position.view, position._game.decision
+    if decision in _YES_AND_NO:
+        declines = code == DECLINE_CODE
+        card = next(iter(view.playable), "the card") if declines else position._setting.cards[code]
+        return _YES_AND_NO[Decision(decision)][declines].format(card)
+    if decision in OF_A_COLOUR:
+        return f"name {COLOUR_NAMES[code]}"
+    if decision == Decision.SWAP:
+        return f"swap with seat {view.chair(code)}"
+    if code == DECLINE_CODE:
         return f"draw {view.owed}" if view.owed else "draw"
-    return "challenge" if choice == CHALLENGE else f"lay {Card(choice)}"
+    return "challenge" if code == CHALLENGE_CODE else f"lay {position._setting.cards[code]}"

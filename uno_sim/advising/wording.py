@@ -1,80 +1,145 @@
 """Advice as text. It repeats the position, so that a slip in describing it shows."""
 
 import os
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from uno_sim.cards import WILDS
+from uno_sim.advising.bluffing import BreakEven
+from uno_sim.advising.ranking import GAME, MATCH, Goal, best_first
 from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.position.position import Position
 from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.report.tables.table import TextTable
 from uno_sim.rules import PRESETS, Rules
+from uno_sim.strategy_api.view import View
 
 
-def lines_for(position: Position, moves: pd.DataFrame, strategy: Any, games: int) -> list[str]:
-    header = ["move", "wins", "95% interval", "points behind", "verdict"]
-    rows = [_row(move, is_best=move.Index == 0) for move in moves.itertuples()]
-    notes = [
-        _verdict(moves),
-        f"Each move was played out {games:,} times, with {_players(strategy)}.",
+@dataclass(frozen=True)
+class Findings:
+    moves: pd.DataFrame  # as in `Advice`
+    goal: Goal  # that they are ranked by
+    strategy: Any
+    games: int
+    matches: int  # played out for each move; 0 outside a match
+    bluffing: BreakEven | None
+
+
+def described(position: Position) -> list[str]:
+    view, game, setting = position.view, position._game, position._setting
+    top = f"On top: {plain(view.top)}"
+    if position.decision not in ("name_colour", "name_roulette", "swap") and is_named(view):
+        top += f", with {COLOUR_NAMES[view.colour]} named"
+    hand = ", ".join(plain(card) for card in view.hand for _ in range(view.count(card)))
+    sizes = ", ".join(map(str, view.hand_sizes[1:]))
+    lines = [
+        f"{top}. {counted(view.owed, 'card') if view.owed else 'Nothing'} to be drawn.",
+        f"Your hand: {hand or 'no cards'}.",
+        f"Cards in the other hands, in the order of play: {sizes}.",
     ]
+    if left := [str(chair) for chair in range(view.chairs) if view.has_left(chair)]:
+        lines.append(f"No longer in the game: seat{'s' * (len(left) > 1)} {listing(left)}.")
+    if view.partner:
+        lines.append(f"Your partner is seat {view.chair(view.partner)}, and you win together.")
+    if view.in_match:
+        totals = ", ".join(str(game.totals[chair]) for chair in range(setting.seats))
+        lines.append(f"Totals by seat: {totals}, in a match to {setting.rules.target:,}.")
+    return [*lines, f"Rules: {rules_in_words(position.rules)}."]
+
+
+def is_named(view: View) -> bool:
+    """Whether the colour is one that somebody named."""
+    return view.colour not in (view.top.colour, NO_COLOUR)
+
+
+def advised(position: Position, findings: Findings) -> list[str]:
+    """The table of moves, and what to make of it."""
+    moves, goal = findings.moves, findings.goal
+    notes = [_verdict(moves, goal, "Best for this game" if findings.matches else "Best")]
+    if findings.matches and len(moves) > 1:
+        notes.append(_verdict(best_first(moves, MATCH), MATCH, "Best for the match"))
+    if findings.bluffing:
+        notes += _on_bluffing(position, findings.bluffing)
+    times, players = f"{findings.games:,} times", _players(findings.strategy)
+    if findings.matches:
+        times += f" to the end of the game and {findings.matches:,} to the end of the match"
+    notes.append(f"Each move was played out {times}, with {players}.")
     if len(moves) > 1:
         notes.append("The verdicts compare the moves deal by deal, which intervals cannot.")
     if unfinished := moves.unfinished.max():
         notes.append(
             f"Up to {unfinished:.2%} of a move's games were unfinished, and count as lost."
         )
-    view = position.view
-    if view.can_challenge and view.could_hold(-1, view.colour_before):
-        notes.append(
-            f"Seat {view.chair(-1)} is taken to bluff whenever it can. If it never does, "
-            f"say that it lacks {COLOUR_NAMES[view.colour_before]}."
-        )
-    return [*_described(position), "", *TextTable(header, rows).lines(), "", *notes]
+    if position._setting.matches and not findings.matches:
+        notes.append(f"There is no figure for the match: {position._why_no_match}")
+    notes += map(plain, position._setting.cautions)
+    return [*_table(moves, goal, bool(findings.matches)).lines(), "", *notes]
 
 
-def _row(move: Any, is_best: bool) -> list[str]:
-    chance = [move.move, f"{move.win_rate:.1%}", f"{100 * move.low:.1f}–{100 * move.high:.1f}"]
-    if is_best:
-        return [*chance, "", "best"]
-    return [*chance, f"{100 * move.behind:.1f}", "worse" if move.worse else "too close to call"]
+def _table(moves: pd.DataFrame, goal: Goal, in_match: bool) -> TextTable:
+    header = ["move", "wins", "95% interval", "points behind", "verdict"]
+    if goal != GAME:
+        header = ["move", "wins", "mean place", "95% interval", "places behind", "verdict"]
+    rows = []
+    for index, move in enumerate(moves.to_dict("records")):
+        low, high, behind, worse = (move[goal.prefix + each] for each in _SHOWN)
+        row = [plain(move["move"]), f"{move['win_rate']:.1%}"]
+        if goal == GAME:
+            row += [_span(low, high), f"{100 * behind:.1f}" * bool(index)]
+        else:
+            row += [
+                f"{move[goal.figure]:.3f}",
+                f"{low:.3f}–{high:.3f}",
+                f"{behind:.3f}" * bool(index),
+            ]
+        row.append("worse" if worse else "too close to call" if index else "best")
+        if in_match:
+            row += [f"{move[MATCH.figure]:.1%}", _span(move["match_low"], move["match_high"])]
+        rows.append(row)
+    return TextTable([*header, *["wins the match", "95% interval"] * in_match], rows)
 
 
-def _verdict(moves: pd.DataFrame) -> str:
-    best, *as_good = moves.move[~moves.worse]
+_SHOWN = ("low", "high", "behind", "worse")
+
+
+def _span(low: float, high: float) -> str:
+    return f"{100 * low:.1f}–{100 * high:.1f}"
+
+
+def _verdict(moves: pd.DataFrame, goal: Goal, opening: str) -> str:
+    best, *as_good = map(plain, moves.move[~moves[f"{goal.prefix}worse"]])
     if len(moves) == 1:
         return f"The only move: {best}."
     rivals = listing((f'"{move}"' for move in as_good), most=4, last="or")
-    return f"Best: {best}." + (f" These games do not tell it from {rivals}." if as_good else "")
+    return f"{opening}: {best}." + f" These games do not tell it from {rivals}." * bool(as_good)
 
 
-def _described(position: Position) -> list[str]:
-    view = position.view
-    top = f"On top: {view.top}"
-    if view.top in WILDS and view.colour != NO_COLOUR and position.decision != "name_colour":
-        top += f", with {COLOUR_NAMES[view.colour]} named"
-    hand = ", ".join(repr(card) for card in view.hand for _ in range(view.count(card)))
-    sizes = ", ".join(map(str, view.hand_sizes[1:]))
+def _on_bluffing(position: Position, found: BreakEven) -> list[str]:
+    rival, colour = f"seat {position._game.layer}", COLOUR_NAMES[position.view.colour_before]
+    assumed = f"The table takes {rival} to bluff whenever it can, which is when it holds {colour}."
+    if found.rate > 1:
+        return [assumed, "Even so a challenge does not pay, and it would not if bluffs were rarer."]
+    if not found.rate:
+        return [assumed, "Here a challenge pays however seldom it bluffs."]
     return [
-        f"{top}. {counted(view.owed, 'card') if view.owed else 'Nothing'} to be drawn.",
-        f"Your hand: {hand}.",
-        f"Cards in the other hands, in the order of play: {sizes}.",
-        f"Rules: {_rules(position.rules)}.",
+        assumed,
+        f"A challenge breaks even at a bluffing rate of {found.rate:.1%}"
+        f" (95% interval {_span(found.low, found.high)}).",
+        f"It pays if {rival} takes more of its chances to bluff than that. Such a card is then a"
+        f" bluff over {found.share:.0%} of the time.",
     ]
 
 
-def _rules(rules: Rules) -> str:
+def rules_in_words(rules: Rules) -> str:
     """The nearest preset, and what differs from it."""
+    own = vars(rules) | {"house_rules": listing(each.name for each in rules.house_rules) or ()}
     changes = {
-        name: [
-            f"{key} {plain(own)}" for key, own in vars(rules).items() if own != vars(preset)[key]
-        ]
+        name: [f"{key} {plain(value)}" for key, value in own.items() if value != vars(preset)[key]]
         for name, preset in PRESETS.items()
     }
     name = min(changes, key=lambda each: len(changes[each]))
-    return f"{name}, with {listing(changes[name])}" if changes[name] else name
+    return f"{name}, with {listing(changes[name], most=len(own))}" if changes[name] else name
 
 
 def _players(strategy: Any) -> str:

@@ -11,13 +11,15 @@ from uno_sim.parse import shown, word
 
 
 @click.command()
+@click.argument("file", required=False)
 @click.option("--hand", required=True, metavar="CARDS", help='Yours: "red 5, wild" or "R5 W".')
 @click.option("--top", required=True, metavar="CARD", help="The top card.")
 @click.option(
     "--others",
     required=True,
     metavar="N,N…",
-    help="Cards in each other hand, from the next seat on. Those seats are numbered from 1.",
+    help="Cards in each other hand, from the next seat on. Those seats are numbered from 1."
+    " For one that has left: out, or knocked-out.",
 )
 @click.option("--colour", "--color", metavar="COLOUR", help="The colour named for a wild on top.")
 @click.option("--owed", type=Count(low=0), help="The cards in the draw or stack that you face.")
@@ -32,7 +34,8 @@ from uno_sim.parse import shown, word
 @click.option(
     "--decision",
     metavar="NAME",
-    help="double, name_colour or swap, where you have just laid the top card.",
+    help="double, extend_set, name_colour or swap, where you have just laid the top card; or"
+    " name_roulette.",
 )
 @click.option("--discards", default="", metavar="CARDS", help="Those you recall under the top one.")
 @click.option(
@@ -41,6 +44,7 @@ from uno_sim.parse import shown, word
 @click.option(
     "--lacks", multiple=True, metavar="SEAT=COLOURS", help="What that seat drew on. Repeatable."
 )
+@click.option("--totals", metavar="N,N…", help="In a match: each seat's total, from yours.")
 @click.option(
     "--set",
     "assignments",
@@ -61,8 +65,10 @@ from uno_sim.parse import shown, word
     "--seed", type=Count(low=0), default=0, help="The seed that all randomness follows from."
 )
 def command(
+    file: str | None,
     hand: str,
     others: str,
+    totals: str | None,
     assignments: tuple[str, ...],
     strategy: tuple[str, ...],
     games: int,
@@ -71,24 +77,38 @@ def command(
 ) -> None:
     """Rank the moves in a position by their chance of winning.
 
+    FILE is an experiment file, whose rules then hold.
+
     \b
     uno-sim advise --hand "R5 R+2 B3 W" --top R3 --others 2,6,4
     """
     from uno_sim import Position, advise
+    from uno_sim.loading.find import is_experiment_file
+    from uno_sim.position.reading import rules_of_file
     from uno_sim.rules import TRAITS
 
     keys = read_assignments(assignments)
     traits = {key: keys.pop(key) for key in list(keys) if word(key).partition(".")[0] in TRAITS}
     for flag in ("shown", "lacks"):
         described[flag] = _by_seat(flag, described[flag])
-    position = Position([hand, *_sizes(others)], rules=keys, traits=traits, **described)
+    if file and not is_experiment_file(file):
+        raise InputError(
+            f"{shown(file)} is no experiment file. Put several cards in quotes, as in"
+            ' --hand "R5 W".'
+        )
+    hands = [hand, *_listed("--others", others, "numbers of cards, as in 2,6,4")]
+    if totals is not None:
+        described["totals"] = _listed("--totals", totals, "each seat's points, as in 120,80,250")
+    rules = rules_of_file(file, keys) if file else keys
+    position = Position(hands, rules=rules, traits=traits, **described)
     click.echo(repr(advise(position, strategy, games, seed=seed)))
 
 
-def _sizes(typed: str) -> list[str]:
-    if not re.fullmatch(r"[0-9,\s]+", typed):
-        raise InputError(f"--others takes numbers of cards, as in 2,6,4, not {shown(typed)}.")
-    return re.findall(r"\d+", typed)
+def _listed(flag: str, typed: str, wanted: str) -> list[str]:
+    item = r"[0-9]+|(?:knocked[\s_-])?out"
+    if not re.fullmatch(rf"(?:(?:{item})\b|[,\s])+", typed, re.IGNORECASE):
+        raise InputError(f"{flag} takes {wanted}, not {shown(typed)}.")
+    return re.findall(item, typed, re.IGNORECASE)
 
 
 def _by_seat(flag: str, given: tuple[str, ...]) -> dict[str, str]:

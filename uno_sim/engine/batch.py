@@ -102,7 +102,8 @@ class Batch(Frozen):
     episode_winner: Array[int] = pointer(i32)
 
     # Optional entry points (batch, game), each with an address of its own. The observer is told
-    # of every event. The opener sets up each game in place of a deal, and returns its first step.
+    # of every event. The opener sets up each game in place of a deal, and returns its first step;
+    # or it returns DEAL, to have the game dealt as usual.
     observer: int = i64
     observer_data: int = i64
     opener: int = i64

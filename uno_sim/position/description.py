@@ -1,57 +1,29 @@
-"""Sets up a game from a person's description, and refuses one that the rules cannot bring about."""
+"""Puts the cards where a person's description has them, and refuses what the deck cannot give."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 from uno_sim import parse
 from uno_sim.card_names import read_colour
-from uno_sim.cards import Card, read_cards
+from uno_sim.cards import Card
 from uno_sim.editions import COLOUR_NAMES, MAX_CARDS
-from uno_sim.engine.batch import Batch
 from uno_sim.engine.piles import add_to_hand, return_to_pile
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import clear_table
-from uno_sim.errors import InputError
+from uno_sim.errors import InputError, RulesError
 from uno_sim.jit.intrinsics import clear
-from uno_sim.position.classic import COPIES_OF, KINDS
 from uno_sim.position.determinise import arrange
 from uno_sim.position.inference import Contradiction
+from uno_sim.position.reading import about, cards_in, one_card
 from uno_sim.position.rollout import dealt
+from uno_sim.position.setting import Setting, for_each_seat
+from uno_sim.rules import MAX_SEATS, MIN_SEATS, Rules, check_table
 from uno_sim.strategy_api.view import View
 
-
-@contextmanager
-def about(name: str) -> Iterator[None]:
-    """Says which part of a description is wrong."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-
-def cards_in(given: Any) -> list[Card]:
-    given = [given] if isinstance(given, Card) else given
-    if not isinstance(given, str) and not _holds_only(given, str | Card):
-        raise InputError(f"this takes cards, as in 'red 5, wild', not {parse.shown(given)}.")
-    cards = read_cards(given)
-    for card in (card for card in cards if card >= KINDS):
-        raise InputError(f"{card} is a choice, not a card.")
-    return cards
-
-
-def _holds_only(given: Any, kinds: Any) -> bool:
-    return hasattr(given, "__iter__") and all(isinstance(each, kinds) for each in given)
-
-
-def one_card(given: Any) -> Card:
-    cards = cards_in(given)
-    if len(cards) != 1:
-        raise InputError(f"this takes one card, not {len(cards)}.")
-    return cards[0]
+WENT_OUT, KNOCKED_OUT = "out", "knocked_out"
 
 
 @dataclass
@@ -59,7 +31,9 @@ class Layout:
     """Where the cards are. Those that it does not place are dealt at random."""
 
     hands: list[list[Card] | int]
+    left: dict[int, str]  # how each seat that is no longer in the game left it
     top: Card
+    named: int | None  # the colour that was written with a wild on top
     discards: list[Card]
     pile: list[Card] | None
     shown: dict[int, list[Card]]
@@ -72,34 +46,73 @@ class Layout:
             cards.update(self.shown.get(seat, ()) if isinstance(hand, int) else hand)
         return cards
 
+    def unplaced(self, setting: Setting) -> dict[int, int]:
+        """The copies left of each card in the deck."""
+        placed, copies = self.placed(), enumerate(setting.copies.tolist())
+        return {code: count - placed[setting.cards[code]] for code, count in copies if count}
 
-def read_layout(hands: Any, top: Any, discards: Any, pile: Any, shown: Any, lacks: Any) -> Layout:
+
+def read_layout(
+    rules: Rules, hands: Any, top: Any, discards: Any, pile: Any, shown: Any, lacks: Any
+) -> Layout:
+    deck = rules.deck
     with about("hands"):
-        if isinstance(hands, str) or not isinstance(hands, Sequence):
-            raise InputError("this takes a list with each seat's cards or their number.")
-        held = [_read_hand(hand) for hand in hands]
+        held, left = _read_hands(hands, rules)
     with about("top"):
-        top = one_card(top)
+        top, named = one_card(top, deck)
     with about("discards"):
-        discards = cards_in(discards)
+        discards = cards_in(discards, deck)
     with about("pile"):
-        pile = None if pile is None else cards_in(pile)
+        pile = None if pile is None else cards_in(pile, deck)
     with about("shown"):
-        shown = {seat: cards_in(cards) for seat, cards in _by_seat(shown, len(held))}
+        shown = {seat: cards_in(cards, deck) for seat, cards in _by_seat(shown, len(held))}
     with about("lacks"):
         lacks = {seat: _colours(colours) for seat, colours in _by_seat(lacks, len(held))}
-    return Layout(held, top, discards, pile, shown, lacks)
+    return Layout(held, left, top, named, discards, pile, shown, lacks)
 
 
-def _read_hand(given: Any) -> list[Card] | int:
+def _read_hands(given: Any, rules: Rules) -> tuple[list[list[Card] | int], dict[int, str]]:
+    if isinstance(given, str) or not isinstance(given, Sequence):
+        raise InputError("this takes a list with each seat's cards or their number.")
+    hands = [_read_hand(each, rules) for each in given]
+    left = {seat: each for seat, each in enumerate(hands) if isinstance(each, str)}
+    _check_seats(rules, len(hands))
+    if 0 in left or isinstance(hands[0], int):
+        raise InputError("the first is that of the seat that decides. Give its cards.")
+    return [[] if isinstance(each, str) else each for each in hands], left
+
+
+def _read_hand(given: Any, rules: Rules) -> list[Card] | int | str:
+    """Its cards, their number, or how the seat has left."""
+    ways = {WENT_OUT: rules.play_on, KNOCKED_OUT: rules.mercy}
+    if isinstance(given, str) and (way := parse.word(given)) in ways:
+        if not ways[way]:
+            option = "play_on" if way == WENT_OUT else "mercy"
+            raise InputError(f"a game goes on without a seat that is {given} only under {option}.")
+        return way
     is_size = isinstance(given, Real) and not isinstance(given, Card)
     if is_size or (isinstance(given, str) and given.strip().isdigit()):
         hand: list[Card] | int = parse.whole(given, 0, MAX_CARDS)
     else:
-        hand = cards_in(given)
-    if not hand:
+        hand = cards_in(given, rules.deck)
+    if not hand and rules.play_on and rules.mercy:
+        raise InputError("a hand is empty. Write 'out' or 'knocked out' for it, to say which.")
+    if not hand and not rules.play_on and not rules.mercy:
         raise InputError("a hand is empty, so the game is over.")
-    return hand
+    if 0 < rules.mercy <= _size(hand):
+        raise InputError(f"a hand of {_size(hand)} is knocked out, as mercy is {rules.mercy}.")
+    return hand or (WENT_OUT if rules.play_on else KNOCKED_OUT)
+
+
+def _check_seats(rules: Rules, seats: int) -> None:
+    """Nothing is dealt, so it is no matter whether full hands could be."""
+    if not MIN_SEATS <= seats <= MAX_SEATS:
+        raise InputError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}.")
+    try:
+        check_table(rules, seats)
+    except RulesError as error:
+        if "partners" in error.keys:
+            raise
 
 
 def _by_seat(given: Any, seats: int) -> list[tuple[int, Any]]:
@@ -113,13 +126,33 @@ def _colours(given: Any) -> list[int]:
     return [read_colour(each) for each in (given if hasattr(given, "__iter__") else [given])]
 
 
-def lay_out(batch: Batch, layout: Layout) -> Game:
+def read_totals(given: Any, setting: Setting) -> list[int]:
+    listed = for_each_seat(0 if given is None else given, setting.seats)
+    totals = [parse.whole(total, 0, 10**9) for total in listed]
+    if len(set(zip(setting.sides, totals, strict=True))) > len(set(setting.sides)):
+        raise InputError("partners share one total, so give it for both seats of each pair.")
+    return totals
+
+
+def check_counts(setting: Setting, layout: Layout) -> None:
+    decks, in_all = setting.rules.decks, setting.deck.size
+    have = "one deck has" if decks == 1 else f"{decks} decks have"
+    for card, count in layout.placed().items():
+        if count > (copies := setting.copies[int(card)]):
+            raise InputError(f"there are {count} of the {card}, and {have} {copies}.")
+    cards = sum(map(_size, layout.hands)) + 1 + len(layout.discards) + len(layout.pile or ())
+    if cards > in_all:
+        raise InputError(f"there are {cards} cards on the table, and {have} {in_all}.")
+
+
+def lay_out(setting: Setting, layout: Layout) -> Game:
     """A game with the cards that are named in place, and no pile yet."""
-    _check_counts(batch, layout)
+    check_counts(setting, layout)
     game = Game()
-    clear_table(batch.book, game)
+    clear_table(setting.book, game)
     clear(game.pile)
-    game.top = layout.top
+    _fill_open_hands(View(setting.book, game), layout)
+    game.top, game.dealer = layout.top, setting.seats - 1
     for card in (layout.top, *layout.discards):
         game.discards[card] += 1
     for seat, cards in enumerate(layout.hands):
@@ -133,19 +166,6 @@ def lay_out(batch: Batch, layout: Layout) -> Game:
 
 def _size(hand: list[Card] | int) -> int:
     return hand if isinstance(hand, int) else len(hand)
-
-
-def _check_counts(batch: Batch, layout: Layout) -> None:
-    decks, in_all = batch.book.options.decks, batch.book.deck.size
-    have = "one deck has" if decks == 1 else f"{decks} decks have"
-    if isinstance(layout.hands[0], int):
-        raise InputError("hands: the first is that of the seat that decides. Give its cards.")
-    for card, count in layout.placed().items():
-        if count > (copies := COPIES_OF[card] * decks):
-            raise InputError(f"there are {count} of the {card}, and {have} {copies}.")
-    cards = sum(map(_size, layout.hands)) + 1 + len(layout.discards) + len(layout.pile or ())
-    if cards > in_all:
-        raise InputError(f"there are {cards} cards on the table, and {have} {in_all}.")
 
 
 def _note_what_is_known(game: Game, layout: Layout, seat: int) -> None:
@@ -162,16 +182,27 @@ def _note_what_is_known(game: Game, layout: Layout, seat: int) -> None:
         hand.ruled_out[colour], game.seats[seat].drew_on[colour] = hand.size, 1
 
 
-def deal_the_rest(batch: Batch, game: Game, layout: Layout, seed: int) -> Game:
+def _fill_open_hands(view: View, layout: Layout) -> None:
+    """One dealt at random would count as seen, and every roll-out would keep it."""
+    for seat, size in enumerate(layout.hands):
+        if isinstance(size, int) and view.is_open(seat):
+            if len(layout.shown.get(seat, ())) != size:
+                raise InputError(
+                    f"shown: under open_hands you see the hand of seat {seat}. Give all its cards."
+                )
+            layout.hands[seat] = layout.shown[seat]
+
+
+def deal_the_rest(setting: Setting, game: Game, layout: Layout, seed: int) -> Game:
     """What no hand takes is the pile, or if that is described, joins the discards."""
     unknown = [seat for seat, hand in enumerate(layout.hands) if isinstance(hand, int)]
     for card in layout.pile or ():
         game.discards[card] += 1  # out of the deal's way
     try:
-        hidden = arrange(View(batch.book, game), unknown, doubted=set())
+        hidden = arrange(setting, game, unknown, doubted=())
     except Contradiction:
         raise InputError("too few cards are left of the colours that those seats hold.") from None
-    game = dealt(batch, game, hidden, seed)
+    game = dealt(setting, game, hidden, seed)
     game.pile_size = hidden.places - hidden.in_hands
     if layout.pile is not None:
         for place in range(game.pile_size):

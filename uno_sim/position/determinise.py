@@ -1,31 +1,33 @@
 """The cards that a seat cannot see: wiping them from a game, and dealing them anew."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from uno_sim.deck import CODES
 from uno_sim.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Decision
 from uno_sim.engine.rng import Stream, below
-from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.jump_in import may_race
 from uno_sim.jit.intrinsics import bit, clear, select
-from uno_sim.jit.structs import Array, Struct, array, i64, u8
-from uno_sim.position.classic import CARD_BITS, COPIES_OF, KINDS
-from uno_sim.position.inference import Clues, Contradiction
+from uno_sim.jit.structs import Array, Frozen, array, i64, u8
+from uno_sim.position.inference import Clues, Contradiction, hidden_seats
 from uno_sim.position.raw import as_array, read_as
+from uno_sim.position.setting import Setting
 from uno_sim.strategy_api.view import View
 
 # A card is marked with this if it cannot be in the pile, which was seen shuffled without it.
-_HELD = 64
+_HELD = CODES
 _CARD = _HELD - 1
+_SET_BYTES = CODES // 8
+_EVERY_CODE = np.arange(CODES, dtype=np.uint8)
 # A place that takes only a fifth of the cards is left as it was by one shuffle in 35.
 _SWEEPS, _SHUFFLES_TO_FORGET = 16, 8
 
 
-class Hidden(Struct):
+class Hidden(Frozen):
     """The unseen cards, each in a place where it could be: first the hands', then the pile's."""
 
     places: int = i64
@@ -35,122 +37,116 @@ class Hidden(Struct):
     judged_to: int = i64
     cards: Array[int] = array(u8, MAX_CARDS)
     holder: Array[int] = array(u8, MAX_CARDS)
-    allowed: Array[int] = array(i64, MAX_CARDS)
+    allowed: Array[int] = array(u8, MAX_CARDS * _SET_BYTES)  # for each place, a bit for each card
 
 
-def wiped(book: Rulebook, whole: Game) -> Game:
+def wiped(setting: Setting, whole: Game) -> Game:
     """A copy without the cards, and the choices in a race, that the deciding seat cannot see."""
     game = read_as(Game, whole)
+    asked, hidden = game.asked, hidden_seats(View(setting.book, game)).values()
     clear(game.pile)
-    for seat in set(range(book.seats)) - {game.asked}:
+    for seat in hidden:
         hand = game.seats[seat].hand
         clear(hand.counts)
         hand.kinds = 0
-        hand.watchers &= 1 << game.asked
-        for watcher in set(range(book.seats)) - {game.asked}:
-            clear(game.shown[hand.dealt_to][watcher])
-    if _last_to_lay(book, game) != game.asked:
+        hand.watchers &= 1 << asked
+        shown = as_array(game.shown[hand.dealt_to]).reshape(-1, CODES)
+        shown[:asked] = shown[asked + 1 :] = 0
+    if game.layer in hidden:
         game.honest = True
     game.racers = game.in_time = game.choice = game.answer = 0
     return game
 
 
-def hidden_from(view: View) -> Hidden:
+def hidden_from(setting: Setting, game: Game) -> Hidden:
     """It doubts each seat whose play has shown that it does not lay whenever it can."""
-    everyone, doubted = set(range(view.seats)), {view.chair(0)}
+    seats = sorted(hidden_seats(View(setting.book, game)).values())
+    everyone = set(range(setting.seats))
+    doubted = everyone.difference(seats)
     while True:
         try:
-            return arrange(view, sorted(everyone - {view.chair(0)}), doubted)
+            return arrange(setting, game, seats, doubted)
         except Contradiction as contradiction:
             if doubted == everyone:
                 raise
             doubted |= contradiction.trusted - doubted or everyone
 
 
-def arrange(view: View, seats: Sequence[int], doubted: set[int]) -> Hidden:
-    """Finds one way to give these seats their cards. `shuffle` then reaches the others."""
-    book, game, clues = view._book, view._game, Clues(view, doubted)
-    counts = np.array(COPIES_OF[:KINDS]) * book.options.decks - _counts(game.discards)
-    for seat in set(range(book.seats)) - set(seats):
-        counts -= _counts(game.seats[seat].hand.counts)
-    held = np.zeros(KINDS, int)
-    if clues.pile is not None:
-        held = np.maximum(0, counts - [clues.pile[card] for card in range(KINDS)])
-    kinds = np.arange(KINDS)
-    cards = np.concatenate([np.repeat(kinds + _HELD, held), np.repeat(kinds, counts - held)])
-    allowed = np.array([place for seat in seats for place in clues.hands[seat].places], np.int64)
+def arrange(setting: Setting, game: Game, seats: Sequence[int], doubted: Collection[int]) -> Hidden:
+    """Finds one way to fill these seats' emptied hands. `shuffle` then reaches the others."""
+    clues, counts = Clues(setting, game, doubted), setting.copies - as_array(game.discards)
+    for seat in set(range(setting.seats)).difference(seats):
+        counts -= as_array(game.seats[seat].hand.counts)
+    cards = _EVERY_CODE.repeat(counts)
+    if (pile := clues.discards.pile) is not None:
+        held = np.maximum(0, counts - np.bincount(list(pile.elements()), minlength=CODES))
+        cards = np.concatenate(
+            [_EVERY_CODE.repeat(held) + _HELD, _EVERY_CODE.repeat(counts - held)]
+        )
+    places = [place for seat in seats for place in clues.hands[seat].places]
     holders = [seat for seat in seats for _ in clues.hands[seat].places]
+    allowed = as_array(b"".join([place.to_bytes(_SET_BYTES, "little") for place in places]))
 
-    hidden = Hidden(places=len(cards), in_hands=len(allowed))
+    hidden = Hidden(places=len(cards), in_hands=len(places))
     as_array(hidden.cards)[: len(cards)] = _matched(allowed, cards)
     as_array(hidden.holder)[: len(holders)] = holders
-    as_array(hidden.allowed, np.int64)[: len(cards)] = CARD_BITS
-    as_array(hidden.allowed, np.int64)[: len(allowed)] = allowed
-    if game.challengeable and (accused := _last_to_lay(book, game)) in holders:
+    every_place = as_array(hidden.allowed)
+    every_place[: len(cards) * _SET_BYTES], every_place[: len(allowed)] = 0xFF, allowed
+    judged = clues.last_to_lay or clues.hands[game.layer]
+    if game.challengeable and game.owed and (accused := clues.hands.index(judged)) in holders:
         hidden.judged_from = holders.index(accused)
-        hidden.judged_to = hidden.judged_from + holders.count(accused) - clues.caught
+        hidden.judged_to = hidden.judged_from + len(judged.places) - judged.taken_since_lay
     return hidden
-
-
-def _last_to_lay(book: Rulebook, game: Game) -> int:
-    """While a draw is owed."""
-    if game.decision == Decision.ANSWER_DRAW:
-        return (game.mover - game.direction) % book.seats
-    return game.mover
-
-
-def _counts(counts: Array[int]) -> np.ndarray:
-    return as_array(counts)[:KINDS]
 
 
 def _matched(allowed: np.ndarray, cards: np.ndarray) -> np.ndarray:
     """The cards in an order that fills each of the hands' places, with every marked card there."""
     from scipy.optimize import linear_sum_assignment
 
-    fits = allowed[:, None] >> (cards & _CARD) & 1 == 1
-    places, chosen = linear_sum_assignment(np.where(fits, cards < _HELD, MAX_CARDS))
-    pile = np.delete(cards, chosen)
-    if not fits[places, chosen].all() or (pile >= _HELD).any():
+    fits = np.unpackbits(allowed, bitorder="little").reshape(-1, CODES).take(cards & _CARD, axis=1)
+    places, chosen = linear_sum_assignment(np.where(fits, cards < _HELD, float(MAX_CARDS)))
+    is_left = np.ones(len(cards), bool)
+    is_left[chosen] = False
+    pile = cards[is_left]
+    if np.count_nonzero(fits[places, chosen]) < len(fits) or np.count_nonzero(pile >= _HELD):
         raise Contradiction(set())
     return np.concatenate([cards[chosen], pile])
 
 
-def forget_arrangement(hidden: Hidden, rng: Stream) -> None:
+def forget_arrangement(hidden: Hidden, cards: Array[int], rng: Stream) -> None:
+    """Puts the cards in `cards`, in an order that owes nothing to the one that was found."""
+    for place in range(hidden.places):
+        cards[place] = hidden.cards[place]
     for _ in range(_SHUFFLES_TO_FORGET):
-        shuffle(hidden, rng)
+        shuffle(hidden, cards, rng)
 
 
-def shuffle(hidden: Hidden, rng: Stream) -> None:
+def shuffle(hidden: Hidden, cards: Array[int], rng: Stream) -> None:
     """Swaps pairs at random wherever the clues allow, so that all that fit become as likely."""
-    cards, allowed, in_hands, places = hidden.cards, hidden.allowed, hidden.in_hands, hidden.places
+    in_hands, places = hidden.in_hands, hidden.places
     for _ in range(_SWEEPS):
         for here in range(in_hands):
             there = below(rng, places)
             mine, other = cards[here], cards[there]
-            fit = allowed[here] >> (other & _CARD) & allowed[there] >> (mine & _CARD) & 1
+            fit = _allows(hidden, here, other) & _allows(hidden, there, mine)
             swap = fit & ((there < in_hands) | (mine < _HELD))
             cards[here], cards[there] = select(swap, other, mine), select(swap, mine, other)
 
 
-def write_cards(hidden: Hidden, cards: Array[int], start: int) -> None:
-    for place in range(hidden.places):
-        cards[start + place] = hidden.cards[place] & _CARD
+def _allows(hidden: Hidden, place: int, card: int) -> int:
+    return hidden.allowed[place * _SET_BYTES + ((card & _CARD) >> 3)] >> (card & 7) & 1
 
 
 def deal_out(batch: Batch, game: Game, hidden: Hidden, cards: Array[int], start: int) -> None:
     """Fills a wiped game with the cards from `start` on, and with all that follows from them."""
     for place in range(hidden.in_hands):
-        hand, card = game.seats[hidden.holder[place]].hand, cards[start + place]
+        hand, card = game.seats[hidden.holder[place]].hand, cards[start + place] & _CARD
         hand.counts[card] += 1
         hand.kinds |= bit(card)
     for place in range(hidden.in_hands, hidden.places):
-        game.pile[place - hidden.in_hands] = cards[start + place]
+        game.pile[place - hidden.in_hands] = cards[start + place] & _CARD
     for place in range(hidden.judged_from, hidden.judged_to):
-        game.honest &= batch.book.cards[cards[start + place]].colour != game.colour_before
-    open_race_again(batch, game)
-
-
-def open_race_again(batch: Batch, game: Game) -> None:
-    """Nobody sees who else has entered a race, so each is yet to be asked."""
+        game.honest &= batch.book.cards[cards[start + place] & _CARD].colour != game.colour_before
+    # Nobody sees who else has entered a race, so each is yet to be asked.
     if game.decision == Decision.JUMP_IN:
         game.racers = may_race(batch, game) & ~(1 << game.asked)

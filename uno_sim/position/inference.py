@@ -6,24 +6,26 @@ kept card as unplayable or wild, unless that seat is `doubted`.
 """
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
 
 import numpy as np
 
-from uno_sim.cards import DRAW_FOURS, REVERSES, WILDS
-from uno_sim.editions import COLOURS
-from uno_sim.engine.enums import Event
-from uno_sim.engine.legal import matching
+from uno_sim.editions import COLOURS, NO_COLOUR
+from uno_sim.engine.enums import LAYING, Event
+from uno_sim.engine.hands import move_hands
 from uno_sim.engine.state import HISTORY, EventRecord, Game
-from uno_sim.position.classic import CARD_BITS, COLOUR_BITS, COLOUR_OF
 from uno_sim.position.raw import as_array
-from uno_sim.rules import Draw, DrawFour, PlayDrawn
+from uno_sim.position.setting import Setting
 from uno_sim.strategy_api.view import View
 
-_HAPPENING = np.dtype(EventRecord)
-_LAYS = frozenset(Event(number) for number in range(Event.OPENED))
-_TAKES = frozenset((Event.TOOK, Event.CAUGHT, Event.SLIPPED))
 _Events = list[tuple[int, int, int]]
+_RECORD = np.dtype(EventRecord)
+_LAYS = frozenset(LAYING.values())
+_TAKES = frozenset((Event.TOOK, Event.CAUGHT, Event.SLIPPED))
+_GAINS = _TAKES | {Event.DREW}
+_LEAVES = frozenset((Event.WENT_OUT, Event.KNOCKED_OUT))
+_MOVES_HANDS = frozenset((Event.SWAPPED, Event.PASSED_HANDS))
+_END = (Event.ENDED, 0, 0)
 
 
 class Contradiction(Exception):
@@ -33,120 +35,204 @@ class Contradiction(Exception):
         self.trusted = trusted
 
 
-@dataclass
 class Hand:
-    places: list[int]
-    trusted: set[int] = field(default_factory=set)  # the seats whose draws narrowed it
+    def __init__(self, places: list[int]) -> None:
+        self.places = places
+        self.trusted: set[int] = set()  # the seats whose draws narrowed it
+        self.taken_since_lay = 0  # such as the cards for not calling UNO
 
     def rule_out(self, cards: int, oldest: int | None = None) -> None:
-        self.places[:oldest] = [place & ~cards for place in self.places[:oldest]]
+        others = ~cards
+        self.places[:oldest] = [place & others for place in self.places[:oldest]]
 
     def take(self, cards: int) -> int:
         """Removes the narrowest place that could hold one of the cards; returns which they may be.
 
         Had the card been in another place, that one now stands for what the narrowest held.
         """
-        fitting = [index for index, place in enumerate(self.places) if place & cards]
+        places = self.places
+        if places and places.count(places[0]) == len(places) and places[0] & cards:
+            return places.pop() & cards
+        fitting = [place for place in places if place & cards]
         if not fitting:
             raise Contradiction(self.trusted)
-        narrowest = min(fitting, key=lambda index: self.places[index].bit_count())
-        found = 0
-        for index in fitting:
-            found |= self.places[index] & cards
-            self.places[index] |= self.places[narrowest]
-        del self.places[narrowest]
-        return found
+        narrowest, found = min(fitting, key=int.bit_count), 0
+        places.remove(narrowest)
+        places[:] = [place | narrowest if place & cards else place for place in places]
+        for place in fitting:
+            found |= place
+        return found & cards
+
+
+class Discards:
+    """Follows the top card, the colour and the discards. A set of cards is 0 while unknown."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.pile: Counter[int] | None = None  # holds the draw pile, if it was seen shuffled
+        self.top: int | None = None
+        self.colour = self.colour_before = self.matching = 0
+        self._setting = setting
+        self._under: list[int] = []
+
+    def laid(self, card: int) -> None:
+        if self.top is not None:
+            self._under.append(self.top)
+        self.top, self.colour_before = card, self.colour
+        self.named(self._setting.colour_of[card])
+
+    def named(self, colour: int) -> None:
+        setting = self._setting
+        self.colour = setting.of_colour[colour]
+        if self.top is not None:
+            self.matching = setting.matching(self.top, colour)
+        elif not setting.deck.bits_where(lambda card: card.roulette and not card.wild):
+            self.matching = self.colour | setting.of_colour[NO_COLOUR]  # so it is a wild on top
+
+    def put_under(self, card: int) -> None:
+        self._under.append(card)
+
+    def reshuffled(self, cards: int) -> None:
+        under, self._under = self._under, []
+        self.pile = Counter(under) if len(under) == cards else None
+
+
+_ON_THE_DISCARDS: dict[int, Callable[[Discards, int], None]] = {
+    **dict.fromkeys((*_LAYS, Event.OPENED), Discards.laid),
+    Event.NAMED: Discards.named,
+    Event.SHED: Discards.put_under,
+    Event.TURNED_PAST: Discards.put_under,
+    Event.RESHUFFLED: Discards.reshuffled,
+}
 
 
 class Clues:
-    """Follows the game's public events from the oldest that is still remembered."""
+    """Follows the game's public events from the oldest that is still remembered.
 
-    def __init__(self, view: View, doubted: set[int]) -> None:
-        self.pile: Counter[int] | None = None  # holds the draw pile, if it was seen shuffled
-        self.caught = 0  # cards that the last seat to lay one has drawn since, for not calling UNO
-        self._view, self._rules, self._doubted = view, view.rules, doubted
-        self._discards: list[int] = []
-        self._colour = self._colour_before = self._matching = 0  # as sets of cards; 0 if unknown
-        self._layer = 0
-        events = _events(view._game)
-        sizes, self._direction = _before(events, view)
-        self.hands = [Hand([CARD_BITS] * size) for size in sizes]
-        for (event, seat, value), (following, _, _) in zip(events, events[1:] + _END, strict=False):
-            self._follow(event, seat, value, following)
-        for seat in range(1, view.seats):
-            self._recall(seat)
+    `hands` goes by the seats' numbers at the table.
+    """
 
-    def _follow(self, event: int, seat: int, value: int, following: int) -> None:
-        hands = self.hands
-        if event in _LAYS:
-            self._laid(event, seat, value)
-        elif event == Event.DREW:
-            self._drew(seat, value, kept=following != Event.LAID_DRAWN)
-        elif event in _TAKES:
-            hands[seat].places += [CARD_BITS] * value
-            self.caught = value if event == Event.CAUGHT else 0
-        elif event == Event.OPENED:
-            self._put_on_top(value)
-        elif event == Event.NAMED:
-            self._colour, self._matching = COLOUR_BITS[value], COLOUR_BITS[value] | WILDS.bits
-        elif event == Event.CHALLENGED and self._colour_before:
-            self._judged(hands[self._layer], bluffed=bool(value))
-        elif event == Event.RESHUFFLED:
-            under, self._discards = self._discards[:-1], self._discards[-1:]
-            self.pile = Counter(under) if len(under) == value else None
-        elif event == Event.SWAPPED:
-            hands[seat], hands[value] = hands[value], hands[seat]
-        elif event == Event.PASSED_HANDS:
-            self.hands = hands[-self._direction :] + hands[: -self._direction]
+    def __init__(self, setting: Setting, game: Game, doubted: Collection[int]) -> None:
+        self._setting, self._rules, self._game = setting, setting.rules, game
+        self._doubted, self._any = doubted, sum(setting.of_colour)
+        self._shedders, self._restricted = setting.book.shedders, setting.book.restricted
+        self.discards = discards = Discards(setting)
+        self.last_to_lay: Hand | None = None
+        self._revealed: list[int] = []
+        self._tables: list[tuple[int, int]] = []  # the direction and the seats in, as hands moved
+        events = _events(game)
+        start, sizes = self._rewind(events)
+        self.hands = [Hand([self._any] * size) for size in sizes]
+        events.append(_END)
+        for at in range(len(events) - 1):
+            event, seat, value = events[at]
+            if at >= start and event in _ON_THE_HANDS:
+                _ON_THE_HANDS[event](self, event, seat, value, events[at + 1][0])
+            if event in _ON_THE_DISCARDS:
+                _ON_THE_DISCARDS[event](discards, value)
+        self._recall(View(setting.book, game))
 
-    def _laid(self, event: int, seat: int, card: int) -> None:
-        hand = self.hands[seat]
+    def _rewind(self, events: _Events) -> tuple[int, list[int]]:
+        """The first event since the hands were last shuffled together, and their sizes then."""
+        game, reversing, start = self._game, self._setting.reversing, len(events)
+        sizes = [game.seats[seat].hand.size for seat in range(self._setting.seats)]
+        direction, in_game = game.direction, game.in_game
+        for event, seat, value in reversed(events):
+            if event in _LAYS:
+                sizes[seat] += 1
+                direction = -direction if reversing >> value & 1 else direction
+            elif event in _GAINS:
+                sizes[seat] -= value
+            elif event in _MOVES_HANDS:
+                sizes = move_hands(sizes, event, seat, value, -direction, in_game)
+                self._tables.append((direction, in_game))
+            elif event in _LEAVES:
+                sizes[seat] = value if event == Event.KNOCKED_OUT else 0
+                in_game |= 1 << seat
+            elif event == Event.SHED:
+                sizes[seat] += 1
+            elif event == Event.REVERSED:
+                direction = -direction
+            elif event == Event.SHUFFLED_HANDS:
+                break
+            start -= 1
+        return start, sizes
+
+    # What each event says of the hands. `following` is the event after it.
+
+    def _laid(self, event: int, seat: int, card: int, following: int) -> None:
+        hand = self.last_to_lay = self.hands[seat]
+        hand.taken_since_lay = 0
         if event == Event.LAID_DRAWN:
             hand.places.pop()
         else:
             hand.take(1 << card)
-        restricted = self._rules.draw_four == DrawFour.RESTRICTED and event <= Event.LAID_DRAWN
-        if restricted and DRAW_FOURS.bits >> card & 1:
-            hand.rule_out(self._colour)
-        if REVERSES.bits >> card & 1:
-            self._direction = -self._direction
-        self._layer, self._colour_before, self.caught = seat, self._colour, 0
-        self._put_on_top(card)
+        if self._restricted >> card & 1 and event <= Event.LAID_DRAWN:
+            hand.rule_out(self.discards.colour)
+        if self._shedders >> card & 1:
+            self._end_shedding(hand, card, following)
 
-    def _put_on_top(self, card: int) -> None:
-        self._discards.append(card)
-        self._colour, self._matching = (
-            COLOUR_BITS[COLOUR_OF[card]],
-            matching(self._view._book, card, COLOUR_OF[card]),
-        )
+    def _shed(self, event: int, seat: int, card: int, following: int) -> None:
+        self.hands[seat].take(1 << card)
+        self._end_shedding(self.hands[seat], card, following)
 
-    def _judged(self, hand: Hand, bluffed: bool) -> None:
-        if bluffed:
-            hand.places.insert(0, hand.take(self._colour_before))
-        else:
-            hand.rule_out(self._colour_before, len(hand.places) - self.caught)
+    def _end_shedding(self, hand: Hand, card: int, following: int) -> None:
+        if following != Event.SHED:
+            hand.rule_out(self._setting.of_colour[self._setting.colour_of[card]])
 
-    def _drew(self, seat: int, cards: int, kept: bool) -> None:
+    def _saw_taken(self, event: int, seat: int, card: int, following: int) -> None:
+        self._revealed.append(1 << card)
+
+    def _took(self, event: int, seat: int, cards: int, following: int) -> None:
+        hand, revealed, self._revealed = self.hands[seat], self._revealed, []
+        hand.places += [self._any] * (cards - len(revealed)) + revealed
+        hand.taken_since_lay += cards
+
+    def _left(self, event: int, seat: int, value: int, following: int) -> None:
+        self.hands[seat].places = []
+
+    def _moved(self, event: int, seat: int, other: int, following: int) -> None:
+        self.hands = move_hands(self.hands, event, seat, other, *self._tables.pop())
+
+    def _challenged(self, event: int, seat: int, bluffed: int, following: int) -> None:
+        hand, colour = self.last_to_lay, self.discards.colour_before
+        if hand and colour and bluffed:
+            hand.places.insert(0, hand.take(colour))
+        elif hand and colour:
+            hand.rule_out(colour, len(hand.places) - hand.taken_since_lay)
+
+    def _drew(self, event: int, seat: int, cards: int, following: int) -> None:
         hand, rules = self.hands[seat], self._rules
+        barred = self._may_be_barred(len(hand.places))
+        playable = self.discards.matching & ~barred
         if not rules.voluntary_draw or self._trusts(seat, hand):
-            hand.rule_out(self._matching)
-        unplayable = CARD_BITS & ~self._matching
-        if rules.voluntary_draw and rules.draw_four == DrawFour.RESTRICTED:
-            unplayable |= DRAW_FOURS.bits
-        hand.places += [unplayable] * cards
-        if cards and kept and rules.play_drawn != PlayDrawn.MUST:
-            hand.places[-1] = self._kept(seat, hand)
-        elif cards and not kept:
-            hand.places[-1] = CARD_BITS
+            hand.rule_out(playable)
+        unplayable = self._any & ~playable
+        hand.places += [unplayable | self._restricted * rules.voluntary_draw] * cards
+        if cards and following == Event.LAID_DRAWN:
+            hand.places[-1] = self._any
+        elif cards and rules.play_drawn != "must":
+            hand.places[-1] = self._kept(seat, hand, unplayable)
 
-    def _kept(self, seat: int, hand: Hand) -> int:
+    def _may_be_barred(self, hand_size: int) -> int:
+        """The cards that a hand of this size may have had to keep although they matched."""
+        setting = self._setting
+        if not setting.book.bars_cards:
+            return 0
+        if setting.may_bar_any_card:
+            return self._any
+        barred = ~setting.book.finishers & (self._any if hand_size == 1 else self._shedders)
+        # A barred card of the colour still keeps a restricted Wild Draw Four from being laid.
+        return barred and barred | self._restricted
+
+    def _kept(self, seat: int, hand: Hand, unplayable: int) -> int:
         """What a seat's last card drawn may be, where it did not have to lay it."""
-        if self._rules.draw == Draw.UNTIL_PLAYABLE:
-            ran_out = sum(len(each.places) for each in self.hands) + 1 == self._view._book.deck.size
-            return CARD_BITS if ran_out or not self._matching else self._matching
-        if self._rules.play_drawn == PlayDrawn.MAY and self._trusts(seat, hand):
-            return CARD_BITS & ~self._matching | WILDS.bits
-        return CARD_BITS
+        setting, matching = self._setting, self.discards.matching
+        if self._rules.draw == "until_playable":
+            ran_out = sum(len(each.places) for each in self.hands) + 1 == setting.deck.size
+            return self._any if ran_out or not matching else matching
+        if self._rules.play_drawn == "may" and self._trusts(seat, hand):
+            return unplayable | setting.of_colour[NO_COLOUR]
+        return self._any
 
     def _trusts(self, seat: int, hand: Hand) -> bool:
         if seat in self._doubted:
@@ -154,42 +240,43 @@ class Clues:
         hand.trusted.add(seat)
         return True
 
-    def _recall(self, seat: int) -> None:
+    def _recall(self, view: View) -> None:
         """Adds what the view keeps for longer than its history: lacking colours and shown cards."""
-        view, chair = self._view, self._view.chair(seat)
-        hand = self.hands[chair]
-        for colour in () if self._doubted - {view.chair(0)} else COLOURS:
-            open_to = [at for at, place in enumerate(hand.places) if place & COLOUR_BITS[colour]]
-            too_many = len(open_to) - view.could_hold(seat, colour)
-            if too_many > 0 and self._trusts(chair, hand):
-                hand.rule_out(COLOUR_BITS[colour], open_to[too_many - 1] + 1)
-        hand.places[:0] = [hand.take(1 << card) for card in _shown(view._game, chair)]
+        hidden = hidden_seats(view)
+        colours = COLOURS if set(hidden.values()).isdisjoint(self._doubted) else ()
+        for seat, chair in hidden.items():
+            hand, ruled_out = self.hands[chair], self._game.seats[chair].hand.ruled_out
+            for colour in (colour for colour in colours if ruled_out[colour]):
+                cards = self._setting.of_colour[colour]
+                open_to = [at for at, place in enumerate(hand.places) if place & cards]
+                too_many = len(open_to) - view.could_hold(seat, colour)
+                if too_many > 0 and self._trusts(chair, hand):
+                    hand.rule_out(cards, open_to[too_many - 1] + 1)
+            hand.places[:0] = [hand.take(1 << card) for card in _shown(self._game, chair)]
 
 
-_END = [(Event.ENDED, 0, 0)]
+_ON_THE_HANDS: dict[int, Callable[[Clues, int, int, int, int], None]] = {
+    **dict.fromkeys(_LAYS, Clues._laid),
+    **dict.fromkeys(_TAKES, Clues._took),
+    **dict.fromkeys(_LEAVES, Clues._left),
+    **dict.fromkeys(_MOVES_HANDS, Clues._moved),
+    Event.DREW: Clues._drew,
+    Event.SHED: Clues._shed,
+    Event.REVEALED: Clues._saw_taken,
+    Event.CHALLENGED: Clues._challenged,
+}
+
+
+def hidden_seats(view: View) -> dict[int, int]:
+    """The seats whose hands the view does not show, each with its number at the table."""
+    others = list(enumerate(view._chairs_in_play()))[1:]
+    return {seat: chair for seat, chair in others if not view.is_open(seat)}
 
 
 def _events(game: Game) -> _Events:
-    ring, count = as_array(game.history, _HAPPENING), game.events
+    ring, count = as_array(game.history, _RECORD), game.events
     events: _Events = (ring[:count] if count <= HISTORY else np.roll(ring, -count)).tolist()
     return events
-
-
-def _before(events: _Events, view: View) -> tuple[list[int], int]:
-    """The hand sizes and the direction before these events."""
-    game = view._game
-    sizes, direction = [game.seats[seat].hand.size for seat in range(view.seats)], game.direction
-    for event, seat, value in reversed(events):
-        if event in _LAYS:
-            sizes[seat] += 1
-            direction *= -1 if REVERSES.bits >> value & 1 else 1
-        elif event in _TAKES or event == Event.DREW:
-            sizes[seat] -= value
-        elif event == Event.SWAPPED:
-            sizes[seat], sizes[value] = sizes[value], sizes[seat]
-        elif event == Event.PASSED_HANDS:
-            sizes = sizes[direction:] + sizes[:direction]
-    return sizes, direction
 
 
 def _shown(game: Game, chair: int) -> list[int]:

@@ -1,181 +1,228 @@
-"""Puts the described decision to seat 0, as the engine would have put it."""
+"""Has the engine put the described decision to seat 0, and refuses one that it would not put.
+
+The table is as the description has it, so the top card has had every effect up to the step that
+asks. That step is then taken, and it lists the legal choices as it does in any game.
+"""
 
 from dataclasses import dataclass
 from typing import Any
 
 from uno_sim import parse
 from uno_sim.card_names import read_colour
-from uno_sim.cards import DRAW_FOURS, DRAW_TWOS, WILDS, Card
-from uno_sim.deck import DRAW_FOUR_CARD
 from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
-from uno_sim.engine.batch import Batch
-from uno_sim.engine.decisions import EVERY_COLOUR
-from uno_sim.engine.enums import DECLINE, Decision, Event, Step
-from uno_sim.engine.legal import holds_colour, playable
+from uno_sim.engine.decisions import ask
+from uno_sim.engine.enums import DECLINE, NO_DECISION, NOBODY, Decision, Event, Step
+from uno_sim.engine.events import announce
+from uno_sim.engine.piles import add_to_hand, remove_from_hand
+from uno_sim.engine.seats import knock_out, leave_with_no_cards
 from uno_sim.engine.state import Game
-from uno_sim.engine.steps.jump_in import may_race
-from uno_sim.engine.steps.stacking import answer_choices
-from uno_sim.engine.steps.turn import drawn_choices, turn_choices
+from uno_sim.engine.steps.lay import effects_after
+from uno_sim.engine.steps.stacking import add_to_stack
+from uno_sim.engine.steps.turn import drawn_choices, fitting_drawn, turn_choices
 from uno_sim.errors import InputError
-from uno_sim.position.description import about, one_card
-from uno_sim.rules import DrawFour
+from uno_sim.position.description import WENT_OUT, Layout
+from uno_sim.position.raw import read_as
+from uno_sim.position.reading import about, one_card
+from uno_sim.position.setting import Setting
+from uno_sim.position.stepper import Stepper
 from uno_sim.strategy_api.answers import METHODS
 
 # The decisions that come while a card is acting, each with the step that asks for it.
 _ASKED_BY = {
     Decision.DOUBLE: Step.OFFER_MORE,
-    Decision.NAME_COLOUR: Step.ASK_COLOUR,
+    Decision.EXTEND_SET: Step.OFFER_MORE,
     Decision.SWAP: Step.ASK_SWAP,
+    Decision.NAME_COLOUR: Step.ASK_COLOUR,
     Decision.JUMP_IN: Step.OPEN_RACE,
+    Decision.NAME_ROULETTE: Step.FACE_ROULETTE,
+    Decision.ANSWER_DRAW: Step.FACE_DRAW,
 }
+_AFTER_ANOTHERS_CARD = (Decision.ANSWER_DRAW, Decision.NAME_ROULETTE)
+_NAMES_A_COLOUR = 1 << Step.ASK_COLOUR | 1 << Step.FACE_ROULETTE
 
 
-@dataclass
+@dataclass(frozen=True)
 class Moment:
-    """What is going on, as a person gave it."""
+    """What is going on at the table."""
 
-    decision: Any
-    colour: Any
-    colour_before: Any
-    owed: Any
-    drawn: Any
-    laid_by: Any
+    decision: Decision
+    layer: int  # the seat that laid the top card, where that still matters
+    owed: int
+    colour: int  # NO_COLOUR if none was given
+    colour_before: int
+    drawn: int | None
 
 
-def pose(batch: Batch, game: Game, moment: Moment) -> None:
-    """It needs no card but those of seat 0 and the top one."""
-    game.decision, game.asked = _decision(moment), 0
-    if moment.laid_by is not None:
-        with about("laid_by"):
-            game.mover = parse.whole(moment.laid_by, 0, batch.book.seats - 1)
-    game.layer, game.draw_card = game.mover, game.top
-    game.pending_effects = 1 << Step.NEXT_TURN
-    if game.decision == Decision.ANSWER_DRAW:
-        game.layer = batch.book.seats - 1
+def read_moment(
+    setting: Setting,
+    layout: Layout,
+    decision: Any,
+    colour: Any,
+    colour_before: Any,
+    owed: Any,
+    drawn: Any,
+    laid_by: Any,
+) -> Moment:
+    decision, layer = _decision(decision, owed, drawn, laid_by), 0
+    if laid_by is not None:
+        layer = parse.argument("laid_by", parse.whole, laid_by, 0, setting.seats - 1)
+    elif decision in _AFTER_ANOTHERS_CARD:
+        layer = max(set(range(setting.seats)) - layout.left.keys())
     with about("owed"):
-        game.owed = _owed(batch, game, moment.owed)
-    _set_colours(game, moment)
-    _allow_challenge(batch, game)
-    if game.decision in _ASKED_BY:
-        step = _ASKED_BY[Decision(game.decision)]
-        game.pending_effects = batch.book.cards[game.top].effects >> step + 1 << step + 1
-    if game.decision == Decision.DOUBLE and game.seats[0].hand.size == 1:
-        game.pending_effects |= 1 << Step.CALL_UNO
-    game.legal = _legal(batch, game, moment)
-    _remember(game, Event.OPENED, game.top)
-    if Card(game.top) in WILDS and game.decision != Decision.NAME_COLOUR:
-        _remember(game, Event.NAMED, game.colour)
+        owed = _owed(setting, layout, decision, owed)
+    with about("colour"):
+        colour = layout.named if colour is None else read_colour(colour)
+        if layout.named not in (None, colour):
+            written = f"{COLOUR_NAMES[layout.named]} {layout.top}"  # type: ignore[index]
+            raise InputError(f"it cannot be {COLOUR_NAMES[colour]} with a {written} on top.")
+    with about("colour_before"):
+        before = NO_COLOUR if colour_before is None else read_colour(colour_before)
+    with about("drawn"):
+        card = None if drawn is None else int(one_card(drawn, setting.deck).card)
+    return Moment(decision, layer, owed, NO_COLOUR if colour is None else colour, before, card)
 
 
-def _decision(moment: Moment) -> Decision:
-    signs = {Decision.LAY_DRAWN: moment.drawn, Decision.JUMP_IN: moment.laid_by}
-    if moment.decision is None:
-        given = [decision for decision, sign in signs.items() if sign is not None]
-        decision = given[0] if given else Decision.ANSWER_DRAW if moment.owed else Decision.LAY
+def _decision(given: Any, owed: Any, drawn: Any, laid_by: Any) -> Decision:
+    signs = {Decision.LAY_DRAWN: drawn, Decision.JUMP_IN: laid_by}
+    if given is None:
+        shown = [decision for decision, sign in signs.items() if sign is not None]
+        decision = shown[0] if shown else Decision.ANSWER_DRAW if owed else Decision.LAY
     else:
         with about("decision"):
-            decision = Decision[parse.choice(moment.decision, list(METHODS.values())[:7]).upper()]
+            decision = Decision[parse.choice(given, METHODS.values()).upper()]
     for (wanted, sign), name in zip(signs.items(), ("drawn", "laid_by"), strict=True):
         if (decision == wanted) != (sign is not None):
             raise InputError(f"{name} goes with the decision {METHODS[wanted]}, and with no other.")
     return decision
 
 
-def _owed(batch: Batch, game: Game, given: Any) -> int:
+def _owed(setting: Setting, layout: Layout, decision: Decision, given: Any) -> int:
     """By default, what the top card alone brings if it has yet to act."""
-    top = Card(game.top)
-    own = 4 if top in DRAW_FOURS else 2 if top in DRAW_TWOS else 0
-    on_a_turn = game.decision <= Decision.LAY_DRAWN
-    owed = (0 if on_a_turn else own) if given is None else parse.whole(given, 0, 10**6)
+    top, book, on_a_turn = layout.top, setting.book, decision not in _ASKED_BY
+    own = 0 if on_a_turn else book.deck.draws[top]
+    owed = own if given is None else parse.whole(given, 0, 10**6)
     if on_a_turn and owed:
         raise InputError("a seat that faces a draw answers it first: the decision is answer_draw.")
-    if not own and (owed or game.decision == Decision.ANSWER_DRAW):
+    passes_it_on = owed and book.cards[top].effects >> Step.ADD_TO_STACK & 1
+    if not own and not passes_it_on and (owed or decision == Decision.ANSWER_DRAW):
         raise InputError(f"the {top} on top makes nobody draw.")
-    if not on_a_turn and own and not _can_add_up(batch, top, owed):
+    if owed < own:
         raise InputError(f"under these rules, no stack topped by the {top} comes to {owed}.")
     return owed
 
 
-def _can_add_up(batch: Batch, top: Card, owed: int) -> bool:
-    on_two, on_four = (batch.book.cards[Card(last)].replies >> top & 1 for last in ("R+2", "W+4"))
-    rest, decks = owed - (4 if top in DRAW_FOURS else 2), batch.book.options.decks
-    twos = range(8 * decks - (top in DRAW_TWOS) + 1 if on_two else 1)
-    fours = range(4 * decks - (top in DRAW_FOURS) + 1 if on_four else 1)
-    return any((rest - 4 * count) / 2 in twos for count in fours)
+def pose(setting: Setting, game: Game, layout: Layout, moment: Moment, draw_card: int) -> Game:
+    """A copy of the game at the decision. It needs no card but those of seat 0 and the top one."""
+    stepper = Stepper(setting, game)
+    game, step = stepper.game, _ASKED_BY.get(moment.decision, Step.NEXT_TURN)
+    game.mover = game.layer = moment.layer
+    game.counters.turns = min(1, setting.rules.max_turns - 1)  # the first, and it is not the last
+    effects = _lay_top_card(stepper, moment, draw_card)
+    _set_colours(setting, game, moment, effects >> step << step)
+    game.pending_effects = effects >> step + 1 << step + 1 | 1 << Step.NEXT_TURN
+    stepper.call(announce, Event.OPENED, game.dealer, game.top)  # as if it had been turned up
+    if game.colour != setting.colour_of[game.top] and moment.colour != NO_COLOUR:
+        stepper.call(announce, Event.NAMED, game.dealer, game.colour)
+    _have_left(stepper, layout)
+    game.decision, game.asked = NO_DECISION, 0
+    if moment.decision == Decision.LAY:
+        stepper.call(ask, Decision.LAY, 0, stepper.call(turn_choices))
+    elif moment.drawn is not None:
+        with about("drawn"):
+            _ask_about_drawn(setting, stepper, moment.drawn)
+    elif effects >> step & 1:
+        stepper.take(step)
+    if (game.decision, game.asked) != (moment.decision, 0):
+        raise InputError(f"decision: {_why_not(setting, layout, moment, effects >> step & 1)}.")
+    game.counters.turns = 1
+    return stepper.result()
 
 
-def _set_colours(game: Game, moment: Moment) -> None:
-    top = Card(game.top)
-    if moment.colour_before is not None:
-        with about("colour_before"):
-            game.colour_before = read_colour(moment.colour_before)
+def _lay_top_card(stepper: Stepper, moment: Moment, draw_card: int) -> int:
+    """Returns a bit for each of its effects. A lone draw card is taken to be laid on a turn."""
+    game, book = stepper.game, stepper.batch.book
+    game.draw_card, game.owed = draw_card, max(0, moment.owed - book.deck.draws[game.top])
+    game.decision = Decision.ANSWER_DRAW if game.owed else Decision.LAY
+    game.colour = game.colour_before = moment.colour_before
+    effects = stepper.call(effects_after, game.seats[game.layer].hand)
+    if moment.owed:
+        counters = read_as(type(game.counters), game.counters)
+        game.pending_effects = 1 << Step.ADD_TO_STACK
+        stepper.call(add_to_stack)
+        game.counters, effects = counters, effects | game.pending_effects
+    if game.challengeable and moment.colour_before == NO_COLOUR:
+        raise InputError(
+            "colour_before: say which colour the wild draw four was laid on, "
+            "as a challenge is judged by it."
+        )
+    return effects
+
+
+def _set_colours(setting: Setting, game: Game, moment: Moment, effects_to_come: int) -> None:
+    top, own, given = setting.cards[game.top], setting.colour_of[game.top], moment.colour
+    is_named = setting.book.cards[game.top].effects & _NAMES_A_COLOUR
     with about("colour"):
-        colour = top.colour if moment.colour is None else read_colour(moment.colour)
-        if game.decision == Decision.NAME_COLOUR:
-            if moment.colour is not None:
+        if effects_to_come & _NAMES_A_COLOUR or moment.decision == Decision.NAME_COLOUR:
+            if given not in (own, NO_COLOUR):
                 raise InputError("it is yet to be named. The one until now is colour_before.")
-            colour = game.colour_before
-        elif colour == NO_COLOUR:
+            game.colour = moment.colour_before if own == NO_COLOUR else own
+        elif given == own == NO_COLOUR:
             raise InputError(f"say which colour was named for the {top}.")
-        elif top not in WILDS and colour != top.colour:
-            raise InputError(f"it cannot be {COLOUR_NAMES[colour]} with the {top} on top.")
-    game.colour = colour
+        elif not is_named and given not in (own, NO_COLOUR):
+            raise InputError(f"it cannot be {COLOUR_NAMES[given]} with the {top} on top.")
+        else:
+            game.colour = own if given == NO_COLOUR else given
 
 
-def _allow_challenge(batch: Batch, game: Game) -> None:
-    """A lone Wild Draw Four is taken to have been laid on a turn."""
-    alone = game.top == DRAW_FOUR_CARD and game.owed == 4
-    game.challengeable = alone and batch.book.options.draw_four == DrawFour.CHALLENGE
-    if game.challengeable:
-        if game.colour_before == NO_COLOUR:
-            raise InputError(
-                "colour_before: say which colour the wild draw four was laid on, "
-                "as a challenge is judged by it."
-            )
-        layer = batch.book.seats - 1 if game.decision == Decision.ANSWER_DRAW else game.mover
-        game.honest = not holds_colour(batch.book, game.seats[layer].hand, game.colour_before)
+def _have_left(stepper: Stepper, layout: Layout) -> None:
+    """They are taken to have left in the order of their seats."""
+    game = stepper.game
+    for seat, way in layout.left.items():
+        stepper.call(leave_with_no_cards if way == WENT_OUT else knock_out, seat)
+        if way == WENT_OUT and game.winner == NOBODY:
+            game.winner = seat
+    if game.over:
+        raise InputError("hands: so many seats have left that the game is over.")
 
 
-def _legal(batch: Batch, game: Game, moment: Moment) -> int:
-    book, top, hand = batch.book, Card(game.top), game.seats[0].hand
-    if game.decision == Decision.LAY:
-        return turn_choices(batch, game)
-    if game.decision == Decision.ANSWER_DRAW:
-        return answer_choices(batch, game)
-    if game.decision == Decision.LAY_DRAWN:
-        return drawn_choices(batch, playable(book, game, hand) & _drawn(batch, game, moment).bits)
-    acts = book.cards[top].effects >> _ASKED_BY[Decision(game.decision)] & 1
-    if game.decision == Decision.NAME_COLOUR:
-        return _only_if(acts, EVERY_COLOUR, f"the {top} on top is no wild")
-    if game.decision == Decision.SWAP:
-        return _only_if(acts, (1 << book.seats) - 2, "only a 7 swaps hands, under seven_zero")
-    twin = _only_if(hand.kinds & top.bits, top.bits | DECLINE, f"seat 0 holds no other {top}")
-    if game.decision == Decision.DOUBLE:
-        return _only_if(book.cards[top].followers, twin, f"these rules do not double a {top}")
-    _only_if(acts, twin, f"under these rules, no race follows a {top}")
-    why = "it is simply the turn of seat 0" if game.mover else "a seat needs doubles to race itself"
-    return _only_if(may_race(batch, game) & 1, twin, why)
+def _ask_about_drawn(setting: Setting, stepper: Stepper, card: int) -> None:
+    hand = stepper.game.seats[0].hand
+    if not hand.counts[card] or hand.size == 1:
+        name = setting.cards[card]
+        raise InputError(f"the hand of seat 0 should hold the {name} and what it had before.")
+    remove_from_hand(hand, card)
+    if not stepper.call(turn_choices) & DECLINE:
+        raise InputError("seat 0 had a card to lay, so without voluntary_draw it cannot draw.")
+    add_to_hand(hand, card)
+    choices = drawn_choices(stepper.batch, stepper.call(fitting_drawn, 0, card))
+    stepper.call(ask, Decision.LAY_DRAWN, 0, choices)
 
 
-def _drawn(batch: Batch, game: Game, moment: Moment) -> Card:
-    with about("drawn"):
-        card, hand = one_card(moment.drawn), game.seats[0].hand
-        if not hand.counts[card] or hand.size == 1:
-            raise InputError(f"the hand of seat 0 should hold the {card} and what it had before.")
-        before = playable(batch.book, game, hand) & ~(card.bits if hand.counts[card] == 1 else 0)
-        if before and not batch.book.options.voluntary_draw:
-            raise InputError("seat 0 had a card to lay, so without voluntary_draw it cannot draw.")
-    return card
-
-
-def _only_if(possible: int, legal: int, why_not: str) -> int:
-    if not possible:
-        raise InputError(f"decision: {why_not}.")
-    return legal
-
-
-def _remember(game: Game, event: Event, value: int) -> None:
-    """The history starts as if the top card had been turned up."""
-    entry = game.history[game.events]
-    entry.event, entry.seat, entry.value = event, game.dealer, value
-    game.events += 1
+def _why_not(setting: Setting, layout: Layout, moment: Moment, has_the_effect: int) -> str:
+    """In words, why the engine has not asked."""
+    top, rules, decision = layout.top, setting.rules, moment.decision
+    hand, followers = layout.hands[0], setting.book.cards[top].followers
+    assert not isinstance(hand, int)
+    if reason := {
+        Decision.NAME_COLOUR: f"the {top} on top is no wild whose player names the colour",
+        Decision.NAME_ROULETTE: f"the {top} on top starts no roulette",
+        Decision.SWAP: f"under these rules, the {top} swaps no hands; a 7 does under seven_zero",
+    }.get(decision):
+        return reason
+    if decision == Decision.EXTEND_SET and not (rules.sets and followers):
+        return f"under these rules, the {top} starts no set"
+    if decision == Decision.EXTEND_SET and not any(followers >> card & 1 for card in hand):
+        return "seat 0 holds no other card of that number"
+    if decision != Decision.EXTEND_SET and top not in hand:
+        return f"seat 0 holds no other {top}"
+    if decision == Decision.DOUBLE and (rules.sets or not followers):
+        return f"these rules do not double a {top}" + ". Try extend_set" * rules.sets
+    if decision == Decision.JUMP_IN and not has_the_effect:
+        return f"under these rules, no race follows a {top}"
+    barred = "the card is barred, by finish_on or by a house rule"
+    if decision != Decision.JUMP_IN:
+        return barred
+    why = (
+        "it is simply the turn of seat 0" if moment.layer else "a seat needs doubles to race itself"
+    )
+    return f"{why}, or {barred}" if setting.book.bars_cards else why

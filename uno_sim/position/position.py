@@ -1,41 +1,47 @@
 """A moment in a game, to look at, step on from and play out."""
 
+import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Self
-
-import numpy as np
-from numpy.typing import NDArray
+from itertools import islice
+from typing import Any, Self
 
 from uno_sim import parse
-from uno_sim.cards import ALL_CARDS, WILDS, Card
-from uno_sim.editions import COLOUR_NAMES
+from uno_sim.cards import Card
+from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Decision
-from uno_sim.engine.rng import derive
+from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
+from uno_sim.engine.steps.scoring import match_winner
 from uno_sim.errors import InputError
 from uno_sim.position import choices as choosing
+from uno_sim.position import pickles
 from uno_sim.position.choices import Choice
-from uno_sim.position.description import about, deal_the_rest, lay_out, read_layout
+from uno_sim.position.description import (
+    check_counts,
+    deal_the_rest,
+    lay_out,
+    read_layout,
+    read_totals,
+)
 from uno_sim.position.determinise import Hidden, hidden_from, wiped
-from uno_sim.position.posing import Moment, pose
+from uno_sim.position.endings import Endings
+from uno_sim.position.inference import Contradiction
+from uno_sim.position.posing import pose, read_moment
 from uno_sim.position.raw import as_array, read_as
-from uno_sim.position.rollout import EPISODES, RolloutSimulator, Stepper, borrowed, dealt
+from uno_sim.position.reading import about, rules_in
+from uno_sim.position.rollout import EPISODES, Played, borrowed, dealt, gathered
 from uno_sim.position.setting import Setting, for_each_seat, read_people, setting_seen
-from uno_sim.rules import MAX_SEATS, MIN_SEATS, Rules, read_rules
+from uno_sim.position.stack import Guess, Stack
+from uno_sim.position.stepper import Stepper
+from uno_sim.rules import Rules, check_table
 from uno_sim.strategy_api.answers import METHODS
-from uno_sim.strategy_api.strategy import Strategy
+from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.view import View
 
 _MAX_SEED = 2**63 - 1
-_ANYONE = Strategy()
-
-
-class Endings(NamedTuple):
-    """How roll-outs ended. Where choices were compared, each array has a row for each."""
-
-    winner: NDArray[np.int32]  # [game]: a seat, or -1 if the game was unfinished
-    points: NDArray[np.int32]  # [game, seat]: left in each hand
+_MOST_GUESSES = 4096  # at a stack's cards, for one roll-out. Further games use the same again.
 
 
 class Position:
@@ -45,13 +51,15 @@ class Position:
     dealt at random by the seed.
 
     Args:
-        hands: each seat's cards, as in "red 5, wild", or for the others just how many.
-        top: the top card.
+        hands: each seat's cards, as in "red 5, wild", or for the others just how many. For a seat
+            that has left the game, "out" or "knocked out".
+        top: the top card. A wild may come with its colour, as in "blue wild".
         colour: the colour named for a wild.
-        rules: a preset's name, or rule keys.
+        rules: a preset's name, rule keys, or an experiment file.
         decision: the name of the strategy's method that is asked. By default it follows from
             `drawn`, `laid_by` or `owed`, and is otherwise "lay".
-        owed: the cards in the draw or stack that nobody has taken yet.
+        owed: the cards in the draw or stack that nobody has taken yet. The draw cards that make
+            up that sum are among the discards, whether or not you name them.
         colour_before: the colour that a wild was laid on, by which a challenge is judged.
         drawn: the card of its hand that seat 0 has just drawn.
         laid_by: the seat that laid the top card, where seat 0 may jump in.
@@ -61,15 +69,22 @@ class Position:
         lacks: by seat, the colours that its draws have shown it to lack.
         totals: each seat's total, which makes the game part of a match.
         traits: those of every seat, or a list by seat.
+
+    Raises:
+        InputError: if no game under these rules could come to this position.
     """
 
+    # Where the description leaves open which cards make up a stack: that, and those taken for it.
+    _stack: tuple[Stack, Guess] | None = None
+
+    @parse.arguments
     def __init__(
         self,
         hands: Sequence[Any],
         top: Card | str,
         *,
         colour: int | str | None = None,
-        rules: Rules | Mapping[str, Any] | str | None = None,
+        rules: Rules | Mapping[str, Any] | str | os.PathLike[str] | None = None,
         decision: str | None = None,
         owed: int | None = None,
         colour_before: int | str | None = None,
@@ -83,23 +98,32 @@ class Position:
         traits: Any = None,
         seed: int = 0,
     ) -> None:
-        layout, read = read_layout(hands, top, discards, pile, shown, lacks), read_rules(rules)
-        if not MIN_SEATS <= (seats := len(layout.hands)) <= MAX_SEATS:
-            raise InputError(f"hands: a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}.")
+        seed, read = read_seed(seed), rules_in(rules)
+        layout = read_layout(read, hands, top, discards, pile, shown, lacks)
         with about("traits"):
-            setting = Setting(read, read_people(traits, read, seats), matches=totals is not None)
-        game = lay_out(setting.batch, layout)
-        game.dealer, game.counters.turns = seats - 1, 1
+            people = read_people(traits, read, len(layout.hands))
+        setting = Setting(read, people, matches=totals is not None)
+        check_counts(setting, layout)
+        moment = read_moment(setting, layout, decision, colour, colour_before, owed, drawn, laid_by)
+        guess = Guess((), int(layout.top))
+        if moment.owed:
+            with about("owed"):
+                unseen = layout.unplaced(setting)
+                stack = Stack(setting, layout.top, moment.owed, layout.discards, unseen)
+            guess = next(stack.guesses(_stream(seed)))
+            layout.discards += [setting.cards[card] for card in guess.cards]
+            self._stack = (stack, guess) if guess.cards and layout.pile is None else None
+        game = lay_out(setting, layout)
         with about("totals"):
-            for seat, total in enumerate(for_each_seat(0 if totals is None else totals, seats)):
-                game.totals[seat] = parse.whole(total, 0, 10**9)
-        pose(setting.batch, game, Moment(decision, colour, colour_before, owed, drawn, laid_by))
-        self._start(setting, deal_the_rest(setting.batch, game, layout, _read_seed(seed)), seed)
+            for seat, total in enumerate(read_totals(totals, setting)):
+                game.totals[seat] = total
+        setting.reseed(game, seed)
+        game = pose(setting, game, layout, moment, guess.last)
+        self._start(setting, deal_the_rest(setting, game, layout, seed), seed)
 
     def _start(self, setting: Setting, game: Game, seed: int, is_wiped: bool = False) -> None:
-        self._setting, self._game, self._is_wiped = setting, game, is_wiped
-        self._seed = _read_seed(seed)
-        setting.reseed(game, self._seed)
+        self._setting, self._game, self._is_wiped, self._seed = setting, game, is_wiped, seed
+        setting.reseed(game, seed)
 
     @classmethod
     def _of(cls, setting: Setting, game: Game, seed: int, is_wiped: bool = False) -> Self:
@@ -113,8 +137,10 @@ class Position:
 
         By default the seed comes from the seat's own stream, so a strategy stays repeatable.
         """
-        seed = view.below(_MAX_SEED) if seed is None else seed
-        return cls._of(setting_seen(view._book), wiped(view._book, view._game), seed, True)
+        seed = view.below(_MAX_SEED) if seed is None else read_seed(seed)
+        setting = setting_seen(view._book)
+        setting.warn_once()
+        return cls._of(setting, wiped(setting, view._game), seed, True)
 
     # The decision.
 
@@ -122,7 +148,7 @@ class Position:
     def decision(self) -> str | None:
         """The name of the strategy's method that is asked; None once the game is over."""
         decision = self._game.decision
-        return None if decision == NO_DECISION else METHODS[Decision(decision)]
+        return None if decision == NO_DECISION else METHODS[decision]  # type: ignore[index]
 
     @property
     def seat(self) -> int | None:
@@ -132,7 +158,8 @@ class Position:
     @property
     def choices(self) -> list[Choice]:
         """The legal answers, as that method gives them. There may be only one."""
-        return [choosing.choice_for(self._game, code) for code in choosing.legal_codes(self._game)]
+        setting, game = self._setting, self._game
+        return [choosing.choice_for(setting, game, code) for code in choosing.legal_codes(game)]
 
     @property
     def view(self) -> View:
@@ -141,45 +168,60 @@ class Position:
 
     def choice_of(self, strategy: Any) -> Choice:
         """What a strategy does here, with a fresh memory. The seed settles its ties."""
-        code = choosing.code_chosen(choosing.seated(strategy), self._setting.book, self._playing)
-        return choosing.choice_for(self._game, code)
+        code = choosing.code_chosen(choosing.seated(strategy), self._setting, self._playing)
+        return choosing.choice_for(self._setting, self._game, code)
 
     # The table.
 
     @property
     def rules(self) -> Rules:
+        """The rules of the game, with every option filled in."""
         return self._setting.rules
 
     @property
     def hands(self) -> list[list[Card]]:
         """Every seat's cards, the hidden ones too."""
-        hands = [self._whole.seats[seat].hand for seat in range(self._setting.seats)]
-        return [[card for card in ALL_CARDS for _ in range(hand.counts[card])] for hand in hands]
+        cards, seats = self._setting.cards, self._whole.seats
+        counts = [bytes(seats[seat].hand.counts) for seat in range(self._setting.seats)]  # type: ignore[call-overload]
+        return [[cards[at] for at, held in enumerate(each) for _ in range(held)] for each in counts]
 
     @property
     def pile(self) -> list[Card]:
         """The draw pile, sorted: each draw takes one of its cards at random."""
-        return sorted(map(Card, as_array(self._whole.pile)[: self._game.pile_size].tolist()))
+        codes = as_array(self._whole.pile)[: self._game.pile_size].tolist()
+        return [self._setting.cards[code] for code in sorted(codes)]
 
     @property
     def winner(self) -> int | None:
-        """None while the game goes on, and if it stopped unfinished."""
+        """The seat that went out first or was left. None until one has, and if it is unfinished."""
         return None if self._game.winner == NOBODY else self._game.winner
 
     # Going on.
 
     def step(self, choice: Choice | str) -> Self:
-        """The position at the next decision after this choice, or at the end of the game."""
-        code, setting = choosing.code_for(self._playing, choice), self._setting
-        players = setting.players([_ANYONE] * setting.seats)
-        with borrowed(Stepper, setting.rules, players, setting.matches) as stepper:
-            game = stepper.step(self._whole, code, self._seed)
-        return self._of(setting, game, _next_seed(self._seed, 0))
+        """The position at the next decision after this choice, or at the end of the game.
+
+        A wild with a colour, as in "blue wild", lays it and names that colour.
+        """
+        self._setting.warn_once()
+        code, named = choosing.read_choice(self._setting, self._playing, choice)
+        after = self._after(code)
+        if named is None or not after.decision:
+            return after
+        if after._game.decision != Decision.NAME_COLOUR:
+            card = self._setting.cards[code]
+            raise InputError(f"seat {self.seat} names no colour straight after the {card}.")
+        return after._after(named)
 
     def resample(self, seed: int) -> Self:
         """The same to the deciding seat, with all that it cannot see dealt anew, and new luck."""
-        return self._of(self._setting, wiped(self._setting.book, self._playing), seed, True)
+        self._setting.warn_once()
+        seed = read_seed(seed)
+        if self._stack:
+            return self._with_stack(next(self._stack[0].guesses(_stream(seed))), seed)
+        return self._of(self._setting, wiped(self._setting, self._playing), seed, True)
 
+    @parse.arguments
     def roll_out(
         self,
         strategy: Any = "heuristic",
@@ -188,6 +230,7 @@ class Position:
         choices: Sequence[Choice | str] | None = None,
         resample: bool = True,
         seed: int | None = None,
+        whole_match: bool = False,
     ) -> Endings:
         """Plays the game to its end many times.
 
@@ -197,39 +240,145 @@ class Position:
             choices: those to compare. Each is made here in turn, on the same cards and luck.
             resample: deal what the deciding seat cannot see anew for each game.
             seed: by default, the position's own.
+            whole_match: play the rest of the match too, for `Endings.match_won`.
         """
         game, setting = self._playing, self._setting
-        with about("games"):
-            games = parse.whole(games, 1)
-        openings = [game.legal] if choices is None else choosing.openings_for(game, choices)
-        with about("strategy"):
-            seats = for_each_seat(strategy, setting.seats)
-        players = setting.players(choosing.seated_all(seats))
-        start, hidden = (self._wiped, self._hidden) if resample else (self._whole, None)
-        seed, most = self._seed if seed is None else _read_seed(seed), EPISODES // len(openings)
-        winner = np.empty((games, len(openings)), np.int32)
-        points = np.empty((games, len(openings), setting.seats), np.int32)
-        with borrowed(RolloutSimulator, setting.rules, players, setting.matches) as stage:
-            for first in range(0, games, most):
-                deals = min(most, games - first)
-                played = stage.play(start, hidden, openings, deals, _next_seed(seed, 2 + first))
-                winner[first : first + deals] = played.winner.reshape(deals, -1)
-                points[first : first + deals] = played.points.T.reshape(deals, len(openings), -1)
-        if choices is None:
-            return Endings(winner[:, 0], points[:, 0])
-        return Endings(winner.T, points.swapaxes(0, 1))
+        setting.warn_once()
+        games = parse.argument("games", parse.whole, games, 1)
+        openings = [game.legal]
+        if choices is not None:
+            openings = choosing.openings_for(setting, game, choices)
+        seed = self._seed if seed is None else read_seed(seed)
+        strategies = self._seated(strategy)
+        if resample:
+            played = self._resampled(strategies, games, (), openings, seed, whole_match)
+        else:
+            played = self._play(self._whole, None, strategies, games, openings, seed, whole_match)
+        return Endings._of(played, setting.sides, by_choice=choices is not None)
 
     def __repr__(self) -> str:
-        game = self._game
-        named = f", colour {COLOUR_NAMES[game.colour]}" if Card(game.top) in WILDS else ""
-        lines = [f"{Card(game.top)} on top{named}" + (f", {game.owed} owed" if game.owed else "")]
+        game, setting = self._game, self._setting
+        is_named = game.colour not in (setting.colour_of[game.top], NO_COLOUR)
+        top = (
+            f"{setting.cards[game.top]} on top" + f", colour {COLOUR_NAMES[game.colour]}" * is_named
+        )
+        lines = [top + f", {game.owed} owed" * bool(game.owed)]
         for seat, hand in enumerate(self.hands):
-            lines.append(f"seat {seat}: {', '.join(map(repr, hand)) or 'no cards'}")
+            empty = "knocked out" if game.knocked_out >> seat & 1 else "no cards"
+            lines.append(f"seat {seat}: {', '.join(map(repr, hand)) or empty}")
         if self.decision:
-            lines.append(f"seat {self.seat} decides {self.decision}: {choosing.listed(game)}")
+            choices = choosing.listed(setting, game)
+            lines.append(f"seat {self.seat} decides {self.decision}: {choices}")
         else:
             lines.append("unfinished" if self.winner is None else f"seat {self.winner} has won")
         return "\n".join(lines)
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = {name: getattr(self, name) for name in ("_setting", "_is_wiped", "_seed", "_stack")}
+        return kept | {"_game": pickles.by_field(self._game)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._stack, setting = state.get("_stack"), state["_setting"]
+        game = pickles.game_from(state["_game"], setting)
+        self._start(setting, game, state["_seed"], state["_is_wiped"])
+
+    def _after(self, code: int) -> Self:
+        stepper = Stepper(self._setting, self._whole)
+        stepper.choose(code)
+        return self._of(self._setting, stepper.result(), _next_seed(self._seed, 0))
+
+    def _seated(self, strategy: Any) -> list[BaseStrategy]:
+        seats = parse.argument("strategy", for_each_seat, strategy, self._setting.seats)
+        return choosing.seated_all(seats)
+
+    def _resampled(
+        self,
+        strategies: Sequence[BaseStrategy],
+        games: int,
+        first: Sequence[int],
+        openings: Sequence[int],
+        seed: int,
+        whole_match: bool,
+    ) -> Played:
+        """Roll-outs on new deals. `first` are choices, with no luck in them, to make beforehand."""
+        parts = []
+        for position, numbers, own_seed in self._by_stack(games, seed):
+            for code in first:
+                position = position._after(code)
+            start = position._wiped, position._hidden
+            played = position._play(
+                *start, strategies, len(numbers), openings, own_seed, whole_match
+            )
+            parts.append((numbers, played))
+        return gathered(parts)
+
+    def _by_stack(self, games: int, seed: int) -> list[tuple[Self, Sequence[int], int]]:
+        """For each guess at the stack's cards: the position, the games that it has, and a seed."""
+        if not self._stack:
+            return [(self, range(games), seed)]
+        numbers = defaultdict(list)
+        guesses = islice(self._stack[0].guesses(_stream(seed)), min(games, _MOST_GUESSES))
+        for first, guess in enumerate(guesses):
+            numbers[guess] += range(first, games, _MOST_GUESSES)
+        return [
+            (self._with_stack(guess, self._seed), own, _next_seed(seed, -index) if index else seed)
+            for index, (guess, own) in enumerate(numbers.items())
+        ]
+
+    def _with_stack(self, guess: Guess, seed: int) -> Self:
+        """Keeps its own guess if the hands could not be filled with the other."""
+        assert self._stack
+        (stack, own), game = self._stack, read_as(Game, self._wiped)
+        for cards, sign in ((own.cards, -1), (guess.cards, 1)):
+            game.pile_size -= sign * len(cards)
+            for card in cards:
+                game.discards[card] += sign
+        game.draw_card = guess.last
+        position = self._of(self._setting, game, seed, True)
+        position._stack = stack, guess
+        try:
+            fits = game.pile_size >= 0 and position._hidden
+        except Contradiction:
+            fits = False
+        return position if fits else self._with_stack(own, seed)
+
+    def _play(
+        self,
+        game: Game,
+        hidden: Hidden | None,
+        strategies: Sequence[BaseStrategy],
+        games: int,
+        openings: Sequence[int],
+        seed: int,
+        whole_match: bool,
+    ) -> Played:
+        if whole_match and (reason := self._why_no_match):
+            raise InputError(f"whole_match: {reason}")
+        most, parts = EPISODES // len(openings), []
+        with borrowed(self._setting, strategies) as roll_outs:
+            for first in range(0, games, most):
+                numbers, own_seed = (
+                    range(first, min(first + most, games)),
+                    _next_seed(seed, 2 + first),
+                )
+                played = roll_outs.play(game, hidden, openings, len(numbers), own_seed, whole_match)
+                parts.append((numbers, played))
+        return gathered(parts)
+
+    @cached_property
+    def _why_no_match(self) -> str:
+        """Empty if there is a match that can be played on."""
+        setting, game = self._setting, read_as(Game, self._game)
+        if not setting.matches:
+            return "the game is no part of a match. Give the seats' totals."
+        game.winner = 0  # of the game before, whoever that was
+        if match_winner(setting.book, game) != NOBODY:
+            return f"with a target of {setting.rules.target:,}, these totals have ended the match."
+        try:
+            check_table(setting.rules, setting.seats, [each.extra_cards for each in setting.traits])
+        except InputError as error:
+            return f"its next game cannot be dealt: {error}"
+        return ""
 
     @property
     def _playing(self) -> Game:
@@ -239,24 +388,27 @@ class Position:
 
     @cached_property
     def _wiped(self) -> Game:
-        return self._game if self._is_wiped else wiped(self._setting.book, self._game)
+        return self._game if self._is_wiped else wiped(self._setting, self._game)
 
     @cached_property
     def _hidden(self) -> Hidden:
-        return hidden_from(View(self._setting.book, self._wiped))
+        return hidden_from(self._setting, self._wiped)
 
     @cached_property
     def _whole(self) -> Game:
         """Dealt only when it is needed, as a search never looks at one deal alone."""
         if not self._is_wiped:
             return self._game
-        return dealt(self._setting.batch, self._game, self._hidden, self._seed)
+        return dealt(self._setting, self._game, self._hidden, self._seed)
 
 
-def _read_seed(seed: Any) -> int:
-    with about("seed"):
-        return parse.whole(seed, 0, _MAX_SEED)
+def read_seed(seed: Any) -> int:
+    return parse.argument("seed", parse.whole, seed, 0, _MAX_SEED)
 
 
 def _next_seed(seed: int, index: int) -> int:
     return derive(derive(seed, 2), index) & _MAX_SEED
+
+
+def _stream(seed: int) -> Stream:
+    return Stream(derive(seed, 3))

@@ -1,70 +1,113 @@
-"""Tables at which the engine plays on from a position, in place of a deal."""
+"""Has the engine play on from a position, in place of a deal, many times over."""
 
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uno_sim.deck import CODES
 from uno_sim.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask
-from uno_sim.engine.enums import DECLINE, NO_DECISION, Decision, Event, Step
+from uno_sim.engine.enums import Step
 from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import take_seats
 from uno_sim.jit.cache import entry_point
-from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, size_of
-from uno_sim.jit.structs import Array, Struct, array, flag, i64, inline, point_to, pointer, u8
-from uno_sim.position.determinise import Hidden, deal_out, forget_arrangement, shuffle, write_cards
-from uno_sim.position.raw import read_as
-from uno_sim.rules import Rules
+from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, select, size_of
+from uno_sim.jit.structs import (
+    Array,
+    Struct,
+    array,
+    bitset,
+    flag,
+    i64,
+    inline,
+    point_to,
+    pointer,
+    u8,
+)
+from uno_sim.position.determinise import Hidden, deal_out, forget_arrangement, shuffle
+from uno_sim.position.setting import Setting
+from uno_sim.position.stepper import Stepper
 from uno_sim.simulator.play import finish
-from uno_sim.simulator.schedule import Games, Player, Schedule
-from uno_sim.simulator.simulator import Callback, Recorder, Simulator
+from uno_sim.simulator.schedule import Schedule
+from uno_sim.simulator.simulator import Callback, Simulator
+from uno_sim.strategy_api.base import BaseStrategy
 
 EPISODES = 8192  # in one run
-_TABLES_KEPT = 16
-_ALL_RECORDS = ("knowledge", "shown", "history")
+_SIMULATORS_KEPT = 16
+# After the pile come the seats, the history and what was shown, of which little is ever in use.
+_BEFORE_THE_PILE = vars(Game)["pile"].offset
 
 
-class Script(Struct):
-    """Each deal is played once for each opening, on the same luck."""
+class _Dealer(Struct):
+    """Writes one deal of the hidden cards after another."""
 
-    game: Game = inline(Game)
-    redeals: bool = flag  # whether the game is wiped, and takes its hidden cards from `deals`
-    hidden: Hidden = inline(Hidden)
+    hidden: int = i64  # an address
     rng: Stream = inline(Stream)
     deals: Array[int] = pointer(u8)  # [deal][place]
+    cards: Array[int] = array(u8, MAX_CARDS)
+
+
+class _Opening(Struct):
+    choices: int = bitset  # those that the seat is left with
+
+
+class _Script(Struct):
+    """Each deal is played once for each opening, on the same luck."""
+
+    game: int = i64  # an address
+    dealer: _Dealer = inline(_Dealer)  # with no `hidden`, the game has all its cards
+    whole_match: bool = flag
+    honest: Array[bool] = pointer(flag)  # [deal]: how a challenge would be judged
     opening_count: int = i64
-    openings: Array[int] = array(i64, CODES)  # each a set of the choices that the seat is left with
+    openings: Array[_Opening] = array(_Opening, CODES)
 
 
-def _write_deals(script_address: int, deals: int) -> int:
-    script = at(Script, script_address)
-    forget_arrangement(script.hidden, script.rng)
+def _write_deals(dealer_address: int, deals: int) -> int:
+    dealer = at(_Dealer, dealer_address)
+    hidden = at(Hidden, dealer.hidden)
+    forget_arrangement(hidden, dealer.cards, dealer.rng)
     for deal in range(deals):
-        shuffle(script.hidden, script.rng)
-        write_cards(script.hidden, script.deals, deal * script.hidden.places)
+        shuffle(hidden, dealer.cards, dealer.rng)
+        for place in range(hidden.places):
+            dealer.deals[deal * hidden.places + place] = dealer.cards[place]
     return 0
 
 
 def _open(batch_address: int, game_address: int) -> int:
     batch, game = at(Batch, batch_address), at(Game, game_address)
-    if game.number:
-        return Step.START_EPISODE  # a match would go on, but only the position's own game is played
-    script, episode = at(Script, batch.opener_data), game.episode
-    copy_bytes(game, script.game, size_of(game))
+    script, episode = at(_Script, batch.opener_data), game.episode
+    if game.number:  # the position's own game is over, and the match would go on
+        return select(script.whole_match, Step.DEAL, Step.START_EPISODE)
+    _copy_what_is_in_use(batch, game, at(Game, script.game))
     game.episode = episode
     take_seats(batch, game)
     deal = batch.block[episode]
-    if script.redeals:
-        deal_out(batch, game, script.hidden, script.deals, deal * script.hidden.places)
+    if script.dealer.hidden:
+        hidden = at(Hidden, script.dealer.hidden)
+        deal_out(batch, game, hidden, script.dealer.deals, deal * hidden.places)
+    script.honest[deal] = game.honest
     opening = script.openings[episode - deal * script.opening_count]
-    return ask(batch, game, game.decision, game.asked, opening | game.legal & 0)
+    return ask(batch, game, game.decision, game.asked, opening.choices)
+
+
+def _copy_what_is_in_use(batch: Batch, game: Game, start: Game) -> None:
+    copy_bytes(game, start, _BEFORE_THE_PILE)
+    copy_bytes(game.pile, start.pile, start.pile_size)
+    for number in range(batch.book.seats):
+        seat = start.seats[number]
+        copy_bytes(game.seats[number], seat, size_of(seat))
+        if seat.hand.watchers:
+            shown = start.shown[seat.hand.dealt_to]
+            copy_bytes(game.shown[seat.hand.dealt_to], shown, size_of(shown))
+    if batch.keeps_history:
+        copy_bytes(game.history, start.history, size_of(start.history))
 
 
 @cache
@@ -72,98 +115,99 @@ def _entry(function: Callable[[int, int], int]) -> int:
     return entry_point(function, "the roll-outs")
 
 
-def dealt(batch: Batch, wiped: Game, hidden: Hidden, seed: int) -> Game:
+def _deal(dealer: _Dealer, hidden: Hidden, deals: int, seed: int) -> None:
+    dealer.hidden, dealer.rng.state = address_of(hidden), derive(seed, 1)
+    call(_entry(_write_deals), address_of(dealer), deals)
+
+
+def dealt(setting: Setting, wiped: Game, hidden: Hidden, seed: int) -> Game:
     """A copy of the game with its hidden cards dealt."""
-    game, cards = read_as(Game, wiped), (ctypes.c_uint8 * MAX_CARDS)()
-    _deal(Script(deals=cards), hidden, 1, seed)
-    deal_out(batch, game, hidden, cards, 0)
-    return game
+    stepper, cards = Stepper(setting, wiped), (ctypes.c_uint8 * MAX_CARDS)()
+    _deal(_Dealer(deals=cards), hidden, 1, seed)
+    stepper.call(deal_out, hidden, cards, 0)
+    return stepper.result()
 
 
-def _deal(script: Script, hidden: Hidden, deals: int, seed: int) -> None:
-    script.hidden, script.rng.state = hidden, derive(seed, 1)
-    call(_entry(_write_deals), address_of(script), deals)
+class Played(NamedTuple):
+    """How the position's own game ended, by deal and opening. None where it does not apply."""
+
+    winner: NDArray[np.int32]  # [deal, opening]
+    points: NDArray[np.int32]  # [deal, opening, seat]
+    places: NDArray[np.int32] | None  # [deal, opening, seat]
+    match_winner: NDArray[np.int32] | None  # [deal, opening]
+    honest: NDArray[np.bool_]  # [deal]
 
 
-class RolloutSimulator(Simulator):
-    """A table that is used again and again, as setting one up takes longer than many games."""
+def gathered(parts: Sequence[tuple[Sequence[int], Played]]) -> Played:
+    """All the deals of several runs, each at the place that its number gives it."""
+    if len(parts) == 1:
+        return parts[0][1]
+    order = np.concatenate([numbers for numbers, _ in parts]).argsort()
+    fields = zip(*(played for _, played in parts), strict=True)
+    whole: Any = (None if each[0] is None else np.concatenate(each)[order] for each in fields)
+    return Played(*whole)
 
-    def __init__(
-        self,
-        rules: Rules,
-        players: Sequence[Player],
-        matches: bool,
-        observer: Callback | None = None,
-    ) -> None:
-        episodes = 1 if observer else EPISODES
-        self._deals = np.empty(episodes * MAX_CARDS, np.uint8)
-        self._script = Script(deals=point_to(self._deals))
-        seating = np.tile(np.arange(len(players), dtype=np.int16), (episodes, 1))
-        blocks, rotations = np.zeros((2, episodes), np.int64)
-        schedule = Schedule(0, blocks, rotations, seating, matches)
-        opener = Callback(_entry(_open), self._script)
-        super().__init__(
-            rules,
-            players,
-            schedule,
-            opener=opener,
-            recorder=observer and Recorder(observer),
-            keep=_ALL_RECORDS * bool(observer),
+
+class RollOuts:
+    """A simulator that is used again and again, as setting one up takes longer than many games."""
+
+    def __init__(self, setting: Setting, strategies: Sequence[BaseStrategy]) -> None:
+        self._deals = np.empty(EPISODES * setting.deck.size, np.uint8)
+        self._honest = np.empty(EPISODES, bool)
+        self._script = _Script(honest=point_to(self._honest))
+        self._script.dealer.deals = point_to(self._deals)
+        seating = np.tile(np.arange(setting.seats, dtype=np.int16), (EPISODES, 1))
+        self._blocks, rotations = np.zeros((2, EPISODES), np.int64)
+        self._simulator = Simulator(
+            setting.rules,
+            setting.players(strategies),
+            Schedule(0, self._blocks, rotations, seating, setting.matches),
+            opener=Callback(_entry(_open), self._script),
         )
 
     def play(
-        self, game: Game, hidden: Hidden | None, openings: Sequence[int], deals: int, seed: int
-    ) -> Games:
-        """The results are in the table's own memory, and last until it plays again."""
-        script, episodes = self._script, deals * len(openings)
-        script.game, script.redeals, script.opening_count = game, bool(hidden), len(openings)
-        for place, opening in enumerate(openings):
-            script.openings[place] = opening
+        self,
+        game: Game,
+        hidden: Hidden | None,
+        openings: Sequence[int],
+        deals: int,
+        seed: int,
+        whole_match: bool,
+    ) -> Played:
+        """`openings` are sets of choices. At most EPISODES games, which are deals × openings."""
+        script, episodes, shape = self._script, deals * len(openings), (deals, len(openings))
+        script.game, script.whole_match, script.dealer.hidden = address_of(game), whole_match, 0
+        script.opening_count = len(openings)
+        for place, choices in enumerate(openings):
+            script.openings[place].choices = choices
         if hidden:
-            _deal(script, hidden, deals, seed)
-        self.schedule.block[:episodes] = np.arange(deals).repeat(len(openings))
-        self.restart(episodes, seed)
-        return finish(self)
+            _deal(script.dealer, hidden, deals, seed)
+        self._blocks[:episodes] = np.arange(deals).repeat(len(openings))
+        self._simulator.restart(episodes, seed)
+        games = finish(self._simulator)
+        own: Any = games.episode.searchsorted(range(episodes)) if whole_match else slice(None)
+
+        def by_seat(columns: NDArray[np.int32]) -> NDArray[np.int32]:
+            return columns.T[own].copy().reshape(*shape, -1)
+
+        return Played(
+            games.winner[own].reshape(shape).copy(),
+            by_seat(games.points),
+            None if games.played_places is None else by_seat(games.played_places),
+            games.episode_winner[:episodes].reshape(shape).copy() if whole_match else None,
+            self._honest[:deals].copy(),
+        )
 
 
-class Stepper(RolloutSimulator):
-    """Watches the engine go from one decision to the next, be it one with a single choice."""
-
-    def __init__(self, rules: Rules, players: Sequence[Player], matches: bool) -> None:
-        self._stops: list[Game] = []
-        self._callback = ctypes.CFUNCTYPE(i64, i64, i64)(self._watch)
-        entry = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
-        super().__init__(rules, players, matches, Callback(entry, Stream()))
-
-    def step(self, game: Game, choice: int, seed: int) -> Game:
-        self._stops = []
-        self.play(game, None, [1 << choice], 1, seed)
-        return self._stops[1]  # the first is the decision that was made
-
-    def _watch(self, _: int, game_address: int) -> int:
-        event, game = self.batch.run.event.event, at(Game, game_address)
-        if event not in (Event.ASKED, Event.ENDED) or len(self._stops) == 2:
-            return 0
-        nothing_to_lay = (game.decision, game.legal) == (Decision.LAY_DRAWN, DECLINE)
-        if event == Event.ASKED and nothing_to_lay and self._stops:
-            return 0
-        self._stops.append(read_as(Game, game))
-        if event == Event.ENDED:
-            self._stops[-1].decision, self._stops[-1].legal = NO_DECISION, 0
-        if len(self._stops) == 2:
-            game.counters.turns = self.rules.max_turns  # the rest of the game is of no interest
-        return 0
-
-
-_idle: dict[Any, Any] = {}
+_idle: dict[Any, RollOuts] = {}
 
 
 @contextmanager
-def borrowed(kind: Any, rules: Rules, players: Sequence[Player], matches: bool) -> Iterator[Any]:
-    """A stage that nobody else is using. One that fails is not kept."""
-    key = kind, repr(rules), matches, *((each.strategy, repr(each.traits)) for each in players)
-    stage = _idle.pop(key, None) or kind(rules, players, matches)
-    yield stage
-    _idle[key] = stage
-    for old in list(_idle)[:-_TABLES_KEPT]:
+def borrowed(setting: Setting, strategies: Sequence[BaseStrategy]) -> Iterator[RollOuts]:
+    """Roll-outs that nobody else is using. If they fail, they are not kept."""
+    key = setting.key, *strategies
+    roll_outs = _idle.pop(key, None) or RollOuts(setting, strategies)
+    yield roll_outs
+    _idle[key] = roll_outs
+    for old in list(_idle)[:-_SIMULATORS_KEPT]:
         _idle.pop(old, None)

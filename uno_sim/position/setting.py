@@ -1,35 +1,56 @@
 """What stays the same through a game: the rules and the people."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from uno_sim.cards import Card, choices_of
+from uno_sim.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
+from uno_sim.engine.legal import matching, of_colour
 from uno_sim.engine.rulebook import Rulebook, RuleSource, write_rulebook
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import take_seats
 from uno_sim.errors import InputError
+from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.jit.structs import point_to
 from uno_sim.position.raw import read_as
 from uno_sim.rules import MAX_SEATS, Rules, Traits, read_traits
+from uno_sim.simulator.house_rules import SeatedRule, seated_rule
 from uno_sim.simulator.schedule import Player
 from uno_sim.strategy_api.base import BaseStrategy
 
 _ONE_EPISODE, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dtype=np.int16)
+# The members of a view that depend on cards which other seats cannot see.
+_SHOW_A_HAND = {"hand", "count", "held", "points", "unseen", "shown", "could_hold", "getattr"}
 
 
 class Setting:
+    """The rules' house rules must have been found already."""
+
     def __init__(self, rules: Rules, traits: Sequence[Traits], matches: bool) -> None:
         self.rules, self.traits, self.matches, self.seats = rules, traits, matches, len(traits)
-        self.batch = Batch(book=write_rulebook(rules, self.seats, matches))
-        self.batch.block = self.batch.rotation = point_to(_ONE_EPISODE)
-        self.batch.seating = point_to(_EACH_IN_ITS_SEAT)
-        self.book = self.batch.book
+        self.house_rules = [seated_rule(each) for each in rules.house_rules]
+        self.deck, self.sides = rules.deck, rules.sides(self.seats)
+        self.cards: dict[int, Card] = choices_of(self.deck)
+        self._batch = Batch(book=write_rulebook(rules, self.seats, matches))
+        self._batch.block = self._batch.rotation = point_to(_ONE_EPISODE)
+        self._batch.seating = point_to(_EACH_IN_ITS_SEAT)
+        self.book = self._batch.book
+        self._has_warned = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Setting, (self.rules, self.traits, self.matches)
+
+    @cached_property
+    def key(self) -> tuple[Any, ...]:
+        """Equal for settings that play alike. Two house rules can look alike and not be."""
+        as_text = repr((replace(self.rules, house_rules=()), self.traits))
+        return as_text, self.matches, *self.house_rules
 
     def players(self, strategies: Sequence[BaseStrategy]) -> list[Player]:
         pairs = zip(strategies, self.traits, strict=True)
@@ -37,9 +58,69 @@ class Setting:
 
     def reseed(self, game: Game, seed: int) -> None:
         """Replaces every random stream in the game."""
-        batch = read_as(Batch, self.batch)
+        batch = read_as(Batch, self._batch)
         batch.seed, game.episode = seed, 0
         take_seats(batch, game)
+
+    # The rulebook's tables in forms that Python reads quickly. A set of cards is their bits.
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        return self.deck.column("copies")
+
+    @cached_property
+    def colour_of(self) -> list[int]:
+        return self.deck.column("colour").tolist()
+
+    @cached_property
+    def of_colour(self) -> list[int]:
+        return [of_colour(self.book, colour) for colour in range(NO_COLOUR + 1)]
+
+    @cached_property
+    def reversing(self) -> int:
+        return self.deck.bits_where(lambda card: card.reverse)
+
+    @cached_property
+    def matching(self) -> Callable[[int, int], int]:
+        """Of the top card and the colour."""
+        return cache(partial(matching, self.book))
+
+    # House rules.
+
+    @cached_property
+    def may_bar_any_card(self) -> bool:
+        return any(each.rule._defines("allows") for each in self.house_rules)
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """A sentence for each way in which a house rule makes play from a position untrue."""
+        found = []
+        for each in self.house_rules:
+            if each.rule._memories:
+                found.append(
+                    f"The house rule {each.name} has a memory, which a position does not hold. It"
+                    " starts afresh from here, as if the game had just begun."
+                )
+            if _goes_by_hidden_cards(each):
+                found.append(
+                    f"What the house rule {each.name} does depends on the cards in a hand. Hidden"
+                    " cards are dealt without regard to what it has given away, so some deals may"
+                    " be ones that you could rule out."
+                )
+        return found
+
+    def warn_once(self) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            for caution in self.cautions:
+                warnings.warn(caution, stacklevel=3)
+
+
+def _goes_by_hidden_cards(seated: SeatedRule) -> bool:
+    rule = seated.rule
+    members = members_of(type(rule))
+    acts = [members[name] for name in ("before_turn", "after_lay") if rule._defines(name)]
+    return rule._defines("allows") or not _SHOW_A_HAND.isdisjoint(names_reached(acts, members))
 
 
 def for_each_seat(given: Any, seats: int) -> list[Any]:

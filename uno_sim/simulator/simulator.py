@@ -20,7 +20,7 @@ from uno_sim.jit.cache import RAISED, Entry, entry_point
 from uno_sim.jit.intrinsics import address_of, call
 from uno_sim.jit.structs import Struct, allocate, point_to
 from uno_sim.metrics import COUNTED
-from uno_sim.rules import Rules
+from uno_sim.rules import Rules, Traits
 from uno_sim.simulator.dispatch import (
     EVERYBODY,
     DecisionHandler,
@@ -90,6 +90,19 @@ def refuse_unplayable(rules: Rules, players: Sequence[Player]) -> None:
             raise UnsupportedRules(f"{player.name} cannot play these rules: {why}", player.name)
 
 
+def seat_people(batch: Batch, rules: Rules, traits: Sequence[Traits]) -> None:
+    """Gives the batch each player's traits."""
+    people = batch.people = allocate(PlayerTraits, len(traits))
+    for own, person in zip(traits, people, strict=True):
+        for name, value in vars(own).items():
+            if name != "slips":
+                setattr(person, name, value)
+        for place, penalty in enumerate(rules.penalties):
+            person.slips[place] = own.slips.get(penalty, 0)
+        batch.anyone_forgets |= person.forget_uno > 0
+        batch.anyone_slips |= any(person.slips)
+
+
 class Simulator:
     """A schedule being played.
 
@@ -145,7 +158,7 @@ class Simulator:
                 setattr(batch, f"{name}_data", address_of(given.data))
         self._lay_out_slots()
         self._post_schedule()
-        self._seat_people()
+        seat_people(batch, rules, [player.traits for player in players])
         self._engine = _engine(advance, *known_of(batch).items())
         self._consulting = _engine(consult_queue) if timed else 0
         self._handlers = open_queues(batch, players, self._interpret, timed)
@@ -309,15 +322,3 @@ class Simulator:
         self._results, self.batch.results = results, point_to(results)
         if self.recorder:
             self.recorder.make_room(self.batch.width, capacity)
-
-    def _seat_people(self) -> None:
-        batch, players = self.batch, self.players
-        people = batch.people = allocate(PlayerTraits, len(players))
-        for player, person in zip(players, people, strict=True):
-            for name, value in vars(player.traits).items():
-                if name != "slips":
-                    setattr(person, name, value)
-            for place, penalty in enumerate(self.rules.penalties):
-                person.slips[place] = player.traits.slips.get(penalty, 0)
-            batch.anyone_forgets |= person.forget_uno > 0
-            batch.anyone_slips |= any(person.slips)

@@ -33,7 +33,9 @@ def start_episode(batch: Batch, game: Game) -> int:
 
 def deal(batch: Batch, game: Game) -> int:
     if unlikely(batch.opener):
-        return call(batch.opener, address_of(batch), address_of(game))
+        step = call(batch.opener, address_of(batch), address_of(game))
+        if step != Step.DEAL:
+            return step
     game.pile_rng.state = derive(_deal_key(batch, game), 0)
     has_opened = False
     while not has_opened:

@@ -32,7 +32,7 @@ def score(batch: Batch, game: Game) -> int:
     winner = game.winner
     if book.matches:
         _add_to_totals(book, game)
-        winner = _match_winner(book, game)
+        winner = match_winner(book, game)
         if winner == NOBODY and game.number + 1 < MAX_GAMES_IN_MATCH:
             game.number += 1
             game.dealer = seat_after(book, game.dealer, 1)
@@ -83,7 +83,7 @@ def _add_to_totals(book: Rulebook, game: Game) -> None:
             scorers &= scorers - 1
 
 
-def _match_winner(book: Rulebook, game: Game) -> int:
+def match_winner(book: Rulebook, game: Game) -> int:
     """A seat of the side that has won: the last game's winner, if it can be. Otherwise NOBODY."""
     highest, lowest, lowest_seats = game.totals[0], game.totals[0], 0
     for seat in range(book.seats):
