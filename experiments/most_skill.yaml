@@ -27,3 +27,7 @@ vary:
   voluntary_draw: [false, true]
   draw_four: [free, restricted, challenge]
   seven_zero: [false, true]
+  deflect: [none, matching, any]
+  draw_skips: [true, false]
+  sets: [false, true]
+  finish_on: [any, coloured, number]

@@ -3,19 +3,22 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from loading.submitted import submission, write
 
 import uno_sim
-from uno_sim import DRAW, BatchStrategy, Strategy
+from uno_sim import DRAW, DRAW_TWOS, BatchStrategy, HouseRule, Strategy
+from uno_sim.checking import conformance
 from uno_sim.checking.cases import cases
 from uno_sim.cli import cli
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.rules import OPTIONS
+from uno_sim.rules import OPTIONS, TRAITS
 
 FEW = {"games": 72}
 DECISIONS = ("lay", "lay_drawn", "answer_draw", "double", "jump_in", "name_colour", "swap")
+DECISIONS += ("extend_set", "name_roulette", "score_roulette")
 
 
 class Sound(Strategy):
@@ -37,27 +40,117 @@ class AlwaysDraws(Strategy):
 def test_a_sound_strategy_passes(strategy):
     checked = uno_sim.check(strategy, **FEW)
     assert checked, checked
-    assert "games a second" in checked.findings[-1]
+    assert "games a second" in checked.findings[-1], "it has no note"
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_cases_have_every_option_and_table_size(seed):
-    read = [read_experiment(case) for case in cases({"strategy": Sound}, 1, seed)]
-    rules = [each.settings[0].variants[0].rules for each in read]
-    assert {each.settings[0].seats for each in read} == set(range(2, 11))
-    assert {each.matches for each in read} == {False, True}
-    for key, choices in ((k, o.enum) for k, o in list(OPTIONS.items())[:17] if o.enum):
-        assert {getattr(each, key).upper() for each in rules} == set(choices.__members__)
+@pytest.mark.parametrize("seed", range(8))
+def test_the_cases_have_every_sample_of_every_option_and_table_size(seed):
+    every = cases(seed)
+    read = [read_experiment(case.keys | {"players": ["random"]}).settings[0] for case in every]
+    assert {each.seats for each in read} == set(range(2, 11))
+    assert {case.in_matches for case in every} == {False, True}
+    for key, option in (OPTIONS | TRAITS).items():
+        given = [(case.keys | case.keys["rules"]).get(key) for case in every]
+        assert key in ("max_turns", "target") or all(each in given for each in option.samples), key
+    for case, setting in zip(every, read, strict=True):
+        assert case.is_later or setting.variants[0].rules.deck.has_classic_kinds
 
 
 @pytest.mark.parametrize("decision", DECISIONS)
 def test_a_fault_in_any_decision_is_found(decision):
-    def fail(self, *_):
+    def fail(self, view):
         raise KeyError(decision)
+
+    if decision in ("lay_drawn", "double", "jump_in", "score_roulette"):
+        fail = lambda self, view, other: {}[decision]  # noqa: E731
 
     checked = uno_sim.check(type("Faulty", (Sound,), {decision: fail}), **FEW)
     assert not checked
     assert f"raised KeyError: '{decision}'" in checked.failure
+
+
+class ByTable(Strategy):
+    def score(self, view, card):
+        return np.arange(54)[card]
+
+
+class ByColumns(BatchStrategy):
+    def score(self, views, cards):
+        return views.hand @ np.arange(54) * cards.points % 7
+
+
+class OnlyStacks(Strategy):
+    """As written before a Skip could answer a draw card."""
+
+    def score(self, view, card):
+        return 0
+
+    def answer_draw(self, view):
+        return (
+            view.playable - uno_sim.ACTIONS | view.playable & DRAW_TWOS if view.playable else DRAW
+        )
+
+
+class Declines(Sound):
+    def cannot_play(self, rules):
+        return None if rules.edition == "no_mercy" else "it knows only No Mercy"
+
+
+@pytest.mark.parametrize(
+    ("strategy", "note"),
+    [
+        (ByTable, "go by what a card does"),
+        (ByColumns, "go by what a card does"),
+        (OnlyStacks, "chose nothing in answer_draw"),
+        (Declines, "it knows only No Mercy"),
+    ],
+)
+def test_one_that_cannot_play_some_rules_passes_with_a_note(strategy, note):
+    checked = uno_sim.check(strategy, **FEW)
+    assert checked, checked
+    assert "note: it cannot play" in repr(checked)
+    assert note in repr(checked)
+
+
+def test_one_that_knows_of_the_later_rules_must_play_them():
+    class Knows(OnlyStacks):
+        def score(self, view, card):
+            return card.draws
+
+    class DeclinesAll(Sound):
+        def cannot_play(self, rules):
+            return "never"
+
+    assert "chose nothing in answer_draw" in uno_sim.check(Knows, **FEW).failure
+    assert "played none of the rules" in uno_sim.check(DeclinesAll, **FEW).failure
+
+
+def test_a_method_that_is_never_called_is_among_the_findings():
+    with pytest.warns(UserWarning, match="never called"):
+        slip = type("Slip", (Sound,), {"jumpin": lambda self, view, card: False})
+    assert "warning: Slip.jumpin is never called" in repr(uno_sim.check(slip, games=1))
+
+
+def rule(method, body):
+    return type("Rule", (HouseRule,), {method: body})
+
+
+@pytest.mark.parametrize(
+    ("given", "passes", "found"),
+    [
+        (rule("after_lay", lambda self, table, card: table.draw(-1, card.rank == 5)), True, "runs"),
+        (rule("allows", lambda self, table, card: True), True, "changed none"),
+        (rule("allows", lambda self, table, card: False), True, "unfinished"),
+        (rule("before_turn", lambda self, table: table.hand_sizes[3]), False, "IndexError"),
+        (rule("allows", lambda self, table, card: random.random() < 0.9), False, "table.random()"),
+    ],
+)
+def test_a_house_rule_is_checked_too(given, passes, found, monkeypatch):
+    if found == "unfinished":  # such games are long
+        monkeypatch.setattr(conformance, "cases", lambda seed: cases(seed)[:1])
+    checked = uno_sim.check(given, games=1)
+    assert checked.passed == passes, checked
+    assert found in repr(checked)
 
 
 class OwnDice(Strategy):
@@ -136,9 +229,11 @@ def test_each_strategy_of_a_file_is_checked(tmp_path):
         f"class {name}(Strategy):\n    def score(self, view, card): return {score}\n"
         for name, score in classes.items()
     )
+    source += "from uno_sim import HouseRule\nclass Kind(HouseRule):\n"
+    source += "    def allows(self, table, card): return card.rank != 5\n"
     checked = uno_sim.check(write(tmp_path, {"three.py": source}), games=24, debug="false")
     assert not checked
-    assert {"Good passes.", "Fine passes."} <= set(checked.findings)
+    assert {"Good passes.", "Fine passes.", "Its house rule passes."} <= set(checked.findings)
     assert checked.failure.startswith("Bad FAILS.")
 
 

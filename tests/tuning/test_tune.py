@@ -9,6 +9,7 @@ import uno_sim
 from uno_sim import DRAW, WILDS, Strategy, parameter
 from uno_sim.cli import cli
 from uno_sim.tuning import evolution
+from uno_sim.tuning.tune import read_task
 
 RULES = {"preset": "official", "max_turns": 150}
 QUICK = {"against": "random", "rules": RULES, "jobs": 1, "quiet": True}
@@ -178,3 +179,30 @@ class Hangs(Strategy):
 def test_a_hung_opponent_is_named():
     with pytest.raises(uno_sim.StrategyError, match=r"Hangs.*time_limit"):
         uno_sim.tune(Dawdler, **TINY | {"against": Hangs, "time_limit": 0.2})
+
+
+def test_a_partners_win_counts_as_a_run_counts_it():
+    keys = {"rules": {"partners": True, "edition": "swap_hands"}, "seats": 4, "games": 200}
+    task = read_task(Dawdler, "random", keys)
+    run = uno_sim.simulate([Dawdler, "random"], jobs=1, **keys).players.iloc[0]
+    assert evolution.win_rate(task, evolution.Trial({}, task.seed)) == pytest.approx(run.win_rate)
+    assert run.win_rate > 0.35
+
+
+def test_it_tunes_under_no_mercy_with_a_house_rule(tmp_path):
+    rule = "import uno_sim\nclass Kind(uno_sim.HouseRule):\n    limit: int = 20\n"
+    rule += "    def allows(self, table, card): return table.hand_sizes[1] < self.limit\n"
+    text = "games: 8\nplayers: [mine.py, random]\nrules:\n  preset: no_mercy\n  max_turns: 60\n"
+    text += "  cards: {leap: {copies: 1, skip: 2}}\n  house_rules: [kind.py]\n"
+    file = write(tmp_path, {"task.yaml": text, "mine.py": FILE, "kind.py": rule})
+    found = uno_sim.tune(file, generations=1, final_games=8, jobs=1, quiet=True)
+    for variant in found.results.experiment.settings[0].variants:
+        assert [each.name for each in variant.rules.house_rules] == ["kind"]
+        assert variant.rules.deck.size == 172
+
+
+def test_an_opponent_that_blocks_outside_python_is_stopped(tmp_path):
+    blocks = FILE.replace("return self.wild", "return __import__('time').sleep(600) or self.wild")
+    file = write(tmp_path, {"stuck.py": blocks})
+    with pytest.raises(uno_sim.StrategyError, match=r"stuck.*time_limit"):
+        uno_sim.tune("defender", **TINY | {"against": str(file), "time_limit": 0.3})

@@ -1,46 +1,78 @@
-"""The tables at which a strategy is tried: every value of every option, in many combinations."""
+"""The tables at which a strategy or a house rule is tried: every sample of every option.
+
+The first ones use only the options of the first release, which every strategy must be able to play.
+"""
 
 import random
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
-from uno_sim.rules import MAX_SEATS, MIN_CARDS_AFTER_DEAL, OPTIONS, Rules
+from uno_sim.errors import RulesError
+from uno_sim.rules import MAX_SEATS, MIN_SEATS, OPTIONS, TRAITS, build_rules, check_table
 
-CASES = 24
-DECK_SIZE = Rules().deck.size
-PRESETS = ("baratov", "official")
-
-_CLASSIC = [*list(OPTIONS)[1 : list(OPTIONS).index("uno_penalty")], "scoring"]
-_OPTIONS: dict[str, list[Any]] = {key: list(OPTIONS[key].samples) for key in _CLASSIC}
+_KEYS = list(OPTIONS)
+LATER_OPTIONS = (*_KEYS[_KEYS.index("max_turns") + 1 :], "extra_cards")
+_RANDOM_TABLES = 20, 10  # at least: with the first options, and with all
 _SHORT = {"max_turns": 300, "target": 60}  # so that one who never lays a card is soon done with
-_CARELESS = {"reflex": 0.7, "forget_uno": 0.2, "slips": {"hidden_hand": 0.02}}
-_RIVAL = {"strategy": "random", "name": "rival", "params": {"challenge": 0.3}}
+_SAMPLES: dict[str, tuple[Any, ...]] = {
+    key: option.samples
+    for key, option in (OPTIONS | TRAITS).items()
+    if option.samples and key not in ("preset", *_SHORT)
+} | {"seats": tuple(range(MIN_SEATS, MAX_SEATS + 1))}
 
 
-def cases(entry: dict[str, Any], games: int, seed: int) -> list[dict[str, Any]]:
-    """Experiments for this player, of so many games each. The presets come first."""
-    luck = random.Random(seed)
-    columns = {key: _dealt(values, luck) for key, values in _OPTIONS.items()}
-    tables = [({"preset": preset}, seats) for seats in (2, 4) for preset in PRESETS]
-    for row, seats in enumerate(_dealt(list(range(2, MAX_SEATS + 1)), luck)[len(tables) :]):
-        rules = {key: column[row] for key, column in columns.items()}
-        decks = -(-(seats * rules["hand_size"] + MIN_CARDS_AFTER_DEAL) // DECK_SIZE)
-        tables.append((rules | {"decks": max(rules["decks"], decks)}, seats))
+class Case(NamedTuple):
+    keys: dict[str, Any]  # of an experiment, but for its players and its count
+    in_matches: bool
+    is_later: bool  # whether it has rules that the first release lacked
+
+
+def cases(seed: int) -> list[Case]:
+    """The presets come first in each half."""
+    rng = random.Random(seed)
+    first = {key: values for key, values in _SAMPLES.items() if key not in LATER_OPTIONS}
+    later = [key for key in _SAMPLES if key in LATER_OPTIONS]
+    halves = (
+        [*_presets("baratov", "official"), *_tables(first, list(first), _RANDOM_TABLES[0], rng)],
+        [*_presets("no_mercy"), *_tables(_SAMPLES, later, _RANDOM_TABLES[1], rng)],
+    )
     return [
-        {
-            "seed": luck.getrandbits(32),
-            **({"matches": -(-games // 3)} if index % 4 == 3 else {"games": games}),
-            "seating": "fixed",
-            "seats": seats,
-            "rules": rules | _SHORT,
-            # The last fills the table, and deals.
-            "players": [_RIVAL, entry] if index % 3 == 0 else [entry, _RIVAL],
-            **(_CARELESS if index % 5 == 4 else {}),
-        }
-        for index, (rules, seats) in enumerate(tables)
+        Case(_as_experiment(table, rng.getrandbits(32)), index % 4 == 3, is_later)
+        for is_later, tables in zip((False, True), halves, strict=True)
+        for index, table in enumerate(tables)
     ]
 
 
-def _dealt(values: list[Any], luck: random.Random) -> list[Any]:
-    """One for each case. Any stretch twice as long as the values has them all."""
-    rounds = -(-CASES // len(values))
-    return [value for _ in range(rounds) for value in luck.sample(values, len(values))][:CASES]
+def _presets(*names: str) -> list[dict[str, Any]]:
+    return [{"preset": name, "seats": seats} for seats in (2, 4) for name in names]
+
+
+def _tables(
+    samples: Mapping[str, tuple[Any, ...]], covered: list[str], fewest: int, rng: random.Random
+) -> Iterator[dict[str, Any]]:
+    """Playable ones, until each sample of the `covered` keys has been in one."""
+    untried = {key: list(samples[key]) for key in covered}
+    while fewest > 0 or any(untried.values()):
+        table = {key: rng.choice(untried.get(key) or values) for key, values in samples.items()}
+        while keys := _keys_at_fault(table):
+            key = rng.choice([key for key in keys if key in table])
+            table[key] = rng.choice(samples[key])
+        for key, values in untried.items():
+            untried[key] = [value for value in values if value != table[key]]
+        fewest -= 1
+        yield table
+
+
+def _keys_at_fault(table: Mapping[str, Any]) -> tuple[str, ...]:
+    try:
+        rules = build_rules({key: value for key, value in table.items() if key in OPTIONS})
+        check_table(rules, table["seats"], [table.get("extra_cards", 0)] * table["seats"])
+    except RulesError as error:
+        return error.keys
+    return ()
+
+
+def _as_experiment(table: Mapping[str, Any], seed: int) -> dict[str, Any]:
+    rules = {key: value for key, value in table.items() if key in OPTIONS}
+    others = {key: value for key, value in table.items() if key not in OPTIONS}
+    return {"seed": seed, "seating": "fixed", "rules": rules | _SHORT, **others}

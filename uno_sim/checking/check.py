@@ -1,12 +1,11 @@
-"""`check`: whether a strategy plays as strategies must, or an experiment file can be run."""
+"""`check`: whether a strategy or a house rule is sound, or an experiment file can be run."""
 
-import json
 import os
 import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,14 @@ from uno_sim.designing.design import task_of
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.config.read import read_experiment, read_outline
 from uno_sim.experiment.model import default_of, specs_of
-from uno_sim.loading.classes import SeveralStrategies
+from uno_sim.loading.classes import (
+    HOUSE_RULE,
+    STRATEGY,
+    Kind,
+    SeveralStrategies,
+    WrongKind,
+    is_of_kind,
+)
 from uno_sim.loading.find import find, find_in_time, is_experiment_file
 from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.runner.preflight import preflight
@@ -50,12 +56,13 @@ class Checked:
 
 @parse.arguments
 def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool = False) -> Checked:
-    """Checks a strategy, or an experiment or tournament file, and plays nothing long.
+    """Checks a strategy, a house rule or an experiment file, and plays nothing long.
 
     A strategy (a name, file, class or instance) must choose legally under many combinations of
     rules, play the same games at any batch width, and if it is compiled play the same games as in
-    plain Python. A file with several strategies has each one checked. An experiment (a file or a
-    mapping) is read and not played.
+    plain Python. The same goes for a house rule. A file with several has each one checked. A
+    strategy that declines some decks or rules, or was written before they existed, passes with a
+    note. An experiment (a file or a mapping) is read and not played.
 
     Args:
         games: about how many to play. By default, what a few seconds allow.
@@ -68,34 +75,53 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
     Raises:
         InputError: if the subject cannot be read or loaded.
     """
-    if is_experiment_file(subject) or (isinstance(subject, Mapping) and "strategy" not in subject):
+    is_entry = isinstance(subject, Mapping) and not subject.keys().isdisjoint({"strategy", "rule"})
+    if is_experiment_file(subject) or (isinstance(subject, Mapping) and not is_entry):
         return _check_experiment(subject)
     if not isinstance(subject, str | os.PathLike):
-        return _check_strategy(
-            subject if isinstance(subject, Mapping) else find(subject), games, seed, debug
-        )
-    typed, base = os.fspath(subject), Path.cwd()
-    try:
-        return _check_named(typed, typed, base, games, seed, debug)
-    except SeveralStrategies as several:
-        names = several.names
-    parts = []
-    for name in names:
+        kind = HOUSE_RULE if _is_house_rule(subject) else STRATEGY
+        entry = subject if isinstance(subject, Mapping) else find(subject, kind=kind)
+        return _check_code(entry, kind, games, seed, debug)
+    typed = os.fspath(subject)
+    check_named = partial(_check_named, games=games, seed=seed, debug=debug)
+    parts: list[Checked] = []
+    for kind in (STRATEGY, HOUSE_RULE):
+        if parts and not _mentions_house_rules(typed):
+            break
         try:
-            parts.append(_check_named(name, f"{typed}:{name}", base, games, seed, debug))
-        except InputError as error:  # it must not keep the file's others from being checked
-            parts.append(Checked(name, failure=str(error)))
-    return _together(typed, parts)
+            found = check_named(typed, typed, kind)
+            parts.append(replace(found, name=f"Its {kind.noun}") if parts else found)
+        except WrongKind:
+            continue
+        except SeveralStrategies as several:
+            for name in several.names:
+                try:
+                    parts.append(check_named(name, f"{typed}:{name}", kind))
+                except InputError as error:  # it must not keep the others from being checked
+                    parts.append(Checked(name, failure=str(error)))
+    return parts[0] if len(parts) == 1 else _together(typed, parts)
+
+
+def _is_house_rule(given: Any) -> bool:
+    if isinstance(given, Mapping):
+        return "rule" in given
+    return is_of_kind(given, HOUSE_RULE) or is_of_kind(type(given), HOUSE_RULE)
+
+
+def _mentions_house_rules(typed: str) -> bool:
+    """Looking for them takes another process, which few files of strategies would repay."""
+    path = Path(typed).expanduser()
+    return path.suffix.lower() == ".py" and b"HouseRule" in path.read_bytes()
 
 
 def _check_named(
-    name: str, typed: str, base: Path, games: int | None, seed: int, debug: bool
+    name: str, typed: str, kind: Kind, games: int | None, seed: int, debug: bool
 ) -> Checked:
     """A user's file is run in a worker, so that one which crashes or blocks is reported."""
-    source = find_in_time(typed, base, default_of("time_limit"), isolated=not debug)
+    source = find_in_time(typed, Path.cwd(), default_of("time_limit"), not debug, kind)
     with Workers(1, isolated=source.isolated) as workers:
         (checked,) = workers.map(
-            partial(_check_strategy, games=games, seed=seed, debug=debug),
+            partial(_check_code, kind=kind, games=games, seed=seed, debug=debug),
             [source],
             on_crash=lambda _, error: Checked(name, failure=str(error)),
         )
@@ -107,9 +133,13 @@ def _together(name: str, parts: list[Checked]) -> Checked:
     return Checked(name, tuple(findings), "\n".join(repr(part) for part in parts if not part))
 
 
-def _check_strategy(entry: Any, games: int | None, seed: int, debug: bool) -> Checked:
-    read = read_experiment({"players": [entry], "seats": 2, "games": games, "seed": seed})
-    (spec,) = specs_of(*read.settings)
+def _check_code(entry: Any, kind: Kind, games: int | None, seed: int, debug: bool) -> Checked:
+    keys: dict[str, Any] = {"players": [entry], "seats": 2, "games": games, "seed": seed}
+    if kind == HOUSE_RULE:
+        keys |= {"players": ["random"], "rules": {"house_rules": [entry]}}
+    read = read_experiment(keys)
+    (variant,) = read.settings[0].variants
+    spec = (*variant.rules.house_rules, *variant.players)[0]
     try:
         with redirect_stdout(sys.stderr):  # what it prints is no result
             preflight(read)
@@ -118,7 +148,7 @@ def _check_strategy(entry: Any, games: int | None, seed: int, debug: bool) -> Ch
         return Checked(spec.name, failure=str(error))
     except CheckFailure as failure:
         if debug and failure.in_a_game:
-            _debug(failure.case)
+            _debug(failure.experiment)
         return Checked(spec.name, failure=_explained(failure, debug))
     return Checked(spec.name, tuple(findings))
 
@@ -155,8 +185,7 @@ def _check_experiment(subject: Any) -> Checked:
 def _explained(failure: CheckFailure, debugged: bool) -> str:
     lines = [failure.text]
     if failure.in_a_game:
-        rules = json.dumps(failure.case.get("rules", {"preset": "baratov"})).replace('"', "")
-        lines.append(f"  {failure.case['seats']} seats, rules: {rules}")
+        lines.append(f"  {failure.table}")
     if failure.in_a_game and not debugged:
         lines.append("To replay that game in a debugger, add --debug (from Python, debug=True).")
     return "\n".join(lines)

@@ -13,10 +13,11 @@ from uno_sim.errors import InputError
 @click.option("--seed", type=Count(0), default=0, help="Chooses the rules and deals to try.")
 @click.option("--debug", is_flag=True, help="Play a game that fails again, in pdb.")
 def command(subjects: tuple[str, ...], games: int | None, seed: int, debug: bool) -> None:
-    """Check experiment or strategy files, and run nothing long.
+    """Check files of experiments, strategies or house rules, and run nothing long.
 
     A strategy must choose legally under many combinations of rules, repeat its games at any batch
-    width, and play the same games compiled as plain. A name or a folder will do too.
+    width, and play the same games compiled as plain. So must a house rule. A name or a folder
+    will do too.
     """
     from pathlib import Path
 

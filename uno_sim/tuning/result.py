@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.experiment.model import Experiment, specs_of
+from uno_sim.experiment.model import Experiment, code_of, specs_of
 from uno_sim.loading.references import named_in
 from uno_sim.report.formatting import counted, number, percent, plain
 from uno_sim.report.tables.table import TextTable
@@ -83,9 +83,9 @@ class Tuning:
 
 def before_and_after(experiment: Experiment, params: Mapping[str, Any], count: int) -> Experiment:
     """The experiment, varied between the first player's own parameters and these."""
-    specs = specs_of(*experiment.settings)
-    sources = {(spec.name, spec.source.reference): spec.source for spec in specs}
-    named = (each for spec in specs for each in named_in(spec.params))
+    specs, code = specs_of(*experiment.settings), code_of(*experiment.settings)
+    sources = {(spec.name, spec.source.reference): spec.source for spec in code}
+    named = (each for spec in code for each in named_in(spec.params))
     # An installed one goes by a bare name, which any text could equal.
     in_params = {each.reference: each for each in named if each.reference != each.name}
 
