@@ -6,6 +6,7 @@ new option, card or decision changes no released one. `Encoding` ties it to one 
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -52,7 +53,7 @@ class Version:
     constants: Callable[[Rules, int, bool], Constants]  # by the rules, the seats and `matches`
     lacks: Callable[[Rules], list[str]]  # the rule keys that it cannot express
 
-    @property
+    @cached_property
     def size(self) -> int:
         return max(place.stop for place in self.features.values())
 

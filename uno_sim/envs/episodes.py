@@ -2,14 +2,12 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from uno_sim import parse
-from uno_sim.envs.live_games import Flags, GameResult, LiveGames
+from uno_sim.envs.live_games import LiveGames, Outcome
 from uno_sim.envs.observations import Observation
 from uno_sim.envs.set_up import SetUp
 from uno_sim.errors import InputError
@@ -20,15 +18,8 @@ from uno_sim.strategy_api.view import View
 MOST_GAMES = 2**18
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What a step came to, for each slot."""
-
-    rewards: NDArray[np.float32]  # [slot, seat]
-    terminated: Flags
-    truncated: Flags
-    illegal: Flags
-    games: dict[int, tuple[GameResult, ...]]  # by slot, those that have ended since its last step
+def first_of(rows: Observation) -> Observation:
+    return {name: array[0] for name, array in rows.items()}
 
 
 class Episodes:
@@ -41,14 +32,7 @@ class Episodes:
     def __init__(self, set_up: SetUp, count: int) -> None:
         self.set_up = set_up
         self.count = parse.argument("num_envs", parse.whole, count, 1, MOST_GAMES)
-        # Elsewhere, the rewards say all that there is to say.
-        self.reports_games = set_up.matches or set_up.rules.play_on
-        line_up = np.minimum(np.arange(set_up.seats), len(set_up.players) - 1)
-        self._seating_by_home = np.array([np.roll(line_up, seat) for seat in range(set_up.seats)])
-        self._homes = np.zeros(self.count, np.int64)  # the agent's seats
-        self._ended = np.zeros(self.count, np.bool_)
         self._own_rngs: dict[int, np.random.Generator] = {}
-        self._unreported: dict[int, tuple[GameResult, ...]] = {}
         self._live: LiveGames | None = None
 
     def reset(
@@ -56,7 +40,7 @@ class Episodes:
         rng: np.random.Generator,
         own_rngs: Mapping[int, np.random.Generator] | None = None,
         slots: Words | None = None,
-    ) -> None:
+    ) -> Observation:
         """Starts new episodes, by default in every slot.
 
         Args:
@@ -68,38 +52,26 @@ class Episodes:
             self._live = self._live or LiveGames(self.set_up, self.count)
         games, self._rng = self._games, rng
         self._own_rngs = {} if own_rngs is None else self._own_rngs | dict(own_rngs)
-        self._ended[slots] = False
-        for slot in slots.tolist() if self._unreported else ():
-            self._unreported.pop(slot, None)
-        self._start(games, slots)
-        self._advance(games)
+        self._live = None  # games that stop half way cannot go on
+        observation = games.start(slots, self._draw_blocks(slots))
+        self._live = games
+        return observation
 
     def step(self, actions: Any) -> Outcome:
-        games, started = self._games, self._ended
-        illegal = games.act(self.set_up.encoder.read_actions(actions, self.count))
-        if len(again := started.nonzero()[0]):
-            self._start(games, again)
-        self._ended = self._advance(games) & ~started
-        rewards = np.zeros((self.count, self.set_up.seats), np.float32)
-        terminated = np.zeros(self.count, np.bool_)
-        if len(ended := self._ended.nonzero()[0]):
-            terminated[ended], rewards[ended] = games.outcomes(ended)
-        # A step that only starts an episode is a reset, and reports no game.
-        due = [slot for slot in self._unreported if not started[slot]]
-        results = {slot: self._unreported.pop(slot) for slot in due}
-        if illegal.any():
+        games = self._games
+        actions = self.set_up.encoder.read_actions(actions, self.count)
+        self._live = None
+        outcome = games.step(actions, self._draw_blocks(games.ended.nonzero()[0]))
+        self._live = games
+        if games.any_illegal:
             message = "An illegal action was replaced by a random legal one. Use the action_mask."
             warnings.warn(message, stacklevel=3)
-        return Outcome(rewards, terminated, self._ended & ~terminated, illegal, results)
+        return outcome
 
     @property
     def seats(self) -> Words:
         """The seat that each game is observed from."""
-        return (
-            self._games.slots.asked.astype(np.int64)
-            if self.set_up.self_play
-            else self._homes.copy()
-        )
+        return self._games.seats.copy()
 
     @property
     def totals(self) -> Words:
@@ -113,11 +85,13 @@ class Episodes:
         """The first game alone, by default from the seat that is being asked."""
         is_asked = seat is None or seat == self.seats[0]
         rows = self.observe() if is_asked else self._games.observe_as_onlooker(0, seat or 0)
-        return {name: array[0] for name, array in rows.items()}
+        return first_of(rows)
 
     def first_info(self, outcome: Outcome) -> dict[str, Any]:
         """What `info` says of the first slot's games."""
-        info: dict[str, Any] = {"games": outcome.games.get(0, ())} if self.reports_games else {}
+        info: dict[str, Any] = (
+            {"games": outcome.games.get(0, ())} if self.set_up.reports_games else {}
+        )
         return info | {"totals": self.totals[0]} if self.set_up.matches else info
 
     def view(self, slot: int) -> View:
@@ -143,25 +117,9 @@ class Episodes:
             raise InputError("Call reset first, for all the games.")
         return self._live
 
-    def _start(self, games: LiveGames, slots: Words) -> None:
-        blocks, seat = self._draw_blocks(slots), self.set_up.seat
-        self._homes[slots] = blocks % self.set_up.seats if seat is None else seat
-        games.start(slots, blocks, self._seating_by_home[self._homes[slots]])
-
     def _draw_blocks(self, slots: Words) -> Words:
         """Blocks are so many that none is likely to be met twice, or in an experiment."""
-        if not self._own_rngs:
+        if len(slots) and not self._own_rngs:
             return self._rng.integers(2**62, size=len(slots))
         rngs = (self._own_rngs.get(slot, self._rng) for slot in slots.tolist())
         return np.array([rng.integers(2**62) for rng in rngs], np.int64)
-
-    def _advance(self, games: LiveGames) -> Flags:
-        """Plays on to the agents' next questions, and returns which episodes are over."""
-        self._live = None  # games that stop half way cannot go on
-        for slot, result in games.advance(self.reports_games):
-            self._unreported[slot] = (*self._unreported.get(slot, ()), result)
-        self._live, over = games, games.over
-        if len(slots := over.nonzero()[0]):
-            seats = games.slots.asked if self.set_up.self_play else self._homes
-            games.slots.ask_nothing(slots, seats[slots])
-        return over

@@ -20,13 +20,14 @@ from uno_sim.engine.enums import NOBODY, Event
 from uno_sim.engine.state import Game
 from uno_sim.envs.encoding import Encoding, Version
 from uno_sim.envs.observations import Encoder, read_version
-from uno_sim.envs.rewards import rewards_of
+from uno_sim.envs.rewards import reward_tables
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import COUNTS, Experiment, specs_of
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at
 from uno_sim.jit.structs import Array, Struct, flag, i16, i32, i64, point_to, pointer, u8
+from uno_sim.rules import Rules
 from uno_sim.runner.options import PathLike
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.progress import say
@@ -194,9 +195,11 @@ def _read_players(experiment: Experiment, given: Any) -> list[str]:
     return names
 
 
-def _rewards(rules: Any, schedule: Schedule, games: Games) -> NDArray[np.float32]:
+def _rewards(rules: Rules, schedule: Schedule, games: Games) -> NDArray[np.float32]:
+    """[episode, seat]"""
     last = np.searchsorted(games.episode, np.arange(len(schedule.block)), side="right") - 1
-    return rewards_of(rules, schedule.matches, games.episode_winner, games.place.T[last])
+    tables = reward_tables(rules, len(games.points), schedule.matches)
+    return tables.by_winner[games.episode_winner + 1] + tables.by_place[games.place.T[last]]
 
 
 class _Choice(Struct):

@@ -2,25 +2,23 @@
 to start another."""
 
 import copy
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.engine.batch import LANES, Batch, game_in
-from uno_sim.engine.decisions import accept
-from uno_sim.engine.enums import NOBODY, Step
+from uno_sim.deck import in_play
+from uno_sim.engine.enums import NOBODY
 from uno_sim.engine.knowledge import shows_hands
-from uno_sim.engine.steps.deal import start_episode
-from uno_sim.envs.encoding import Encoding
-from uno_sim.envs.observations import Observation
-from uno_sim.envs.rewards import rewards_of
+from uno_sim.envs.observations import Observation, ObserveJob, observer_of
+from uno_sim.envs.rewards import reward_tables
 from uno_sim.envs.set_up import SetUp
-from uno_sim.jit.cache import Entry, entry_point
-from uno_sim.jit.intrinsics import address_of, at, bit, call, prefetch, select
-from uno_sim.jit.structs import CACHE_LINE, Array, Frozen, flag, i64, point_to, pointer
+from uno_sim.envs.stepping import LEAVE, START, StepJob, step_entry
+from uno_sim.errors import InternalError
+from uno_sim.jit.intrinsics import address_of, call
+from uno_sim.jit.structs import point_to
 from uno_sim.simulator.diagnostics import explain
+from uno_sim.simulator.dispatch import runs_compiled
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Fault, Simulator
 from uno_sim.simulator.snapshot import Snapshot, restore, take_snapshot
@@ -29,12 +27,22 @@ from uno_sim.strategy_api.gathering import Words
 Flags = NDArray[np.bool_]
 GameResult = dict[str, Any]
 
-_LOOK_AHEAD = 16  # games
-
 
 class Saved(NamedTuple):
-    schedule: Schedule
+    arrays: list[NDArray[Any]]
+    unreported: dict[int, tuple[GameResult, ...]]
     snapshot: Snapshot
+
+
+class Outcome(NamedTuple):
+    """What a step came to, for each slot."""
+
+    observation: Observation
+    rewards: NDArray[np.float32]  # the agent's; in self-play, [slot, seat]
+    terminated: Flags
+    truncated: Flags
+    illegal: Flags  # the action was, and so was replaced by a random legal one
+    games: dict[int, tuple[GameResult, ...]]  # by slot, those that have ended since its last step
 
 
 class LiveGames:
@@ -55,56 +63,55 @@ class LiveGames:
         self._set_up, self._batch = set_up, self._simulator.batch
         self.slots = self._simulator.slots
         self.totals = self.slots.column("totals")[:, : set_up.seats]
-        self._places = self.slots.column("places")[:, : set_up.seats]
-        self._numbers, self._illegal = np.zeros(count, np.int64), np.zeros(count, np.bool_)
-        encoding = address_of(set_up.encoder.encoding)
-        self._job = _Job(0, point_to(self._numbers), point_to(self._illegal), encoding)
+        self.seats, self._orders, self._blocks, homes = np.zeros((4, count), np.int64)
+        self._flags = np.zeros((5, count), np.bool_)
+        self._over, self.ended, self._illegal, self._terminated, self._truncated = self._flags
+        self._rewards = np.zeros((count, set_up.seats) if set_up.self_play else count, np.float32)
+        self._tables = reward_tables(set_up.rules, set_up.seats, set_up.matches)
+        arrays = self._orders, homes, self.seats, *self._flags, self._rewards, self._blocks
+        self._job = StepJob(
+            *map(point_to, (*arrays, *self._tables)),
+            players=len(set_up.players),
+            home=NOBODY if set_up.seat is None else set_up.seat,
+            observer=observer_of(set_up.encoder.version),
+            observing=ObserveJob(rows=count, games=point_to(self.slots.addresses)),
+        )
+        self._needs_python = not all(map(runs_compiled, set_up.players[1:]))
+        self._unreported: dict[int, tuple[GameResult, ...]] = {}
+        self._state = [blocks, seating, homes, self.seats, self._flags]
         if saved:
-            blocks[:], seating[:] = saved.schedule.block, saved.schedule.seating
             restore(self._simulator, saved.snapshot)
+            self._unreported = dict(saved.unreported)
+            for array, content in zip(self._state, saved.arrays, strict=True):
+                array[:] = content
 
     def save(self) -> Saved:
-        return Saved(copy.deepcopy(self.schedule), take_snapshot(self._simulator))
+        arrays = [array.copy() for array in self._state]
+        return Saved(arrays, dict(self._unreported), take_snapshot(self._simulator))
 
-    def start(self, slots: Words, blocks: Words, seating: Any) -> None:
-        """Starts new episodes in these slots, whether or not their own are over."""
-        self.schedule.block[slots], self.schedule.seating[slots] = blocks, seating
-        self._run(_start_all, slots)
+    def start(self, slots: Words, blocks: Words) -> Observation:
+        """Starts new episodes from these deals, whether or not the slots' own are over."""
+        self._orders[:] = LEAVE
+        self._orders[slots] = START
+        for slot in slots.tolist() if self._unreported else ():
+            self._unreported.pop(slot, None)
+        return self._play(blocks)
 
-    def act(self, actions: Words) -> Flags:
-        """Says which actions were illegal, and so were replaced by a random legal one."""
-        self._run(_act_in_all, actions)
-        return self._illegal.copy()
-
-    def advance(self, with_results: bool) -> list[tuple[int, GameResult]]:
-        """Plays on to the agents' next questions, and gives each game that ended, with its slot.
-
-        Raises:
-            StrategyError: if an opponent or a house rule fails. No game can then go on.
-        """
-        run, was_over = self._batch.run, self.over
-        run.rows = 0  # or those of matches would grow without end
-        try:
-            self._simulator.advance()
-        except Fault as fault:
-            error = explain(self._simulator, fault)
-            raise error from error.__cause__
-        if not (with_results and run.rows):
-            return []
-        if self._set_up.matches:
-            return _results_of(self._simulator.games(), slice(None))
-        run.rows = len(was_over)  # a lone game has the row of its slot
-        return _results_of(self._simulator.games(), self.over & ~was_over)
+    def step(self, actions: Words, blocks: Words) -> Outcome:
+        """The slots that have `ended` ignore their actions, and start episodes from these deals."""
+        self._orders[:] = actions
+        observation = self._play(blocks)
+        # A step that only starts an episode is a reset, and reports no game.
+        due = [slot for slot in self._unreported if self._orders[slot] != START]
+        games = {slot: self._unreported.pop(slot) for slot in due}
+        arrays: Any = self._rewards, self._terminated, self._truncated, self._illegal
+        rewards, terminated, truncated, illegal = (array.copy() for array in arrays)
+        return Outcome(observation, rewards, terminated, truncated, illegal, games)
 
     @property
-    def over(self) -> Flags:
-        return self.slots.waiting_for[: self.slots.width] == Step.IDLE
-
-    def outcomes(self, slots: Words) -> tuple[Flags, NDArray[np.float32]]:
-        """For slots whose episodes are over: whether anybody won, and each seat's reward."""
-        winner, set_up = self._simulator.episode_winner[slots], self._set_up
-        rewards = rewards_of(set_up.rules, set_up.matches, winner, self._places[slots])
-        return winner != NOBODY, rewards
+    def any_illegal(self) -> bool:
+        """Of the last step's actions."""
+        return self._job.illegal_count > 0
 
     def observe(self) -> Observation:
         return self._set_up.encoder.observe(self.slots.book, self.slots.addresses)
@@ -115,9 +122,45 @@ class LiveGames:
         game.asked, game.legal = seat, 0
         return self._set_up.encoder.observe(self.slots.book, np.array([address_of(game)]))
 
-    def _run(self, function: Entry, numbers: Words) -> None:
-        self._job.count, self._numbers[: len(numbers)] = len(numbers), numbers
-        call(_compiled(function), address_of(self._batch), address_of(self._job))
+    def _play(self, blocks: Words) -> Observation:
+        """Plays each game on to an agent's next question, or to the end of its episode.
+
+        Raises:
+            StrategyError: if an opponent or a house rule fails. No game can then go on.
+        """
+        job, was_over = self._job, self._over.copy()
+        self._blocks[: len(blocks)], job.started, job.illegal_count = blocks, 0, 0
+        self._rewards.fill(0)
+        self._batch.run.rows = 0  # or those of matches would grow without end
+        observation = self._set_up.encoder.prepare(job.observing)
+        if not self._run(gives_orders=True, plays_on=not self._needs_python):
+            self._advance()
+            if not self._run(gives_orders=False, plays_on=True):
+                raise InternalError("Observing raised an error. Try NUMBA_DISABLE_JIT=1.")
+        if self._set_up.reports_games and self._batch.run.rows:
+            for slot, result in self._ended_games(was_over):
+                self._unreported[slot] = (*self._unreported.get(slot, ()), result)
+        return observation
+
+    def _run(self, gives_orders: bool, plays_on: bool) -> bool:
+        job = self._job
+        job.gives_orders, job.engine = gives_orders, self._simulator.engine_entry * plays_on
+        with in_play(self.slots.book.source.deck):
+            return not call(step_entry(), address_of(self._batch), address_of(job))
+
+    def _advance(self) -> None:
+        try:
+            self._simulator.advance()
+        except Fault as fault:
+            error = explain(self._simulator, fault)
+            raise error from error.__cause__
+
+    def _ended_games(self, was_over: Flags) -> list[tuple[int, GameResult]]:
+        if self._set_up.matches:
+            return _results_of(self._simulator.games(), slice(None))
+        self._batch.run.rows = len(was_over)  # a lone game has the row of its slot
+        has_ended = self._over & (~was_over | (self._orders == START))
+        return _results_of(self._simulator.games(), has_ended)
 
 
 def _results_of(games: Games, rows: Any) -> list[tuple[int, GameResult]]:
@@ -132,44 +175,3 @@ def _results_of(games: Games, rows: Any) -> list[tuple[int, GameResult]]:
         columns["places"] = games.place.T[rows].tolist()
     results = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return list(zip(games.episode[rows].tolist(), results, strict=True))
-
-
-class _Job(Frozen):
-    count: int = i64
-    numbers: Array[int] = pointer(i64)  # slots to start, or an action for each slot
-    illegal: Array[bool] = pointer(flag)
-    encoding: int = i64  # an address
-
-
-@cache
-def _compiled(function: Entry) -> int:
-    return entry_point(function, "the environments")
-
-
-def _start_all(batch_address: int, job_address: int) -> int:
-    """Each slot takes its own episode, and none is left for a slot whose episode ends."""
-    batch, job = at(Batch, batch_address), at(_Job, job_address)
-    for place in range(job.count):
-        slot = batch.run.next_episode = job.numbers[place]
-        step = start_episode(batch, game_in(batch, slot))
-        batch.groups[slot // LANES].waiting_for[slot % LANES] = step
-    batch.run.next_episode = batch.episodes
-    return 0
-
-
-def _act_in_all(batch_address: int, job_address: int) -> int:
-    batch, job = at(Batch, batch_address), at(_Job, job_address)
-    choice_of = at(Encoding, job.encoding).choice_of
-    for slot in range(job.count):
-        soon = address_of(game_in(batch, slot + _LOOK_AHEAD))
-        prefetch(soon)
-        prefetch(soon + CACHE_LINE)
-        group, lane = batch.groups[slot // LANES], slot % LANES
-        job.illegal[slot] = False
-        if group.waiting_for[lane] > Step.IDLE:
-            game = game_in(batch, slot)
-            chosen = bit(choice_of[game.decision][job.numbers[slot]]) & game.legal
-            job.illegal[slot] = chosen == 0
-            answer = select(chosen, chosen, game.legal)
-            group.waiting_for[lane] = accept(batch, game, game.decision, answer)
-    return 0

@@ -8,16 +8,25 @@ from numpy.typing import NDArray
 
 from uno_sim import parse
 from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE, NOT_A_CHOICE, in_play
+from uno_sim.engine.batch import LANES
 from uno_sim.engine.enums import LAYING, Decision
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, fetch_ahead
-from uno_sim.envs.encoding import COLOURS, LARGEST, PASS, SEATS, Encoding, Version, places_in
+from uno_sim.envs.encoding import (
+    COLOURS,
+    LARGEST,
+    PASS,
+    SEATS,
+    Encoding,
+    Version,
+    places_in,
+)
 from uno_sim.envs.version_1 import VERSION_1
 from uno_sim.envs.version_2 import VERSION_2
 from uno_sim.errors import InputError, InternalError
 from uno_sim.jit.cache import entry_point
-from uno_sim.jit.intrinsics import address_of, at, call
-from uno_sim.jit.structs import Array, Frozen, i64, point_to, pointer
+from uno_sim.jit.intrinsics import address_of, at, call, prefetch
+from uno_sim.jit.structs import CACHE_LINE, Array, Struct, i64, point_to, pointer
 from uno_sim.rules import Rules
 from uno_sim.strategy_api.gathering import Words
 from uno_sim.strategy_api.view import View
@@ -25,7 +34,9 @@ from uno_sim.strategy_api.view import View
 Observation = dict[str, NDArray[Any]]
 VERSIONS = {version.number: version for version in (VERSION_1, VERSION_2)}
 
-_LOOK_AHEAD = 8  # games
+# How far ahead memory is fetched. A step observes one group of games just after the engine has
+# fetched the next.
+_GAMES_AHEAD, _ROWS_AHEAD = 2 * LANES, 4
 
 
 def read_version(given: Any) -> Version:
@@ -55,7 +66,7 @@ class Encoder:
         self._blank = np.zeros(version.size, np.uint8)
         for name, values in version.constants(rules, seats, matches).items():
             self._blank[version.features[name]][: len(values)] = np.minimum(values, LARGEST)
-        self.encoding = Encoding(blank=self._blank.ctypes.data)
+        self.encoding = Encoding(self._blank.ctypes.data)
         names = list(version.action_names)
         to_lay = [action for action, name in enumerate(names) if name.startswith("lay ")]
         laying = {DECLINE_CODE: PASS, CHALLENGE_CODE: names.index("challenge")}
@@ -79,13 +90,19 @@ class Encoder:
 
         A game that asks nothing allows only `PASS`.
         """
-        features = np.empty((len(games), len(self._blank)), np.uint8)
-        masks = np.empty((len(games), len(self.action_names)), np.int8)
-        addresses = address_of(self.encoding), features.ctypes.data, masks.ctypes.data
-        job = _Job(len(games), point_to(games), *addresses)
+        job = ObserveJob(0, len(games), len(games), point_to(games))
+        observation = self.prepare(job)
         with in_play(self._deck):
-            if call(_observer(self.version), address_of(job), address_of(book)):
+            if call(observer_of(self.version), address_of(job), address_of(book)):
                 raise InternalError("Observing raised an error. Try NUMBA_DISABLE_JIT=1.")
+        return observation
+
+    def prepare(self, job: "ObserveJob") -> Observation:
+        """New arrays, for the job to fill in."""
+        features = np.empty((job.rows, self.version.size), np.uint8)
+        masks = np.empty((job.rows, len(self.action_names)), np.int8)
+        job.features, job.masks = features.ctypes.data, masks.ctypes.data
+        job.encoding = address_of(self.encoding)
         return {"observation": features, "action_mask": masks}
 
     def actions_for(self, decision: int, choices: Any) -> NDArray[np.uint8]:
@@ -99,13 +116,15 @@ class Encoder:
             raise InputError(f"An action is a whole number, not of the type {actions.dtype}.")
         if actions.size != games:
             raise InputError(f"Give one action for each game: {games}, not {actions.size}.")
-        if not 0 <= actions.min() <= actions.max() < count:
+        if actions.astype(np.uint64).max() >= count:  # a negative one wraps round
             wrong = actions.min() if actions.min() < 0 else actions.max()
             raise InputError(f"Actions are numbered from 0 to {count - 1}, not {wrong}.")
         return actions.reshape(games)
 
 
-class _Job(Frozen):
+class ObserveJob(Struct):
+    first: int = i64  # the rows to write now are from this one, up to but not including `end`
+    end: int = i64
     rows: int = i64
     games: Array[int] = pointer(i64)
     encoding: int = i64  # an address, as are the next two
@@ -114,16 +133,22 @@ class _Job(Frozen):
 
 
 @cache
-def _observer(version: Version) -> int:
+def observer_of(version: Version) -> int:
+    """An entry point that takes a job and a rulebook."""
     see, size, actions = version.see, version.size, len(version.action_names)
+    lines = size // CACHE_LINE + 1
 
     def observe_all(job_address: int, book_address: int) -> int:
-        job, book = at(_Job, job_address), at(Rulebook, book_address)
+        job, book = at(ObserveJob, job_address), at(Rulebook, book_address)
         encoding = at(Encoding, job.encoding)
-        for row in range(job.rows):
-            fetch_ahead(at(Game, job.games[min(row + _LOOK_AHEAD, job.rows - 1)]), book.seats)
-            view = View(book, at(Game, job.games[row]))
-            see(encoding, view, job.features + row * size, job.masks + row * actions)
+        for row in range(job.first, job.end):
+            if row + _GAMES_AHEAD < job.rows:
+                fetch_ahead(at(Game, job.games[row + _GAMES_AHEAD]), book.seats)
+            features, mask = job.features + row * size, job.masks + row * actions
+            for line in range(lines):
+                prefetch(features + _ROWS_AHEAD * size + line * CACHE_LINE)
+            prefetch(mask + _ROWS_AHEAD * actions)
+            see(encoding, View(book, at(Game, job.games[row])), features, mask)
         return 0
 
     return entry_point(observe_all, "the environments")

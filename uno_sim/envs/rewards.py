@@ -1,6 +1,6 @@
 """What an episode is worth to each seat, in the environments and in exported decisions."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,14 +9,19 @@ from uno_sim.engine.enums import NOBODY
 from uno_sim.rules import Rules
 
 
-def rewards_of(rules: Rules, matches: bool, winner: Any, places: Any) -> NDArray[np.float32]:
-    """[episode, seat], from the seat that won each episode and its last game's [episode, seat].
+class RewardTables(NamedTuple):
+    """A seat's reward is the sum of its two entries. An episode that nobody won is worth 0."""
 
-    The winning side gets 1. In a lone game under `play_on`, the places get from 1 down to 0 in
-    equal steps. An episode that nobody won is worth 0.
-    """
-    seats = places.shape[1]
+    by_winner: NDArray[np.float32]  # [the episode's winner + 1, seat]
+    by_place: NDArray[np.float32]  # [the seat's place in the last game, or 0]
+
+
+def reward_tables(rules: Rules, seats: int, matches: bool) -> RewardTables:
+    """The winning side gets 1. In a lone game under `play_on`, places get from 1 down to 0."""
+    tables = RewardTables(np.zeros((seats + 1, seats), np.float32), np.zeros(seats + 1, np.float32))
     if rules.play_on and not matches:
-        return np.where(places > 0, (seats - places) / (seats - 1), 0).astype(np.float32)
-    sides = np.array([*rules.sides(seats), NOBODY])
-    return (sides[winner, None] == sides[:seats]).astype(np.float32)
+        tables.by_place[1:] = np.linspace(1, 0, seats)
+    else:
+        sides = rules.sides(seats)
+        tables.by_winner[:] = np.equal.outer([NOBODY, *sides], sides)
+    return tables

@@ -7,7 +7,7 @@ import gymnasium
 
 from uno_sim import parse
 from uno_sim.envs import rendering, spaces
-from uno_sim.envs.episodes import Episodes
+from uno_sim.envs.episodes import Episodes, first_of
 from uno_sim.envs.live_games import Flags
 from uno_sim.envs.observations import Observation
 from uno_sim.envs.set_up import read_set_up
@@ -67,16 +67,17 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Starts an episode, and plays on to the agent's first choice."""
         super().reset(seed=parse.unboxed(seed))
-        self._episodes.reset(self.np_random)
-        return self._shown(), {"seat": int(self._episodes.seats[0])}
+        rows = self._episodes.reset(self.np_random)
+        return self._shown(rows), {"seat": int(self._episodes.seats[0])}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Takes the action, and plays on to the agent's next choice or the episode's end."""
         outcome, seat = self._episodes.step(action), int(self._episodes.seats[0])
-        info = {"seat": seat, "illegal": bool(outcome.illegal[0])}
+        info: dict[str, Any] = {"seat": seat, "illegal": bool(outcome.illegal[0])}
         ends = bool(outcome.terminated[0]), bool(outcome.truncated[0])
-        reward = float(outcome.rewards[0, seat])
-        return self._shown(), reward, *ends, info | self._episodes.first_info(outcome)
+        reward = float(outcome.rewards[0])
+        info |= self._episodes.first_info(outcome)
+        return self._shown(outcome.observation), reward, *ends, info
 
     def action_masks(self) -> Flags:
         """The legal actions, under the name that Stable-Baselines3's MaskablePPO calls."""
@@ -86,7 +87,7 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
         """The agent's view, as `render_mode` says."""
         return self.render_mode and rendering.render(self._episodes.view(0), self.render_mode)
 
-    def _shown(self) -> Observation:
+    def _shown(self, rows: Observation) -> Observation:
         if self.render_mode == "human":
             self.render()
-        return self._episodes.observe_first()
+        return first_of(rows)

@@ -9,8 +9,8 @@ from gymnasium.vector.utils import batch_space
 
 from uno_sim import parse
 from uno_sim.envs import rendering, spaces
-from uno_sim.envs.episodes import Episodes, Outcome
-from uno_sim.envs.live_games import Flags
+from uno_sim.envs.episodes import Episodes
+from uno_sim.envs.live_games import Flags, Outcome
 from uno_sim.envs.observations import Observation
 from uno_sim.envs.set_up import read_set_up
 from uno_sim.errors import InputError
@@ -59,6 +59,7 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
             )
         self._episodes, self._reward_seat = Episodes(set_up, num_envs), reward_seat
         self.num_envs = self._episodes.count
+        self._every_game = np.ones(self.num_envs, np.bool_)
         self.render_mode = rendering.read_render_mode(render_mode, _RENDER_MODES)
         self.action_names = set_up.encoder.action_names
         self.single_observation_space = spaces.observation_space(set_up.encoder.version)
@@ -83,25 +84,23 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
         slots = self._slots_to_reset(options or {})
         if seed is not None and not np.ndim(seed) and slots is None:  # type: ignore[arg-type]
             super().reset(seed=_read_seed(seed))
-            self._episodes.reset(self.np_random)
+            rows = self._episodes.reset(self.np_random)
         else:
-            self._episodes.reset(self.np_random, self._generators(seed, slots), slots)
-        return self._episodes.observe(), self._marked(seat=self._episodes.seats)
+            rows = self._episodes.reset(self.np_random, self._generators(seed, slots), slots)
+        return rows, self._marked(seat=self._episodes.seats)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, dict[str, Any]]:
         """Takes an action for each game, and plays each on to its next choice or its end."""
         episodes = self._episodes
         outcome, seats = episodes.step(actions), episodes.seats
         rewards, info = outcome.rewards, self._marked(seat=seats, illegal=outcome.illegal)
-        if not episodes.set_up.self_play:
-            rewards = rewards[np.arange(self.num_envs), seats]
-        elif self._reward_seat is not None:
+        if self._reward_seat is not None:
             rewards, info = (
                 rewards[:, self._reward_seat].copy(),
                 info | self._marked(rewards=rewards),
             )
         info |= self._games_info(outcome)
-        return episodes.observe(), rewards, outcome.terminated, outcome.truncated, info
+        return outcome.observation, rewards, outcome.terminated, outcome.truncated, info
 
     def action_masks(self) -> Flags:
         """[game, action]: whether it is legal."""
@@ -141,7 +140,7 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
         return {slot: np.random.default_rng(_read_seed(seed[slot])) for slot in seeded}
 
     def _games_info(self, outcome: Outcome) -> dict[str, Any]:
-        if not self._episodes.reports_games:
+        if not self._episodes.set_up.reports_games:
             return {}
         games, has_any = np.empty(self.num_envs, object), np.zeros(self.num_envs, np.bool_)
         games.fill(())
@@ -152,7 +151,7 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def _marked(self, **columns: Any) -> dict[str, Any]:
         """Gymnasium marks under `_NAME` which games have each entry."""
-        return columns | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in columns}
+        return columns | {f"_{name}": self._every_game.copy() for name in columns}
 
 
 def _read_seed(seed: Any) -> int:

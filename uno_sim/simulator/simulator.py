@@ -213,6 +213,11 @@ class Simulator:
             sides=self.rules.sides(book.seats) if self.rules.partners else (),
         )
 
+    @property
+    def engine_entry(self) -> int:
+        """For compiled code that plays the games on itself: an entry point (batch, rounds)."""
+        return self._engine
+
     def memories(self) -> list[Any]:
         """What holds the memory of each strategy and house rule: see `snapshot`."""
         in_python = dict.fromkeys(each.interpreted for each in self._handlers if each.interpreted)

@@ -48,12 +48,6 @@ class Slots:
             self._answer[word][slots] = choices[:, word]
         self.send(slots, Step.ACCEPT_ANSWER)
 
-    def ask_nothing(self, slots: Words, seats: Words) -> None:
-        """Turns the views of finished games to these seats."""
-        self.asked[slots] = seats
-        for word in self._legal:
-            word[slots] = 0
-
     def column(self, field: str) -> NDArray[Any]:
         return strided_column(Game, field, self._room, self.width, self.stride)
 
