@@ -2,7 +2,7 @@
 export PYTHON
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test lint bench findings notebook
+.PHONY: run test lint bench findings notebook sb3
 
 run: .venv/.has-core
 	$(BIN)/uno-sim run experiments/stacking.yaml
@@ -24,6 +24,9 @@ findings: .venv/.has-core
 
 notebook: .venv/.has-notebook
 	$(BIN)/jupyter lab notebooks
+
+sb3:
+	sh scripts/try-sb3
 
 # pyarrow is named because pyproject.toml leaves it out for any Python on Windows on ARM.
 .venv/.has-%: pyproject.toml

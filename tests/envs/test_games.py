@@ -175,4 +175,4 @@ def test_the_manual_trains_a_policy_that_beats_random(tmp_path, monkeypatch):
     exec(next(block for block in blocks if "np.save(" in block), {})
     Path("mine.py").write_text(next(block for block in blocks if block.startswith("# mine.py")))
     results = uno_sim.simulate(["mine.py", "random"], rules="official", games=6000, jobs=1)
-    assert results.players.set_index("player").win_rate_low["mine"] > 0.5
+    assert results.players.set_index("player").low["mine"] > 0.5

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from envs.agents import LEAVING, OWN_CARDS, PARTNERS, EveryFifth, Fickle, Fickle2, by_every_feature
+from manual.pages import DOCS
 
 import uno_sim
 from uno_sim import InputError
@@ -73,6 +74,9 @@ def test_it_keeps_its_layout():
     )
     assert ACTION_NAMES_V2[87:89] == ("lay shuffle hands", "lay own card 1")
     assert len(ACTION_NAMES_V2) == 135
+    page = (DOCS / "reference/environments.md").read_text(encoding="utf-8")
+    assert f"uint8[{FEATURES_V2['deck.effects'].stop}]" in page
+    assert not [name for name in FEATURES_V2 if f"`{name}`" not in page and "rules." not in name]
 
 
 @pytest.mark.parametrize("edition", ["classic", "swap_hands", "shuffle_hands", "no_mercy"])

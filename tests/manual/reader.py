@@ -3,6 +3,7 @@
 | a block of | is |
 |---|---|
 | `python` or `yaml` whose first line is `# NAME.py` or `# NAME.yaml` | saved as that file |
+| `js` whose first line is `// NAME.js` | saved as that file |
 | `python` whose first line is `# uno_sim/PATH.py` | a quotation, which that file must contain |
 | other `python` | run, in one namespace for the page |
 | other `yaml` | played as an experiment, with some players if it names none |
@@ -73,7 +74,7 @@ class Reader(ExitStack):
 
     def follow(self, language, text):
         text = self.with_free_ports(text)
-        named = re.match(r"# ([\w/]+\.(?:py|yaml))\n", text)
+        named = re.match(r"(?:#|//) ([\w/]+\.(?:py|yaml|js))\n", text)
         if named and named[1].startswith("uno_sim/"):
             assert_quoted(text[named.end() :], PROJECT / named[1])
             return

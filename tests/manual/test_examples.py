@@ -1,6 +1,7 @@
 """Every example of the README and the manual, run as `reader.py` describes."""
 
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,16 +11,19 @@ from manual.pages import DOCS, PAGES, PROJECT, blocks_of
 from manual.reader import Reader
 
 TUTORIAL = DOCS / "tutorial/first-strategy.md"
+RUN_BY_MAKE_SB3 = DOCS / "how-to/stable-baselines3.md"
 # What takes many seconds however few the games are. `.ci/run` runs such pages, with `-m slow`.
 SLOW = re.compile(r"\b(dask|train|design|learned|tuned|policy\.npz|stacking_strong)\b")
 
 
 def cases():
     for page in PAGES:
-        if page != TUTORIAL and (blocks := blocks_of(page)):
+        if page not in (TUTORIAL, RUN_BY_MAKE_SB3) and (blocks := blocks_of(page)):
             slow = any(SLOW.search(text) for language, text in blocks if language != "text")
             name = page.relative_to(PROJECT).as_posix()
-            yield pytest.param(page, id=name, marks=[pytest.mark.slow] * slow)
+            lacks_node = "js" in dict(blocks) and not shutil.which("node")
+            marks = [pytest.mark.skipif(lacks_node, reason="it needs Node.js")]
+            yield pytest.param(page, id=name, marks=marks + [pytest.mark.slow] * slow)
 
 
 @pytest.fixture(autouse=True)
