@@ -73,9 +73,10 @@ class LiveGames:
             *map(point_to, (*arrays, *self._tables)),
             players=len(set_up.players),
             home=NOBODY if set_up.seat is None else set_up.seat,
-            observer=observer_of(set_up.encoder.version),
+            observer=observer_of(set_up.encoder.version, self.slots.book),
             observing=ObserveJob(rows=count, games=point_to(self.slots.addresses)),
         )
+        self._step_entry = step_entry(set_up.rules.deck.fits_one_word)
         self._needs_python = not all(map(runs_compiled, set_up.players[1:]))
         self._unreported: dict[int, tuple[GameResult, ...]] = {}
         self._state = [blocks, seating, homes, self.seats, self._flags]
@@ -146,7 +147,7 @@ class LiveGames:
         job = self._job
         job.gives_orders, job.engine = gives_orders, self._simulator.engine_entry * plays_on
         with in_play(self.slots.book.source.deck):
-            return not call(step_entry(), address_of(self._batch), address_of(job))
+            return not call(self._step_entry, address_of(self._batch), address_of(job))
 
     def _advance(self) -> None:
         try:

@@ -26,6 +26,7 @@ from uno_sim.envs.version_2 import VERSION_2
 from uno_sim.errors import InputError, InternalError
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, call, prefetch
+from uno_sim.jit.known import ONE_WORD, Known, fields_of
 from uno_sim.jit.structs import CACHE_LINE, Array, Struct, i64, point_to, pointer
 from uno_sim.rules import Rules
 from uno_sim.strategy_api.gathering import Words
@@ -93,7 +94,7 @@ class Encoder:
         job = ObserveJob(0, len(games), len(games), point_to(games))
         observation = self.prepare(job)
         with in_play(self._deck):
-            if call(observer_of(self.version), address_of(job), address_of(book)):
+            if call(observer_of(self.version, book), address_of(job), address_of(book)):
                 raise InternalError("Observing raised an error. Try NUMBA_DISABLE_JIT=1.")
         return observation
 
@@ -132,9 +133,20 @@ class ObserveJob(Struct):
     masks: int = i64
 
 
+def _known_of(book: Rulebook) -> Known:
+    """What the compiler may take for granted. Most tables give the same answer."""
+    rare = fields_of(book, "seats_leave") | fields_of(book.options, "open_hands")
+    is_usual = book.source.deck.fits_one_word and not any(rare.values())
+    return {ONE_WORD: 1, **rare} if is_usual else {ONE_WORD: 0}
+
+
+def observer_of(version: Version, book: Rulebook) -> int:
+    """An entry point that takes a job and that rulebook."""
+    return _observer(version, *_known_of(book).items())
+
+
 @cache
-def observer_of(version: Version) -> int:
-    """An entry point that takes a job and a rulebook."""
+def _observer(version: Version, *known: tuple[str, int]) -> int:
     see, size, actions = version.see, version.size, len(version.action_names)
     lines = size // CACHE_LINE + 1
 
@@ -151,4 +163,4 @@ def observer_of(version: Version) -> int:
             see(encoding, View(book, at(Game, job.games[row])), features, mask)
         return 0
 
-    return entry_point(observe_all, "the environments")
+    return entry_point(observe_all, "the environments", dict(known))

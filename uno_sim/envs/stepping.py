@@ -15,6 +15,7 @@ from uno_sim.envs.encoding import Encoding
 from uno_sim.envs.observations import ObserveJob
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, bit, call, select, unlikely
+from uno_sim.jit.known import ONE_WORD
 from uno_sim.jit.structs import Array, Struct, f32, flag, i64, inline, pointer
 
 # What a slot can be told in place of an action.
@@ -47,10 +48,10 @@ class StepJob(Struct):
 
 
 @cache
-def step_entry() -> int:
+def step_entry(fits_one_word: bool) -> int:
     """Takes a batch and a job. Every order is given, but unless it returns 0, the games have yet to
     be played on: the engine was left out, or needs Python."""
-    return entry_point(_step_all, "the environments")
+    return entry_point(_step_all, "the environments", {ONE_WORD: int(fits_one_word)})
 
 
 def _step_all(batch_address: int, job_address: int) -> int:

@@ -16,9 +16,9 @@ from uno_sim.envs.encoding import (
     see_seat,
     see_table,
 )
-from uno_sim.jit.intrinsics import assume, assume_one_word, at, clear, copy_bytes
+from uno_sim.jit.intrinsics import at, clear, copy_bytes
 from uno_sim.jit.structs import Array, Struct, array, i8, u8
-from uno_sim.rules import OpenHands, Rules
+from uno_sim.rules import Rules
 from uno_sim.strategy_api.view import View
 
 OBSERVATION_VERSION = 1
@@ -90,10 +90,6 @@ FEATURES = laid_out(_Seen, {"seats": 10, "in_match": 1, **rule_sizes(OPTIONS)})
 
 
 def _see(encoding: Encoding, view: View, observation: int, mask_address: int) -> None:
-    # Other tables are refused, so the compiler need not allow for them.
-    assume_one_word()
-    assume(not view._book.seats_leave)
-    assume(view.rules.open_hands == OpenHands.NONE)
     seen, mask = at(_Seen, observation), at(_Mask, mask_address)
     copy_bytes(seen, at(_Seen, encoding.blank), _SIZE)
     clear(mask)
