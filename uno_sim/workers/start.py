@@ -26,6 +26,8 @@ from uno_sim.errors import InternalError
 from uno_sim.workers.serve import Job, Outcome, serve
 from uno_sim.workers.status import Status
 
+_SAFE_PATH = "PYTHONSAFEPATH"
+
 _idle: list["WorkerProcess"] = []
 _lock = threading.RLock()  # multiprocessing is not made for starting and reaping from two threads
 
@@ -40,8 +42,9 @@ class WorkerProcess:
         self.pipe, far_end = multiprocessing.Pipe()
         lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
         arguments = os.getpid(), far_end, lifeline, self._status_file
+        environment = environment | {_SAFE_PATH: "1"}
         self._process = get_context("loky").Process(target=serve, args=arguments, env=environment)
-        with far_end, lifeline, _lock, _deaf_to_ctrl_c():
+        with far_end, lifeline, _lock, _blind_to_the_current_folder(), _deaf_to_ctrl_c():
             self._process.start()
             self.pid: int = self._process.pid
             # multiprocessing waits for its children at exit, and runs these before it does.
@@ -117,6 +120,18 @@ def _kill_family(pid: int) -> None:
         for each in [process, *process.children(recursive=True)]:
             with suppress(psutil.Error):
                 each.kill()
+
+
+@contextmanager
+def _blind_to_the_current_folder() -> Iterator[None]:
+    """Processes started here would take a submission called `random.py` for Python's own module."""
+    is_ours = _SAFE_PATH not in os.environ
+    os.environ.setdefault(_SAFE_PATH, "1")
+    try:
+        yield
+    finally:
+        if is_ours:
+            del os.environ[_SAFE_PATH]
 
 
 @contextmanager
