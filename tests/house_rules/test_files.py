@@ -8,6 +8,8 @@ import uno_sim
 from uno_sim import ATTACKS, HouseRule, InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.rules import Rules
+from uno_sim.runner.run import Run
+from uno_sim.workers.pool import Workers
 
 KIND = '''
 from uno_sim import ATTACKS, HouseRule
@@ -25,7 +27,14 @@ class Kind(HouseRule):
         if card.rank == 5:
             table.draw(-1, 1)
 '''
-QUICK = {"players": ["random"], "seats": 3, "games": 30, "jobs": 1, "quiet": True}
+QUICK = {
+    "across": {"max_turns": [60]},
+    "players": ["random"],
+    "seats": 3,
+    "games": 30,
+    "jobs": 1,
+    "quiet": True,
+}
 
 
 class Kind(HouseRule):
@@ -162,7 +171,9 @@ def test_every_way_to_give_a_rule_plays_the_same_games(project):
 def test_a_folder_goes_on_after_a_move_and_not_after_an_edit(project):
     (first := project / "first").mkdir()
     (project / "kind.py").rename(first / "kind.py")
-    (first / "e.yaml").write_text(f"players: [random]\nseats: 3\n{ON}vary: {{kind.limit: [3, 7]}}")
+    (first / "e.yaml").write_text(
+        f"players: [random]\nseats: 3\n{ON}vary: {{kind.limit: [5, 7], max_turns: [60]}}"
+    )
     options = {"jobs": 1, "report": False, "quiet": True}
     uno_sim.run(first / "e.yaml", out=first / "out", games=12, **options)
     moved = first.rename(project / "moved")
@@ -174,3 +185,11 @@ def test_a_folder_goes_on_after_a_move_and_not_after_an_edit(project):
     (moved / "kind.py").write_text(KIND.replace("== 5", "== 6"))
     with pytest.raises(InputError, match="source or data of the house rule kind has changed"):
         uno_sim.run(moved / "e.yaml", out=moved / "out", games=60, **options)
+
+
+def test_workers_play_the_same_games_with_a_rule_from_a_file_and_one_from_python():
+    keys = QUICK | {"rules": {"house_rules": ["kind.py", Kind(limit=4)]}, "games": 60}
+    here = uno_sim.simulate(**keys)
+    with Workers(1, isolated=True) as workers:
+        there = Run(here.experiment, workers, quiet=True).execute()[0]
+    assert there.summary.equals(here.summary)

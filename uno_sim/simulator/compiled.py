@@ -99,7 +99,9 @@ class Compiled:
                 raise
             except Exception as error:
                 kind = HouseRuleError if is_rule else StrategyError
-                raise kind(cannot_compile(name, error, self._class), name) from None
+                raise kind(
+                    cannot_compile("The house rule " * is_rule + name, error, self._class), name
+                ) from None
         return _entries[known_as]
 
     def params(self, deck: Deck) -> Struct:

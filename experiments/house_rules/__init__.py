@@ -1,0 +1,1 @@
+"""House rules in Python, to use as they are or to copy."""
