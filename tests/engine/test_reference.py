@@ -9,6 +9,7 @@ import pytest
 from engine.tables import DECKS, as_lists, play_anyhow, random_table, schedule
 from reference import house_rules, options
 from reference.match import Match
+from reference.options import FIGURES
 from reference.transcript import Transcript
 from reference.world import World
 
@@ -20,7 +21,6 @@ from uno_sim.jit.cache import compiler_is_off, entry_point
 from uno_sim.jit.intrinsics import at
 from uno_sim.jit.structs import Struct, i64
 from uno_sim.loading.find import instance_of
-from uno_sim.metrics import COUNTED
 from uno_sim.rules import OPTIONS, TRAITS, Rules, Traits, read_rules
 from uno_sim.simulator.play import play
 from uno_sim.simulator.schedule import Player
@@ -72,7 +72,7 @@ def follow(rules, worlds, games, matches):
     assert games.points.T.tolist() == [game.points() for game in followed]
     if rules.play_on:
         assert games.place.T.tolist() == [game.places() for game in followed]
-    for name in COUNTED:
+    for name in FIGURES:
         assert games.figures[name].tolist() == [game.figures[name] for game in followed], name
 
 

@@ -7,6 +7,7 @@ from ruamel.yaml import YAML
 
 from uno_sim import View, __version__
 from uno_sim.loading.installed import built_in_names
+from uno_sim.rules import OPTIONS, TRAITS
 
 
 def links_of(page):
@@ -42,6 +43,11 @@ def test_the_reference_has_every_built_in_and_all_of_the_view():
     members = [name for name in vars(View) if name[0] != "_" and name != "parts"]
     missing = [n for n in (*built_in_names(), *members) if not re.search(rf"`(view\.)?{n}\b", page)]
     assert not missing
+
+
+def test_the_rules_have_every_option_and_trait():
+    page = (DOCS / "reference/rules.md").read_text(encoding="utf-8")
+    assert not [key for key in OPTIONS | TRAITS if f"| `{key}` |" not in page]
 
 
 def test_the_citation_is_of_this_version():

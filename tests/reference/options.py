@@ -39,3 +39,4 @@ OPTIONS = {
     "house_rules": None,
 }
 TRAITS = dict.fromkeys(("reflex", "forget_uno", "vigilance", "slips", "extra_cards"))
+FIGURES = ("turns", "cards_played", "cards_drawn", "jump_ins", "stacks", "knock_outs")
