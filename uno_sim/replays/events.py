@@ -1,14 +1,13 @@
 """The events of some games as a DataFrame, for counting what the tables don't.
 
 A hundred thousand games have some fourteen million, so nothing here loops over games or events.
-Each batch's log is cut down to a few small columns at once, and those are put in their places in
-the whole table at the end.
+Each batch's log is at once cut down to a few small columns, and the games are put in order last.
 """
 
 import numbers
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from uno_sim.deck import CATALOGUE, CLASSIC_KINDS, CODES
 from uno_sim.editions import COLOUR_NAMES, COLOURS
 from uno_sim.engine.enums import CARD_EVENTS, NOBODY, Decision, Event
 from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment, Variant, house_rules_of, specs_of
+from uno_sim.experiment.model import Experiment, house_rules_of, specs_of
 from uno_sim.experiment.variants import labelled, levels_of, once_per_experiment
 from uno_sim.parse import shown
 from uno_sim.replays.rerun import Archive, Rerun
@@ -61,15 +60,6 @@ _ONLY_IF: dict[str, Callable[[Rules], Any]] = {
 }
 _ORDER = ("turn", "seat", "player", "event", "card", "value", "colour", "hand_size", "house_rule")
 _NUMBERS = {"turn": np.int32, "seat": np.int8, "value": np.int16, "hand_size": np.int16}
-
-
-class _Piece(NamedTuple):
-    """Some games of one variant. A column has -1 where it is missing."""
-
-    variant: Variant
-    games: NDArray[np.int64]
-    sizes: NDArray[np.intp]  # [game]: its rows
-    columns: Columns
 
 
 def events_of(archive: Archive, games: Any) -> pd.DataFrame:
@@ -120,22 +110,21 @@ def warning_about(changes: Sequence[str], unlike: Sequence[int]) -> str:
 def event_table(experiment: Experiment, reruns: Iterable[Rerun]) -> pd.DataFrame:
     """The events of games that have been played again, in the order of their numbers."""
     categories = _categories(experiment)
-    pieces = [_piece(rerun, categories) for rerun in reruns]
-    nothing = np.zeros(0, np.int64)
-    games = np.concatenate([nothing, *(piece.games for piece in pieces)])
-    sizes = np.concatenate([nothing, *(piece.sizes for piece in pieces)])
-    variants = [piece.variant for piece in pieces]
-    counts, order = [len(piece.games) for piece in pieces], games.argsort()
-    starts = np.empty_like(sizes)
-    starts[order] = sizes[order].cumsum() - sizes[order]
-
-    columns = {name: np.empty(sizes.sum(), kind) for name, kind in _types(categories).items()}
-    for own in np.split(starts, np.cumsum(counts))[:-1]:
-        piece = pieces.pop(0)  # so that its memory is freed as the table fills
-        in_one_run = own[-1] + piece.sizes[-1] - own[0] == (size := piece.sizes.sum())
-        rows = slice(own[0], own[0] + size) if in_one_run else _ranges(own, piece.sizes)
-        for name, column in columns.items():
-            column[rows] = piece.columns[name]
+    types = _types(categories)
+    buffers = {name: bytearray() for name in types}  # these grow without being copied
+    variants, numbered, sized = [], [np.zeros(0, np.int64)], [np.zeros(0, np.intp)]
+    for rerun in reruns:
+        own_sizes, own_columns = _columns_of(rerun, categories, types)
+        for name, kind in types.items():
+            buffers[name] += own_columns[name].astype(kind, copy=False).data
+        variants.append(rerun.selection.variant)
+        numbered.append(rerun.selection.wanted)
+        sized.append(own_sizes)
+    games, sizes = np.concatenate(numbered), np.concatenate(sized)
+    columns = {name: np.frombuffer(buffers.pop(name), kind) for name, kind in types.items()}
+    counts, order = list(map(len, numbered[1:])), games.argsort()
+    if (np.diff(order) != 1).any():
+        _reorder(columns, _ranges((sizes.cumsum() - sizes)[order], sizes[order]))
 
     def by_row(by_game: NDArray[Any]) -> NDArray[Any]:
         return by_game[order].repeat(sizes[order])
@@ -169,10 +158,13 @@ def event_codes(entries: NDArray[Any]) -> NDArray[np.int8]:
     return codes
 
 
-def _piece(rerun: Rerun, categories: dict[str, list[str]]) -> _Piece:
+def _columns_of(
+    rerun: Rerun, categories: dict[str, list[str]], types: dict[str, Any]
+) -> tuple[NDArray[np.intp], Columns]:
+    """Each game's number of rows, and the columns, which have -1 where they are missing."""
     selection, entries = rerun.selection, rerun.entries
     variant, all_codes = selection.variant, event_codes(entries)
-    listed, types = all_codes >= 0, _types(categories)
+    listed = all_codes >= 0
     codes = all_codes[listed]
     sizes = np.add.reduceat(listed, rerun.sizes.cumsum() - rerun.sizes, dtype=np.intp)
 
@@ -207,7 +199,13 @@ def _piece(rerun: Rerun, categories: dict[str, list[str]]) -> _Piece:
     if "house_rule" in categories:
         rules = coded("house_rule", [None, *(each.name for each in variant.rules.house_rules)])
         columns["house_rule"] = rules.take(field("house_rule"))
-    return _Piece(variant, selection.wanted, sizes, columns)
+    return sizes, columns
+
+
+def _reorder(columns: Columns, rows: NDArray[np.intp]) -> None:
+    """One at a time, so that only one is ever held twice."""
+    for name in columns:
+        columns[name] = columns[name].take(rows)
 
 
 def _colours(colours: NDArray[np.uint8]) -> NDArray[np.int8]:
@@ -258,4 +256,6 @@ def label_column(
 
 def _ranges(starts: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.intp]:
     """So many numbers from each start, end to end."""
-    return (starts - (sizes.cumsum() - sizes)).repeat(sizes) + np.arange(sizes.sum())
+    ranges = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    ranges += np.arange(len(ranges), dtype=np.min_scalar_type(-len(ranges)))
+    return ranges

@@ -11,7 +11,7 @@ from uno_sim.experiment.model import Experiment, Setting, Variant
 from uno_sim.runner.plan import games_per_episode
 from uno_sim.simulator.schedule import Schedule
 
-_MOST_GAMES = 8192  # played at once, which bounds the memory that their log takes
+_MOST_GAMES = 4096  # played at once, which bounds the memory that their log takes
 
 
 @dataclass(frozen=True)

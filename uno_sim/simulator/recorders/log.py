@@ -1,5 +1,6 @@
 """An observer that writes down everything that happens."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,11 @@ def _is_a_formality(event: int, value: int) -> bool:
     return (event == Event.CHOSE) | ((event == Event.ASKED) & (not begins_a_move))
 
 
+@cache
+def _entry() -> int:
+    return entry_point(_write_down, "the event log")
+
+
 class EventLog(Recorder):
     """Keeps the first `room` events, in the order in which they are played.
 
@@ -74,7 +80,7 @@ class EventLog(Recorder):
     def __init__(self, room: int, *, brief: bool = False) -> None:
         self._entries = allocate(LogEntry, room)
         self._log = _Log(entries=self._entries, room=room, brief=brief)
-        super().__init__(Callback(entry_point(_write_down, "the event log"), self._log))
+        super().__init__(Callback(_entry(), self._log))
 
     @property
     def happened(self) -> int:
