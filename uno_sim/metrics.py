@@ -145,6 +145,8 @@ def applying(is_on: Callable[[str], bool]) -> tuple[Metric, ...]:
 
 # The counters that the engine keeps in every game, whether or not the run shows them.
 COUNTED = tuple(metric.key for metric in in_group("length", "play") if metric.unit == "count")
+# And those that it keeps with `fun_figures`.
+FUN_COUNTED = tuple(metric.counter for metric in in_group("fun"))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pandas as pd
 import pytest
-from replays.tables import DRAWING, EXPERIMENT
+from replays.tables import DRAWING, EXPERIMENT, LAYING, NEW_EXPERIMENT
 
 import uno_sim
 
@@ -13,20 +13,39 @@ FIGURES = ["lead_changes", "comeback", "largest_draw", "longest_wait", "real_cho
 
 def hand_sizes_at_each_look(events):
     """Follows the sizes through swaps and passes by itself, from the direction of play."""
-    sizes, direction = {}, 1
+    sizes, gone_out, direction = {}, {}, 1
     for event in events:
-        seats = len(sizes)
-        if event.event in ("dealt", "received"):
+        if event.event in ("dealt", "received", "redealt"):
             sizes[event.seat] = sizes.get(event.seat, 0) + 1
         elif event.event == "swapped":
             sizes[event.seat], sizes[event.value] = sizes[event.value], sizes[event.seat]
         elif event.event == "passed_hands":
-            sizes = {(seat + direction) % seats: size for seat, size in sizes.items()}
+            ring = sorted(sizes)
+            sizes = {ring[(at + direction) % len(ring)]: sizes[s] for at, s in enumerate(ring)}
+        elif event.event == "shuffled_hands":
+            sizes = dict.fromkeys(sizes, 0)
+        elif event.event == "went_out":
+            gone_out[event.seat] = sizes.pop(event.seat)
+        elif event.event == "knocked_out":
+            del sizes[event.seat]
         elif event.event in ("turn_began", "ended"):
-            yield dict(sizes)
-        elif isinstance(event.card, str):
+            yield sizes | gone_out
+        elif event.event in (*LAYING, "opened"):
             sizes[event.seat] -= event.event != "opened"
-            direction *= -1 if event.card.endswith("reverse") else 1
+            direction *= -1 if "reverse" in event.card and event.event != "shed" else 1
+
+
+def longest_wait(events):
+    waits, longest = {}, 0
+    for event in events:
+        if event.event == "dealt":
+            waits[event.seat] = 0
+        elif event.event in ("went_out", "knocked_out"):
+            del waits[event.seat]
+        elif event.event in ("turn_began", "stacked", "jumped_in"):
+            waits = {seat: 0 if seat == event.seat else wait + 1 for seat, wait in waits.items()}
+            longest = max(longest, *waits.values())
+    return longest
 
 
 def plainly(rows):
@@ -35,9 +54,6 @@ def plainly(rows):
     smallest = [[s for s in sizes if sizes[s] == min(sizes.values())] for sizes in looks]
     leaders = [seats[0] for seats in smallest if len(seats) == 1]
     behind = [] if pd.isna(winner) else [sizes[winner] - min(sizes.values()) for sizes in looks]
-    movers = "".join(
-        str(e.seat) for e in events if e.event in ("turn_began", "stacked", "jumped_in")
-    )
     questions = [e for e in events if e.event in ("turn_began", "faced_draw", "stacked")]
     options = [e.value for e in questions if e.event == "turn_began"]
     options += [asked.value for asked, then in pairwise(questions) if then.event == "stacked"]
@@ -45,15 +61,22 @@ def plainly(rows):
         "lead_changes": sum(before != after for before, after in pairwise(leaders)),
         "comeback": int(any(cards >= 5 for cards in behind)),
         "largest_draw": max((e.value for e in events if e.event in DRAWING), default=0),
-        "longest_wait": max(len(wait) for seat in looks[0] for wait in movers.split(str(seat))),
+        "longest_wait": longest_wait(events),
         "real_choices": sum(count >= 2 for count in options),
     }
 
 
 # A high target makes a match outgrow the room that was first made for its rows.
-@pytest.mark.parametrize("count", [{"games": 40}, {"matches": 1, "rules": {"target": 1500}}])
-def test_the_figures_are_those_of_the_event_log(count):
-    results = uno_sim.simulate(**EXPERIMENT, **count, fun_figures=True)
+@pytest.mark.parametrize(
+    "experiment",
+    [
+        EXPERIMENT | {"games": 40},
+        EXPERIMENT | {"matches": 1, "rules": {"target": 1500}},
+        NEW_EXPERIMENT | {"games": 36},
+    ],
+)
+def test_the_figures_are_those_of_the_event_log(experiment):
+    results = uno_sim.simulate(**experiment, fun_figures=True)
     games = results.games.set_index("game").sample(250, random_state=0).sort_index()
     expected = {game: plainly(rows) for game, rows in results.events(games.index).groupby("game")}
     assert games[FIGURES].to_dict("index") == expected

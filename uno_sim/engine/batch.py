@@ -81,6 +81,7 @@ class Batch(Frozen):
     keeps_knowledge: bool = flag  # see `knowledge`
     keeps_shown: bool = flag  # and only with knowledge
     keeps_history: bool = flag
+    counts_fun: bool = flag  # see `fun`
     house_rules: Array[HouseRuleHooks] = array(HouseRuleHooks, MAX_HOUSE_RULES)
     queues: Array[DecisionQueue] = pointer(DecisionQueue)
     groups: Array[LaneGroup] = pointer(LaneGroup)

@@ -4,6 +4,7 @@ from uno_sim.deck import NO_CARD
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Event
 from uno_sim.engine.events import announce, observe
+from uno_sim.engine.fun import count_draw
 from uno_sim.engine.knowledge import note_received
 from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.seats import is_at_limit, knock_out
@@ -62,6 +63,7 @@ def make_draw(batch: Batch, game: Game, seat: int, owed: int, event: int) -> Non
 
 
 def finish_drawing(batch: Batch, game: Game, seat: int, taken: int, event: int) -> None:
+    count_draw(batch, game, taken)
     announce(batch, game, event, seat, taken)
     if is_at_limit(batch.book, game, seat):
         knock_out(batch, game, seat)

@@ -3,6 +3,7 @@
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NOBODY, Event, Step
 from uno_sim.engine.events import announce
+from uno_sim.engine.fun import count_leaving
 from uno_sim.engine.knowledge import note_discarded_hand
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
@@ -71,6 +72,7 @@ def knock_out(batch: Batch, game: Game, seat: int) -> None:
     game.places[seat] = batch.book.seats - game.counters.knock_outs
     game.knocked_out |= 1 << seat
     game.counters.knock_outs += 1
+    count_leaving(batch, game, seat)
     announce(batch, game, Event.KNOCKED_OUT, seat, cards)
     _leave(batch.book, game, seat)
 
@@ -79,6 +81,7 @@ def leave_with_no_cards(batch: Batch, game: Game, seat: int) -> None:
     place = game.places[seat] = (
         batch.book.seats + 1 - count_bits(game.in_game) - game.counters.knock_outs
     )
+    count_leaving(batch, game, seat)
     announce(batch, game, Event.WENT_OUT, seat, place)
     _leave(batch.book, game, seat)
 

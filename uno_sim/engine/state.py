@@ -26,7 +26,7 @@ from uno_sim.jit.structs import (
     struct_of,
     u8,
 )
-from uno_sim.metrics import COUNTED
+from uno_sim.metrics import COUNTED, FUN_COUNTED
 from uno_sim.rules import MAX_HOUSE_RULES, MAX_SEATS
 
 HISTORY = 256  # a power of two
@@ -65,6 +65,16 @@ class EventRecord(Struct):
 
 # A field for each counted figure of `metrics`, in its order.
 Counters: Any = struct_of(Struct, "Counters", dict.fromkeys(COUNTED, i32))
+
+
+class FunCounters(Struct):
+    """See `fun`."""
+
+    figures: Any = inline(struct_of(Struct, "FunFigures", dict.fromkeys(FUN_COUNTED, i32)))
+    leader: int = i16  # the last seat that alone held the fewest cards
+    was_far_behind: int = i16  # a bit for each seat
+    moves: int = i32  # turns and jump-ins
+    moved_at: Array[int] = array(i32, MAX_SEATS)
 
 
 class Game(Struct):
@@ -111,6 +121,8 @@ class Game(Struct):
     places: Array[int] = array(i8, MAX_SEATS)  # from 1, for the seats that have left
     totals: Array[int] = array(i32, MAX_SEATS)  # with partners, both seats have their pair's
     rule_rngs: Array[Stream] = array(Stream, MAX_HOUSE_RULES)
+
+    fun: FunCounters = inline(FunCounters)
 
     _to_the_discards = PadTo(CACHE_LINE)
     discards: Array[int] = array(u8, CODES)  # counts, with the top card

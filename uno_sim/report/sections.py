@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from uno_sim.engine.fun import COMEBACK
 from uno_sim.report.charts import estimates
 from uno_sim.report.charts.canvas import Chart
 from uno_sim.report.charts.head_to_head import head_to_head
@@ -14,7 +15,6 @@ from uno_sim.report.tables.listings import length_spread, skill_edges, unfinishe
 from uno_sim.report.tables.overview import overview
 from uno_sim.report.tables.rankings import ranking
 from uno_sim.report.tables.table import TextTable
-from uno_sim.simulator.recorders.fun import COMEBACK
 
 MOST_MAPS = 4
 OVERVIEW_ROWS, OVERVIEW_WIDTH = 24, 125

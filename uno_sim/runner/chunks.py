@@ -12,7 +12,6 @@ from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
 from uno_sim.runner.play import play_variant
-from uno_sim.simulator.recorders.fun import FunRecorder
 from uno_sim.simulator.schedule import Games, Schedule, Timings
 
 _BLOCKS_TIMED = 1024  # timing slows play, and these are plenty
@@ -57,9 +56,10 @@ def _play_variant(
 ) -> tuple[Games, Timings]:
     variant = experiment.settings[chunk.setting].variants[index]
     timed = experiment.tournament and chunk.start < _BLOCKS_TIMED
-    recorder = FunRecorder() if experiment.fun_figures else None
     try:
-        played = play_variant(experiment, variant, schedule, recorder=recorder, timed=timed)
+        played = play_variant(
+            experiment, variant, schedule, fun_figures=experiment.fun_figures, timed=timed
+        )
     except StrategyError as error:
         if error.block is not None:
             place = seating.GameLocation(

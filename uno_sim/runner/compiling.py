@@ -22,7 +22,6 @@ from uno_sim.runner.preflight import for_each, sources_of
 from uno_sim.runner.progress import compiling_bar, say
 from uno_sim.simulator.dispatch import compile_decisions
 from uno_sim.simulator.play import prepare
-from uno_sim.simulator.recorders.fun import FunRecorder
 from uno_sim.simulator.schedule import Player
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds
@@ -84,7 +83,7 @@ def _parts_of(experiment: Experiment) -> tuple[list[_Part], list[_Part]]:
 def _compile_table(rules: Rules, fun_figures: bool, timed: bool, seated: list[Any]) -> None:
     count = len(rules.house_rules)
     rules, players = replace(rules, house_rules=tuple(seated[:count])), seated[count:]
-    prepare(players, rules, FunRecorder() if fun_figures else None, timed=timed)
+    prepare(players, rules, fun_figures=fun_figures, timed=timed)
 
 
 def _compile_decisions(rule_sets: Sequence[Rules], players: list[Player]) -> None:

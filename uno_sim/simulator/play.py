@@ -31,9 +31,11 @@ def prepare(
     rules: Rules | None = None,
     recorder: Recorder | None = None,
     *,
+    fun_figures: bool = False,
     timed: bool = False,
 ) -> None:
     """Compiles what these players need under these rules, if the cache lacks it."""
     nothing = np.zeros(0, np.int64)
     schedule = Schedule(0, nothing, nothing, np.zeros((0, 4), np.int16))
-    Simulator(rules or Rules(), players, schedule, recorder=recorder, timed=timed)
+    rules = rules or Rules()
+    Simulator(rules, players, schedule, recorder=recorder, fun_figures=fun_figures, timed=timed)

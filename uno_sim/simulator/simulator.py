@@ -19,7 +19,7 @@ from uno_sim.errors import InternalError, UnsupportedRules
 from uno_sim.jit.cache import RAISED, Entry, entry_point
 from uno_sim.jit.intrinsics import address_of, call
 from uno_sim.jit.structs import Struct, allocate, point_to
-from uno_sim.metrics import COUNTED
+from uno_sim.metrics import COUNTED, FUN_COUNTED
 from uno_sim.rules import Rules, Traits
 from uno_sim.simulator.dispatch import (
     EVERYBODY,
@@ -53,13 +53,6 @@ class Recorder:
 
     def __init__(self, observer: Callback) -> None:
         self.observer = observer
-
-    def make_room(self, width: int, rows: int) -> None:
-        """For so many games in flight, and so many rows of results. It may be called again."""
-
-    def figures(self) -> dict[str, Any]:
-        """More columns for `Games.figures`, each written at `scoring.row_for`."""
-        return {}
 
 
 class PendingDecision(NamedTuple):
@@ -109,6 +102,7 @@ class Simulator:
     Args:
         width: the games in flight. It changes the speed, and never a result.
         recorder: is told of every event.
+        fun_figures: count those too.
         opener: sets up each game in place of a deal.
         keep: the records to keep even if no player reads them: "knowledge", "shown", "history".
         timed: have `seconds` and `decisions` add up each player's own thinking.
@@ -126,6 +120,7 @@ class Simulator:
         *,
         width: int | None = None,
         recorder: Recorder | None = None,
+        fun_figures: bool = False,
         opener: Callback | None = None,
         keep: Sequence[str] = (),
         timed: bool = False,
@@ -149,6 +144,7 @@ class Simulator:
         width = max(1, min(width or (_FEW_GAMES if is_quick else _MANY_GAMES), episodes))
         batch = self.batch = Batch(book=write_rulebook(rules, seats, schedule.matches), width=width)
         batch.quorum = LANES if any(each.strategy is None for each in players) else _QUORUM
+        batch.counts_fun = fun_figures
         for record in keep:
             setattr(batch, f"keeps_{record}", True)
         keep_what_is_read(batch, players, self.house_rules)
@@ -199,8 +195,9 @@ class Simulator:
         rows, book = self._in_order(self._results), self.slots.book
         columns = dict(zip(COLUMNS, rows, strict=False))
         figures = {name: columns[name] for name in COUNTED}
-        if self.recorder:
-            figures |= {name: self._in_order(own) for name, own in self.recorder.figures().items()}
+        if self.batch.counts_fun:
+            rows, fun = np.split(rows, [-len(FUN_COUNTED)])
+            figures |= dict(zip(FUN_COUNTED, fun, strict=True))
         points, place = np.split(rows[len(COLUMNS) :], [book.seats])
         return Games(
             episode=columns["episode"],
@@ -292,7 +289,7 @@ class Simulator:
             self.decisions[handler.player] += len(slots)
 
     def _in_order(self, columns: Any) -> Any:
-        """Columns written at `scoring.row_for`, in the order of the episodes and then of play."""
+        """The columns of results, in the order of the episodes and then of play."""
         count = self.batch.run.rows
         if not self.schedule.matches:
             return columns[..., :count]
@@ -316,7 +313,8 @@ class Simulator:
         self.episode_winner = np.empty(batch.episodes, np.int32)
         batch.episode_winner = point_to(self.episode_winner)
         by_seat = batch.book.seats * (2 if self.rules.play_on else 1)
-        self._results = np.empty((len(COLUMNS) + by_seat, 0), np.int32)
+        fun = len(FUN_COUNTED) * batch.counts_fun
+        self._results = np.empty((len(COLUMNS) + by_seat + fun, 0), np.int32)
         self._make_room(batch.episodes * (8 if schedule.matches else 1) + batch.width)
 
     def _make_room(self, rows: int) -> None:
@@ -325,5 +323,3 @@ class Simulator:
         results = np.empty((len(self._results), capacity), np.int32)
         results[:, : self._results.shape[1]] = self._results
         self._results, self.batch.results = results, point_to(results)
-        if self.recorder:
-            self.recorder.make_room(self.batch.width, capacity)

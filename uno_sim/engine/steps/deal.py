@@ -5,6 +5,7 @@ from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import next_effect
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Event, Step
 from uno_sim.engine.events import announce, observe
+from uno_sim.engine.fun import start_counting
 from uno_sim.engine.knowledge import note_received
 from uno_sim.engine.piles import add_to_hand, pick_from_pile, return_to_pile
 from uno_sim.engine.rng import derive
@@ -42,6 +43,7 @@ def deal(batch: Batch, game: Game) -> int:
         _deal_hands(batch, game)
         has_opened = _turn_up(batch, game)
     take_seats(batch, game)
+    start_counting(batch, game)
     announce(batch, game, Event.OPENED, game.dealer, game.top)
     _follow_opening(batch.book, game)
     return next_effect(batch, game)

@@ -4,6 +4,7 @@ from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask, next_effect, traits_at
 from uno_sim.engine.enums import DECLINE, Decision, Event, Step
 from uno_sim.engine.events import observe
+from uno_sim.engine.fun import count_move
 from uno_sim.engine.legal import permitted
 from uno_sim.engine.rng import happens, one_of
 from uno_sim.engine.seats import next_seat
@@ -63,6 +64,7 @@ def run_race(batch: Batch, game: Game) -> int:
         return next_effect(batch, game)
     game.asked, game.choice = lowest_bit(one_of(game.trait_rng, game.in_time)), game.top
     game.counters.jump_ins += 1
+    count_move(batch, game, game.asked)
     return Step.LAY
 
 

@@ -3,23 +3,30 @@
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NOBODY, Event, Step
 from uno_sim.engine.events import observe
+from uno_sim.engine.fun import finish_counting
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after
 from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import clear, copy_bytes, dot, lowest_bit, select, size_of, unlikely
 from uno_sim.jit.structs import Array, Struct, array, i32
 from uno_sim.jit.vectors import blank
-from uno_sim.metrics import COUNTED
+from uno_sim.metrics import COUNTED, FUN_COUNTED
 from uno_sim.rules import Scoring
 
 MAX_GAMES_IN_MATCH = 1000
-# The columns of `batch.results`. Each seat's points follow them, and under `play_on` its place.
+# The columns of `batch.results`. Each seat's points follow them, under `play_on` each one's
+# place, and last any fun figures.
 COLUMNS = ("episode", "number", "winner", *COUNTED)
 _FIRST_COUNTER, _FIRST_POINTS = COLUMNS.index(COUNTED[0]), len(COLUMNS)
+_FUN_COLUMNS = len(FUN_COUNTED)
 
 
 class _CountersInOrder(Struct):
     values: Array[int] = array(i32, len(COUNTED))
+
+
+class _FunInOrder(Struct):
+    values: Array[int] = array(i32, _FUN_COLUMNS)
 
 
 def score(batch: Batch, game: Game) -> int:
@@ -52,13 +59,13 @@ def points_of(book: Rulebook, game: Game, seat: int) -> int:
     return points_in(book, game.seats[seat].hand)
 
 
-def row_for(batch: Batch, game: Game) -> int:
+def _row_for(batch: Batch, game: Game) -> int:
     """Where the game that is ending goes. Nobody knows beforehand how many a match will have."""
     return batch.run.rows if batch.book.matches else game.episode
 
 
 def _write_row(batch: Batch, game: Game) -> None:
-    book, results, row, rows = batch.book, batch.results, row_for(batch, game), batch.capacity
+    book, results, row, rows = batch.book, batch.results, _row_for(batch, game), batch.capacity
     batch.run.rows += 1
     results[row], results[rows + row] = game.episode, game.number
     results[2 * rows + row] = game.winner
@@ -70,6 +77,13 @@ def _write_row(batch: Batch, game: Game) -> None:
         results[(_FIRST_POINTS + seat) * rows + row] = points_of(book, game, seat)
         if unlikely(book.seats_leave) and book.options.play_on:
             results[(_FIRST_POINTS + book.seats + seat) * rows + row] = game.places[seat]
+    if batch.counts_fun:
+        finish_counting(batch, game)
+        figures, first = blank(_FunInOrder).values, _FIRST_POINTS + book.seats
+        copy_bytes(figures, game.fun.figures, size_of(figures))
+        first += book.seats * book.options.play_on
+        for column in range(_FUN_COLUMNS):
+            results[(first + column) * rows + row] = figures[column]
 
 
 def _add_to_totals(book: Rulebook, game: Game) -> None:

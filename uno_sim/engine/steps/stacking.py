@@ -4,10 +4,11 @@ from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask, next_effect
 from uno_sim.engine.enums import CHALLENGE, DECLINE, Decision, Event, Step
 from uno_sim.engine.events import announce
+from uno_sim.engine.fun import count_choice
 from uno_sim.engine.knowledge import show_hand
 from uno_sim.engine.legal import holds_colour, matching, permitted
 from uno_sim.engine.piles import make_draw
-from uno_sim.engine.seats import give_turn_to, is_stopped, next_seat
+from uno_sim.engine.seats import give_turn_to, is_in_game, is_stopped, next_seat
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import has_bit, select, unlikely
 from uno_sim.rules import Deflect, JumpInStack
@@ -21,6 +22,8 @@ def add_to_stack(batch: Batch, game: Game) -> int:
     is_reply = game.decision == Decision.ANSWER_DRAW
     game.counters.turns += is_reply
     game.counters.stacks += is_reply
+    if is_reply:
+        count_choice(batch, game, game.legal)
     if game.decision != Decision.JUMP_IN or book.options.jump_in_stack == JumpInStack.ADD:
         game.owed += draws
     elif book.options.jump_in_stack == JumpInStack.CLEAR:
@@ -55,7 +58,7 @@ def answer_choices(batch: Batch, game: Game) -> int:
 def take_stack(batch: Batch, game: Game) -> int:
     make_draw(batch, game, game.mover, game.owed, Event.TOOK)
     game.owed = 0
-    if unlikely(not batch.book.options.draw_skips):
+    if unlikely(not batch.book.options.draw_skips) and is_in_game(batch.book, game, game.mover):
         return give_turn_to(batch, game, game.mover)
     return next_effect(batch, game)
 

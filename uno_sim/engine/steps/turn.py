@@ -4,6 +4,7 @@ from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask, traits_at
 from uno_sim.engine.enums import DECLINE, Decision, Event, Hook, Step
 from uno_sim.engine.events import observe
+from uno_sim.engine.fun import count_turn
 from uno_sim.engine.house_rules import let_house_rules_act
 from uno_sim.engine.knowledge import note_drew
 from uno_sim.engine.legal import permitted, playable
@@ -25,7 +26,9 @@ def next_turn(batch: Batch, game: Game) -> int:
         let_house_rules_act(batch, game, Hook.BEFORE_TURN)
         if game.over or not is_in_game(batch.book, game, game.mover):
             return Step.NEXT_TURN
-    return ask(batch, game, Decision.LAY, game.mover, turn_choices(batch, game))
+    choices = turn_choices(batch, game)
+    count_turn(batch, game, choices)
+    return ask(batch, game, Decision.LAY, game.mover, choices)
 
 
 def turn_choices(batch: Batch, game: Game) -> int:
