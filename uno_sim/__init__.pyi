@@ -40,7 +40,8 @@ from .errors import InputError as InputError
 from .errors import RunError as RunError
 from .errors import StrategyError as StrategyError
 from .errors import UnoSimError as UnoSimError
-from .position.position import Endings as Endings
+from .interactive.play import play as play
+from .position.endings import Endings as Endings
 from .position.position import Position as Position
 from .replays.replay import Replay as Replay
 from .report.html import write_report as write_report

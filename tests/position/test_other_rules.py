@@ -192,7 +192,7 @@ def test_a_card_that_a_house_rule_bars_is_no_choice_and_may_be_in_a_hand_that_dr
 @pytest.mark.parametrize(("rule", "caution"), [(Tally, "has a memory"), (Peek, "without regard")])
 def test_the_user_is_told_where_a_house_rule_makes_roll_outs_untrue(rule, caution):
     position = Position(["R1 R2", 2], "R3", rules={"house_rules": [rule]})
-    advice = repr(uno_sim.advise(position, "random", 2))
+    advice = repr(uno_sim.advise(position, "random", 2)).replace("\n", " ")
     assert caution in advice and f"house_rules {rule.__name__}" in advice
     with pytest.warns(UserWarning, match=caution):
         position.roll_out("random", 2)

@@ -18,7 +18,7 @@ _YES_AND_NO = {
     Decision.JUMP_IN: ("jump in with {}", "keep {}"),
     Decision.EXTEND_SET: ("add {}", "add no more"),
 }
-_PARTS_OF_A_MOVE = (Decision.DOUBLE, Decision.EXTEND_SET, Decision.NAME_COLOUR, Decision.SWAP)
+PARTS_OF_A_MOVE = (Decision.DOUBLE, Decision.EXTEND_SET, Decision.NAME_COLOUR, Decision.SWAP)
 
 
 class Move(NamedTuple):
@@ -55,7 +55,7 @@ def _goes_on(position: Position, code: int) -> bool:
     before, stepper = position._whole, Stepper(position._setting, position._whole)
     stepper.choose(code)
     after, seat = stepper.game, before.asked
-    if before.decision == Decision.JUMP_IN or after.decision not in _PARTS_OF_A_MOVE:
+    if before.decision == Decision.JUMP_IN or after.decision not in PARTS_OF_A_MOVE:
         return False
     forgets = position._setting.traits[seat].forget_uno > 0
     same_hand = after.seats[seat].hand.dealt_to == before.seats[seat].hand.dealt_to

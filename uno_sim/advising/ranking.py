@@ -14,12 +14,13 @@ class Goal(NamedTuple):
 
     figure: str
     prefix: str
+    heading: str
     is_chance: bool = True  # if not, it is a place, and lower is better
 
 
-GAME = Goal("win_rate", "")
-MATCH = Goal("match_win_rate", "match_")
-PLACE = Goal("place_mean", "place_", is_chance=False)
+GAME = Goal("win_rate", "", "wins")
+MATCH = Goal("match_win_rate", "match_", "wins the match")
+PLACE = Goal("place_mean", "place_", "mean place", is_chance=False)
 
 
 def compared(goal: Goal, outcomes: NDArray[np.float64]) -> pd.DataFrame:

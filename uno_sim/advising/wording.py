@@ -1,19 +1,23 @@
 """Advice as text. It repeats the position, so that a slip in describing it shows."""
 
 import os
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from uno_sim.advising.bluffing import BreakEven
-from uno_sim.advising.ranking import GAME, MATCH, Goal, best_first
+from uno_sim.advising.ranking import MATCH, Goal, best_first
 from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.position.position import Position
+from uno_sim.replays.layout import WIDTH
 from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.report.tables.table import TextTable
 from uno_sim.rules import PRESETS, Rules
 from uno_sim.strategy_api.view import View
+
+_ONE_WORD = "\N{NO-BREAK SPACE}"  # a table lines a column up by the first word of each cell
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def described(position: Position) -> list[str]:
     if view.in_match:
         totals = ", ".join(str(game.totals[chair]) for chair in range(setting.seats))
         lines.append(f"Totals by seat: {totals}, in a match to {setting.rules.target:,}.")
-    return [*lines, f"Rules: {rules_in_words(position.rules)}."]
+    return _wrapped([*lines, f"Rules: {rules_in_words(position.rules)}."])
 
 
 def is_named(view: View) -> bool:
@@ -54,16 +58,18 @@ def is_named(view: View) -> bool:
 
 
 def advised(position: Position, findings: Findings) -> list[str]:
-    """The table of moves, and what to make of it."""
+    """The tables of moves, and what to make of them."""
     moves, goal = findings.moves, findings.goal
+    tables = [_table(moves, goal)]
     notes = [_verdict(moves, goal, "Best for this game" if findings.matches else "Best")]
-    if findings.matches and len(moves) > 1:
-        notes.append(_verdict(best_first(moves, MATCH), MATCH, "Best for the match"))
-    if findings.bluffing:
-        notes += _on_bluffing(position, findings.bluffing)
     times, players = f"{findings.games:,} times", _players(findings.strategy)
     if findings.matches:
+        for_match = best_first(moves, MATCH)
+        tables.append(_table(for_match, MATCH))
+        notes += [_verdict(for_match, MATCH, "Best for the match")] * (len(moves) > 1)
         times += f" to the end of the game and {findings.matches:,} to the end of the match"
+    if findings.bluffing:
+        notes += _on_bluffing(position, findings.bluffing)
     notes.append(f"Each move was played out {times}, with {players}.")
     if len(moves) > 1:
         notes.append("The verdicts compare the moves deal by deal, which intervals cannot.")
@@ -74,33 +80,27 @@ def advised(position: Position, findings: Findings) -> list[str]:
     if position._setting.matches and not findings.matches:
         notes.append(f"There is no figure for the match: {position._why_no_match}")
     notes += map(plain, position._setting.cautions)
-    return [*_table(moves, goal, bool(findings.matches)).lines(), "", *notes]
+    return [*(line for table in tables for line in (*table, "")), *_wrapped(notes)]
 
 
-def _table(moves: pd.DataFrame, goal: Goal, in_match: bool) -> TextTable:
-    header = ["move", "wins", "95% interval", "points behind", "verdict"]
-    if goal != GAME:
-        header = ["move", "wins", "mean place", "95% interval", "places behind", "verdict"]
+def _table(moves: pd.DataFrame, goal: Goal) -> list[str]:
+    behind = "points behind" if goal.is_chance else "places behind"
     rows = []
     for index, move in enumerate(moves.to_dict("records")):
-        low, high, behind, worse = (move[goal.prefix + each] for each in _SHOWN)
-        row = [plain(move["move"]), f"{move['win_rate']:.1%}"]
-        if goal == GAME:
-            row += [_span(low, high), f"{100 * behind:.1f}" * bool(index)]
-        else:
-            row += [
-                f"{move[goal.figure]:.3f}",
-                f"{low:.3f}–{high:.3f}",
-                f"{behind:.3f}" * bool(index),
-            ]
-        row.append("worse" if worse else "too close to call" if index else "best")
-        if in_match:
-            row += [f"{move[MATCH.figure]:.1%}", _span(move["match_low"], move["match_high"])]
-        rows.append(row)
-    return TextTable([*header, *["wins the match", "95% interval"] * in_match], rows)
+        value, worse = move[goal.figure], move[f"{goal.prefix}worse"]
+        low, high, gap = (move[goal.prefix + each] for each in ("low", "high", "behind"))
+        figures = [f"{value:.1%}", _span(low, high), f"{100 * gap:.1f}" * bool(index)]
+        if not goal.is_chance:
+            figures = [f"{value:.3f}", f"{low:.3f}–{high:.3f}", f"{gap:.3f}" * bool(index)]
+        verdict = "worse" if worse else "too close to call" if index else "best"
+        rows.append([plain(move["move"]), *figures, verdict.replace(" ", _ONE_WORD)])
+    header = ["move", goal.heading, "95% interval", behind, "verdict"]
+    lines = TextTable(header, rows).lines()
+    return [line.replace(_ONE_WORD, " ") for line in lines]
 
 
-_SHOWN = ("low", "high", "behind", "worse")
+def _wrapped(paragraphs: list[str]) -> list[str]:
+    return [line for each in paragraphs for line in textwrap.wrap(each, WIDTH)]
 
 
 def _span(low: float, high: float) -> str:

@@ -14,8 +14,11 @@ _GRACE_SECONDS = 1.25
 
 
 @contextmanager
-def ending_promptly(advice: str) -> Iterator[None]:
-    """Ends the process if the block outlasts a Ctrl-C. What a run writes is safe from that."""
+def ending_promptly(advice: str | None) -> Iterator[None]:
+    """Ends the process if the block outlasts a Ctrl-C. What a run writes is safe from that.
+
+    With no `advice`, Ctrl-C is an ordinary way to leave: nothing is said, and the status is 0.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -32,9 +35,11 @@ def ending_promptly(advice: str) -> Iterator[None]:
         sender.close()
 
 
-def _listen(receiver: socket.socket, over: threading.Event, advice: str) -> None:
+def _listen(receiver: socket.socket, over: threading.Event, advice: str | None) -> None:
     with receiver:
         while signals := receiver.recv(64):
             if signal.SIGINT in signals and not over.wait(_GRACE_SECONDS):
+                if advice is None:
+                    os._exit(0)
                 print(f"\nInterrupted. {advice}", file=sys.stderr, flush=True)
                 os._exit(INTERRUPTED)

@@ -46,8 +46,8 @@ def in_columns(
         who = "" if line.seat is None else seats[line.seat]
         start = f"{line.turn if line.turn != turn else '':>4}  {who:{room}}  "
         size = "" if line.hand_size is None else line.hand_size
-        moves = _wrapped(line.words, WIDTH - len(start) if line.hand_size is None else _MOVE)
-        hands = _wrapped(line.hand, WIDTH - len(header))
+        moves = wrapped(line.words, WIDTH - len(start) if line.hand_size is None else _MOVE)
+        hands = wrapped(line.hand, WIDTH - len(header))
         for words, cards in zip_longest(moves, hands, fillvalue=()):
             gap = " " * (_MOVE - len(" ".join(word.text for word in words)))
             move, hand = " ".join(map(paint, words)), " ".join(map(paint, cards))
@@ -61,7 +61,7 @@ def _cut(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 9]}...{name[-6:]}"
 
 
-def _wrapped(words: Sequence[Word], width: int) -> list[list[Word]]:
+def wrapped(words: Sequence[Word], width: int) -> list[list[Word]]:
     rows: list[list[Word]] = [[]]
     for word in words:
         if rows[-1] and sum(len(each.text) + 1 for each in rows[-1]) + len(word.text) > width:

@@ -1,0 +1,149 @@
+"""Reads a move as a person types it, or says what is wrong with it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from uno_sim import card_names, parse
+from uno_sim.advising.moves import PARTS_OF_A_MOVE, name_of
+from uno_sim.card_names import Reading
+from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
+from uno_sim.editions import COLOUR_NAMES, COLOURS
+from uno_sim.engine.enums import Decision
+from uno_sim.errors import InputError
+from uno_sim.position.choices import legal_codes
+from uno_sim.position.position import Position
+from uno_sim.strategy_api.answers import OF_A_COLOUR, YES_OR_NO
+
+_VERB = re.compile(r"^(lay|play|stack|add|name|swap( with)?)\s+(the\s+|a\s+)?", re.IGNORECASE)
+_YES = ("y", "yes", "lay", "play", "jump", "jump_in", "double")
+_NO = ("n", "no", "keep", "pass")
+_DRAW, _STOP = ("d", "draw", "take", "pick_up"), (*_NO, "stop", "done")
+
+
+class Answer(NamedTuple):
+    decision: int
+    choice: int
+
+
+def read_answers(position: Position, typed: str, names: Sequence[str]) -> list[Answer]:
+    """The answer to this decision, and any to those that come with it, as in "blue wild".
+
+    Raises:
+        InputError: with a sentence for the person.
+    """
+    codes, seat = legal_codes(position._game), position.seat
+    parts = [part.strip() for part in typed.split(",") if part.strip()]
+    if not parts:
+        if len(codes) > 1:
+            raise InputError("Type one of the choices, or help.")
+        return [Answer(position._game.decision, codes[0])]
+    answers: list[Answer] = []
+    for number, part in enumerate(parts := _card_by_card(position, parts)):
+        decision = position._game.decision
+        if number and (position.seat != seat or decision not in PARTS_OF_A_MOVE):
+            raise InputError(
+                f"{parse.shown(part)} cannot go with {parse.shown(parts[number - 1])}."
+            )
+        choice, colour = _read(position, part, names)
+        answers.append(Answer(decision, choice))
+        answers += [] if colour is None else [Answer(Decision.NAME_COLOUR, colour)]
+        if number + 1 < len(parts):
+            position = position._after(choice)
+    return answers
+
+
+def _card_by_card(position: Position, parts: list[str]) -> list[str]:
+    """A double or a set may be typed with no commas."""
+    with suppress(InputError):
+        cards = card_names.read_hand(_without_verb(position, parts[0]), position._setting.deck)
+        if len(cards) > 1:
+            return [*(repr(position._setting.cards[each.code]) for each in cards), *parts[1:]]
+    return parts
+
+
+def _without_verb(position: Position, typed: str) -> str:
+    """Unless the verb is part of a card's name, as in "swap hands"."""
+    with suppress(InputError):
+        card_names.read_card(typed, position._setting.deck)
+        return typed
+    return _VERB.sub("", typed)
+
+
+def _read(position: Position, typed: str, names: Sequence[str]) -> Reading:
+    decision, codes = position._game.decision, legal_codes(position._game)
+    for code in codes:
+        if parse.key(name_of(position, code)) == parse.key(typed):
+            return Reading(code)
+    text = _without_verb(position, typed)
+    if decision in YES_OR_NO:
+        return _yes_or_no(position, text)
+    if decision in OF_A_COLOUR:
+        return _colour(text)
+    if decision == Decision.SWAP:
+        return _seat(position, text, names)
+    return _card_or_draw(position, text)
+
+
+def _yes_or_no(position: Position, text: str) -> Reading:
+    (card,) = position.view.playable
+    if parse.word(text) in _NO:
+        return Reading(DECLINE_CODE)
+    if parse.word(text) in _YES:
+        return Reading(int(card))
+    with suppress(InputError):
+        if (found := card_names.read_card(text, position._setting.deck)).code == card:
+            return found
+    raise InputError("Type yes or no.")
+
+
+def _colour(text: str) -> Reading:
+    for colour in COLOURS:
+        if colour == text:
+            return Reading(int(colour))
+    raise InputError(f"{parse.shown(text)} is not a colour.")
+
+
+def _seat(position: Position, text: str, names: Sequence[str]) -> Reading:
+    """By its number at the table, or by its player's name."""
+    word, view = parse.word(text).removeprefix("seat_"), position.view
+    chairs = {code: view.chair(code) for code in legal_codes(position._game)}
+    found = [code for code, chair in chairs.items() if word.partition("_(")[0] == str(chair)]
+    found = found or [code for code, chair in chairs.items() if word == parse.word(names[chair])]
+    if len(found) != 1:
+        raise InputError("Type the number of one of those seats.")
+    return Reading(found[0])
+
+
+def _card_or_draw(position: Position, text: str) -> Reading:
+    game, word = position._game, parse.word(text)
+    if word in (_STOP if game.decision == Decision.EXTEND_SET else _DRAW):
+        found = Reading(DECLINE_CODE)
+    else:
+        found = Reading(CHALLENGE_CODE) if word == "c" else _card(position, text)
+    if game.legal >> found.code & 1:
+        return found
+    card = position._setting.cards[found.code]
+    if found.code in (DECLINE_CODE, CHALLENGE_CODE):
+        raise InputError(f"You cannot {repr(card).lower()} now.")
+    if card not in position.view.hand:
+        raise InputError(f"You hold no {card}.")
+    raise InputError(f"You cannot lay the {card} now.")
+
+
+def _card(position: Position, text: str) -> Reading:
+    """The colour may be left out where only one such card can be laid."""
+    deck, fitting = position._setting.deck, []
+    for colour in COLOURS:
+        with suppress(InputError):
+            found = card_names.read_card(f"{COLOUR_NAMES[colour]} {text}", deck)
+            if found.named is None and position._game.legal >> found.code & 1:
+                fitting.append(found)
+    with suppress(InputError):
+        found = card_names.read_card(text, deck)
+        if position._game.legal >> found.code & 1 or not fitting:
+            return found
+    if len(fitting) > 1:
+        raise InputError(f"Say which colour of {parse.shown(text)}.")
+    return fitting[0] if fitting else card_names.read_card(text, deck)

@@ -1,0 +1,186 @@
+"""One lone game or one match, with a person in a seat.
+
+The engine plays on until the person has a choice. What happened meanwhile is then told, with a
+pause at each turn of theirs that had only one move.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from uno_sim import parse
+from uno_sim.advising.advice import weigh
+from uno_sim.advising.moves import PARTS_OF_A_MOVE
+from uno_sim.advising.wording import advised
+from uno_sim.engine.enums import NO_DECISION, NOBODY
+from uno_sim.engine.state import Game
+from uno_sim.errors import InputError
+from uno_sim.interactive import questions
+from uno_sim.interactive.answers import Answer, read_answers
+from uno_sim.interactive.console import Console, Leave
+from uno_sim.interactive.watching import Watcher
+from uno_sim.position.choices import seated
+from uno_sim.position.determinise import wiped
+from uno_sim.position.position import Position
+from uno_sim.position.setting import Setting
+from uno_sim.replays.layout import in_columns
+from uno_sim.replays.transcript import TranscriptWriter
+from uno_sim.report.formatting import listing, plain
+from uno_sim.rules import Rules
+from uno_sim.simulator.diagnostics import explain
+from uno_sim.simulator.schedule import Player, Schedule
+from uno_sim.simulator.simulator import Fault, Simulator
+from uno_sim.strategy_api.gathering import as_sets
+
+YOU, ADVISOR = "you", "heuristic"
+_HINT_GAMES = 5000
+_THE_SLOT = np.zeros(1, np.int64)
+_HELP = (
+    "Type one of the choices. A card is 'red 5' or 'R5', 'blue skip' or 'BS', 'Y+2' or 'W+4'.",
+    "A whole move will do too: 'blue wild', 'R5 R5', or any move as the hint words it.",
+    "Enter  makes your only move",
+    f"hint   ranks your moves by their chance of winning, if {ADVISOR} plays every seat from here",
+    f"auto   lets {ADVISOR} finish this game for you",
+    "quit   leaves the table",
+)
+
+
+class Episode:
+    """`players` are by seat, and the person is the one with no strategy."""
+
+    def __init__(
+        self,
+        console: Console,
+        rules: Rules,
+        players: Sequence[Player],
+        matches: bool,
+        seed: int,
+        block: int,
+    ) -> None:
+        self._console, self._names = console, [each.name for each in players]
+        self._seat = seat = [each.strategy for each in players].index(None)
+        self._setting = Setting(rules, [each.traits for each in players], matches)
+        self._writer, self._watcher = TranscriptWriter(rules, len(players), seat), Watcher(seat)
+        seating = np.arange(len(players), dtype=np.int16)[None]
+        self._simulator = Simulator(
+            rules,
+            # The last has no seat until the person hands theirs over.
+            [*players, replace(players[seat], name=ADVISOR, strategy=seated(ADVISOR))],
+            Schedule(seed, np.array([block]), np.zeros(1, np.int64), seating, matches),
+            recorder=self._watcher,
+            keep=("knowledge", "shown", "history"),
+        )
+        self._game = self._simulator.slots.games[0]
+        self._number = -1  # of the game being told
+        self._turn: int | None = None  # of the last line told
+        self._on_auto = False
+        self._typed_ahead: list[Answer] = []
+
+    def play(self) -> None:
+        while self._play_until_asked():
+            choice = self._ask(self._game)
+            if choice is None:
+                self._hand_over()
+            else:
+                self._simulator.slots.answer(_THE_SLOT, as_sets([1 << choice]))
+        self._console.say_sentences("", *self._outcome())
+
+    def _play_until_asked(self) -> bool:
+        """False once it is all over."""
+        failure = None
+        try:
+            self._simulator.advance()
+        except Fault as fault:
+            failure = self._watcher.raised or explain(self._simulator, fault)
+        for entries, game in () if self._watcher.raised else self._watcher.take():
+            lines = self._writer.tell(entries)
+            if lines:
+                rows = in_columns(lines, self._names, self._console.paint, after=self._turn)
+                self._console.say(*rows)
+                self._turn = lines[-1].turn
+            if game and game.decision == NO_DECISION:
+                self._begin(game)
+            elif game:
+                self._ask(game)
+        if failure:
+            raise failure
+        return bool(self._simulator.pending())
+
+    def _begin(self, game: Game) -> None:
+        if game.number != self._number:  # or the cards are only being dealt again
+            self._number, self._turn, self._on_auto = game.number, None, False
+            self._typed_ahead = []
+            target = self._setting.rules.target
+            heading = f"Game {game.number + 1} of a match to {target:,} points."
+            totals = [self._totals(game), ""] * bool(game.number)
+            self._console.say_sentences("", *[*totals, heading] * self._setting.matches)
+
+    def _ask(self, game: Game) -> int | None:
+        """The person's choice; None if the advisor is to play for them."""
+        if self._on_auto:
+            return None
+        if (choice := self._choice_typed_ahead(game)) is not None:
+            return choice
+        # All that is shown comes from this, which has none of the hidden cards.
+        position = Position._of(
+            self._setting, wiped(self._setting, game), game.counters.turns, True
+        )
+        self._console.say("")
+        for words in questions.table_seen(position, self._names):
+            self._console.say_words(words)
+        while True:
+            self._console.say_words(questions.question(position, self._names))
+            typed = self._console.read()
+            command = parse.word(typed)
+            if command in ("quit", "q", "exit"):
+                raise Leave
+            if command == "auto":
+                self._on_auto = True
+                return None
+            if command in ("hint", "h"):
+                findings = weigh(position, ADVISOR, _HINT_GAMES, seed=0)
+                self._console.say("", *advised(position, findings), "")
+            elif command in ("help", "?"):
+                self._console.say(*_HELP)
+            else:
+                try:
+                    first, *self._typed_ahead = read_answers(position, typed, self._names)
+                except InputError as error:
+                    self._console.say_sentences(plain(error))
+                else:
+                    return first.choice
+
+    def _choice_typed_ahead(self, game: Game) -> int | None:
+        """What was typed with the card lasts only for the decisions that come with it."""
+        if game.decision not in PARTS_OF_A_MOVE:
+            self._typed_ahead = []
+        for answer in self._typed_ahead:
+            if answer.decision == game.decision and game.legal >> answer.choice & 1:
+                self._typed_ahead.remove(answer)
+                return answer.choice
+        return None
+
+    def _hand_over(self) -> None:
+        """For the rest of this game, as each deal seats the schedule's players again."""
+        advisor, game, simulator = len(self._names), self._game, self._simulator
+        game.players[self._seat] = advisor
+        simulator.slots.waiting_for[0] = simulator.batch.people[advisor].queue_for[game.decision]
+
+    def _totals(self, game: Game) -> str:
+        totals = (f"{self._who(seat)} {game.totals[seat]:,}" for seat in range(len(self._names)))
+        return f"Totals: {', '.join(totals)}."
+
+    def _outcome(self) -> list[str]:
+        setting, winner = self._setting, int(self._simulator.episode_winner[0])
+        totals = [self._totals(self._game)] * setting.matches
+        what = "match" if setting.matches else "game"
+        if winner == NOBODY:
+            return [*totals, f"The {what} stops unfinished."]
+        seats = [seat for seat, side in enumerate(setting.sides) if side == setting.sides[winner]]
+        who = listing(map(self._who, sorted(seats, key=lambda seat: seat != self._seat)))
+        verb = "win" if len(seats) > 1 or self._seat in seats else "wins"
+        return [*totals, f"{who[0].upper()}{who[1:]} {verb} the {what}."]
+
+    def _who(self, seat: int) -> str:
+        return YOU if seat == self._seat else questions.seat_called(seat, self._names)

@@ -1,0 +1,116 @@
+"""`play`."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from uno_sim import parse
+from uno_sim.advising.wording import rules_in_words
+from uno_sim.errors import InputError
+from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.model import COUNTS, Experiment, PlayerSpec
+from uno_sim.interactive.console import Console, Leave
+from uno_sim.interactive.episode import ADVISOR, YOU, Episode
+from uno_sim.loading.find import is_experiment_file
+from uno_sim.report.formatting import listing, plain
+from uno_sim.runner.players import seat_players, seat_rules
+from uno_sim.runner.progress import say
+from uno_sim.simulator.schedule import Player
+
+_USUAL_SEATS = 4  # where no opponent is named
+_SEEDS = 1_000_000  # few enough to type
+
+
+def play(
+    opponents: Any = None,
+    *,
+    seats: int | None = None,
+    matches: int | bool | None = None,
+    seed: int | None = None,
+    instead_of: str | None = None,
+    **keys: Any,
+) -> None:
+    """Deals you in, tells every move and asks for yours, in a terminal or a notebook.
+
+    At any question you may also type `hint`, `auto` or `quit`. Ctrl-C leaves too.
+
+    Args:
+        opponents: a strategy or a list of them, named as `simulate` takes players; the last fills
+            the seats left. By default, three of `heuristic`. Or an experiment file, to play at the
+            table of its first variant.
+        seats: with yours.
+        matches: play so many whole matches. By default it is one game, or one match if that is
+            what the file plays.
+        seed: by default a new one, which is shown. With the same moves, it gives the same game.
+        instead_of: the player of the file whose seat and traits you take; by default the first.
+        keys: an experiment's other keys, as `--set` takes them: `preset="official"`.
+
+    Raises:
+        InputError: if an argument or the file is wrong.
+        StrategyError: if an opponent or a house rule fails.
+    """
+    count = int(matches) or None if isinstance(matches, bool) else matches
+    sit_down(opponents, keys | {"seats": seats, "matches": count, "seed": seed}, instead_of)
+
+
+def sit_down(opponents: Any, keys: Mapping[str, Any], instead_of: str | None) -> None:
+    """`play`, with the keys that replace the experiment's all in one mapping."""
+    console = Console()
+    try:
+        overrides = {key: value for key, value in keys.items() if value is not None}
+        typed = set(map(parse.word, overrides))
+        if "seed" not in typed:
+            overrides["seed"] = secrets.randbelow(_SEEDS)
+        experiment = _read(opponents, overrides)
+        _play_all(console, experiment, instead_of, counted=not typed.isdisjoint(COUNTS))
+    except (Leave, KeyboardInterrupt):
+        console.end_line()
+
+
+def _read(opponents: Any, overrides: Mapping[str, Any]) -> Experiment:
+    given = [] if opponents is None else opponents
+    listed = list(given) if isinstance(given, list | tuple) else [given]
+    if any(map(is_experiment_file, listed)):
+        if len(listed) > 1:
+            raise InputError("Give either an experiment file or opponents, and not both.")
+        return read_experiment(listed[0], overrides, tournament=None)
+    keys = {"players": [{"strategy": ADVISOR, "name": YOU}, *(listed or [ADVISOR])]}
+    return read_experiment(keys if listed else keys | {"seats": _USUAL_SEATS}, overrides)
+
+
+def _play_all(
+    console: Console, experiment: Experiment, instead_of: str | None, counted: bool
+) -> None:
+    """A file's own number of games is for a study, so only one that was typed is played."""
+    setting = experiment.settings[0]
+    variant = setting.variants[0]
+    specs = [*variant.players, *variant.players[-1:] * setting.seats][: setting.seats]
+    seat = _seat_of(instead_of, specs)
+    for warning in experiment.warnings:
+        say(f"Warning: {warning}")
+    rules, others = seat_rules(variant.rules), seat_players(specs[:seat] + specs[seat + 1 :])
+    players = [*others[:seat], Player(YOU, None, specs[seat].traits), *others[seat:]]
+    players = [replace(each, name=plain(each.name)) for each in players]
+
+    role = "" if specs[seat].name == YOU else f", in the place of {plain(specs[seat].name)}"
+    labels = listing(f"{plain(name)} = {plain(label)}" for name, label in variant.labels.items())
+    partner = (seat + setting.seats // 2) % setting.seats
+    introduction = [
+        f"You are seat {seat}{role}." + f" Your partner is seat {partner}." * rules.partners,
+        *[f"This is the table with {labels}."] * bool(labels),
+        f"Rules: {rules_in_words(rules)}. Seed: {experiment.seed}.",
+        "Type a card as 'red 5' or 'R5'. You can also type hint, auto, help or quit.",
+    ]
+    for block in range(experiment.count if counted else 1):
+        episode = Episode(console, rules, players, experiment.matches, experiment.seed, block)
+        console.say_sentences(*introduction * (block == 0))  # by now the compiler has had its say
+        episode.play()
+
+
+def _seat_of(name: str | None, specs: Sequence[PlayerSpec]) -> int:
+    names = [parse.word(each.name) for each in specs]
+    if name is not None and parse.word(name) not in names:
+        fix = parse.suggestion(name, dict.fromkeys(each.name for each in specs))
+        raise InputError(f"instead_of: there is no player {parse.shown(name)}. {fix}")
+    return 0 if name is None else names.index(parse.word(name))
