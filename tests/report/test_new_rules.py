@@ -49,6 +49,12 @@ def test_the_assumptions_are_in_words(tmp_path):
         assert words in text
 
 
+def test_a_handicap_that_is_varied_is_in_words():
+    results = uno_sim.simulate(FOUR, games=400, vary={"Bob.extra_cards": [0, -4]}, jobs=1)
+    assert opening(results)[0].startswith("At the baseline (no handicap for Bob), ")
+    assert opening(results)[1].startswith("With 4 cards fewer for Bob, Bob ")
+
+
 def test_knock_outs_that_start_from_none_are_counted():
     results = uno_sim.simulate(PLAYERS, seats=4, games=1000, vary={"mercy": [0, 10]}, jobs=1)
     assert f" {results.summary.knock_outs_mean[1]:.1f} more knock-outs" in opening(results)[0]

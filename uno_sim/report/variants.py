@@ -90,6 +90,9 @@ class Variants:
             return f"the {text} preset"
         if factor in ("seats", "decks") and isinstance(value, int):
             return counted(value, factor[:-1])
+        player, _, trait = factor.rpartition(".")
+        if player and trait == "extra_cards" and isinstance(value, int):
+            return f"{handicap(value)} for {shorten(player)}"
         off = [each for each in self.values(factor) if plain(each).lower() in _OFF]
         if off == [value]:
             return f"no {name}"
@@ -145,6 +148,12 @@ class Variants:
 def spoken(factor: str) -> str:
     words = factor if "." in factor else _SPOKEN.get(factor, factor.replace("_", " "))
     return shorten(words, LONGEST_NAME)
+
+
+def handicap(extra_cards: int) -> str:
+    if not extra_cards:
+        return "no handicap"
+    return f"{counted(abs(extra_cards), 'card')} {'more' if extra_cards > 0 else 'fewer'}"
 
 
 def grouped(variants: Sequence[Variant], factors: Sequence[str]) -> list[list[Variant]]:

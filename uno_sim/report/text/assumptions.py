@@ -9,7 +9,7 @@ from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.metrics import Seconds
 from uno_sim.report.formatting import counted, listing, shorten
 from uno_sim.report.model import ReportData
-from uno_sim.report.variants import Row
+from uno_sim.report.variants import Row, handicap
 from uno_sim.rules import PRESETS, Traits
 from uno_sim.strategy_api.parameters import FILE
 
@@ -204,7 +204,7 @@ def _player(data: ReportData, entry: Row, varied: set[str]) -> str:
 
 def _detail(key: str, value: object) -> str:
     if key == "extra_cards" and isinstance(value, int) and value:
-        return f"dealt {counted(abs(value), 'card')} {'more' if value > 0 else 'fewer'}"
+        return f"dealt {handicap(value)}"
     return f"{shorten(key)} {shorten(_without_folder(value), 40)}"
 
 

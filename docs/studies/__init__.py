@@ -1,0 +1,1 @@
+"""The tables and figures of findings.md: see make_findings.py."""
