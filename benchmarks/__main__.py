@@ -1,20 +1,39 @@
-"""`python -m benchmarks [PART…]`, on a machine that is doing nothing else."""
+"""`python -m benchmarks [NAME…]`, on a machine that is doing nothing else.
+
+It prints Markdown, for docs/reference/performance.md. Each part is a module with `CASES`, by name,
+and a `main` that measures those that it is given.
+"""
 
 import argparse
 import importlib
+import sys
+import time
 
 from benchmarks.measuring import OPTIONS
 
-PARTS = ("compiling", "speed", "growth", "environment", "commands", "scale", "release")
+PARTS = ("speed", "growth", "environment", "commands", "scale", "compiling", "release")
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measures speed and memory.")
-parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default all")
-parser.add_argument("-k", dest="only", metavar="TEXT", help="only the cases with this in the name")
+parser.add_argument(
+    "names", nargs="*", metavar="NAME", help="a part, or any text in a case's name; by default all"
+)
+parser.add_argument("--list", action="store_true", help="name the parts and their cases")
 parser.add_argument("--rounds", type=int, metavar="N", help="how often to run each case")
-parts = parser.parse_args(namespace=OPTIONS).parts
-if unknown := set(parts) - set(PARTS):
-    parser.error(f"there is no part {unknown.pop()!r}")
-for name in parts or PARTS:
-    part = importlib.import_module(f"benchmarks.{name}")
-    print(f"\n{(part.__doc__ or '').splitlines()[0]}\n", flush=True)
-    part.main()
+parser.add_argument("--release", metavar="PYTHON", help="one that has the first release installed")
+parser.parse_args(namespace=OPTIONS)
+
+parts = {name: importlib.import_module(f"benchmarks.{name}") for name in PARTS}
+texts = [text for text in OPTIONS.names if text not in parts]
+for text in texts:
+    if not any(text in case for part in parts.values() for case in part.CASES):
+        parser.error(f"no part or case is called {text!r}. See --list.")
+for name, part in parts.items():
+    whole = name in OPTIONS.names or not OPTIONS.names
+    cases = {c: v for c, v in part.CASES.items() if whole or any(text in c for text in texts)}
+    if cases and OPTIONS.list:
+        print(name, *cases, sep="\n  ")
+    elif cases:
+        print(f"\n{(part.__doc__ or '').splitlines()[0]}", flush=True)
+        start = time.perf_counter()
+        part.main(cases)
+        print(f"({name} took {time.perf_counter() - start:.0f} s)", file=sys.stderr)

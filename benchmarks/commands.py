@@ -1,17 +1,19 @@
 """What a whole command costs: starting up, and all that the main experiment does beside playing."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 
 from benchmarks.measuring import (
     HERE,
     UNO_SIM,
-    chosen,
+    header,
     medians,
+    rounded,
+    row,
     scratch,
     seconds_of,
     seconds_of_command,
-    times,
 )
 from benchmarks.scale import peak_memory
 from uno_sim.experiment import seating
@@ -50,22 +52,25 @@ def start_up() -> None:
     }
     seconds_of_command(*commands["small"])  # compiles
     cases = {name: partial(seconds_of_command, *command) for name, command in commands.items()}
-    imported, run, helped = medians(cases, rounds=9).values()
-    print(f"{'import numba, pandas':40}{imported:7.2f} s")
-    print(f"{'run --no-report, 1,000 games':40}{run:7.2f} s {times(run / imported)}")
-    print(f"{'--help':40}{helped:7.2f} s {times(helped / imported)}")
+    imported, run, helped = medians(cases, rounds=5).values()
+    row("`uno-sim --help`", rounded(helped, 2), "")
+    row("`uno-sim run --no-report`, 1,000 games", rounded(run, 2), "")
+    row('`python -c "import numba, pandas"`, to compare', rounded(imported, 2), "")
 
 
 def main_experiment() -> None:
     cases = {jobs: partial(seconds_of_command, *run_command(MAIN, "--jobs", jobs)) for jobs in "12"}
-    alone, whole, shared = medians({"alone": games_alone, **cases}, rounds=3).values()
+    alone, whole, shared = medians({"alone": games_alone, **cases}, rounds=1).values()
     megabytes = peak_memory(run_command(MAIN, "--jobs", 2)) / 1e6
-    print(f"{'the main experiment, its games alone':40}{alone:7.1f} s")
-    print(f"{'all of it, on one core':40}{whole:7.1f} s {times(whole / alone)}")
-    print(f"{'all of it, on two':40}{shared:7.1f} s")
-    print(f"{'its largest process':40}{megabytes:7.0f} MB")
+    row("the games of `experiments/stacking.yaml`, alone", rounded(alone), "")
+    row("its whole run, with `--jobs 1`", rounded(whole), "")
+    row("its whole run, with `--jobs 2`", rounded(shared), f"{megabytes:.0f} MB")
 
 
-def main() -> None:
-    for case in chosen({"starting up": start_up, "main experiment": main_experiment}).values():
+CASES = {"starting up": start_up, "the whole of `make run`": main_experiment}
+
+
+def main(cases: dict[str, Callable[[], None]]) -> None:
+    header("command", "seconds", "largest process")
+    for case in cases.values():
         case()

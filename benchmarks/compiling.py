@@ -7,8 +7,11 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import redirect_stdout
+from typing import Any
 
-from benchmarks.measuring import scratch, seconds_of
+from benchmarks.measuring import header, rounded, row, scratch, seconds_of
+
+CASES = {"each first compile, and its vector instructions": None}
 
 # What to look for, on x86 and on Arm.
 SIGNS = {
@@ -19,7 +22,7 @@ SIGNS = {
 }
 
 
-def main() -> None:
+def main(cases: dict[str, Any]) -> None:
     """In a new process with an empty cache, as Numba shows only the code that it has just made."""
     environment = os.environ | {
         "UNO_SIM_CACHE": str(scratch() / "cache"),
@@ -33,25 +36,31 @@ def compile_and_look() -> None:
     from numba.core.registry import cpu_target
 
     from uno_sim.loading.find import instance_of
+    from uno_sim.rules import read_rules
     from uno_sim.simulator.play import prepare
     from uno_sim.simulator.schedule import Player
 
     dumped = io.StringIO()
 
-    def first_time(*names: str) -> float:
+    def first_time(*names: str, rules: str = "baratov") -> float:
+        players = [Player(name, instance_of(name)) for name in names]
         with redirect_stdout(dumped):
-            return seconds_of(lambda: prepare([Player(name, instance_of(name)) for name in names]))
+            return seconds_of(lambda: prepare(players, read_rules(rules)))
+
+    header("what", "seconds")
+    row("the engine and the default decisions", rounded(first_time(), 2))
+    for name in ("hold_wilds", "heuristic", "learned"):
+        row(f"`{name}`", rounded(first_time(name), 2))
+    row("the engine again, for `no_mercy`", rounded(first_time(rules="no_mercy"), 2))
 
     _, processor, features = cpu_target.target_context.codegen().magic_tuple()
-    known = ("sse2", "avx2", "avx512bw", "bmi2", "neon")
-    print(f"Compiled for {processor}:", *(x for x in known if f"+{x}" in features.split(",")))
-    print(f"{'the engine and the default decisions':40}{first_time():7.1f} s")
-    for name in ("hold_wilds", "heuristic", "learned"):
-        print(f"{name:40}{first_time(name):7.1f} s")
-    assembly = dumped.getvalue()
+    known = [
+        x for x in ("sse2", "avx2", "avx512bw", "bmi2", "neon") if f"+{x}" in features.split(",")
+    ]
+    header("work", f"instructions for {processor} ({', '.join(known)})")
     for what, sign in SIGNS.items():
-        found = Counter(re.findall(rf"^\s+({sign})\s", assembly, re.MULTILINE))
-        print(f"{what:40}", ", ".join(f"{n} × {name}" for name, n in found.items()) or "no vectors")
+        found = Counter(re.findall(rf"^\s+({sign})\s", dumped.getvalue(), re.MULTILINE))
+        row(what, ", ".join(f"`{name}`" for name, _ in found.most_common()) or "no vectors")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Steps a second of the batched environment, beside RLCard's `env.step`.
 
-python benchmarks/environment.py
-
 In both, the agent holds both seats, picks uniformly among the legal actions, and gets an
 observation and those actions with every step. Only `step` is timed, in CPU seconds of one core.
 RLCard's steps include forced moves, and its deals are not timed. Ours leave out forced moves and
@@ -14,8 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.measuring import header, rounded, rounds_or, row
 from uno_sim.envs import UnoVectorEnv
 
+CASES = {"the batched environment": None}
 GAMES = 4096
 RULES = {"stacking": "none", "jump_in": "none", "doubles": False}  # RLCard has none of these
 
@@ -69,12 +69,8 @@ def _cost_of_the_clock() -> float:
     return statistics.fmean(-time.process_time() + time.process_time() for _ in range(1000))
 
 
-def main() -> None:
-    speeds = steps_a_second()
-    print(f"UnoVectorEnv, {GAMES:,} games: {speeds.batched:12,.0f} steps a second")
-    print(f"RLCard's env.step:         {speeds.rlcard:12,.0f} steps a second")
-    print(f"{speeds.batched / speeds.rlcard:.0f}×")
-
-
-if __name__ == "__main__":
-    main()
+def main(cases: dict[str, Any]) -> None:
+    speeds = steps_a_second(rounds_or(7))
+    header("environment", "steps a second", "times RLCard's")
+    row(f"`UnoVectorEnv`, {GAMES:,} games", *map(rounded, (speeds[0], speeds[0] / speeds[1])))
+    row("RLCard's `env.step`", rounded(speeds.rlcard), 1)

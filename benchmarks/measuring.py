@@ -1,27 +1,22 @@
-"""What the benchmarks share: their options, interleaved rounds and the C yardstick."""
+"""What the benchmarks share: their options, interleaved rounds, tables and the C yardstick."""
 
 import argparse
+import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 HERE = Path(__file__).parent
 UNO_SIM = (sys.executable, "-m", "uno_sim")
-OPTIONS = argparse.Namespace(only=None, rounds=None)
+OPTIONS = argparse.Namespace(rounds=None, release=None)
 Key = TypeVar("Key")
-Case = TypeVar("Case")
-
-
-def chosen(cases: Mapping[str, Case]) -> dict[str, Case]:
-    """The cases that the command line asks for."""
-    return {name: case for name, case in cases.items() if (OPTIONS.only or "") in name}
 
 
 def rounds_or(default: int) -> int:
@@ -54,8 +49,25 @@ def scratch() -> Path:
     return Path(_scratch().name)
 
 
-def times(ratio: float) -> str:
-    return f"{ratio:#.3g}×".replace(".×", "×").rjust(8)
+def header(*columns: str) -> None:
+    """Starts a table whose first column is text, and whose others are numbers."""
+    print()
+    row(*columns)
+    print("|---" + "|--:" * (len(columns) - 1) + "|")
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def rounded(number: float, digits: int = 3) -> str:
+    """To so many significant digits, with no exponent."""
+    places = digits - 1 - math.floor(math.log10(abs(number) or 1))
+    return f"{round(number, places):,.{max(places, 0)}f}"
+
+
+def spread(ratios: Sequence[float]) -> str:
+    return f"{rounded(min(ratios), 2)} to {rounded(max(ratios), 2)}" if len(ratios) > 1 else ""
 
 
 @cache

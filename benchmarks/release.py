@@ -1,6 +1,6 @@
 """This version against the first release, where users wait.
 
-UNO_SIM_RELEASE names a Python that has the release installed. Without it, the release is taken from
+`--release` names a Python that has the release installed. Without it, the release is taken from
 Git and installed once, inside this environment. The two take turns, each in a new process.
 """
 
@@ -15,7 +15,17 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
-from benchmarks.measuring import HERE, chosen, rounds_or, scratch, seconds_of, times
+from benchmarks.measuring import (
+    HERE,
+    OPTIONS,
+    header,
+    rounded,
+    rounds_or,
+    row,
+    scratch,
+    seconds_of,
+    spread,
+)
 
 RELEASE = "9ccf096"
 # Those of the release, but for `search`, whose games would take longer than the compiler.
@@ -42,29 +52,32 @@ def timed(work: str) -> Callable[[str], Figures]:
     return lambda python: json.loads(_run(python, HERE / "works.py", work))
 
 
+# Each with its rounds, which are few where the release takes long.
 CASES = {
-    "compiling for the main experiment": compiler_wait(
-        "run", HERE.parent / "experiments/stacking.yaml", "--games", 600
+    "the wait for the compiler, in the main experiment": (
+        compiler_wait("run", HERE.parent / "experiments/stacking.yaml", "--games", 600),
+        2,
     ),
-    "compiling for a tournament": compiler_wait("tournament", *BUILT_INS, "--games", 600),
-    "events of 100,000 games": timed("events"),
-    "a sweep of 200 variants × 10,000 games": timed("sweep"),
-    "four heuristic seats in plain Python": timed("plain_python"),
-    "search at budget 200": timed("search"),
+    "the wait for the compiler, in a tournament of 14 built-ins": (
+        compiler_wait("tournament", *BUILT_INS, "--games", 600),
+        1,
+    ),
+    "`events` of 100,000 games": (timed("events"), 2),
+    "a sweep of 200 variants × 10,000 games": (timed("sweep"), 3),
+    "6,000 games of `heuristic` as plain Python": (timed("plain_python"), 3),
+    "400 games of `search` at budget 200": (timed("search"), 3),
 }
 
 
-def main() -> None:
-    print(f"{'':50}{'release':>9}{'this':>9}{'ratio':>9}  lowest to highest")
-    for name, measure in chosen(CASES).items():
-        pairs = [(measure(_release()), measure(sys.executable)) for _ in range(rounds_or(3))]
+def main(cases: dict[str, tuple[Callable[[str], Figures], int]]) -> None:
+    header("work", "first release", "now", "ratio", "lowest to highest")
+    for name, (measure, rounds) in cases.items():
+        pairs = [(measure(_release()), measure(sys.executable)) for _ in range(rounds_or(rounds))]
         for unit in pairs[0][0]:
             old, new = ([each[unit] for each in side] for side in zip(*pairs, strict=True))
             ratios = [ours / theirs for theirs, ours in zip(old, new, strict=True)]
             before, now, ratio = map(statistics.median, (old, new, ratios))
-            spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-            row = f"{f'{name}, {unit}':50}{before:9.2f}{now:9.2f} {times(ratio)}  {spread}"
-            print(row, flush=True)
+            row(f"{name}: {unit}", rounded(before), rounded(now), rounded(ratio, 2), spread(ratios))
 
 
 def _run(python: str, *arguments: object, **environment: str) -> str:
@@ -80,8 +93,8 @@ def _run(python: str, *arguments: object, **environment: str) -> str:
 
 @cache
 def _release() -> str:
-    if named := os.environ.get("UNO_SIM_RELEASE"):
-        return str(Path(named).absolute())
+    if OPTIONS.release:
+        return str(Path(OPTIONS.release).absolute())
     home = Path(sys.prefix, f"uno-sim-{RELEASE}")
     python = str(home / ("Scripts" if os.name == "nt" else "bin") / "python")
     if not (home / "installed").exists():

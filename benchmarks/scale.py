@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.measuring import HERE, UNO_SIM, chosen, medians, rounds_or, times
+from benchmarks.measuring import HERE, UNO_SIM, header, medians, rounded, rounds_or, row
 
 EXPERIMENT = {
     "players": ["high_first", "hold_wilds"],
@@ -21,6 +22,7 @@ EXPERIMENT = {
     "vary": {"stacking": ["none", "same"]},
 }
 VARIANTS = 2
+GAMES = 20_000_000  # some twenty seconds' worth
 
 
 class Cost(NamedTuple):
@@ -55,25 +57,23 @@ def peak_memory(command: list[str]) -> int:
 def costs_of(*cases: tuple[int, int]) -> list[Cost]:
     """The medians for each count of games and of workers, which it also prints."""
     cost_of(1000, 1)  # compiles
-    rounds = [[cost_of(*case) for case in cases] for _ in range(rounds_or(3))]
+    rounds = [[cost_of(*case) for case in cases] for _ in range(rounds_or(2))]
     costs = [
         Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)
     ]
-    print(f"{'games':>12} {'workers':>8} {'seconds':>8} {'peak MB':>8} {'disk MB':>8}")
-    for (count, jobs), cost in zip(cases, costs, strict=True):
-        print(f"{count:12,} {jobs:8} {cost.seconds:8.1f} {cost.megabytes:8.0f} {cost.disk:8.0f}")
+    header("games", "workers", "seconds", "largest process", "disk")
+    for (count, jobs), (seconds, *sizes) in zip(cases, costs, strict=True):
+        row(f"{count:,}", jobs, rounded(seconds), *(f"{size:.0f} MB" for size in sizes))
     return costs
 
 
 def more_games() -> None:
-    few, many = costs_of((3_000_000, 2), (30_000_000, 2))
-    print(f"{'ten times the games: time':40}{times(many.seconds / few.seconds)}")
-    print(f"{'ten times the games: memory':40}{times(many.megabytes / few.megabytes)}")
+    costs_of((GAMES // 10, 2), (GAMES, 2))
 
 
 def more_workers() -> None:
-    one, two = costs_of((30_000_000, 1), (30_000_000, 2))
-    print(f"{'two workers against one':40}{times(one.seconds / two.seconds)}")
+    one, two = costs_of((GAMES, 1), (GAMES, 2))
+    print(f"\nTwo workers are {rounded(one.seconds / two.seconds)} times as fast as one.")
 
 
 def more_variants() -> None:
@@ -81,11 +81,19 @@ def more_variants() -> None:
         command = [sys.executable, "-P", str(HERE / "works.py"), "variants", str(count)]
         return float(json.loads(subprocess.check_output(command))["seconds"])
 
-    few, many = medians({n: partial(seconds, n) for n in (1000, 10_000)}, rounds=3).values()
-    print(f"{'10,000 variants against 1,000':40}{times(many / few)}  {many:.1f} s and {few:.1f} s")
+    few, many = medians({n: partial(seconds, n) for n in (1000, 10_000)}, rounds=2).values()
+    header("variants, of 8 games each", "seconds", "ratio")
+    row("1,000", rounded(few), 1)
+    row("10,000", rounded(many), rounded(many / few))
 
 
-def main() -> None:
-    cases = {"games": more_games, "workers": more_workers, "variants": more_variants}
-    for case in chosen(cases).values():
+CASES = {
+    "ten times the games": more_games,
+    "two workers": more_workers,
+    "10,000 variants": more_variants,
+}
+
+
+def main(cases: dict[str, Callable[[], None]]) -> None:
+    for case in cases.values():
         case()

@@ -1,19 +1,30 @@
 """Games a second through `uno_sim.simulate` on one core, as a share of `ceiling.c`."""
 
+import math
 import random
 import statistics
 from functools import partial
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import uno_sim
-from benchmarks.measuring import HERE, ceiling_speed, chosen, rounds_or, seconds_of, times
+from benchmarks.measuring import (
+    HERE,
+    ceiling_speed,
+    header,
+    rounded,
+    rounds_or,
+    row,
+    seconds_of,
+    spread,
+)
+from uno_sim.simulator import specialising
 
 CEILING_RULES = {"preset": "official", "opening": "number", "draw_four": "free"}
 WITH_BOTH = CEILING_RULES | {"stacking": "same", "jump_in": "numbers", "doubles": True}
 WITH_A_HOUSE_RULE = CEILING_RULES | {"house_rules": [str(HERE / "kind.py")]}
 BARATOV = {"preset": "baratov"}
 USERS = f"{HERE / 'high_first.py'}:"
-RLCARD = "RLCard's bare game, four random seats"
 
 
 class Work(NamedTuple):
@@ -22,33 +33,46 @@ class Work(NamedTuple):
     seats: int
     games: int
     fun_figures: bool = False
+    specialised: bool = False  # as it is during and after a long run with these rules
+
+    def compile(self) -> None:
+        with patch.object(specialising, "GAMES_TO_REPAY", 0 if self.specialised else math.inf):
+            self.play(100)
 
     def speed(self) -> float:
         return self.games / seconds_of(partial(self.play, self.games))
 
     def play(self, games: int) -> None:
+        """Unless it is `specialised`, it passes over such code, which the cache may have."""
         table = {"seats": self.seats, "rules": self.rules, "games": games}
-        uno_sim.simulate([self.strategy], jobs=1, quiet=True, fun_figures=self.fun_figures, **table)
+        options = {"jobs": 1, "quiet": True, "fun_figures": self.fun_figures}
+        fewest = specialising.FEWEST_EPISODES if self.specialised else math.inf
+        with patch.object(specialising, "FEWEST_EPISODES", fewest):
+            uno_sim.simulate([self.strategy], **options, **table)
 
 
-WORKS = {
-    "four random seats": Work("random", CEILING_RULES, 4, 2_000_000),
-    "two random seats": Work("random", CEILING_RULES, 2, 2_000_000),
-    "four, with stacking and jump-ins": Work("random", WITH_BOTH, 4, 2_000_000),
-    "two, with stacking and jump-ins": Work("random", WITH_BOTH, 2, 2_000_000),
-    "four heuristic seats, Baratov": Work("heuristic", BARATOV, 4, 1_000_000),
-    "four random seats, no_mercy": Work("random", {"preset": "no_mercy"}, 4, 500_000),
-    "four, with a compiled house rule": Work("random", WITH_A_HOUSE_RULE, 4, 1_000_000),
-    "four, with fun_figures": Work("random", CEILING_RULES, 4, 1_000_000, fun_figures=True),
-    "a user's high_first, compiled": Work(f"{USERS}Compiled", CEILING_RULES, 4, 1_000_000),
-    "the same as a NumPy batch": Work(f"{USERS}Batch", CEILING_RULES, 4, 500_000),
-    "the same in plain Python": Work(f"{USERS}Plain", CEILING_RULES, 4, 50_000),
-    "four learned seats": Work("learned", CEILING_RULES, 4, 50_000),
-    "four learned seats, Baratov": Work("learned", BARATOV, 4, 50_000),
+_MAIN = {
+    "four `random`": Work("random", CEILING_RULES, 4, 1_000_000),
+    "four `random`, with stacking and jump-ins": Work("random", WITH_BOTH, 4, 1_000_000),
+    "four `heuristic`, Baratov": Work("heuristic", BARATOV, 4, 600_000),
+}
+CASES: dict[str, Work | None] = {
+    **_MAIN,
+    **{f"{name}, specialised": work._replace(specialised=True) for name, work in _MAIN.items()},
+    "two `random`": Work("random", CEILING_RULES, 2, 1_000_000),
+    "four `random`, `no_mercy`": Work("random", {"preset": "no_mercy"}, 4, 300_000),
+    "four `random`, with a compiled house rule": Work("random", WITH_A_HOUSE_RULE, 4, 400_000),
+    "four `random`, with `fun_figures`": Work("random", CEILING_RULES, 4, 600_000, True),
+    "four of a user's `high_first`, compiled": Work(f"{USERS}Compiled", CEILING_RULES, 4, 600_000),
+    "four of it as a NumPy batch": Work(f"{USERS}Batch", CEILING_RULES, 4, 150_000),
+    "four of it in plain Python": Work(f"{USERS}Plain", CEILING_RULES, 4, 15_000),
+    "four `learned`, Baratov": Work("learned", BARATOV, 4, 30_000),
+    "four `champion`, Baratov": Work("champion", BARATOV, 4, 20_000),
+    "four random seats in RLCard, its game alone": None,
 }
 
 
-def rlcard_speed(games: int = 1000) -> float:
+def rlcard_speed(games: int = 500) -> float:
     """Its game alone, without the environment's observations."""
     from rlcard.games.uno.game import UnoGame
 
@@ -62,21 +86,17 @@ def rlcard_speed(games: int = 1000) -> float:
     return games / seconds_of(play)
 
 
-def main() -> None:
+def main(cases: dict[str, Work | None]) -> None:
     """Each case runs straight after `ceiling.c`, as the machine's pace drifts within a round."""
-    for work in chosen(WORKS).values():
-        work.play(100)  # compiles
-    cases = {name: (work.seats, work.speed) for name, work in WORKS.items()}
-    cases[RLCARD] = 4, rlcard_speed
-    cases = chosen(cases)
+    for work in filter(None, cases.values()):
+        work.compile()
+    speeds = [(work.seats, work.speed) if work else (4, rlcard_speed) for work in cases.values()]
     rounds = [
-        [(ceiling_speed(seats), speed()) for seats, speed in cases.values()]
-        for _ in range(rounds_or(7))
+        [(ceiling_speed(seats), speed()) for seats, speed in speeds] for _ in range(rounds_or(5))
     ]
-    print(f"{'games a second':40}{'ceiling.c':>10}{'this':>10}  {'lowest to highest':18}  median")
+    header("players", "games a second", "`ceiling.c`", "share", "lowest to highest")
     for name, pairs in zip(cases, zip(*rounds, strict=True), strict=True):
         ceiling, speed = map(statistics.median, zip(*pairs, strict=True))
         shares = [ours / theirs for theirs, ours in pairs]
-        spread = f"{min(shares):.2g} to {max(shares):.2g}"
-        share = times(statistics.median(shares))
-        print(f"{name:40}{ceiling:10,.0f}{speed:10,.0f}  {spread:18}{share}")
+        share = rounded(statistics.median(shares), 2)
+        row(name, rounded(speed), rounded(ceiling), share, spread(shares))

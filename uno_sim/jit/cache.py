@@ -13,11 +13,11 @@ import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import platformdirs
 
@@ -46,6 +46,7 @@ _under_way: set[str] = set()
 _said: set[str] = set()
 _one_thread = threading.RLock()
 _may_compile = ContextVar("may_compile", default=True)
+_is_specialising = ContextVar("is_specialising", default=False)
 
 
 class NotCompiled(InternalError):
@@ -62,35 +63,50 @@ def entry_point(function: Entry, what: str, known: Known | None = None) -> int:
     `what` names it for the user who has to wait, and `known` is what it may take for granted.
     Raises Numba's error if it does not compile, and InternalError if the fault is the machine's.
     """
-    if compiler_is_off():
-        interpreted_entries[id(function)] = function
-        return id(function)
-    source, arrays = hash_and_arrays((function.__module__, function))
-    job = _Job(function, what, dict(known or {}), f"uno_sim_{source}", _addresses_of(arrays))
-    name = job.name
-    with _one_thread:
-        if name not in _loaded:
-            _under_way.add(name)
-            try:
-                _loaded[name] = _load(job)
-            except MACHINE_FAULTS as error:
-                raise InternalError(f"The compiler failed on {what}: {error!r}") from error
-            finally:
-                _under_way.remove(name)
-            _kept.extend(arrays)
-    return _loaded[name]
+    return EntryPoint(function, what).address(known)
 
 
-class _Job(NamedTuple):
-    function: Entry
-    what: str
-    known: Known
-    source_name: str  # the same whatever is known
-    addresses: Mapping[str, int]
+class EntryPoint:
+    """The same for a function that is needed often, or with several sets of known values."""
 
-    @property
-    def name(self) -> str:
-        return f"{self.source_name}_{hash_of(sorted(self.known.items()))[:16]}"
+    def __init__(self, function: Entry, what: str) -> None:
+        self.function, self.what = function, what
+        source, self._arrays = hash_and_arrays((function.__module__, function))
+        self.name = f"uno_sim_{source}"
+        # Numba copies a small array into the code, but knows a large one by these two addresses.
+        self.addresses = {
+            f"{part}{index}": address
+            for index, array in enumerate(self._arrays)
+            for part, address in (("array", id(array)), ("data", array.ctypes.data))
+        }
+
+    def address(self, known: Known | None = None, more: Known | None = None) -> int:
+        """It takes `more` for granted too if the cache has that code, or within `specialising`."""
+        if compiler_is_off():
+            interpreted_entries[id(self.function)] = self.function
+            return id(self.function)
+        known = known or {}
+        if more and is_specialising():
+            return self._address({**known, **more})
+        if more:
+            with suppress(NotCompiled), only_from_cache():
+                return self._address({**known, **more})
+        return self._address(known)
+
+    def _address(self, known: Known) -> int:
+        values = hashlib.sha256(repr(sorted(known.items())).encode()).hexdigest()[:16]
+        name = f"{self.name}_{values}"
+        with _one_thread:
+            if name not in _loaded:
+                _under_way.add(name)
+                try:
+                    _loaded[name] = _load(self, name, known)
+                except MACHINE_FAULTS as error:
+                    raise InternalError(f"The compiler failed on {self.what}: {error!r}") from error
+                finally:
+                    _under_way.remove(name)
+                _kept.extend(self._arrays)
+        return _loaded[name]
 
 
 class PythonEntry:
@@ -109,14 +125,27 @@ def is_compiling() -> bool:
     return bool(_under_way)
 
 
-@contextmanager
-def only_from_cache() -> Iterator[None]:
+def only_from_cache() -> AbstractContextManager[None]:
     """Meanwhile, `entry_point` raises NotCompiled in place of compiling."""
-    before = _may_compile.set(False)
+    return _setting(_may_compile, False)
+
+
+def specialising() -> AbstractContextManager[None]:
+    """Meanwhile, `EntryPoint.address` compiles for all that is known: for a long run."""
+    return _setting(_is_specialising, True)
+
+
+def is_specialising() -> bool:
+    return _is_specialising.get()
+
+
+@contextmanager
+def _setting(variable: ContextVar[bool], value: bool) -> Iterator[None]:
+    before = variable.set(value)
     try:
         yield
     finally:
-        _may_compile.reset(before)
+        variable.reset(before)
 
 
 def announcement(whats: Sequence[str]) -> str:
@@ -146,50 +175,41 @@ def cache_folder() -> Path:
     return Path(root).absolute() / hash_of(core_hash(), toolchain())
 
 
-def _addresses_of(arrays: list[Any]) -> dict[str, int]:
-    """Numba copies a small array into the code, but knows a large one by these two addresses."""
-    return {
-        f"{part}{index}": address
-        for index, array in enumerate(arrays)
-        for part, address in (("array", id(array)), ("data", array.ctypes.data))
-    }
-
-
-def _load(job: _Job) -> int:
-    file = cache_folder() / f"{job.name}.bin"
-    if address := _load_file(file, job.addresses):
+def _load(entry: EntryPoint, name: str, known: Known) -> int:
+    file = cache_folder() / f"{name}.bin"
+    if address := _load_file(file, entry.addresses):
         return address
     if not _may_compile.get():
-        raise NotCompiled(job.what, job.name)
-    _say_once(job.what, announcement([job.what]))
+        raise NotCompiled(entry.what, name)
+    _say_once(entry.what, announcement([entry.what]))
     with _one_process(file):
-        if address := _load_file(file, job.addresses):
+        if address := _load_file(file, entry.addresses):
             return address
         with _collector_off():
-            code = _compile(job)
+            code = _compile(entry, name, known)
         if isinstance(code, int):
             return code
         _write(file, code.to_bytes())
-    address = load(code, job.addresses)
+    address = load(code, entry.addresses)
     assert address, "the linker has checked what it imports"
     return address
 
 
-def _compile(job: _Job) -> Compiled:
+def _compile(entry: EntryPoint, name: str, known: Known) -> Compiled:
     from uno_sim.jit.backend import pipeline
 
-    file = cache_folder() / f"{job.source_name}.llvm"
+    file = cache_folder() / f"{entry.name}.llvm"
     if content := _read(file):
-        return pipeline.link(Lowered.from_bytes(content), job.name, job.known)
+        return pipeline.link(Lowered.from_bytes(content), name, known)
 
     from uno_sim.jit.backend.translate import translate
 
     return pipeline.compile_entry(
-        lambda: translate(job.function, job.source_name),
-        job.name,
-        job.known,
-        {address: what for what, address in job.addresses.items()},
-        keep=lambda lowered: _write(file, lowered.to_bytes()) if job.known else None,
+        lambda: translate(entry.function, entry.name),
+        name,
+        known,
+        {address: what for what, address in entry.addresses.items()},
+        keep=lambda lowered: _write(file, lowered.to_bytes()) if known else None,
     )
 
 

@@ -14,6 +14,7 @@ Known = Mapping[str, int]
 
 KNOWABLE = "known:"  # starts the name of such a read
 ONE_WORD = "one word"  # 1 if no bitset that the entry point meets has a bit from 64 up
+_WHOLE = tuple("?bBhilq")  # as ctypes calls them
 _READ = re.compile(rf'(%"{KNOWABLE}([^"]+?)(?:\.\d+)*") = load (i\d+),.*')
 
 
@@ -23,6 +24,12 @@ def fields_of(struct: Frozen, *names: str) -> dict[str, int]:
     The entry point must meet no struct of this class that has other values in them.
     """
     return {f"{type(struct).__name__}.{name}": int(getattr(struct, name)) for name in names}
+
+
+def numbers_of(struct: Frozen) -> dict[str, int]:
+    """The same for every field that is one whole number or flag."""
+    kinds = {name: getattr(kind, "_type_", None) for name, kind, *_ in struct._fields_}
+    return fields_of(struct, *(name for name, kind in kinds.items() if kind in _WHOLE))
 
 
 def put_in(known: Known, text: str) -> str:

@@ -4,6 +4,7 @@ import inspect
 import operator
 from collections.abc import Callable
 from functools import cache, cached_property
+from itertools import chain
 from types import FunctionType
 from typing import Any
 
@@ -54,6 +55,8 @@ _OPERATORS = {
 }
 
 _WHOLE = (types.Integer, types.Boolean, types.Optional)
+# By operation and the type of its first argument: from the types, the function that does it.
+_forms: dict[tuple[Any, Any], Callable[..., Any]] = {}
 Rewrite = Callable[[FunctionType], FunctionType]
 
 
@@ -146,13 +149,27 @@ def teach(cls: Any, rewrite: Rewrite) -> None:
         elif not name.startswith("__") or name == "__bool__":
             overload_method(type(value), name, **AS_WRITTEN)(source)
         for operation in _OPERATORS.get(name, ()):
-            overload(operation, **AS_WRITTEN)(source)
+            _forms[operation, value] = source
     if hasattr(cls, "__bool__") and isinstance(value, HandleType):
-        overload(operator.not_, **AS_WRITTEN)(_source(value, _is_false, _as_it_is))
+        _forms[operator.not_, value] = lambda *_: _is_false
     if hasattr(cls, "_item"):
-        overload(sum, **AS_WRITTEN)(_source(value, _sum, _as_it_is))
-        overload(operator.contains, **AS_WRITTEN)(_source(value, _has, _as_it_is))
-        overload(operator.getitem, **AS_WRITTEN)(_indexing(value))
+        _forms[sum, value] = lambda _, *start: None if start else _sum
+        _forms[operator.contains, value] = lambda *_: _has
+        _forms[operator.getitem, value] = _indexing
+
+
+def _dispatch(operation: Any) -> None:
+    """One overload for every class. A class may be taught while a function is being typed, which
+    would not see an overload that was added then."""
+
+    @overload(operation, **AS_WRITTEN)
+    def form_for(*args: Any) -> Any:
+        source = _forms.get((operation, args[0]))
+        return source and source(*args)
+
+
+for _operation in {*chain(*_OPERATORS.values()), operator.not_, operator.getitem, sum}:
+    _dispatch(_operation)
 
 
 def _source(value: Any, function: Any, rewrite: Rewrite) -> Any:
@@ -161,10 +178,6 @@ def _source(value: Any, function: Any, rewrite: Rewrite) -> Any:
 
     source.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
     return source
-
-
-def _as_it_is(function: FunctionType) -> FunctionType:
-    return function
 
 
 def _is_false(handle: Any) -> bool:
@@ -185,19 +198,16 @@ def _has(sequence: Any, wanted: Any) -> bool:
     return found
 
 
-def _indexing(value: HandleType) -> Any:
-    def by_slice(sequence: Any, index: slice) -> Any:
-        return sequence._slice(index)
+def _indexing(sequence: Any, index: Any) -> Any:
+    return _by_slice if isinstance(index, types.SliceType) else _by_number
 
-    def by_number(sequence: Any, index: int) -> Any:
-        return sequence._item(index)
 
-    def source(sequence: Any, index: Any) -> Any:
-        if sequence != value:
-            return None
-        return by_slice if isinstance(index, types.SliceType) else by_number
+def _by_slice(sequence: Any, index: slice) -> Any:
+    return sequence._slice(index)
 
-    return source
+
+def _by_number(sequence: Any, index: int) -> Any:
+    return sequence._item(index)
 
 
 def _teach_number(code: CodeType) -> None:

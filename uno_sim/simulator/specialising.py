@@ -1,0 +1,24 @@
+"""Code for exactly one set of rules and one table size, which plays about a tenth faster.
+
+It takes seconds to compile, so only a long run makes it. Later runs use it from the cache. It is
+the same source, and plays the same games.
+"""
+
+from uno_sim.engine.batch import Batch
+from uno_sim.jit.cache import is_specialising
+from uno_sim.jit.known import Known, fields_of, numbers_of
+
+# The games of one variant that each worker must play, for the time saved to exceed the compile's.
+GAMES_TO_REPAY = 30_000_000
+FEWEST_EPISODES = 1000  # to repay a look in the cache
+# The rest of a batch is addresses, or differs from one chunk of a run to the next.
+_SAME_ALL_RUN = ("stride", "quorum", "anyone_forgets", "anyone_slips")
+_RECORDS = ("keeps_knowledge", "keeps_shown", "keeps_history")
+
+
+def all_known(batch: Batch) -> Known:
+    """What specialised code takes for granted. It is empty where that is not worth looking for."""
+    if batch.observer or (batch.episodes < FEWEST_EPISODES and not is_specialising()):
+        return {}
+    book, own = batch.book, fields_of(batch, "observer", *_SAME_ALL_RUN, *_RECORDS)
+    return own | numbers_of(book) | numbers_of(book.options) | numbers_of(book.deck)
