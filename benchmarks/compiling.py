@@ -54,9 +54,8 @@ def compile_and_look() -> None:
     row("the engine again, for `no_mercy`", rounded(first_time(rules="no_mercy"), 2))
 
     _, processor, features = cpu_target.target_context.codegen().magic_tuple()
-    known = [
-        x for x in ("sse2", "avx2", "avx512bw", "bmi2", "neon") if f"+{x}" in features.split(",")
-    ]
+    notable = "sse2", "avx2", "avx512bw", "bmi2", "neon"
+    known = [each for each in notable if f"+{each}" in features.split(",")]
     header("work", f"instructions for {processor} ({', '.join(known)})")
     for what, sign in SIGNS.items():
         found = Counter(re.findall(rf"^\s+({sign})\s", dumped.getvalue(), re.MULTILINE))

@@ -12,8 +12,12 @@ import numba
 import numpy as np
 import pytest
 
+from uno_sim.engine.rng import derive
 from uno_sim.jit import cache, machine_code
-from uno_sim.jit.intrinsics import call
+from uno_sim.jit.backend import pipeline
+from uno_sim.jit.intrinsics import address_of, at, call
+from uno_sim.jit.known import fields_of, numbers_of
+from uno_sim.jit.structs import Frozen, i64
 
 pytestmark = pytest.mark.skipif(cache.compiler_is_off(), reason="nothing is compiled")
 
@@ -60,6 +64,43 @@ def test_a_damaged_file_is_compiled_again_and_mended(compiles, damage):
     file.write_bytes(damage(file.read_bytes()))
     assert [afresh(quotient, 42, 6), afresh(quotient, 42, 7)] == [7, 6]
     assert len(compiles) == 2
+
+
+class Dial(Frozen):
+    step: int = i64
+    start: int = i64
+
+
+def turn(address, times):
+    dial = at(Dial, address)
+    return dial.start + dial.step * times
+
+
+def turned(dial, known, more=None):
+    cache._loaded.clear()
+    return call(cache.EntryPoint(turn, "a test").address(known, more), address_of(dial), 10)
+
+
+def test_a_known_value_is_compiled_in_and_another_needs_no_numba(compiles, monkeypatch):
+    dial = Dial(step=2, start=1)
+    assert turned(dial, fields_of(Dial(step=3), "step")) == 31
+    monkeypatch.setattr(pipeline, "compile_entry", None)
+    assert turned(dial, numbers_of(Dial(step=4, start=5))) == 45
+
+
+def test_damaged_llvm_text_is_made_again(compiles):
+    turned(Dial(), {"Dial.step": 3})
+    (file,) = cache.cache_folder().glob("*.llvm")
+    file.write_bytes(file.read_bytes()[:-9])
+    assert turned(Dial(), {"Dial.step": 4}) == 40
+
+
+def test_specialised_code_is_made_only_when_asked_for_and_then_used(compiles):
+    dial, known, more = Dial(step=2), {"Dial.start": 0}, {"Dial.step": 3}
+    assert turned(dial, known, more) == 20
+    with cache.specialising():
+        assert turned(dial, known, more) == 30
+    assert (turned(dial, known, more), len(compiles)) == (30, 2)
 
 
 def test_a_full_disk_costs_a_warning_and_leaves_no_part_of_a_file(compiles, monkeypatch, capsys):
@@ -171,14 +212,39 @@ def test_a_warm_start_imports_numba_only_for_code_that_needs_its_runtime(tmp_pat
     assert (warm.stdout.split(), warm.stderr) == (["7", "False", "3", "True"], "")
 
 
-def test_numbas_own_pipeline_takes_over_if_its_private_parts_change(tmp_path):
-    program = """
-from numba.core import codegen
-class Changed(codegen.JITCodeLibrary):
-    _optimize_final_module = None
-codegen.JITCodeLibrary = Changed
-work_out(quotient, 42, 6); work_out(quotient, 1, 0)
+@pytest.mark.parametrize(
+    "change",
+    [
+        "class Changed(codegen.JITCodeLibrary): _final_module = property()\n"
+        "codegen.JITCodeLibrary = Changed",
+        "del untyped_passes.LiteralUnroll",
+    ],
+    ids=["the linker's", "the shortcuts'"],
+)
+def test_numbas_own_pipeline_takes_over_if_its_private_parts_change(tmp_path, change):
+    program = f"""
+from numba.core import codegen, untyped_passes
+from uno_sim import Card, Cards
+from uno_sim.engine.rng import derive
+from uno_sim.jit.intrinsics import bit, never_inline
+{change}
+def dialect(left, right):
+    never_inline()
+    return len(Cards(bit(left)) | Cards(bit(70))) + derive(left, right) % 1000
+work_out(quotient, 42, 6); work_out(quotient, 1, 0); work_out(dialect, 3, 4)
 """
     done = run(program, tmp_path)
-    assert done.stdout.split()[::2] == ["7", str(cache.RAISED)]
+    assert done.stdout.split()[::2] == ["7", str(cache.RAISED), str(2 + derive(3, 4) % 1000)]
     assert done.stderr.count("does not work with uno-sim's linker") == 1
+
+
+def test_code_that_uses_an_enum_has_one_name_in_every_process(tmp_path):
+    program = """
+import enum, re, secrets
+from uno_sim.jit.cache import EntryPoint
+re.compile(secrets.token_hex())  # an enum's methods lead to this module, and to its cache
+class Mood(enum.IntEnum): CALM = {}
+print(EntryPoint(lambda left, right: left + Mood.CALM, "a test").name)
+"""
+    first, again, other = (run(program.format(value), tmp_path).stdout for value in (1, 1, 2))
+    assert first == again != other

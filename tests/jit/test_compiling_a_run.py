@@ -1,5 +1,6 @@
 """Before a run, what is missing compiles side by side, and the user sees what is left."""
 
+import math
 import os
 import secrets
 import subprocess
@@ -7,7 +8,9 @@ import sys
 
 import pytest
 
+import uno_sim
 from uno_sim.jit import cache
+from uno_sim.simulator import specialising
 
 pytestmark = pytest.mark.skipif(cache.compiler_is_off(), reason="nothing is compiled")
 
@@ -54,3 +57,26 @@ def test_workers_compile_what_is_missing_and_a_later_run_says_nothing(tmp_path):
 def test_the_first_strategy_that_fails_is_the_one_named(tmp_path):
     write_bots(tmp_path, "card.weight", "card.height")
     assert "one cannot be compiled" in run(tmp_path, jobs=2).stderr.lower()
+
+
+def test_a_long_run_gets_code_of_its_own_which_plays_the_same_games(monkeypatch):
+    def play():
+        players, rules = ["hold_wilds", "random"], {"hand_size": 6}
+        return uno_sim.simulate(players, seats=3, games=4200, rules=rules, jobs=1, quiet=True).games
+
+    def note(entry, known):
+        address = address_of(entry, known)
+        used.append((entry.what, known.get("Rulebook.seats")))
+        return address
+
+    used, address_of = [], cache.EntryPoint._address
+    with monkeypatch.context() as patch:
+        patch.setattr(specialising, "FEWEST_EPISODES", math.inf)
+        general = play()
+    with monkeypatch.context() as patch:
+        patch.setattr(specialising, "GAMES_TO_REPAY", 4200)
+        assert play().equals(general)
+    monkeypatch.setattr(cache.EntryPoint, "_address", note)
+    monkeypatch.setattr(cache, "_compile", None)
+    assert play().equals(general)
+    assert {what for what, seats in used if seats == 3} >= {"the engine", "HoldWilds", "Random"}

@@ -7,6 +7,8 @@ another set of known values costs only LLVM's share of a compile.
 
 import re
 from collections.abc import Mapping
+from functools import cache
+from typing import Any
 
 from uno_sim.jit.structs import Frozen
 
@@ -28,8 +30,12 @@ def fields_of(struct: Frozen, *names: str) -> dict[str, int]:
 
 def numbers_of(struct: Frozen) -> dict[str, int]:
     """The same for every field that is one whole number or flag."""
-    kinds = {name: getattr(kind, "_type_", None) for name, kind, *_ in struct._fields_}
-    return fields_of(struct, *(name for name, kind in kinds.items() if kind in _WHOLE))
+    return fields_of(struct, *_whole_fields(type(struct)))
+
+
+@cache
+def _whole_fields(struct: Any) -> list[str]:
+    return [name for name, kind in struct._fields_ if getattr(kind, "_type_", None) in _WHOLE]
 
 
 def put_in(known: Known, text: str) -> str:

@@ -17,9 +17,10 @@ from uno_sim.experiment.model import Experiment, specs_of
 from uno_sim.jit import cache
 from uno_sim.loading.objects import InlineSource
 from uno_sim.rules import Rules
-from uno_sim.runner.players import Spec, seat_all
+from uno_sim.runner.players import Spec, is_quick, seat_all
 from uno_sim.runner.preflight import for_each, sources_of
 from uno_sim.runner.progress import compiling_bar, say
+from uno_sim.simulator import specialising
 from uno_sim.simulator.dispatch import compile_decisions
 from uno_sim.simulator.play import prepare
 from uno_sim.simulator.schedule import Player
@@ -28,6 +29,7 @@ from uno_sim.workers.timeouts import load_seconds
 
 # What only another variant needs is compiled when it is played, by whoever gets there first.
 _VARIANTS_TRIED = 12
+_GAMES_IN_A_MATCH = 5  # few are shorter
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ def compile_players(experiment: Experiment, jobs: int | None = 1, *, quiet: bool
     seconds = load_seconds(experiment.time_limit)
     each = partial(for_each, specs_in=lambda part: part.specs, experiment=experiment, jobs=jobs)
     tables, strategies = _parts_of(experiment)
+    tables += _specialised_parts(experiment, jobs)
     lacks = each(partial(_first_lack, seconds), [*tables, *strategies])
     if not any(lacks):
         return
@@ -80,10 +83,37 @@ def _parts_of(experiment: Experiment) -> tuple[list[_Part], list[_Part]]:
     return tables, [_Part(some, decisions) for some in ([], *([s] for s in distinct.values()))]
 
 
-def _compile_table(rules: Rules, fun_figures: bool, timed: bool, seated: list[Any]) -> None:
+def _specialised_parts(experiment: Experiment, jobs: int | None) -> list[_Part]:
+    """Each variant, if the run is sure to be long enough to repay code of its own."""
+    games = experiment.count * (_GAMES_IN_A_MATCH if experiment.matches else 1)
+    if games < specialising.GAMES_TO_REPAY or experiment.tournament or experiment.precision:
+        return []
+    with Workers(jobs) as workers:
+        if games < specialising.GAMES_TO_REPAY * workers.count or not cache.is_writable():
+            return []
+    return [
+        _Part(
+            [*v.rules.house_rules, *v.players],
+            partial(
+                _specialise, v.rules, experiment.fun_figures, setting.seats, experiment.matches
+            ),
+        )
+        for setting in filter(is_quick, experiment.settings)
+        for v in setting.variants
+    ]
+
+
+def _specialise(rules: Rules, fun: bool, seats: int, matches: bool, seated: list[Any]) -> None:
+    with cache.specialising():
+        _compile_table(rules, fun, False, seated, seats=seats, matches=matches)
+
+
+def _compile_table(
+    rules: Rules, fun_figures: bool, timed: bool, seated: list[Any], **table: Any
+) -> None:
     count = len(rules.house_rules)
     rules, players = replace(rules, house_rules=tuple(seated[:count])), seated[count:]
-    prepare(players, rules, fun_figures=fun_figures, timed=timed)
+    prepare(players, rules, fun_figures=fun_figures, timed=timed, **table)
 
 
 def _compile_decisions(rule_sets: Sequence[Rules], players: list[Player]) -> None:

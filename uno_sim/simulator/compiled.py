@@ -23,7 +23,7 @@ from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError, InternalError, StrategyError
 from uno_sim.jit import structs
-from uno_sim.jit.cache import Entry, compiler_is_off, entry_point
+from uno_sim.jit.cache import Entry, EntryPoint, compiler_is_off
 from uno_sim.jit.hashing import (
     function_of,
     hash_and_arrays,
@@ -32,7 +32,7 @@ from uno_sim.jit.hashing import (
     names_reached,
 )
 from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, size_of
-from uno_sim.jit.known import ONE_WORD
+from uno_sim.jit.known import ONE_WORD, Known
 from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
 from uno_sim.simulator.compile_errors import cannot_compile
 from uno_sim.strategy_api.answers import answerer, makes
@@ -44,7 +44,7 @@ from uno_sim.strategy_api.view import View
 Caller = Callable[[Any, Any], Any]  # calls one of its methods, given `self` and a view
 
 # By the name of `self`'s class, which has a hash of the user's code in it.
-_entries: dict[tuple[Any, ...], int] = {}
+_entries: dict[tuple[Any, ...], EntryPoint] = {}
 _compiled: "WeakKeyDictionary[Configurable, Compiled]" = WeakKeyDictionary()
 
 
@@ -83,26 +83,26 @@ class Compiled:
         self.reads_knowledge = not read.isdisjoint({*KNOWLEDGE, "getattr"})
         self._params: dict[Deck, Struct] = {}
 
-    def entry(self, key: Decision | Hook, name: str, deck: Deck) -> int:
-        """The entry point for a decision or a hook. `name` is blamed if it does not compile."""
+    def entry(self, key: Decision | Hook, name: str, deck: Deck, more: Known | None = None) -> int:
+        """The entry point for a decision or a hook. `name` is blamed if it does not compile.
+
+        `more` is what a specialised one takes for granted.
+        """
         is_rule, caller = issubclass(self._class, HouseRule), self._callers[key]
-        known_as = self._self_class.__name__, key, caller, deck.fits_one_word
+        known_as = self._self_class.__name__, key, caller
         if known_as not in _entries:
             make = _hook_entry if is_rule else _queue_entry
             function = make(key, caller, _self_finder(self._self_class, self._remembers))
             what = "the default decisions" if self._class is Strategy else self._class.__name__
-            try:
-                _entries[known_as] = entry_point(
-                    function, what, {ONE_WORD: int(deck.fits_one_word)}
-                )
-            except InternalError:
-                raise
-            except Exception as error:
-                kind = HouseRuleError if is_rule else StrategyError
-                raise kind(
-                    cannot_compile("The house rule " * is_rule + name, error, self._class), name
-                ) from None
-        return _entries[known_as]
+            _entries[known_as] = EntryPoint(function, what)
+        try:
+            return _entries[known_as].address({ONE_WORD: int(deck.fits_one_word)}, more)
+        except InternalError:
+            raise
+        except Exception as error:
+            kind = HouseRuleError if is_rule else StrategyError
+            who = "The house rule " * is_rule + name
+            raise kind(cannot_compile(who, error, self._class), name) from None
 
     def params(self, deck: Deck) -> Struct:
         if deck not in self._params:

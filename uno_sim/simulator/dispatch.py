@@ -20,6 +20,7 @@ from uno_sim.simulator.compiled import compiled, wants_compiling
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.interpreted import Interpreted
 from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.specialising import all_known
 from uno_sim.strategy_api.answers import deciding_method, makes
 from uno_sim.strategy_api.strategy import Strategy
 
@@ -113,7 +114,8 @@ def _handlers_of(
     code, deck = compiled(player.strategy), batch.book.source.deck
     memories = code.memories(deck, batch.width * batch.book.seats)
     addresses = address_of(code.params(deck)), address_of(memories)
-    queues = [DecisionQueue(code.entry(d, player.name, deck), True, *addresses) for d in decisions]
+    entries = [code.entry(each, player.name, deck, all_known(batch)) for each in decisions]
+    queues = [DecisionQueue(entry, True, *addresses) for entry in entries]
     pairs = zip(decisions, queues, strict=True)
     return [DecisionHandler(index, decision, queue, None, memories) for decision, queue in pairs]
 

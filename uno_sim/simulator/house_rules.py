@@ -15,6 +15,7 @@ from uno_sim.jit.cache import RAISED, PythonEntry
 from uno_sim.jit.intrinsics import address_of
 from uno_sim.simulator.compiled import compiled, wants_compiling
 from uno_sim.simulator.slots import Slots
+from uno_sim.simulator.specialising import all_known
 from uno_sim.strategy_api.conversions import EXPIRED
 from uno_sim.strategy_api.house_rule import HouseRule, Table, callers_of
 
@@ -65,7 +66,7 @@ class HouseRules:
             self.memories.append(self._kept[-1] if each.runs_compiled else (each.rule, copies))
             for hook in callers_of(each.rule):
                 if each.runs_compiled:
-                    hooks.entry_for[hook] = code.entry(hook, each.name, deck)
+                    hooks.entry_for[hook] = code.entry(hook, each.name, deck, all_known(batch))
                 else:
                     self._kept.append(PythonEntry(self._callback(each, hook, copies)))
                     hooks.entry_for[hook] = self._kept[-1].address

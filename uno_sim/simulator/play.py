@@ -33,9 +33,11 @@ def prepare(
     *,
     fun_figures: bool = False,
     timed: bool = False,
+    seats: int = 4,
+    matches: bool = False,
 ) -> None:
     """Compiles what these players need under these rules, if the cache lacks it."""
     nothing = np.zeros(0, np.int64)
-    schedule = Schedule(0, nothing, nothing, np.zeros((0, 4), np.int16))
+    schedule = Schedule(0, nothing, nothing, np.zeros((0, seats), np.int16), matches)
     rules = rules or Rules()
     Simulator(rules, players, schedule, recorder=recorder, fun_figures=fun_figures, timed=timed)

@@ -16,7 +16,7 @@ from uno_sim.engine.scheduler import Status, advance, consult_queue, known_of
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.scoring import COLUMNS
 from uno_sim.errors import InternalError, UnsupportedRules
-from uno_sim.jit.cache import RAISED, Entry, entry_point
+from uno_sim.jit.cache import RAISED, Entry, EntryPoint
 from uno_sim.jit.intrinsics import address_of, call
 from uno_sim.jit.structs import Struct, allocate, point_to
 from uno_sim.metrics import COUNTED, FUN_COUNTED
@@ -32,6 +32,7 @@ from uno_sim.simulator.house_rules import HouseRules, SeatedRule, seated_rule
 from uno_sim.simulator.interpreted import InBatches, Interpreted, OneByOne
 from uno_sim.simulator.schedule import Games, Player, Schedule
 from uno_sim.simulator.slots import Slots
+from uno_sim.simulator.specialising import all_known
 from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.gathering import Words
 
@@ -71,8 +72,8 @@ class Fault(Exception):
 
 
 @cache
-def _engine(function: Entry, *known: tuple[str, int]) -> int:
-    return entry_point(function, "the engine", dict(known))
+def _engine(function: Entry) -> EntryPoint:
+    return EntryPoint(function, "the engine")
 
 
 def refuse_unplayable(rules: Rules, players: Sequence[Player]) -> None:
@@ -155,8 +156,8 @@ class Simulator:
         self._lay_out_slots()
         self._post_schedule()
         seat_people(batch, rules, [player.traits for player in players])
-        self._engine = _engine(advance, *known_of(batch).items())
-        self._consulting = _engine(consult_queue) if timed else 0
+        self._engine = _engine(advance).address(known_of(batch), all_known(batch))
+        self._consulting = _engine(consult_queue).address() if timed else 0
         self._handlers = open_queues(batch, players, self._interpret, timed)
         self._rules = HouseRules(batch, self.slots, self.house_rules, lambda who: self.on_call(who))
         self._has_python = any(each.interpreted for each in self._handlers) or timed
