@@ -2,9 +2,11 @@
 
 import math
 import os
+import re
 import secrets
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -47,9 +49,10 @@ def test_workers_compile_what_is_missing_and_a_later_run_says_nothing(tmp_path):
     first, second = run(tmp_path, jobs=2), run(tmp_path, jobs=2)
     assert first.stderr.count("Compiling") == 1
     assert "One and Two; later runs" in first.stderr
-    assert (
-        "left: One\n" in first.stderr or "left: Two" in first.stderr or "left: One " in first.stderr
-    )
+    left = [set(names.strip().split(", ")) for names in re.findall("left: (.*)", first.stderr)]
+    assert left[0] >= {"One", "Two"}
+    assert all(later <= earlier for earlier, later in pairwise(left[:-1]))
+    assert (len(left[-2]), left[-1]) == (1, {"nothing"})
     assert first.stdout.split() == [str(sys.platform == "win32")]
     assert (second.returncode, "ompil" in second.stderr) == (0, False)
 

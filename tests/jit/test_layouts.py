@@ -44,7 +44,7 @@ def test_what_is_read_as_whole_vectors_is_long_enough():
 
 
 def test_masks_and_rings_have_room():
-    effects = [step for step in Step if step != Step.IDLE and step <= Step.NEXT_TURN]
+    effects = [step for step in Step if step <= Step.NEXT_TURN]
     assert max(effects) < 8 * len(span(Game, "pending_effects")) - 1
     assert 8 * len(span(Game, "in_game")) > MAX_SEATS
     assert HISTORY.bit_count() == 1
