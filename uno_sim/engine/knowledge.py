@@ -18,6 +18,11 @@ def note_received(batch: Batch, hand: Hand, cards: int) -> None:
         hand.received += cards
 
 
+def note_turned_up(batch: Batch, game: Game, card: int) -> None:
+    if batch.keeps_knowledge:
+        game.discards[card] += 1
+
+
 def note_laid(batch: Batch, game: Game, number: int, card: int) -> None:
     if batch.keeps_knowledge:
         seat, colour = game.seats[number], batch.book.cards[card].colour

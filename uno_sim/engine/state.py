@@ -6,7 +6,7 @@ lines of 64 bytes, and the first line of one hand.
 
 from typing import Any
 
-from uno_sim.deck import CODES
+from uno_sim.deck import CLASSIC_KINDS, CODES
 from uno_sim.editions import MAX_CARDS, NO_COLOUR
 from uno_sim.engine.rng import Stream
 from uno_sim.jit.intrinsics import address_of, prefetch, size_of
@@ -46,6 +46,12 @@ class Hand(Struct):
     watchers: int = i16  # a bit for each seat that has been shown some of this hand
     dealt_to: int = i16
     kinds_high: int = i64
+
+
+class ClassicHand(Struct):
+    """The start of a `Hand`, which is all that holds classic cards: one line of the cache."""
+
+    fields: Array[int] = array(u8, vars(Hand)["counts"].offset + CLASSIC_KINDS)
 
 
 class Seat(Struct):

@@ -1,18 +1,19 @@
 """The start of an episode, the deal and the opening card."""
 
+from uno_sim.deck import FIRST_EXTRA
 from uno_sim.editions import NO_COLOUR, REVERSE, SKIP, WILD
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import next_effect
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Event, Step
 from uno_sim.engine.events import announce, observe
 from uno_sim.engine.fun import start_counting
-from uno_sim.engine.knowledge import note_received
+from uno_sim.engine.knowledge import note_received, note_turned_up
 from uno_sim.engine.piles import add_to_hand, pick_from_pile, return_to_pile
 from uno_sim.engine.rng import derive
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after
-from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import address_of, call, clear, copy_bytes, has_bit, unlikely
+from uno_sim.engine.state import ClassicHand, Game
+from uno_sim.jit.intrinsics import address_of, at, call, clear, copy_bytes, has_bit, unlikely
 from uno_sim.rules import MAX_SEATS, Opening
 
 _NOT_AT_THE_OPENING = sum(
@@ -64,19 +65,28 @@ def take_seats(batch: Batch, game: Game) -> None:
 
 def clear_table(book: Rulebook, game: Game) -> None:
     """All the cards are in the pile, and nothing has happened."""
+    _gather_cards(book, game, True)
+
+
+def _gather_cards(book: Rulebook, game: Game, keeps_knowledge: bool) -> None:
+    """It clears only what a game can have used, as the rest would crowd the processor's cache."""
     copy_bytes(game.pile, book.pile, book.deck.size)
     game.pile_size = book.deck.size
-    clear(game.discards)
     clear(game.counters)
     clear(game.places)
     game.direction, game.owed, game.winner, game.challengeable = 1, 0, NOBODY, False
     game.decision, game.colour_before, game.honest = NO_DECISION, NO_COLOUR, True
     game.in_game, game.knocked_out, game.over = (1 << book.seats) - 1, 0, False
     game.events = game.extra_skips = 0
+    if keeps_knowledge:
+        clear(game.discards)
     for number in range(book.seats):
         seat = game.seats[number]
-        clear(seat)
-        seat.hand.dealt_to, seat.last_laid, seat.last_named = number, NOBODY, NO_COLOUR
+        if keeps_knowledge or book.deck.codes > FIRST_EXTRA:
+            clear(seat)
+            seat.hand.dealt_to, seat.last_laid, seat.last_named = number, NOBODY, NO_COLOUR
+        else:
+            clear(at(ClassicHand, address_of(seat.hand)))
 
 
 def _player_at(batch: Batch, game: Game, seat: int) -> int:
@@ -89,7 +99,7 @@ def _deal_key(batch: Batch, game: Game) -> int:
 
 def _deal_hands(batch: Batch, game: Game) -> None:
     book = batch.book
-    clear_table(book, game)
+    _gather_cards(book, game, batch.keeps_knowledge)
     observe(batch, game, Event.DEALING, game.dealer, 0)
     dealer_plays = book.options.opening == Opening.DEALER_PLAYS
     for place in range(1, book.seats + 1):
@@ -110,13 +120,13 @@ def _turn_up(batch: Batch, game: Game) -> bool:
         if not _pile_holds(game, book.openers):
             return False
         if book.options.opening == Opening.FIRST_NUMBER:
-            game.discards[card] += 1
+            note_turned_up(batch, game, card)
             announce(batch, game, Event.TURNED_PAST, game.dealer, card)
         else:
             return_to_pile(game, card)
         card = pick_from_pile(game, game.pile_rng)
     game.top, game.colour = card, book.cards[card].colour
-    game.discards[card] += 1
+    note_turned_up(batch, game, card)
     return True
 
 
