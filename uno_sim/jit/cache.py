@@ -86,12 +86,14 @@ class EntryPoint:
             interpreted_entries[id(self.function)] = self.function
             return id(self.function)
         known = known or {}
-        if more and is_specialising():
+        if more and (is_specialising() or self.is_cached({**known, **more})):
             return self._address({**known, **more})
-        if more:
-            with suppress(NotCompiled), only_from_cache():
-                return self._address({**known, **more})
         return self._address(known)
+
+    def is_cached(self, known: Known) -> bool:
+        with suppress(NotCompiled), only_from_cache():
+            return bool(self._address(known))
+        return False
 
     def _address(self, known: Known) -> int:
         values = hashlib.sha256(repr(sorted(known.items())).encode()).hexdigest()[:16]

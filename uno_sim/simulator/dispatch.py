@@ -14,13 +14,13 @@ from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, select, without_lowest
+from uno_sim.jit.known import Known
 from uno_sim.jit.structs import allocate
 from uno_sim.rules import Rules
 from uno_sim.simulator.compiled import compiled, wants_compiling
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.interpreted import Interpreted
 from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.specialising import all_known
 from uno_sim.strategy_api.answers import deciding_method, makes
 from uno_sim.strategy_api.strategy import Strategy
 
@@ -61,7 +61,11 @@ def keep_what_is_read(
 
 
 def open_queues(
-    batch: Batch, players: Sequence[Player], interpret: Callable[[Any], Interpreted], timed: bool
+    batch: Batch,
+    players: Sequence[Player],
+    interpret: Callable[[Any], Interpreted],
+    timed: bool,
+    more: Known,
 ) -> list[DecisionHandler]:
     """Sends each player's decisions to a queue: its own, or the one that has the default."""
     possible = decisions_under(batch.book.source.rules)
@@ -70,13 +74,13 @@ def open_queues(
         for player in players
     ]
     left = [each for each in possible if not all(each in made for made in own)]
-    handlers = _handlers_of(_DEFAULTS, EVERYBODY, left, batch, interpret)
+    handlers = _handlers_of(_DEFAULTS, EVERYBODY, left, batch, interpret, more)
     defaults = {handler.decision: STEPS + number for number, handler in enumerate(handlers)}
     for index, player in enumerate(players):
         strategy, queue_for = player.strategy, batch.people[index].queue_for
         for decision in Decision:
             queue_for[decision] = defaults.get(decision, Step.IDLE)
-        for handler in _handlers_of(player, index, own[index], batch, interpret):
+        for handler in _handlers_of(player, index, own[index], batch, interpret, more):
             decision = handler.decision
             handler.queue.at_once &= not timed
             queue_for[decision] = STEPS + len(handlers)
@@ -105,6 +109,7 @@ def _handlers_of(
     decisions: list[Decision],
     batch: Batch,
     interpret: Callable[[Any], Interpreted],
+    more: Known,
 ) -> list[DecisionHandler]:
     if player.strategy is None or not decisions:
         return [DecisionHandler(index, decision, DecisionQueue()) for decision in decisions]
@@ -114,7 +119,7 @@ def _handlers_of(
     code, deck = compiled(player.strategy), batch.book.source.deck
     memories = code.memories(deck, batch.width * batch.book.seats)
     addresses = address_of(code.params(deck)), address_of(memories)
-    entries = [code.entry(each, player.name, deck, all_known(batch)) for each in decisions]
+    entries = [code.entry(each, player.name, deck, more) for each in decisions]
     queues = [DecisionQueue(entry, True, *addresses) for entry in entries]
     pairs = zip(decisions, queues, strict=True)
     return [DecisionHandler(index, decision, queue, None, memories) for decision, queue in pairs]

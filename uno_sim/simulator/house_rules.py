@@ -13,9 +13,9 @@ from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
 from uno_sim.jit.cache import RAISED, PythonEntry
 from uno_sim.jit.intrinsics import address_of
+from uno_sim.jit.known import Known
 from uno_sim.simulator.compiled import compiled, wants_compiling
 from uno_sim.simulator.slots import Slots
-from uno_sim.simulator.specialising import all_known
 from uno_sim.strategy_api.conversions import EXPIRED
 from uno_sim.strategy_api.house_rule import HouseRule, Table, callers_of
 
@@ -48,7 +48,12 @@ class HouseRules:
     """The rules of one batch. `on_call` is told of each call of a rule in Python."""
 
     def __init__(
-        self, batch: Batch, slots: Slots, seated: list[SeatedRule], on_call: Callable[[Any], None]
+        self,
+        batch: Batch,
+        slots: Slots,
+        seated: list[SeatedRule],
+        on_call: Callable[[Any], None],
+        more: Known | None = None,
     ) -> None:
         self._batch, self._slots, self._on_call = batch, slots, on_call
         self._kept: list[Any] = []  # what the engine holds only by address
@@ -66,7 +71,7 @@ class HouseRules:
             self.memories.append(self._kept[-1] if each.runs_compiled else (each.rule, copies))
             for hook in callers_of(each.rule):
                 if each.runs_compiled:
-                    hooks.entry_for[hook] = code.entry(hook, each.name, deck, all_known(batch))
+                    hooks.entry_for[hook] = code.entry(hook, each.name, deck, more)
                 else:
                     self._kept.append(PythonEntry(self._callback(each, hook, copies)))
                     hooks.entry_for[hook] = self._kept[-1].address

@@ -32,7 +32,7 @@ from uno_sim.simulator.house_rules import HouseRules, SeatedRule, seated_rule
 from uno_sim.simulator.interpreted import InBatches, Interpreted, OneByOne
 from uno_sim.simulator.schedule import Games, Player, Schedule
 from uno_sim.simulator.slots import Slots
-from uno_sim.simulator.specialising import all_known
+from uno_sim.simulator.specialising import more_known
 from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.gathering import Words
 
@@ -156,10 +156,14 @@ class Simulator:
         self._lay_out_slots()
         self._post_schedule()
         seat_people(batch, rules, [player.traits for player in players])
-        self._engine = _engine(advance).address(known_of(batch), all_known(batch))
+        known = known_of(batch)
+        more = more_known(batch, _engine(advance), known)
+        self._engine = _engine(advance).address(known, more)
         self._consulting = _engine(consult_queue).address() if timed else 0
-        self._handlers = open_queues(batch, players, self._interpret, timed)
-        self._rules = HouseRules(batch, self.slots, self.house_rules, lambda who: self.on_call(who))
+        self._handlers = open_queues(batch, players, self._interpret, timed, more)
+        self._rules = HouseRules(
+            batch, self.slots, self.house_rules, lambda who: self.on_call(who), more
+        )
         self._has_python = any(each.interpreted for each in self._handlers) or timed
 
     def advance(self) -> None:

@@ -5,7 +5,7 @@ the same source, and plays the same games.
 """
 
 from uno_sim.engine.batch import Batch
-from uno_sim.jit.cache import is_specialising
+from uno_sim.jit.cache import EntryPoint, is_specialising
 from uno_sim.jit.known import Known, fields_of, numbers_of
 
 # The games of one variant that each worker must play, for the time saved to exceed the compile's.
@@ -16,9 +16,10 @@ _SAME_ALL_RUN = ("stride", "quorum", "anyone_forgets", "anyone_slips")
 _RECORDS = ("keeps_knowledge", "keeps_shown", "keeps_history")
 
 
-def all_known(batch: Batch) -> Known:
-    """What specialised code takes for granted. It is empty where that is not worth looking for."""
+def more_known(batch: Batch, engine: EntryPoint, known: Known) -> Known:
+    """What specialised code takes for granted; nothing unless there is, or is to be, such code."""
     if batch.observer or (batch.episodes < FEWEST_EPISODES and not is_specialising()):
         return {}
     book, own = batch.book, fields_of(batch, "observer", *_SAME_ALL_RUN, *_RECORDS)
-    return own | numbers_of(book) | numbers_of(book.options) | numbers_of(book.deck)
+    more = own | numbers_of(book) | numbers_of(book.options) | numbers_of(book.deck)
+    return more if is_specialising() or engine.is_cached({**known, **more}) else {}
