@@ -32,3 +32,10 @@ def test_missing_and_stored_chunks_cover_each_block_once():
     _, missing = plan(4000, stored)
     blocks = [block for chunk in sorted(stored + missing) for block in chunk.blocks]
     assert blocks == list(range(1000))
+
+
+def test_a_sweep_sets_up_each_variant_only_a_few_times():
+    vary = {"hand_size": list(range(3, 13)), "max_turns": list(range(400, 420))}
+    experiment, chunks = plan(10_000, vary=vary)
+    assert len(chunks) == 4
+    assert max(episodes_in(experiment, chunk) for chunk in chunks) <= 2**19

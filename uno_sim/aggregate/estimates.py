@@ -100,7 +100,8 @@ class Estimates:
         terms = []
         for weight, variant, figure in figures:
             numerator, denominator, divisor = self.ratios[variant][figure]
-            terms.append((weight, _Term(variant, numerator), _Term(variant, denominator, divisor)))
+            owner = 0 if denominator == EPISODES else variant  # one series, so fewer products
+            terms.append((weight, _Term(variant, numerator), _Term(owner, denominator, divisor)))
         return estimate_ratios(
             terms,
             self.blocks,

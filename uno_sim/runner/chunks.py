@@ -12,7 +12,9 @@ from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
 from uno_sim.runner.play import play_variant
-from uno_sim.simulator.schedule import Games, Schedule, Timings
+from uno_sim.runner.players import seat_players
+from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
+from uno_sim.workers.timeouts import load_seconds
 
 _BLOCKS_TIMED = 1024  # timing slows play, and these are plenty
 
@@ -23,9 +25,13 @@ def play_chunk(experiment: Experiment, as_parquet: bool, chunk: Chunk) -> ChunkR
     kept: list[tuple[Schedule, Games]] = []
 
     def each_variant() -> Iterator[tuple[Schedule, Games]]:
+        before = None
         for index, variant in enumerate(setting.variants):
-            schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
-            games, timings = _play_variant(experiment, chunk, index, schedule)
+            if before != (variant.players, variant.rules.partners):  # most variants share these
+                before = variant.players, variant.rules.partners
+                schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
+                players = seat_players(variant.players, load_seconds(experiment.time_limit))
+            games, timings = _play_variant(experiment, chunk, index, schedule, players)
             played.timings = add_timings(played.timings, timings)
             if experiment.keep_games:
                 kept.append((schedule, games))
@@ -52,13 +58,18 @@ def _keep_freed_memory() -> None:
 
 
 def _play_variant(
-    experiment: Experiment, chunk: Chunk, index: int, schedule: Schedule
+    experiment: Experiment, chunk: Chunk, index: int, schedule: Schedule, players: list[Player]
 ) -> tuple[Games, Timings]:
     variant = experiment.settings[chunk.setting].variants[index]
     timed = experiment.tournament and chunk.start < _BLOCKS_TIMED
     try:
         played = play_variant(
-            experiment, variant, schedule, fun_figures=experiment.fun_figures, timed=timed
+            experiment,
+            variant,
+            schedule,
+            players=players,
+            fun_figures=experiment.fun_figures,
+            timed=timed,
         )
     except StrategyError as error:
         if error.block is not None:

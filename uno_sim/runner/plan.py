@@ -1,8 +1,9 @@
 """Cuts an experiment into chunks, whose boundaries depend on neither the workers nor the count.
 
 Chunks start small, so that a short run is shared out too, and grow to a size that bounds both the
-memory of a worker and the number of files. With `precision`, a chunk also ends wherever the run
-may stop.
+memory of a worker and the number of files. Where there are many variants they start larger,
+since setting up each variant's table again would take longer than its few games. With `precision`,
+a chunk also ends wherever the run may stop.
 """
 
 import itertools
@@ -18,6 +19,8 @@ from uno_sim.runner.players import is_quick
 
 _MOST_GAMES = 2**18  # in a chunk, over all its variants
 _FEWEST_AT_FULL_SIZE = 1024  # for each variant, however many there are
+_MANY_VARIANTS = 32
+_WORTH_SETTING_UP = 2560  # games of one variant, if that makes no more than twice `_MOST_GAMES`
 _POINTS_A_GAME = 40  # roughly: it only guesses how many games a match takes
 
 
@@ -52,8 +55,11 @@ def games_per_episode(experiment: Experiment, setting: Setting) -> int:
 
 def _boundaries(experiment: Experiment, setting: Setting) -> Iterator[range]:
     games_a_block = block_size(experiment, setting) * games_per_episode(experiment, setting)
-    first, pace = _QUICK if is_quick(setting) else _SLOW
-    most = max(_MOST_GAMES // len(setting.variants), _FEWEST_AT_FULL_SIZE)
+    variants, quick = len(setting.variants), is_quick(setting)
+    first, pace = _QUICK if quick else _SLOW
+    if quick and variants >= _MANY_VARIANTS:
+        first = max(first, min(_WORTH_SETTING_UP, 2 * _MOST_GAMES // variants))
+    most = max(_MOST_GAMES // variants, _FEWEST_AT_FULL_SIZE, first)
     ends = (
         looks(experiment, setting) if experiment.precision else [block_count(experiment, setting)]
     )

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Whole = NDArray[np.signedinteger[Any]]
 
+_SHORT = 4096  # below this, einsum takes longer to start than `dot` to finish
+
 
 def peak(values: Whole) -> int:
     """The largest of some counts."""
@@ -16,6 +18,8 @@ def peak(values: Whole) -> int:
 def dot(a: Whole, b: Whole, largest: int) -> int:
     """The sum of the products of two series of counts, no product being above `largest`."""
     if largest * len(a) < 2**63:
+        if len(a) < _SHORT and a.dtype == np.int64:
+            return int(a.dot(b))
         return int(np.einsum("i,i", a, b, dtype=np.int64))  # widens without a copy
     return int(a.astype(object).dot(b.astype(object)))
 

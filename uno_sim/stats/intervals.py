@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
@@ -99,18 +100,20 @@ def estimate_ratios(
     delta method's, which is the ordinary one where the denominators are constant. Whole numbers
     stay whole until the last division, so that nothing cancels but what truly does.
     """
-    common = math.prod(total(denominator) ** 2 for _, _, denominator in terms)
+    totals = {series: total(series) for term in terms for series in term[1:]}
+    common = math.prod([totals[denominator] ** 2 for _, _, denominator in terms])
     if not common:
         return Estimate(math.nan, math.nan, blocks - 1)
-    value, slopes = 0, []
+    value, slopes = 0, dict.fromkeys(totals, 0)
     for weight, numerator, denominator in terms:
-        scale = weight * (common // total(denominator) ** 2)
-        value += scale * total(numerator) * total(denominator)
-        slopes += [
-            (numerator, scale * total(denominator)),
-            (denominator, -scale * total(numerator)),
-        ]
-    scatter = sum(x * y * product(a, b) for a, x in slopes for b, y in slopes)
+        scale = weight * (common // totals[denominator] ** 2)
+        value += scale * totals[numerator] * totals[denominator]
+        slopes[numerator] += scale * totals[denominator]
+        slopes[denominator] -= scale * totals[numerator]
+    scatter = sum([x * x * product(a, a) for a, x in slopes.items()])
+    scatter += 2 * sum(
+        [x * y * product(a, b) for (a, x), (b, y) in combinations(slopes.items(), 2)]
+    )
     se = math.sqrt(scatter * blocks / ((blocks - 1) * common**2)) if blocks > 1 else math.nan
     return Estimate(value / common, se, blocks - 1)
 
