@@ -163,5 +163,6 @@ def _without(experiment: Experiment, setting: Setting, out: Mapping[str, str]) -
     if left < MIN_SEATS:
         listed = "".join(f"\n\n{name}: {reason}" for name, reason in out.items())
         raise RunError(f"Fewer than two entrants are left to rate. These are disqualified:{listed}")
-    seats = min(setting.seats, left) if experiment.seats_follow_entrants else setting.seats
+    shrinks = experiment.seats_follow_entrants and not any(v.rules.partners for v in variants)
+    seats = min(setting.seats, left) if shrinks else setting.seats
     return replace(setting, variants=variants, seats=seats)

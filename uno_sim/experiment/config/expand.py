@@ -153,6 +153,8 @@ class Planner:
     def _seats(self, given: Assignments, variants: Sequence[Variant]) -> int:
         if SEATS in given:
             return given[SEATS].value
+        if self.tournament and any(variant.rules.partners for variant in variants):
+            return TOURNAMENT_SEATS  # two pairs, even if some entrants have to sit twice
         sizes = [len(variant.players) for variant in variants]
         return min(TOURNAMENT_SEATS, *sizes) if self.tournament else max(sizes)
 
