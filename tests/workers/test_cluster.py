@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from importlib.resources import files
 
 import psutil
 import pytest
@@ -19,6 +21,7 @@ from uno_sim.runner.options import RunOptions
 
 distributed = pytest.importorskip("distributed")
 
+SHIPPED = files("uno_sim.shipped_experiments") / "house_rules"
 SCHEDULER = """
 import asyncio, distributed
 async def main():
@@ -30,7 +33,8 @@ async def main():
 asyncio.run(main())
 """
 WORKER = """
-import asyncio, distributed, sys
+import asyncio, distributed, multiprocessing, sys
+multiprocessing.current_process().daemon = True  # as under `dask worker`
 async def main():
     async with distributed.Worker(
         sys.argv[1], host="127.0.0.1", dashboard=False, dashboard_address="127.0.0.1:0",
@@ -70,8 +74,7 @@ class Cluster:
         return address
 
 
-@pytest.fixture
-def cluster(tmp_path_factory):
+def running_cluster(tmp_path_factory):
     cluster = Cluster(tmp_path_factory.mktemp("cluster"))
     try:
         cluster.address = cluster.launch(SCHEDULER)
@@ -81,6 +84,10 @@ def cluster(tmp_path_factory):
         for process in cluster.processes:
             process.kill()
             process.communicate()
+
+
+cluster = pytest.fixture(running_cluster, scope="module", name="cluster")
+doomed = pytest.fixture(running_cluster, name="doomed")  # for a test that kills some of it
 
 
 @pytest.fixture
@@ -93,8 +100,8 @@ def experiment(tmp_path):
     return {"players": [mine, "random"], "games": 600, "vary": {"stacking": ["none", "same"]}}
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_tables(cluster, experiment, tmp_path):
-    local = run(tmp_path / "local", experiment).folder
+def test_a_cluster_that_loses_a_worker_gives_the_local_tables(doomed, experiment, tmp_path):
+    cluster, local = doomed, run(tmp_path / "local", experiment).folder
     cluster.launch(WORKER, cluster.address)
     for process in cluster.processes:
         sockets = psutil.Process(process.pid).net_connections()
@@ -115,9 +122,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_tables(cluster, experimen
     assert tables_in(tmp_path / "out") == tables_in(local)
 
 
-def test_a_strategy_that_a_parameter_names_reaches_a_worker(cluster, experiment, tmp_path):
+def test_a_house_rule_and_a_named_strategy_reach_a_worker(cluster, experiment, tmp_path):
     search = {"strategy": "search", "params": {"policy": experiment["players"][0], "budget": 4}}
-    read = read_experiment({"players": [search, "random"], "games": 4})
+    (tmp_path / "code/slap.py").write_text(
+        (SHIPPED / "slap.py").read_text().replace("True", "False")
+    )
+    rules = {"house_rules": [tmp_path / "code/slap.py"]}
+    read = read_experiment({"players": [search, "random"], "games": 4, "rules": rules})
     local = play_experiment(read, RunOptions(jobs=1), save=False)
     (tmp_path / "code").rename(tmp_path / "gone")
     assert play_experiment(read, RunOptions(scheduler=cluster.address), save=False).games.equals(
@@ -143,7 +154,11 @@ def test_a_client_is_used_checked_and_left_open(cluster, monkeypatch):
 
 
 def test_a_worker_with_another_python_is_sent_no_bytecode(cluster, monkeypatch):
-    with distributed.Client(cluster.address, set_as_default=False) as client:
+    with distributed.Client(cluster.address, set_as_default=False) as client, ExitStack() as undo:
+        for address, version in client.run(eval, "__import__('sys').version").items():
+            undo.callback(
+                client.run, exec, f"import sys; sys.version = {version!r}", workers=[address]
+            )
         client.run(exec, "import sys; sys.version = '3.99.0' + sys.version[sys.version.find(' '):]")
         sent, run_on_workers = [], client.run
 
@@ -165,8 +180,14 @@ def test_a_worker_with_another_python_is_sent_no_bytecode(cluster, monkeypatch):
 def test_a_strategy_that_fails_on_a_worker_is_explained(cluster, tmp_path, monkeypatch):
     spinner = write_strategy(tmp_path / "spinner.py", "while len(view.hand):\n    pass")
     keys = {"games": 10, "time_limit": 1, "scheduler": cluster.address}
-    field = uno_sim.tournament([spinner, "random", "high_first"], on_error="disqualify", **keys)
-    assert "spinner hung" in field.disqualified.reason.item()
+    leaver = write_strategy(tmp_path / "leaver.py", "os._exit(3)", top="import os")
+    entrants = [spinner, leaver, "random", "high_first"]
+    field = uno_sim.tournament(entrants, on_error="disqualify", **keys)
+    reasons = dict(field.disqualified.to_numpy())
+    assert "spinner hung" in reasons["spinner"]
+    assert "leaver ended the Python process" in reasons["leaver"]
+    assert set(field.ratings.player) == {"random", "high_first"}
+    assert all(process.poll() is None for process in cluster.processes)
 
     (tmp_path / "site").mkdir()
     (tmp_path / "site/only_here.py").touch()
@@ -176,7 +197,8 @@ def test_a_strategy_that_fails_on_a_worker_is_explained(cluster, tmp_path, monke
         uno_sim.simulate([needy, "random"], **keys)
 
 
-def test_a_lost_scheduler_fails_the_run(cluster, experiment):
+def test_a_lost_scheduler_fails_the_run(doomed, experiment):
+    cluster = doomed
     (cluster.folder / "gate").touch()
     with ThreadPoolExecutor() as threads:
         running = threads.submit(uno_sim.simulate, **experiment, scheduler=cluster.address)

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import threading
+import time
 
 import pandas as pd
 import pytest
@@ -111,3 +112,36 @@ def test_a_tournament_with_one_entrant_left_fails_with_the_reasons(tmp_path):
     mine = write_strategy(tmp_path / "mine.py", "raise ValueError('no idea')")
     with pytest.raises(RunError, match=r"(?s)Fewer than two.*mine.*no idea"):
         uno_sim.simulate(entrants=[mine, "random"], games=10, on_error="disqualify", jobs=1)
+
+
+class Steady(uno_sim.BatchStrategy):
+    """Takes `pace` seconds over each of its rows, and hangs at the call with this number."""
+
+    pace: float = 0.0
+    hangs_at: int = -1
+
+    def score(self, views, cards):
+        CALLS.append(len(cards))
+        time.sleep(self.pace * len(cards))
+        while 0 <= self.hangs_at < len(CALLS):
+            time.sleep(0.01)
+        return cards.points
+
+
+CALLS = []
+BATCHES = {"games": 300, "rules": {"max_turns": 2}, "time_limit": 0.4, "jobs": 1}
+
+
+def test_a_batch_is_cut_so_that_a_steady_strategy_keeps_within_the_limit():
+    CALLS.clear()
+    steady = uno_sim.simulate([Steady(pace=0.002), "random"], **BATCHES)
+    assert sum(CALLS) * 0.002 > BATCHES["time_limit"]
+    assert 1 < max(CALLS) < sum(CALLS) / 3
+    assert steady.games.equals(uno_sim.simulate([Steady, "random"], **BATCHES).games)
+
+
+def test_a_hang_in_a_batch_is_named():
+    CALLS.clear()
+    with pytest.raises(StrategyError, match=r"Steady hung.*0\.4 seconds over one decision"):
+        uno_sim.simulate([Steady(hangs_at=2), "random"], **BATCHES)
+    assert CALLS[2] > 10

@@ -7,6 +7,7 @@ from multiprocessing.connection import Connection
 import pytest
 
 from uno_sim.errors import RunError, StrategyError
+from uno_sim.workers import start
 from uno_sim.workers.pool import Workers
 
 
@@ -78,3 +79,15 @@ def test_a_worker_that_dies_half_way_through_an_answer_is_replaced(tmp_path):
     with Workers(2) as workers:
         assert list(workers.map(die_while_answering, range(4))) == list(range(4))
     assert (tmp_path / "died").exists()
+
+
+def test_workers_that_are_started_early_do_the_next_tasks(monkeypatch):
+    monkeypatch.setattr(start, "_idle", [])
+    Workers(1, isolated=True).start(["wave"])
+    (worker,) = start._idle
+    try:
+        with Workers(1, isolated=True) as workers:
+            (found,) = workers.map(lambda _: (os.getpid(), "wave" in sys.modules), [0])
+        assert found == (worker.pid, True)
+    finally:
+        worker.end()

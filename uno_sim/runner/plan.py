@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from uno_sim.aggregate.precision import looks
-from uno_sim.aggregate.totals import Chunk
+from uno_sim.aggregate.totals import Chunk, episodes_in
 from uno_sim.experiment.model import Experiment, Setting
 from uno_sim.experiment.seating import GAMES_PER_MATCH, block_count, block_size
 from uno_sim.runner.players import is_quick
@@ -21,6 +21,7 @@ _MOST_GAMES = 2**18  # in a chunk, over all its variants
 _FEWEST_AT_FULL_SIZE = 1024  # for each variant, however many there are
 _MANY_VARIANTS = 32
 _WORTH_SETTING_UP = 2560  # games of one variant, if that makes no more than twice `_MOST_GAMES`
+_FEW_QUICK, _FEW_SLOW = 500_000, 5_000  # games that may be over in about a second
 _POINTS_A_GAME = 40  # roughly: it only guesses how many games a match takes
 
 
@@ -40,6 +41,18 @@ def missing_chunks(experiment: Experiment, stored: Collection[Chunk] = ()) -> It
     ]
     for turn in itertools.zip_longest(*settings, fillvalue=()):
         yield from itertools.chain.from_iterable(turn)
+
+
+def may_be_brief(experiment: Experiment, episodes_done: int = 0) -> bool:
+    """Whether the rest may be over before workers have started."""
+    if experiment.precision:
+        return True
+    few = _FEW_QUICK if all(map(is_quick, experiment.settings)) else _FEW_SLOW
+    return total_episodes(experiment) - episodes_done < (few // 10 if experiment.matches else few)
+
+
+def total_episodes(experiment: Experiment) -> int:
+    return sum(episodes_in(experiment, whole) for whole in whole_settings(experiment))
 
 
 def whole_settings(experiment: Experiment) -> list[Chunk]:

@@ -14,6 +14,7 @@ from uno_sim.loading.objects import InlineSource
 from uno_sim.loading.references import named_in
 from uno_sim.loading.source import Source
 from uno_sim.runner.options import RunOptions
+from uno_sim.runner.plan import may_be_brief
 from uno_sim.runner.players import Spec, activity_of, set_up
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds, load_timeout
@@ -32,6 +33,14 @@ def workers_for(experiment: Experiment, options: RunOptions, *, saving: bool = F
     users_code = saving and not all(source.installed for source in sources)
     isolated = users_code or _isolates_everyone(experiment)
     return Workers(options.jobs, options.scheduler, isolated=isolated)
+
+
+def start_workers(experiment: Experiment, options: RunOptions) -> None:
+    """Starts those that a long run will need, so that they get ready while this process does."""
+    if options.scheduler is None and options.jobs != 1 and not may_be_brief(experiment):
+        modules = ["uno_sim.runner.chunks", "llvmlite.binding"]
+        modules += ["uno_sim.storage.game_rows", "pyarrow.parquet"] * experiment.keep_games
+        Workers(options.jobs).start(modules)
 
 
 def preflight(experiment: Experiment, jobs: int | None = 1) -> None:

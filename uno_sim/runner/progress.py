@@ -9,7 +9,7 @@ from typing import Any
 
 from uno_sim.aggregate.totals import episodes_in
 from uno_sim.experiment.model import Experiment
-from uno_sim.runner.plan import games_per_episode, whole_settings
+from uno_sim.runner.plan import games_per_episode, total_episodes, whole_settings
 
 _LONG_RUN = 100_000  # games
 _BYTES_A_GAME, _BYTES_A_SEAT = 4.5, 1.5  # as measured, for the Parquet rows
@@ -23,10 +23,6 @@ def say(message: str) -> None:
 
 def unit_of(experiment: Experiment) -> str:
     return "matches" if experiment.matches else "games"
-
-
-def total_episodes(experiment: Experiment) -> int:
-    return sum(episodes_in(experiment, whole) for whole in whole_settings(experiment))
 
 
 def announce(experiment: Experiment, folder: Path, done: int, finished: bool) -> None:

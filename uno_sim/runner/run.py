@@ -19,10 +19,9 @@ from uno_sim.loading.source import printable
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.guard import check_stored_games
-from uno_sim.runner.plan import missing_chunks
-from uno_sim.runner.players import is_quick
+from uno_sim.runner.plan import may_be_brief, missing_chunks
 from uno_sim.runner.preflight import preflight
-from uno_sim.runner.progress import announce, progress_bar, say, total_episodes
+from uno_sim.runner.progress import announce, progress_bar, say
 from uno_sim.runner.refusals import refuse_unplayable_rules
 from uno_sim.runner.speed_hint import SpeedHint
 from uno_sim.runner.stopping import Stopping, Until
@@ -34,7 +33,6 @@ from uno_sim.workers.pool import Workers
 
 # Starting workers costs about a second. A run that may be over by then is tried without them.
 _HEAD_START_SECONDS = 1.0
-_FEW_QUICK, _FEW_SLOW = 500_000, 5_000
 
 
 @dataclass
@@ -130,7 +128,8 @@ def _play_missing(
 
     compile_players(experiment, workers.local_jobs, quiet=quiet)
     job = partial(play_chunk, experiment, isinstance(store, FolderStore))
-    results = _results(job, wanted(), workers, _may_be_brief(totals), stopping.may_stop_early)
+    brief = may_be_brief(experiment, totals.episodes)
+    results = _results(job, wanted(), workers, brief, stopping.may_stop_early)
     failures: dict[Chunk, StrategyError] = {}
     hint = None if quiet or stopping.may_stop_early else SpeedHint(totals, workers)
     with closing(results), progress_bar(experiment, totals.episodes, quiet) as bar:
@@ -171,14 +170,6 @@ def _results(
         ordered=ordered,
         on_crash=lambda chunk, error: ChunkResult(chunk, failure=error),
     )
-
-
-def _may_be_brief(totals: Totals) -> bool:
-    experiment = totals.experiment
-    if experiment.precision:
-        return True
-    few = _FEW_QUICK if all(map(is_quick, experiment.settings)) else _FEW_SLOW
-    return total_episodes(experiment) - totals.episodes < (few // 10 if experiment.matches else few)
 
 
 def _head_start(chunks: Iterator[Chunk]) -> Iterator[Chunk]:

@@ -14,8 +14,8 @@ from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
 from uno_sim.errors import UnoSimError
 from uno_sim.experiment.model import Experiment, code_of
 from uno_sim.runner.chunks import play_chunk
+from uno_sim.runner.plan import total_episodes
 from uno_sim.runner.players import Spec
-from uno_sim.runner.progress import total_episodes
 from uno_sim.workers.pool import Workers
 
 _LONG_SECONDS = 60.0

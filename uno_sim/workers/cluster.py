@@ -3,23 +3,29 @@
 Each task travels whole, as bytes. Data that is scattered beforehand would die with the worker that
 holds it, and bytes let a worker compare versions before it unpickles any of our code: bytecode
 from another version of Python can crash it.
+
+Users' code that must be isolated runs in a local worker of the cluster's worker. So one that hangs
+or crashes is named as it would be at home, and the cluster's own processes come to no harm.
 """
 
 import itertools
+import multiprocessing
 import pickle
 import platform
 import queue
 import sys
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
-from typing import Any
+from contextlib import closing, suppress
+from functools import partial
+from typing import Any, cast
 
 import cloudpickle
 
 import uno_sim
 from uno_sim import engine
 from uno_sim.errors import InputError, InternalError, RunError
+from uno_sim.workers.local import LocalWorkers
 from uno_sim.workers.serve import Outcome
 from uno_sim.workers.status import on_cluster
 
@@ -32,8 +38,8 @@ _LOST = "The connection to the cluster was lost."
 class Cluster:
     """A connection to a scheduler. A client that the user passed in stays open."""
 
-    def __init__(self, scheduler: Any) -> None:
-        self._ours = isinstance(scheduler, str)
+    def __init__(self, scheduler: Any, isolated: bool) -> None:
+        self._ours, self._isolated = isinstance(scheduler, str), isolated
         self._client = _connect(scheduler) if self._ours else _given_client(scheduler)
         try:
             self._await_a_worker()
@@ -44,6 +50,9 @@ class Cluster:
 
     def count(self) -> int:
         return max(1, sum(self._client.nthreads().values()))
+
+    def start(self, modules: Sequence[str]) -> None:
+        """A cluster's workers are running already."""
 
     def run(
         self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
@@ -72,7 +81,7 @@ class Cluster:
         call = pickle.dumps((function, cloudpickle.dumps(task)))
         if self._client.status != "running":
             raise InternalError(_LOST)
-        future = self._client.submit(_run_checked, _versions(), call, pure=False)
+        future = self._client.submit(_run_checked, _versions(), call, self._isolated, pure=False)
         future.add_done_callback(when_done)
         return future
 
@@ -140,7 +149,7 @@ def _outcome_of(future: Any) -> Outcome:
     from distributed import KilledWorker
 
     try:
-        return Outcome(future.result())
+        return cast(Outcome, future.result())
     except KilledWorker:
         raise InternalError(
             "The same games have killed several of the cluster's workers."
@@ -171,12 +180,21 @@ def _refuse_other_versions(address: str, theirs: str, ours: str) -> None:
         )
 
 
-def _run_checked(expected: str, call: bytes) -> Any:
+def _run_checked(expected: str, call: bytes, isolated: bool) -> Outcome:
     """Checks again on every task, because a worker may join in the middle of a run."""
     from distributed import get_worker
 
     address = get_worker().address
     _refuse_other_versions(address, _versions(), expected)
+    if not isolated:
+        return Outcome(_run(address, call))
+    # Python lets a daemon have no children, lest they outlive it. Ours end with their parent.
+    multiprocessing.current_process().daemon = False
+    with closing(LocalWorkers(1).run(partial(_run, address), iter([(0, call)]))) as outcomes:
+        return next(outcomes)[1]
+
+
+def _run(address: str, call: bytes) -> Any:
     on_cluster.set(True)
     try:
         function, task = map(pickle.loads, pickle.loads(call))

@@ -9,7 +9,7 @@ import os
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from typing import Any
@@ -87,6 +87,11 @@ class LocalWorkers:
 
     def count(self) -> int:
         return self._jobs
+
+    def start(self, modules: Sequence[str]) -> None:
+        environment = _environment(self._jobs)
+        for worker in [acquire(environment, modules) for _ in range(self._jobs)]:
+            worker.release()
 
     def run(
         self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
@@ -167,15 +172,21 @@ def _put_away(worker: WorkerProcess, usable: bool) -> None:
         worker.end()
 
 
-def _job_for(function: Callable[[Any], Any], jobs: int) -> Job:
+def _threads_each(jobs: int) -> int:
+    return max(int(joblib.cpu_count()) // jobs, 1)
+
+
+def _environment(jobs: int) -> dict[str, str]:
     """Numerical libraries take a thread for each core, unless they are told to share."""
-    threads = max(joblib.cpu_count() // jobs, 1)
-    environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | dict(os.environ)
+    return dict.fromkeys(_THREAD_COUNTS, str(_threads_each(jobs))) | dict(os.environ)
+
+
+def _job_for(function: Callable[[Any], Any], jobs: int) -> Job:
     chosen = not os.environ.keys().isdisjoint(_THREAD_COUNTS)
     return Job(
         cloudpickle.dumps(function),
         os.getcwd(),  # noqa: PTH109
         list(sys.path),
-        environment,
-        None if chosen else threads,
+        _environment(jobs),
+        None if chosen else _threads_each(jobs),
     )

@@ -2,7 +2,7 @@
 
 import itertools
 import multiprocessing
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar
 from weakref import WeakSet
@@ -22,6 +22,7 @@ def _raise(_: object, error: BaseException) -> NoReturn:
 
 class _Backend(Protocol):
     def count(self) -> int: ...
+    def start(self, modules: Sequence[str]) -> None: ...
     def run(
         self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
     ) -> Generator[tuple[int, "Outcome"], None, None]: ...
@@ -33,7 +34,8 @@ class Workers:
 
     `jobs` counts local processes: None means every core that this process may use, and 1 means
     this process itself, unless `isolated`. `scheduler` is a Dask address or client, and takes the
-    place of `jobs`. Local workers start with the first `map`, and end with their parent.
+    place of `jobs`; with `isolated`, its workers pass each task to a process of their own.
+    Local workers start with the first `map`, and end with their parent.
 
     A worker starts no workers of its own. If a strategy's file calls `simulate`, those games are
     played in the worker that loads it.
@@ -49,7 +51,7 @@ class Workers:
         if scheduler is not None:
             from uno_sim.workers.cluster import Cluster
 
-            self._backend = Cluster(scheduler)
+            self._backend = Cluster(scheduler, isolated)
         elif (jobs != 1 or isolated) and _may_start_processes():
             from uno_sim.workers.local import LocalWorkers
 
@@ -69,6 +71,11 @@ class Workers:
     def count(self) -> int:
         """How many tasks can run at once."""
         return self._backend.count() if self._backend else 1
+
+    def start(self, modules: Sequence[str]) -> None:
+        """Starts local workers ahead of their tasks, and has them import these modules."""
+        if self._backend:
+            self._backend.start(modules)
 
     def map(
         self,

@@ -1,5 +1,6 @@
 """The loop inside a worker process: it takes a task from its parent, runs it and answers."""
 
+import importlib
 import os
 import pickle
 import signal
@@ -7,7 +8,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,7 +59,7 @@ class Job:
         return pickle.loads(self.function)
 
 
-def serve(parent: int, pipe: Any, lifeline: Any, status_file: Path) -> None:
+def serve(parent: int, pipe: Any, lifeline: Any, status_file: Path, modules: Sequence[str]) -> None:
     """Answers each `(job, task)` with an `Outcome`. A job of None means the same as before."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     status = Status.in_file(status_file)
@@ -68,6 +69,8 @@ def serve(parent: int, pipe: Any, lifeline: Any, status_file: Path) -> None:
     _end_with(lifeline)
     _notice_own_signals(status)
     threading.Thread(target=_keep_watch, args=(parent, status), daemon=True).start()
+    for module in modules:
+        importlib.import_module(module)
     with suppress(EOFError, OSError):
         _answer(pipe)
     os._exit(0)  # a strategy may have left threads that would keep the process alive

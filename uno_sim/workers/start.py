@@ -13,7 +13,7 @@ import pickle
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -35,13 +35,13 @@ _lock = threading.RLock()  # multiprocessing is not made for starting and reapin
 class WorkerProcess:
     """A worker, as its parent sees it. It ends with its parent, or after five idle minutes."""
 
-    def __init__(self, environment: dict[str, str]) -> None:
+    def __init__(self, environment: dict[str, str], modules: Sequence[str]) -> None:
         self._job: Job | None = None
         self._status_file = _blank_file(ctypes.sizeof(Status))
         self.status = Status.in_file(self._status_file)
         self.pipe, far_end = multiprocessing.Pipe()
         lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
-        arguments = os.getpid(), far_end, lifeline, self._status_file
+        arguments = os.getpid(), far_end, lifeline, self._status_file, modules
         environment = environment | {_SAFE_PATH: "1"}
         self._process = get_context("loky").Process(target=serve, args=arguments, env=environment)
         with far_end, lifeline, _lock, _blind_to_the_current_folder(), _deaf_to_ctrl_c():
@@ -95,15 +95,15 @@ class WorkerProcess:
             _idle.append(self)
 
 
-def acquire(environment: dict[str, str]) -> WorkerProcess:
-    """The idle worker that was used last, or else a new one."""
+def acquire(environment: dict[str, str], modules: Sequence[str] = ()) -> WorkerProcess:
+    """The idle worker that was used last, or else a new one, which imports these modules."""
     with _lock:
         while _idle:
             if not (worker := _idle.pop()).has_news():
                 return worker
             worker.end()
     try:
-        return WorkerProcess(environment)
+        return WorkerProcess(environment, modules)
     except OSError as error:
         raise InternalError(f"Cannot start a worker process: {error}.") from error
 
