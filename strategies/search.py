@@ -42,15 +42,16 @@ class Search(Strategy):
         if own is CHALLENGE:
             return own
         choices = [choice for choice in position.choices if choice is not CHALLENGE]
-        wins = np.array([HEAD_START * (choice == own) for choice in choices])
+        wins = [HEAD_START * (choice == own) for choice in choices]
         budget = self.budget
         for rounds_left in range(math.ceil(math.log2(len(choices))), 0, -1):
             games = budget // rounds_left // len(choices)
             if games:
                 budget -= games * len(choices)
-                wins += _wins(self, view, position, choices, games)
-            kept = np.argsort(-wins, kind="stable")[: (len(choices) + 1) // 2]
-            choices, wins = [choices[place] for place in kept], wins[kept]
+                more = _wins(self, view, position, choices, games)
+                wins = [before + now for before, now in zip(wins, more, strict=True)]
+            kept = sorted(range(len(wins)), key=lambda place: -wins[place])[: (len(wins) + 1) // 2]
+            choices, wins = [choices[place] for place in kept], [wins[place] for place in kept]
         return choices[0]
 
     def lay(self, view: View) -> Card:
@@ -91,9 +92,8 @@ def _wins(search: Search, view: View, position: Position, choices: list[Any], ga
         seed=view.below(2**62),
         whole_match=whole_match,
     )
-    if whole_match:
-        return endings.match_won[..., seat].sum(axis=1)
-    if view.rules.play_on:
+    if view.rules.play_on and not whole_match:
         places = endings.place[..., seat]
         return ((places > 0) * (view.chairs - places)).sum(axis=1) / (view.chairs - 1)
-    return endings.won[..., seat].sum(axis=1)
+    won = endings.match_won if whole_match else endings.won
+    return [np.count_nonzero(row) for row in won[..., seat]]

@@ -142,6 +142,9 @@ def choice(value: object, choices: Iterable[str], *, on: str | None = None) -> s
 
 
 def whole(value: object, low: int | None = None, high: int | None = None) -> int:
+    if type(value) is int and value.bit_length() <= 64:
+        _check_range(value, value, low, high)
+        return value
     if isinstance(value, str) and _DOTTED_THOUSANDS.fullmatch(typed := value.strip()):
         raise InputError(
             f"{shown(typed)} is ambiguous. If the dot separates thousands, "

@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from uno_sim import ALL_CARDS, BLUE, DRAW, GREEN, RED, WILDS, Card, Cards, Position, View
 from uno_sim.cards import cards_of, read_cards
-from uno_sim.position.inference import Clues, hidden_seats
+from uno_sim.position.inference import Clues
 from uno_sim.position.setting import setting_seen
 from uno_sim.rules import Traits, read_rules
 
@@ -69,8 +69,9 @@ def fits(cards, places):
 
 
 def check_clues(view, eager):
-    trusted = hidden_seats(view).values() if eager else ()
-    clues = Clues(setting_seen(view._book), view._game, set(range(view.chairs)) - set(trusted))
+    setting = setting_seen(view._book)
+    trusted = setting.hidden_seats(view._game) if eager else ()
+    clues = Clues(setting, view._game, set(range(view.chairs)) - set(trusted))
     for cards, hand in zip(true_hands(view), clues.hands, strict=True):
         assert len(cards) == len(hand.places)
         assert fits(cards, hand.places)

@@ -9,7 +9,7 @@ from uno_sim import parse
 from uno_sim.card_names import read_colour
 from uno_sim.cards import Card, Cards
 from uno_sim.deck import CODES, DECLINE_CODE, NO_CARD, in_play
-from uno_sim.editions import COLOUR_NAMES
+from uno_sim.editions import COLOUR_NAMES, COLOURS
 from uno_sim.engine.enums import ANY_CARD, DECLINE, LAYING, Decision
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError, StrategyError
@@ -63,9 +63,10 @@ def read_choice(setting: Setting, game: Game, choice: Any) -> tuple[int, int | N
         if isinstance(choice, Card):
             raise InputError(f"{METHODS[Decision(game.decision)]} takes True or False, not a card.")
         cards = game.legal & ANY_CARD
-        code = DECLINE_CODE if not parse.flag(choice) else lowest_bit(cards) if cards else NO_CARD
+        agrees = choice if isinstance(choice, bool) else parse.flag(choice)
+        code = DECLINE_CODE if not agrees else lowest_bit(cards) if cards else NO_CARD
     elif game.decision in OF_A_COLOUR:
-        code = read_colour(choice)
+        code = choice if type(choice) is int and choice < len(COLOURS) else read_colour(choice)
     elif game.decision == Decision.SWAP:
         code = parse.whole(choice)
     elif isinstance(choice, Card) and setting.cards.get(int(choice)) is choice:
@@ -121,7 +122,8 @@ def code_chosen(strategy: BaseStrategy, setting: Setting, game: Game) -> int:
     if game.legal.bit_count() == 1:
         return lowest_bit(game.legal)
     decision, name = Decision(game.decision), type(strategy).__name__
-    refuse_unplayable(setting.rules, [Player(name, strategy)])
+    if strategy._defines("cannot_play"):
+        refuse_unplayable(setting.rules, [Player(name, strategy)])
     strategy = strategy if makes(strategy, decision) else _DEFAULTS
     with in_play(setting.deck):
         if isinstance(strategy, Strategy):

@@ -1,6 +1,8 @@
 """The cards that a seat cannot see: wiping them from a game, and dealing them anew."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -13,16 +15,17 @@ from uno_sim.engine.state import Game
 from uno_sim.engine.steps.jump_in import may_race
 from uno_sim.jit.intrinsics import bit, clear, select
 from uno_sim.jit.structs import Array, Frozen, array, i64, u8
-from uno_sim.position.inference import Clues, Contradiction, hidden_seats
-from uno_sim.position.raw import as_array, read_as
+from uno_sim.position.inference import Clues, Contradiction
+from uno_sim.position.raw import as_array, read_as, write
 from uno_sim.position.setting import Setting
-from uno_sim.strategy_api.view import View
 
 # A card is marked with this if it cannot be in the pile, which was seen shuffled without it.
 _HELD = CODES
 _CARD = _HELD - 1
 _SET_BYTES = CODES // 8
 _EVERY_CODE = np.arange(CODES, dtype=np.uint8)
+# Of putting a card in a hand: nothing if it is marked, and most if the clues rule it out there.
+_COST, _MISFIT = np.repeat([1.0, 0.0], CODES), float(MAX_CARDS)
 # A place that takes only a fifth of the cards is left as it was by one shuffle in 35.
 _SWEEPS, _SHUFFLES_TO_FORGET = 16, 8
 
@@ -43,15 +46,16 @@ class Hidden(Frozen):
 def wiped(setting: Setting, whole: Game) -> Game:
     """A copy without the cards, and the choices in a race, that the deciding seat cannot see."""
     game = read_as(Game, whole)
-    asked, hidden = game.asked, hidden_seats(View(setting.book, game)).values()
+    asked, hidden = game.asked, setting.hidden_seats(game)
     clear(game.pile)
     for seat in hidden:
         hand = game.seats[seat].hand
         clear(hand.counts)
         hand.kinds = 0
-        hand.watchers &= 1 << asked
-        shown = as_array(game.shown[hand.dealt_to]).reshape(-1, CODES)
-        shown[:asked] = shown[asked + 1 :] = 0
+        if hand.watchers:
+            hand.watchers &= 1 << asked
+            shown = as_array(game.shown[hand.dealt_to]).reshape(-1, CODES)
+            shown[:asked] = shown[asked + 1 :] = 0
     if game.layer in hidden:
         game.honest = True
     game.racers = game.in_time = game.choice = game.answer = 0
@@ -60,8 +64,7 @@ def wiped(setting: Setting, whole: Game) -> Game:
 
 def hidden_from(setting: Setting, game: Game) -> Hidden:
     """It doubts each seat whose play has shown that it does not lay whenever it can."""
-    seats = sorted(hidden_seats(View(setting.book, game)).values())
-    everyone = set(range(setting.seats))
+    seats, everyone = setting.hidden_seats(game), set(range(setting.seats))
     doubted = everyone.difference(seats)
     while True:
         try:
@@ -77,21 +80,20 @@ def arrange(setting: Setting, game: Game, seats: Sequence[int], doubted: Collect
     clues, counts = Clues(setting, game, doubted), setting.copies - as_array(game.discards)
     for seat in set(range(setting.seats)).difference(seats):
         counts -= as_array(game.seats[seat].hand.counts)
-    cards = _EVERY_CODE.repeat(counts)
-    if (pile := clues.discards.pile) is not None:
+    if (pile := clues.discards.pile) is None:
+        cards = _EVERY_CODE.repeat(counts)
+    else:
         held = np.maximum(0, counts - np.bincount(list(pile.elements()), minlength=CODES))
-        cards = np.concatenate(
-            [_EVERY_CODE.repeat(held) + _HELD, _EVERY_CODE.repeat(counts - held)]
-        )
-    places = [place for seat in seats for place in clues.hands[seat].places]
-    holders = [seat for seat in seats for _ in clues.hands[seat].places]
-    allowed = as_array(b"".join([place.to_bytes(_SET_BYTES, "little") for place in places]))
+        marked = _EVERY_CODE.repeat(held) + _HELD
+        cards = np.concatenate([marked, _EVERY_CODE.repeat(counts - held)])
+    hands = [clues.hands[seat].places for seat in seats]
+    allowed = b"".join([place.to_bytes(_SET_BYTES, "little") for each in hands for place in each])
+    holders = b"".join([bytes([seat]) * len(each) for seat, each in zip(seats, hands, strict=True)])
 
-    hidden = Hidden(places=len(cards), in_hands=len(places))
-    as_array(hidden.cards)[: len(cards)] = _matched(allowed, cards)
-    as_array(hidden.holder)[: len(holders)] = holders
-    every_place = as_array(hidden.allowed)
-    every_place[: len(cards) * _SET_BYTES], every_place[: len(allowed)] = 0xFF, allowed
+    hidden = Hidden(places=len(cards), in_hands=len(holders))
+    write(hidden.cards, _matched(allowed, cards))
+    write(hidden.holder, holders)
+    write(hidden.allowed, allowed.ljust(len(cards) * _SET_BYTES, b"\xff"))
     judged = clues.last_to_lay or clues.hands[game.layer]
     if game.challengeable and game.owed and (accused := clues.hands.index(judged)) in holders:
         hidden.judged_from = holders.index(accused)
@@ -99,18 +101,27 @@ def arrange(setting: Setting, game: Game, seats: Sequence[int], doubted: Collect
     return hidden
 
 
-def _matched(allowed: np.ndarray, cards: np.ndarray) -> np.ndarray:
+def _matched(allowed: bytes, cards: np.ndarray) -> bytes:
     """The cards in an order that fills each of the hands' places, with every marked card there."""
+    is_allowed = np.unpackbits(as_array(allowed), bitorder="little").reshape(-1, CODES)
+    costs = np.where(is_allowed.take(cards, axis=1, mode="wrap"), _COST.take(cards), _MISFIT)
+    places, chosen = (each.tolist() for each in _assignment()(costs))
+    pile = bytearray(cards)
+    in_hands = bytes(map(pile.__getitem__, chosen))
+    for at in sorted(chosen, reverse=True):
+        del pile[at]
+    misfits = len(chosen) < len(costs) or _MISFIT in map(costs.item, places, chosen)
+    if misfits or (pile and pile[0] >= _HELD):  # the marked cards come first
+        raise Contradiction(set())
+    return in_hands + pile
+
+
+@cache
+def _assignment() -> Any:
+    """SciPy takes long to import."""
     from scipy.optimize import linear_sum_assignment
 
-    fits = np.unpackbits(allowed, bitorder="little").reshape(-1, CODES).take(cards & _CARD, axis=1)
-    places, chosen = linear_sum_assignment(np.where(fits, cards < _HELD, float(MAX_CARDS)))
-    is_left = np.ones(len(cards), bool)
-    is_left[chosen] = False
-    pile = cards[is_left]
-    if np.count_nonzero(fits[places, chosen]) < len(fits) or np.count_nonzero(pile >= _HELD):
-        raise Contradiction(set())
-    return np.concatenate([cards[chosen], pile])
+    return linear_sum_assignment
 
 
 def forget_arrangement(hidden: Hidden, cards: Array[int], rng: Stream) -> None:

@@ -1,6 +1,7 @@
 """How roll-outs ended."""
 
 import re
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -67,11 +68,16 @@ class Endings(_WinnerAndPoints):
         return self._on_the_side_of(self._match_winner)
 
     def _on_the_side_of(self, winner: NDArray[np.int32]) -> NDArray[np.bool_]:
-        sides = np.array([*(self._sides or range(self.points.shape[-1])), NOBODY])
-        return sides[winner, None] == sides[:-1]
+        return _winners_by_winner(self._sides or tuple(range(self.points.shape[-1])))[winner]
 
     def __getattr__(self, name: str) -> Any:
         column = re.fullmatch(r"(won|place)_([0-9])", name)
         if not column or int(column[2]) >= self.points.shape[-1]:
             raise AttributeError(f"Endings has no {name!r}.")
         return getattr(self, column[1])[..., int(column[2])]
+
+
+@cache
+def _winners_by_winner(sides: tuple[int, ...]) -> NDArray[np.bool_]:
+    """[winner, seat], with a last row for NOBODY."""
+    return np.array([*sides, NOBODY])[:, None] == sides

@@ -5,21 +5,18 @@ Most clues are certain. Where the rules leave a seat the choice, a draw is taken
 kept card as unplayable or wild, unless that seat is `doubted`.
 """
 
+import struct
 from collections import Counter
 from collections.abc import Callable, Collection
 
-import numpy as np
-
-from uno_sim.editions import COLOURS, NO_COLOUR
+from uno_sim.editions import NO_COLOUR
 from uno_sim.engine.enums import LAYING, Event
 from uno_sim.engine.hands import move_hands
 from uno_sim.engine.state import HISTORY, EventRecord, Game
-from uno_sim.position.raw import as_array
 from uno_sim.position.setting import Setting
-from uno_sim.strategy_api.view import View
 
 _Events = list[tuple[int, int, int]]
-_RECORD = np.dtype(EventRecord)
+_RECORD = struct.Struct("".join(kind._type_ for _, kind in EventRecord._fields_))  # type: ignore[misc,union-attr]
 _LAYS = frozenset(LAYING.values())
 _TAKES = frozenset((Event.TOOK, Event.CAUGHT, Event.SLIPPED))
 _GAINS = _TAKES | {Event.DREW}
@@ -69,24 +66,39 @@ class Discards:
 
     def __init__(self, setting: Setting) -> None:
         self.pile: Counter[int] | None = None  # holds the draw pile, if it was seen shuffled
-        self.top: int | None = None
-        self.colour = self.colour_before = self.matching = 0
-        self._setting = setting
+        self._setting, self._colour_of = setting, setting.colour_of
+        self._top: int | None = None
+        self._colour: int | None = None
+        self._colour_before: int | None = None
         self._under: list[int] = []
 
+    @property
+    def of_the_colour(self) -> int:
+        return 0 if self._colour is None else self._setting.of_colour[self._colour]
+
+    @property
+    def of_the_colour_before(self) -> int:
+        return 0 if self._colour_before is None else self._setting.of_colour[self._colour_before]
+
+    @property
+    def matching(self) -> int:
+        setting = self._setting
+        if self._colour is None:
+            return 0
+        if self._top is not None:
+            return setting.matching(self._top, self._colour)
+        # Only the naming is remembered, so a wild is on top, unless a coloured card can cause one.
+        if setting.deck.bits_where(lambda card: card.roulette and not card.wild):
+            return 0
+        return self.of_the_colour | setting.of_colour[NO_COLOUR]
+
     def laid(self, card: int) -> None:
-        if self.top is not None:
-            self._under.append(self.top)
-        self.top, self.colour_before = card, self.colour
-        self.named(self._setting.colour_of[card])
+        if self._top is not None:
+            self._under.append(self._top)
+        self._top, self._colour_before, self._colour = card, self._colour, self._colour_of[card]
 
     def named(self, colour: int) -> None:
-        setting = self._setting
-        self.colour = setting.of_colour[colour]
-        if self.top is not None:
-            self.matching = setting.matching(self.top, colour)
-        elif not setting.deck.bits_where(lambda card: card.roulette and not card.wild):
-            self.matching = self.colour | setting.of_colour[NO_COLOUR]  # so it is a wild on top
+        self._colour = colour
 
     def put_under(self, card: int) -> None:
         self._under.append(card)
@@ -125,11 +137,11 @@ class Clues:
         events.append(_END)
         for at in range(len(events) - 1):
             event, seat, value = events[at]
-            if at >= start and event in _ON_THE_HANDS:
-                _ON_THE_HANDS[event](self, event, seat, value, events[at + 1][0])
-            if event in _ON_THE_DISCARDS:
-                _ON_THE_DISCARDS[event](discards, value)
-        self._recall(View(setting.book, game))
+            if at >= start and (follow := _ON_THE_HANDS.get(event)):
+                follow(self, event, seat, value, events[at + 1][0])
+            if change := _ON_THE_DISCARDS.get(event):
+                change(discards, value)
+        self._recall()
 
     def _rewind(self, events: _Events) -> tuple[int, list[int]]:
         """The first event since the hands were last shuffled together, and their sizes then."""
@@ -167,7 +179,7 @@ class Clues:
         else:
             hand.take(1 << card)
         if self._restricted >> card & 1 and event <= Event.LAID_DRAWN:
-            hand.rule_out(self.discards.colour)
+            hand.rule_out(self.discards.of_the_colour)
         if self._shedders >> card & 1:
             self._end_shedding(hand, card, following)
 
@@ -194,7 +206,7 @@ class Clues:
         self.hands = move_hands(self.hands, event, seat, other, *self._tables.pop())
 
     def _challenged(self, event: int, seat: int, bluffed: int, following: int) -> None:
-        hand, colour = self.last_to_lay, self.discards.colour_before
+        hand, colour = self.last_to_lay, self.discards.of_the_colour_before
         if hand and colour and bluffed:
             hand.places.insert(0, hand.take(colour))
         elif hand and colour:
@@ -240,19 +252,20 @@ class Clues:
         hand.trusted.add(seat)
         return True
 
-    def _recall(self, view: View) -> None:
-        """Adds what the view keeps for longer than its history: lacking colours and shown cards."""
-        hidden = hidden_seats(view)
-        colours = COLOURS if set(hidden.values()).isdisjoint(self._doubted) else ()
-        for seat, chair in hidden.items():
-            hand, ruled_out = self.hands[chair], self._game.seats[chair].hand.ruled_out
-            for colour in (colour for colour in colours if ruled_out[colour]):
-                cards = self._setting.of_colour[colour]
-                open_to = [at for at, place in enumerate(hand.places) if place & cards]
-                too_many = len(open_to) - view.could_hold(seat, colour)
-                if too_many > 0 and self._trusts(chair, hand):
-                    hand.rule_out(cards, open_to[too_many - 1] + 1)
-            hand.places[:0] = [hand.take(1 << card) for card in _shown(self._game, chair)]
+    def _recall(self) -> None:
+        """Adds what the game keeps for longer than its history: lacking colours and shown cards."""
+        game, hidden = self._game, self._setting.hidden_seats(self._game)
+        colours = self._setting.of_colour[:NO_COLOUR] * set(hidden).isdisjoint(self._doubted)
+        for seat in hidden:
+            hand, known = self.hands[seat], game.seats[seat].hand
+            for cards, ruled_out in zip(colours, known.ruled_out[:NO_COLOUR], strict=False):  # type: ignore[index,call-overload]
+                if (most := max(0, known.received - ruled_out)) < len(hand.places):
+                    open_to = [at for at, place in enumerate(hand.places) if place & cards]
+                    if len(open_to) > most and self._trusts(seat, hand):
+                        hand.rule_out(cards, open_to[-most - 1] + 1)
+            if known.watchers >> game.asked & 1:
+                shown = enumerate(bytes(game.shown[known.dealt_to][game.asked]))  # type: ignore[call-overload]
+                hand.places[:0] = [hand.take(1 << card) for card, n in shown for _ in range(n)]
 
 
 _ON_THE_HANDS: dict[int, Callable[[Clues, int, int, int, int], None]] = {
@@ -267,21 +280,7 @@ _ON_THE_HANDS: dict[int, Callable[[Clues, int, int, int, int], None]] = {
 }
 
 
-def hidden_seats(view: View) -> dict[int, int]:
-    """The seats whose hands the view does not show, each with its number at the table."""
-    others = list(enumerate(view._chairs_in_play()))[1:]
-    return {seat: chair for seat, chair in others if not view.is_open(seat)}
-
-
 def _events(game: Game) -> _Events:
-    ring, count = as_array(game.history, _RECORD), game.events
-    events: _Events = (ring[:count] if count <= HISTORY else np.roll(ring, -count)).tolist()
-    return events
-
-
-def _shown(game: Game, chair: int) -> list[int]:
-    hand = game.seats[chair].hand
-    if not hand.watchers >> game.asked & 1:
-        return []
-    counts = as_array(game.shown[hand.dealt_to][game.asked]).tolist()
-    return [card for card, count in enumerate(counts) for _ in range(count)]
+    ring, count = bytes(game.history), game.events  # type: ignore[call-overload]
+    end = count % HISTORY * _RECORD.size
+    return list(_RECORD.iter_unpack(ring[end:] * (count >= HISTORY) + ring[:end]))

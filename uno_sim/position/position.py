@@ -31,7 +31,7 @@ from uno_sim.position.inference import Contradiction
 from uno_sim.position.posing import pose, read_moment
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
-from uno_sim.position.rollout import EPISODES, Played, borrowed, dealt, gathered
+from uno_sim.position.rollout import EPISODES, Played, dealt, gathered, play_from
 from uno_sim.position.setting import Setting, for_each_seat, read_people, setting_seen
 from uno_sim.position.stack import Guess, Stack
 from uno_sim.position.stepper import Stepper
@@ -221,7 +221,6 @@ class Position:
             return self._with_stack(next(self._stack[0].guesses(_stream(seed))), seed)
         return self._of(self._setting, wiped(self._setting, self._playing), seed, True)
 
-    @parse.arguments
     def roll_out(
         self,
         strategy: Any = "heuristic",
@@ -249,8 +248,8 @@ class Position:
         if choices is not None:
             openings = choosing.openings_for(setting, game, choices)
         seed = self._seed if seed is None else read_seed(seed)
-        strategies = self._seated(strategy)
-        if resample:
+        strategies, whole_match = self._seated(strategy), _read_flag("whole_match", whole_match)
+        if _read_flag("resample", resample):
             played = self._resampled(strategies, games, (), openings, seed, whole_match)
         else:
             played = self._play(self._whole, None, strategies, games, openings, seed, whole_match)
@@ -288,6 +287,8 @@ class Position:
         return self._of(self._setting, stepper.result(), _next_seed(self._seed, 0))
 
     def _seated(self, strategy: Any) -> list[BaseStrategy]:
+        if not isinstance(strategy, list | tuple):
+            return [choosing.seated(strategy)] * self._setting.seats
         seats = parse.argument("strategy", for_each_seat, strategy, self._setting.seats)
         return choosing.seated_all(seats)
 
@@ -354,16 +355,11 @@ class Position:
     ) -> Played:
         if whole_match and (reason := self._why_no_match):
             raise InputError(f"whole_match: {reason}")
-        most, parts = EPISODES // len(openings), []
-        with borrowed(self._setting, strategies) as roll_outs:
-            for first in range(0, games, most):
-                numbers, own_seed = (
-                    range(first, min(first + most, games)),
-                    _next_seed(seed, 2 + first),
-                )
-                played = roll_outs.play(game, hidden, openings, len(numbers), own_seed, whole_match)
-                parts.append((numbers, played))
-        return gathered(parts)
+        most = EPISODES // len(openings)
+        parts = [range(first, min(first + most, games)) for first in range(0, games, most)]
+        runs = [(len(each), _next_seed(seed, 2 + each.start)) for each in parts]
+        played = play_from(self._setting, strategies, game, hidden, openings, runs, whole_match)
+        return gathered(list(zip(parts, played, strict=True)))
 
     @cached_property
     def _why_no_match(self) -> str:
@@ -404,6 +400,10 @@ class Position:
 
 def read_seed(seed: Any) -> int:
     return parse.argument("seed", parse.whole, seed, 0, _MAX_SEED)
+
+
+def _read_flag(name: str, given: Any) -> bool:
+    return parse.argument(name, parse.flag, given) if isinstance(given, str) else bool(given)
 
 
 def _next_seed(seed: int, index: int) -> int:

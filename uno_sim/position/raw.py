@@ -1,10 +1,12 @@
-"""The engine's records as plain memory."""
+"""The engine's records as plain memory, and this package's functions as machine code."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from uno_sim.jit.cache import Entry, entry_point
 from uno_sim.jit.structs import Struct
 
 _SomeStruct = TypeVar("_SomeStruct", bound=Struct)
@@ -19,3 +21,14 @@ def read_as(kind: type[_SomeStruct], memory: Any) -> _SomeStruct:
 def as_array(row: Any, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
     """Over the same memory."""
     return np.frombuffer(row, dtype)
+
+
+def write(row: Any, data: bytes | bytearray) -> None:
+    """Over the start of an array of bytes."""
+    memoryview(row).cast("B")[: len(data)] = data
+
+
+@cache
+def compiled(function: Entry) -> int:
+    """The address to `call`."""
+    return entry_point(function, "the roll-outs")

@@ -1,9 +1,7 @@
 """Has the engine play on from a position, in place of a deal, many times over."""
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +15,6 @@ from uno_sim.engine.enums import Step
 from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import take_seats
-from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, select, size_of
 from uno_sim.jit.structs import (
     Array,
@@ -32,6 +29,7 @@ from uno_sim.jit.structs import (
     u8,
 )
 from uno_sim.position.determinise import Hidden, deal_out, forget_arrangement, shuffle
+from uno_sim.position.raw import compiled
 from uno_sim.position.setting import Setting
 from uno_sim.position.stepper import Stepper
 from uno_sim.simulator.play import finish
@@ -41,6 +39,7 @@ from uno_sim.strategy_api.base import BaseStrategy
 
 EPISODES = 8192  # in one run
 _SIMULATORS_KEPT = 16
+_COUNTING = np.arange(EPISODES)
 # After the pile come the seats, the history and what was shown, of which little is ever in use.
 _BEFORE_THE_PILE = vars(Game)["pile"].offset
 
@@ -103,21 +102,18 @@ def _copy_what_is_in_use(batch: Batch, game: Game, start: Game) -> None:
     for number in range(batch.book.seats):
         seat = start.seats[number]
         copy_bytes(game.seats[number], seat, size_of(seat))
-        if seat.hand.watchers:
+        if not batch.keeps_shown:
+            game.seats[number].hand.watchers = 0  # the game may have no room for what they saw
+        elif seat.hand.watchers:
             shown = start.shown[seat.hand.dealt_to]
             copy_bytes(game.shown[seat.hand.dealt_to], shown, size_of(shown))
     if batch.keeps_history:
         copy_bytes(game.history, start.history, size_of(start.history))
 
 
-@cache
-def _entry(function: Callable[[int, int], int]) -> int:
-    return entry_point(function, "the roll-outs")
-
-
 def _deal(dealer: _Dealer, hidden: Hidden, deals: int, seed: int) -> None:
     dealer.hidden, dealer.rng.state = address_of(hidden), derive(seed, 1)
-    call(_entry(_write_deals), address_of(dealer), deals)
+    call(compiled(_write_deals), address_of(dealer), deals)
 
 
 def dealt(setting: Setting, wiped: Game, hidden: Hidden, seed: int) -> Game:
@@ -148,10 +144,10 @@ def gathered(parts: Sequence[tuple[Sequence[int], Played]]) -> Played:
     return Played(*whole)
 
 
-class RollOuts:
+class _RollOuts:
     """A simulator that is used again and again, as setting one up takes longer than many games."""
 
-    def __init__(self, setting: Setting, strategies: Sequence[BaseStrategy]) -> None:
+    def __init__(self, setting: Setting, strategies: Sequence[BaseStrategy], shown: bool) -> None:
         self._deals = np.empty(EPISODES * setting.deck.size, np.uint8)
         self._honest = np.empty(EPISODES, bool)
         self._script = _Script(honest=point_to(self._honest))
@@ -162,7 +158,8 @@ class RollOuts:
             setting.rules,
             setting.players(strategies),
             Schedule(0, self._blocks, rotations, seating, setting.matches),
-            opener=Callback(_entry(_open), self._script),
+            opener=Callback(compiled(_open), self._script),
+            keep=["shown"] * shown,
         )
 
     def play(
@@ -182,32 +179,39 @@ class RollOuts:
             script.openings[place].choices = choices
         if hidden:
             _deal(script.dealer, hidden, deals, seed)
-        self._blocks[:episodes] = np.arange(deals).repeat(len(openings))
+        self._blocks[:episodes] = _COUNTING[:deals].repeat(len(openings))
         self._simulator.restart(episodes, seed)
         games = finish(self._simulator)
-        own: Any = games.episode.searchsorted(range(episodes)) if whole_match else slice(None)
-
-        def by_seat(columns: NDArray[np.int32]) -> NDArray[np.int32]:
-            return columns.T[own].copy().reshape(*shape, -1)
-
+        own = games.episode.searchsorted(range(episodes)) if whole_match else _COUNTING[:episodes]
+        places, by_seat = games.played_places, (*shape, -1)
         return Played(
-            games.winner[own].reshape(shape).copy(),
-            by_seat(games.points),
-            None if games.played_places is None else by_seat(games.played_places),
+            games.winner.take(own).reshape(shape),
+            games.points.T.take(own, axis=0).reshape(by_seat),
+            None if places is None else places.T.take(own, axis=0).reshape(by_seat),
             games.episode_winner[:episodes].reshape(shape).copy() if whole_match else None,
             self._honest[:deals].copy(),
         )
 
 
-_idle: dict[Any, RollOuts] = {}
+_idle: dict[Any, _RollOuts] = {}
 
 
-@contextmanager
-def borrowed(setting: Setting, strategies: Sequence[BaseStrategy]) -> Iterator[RollOuts]:
-    """Roll-outs that nobody else is using. If they fail, they are not kept."""
-    key = setting.key, *strategies
-    roll_outs = _idle.pop(key, None) or RollOuts(setting, strategies)
-    yield roll_outs
+def play_from(
+    setting: Setting,
+    strategies: Sequence[BaseStrategy],
+    game: Game,
+    hidden: Hidden | None,
+    openings: Sequence[int],
+    runs: Iterable[tuple[int, int]],
+    whole_match: bool,
+) -> list[Played]:
+    """Plays runs of roll-outs. `runs` has the number of deals in each run, and its seed."""
+    shown = any(game.seats[seat].hand.watchers for seat in range(setting.seats))
+    key = setting.key, shown, *strategies
+    # Nobody else can use it meanwhile, and if it fails, it is not kept.
+    roll_outs = _idle.pop(key, None) or _RollOuts(setting, strategies, shown)
+    played = [roll_outs.play(game, hidden, openings, *each, whole_match) for each in runs]
     _idle[key] = roll_outs
     for old in list(_idle)[:-_SIMULATORS_KEPT]:
         _idle.pop(old, None)
+    return played

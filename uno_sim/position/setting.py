@@ -17,12 +17,14 @@ from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import take_seats
 from uno_sim.errors import InputError
 from uno_sim.jit.hashing import members_of, names_reached
+from uno_sim.jit.intrinsics import address_of, at, call
 from uno_sim.jit.structs import point_to
-from uno_sim.position.raw import read_as
+from uno_sim.position.raw import compiled, read_as
 from uno_sim.rules import MAX_SEATS, Rules, Traits, read_traits
 from uno_sim.simulator.house_rules import SeatedRule, seated_rule
 from uno_sim.simulator.schedule import Player
 from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.view import View
 
 _ONE_EPISODE, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dtype=np.int16)
 # The members of a view that depend on cards which other seats cannot see.
@@ -42,6 +44,7 @@ class Setting:
         self._batch.seating = point_to(_EACH_IN_ITS_SEAT)
         self.book = self._batch.book
         self._has_warned = False
+        self._hidden_seats: dict[tuple[int, int], tuple[int, ...]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Setting, (self.rules, self.traits, self.matches)
@@ -60,7 +63,16 @@ class Setting:
         """Replaces every random stream in the game."""
         batch = read_as(Batch, self._batch)
         batch.seed, game.episode = seed, 0
-        take_seats(batch, game)
+        call(compiled(_take_seats), address_of(batch), address_of(game))
+
+    def hidden_seats(self, game: Game) -> tuple[int, ...]:
+        """The seats in the game whose hands the deciding one cannot see, by their numbers."""
+        key = game.asked, game.in_game
+        if key not in self._hidden_seats:
+            view = View(self.book, game)
+            hidden = (view.chair(seat) for seat in range(1, view.seats) if not view.is_open(seat))
+            self._hidden_seats[key] = tuple(sorted(hidden))
+        return self._hidden_seats[key]
 
     # The rulebook's tables in forms that Python reads quickly. A set of cards is their bits.
 
@@ -114,6 +126,11 @@ class Setting:
             self._has_warned = True
             for caution in self.cautions:
                 warnings.warn(caution, stacklevel=3)
+
+
+def _take_seats(batch_address: int, game_address: int) -> int:
+    take_seats(at(Batch, batch_address), at(Game, game_address))
+    return 0
 
 
 def _goes_by_hidden_cards(seated: SeatedRule) -> bool:

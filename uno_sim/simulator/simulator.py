@@ -203,7 +203,7 @@ class Simulator:
         if self.batch.counts_fun:
             rows, fun = np.split(rows, [-len(FUN_COUNTED)])
             figures |= dict(zip(FUN_COUNTED, fun, strict=True))
-        points, place = np.split(rows[len(COLUMNS) :], [book.seats])
+        points, place = rows[len(COLUMNS) :][: book.seats], rows[len(COLUMNS) + book.seats :]
         return Games(
             episode=columns["episode"],
             number=columns["number"],
@@ -302,7 +302,7 @@ class Simulator:
 
     def _lay_out_slots(self) -> None:
         batch = self.batch
-        whole = batch.keeps_shown or batch.keeps_history or bool(self.opener)
+        whole = batch.keeps_shown or batch.keeps_history
         slots = self.slots = Slots(batch.book, batch.width, whole)
         batch.groups, batch.group_count = slots.groups, len(slots.groups)
         batch.first_game, batch.stride = int(slots.addresses[0]), slots.stride
