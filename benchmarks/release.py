@@ -65,7 +65,7 @@ CASES = {
     "`events` of 100,000 games": (timed("events"), 2),
     "a sweep of 200 variants × 10,000 games": (timed("sweep"), 3),
     "6,000 games of `heuristic` as plain Python": (timed("plain_python"), 3),
-    "400 games of `search` at budget 200": (timed("search"), 3),
+    "100 games, four `search` seats at budget 200": (timed("search"), 3),
 }
 
 

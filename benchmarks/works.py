@@ -58,8 +58,8 @@ def plain_python() -> dict[str, float]:
 
 
 def search() -> dict[str, float]:
-    players = [{"strategy": "search", "params": {"budget": 200}}, "hold_wilds"]
-    return seconds_of(lambda games: simulate(players, games=games), 4, 400)
+    players = [{"strategy": "search", "params": {"budget": 200}}]
+    return seconds_of(lambda games: simulate(players, games=games), 4, 100)
 
 
 WORKS: dict[str, Callable[..., dict[str, float]]] = {

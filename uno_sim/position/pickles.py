@@ -78,7 +78,7 @@ def _from_format_1(stored: Game, game: Game, setting: Setting) -> Stored:
     game.counters.stacks = laid_by[Decision.ANSWER_DRAW]
     game.counters.jump_ins = laid_by[Decision.JUMP_IN]
     if old["decision"] == _NO_DECISION_1:
-        record["decision"] = game.decision
+        old["decision"] = game.decision
     return record, [name for at, name in enumerate(_EFFECTS_1) if old["pending_effects"] >> at & 1]
 
 

@@ -73,7 +73,7 @@ def read_moment(
     with about("colour"):
         colour = layout.named if colour is None else read_colour(colour)
         if layout.named not in (None, colour):
-            written = f"{COLOUR_NAMES[layout.named]} {layout.top}"  # type: ignore[index]
+            written = f"{COLOUR_NAMES[layout.named]} {layout.top}"
             raise InputError(f"it cannot be {COLOUR_NAMES[colour]} with a {written} on top.")
     with about("colour_before"):
         before = NO_COLOUR if colour_before is None else read_colour(colour_before)

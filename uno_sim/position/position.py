@@ -317,7 +317,7 @@ class Position:
         """For each guess at the stack's cards: the position, the games that it has, and a seed."""
         if not self._stack:
             return [(self, range(games), seed)]
-        numbers = defaultdict(list)
+        numbers: dict[Guess, list[int]] = defaultdict(list)
         guesses = islice(self._stack[0].guesses(_stream(seed)), min(games, _MOST_GUESSES))
         for first, guess in enumerate(guesses):
             numbers[guess] += range(first, games, _MOST_GUESSES)
