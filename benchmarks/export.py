@@ -28,7 +28,8 @@ def seconds_of(work):
 
 keys = {"observation_version": version, "overwrite": True}
 rows, exporting = seconds_of(lambda n: export_decisions(table, out, games=n, **keys))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 _, playing = seconds_of(lambda n: uno_sim.simulate(**table, games=n, jobs=1, quiet=True))
 print(len(rows), rows.nbytes, peak, exporting, playing)
 """

@@ -76,6 +76,20 @@ def test_the_rows_are_the_choices_of_the_stored_games(tmp_path):
         assert all((row["seat"], ACTION_NAMES[row["action"]][4:]) in laid for row in chosen)
 
 
+def test_a_tournaments_folder_is_exported_without_the_disqualified(tmp_path):
+    source = (
+        "from uno_sim import Strategy\nclass Bad(Strategy):\n  def lay(self, view): return 1 / 0"
+    )
+    (tmp_path / "bad.py").write_text(source)
+    entrants = [str(tmp_path / "bad.py"), "random", "high_first"]
+    keys = {"entrants": entrants, "games": 20, "on_error": "disqualify"}
+    games = uno_sim.run(keys, out=tmp_path / "run", jobs=1, report=False, quiet=True).games
+    rows = all_of(tmp_path / "run")
+    assert set(rows["player"]) == {"random", "high_first"}
+    winners = games.set_index("game").winner[rows["game"]]
+    assert (rows["won"] == (winners == rows["seat"])).all()
+
+
 def test_small_batches_give_the_same_rows(monkeypatch):
     whole = all_of(EXPERIMENT)
     for size in (400, 5):  # rows; the second is less than one game has

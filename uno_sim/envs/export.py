@@ -6,6 +6,7 @@ choice. The outcomes are filled in once those games are over, so only one batch 
 
 import io
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -23,10 +24,10 @@ from uno_sim.envs.observations import Encoder, read_version
 from uno_sim.envs.rewards import reward_tables
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
-from uno_sim.experiment.model import COUNTS, Experiment, specs_of
+from uno_sim.experiment.model import COUNTS, Experiment, disqualify, specs_of
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at
-from uno_sim.jit.structs import Array, Struct, flag, i16, i32, i64, point_to, pointer, u8
+from uno_sim.jit.structs import Array, Struct, allocate, flag, i16, i32, i64, point_to, pointer, u8
 from uno_sim.rules import Rules
 from uno_sim.runner.options import PathLike
 from uno_sim.runner.play import play_variant
@@ -34,6 +35,7 @@ from uno_sim.runner.progress import say
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Callback, Recorder
 from uno_sim.storage.atomic import DRAFT_SUFFIX
+from uno_sim.storage.manifest import is_manifest, read_manifest
 from uno_sim.storage.reload import read_to_run
 from uno_sim.strategy_api.view import View
 
@@ -127,7 +129,7 @@ class _Export:
 
     def __init__(self, given: Any, player: Any, version: Any, overrides: Mapping[str, Any]) -> None:
         self._version = read_version(version)
-        experiment = self._experiment = read_to_run(given, overrides)
+        experiment = self._experiment = _read_experiment(given, overrides)
         if experiment.precision and overrides.keys().isdisjoint(COUNTS):
             raise InputError("precision leaves the count open. Pass games= or matches= as well.")
         self._names = _read_players(experiment, player)
@@ -184,6 +186,15 @@ class _Export:
                 log = _DecisionLog(encoder, self.dtype, wanted, log.count)
 
 
+def _read_experiment(given: Any, overrides: Mapping[str, Any]) -> Experiment:
+    """A folder's games were played without those who were disqualified, and are so again."""
+    experiment = read_to_run(given, overrides)
+    place = Path(given).expanduser() if isinstance(given, str | os.PathLike) else None
+    if place and (place.is_dir() or is_manifest(place)):
+        return disqualify(experiment, read_manifest(place)["disqualified"])
+    return experiment
+
+
 def _read_players(experiment: Experiment, given: Any) -> list[str]:
     known = list(dict.fromkeys(spec.name for spec in specs_of(*experiment.settings)))
     is_list = isinstance(given, Iterable) and not isinstance(given, str)
@@ -225,7 +236,7 @@ class _DecisionLog(Recorder):
 
     def __init__(self, encoder: Encoder, dtype: Any, wanted: NDArray[np.bool_], room: int) -> None:
         self.room, self._wanted = room, wanted
-        self._rows, self._choices = np.zeros(room, dtype), (_Choice * room)()
+        self._rows, self._choices = np.zeros(room, dtype), allocate(_Choice, room)
         first = (self._rows[name].ctypes.data for name in ("observation", "action_mask"))
         encoding = address_of(encoder.encoding)
         self._log = _Log(self._choices, point_to(wanted), encoding, *first, dtype.itemsize, room)

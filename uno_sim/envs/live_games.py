@@ -79,7 +79,7 @@ class LiveGames:
         self._step_entry = step_entry(set_up.rules.deck.fits_one_word)
         self._needs_python = not all(map(runs_compiled, set_up.players[1:]))
         self._unreported: dict[int, tuple[GameResult, ...]] = {}
-        self._state = [blocks, seating, homes, self.seats, self._flags]
+        self._state: list[NDArray[Any]] = [blocks, seating, homes, self.seats, self._flags]
         if saved:
             restore(self._simulator, saved.snapshot)
             self._unreported = dict(saved.unreported)

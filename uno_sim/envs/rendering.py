@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim import view_formats
 from uno_sim.errors import InputError
 from uno_sim.strategy_api.view import View
 
@@ -24,10 +23,10 @@ def read_render_mode(mode: str | None, modes: Sequence[str] = RENDER_MODES) -> s
     return mode
 
 
-def render(view: View, mode: str | None) -> Any:
+def render(view: View, mode: str) -> Any:
     if mode == "rgb_array":
-        return _picture(view_formats.as_dict(view, history=False))
-    text = f"seat {view.chair(0)}\n{view_formats.as_text(view)}" if mode else None
+        return _picture(view.to_dict(history=False))
+    text = str(view)
     if mode == "human":
         print(text)
     return text if mode == "ansi" else None
