@@ -1,7 +1,5 @@
 """How long `export_decisions` takes over a million decisions, and the memory that it needs.
 
-python -m benchmarks export
-
 Four `heuristic` seats play Baratov. Each export runs in a new process, after one that has compiled
 what it needs. Its CPU seconds are set beside those of playing the same games with `simulate`.
 """
@@ -9,9 +7,12 @@ what it needs. Its CPU seconds are set beside those of playing the same games wi
 import subprocess
 import sys
 
-from benchmarks.measuring import scratch
+from benchmarks.measuring import header, rounded, row, scratch
 
-GAMES = (20_000, 60_000)
+CASES = {
+    f"export of {games:,} games, version {version}": (games, version)
+    for games, version in ((20_000, 1), (60_000, 1), (20_000, 2))
+}
 _MEASURE = """
 import resource, sys, time
 import uno_sim
@@ -45,12 +46,12 @@ def measure(games: int, version: int) -> list[float]:
         out.unlink(missing_ok=True)
 
 
-def main() -> None:
-    measure(4, 1), measure(4, 2)
-    print("version   decisions   file, MB   peak memory, MB   seconds a million   times the play")
-    for version, games in ((1, GAMES[0]), (1, GAMES[1]), (2, GAMES[0])):
+def main(cases: dict[str, tuple[int, int]]) -> None:
+    header(
+        "case", "decisions", "file, MB", "peak memory, MB", "seconds a million", "times the play"
+    )
+    for name, (games, version) in cases.items():
+        measure(4, version)
         rows, size, peak, exporting, playing = measure(games, version)
-        print(
-            f"{version:7} {rows:11,.0f} {size / 1e6:10,.0f} {peak / 1e6:17,.0f}"
-            f" {exporting / rows * 1e6:19.1f} {exporting / playing:16.1f}"
-        )
+        figures = rows, size / 1e6, peak / 1e6, exporting / rows * 1e6, exporting / playing
+        row(name, *map(rounded, figures))

@@ -93,7 +93,7 @@ def _members(cls, path):
     for base in (each for each in cls.__mro__ if each.__module__.startswith("uno_sim.")):
         names |= {*vars(base), *inspect.get_annotations(base)}
         if inspect.isfunction(start := vars(base).get("__init__")):
-            steps = dis.get_instructions(start)
+            steps = dis.get_instructions(inspect.unwrap(start))
             names |= {step.argval for step in steps if step.opname == "STORE_ATTR"}
     special = {n for n in names if n.startswith("__") and inspect.isfunction(getattr(cls, n, None))}
     internal = _INTERNAL | ({"__init__", "__new__"} if cls.__name__ in _MADE_BY_US else set())
