@@ -195,3 +195,9 @@ def test_a_challenge_breaks_even_at_the_bluffing_rate_that_advice_gives():
     assert advice.break_even == pytest.approx(-honest * never / in_bluffs, abs=0.04)
     assert f"breaks even at a bluffing rate of {advice.break_even:.1%}" in repr(advice)
     assert known.break_even is None and "bluff" not in repr(known)
+
+
+def test_the_command_takes_cards_of_ones_own():
+    flags = ["--set", "cards={hex: {copies: 1, draw: 3}}", "--strategy", "random", "--games", "50"]
+    position = ["--hand", "red hex, B1", "--top", "blue hex", "--owed", "6", "--others", "2"]
+    assert "\nlay red hex " in CliRunner().invoke(cli, ["advise", *position, *flags]).stdout

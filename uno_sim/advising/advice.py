@@ -94,7 +94,7 @@ def weigh(position: Position, strategy: Any, games: int, seed: int) -> wording.F
     outcomes = {GAME: np.array(wins, float)}
     if setting.rules.play_on:
         outcomes[PLACE] = np.array(places, float)
-    matches = 0 if position._why_no_match else _matches_for(games)
+    matches = 0 if setting.why_no_match(position._game) else _matches_for(games)
     if matches:
         won = [roll_out(move, matches, whole_match=True).match_won[:, seat] for move in moves]
         outcomes[MATCH] = np.array(won, float)

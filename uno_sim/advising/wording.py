@@ -78,7 +78,8 @@ def advised(position: Position, findings: Findings) -> list[str]:
             f"Up to {unfinished:.2%} of a move's games were unfinished, and count as lost."
         )
     if position._setting.matches and not findings.matches:
-        notes.append(f"There is no figure for the match: {position._why_no_match}")
+        reason = position._setting.why_no_match(position._game)
+        notes.append(f"There is no figure for the match: {reason}")
     notes += map(plain, position._setting.cautions)
     return [*(line for table in tables for line in (*table, "")), *_wrapped(notes)]
 

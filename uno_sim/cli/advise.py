@@ -99,9 +99,20 @@ def command(
     hands = [hand, *_listed("--others", others, "numbers of cards, as in 2,6,4")]
     if totals is not None:
         described["totals"] = _listed("--totals", totals, "each seat's points, as in 120,80,250")
-    rules = rules_of_file(file, keys) if file else keys
+    rules = rules_of_file(file, keys) if file else _with_lists_read(keys)
     position = Position(hands, rules=rules, traits=traits, **described)
     click.echo(repr(advise(position, strategy, games, seed=seed)))
+
+
+def _with_lists_read(keys: dict[str, str]) -> dict[str, Any]:
+    """A value in brackets is a list or a mapping, as `--set` takes it elsewhere."""
+    from uno_sim.experiment.config.nodes import ErrorCollector
+    from uno_sim.experiment.config.overrides import read_overrides
+
+    errors = ErrorCollector()
+    nodes = read_overrides(keys, errors)
+    errors.raise_any()
+    return {key: node.plain() for key, node in nodes.items()}
 
 
 def _listed(flag: str, typed: str, wanted: str) -> list[str]:

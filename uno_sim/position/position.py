@@ -13,7 +13,6 @@ from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Decision
 from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
-from uno_sim.engine.steps.scoring import match_winner
 from uno_sim.errors import InputError
 from uno_sim.position import choices as choosing
 from uno_sim.position import pickles
@@ -33,9 +32,9 @@ from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
 from uno_sim.position.rollout import EPISODES, Played, dealt, gathered, play_from
 from uno_sim.position.setting import Setting, for_each_seat, read_people, setting_seen
-from uno_sim.position.stack import Guess, Stack
+from uno_sim.position.stack import Guess, Stack, with_other_guess
 from uno_sim.position.stepper import Stepper
-from uno_sim.rules import Rules, check_table
+from uno_sim.rules import Rules
 from uno_sim.strategy_api.answers import METHODS
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.view import View
@@ -329,12 +328,8 @@ class Position:
     def _with_stack(self, guess: Guess, seed: int) -> Self:
         """Keeps its own guess if the hands could not be filled with the other."""
         assert self._stack
-        (stack, own), game = self._stack, read_as(Game, self._wiped)
-        for cards, sign in ((own.cards, -1), (guess.cards, 1)):
-            game.pile_size -= sign * len(cards)
-            for card in cards:
-                game.discards[card] += sign
-        game.draw_card = guess.last
+        stack, own = self._stack
+        game = with_other_guess(self._wiped, own, guess)
         position = self._of(self._setting, game, seed, True)
         position._stack = stack, guess
         try:
@@ -353,28 +348,13 @@ class Position:
         seed: int,
         whole_match: bool,
     ) -> Played:
-        if whole_match and (reason := self._why_no_match):
+        if whole_match and (reason := self._setting.why_no_match(game)):
             raise InputError(f"whole_match: {reason}")
         most = EPISODES // len(openings)
         parts = [range(first, min(first + most, games)) for first in range(0, games, most)]
         runs = [(len(each), _next_seed(seed, 2 + each.start)) for each in parts]
         played = play_from(self._setting, strategies, game, hidden, openings, runs, whole_match)
         return gathered(list(zip(parts, played, strict=True)))
-
-    @cached_property
-    def _why_no_match(self) -> str:
-        """Empty if there is a match that can be played on."""
-        setting, game = self._setting, read_as(Game, self._game)
-        if not setting.matches:
-            return "the game is no part of a match. Give the seats' totals."
-        game.winner = 0  # of the game before, whoever that was
-        if match_winner(setting.book, game) != NOBODY:
-            return f"with a target of {setting.rules.target:,}, these totals have ended the match."
-        try:
-            check_table(setting.rules, setting.seats, [each.extra_cards for each in setting.traits])
-        except InputError as error:
-            return f"its next game cannot be dealt: {error}"
-        return ""
 
     @property
     def _playing(self) -> Game:

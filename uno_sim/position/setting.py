@@ -11,16 +11,18 @@ import numpy as np
 from uno_sim.cards import Card, choices_of
 from uno_sim.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
+from uno_sim.engine.enums import NOBODY
 from uno_sim.engine.legal import matching, of_colour
 from uno_sim.engine.rulebook import Rulebook, RuleSource, write_rulebook
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import take_seats
+from uno_sim.engine.steps.scoring import match_winner
 from uno_sim.errors import InputError
 from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.jit.intrinsics import address_of, at, call
 from uno_sim.jit.structs import point_to
 from uno_sim.position.raw import compiled, read_as
-from uno_sim.rules import MAX_SEATS, Rules, Traits, read_traits
+from uno_sim.rules import MAX_SEATS, Rules, Traits, check_table, read_traits
 from uno_sim.simulator.house_rules import SeatedRule, seated_rule
 from uno_sim.simulator.schedule import Player
 from uno_sim.strategy_api.base import BaseStrategy
@@ -73,6 +75,19 @@ class Setting:
             hidden = (view.chair(seat) for seat in range(1, view.seats) if not view.is_open(seat))
             self._hidden_seats[key] = tuple(sorted(hidden))
         return self._hidden_seats[key]
+
+    def why_no_match(self, game: Game) -> str:
+        """Empty if the game is part of a match that can be played on."""
+        if not self.matches:
+            return "the game is no part of a match. Give the seats' totals."
+        # Whoever won the game before, they would have won the match if it were over.
+        if match_winner(self.book, Game(totals=game.totals, winner=0)) != NOBODY:
+            return f"with a target of {self.rules.target:,}, these totals have ended the match."
+        try:
+            check_table(self.rules, self.seats, [each.extra_cards for each in self.traits])
+        except InputError as error:
+            return f"its next game cannot be dealt: {error}"
+        return ""
 
     # The rulebook's tables in forms that Python reads quickly. A set of cards is their bits.
 

@@ -19,6 +19,7 @@ from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.stacking import add_to_stack, answer_choices
 from uno_sim.errors import InputError
+from uno_sim.position.raw import read_as
 from uno_sim.position.setting import Setting
 from uno_sim.position.stepper import Stepper
 
@@ -144,6 +145,17 @@ class Stack:
                 for _ in range(left.pop(card)):
                     sums |= sums << self._draws[card]
         return rest > 0 and sums >> rest & 1 == 1
+
+
+def with_other_guess(wiped: Game, old: Guess, new: Guess) -> Game:
+    """A copy of a game whose hidden cards are yet to be dealt."""
+    game = read_as(Game, wiped)
+    for cards, sign in ((old.cards, -1), (new.cards, 1)):
+        game.pile_size -= sign * len(cards)
+        for card in cards:
+            game.discards[card] += sign
+    game.draw_card = new.last
+    return game
 
 
 def _cards_under(setting: Setting, kinds: Sequence[int]) -> dict[int, set[int]]:
