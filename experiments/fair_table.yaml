@@ -19,7 +19,7 @@ goal:
 
 # Cards dealt on top of the usual seven, or fewer if negative.
 vary:
-  sharp.extra_cards: [0, 1, 2, 3, 4, 5, 6]
-  parent.extra_cards: [0, -1, 1, 2, 3, 4]
-  granny.extra_cards: [0, -2, -1, 1, 2, 3]
-  child.extra_cards: [0, -4, -3, -2, -1]
+  sharp.extra_cards: [0, 1, 2, 3, 4, 5, 6, 7, 8]
+  parent.extra_cards: [0, -1, 1, 2, 3, 4, 5, 6]
+  granny.extra_cards: [0, -2, -1, 1, 2, 3, 4]
+  child.extra_cards: [0, -5, -4, -3, -2, -1]

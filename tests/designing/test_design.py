@@ -156,7 +156,7 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, keys, reason)
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("name", ["most_skill"])
+@pytest.mark.parametrize("name", ["most_skill", "fair_table"])
 def test_a_shipped_search_passes_its_check_with_no_warning(name):
     checked = uno_sim.check(str(files("uno_sim.shipped_experiments") / f"{name}.yaml"))
     assert checked

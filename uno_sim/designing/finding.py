@@ -28,6 +28,7 @@ from uno_sim.results import Results
 from uno_sim.stats.intervals import ALPHA
 
 _MOST_DIFFERENCES = 3  # named in a row of the table
+_MOST_WIDTH = 70  # of the factors' columns together
 
 
 @dataclass(frozen=True)
@@ -195,25 +196,35 @@ class Finding:
         objective, ranked = self.objective, self.ranked
         low, high = objective.interval(ranked)
         values, excess = objective.value(ranked.value), objective.excess(ranked)
-        rows = []
+        rows, (header, *names) = [], self._names()
         for at, letter in enumerate(self.letters):
             margin = max(high[at] - values[at], values[at] - low[at]) * self.scale
             cells = [self.shown(values[at]) + plus_minus(margin, self._decimals)]
             for limit in objective.limits:
                 cells.append(number(metric_of(limit.name).scale * limit.worst(ranked.value)[at]))
             name = letter + " *" * bool(excess[at])
-            rows.append([name, self._differences(self.finalists[letter]), *cells])
+            rows.append([name, *names[at], *cells])
         figures = [self.heading, *(heading_of(limit.name) for limit in objective.limits)]
         note = "* is outside a limit." if excess.any() else ""
-        return TextTable(["", f"differs from {self.letters[0]} in", *figures], rows, 2, note=note)
+        return TextTable(["", *header, *figures], rows, 1 + len(header), note=note)
+
+    def _names(self) -> list[list[str]]:
+        """A header, and a row for each finalist: the factors that differ, if there is room."""
+        labels = [self.space.labels(self.finalists[letter]) for letter in self.letters]
+        keys = [key for key in labels[0] if len({str(each[key]) for each in labels}) > 1]
+        rows = [list(map(plain, keys)), *([plain(each[key]) for key in keys] for each in labels)]
+        if sum(max(map(len, column)) for column in zip(*rows, strict=True)) <= _MOST_WIDTH:
+            return rows
+        differences = ([self._differences(self.finalists[letter])] for letter in self.letters)
+        return [[f"differs from {self.letters[0]} in"], *differences]
 
     def _differences(self, candidate: Candidate) -> str:
         best, own = self.space.labels(self.best), self.space.labels(candidate)
         found = [f"{plain(key)}: {plain(own[key])}" for key in own if own[key] != best[key]]
         shown = found[:_MOST_DIFFERENCES]
-        while len(shown) > 1 and len(", ".join(shown)) > 40:
+        while len(shown) > 1 and len(", ".join(shown)) > 36:
             shown.pop()
-        return ", ".join(shown) + (f", +{len(found) - len(shown)}" if found != shown else "")
+        return ", ".join(shown) + (f" and {len(found) - len(shown)} more" if found != shown else "")
 
 
 def _noun_phrase(name: str) -> str:

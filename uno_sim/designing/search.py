@@ -24,6 +24,9 @@ from uno_sim.designing.surrogate import Surrogate
 Play = Callable[[Sequence[Candidate], int], Measured]  # with the count for each, in each setting
 
 FINALISTS = 8
+_FEWEST_FINALISTS = 4
+# The final run alone puts the finalists in order, so a small budget is shared among fewer of them.
+_FOR_A_FINALIST = 200  # times `Budget.fewest`
 MOST_TRIED = 600  # fitting the surrogate takes the cube of this
 FINAL_SHARE = 0.25  # of the budget
 _EXPLORING_SHARE = 0.6  # of the rest
@@ -53,7 +56,9 @@ class Budget:
 
     @property
     def finalists(self) -> int:
-        return max(2, min(FINALISTS, self.affords(FINAL_SHARE)))
+        afforded = self.affords(FINAL_SHARE)
+        wanted = min(max(afforded // _FOR_A_FINALIST, _FEWEST_FINALISTS), FINALISTS)
+        return max(2, min(wanted, afforded))
 
     def for_finalist(self, finalists: int, searched: bool) -> int:
         return self.each(FINAL_SHARE if searched else 1, finalists)
@@ -86,7 +91,7 @@ class RuleSearch:
     def finalists(self, sample: list[Candidate], play: Play) -> list[Candidate]:
         """The best first. `sample` is the whole space, or more than `MOST_TRIED` at random."""
         budget, share = self._budget, 1 - FINAL_SHARE
-        if len(sample) <= budget.finalists:
+        if len(sample) <= FINALISTS:
             return sample
         rounds = _halvings(len(sample), budget.finalists)
         if len(sample) <= min(MOST_TRIED, budget.affords(share / rounds)):
