@@ -415,13 +415,13 @@ class Cards(Handle):
             return self if bits == self._bits else _set_of(deck, bits)
         return _combined(_less, self, other)
 
-    @compiles_as(lambda self, other: self._bits & other._bits != 0)
-    def __contains__(self, other: Card) -> bool:
+    @compiles_as(lambda self, card: self._bits & card._bits != 0)
+    def __contains__(self, card: Card) -> bool:
         deck = self._deck or playing.deck
-        if deck and type(other) is Card and other._bits & _CLASSIC and deck.codes < CODES:
+        if deck and type(card) is Card and card._bits & _CLASSIC and deck.codes < CODES:
             bits = self._bits if self._deck else deck.bits_in_slots(self._slots)
-            return bits & other._bits != 0
-        cards = as_cards(other)
+            return bits & card._bits != 0
+        cards = as_cards(card)
         if deck := self._deck or cards._deck or deck:
             return self._bits_in(deck) & cards._bits_in(deck) != 0
         return self._bits & cards._bits != 0

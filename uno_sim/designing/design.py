@@ -28,6 +28,7 @@ from uno_sim.experiment.config.read import read_outline
 from uno_sim.experiment.model import Experiment, derived_seed
 from uno_sim.experiment.run_keys import Goal
 from uno_sim.metrics import Seconds
+from uno_sim.report.formatting import counted
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
@@ -171,7 +172,7 @@ def _search(
 ) -> tuple[list[Candidate], int]:
     """The finalists, and the games or matches that it took to find them."""
     if (stored := folder.rounds()) and not options.quiet:
-        say(f"{folder.path} already holds {len(stored):,} rounds of this search.")
+        say(f"{folder.path} already holds {counted(len(stored), 'round')} of this search.")
     compile_players(task.sampled, options.jobs)
     with (
         workers_for(task.sampled, options, saving=True) as workers,
