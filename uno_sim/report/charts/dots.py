@@ -91,7 +91,7 @@ class Dots:
         rows, subtitle = split(self.dots, row), self.subtitle
         names = list(split(self.dots, series))
         styles = dict(zip(names, looks(len(names)), strict=True))
-        wrapped = {name: textwrap.fill(name, 34, break_on_hyphens=False) for name in rows}
+        wrapped = {name: textwrap.fill(name, 28, break_on_hyphens=False) for name in rows}
         lines = max(label.count("\n") for label in wrapped.values()) + 1
         pitch = 0.06 + max(0.14 * lines, 0.07 * len(names))
         if len(rows) * pitch > TALLEST:

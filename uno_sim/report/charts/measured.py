@@ -90,6 +90,8 @@ def _title(dots: Sequence[Dot], name: str, named: Namer, *, difference: bool) ->
         size = number(most.estimate.value, decimals, signed=True)
         where = f", at {named(most)}" * bool(named(most))
         return f"The {'largest ' * (len(dots) > 1)}difference in {name} is {size}{where}"
-    means = [dot.estimate.value for dot in dots]
-    ends = dict.fromkeys(number(end, decimals) for end in (min(means), max(means)))
-    return f"The mean of {name} is {' to '.join(ends)}"
+    least, most = (pick(dots, key=lambda dot: dot.estimate.value) for pick in (min, max))
+    low, high = (number(each.estimate.value, decimals) for each in (least, most))
+    if least.estimate.high < most.estimate.low:
+        return f"The mean of {name} runs from {low} ({named(least)}) to {high} ({named(most)})"
+    return f"The mean of {name} is {' to '.join(dict.fromkeys([low, high]))}"
