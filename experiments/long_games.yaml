@@ -1,11 +1,10 @@
 # uno-sim run experiments/long_games.yaml
 #
-# Each house rule is added alone to the official game. The last two rows take three that drag
-# together, and then try to cure them.
+# Each house rule is added alone to the official game.
 name: long_games
 description: Which common house rules make a game drag, and which speed it up?
 seed: 1
-games: 40_000             # for each of the 54 variants
+games: 40_000             # for each of the 48 variants
 seconds: true
 headline: [minutes]
 keep_games: false
@@ -30,8 +29,6 @@ vary:
     jump in on anything: {jump_in: all}
     lay sets of a number: {sets: true}
     deal five cards: {hand_size: 5}
-    three that drag: {draw: until_playable, play_on: true, finish_on: number}
-    those, out at 15 cards: {draw: until_playable, play_on: true, finish_on: number, mercy: 15}
 
 across:
   seats: [2, 4, 6]

@@ -1,5 +1,7 @@
 """House rules, the answers to a draw card, and No Mercy."""
 
+from dataclasses import replace
+
 from studies.shared import FUN, GAME_LENGTH, Play, Tables, by_setting, study
 from uno_sim.report.model import Estimate, Measure, ReportData
 from uno_sim.report.tables.layouts import by_variant, interval
@@ -29,13 +31,17 @@ def draws(play: Play) -> Tables:
 
 @study
 def long_games(play: Play) -> Tables:
-    found = ReportData(play("long_games"))
+    alone, together = (minutes(ReportData(play(name))) for name in ("long_games", "longest_games"))
+    return {"long-games": replace(alone, rows=alone.rows + together.rows[1:])}
+
+
+def minutes(found: ReportData) -> TextTable:
     table = by_setting(found, Measure.of("minutes"))
     (four,) = (each for each in found.settings if each[0].across["seats"] == 4)
     for row, variant in zip(table.rows, four, strict=True):
         row.append(f"{variant.summary['turns_p95']:.0f}")
     table.header.append("turns that 1 game in 20 exceeds, at 4 seats")
-    return {"long-games": table}
+    return table
 
 
 @study

@@ -55,6 +55,23 @@ def test_a_handicap_that_is_varied_is_in_words():
     assert opening(results)[1].startswith("With 4 cards fewer for Bob, Bob ")
 
 
+def test_presets_that_every_variant_names_replace_the_default():
+    boxes = {"old": {"preset": "official"}, "new": {"preset": "no_mercy"}}
+    text = printed(uno_sim.simulate(PLAYERS, games=4, vary={"box": boxes}, jobs=1))
+    assert "the official or no_mercy preset (by variant)" in text
+    assert "baratov" not in text
+
+
+def test_the_change_that_shortens_is_told_beside_those_that_drag():
+    drags = {"play_on": True, "draw": "until_playable"}
+    ways = {"usual": {"sets": False}, "sets": {"sets": True}}
+    ways |= {f"{size} cards": drags | {"hand_size": size} for size in (7, 8, 9, 10)}
+    results = uno_sim.simulate(["random"], seats=6, games=600, vary={"way": ways}, jobs=1)
+    _, sets, *others = results.summary.turns_mean - results.summary.turns_mean[0]
+    assert 0 < -sets < max(others) / 10
+    assert 'fewer with "sets"' in opening(results)[0]
+
+
 def test_knock_outs_that_start_from_none_are_counted():
     results = uno_sim.simulate(PLAYERS, seats=4, games=1000, vary={"mercy": [0, 10]}, jobs=1)
     assert f" {results.summary.knock_outs_mean[1]:.1f} more knock-outs" in opening(results)[0]
@@ -68,8 +85,15 @@ def test_partners_win_as_a_pair_and_a_doubled_share_is_no_gain(tmp_path):
     assert paired.startswith(f"With partners, Ann + Cy wins the most games: Ann + Cy {rate:.1%}")
     assert "Equal players would win 50.0% each" in paired
     assert "higher" not in " ".join(rest)
+    assert "Partners double a fair share of the wins." in printed(results)
     page = uno_sim.write_report(results, tmp_path).read_text(encoding="utf-8")
     assert "percentage points higher" not in page
+
+
+def test_a_lower_place_is_called_better():
+    keys = {"rules": {"play_on": True}, "vary": {"Bob.extra_cards": [0, -5]}}
+    results = uno_sim.simulate(FOUR, games=600, headline=["Bob.place"], jobs=1, **keys)
+    assert " better with 5 cards fewer for Bob" in opening(results)[1]
 
 
 def test_playing_on_tells_who_comes_last():

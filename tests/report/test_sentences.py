@@ -72,7 +72,7 @@ def by_seats(*values):
         ((by_seats(9, 0, 0, 0, 0), 0.5), "next to none at 3 seats and 9.0% at 2 seats."),
         (
             (by_seats(-6, -3, 0, 3, 6), 0.5),
-            "from 6.0% fewer turns at 2 seats, 1 deck to 6.0% more at 10",
+            "from 6.0% fewer turns (2 seats, 1 deck) to 6.0% more (10 seats, 1 deck). There is ",
         ),
     ],
 )

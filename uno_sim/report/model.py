@@ -66,6 +66,11 @@ class Effect:
     clear: bool = False  # after Holm's correction over this measure's effects in all variants
 
     @property
+    def doubtful(self) -> bool:
+        """Whether it could be chance. Games that came out exactly alike leave no doubt."""
+        return not self.clear and self.change.margin != 0
+
+    @property
     def per_cent(self) -> float:
         """What turns the change into percentage points, or for a count into per cent."""
         if self.measure.rate:
@@ -98,8 +103,8 @@ class ReportData(Variants):
 
     def changes_fair_share(self, variant: Variant) -> bool:
         """Partners double everybody's win rate, which is no gain for anybody."""
-        baseline = next(each for each in self.baselines if each.across == variant.across)
-        return self.fair_share(variant) != self.fair_share(baseline)
+        own = (each for each in self.baselines if each.across == variant.across)
+        return self.fair_share(variant) != self.fair_share(next(own, variant))
 
     def side(self, variant: Variant, player: str) -> str:
         """`Ann + Cy` for two players who are each other's only partner. Else the player's name."""

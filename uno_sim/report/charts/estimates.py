@@ -29,7 +29,11 @@ def effects(data: ReportData, variants: Sequence[Variant], measure: Measure) -> 
     found = data.effects(measure, variants)
     relative = measure.unit != "place" and not any(math.isnan(each.size) for each in found)
     dots = [
-        Dot(each.variant, each.change.times(each.per_cent if relative else 1), clear=each.clear)
+        Dot(
+            each.variant,
+            each.change.times(each.per_cent if relative else 1),
+            clear=not each.doubtful,
+        )
         for each in found
     ]
     own_unit = "places" if measure.unit == "place" else measure.noun

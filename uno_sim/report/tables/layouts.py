@@ -36,7 +36,7 @@ def _cells(data: ReportData, measure: Measure) -> Callable[[Variant], str]:
 
     def cell(variant: Variant) -> str:
         if effect := data.effect(variant, measure):
-            doubt = "" if effect.clear or effect.change.margin == 0 else "?"
+            doubt = "?" * effect.doubtful
             return interval(effect.change, decimals, measure.scale, signed=True) + doubt
         level = data.level(variant, measure)
         return interval(level, decimals, measure.scale) if level else NO_VALUE
@@ -55,7 +55,9 @@ def _note(data: ReportData, rows: Sequence[Sequence[str]]) -> str:
     doubt = "; ? could be chance" if any(cell.endswith("?") for row in rows for cell in row) else ""
     baseline = data.named(data.variants[0].vary)
     averaged = ", each averaged over the other factors" * data.averaged
-    return f"Changes are from the baseline ({baseline}){averaged}. {INTERVALS}{doubt}."
+    paired = bool(data.roster) and any(map(data.changes_fair_share, data.variants))
+    doubled = " Partners double a fair share of the wins." * paired
+    return f"Changes are from the baseline ({baseline}){averaged}. {INTERVALS}{doubt}.{doubled}"
 
 
 def by_variant(
@@ -84,7 +86,7 @@ def by_variant(
 def by_figure(data: ReportData, measures: Sequence[Measure]) -> TextTable:
     """A row for each measure and a column for each variant, for a run of one setting."""
     rows = [[each.heading, *map(_cells(data, each), data.variants)] for each in measures]
-    header = ["", *(_column_name(data, each) for each in data.variants)]
+    header = [_corner(data), *(_column_name(data, each) for each in data.variants)]
     return TextTable(header, rows, note=_note(data, rows))
 
 
@@ -109,9 +111,8 @@ def by_measure(
             rows.append([f"  {_setting(data, line[0], down)}", *cells])
     names = [_column_name(data, each) for each in lines[0]]
     spans = [(_setting(data, group[0], beside), len(group)) for group in grouped(lines[0], beside)]
-    corner = shorten(data.vary[0]) if len(data.vary) == 1 and not data.switches else ""
     return TextTable(
-        [corner, *names], rows, 1, [("", 1), *spans] if beside else [], _note(data, rows)
+        [_corner(data), *names], rows, 1, [("", 1), *spans] if beside else [], _note(data, rows)
     )
 
 
@@ -146,6 +147,11 @@ def differing(variants: Sequence[Variant], factors: Sequence[str]) -> list[str]:
 
 def _setting(data: ReportData, variant: Variant, factors: Sequence[str]) -> str:
     return data.named({factor: variant.across[factor] for factor in factors})
+
+
+def _corner(data: ReportData) -> str:
+    """The factor, where the columns are headed by its bare labels."""
+    return shorten(data.vary[0]) if len(data.vary) == 1 and not data.switches else ""
 
 
 def _column_name(data: ReportData, variant: Variant) -> str:

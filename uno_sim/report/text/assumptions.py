@@ -79,7 +79,8 @@ def _rules(data: ReportData, varied: set[str]) -> str:
     aside = " (not the official rules)" * (preset == "baratov")
     aside = " (where a variant names no other)" if "preset" in varied else aside
     text = f"the {preset} preset{aside}"
-    text = "each variant's preset" if "preset" in (*data.across, *data.vary) else text
+    if presets := _presets_by_variant(data):
+        text = f"the {listing(presets, last='or')} preset{' (by variant)' * (len(presets) > 1)}"
     text += f" with {listing(own)}" * bool(own)
     seats = {data.seats(each) for each in data.variants}
     text += f", at {counted(min(seats), 'seat')}" * (len(seats) == 1)
@@ -93,6 +94,18 @@ def _rules(data: ReportData, varied: set[str]) -> str:
         say(_unvaried(key, fixed[key], varied)) for key, say in _IN_WORDS.items() if fixed.get(key)
     )
     return " ".join([f"{text}.", *filter(None, said)])
+
+
+def _presets_by_variant(data: ReportData) -> list[str]:
+    """The presets of a factor that gives one to every variant."""
+    for section in ("across", "vary"):
+        for factor, values in data.experiment.get(section, {}).items():
+            if isinstance(values, Mapping):
+                if all("preset" in keys for keys in values.values()):
+                    return list(dict.fromkeys(keys["preset"] for keys in values.values()))
+            elif factor == "preset":
+                return list(values)
+    return []
 
 
 def _unvaried(key: str, value: Any, varied: set[str]) -> Any:

@@ -15,6 +15,7 @@ from uno_sim.report.text.sizes import (
     before_and_after,
     dependence,
     extent,
+    goes_both_ways,
     limit,
     peak,
     trend,
@@ -94,7 +95,8 @@ def _one_change(data: ReportData, verdicts: Sequence[Verdict]) -> str:
         opening = "With both"
     if not any(each.found for each in verdicts):
         return f"{opening}, there is {_doubts(verdicts)}."
-    if not combined and (full := dependence(lead, _noun(lead.measure))):
+    tell = extent if goes_both_ways(lead) else dependence
+    if not combined and (full := tell(lead, _noun(lead.measure))):
         rest = f" {capitalised(_clauses(verdicts[1:]))}." if verdicts[1:] else ""
         return f"{opening}, {subject(lead.measure)} {full}.{rest}"
     if combined and lead.found and (together := _together(data, lead)):
@@ -195,6 +197,8 @@ def headline(data: ReportData, measure: Measure, variants: Sequence[Variant]) ->
         variants = [each for each in variants if each.changed and each not in others]
         if not variants:
             return f"With {data.change_name(others[0])}, a fair share of the wins changes too"
+        rest = headline(data, measure, variants)
+        return f"Partners aside, {rest[0].lower()}{rest[1:]}"
     question = [data.effects(measure, [v for v in each if v in variants]) for each in data.changes]
     verdicts = judge(data, question)
     if not (found := [each for each in verdicts if each.found]):
@@ -240,10 +244,10 @@ def _strongest(data: ReportData, verdicts: Sequence[Verdict]) -> list[Verdict]:
             best.setdefault((_source(data, each), each.mean.value > 0), each)
     ordered = list(best.values())
     sources = list(dict.fromkeys(_source(data, each) for each in ordered))[:MOST_NAMED]
-    ordered = [each for each in ordered if each.strength > ordered[0].strength / 10]
-    named = [each for each in ordered if _source(data, each) in sources]
+    large = [each for each in ordered if each.strength > ordered[0].strength / 10]
+    named = [each for each in large if _source(data, each) in sources]
     ways = {each.mean.value > 0 for each in named}
-    opposite = [each for each in ordered if (each.mean.value > 0) not in ways]
+    opposite = [each for each in ordered if (each.mean.value > 0) not in ways and each.clear]
     return named + opposite[:1]
 
 

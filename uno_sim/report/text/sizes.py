@@ -14,6 +14,8 @@ ON_AVERAGE = " on average"
 
 
 def way(verdict: Verdict, size: float) -> str:
+    if verdict.measure.unit == "place":
+        return "better" if size < 0 else "worse"
     if verdict.measure.rate or verdict.measure.player:
         return "lower" if size < 0 else "higher"
     return "fewer" if size < 0 else "more"
@@ -44,13 +46,11 @@ def extent(verdict: Verdict, noun: str = "", *, named: bool = True) -> str:
     low, high = (pick(verdict.sizes, key=lambda each: each.value) for pick in (min, max))
     least, most = sorted((low, high), key=lambda each: abs(each.value))
     noun = f" {noun}" * bool(noun)
-    if _goes_both_ways(verdict):
+    if goes_both_ways(verdict):
         down, up = (amount(verdict, each, named=named and each is low) for each in (low, high))
         ends = (verdict.effects[verdict.sizes.index(each)].variant for each in (low, high))
         here, there = map(verdict.data.setting_name, ends)
-        return (
-            f"from {down} {way(verdict, -1)}{noun} at {here} to {up} {way(verdict, 1)} at {there}"
-        )
+        return f"from {down} {way(verdict, -1)}{noun} ({here}) to {up} {way(verdict, 1)} ({there})"
     far = f"{amount(verdict, Estimate(most.value), named=named)} {way(verdict, most.value)}{noun}"
     solid = verdict.everywhere and least.margin < _TOO_ROUGH * abs(least.value)
     differ = high.low > low.high and rough(low.value) != rough(high.value)
@@ -70,7 +70,7 @@ def _about(share: float, *sizes: Estimate) -> str:
     return "about " * any(each.margin > share * abs(each.value) for each in sizes)
 
 
-def _goes_both_ways(verdict: Verdict) -> bool:
+def goes_both_ways(verdict: Verdict) -> bool:
     ways = {each.value > 0 for each in verdict.sizes if verdict.stands_out(each)}
     return bool(verdict.depends) and len(ways) == 2
 
@@ -80,7 +80,7 @@ def peak(verdict: Verdict) -> str:
     found = [
         verdict.data.label(each.factor, each.strongest) for each in verdict.depends if each.peaks
     ]
-    return f" (most at {', '.join(found)})" * (bool(found) and not _goes_both_ways(verdict))
+    return f" (most at {', '.join(found)})" * (bool(found) and not goes_both_ways(verdict))
 
 
 def before_and_after(verdict: Verdict) -> str:
