@@ -54,7 +54,7 @@ def command(
     typed = {key: value for key, value in flags.items() if value is not None}
     overrides = read_assignments(assignments, typed)
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
+        sys.stdin.reconfigure(errors="replace", newline=None)
         if sys.stdin.isatty():
             with suppress(ImportError):
                 import readline  # noqa: F401 (it gives `input` the arrow keys)
