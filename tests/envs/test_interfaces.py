@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from pettingzoo.test import api_test, seed_test
 
-from uno_sim import InputError, Strategy, StrategyError
+from uno_sim import HouseRule, InputError, Strategy, StrategyError
 from uno_sim.envs import ACTION_NAMES, UnoAECEnv, UnoEnv, UnoVectorEnv
 
 NAME = "uno_sim.envs:uno_sim/Uno-v1"
@@ -170,3 +170,32 @@ def test_an_opponent_that_fails_is_named_and_ends_the_episode():
         env.reset(seed=1)
     with pytest.raises(InputError, match="reset first"):
         env.step(np.zeros(50, int))
+
+
+def test_a_house_rule_that_fails_in_mid_step_is_named():
+    class Late(HouseRule):
+        def before_turn(self, table):
+            assert table.turns < 9, "too late"
+
+    env = UnoVectorEnv(130, None, rules={"house_rules": [Late]}, observation_version=2)
+    with pytest.raises(StrategyError, match="house rule Late raised AssertionError: too late"):
+        steps_of(env, 1)
+
+
+def test_a_step_reports_every_game_however_many_end_in_it():
+    """Most of these games offer no choice, and more end at once than the engine has rows for."""
+    rules = {"hand_size": 2, "max_turns": 1, "target": 2000}
+    env = UnoVectorEnv(130, "random", seats=6, rules=rules, matches=True)
+    observations, _ = env.reset(seed=1)
+    heard, playing, most = [[] for _ in range(130)], np.ones(130, bool), 0
+    while playing.any():
+        observations, _, terminated, _, info = env.step(first_legal(observations))
+        most = max(most, sum(map(len, info["games"])))
+        for slot in playing.nonzero()[0]:
+            heard[slot] += info["games"][slot]
+            if terminated[slot]:
+                assert [game["number"] for game in heard[slot]] == list(range(len(heard[slot])))
+                points = np.sum([game["points"] for game in heard[slot]], axis=0)
+                assert points.tolist() == info["totals"][slot].tolist()
+        playing &= ~terminated
+    assert most > 9 * 130
