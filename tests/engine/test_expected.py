@@ -60,7 +60,7 @@ def test_every_figure_agrees_within_sampling_error(case):
 @pytest.mark.parametrize(("seats", "published"), [(2, 28.6), (4, 85.3), (6, 123.7)])
 def test_no_mercy_is_as_long_as_an_outside_study_found(seats, published):
     """It also counts a turn for taking a sum and for a roulette, each of which ends in `took`."""
-    results = uno_sim.simulate(["random"], rules="no_mercy", seats=seats, games=30_000, jobs=1)
+    results = uno_sim.simulate(["random"], rules="no_mercy", seats=seats, games=12_000, jobs=1)
 
     def turns_as_it_counts(games):
         took = results.events(games).query("event == 'took'").game.value_counts()

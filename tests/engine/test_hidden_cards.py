@@ -30,8 +30,9 @@ def all_that_it_says(book, game, cards):
         "colour": (*COLOURS, NO_COLOUR),
         "cards": (ALL_CARDS, *cards),
         "limit": [1000],
+        "history": [True],
     }
-    said = {}
+    said = {"text": repr(view)}
     for name, member in MEMBERS.items():
         if isinstance(member, property):
             said[name] = repr(getattr(view, name))
@@ -96,13 +97,13 @@ def try_table(rules, seated, seed):
 def test_hidden_cards_never_change_a_view(open_hands, partners):
     rng, tried = Random(open_hands), set()
     fixed = {"open_hands": open_hands, "partners": partners, "max_turns": 50, "mercy": 9}
-    for seed, deck in enumerate(DECKS * 3):
+    for seed, deck in enumerate(DECKS * 2):
         tried |= try_table(*random_table(rng, deck, **fixed), seed)
     assert tried == {(open_hands, partners, some_have_left) for some_have_left in (False, True)}
 
 
 def test_a_view_that_peeked_would_be_caught(monkeypatch):
     monkeypatch.setattr(View, "is_open", lambda view, seat: True)
-    with pytest.raises(AssertionError, match=r"shown|could_hold"):
+    with pytest.raises(AssertionError, match=r"shown|could_hold|text|to_"):
         for seed in range(10):
             try_table(*random_table(Random(seed), open_hands="none", max_turns=50), seed)

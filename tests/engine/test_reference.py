@@ -1,5 +1,6 @@
 """The fast engine against the plain one, at every step."""
 
+import os
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
@@ -113,7 +114,7 @@ def test_the_reference_models_all_that_is_declared():
 @pytest.mark.parametrize("deck", DECKS)
 def test_games_agree_under_any_rules(deck):
     rng, seen = Random(deck), set()
-    for seed in range(120 if deck == "sampled" else 50):
+    for seed in range(70 if deck == "sampled" else 30):
         seen |= events_in(
             check(*random_table(rng, deck, max_turns=rng.choice([3, 40, 80])), 2, seed)
         )
@@ -132,10 +133,23 @@ def test_the_widest_decks_reuse_the_codes_of_classic_cards():
 @pytest.mark.parametrize("deck", DECKS[:3])
 def test_games_agree_under_house_rules_that_do_anything(deck):
     rng, seen = Random(deck), set()
-    for seed in range(40):
+    for seed in range(20):
         table = random_table(rng, deck, max_turns=rng.choice([3, 30, 50]))
         seen |= events_in(check(*table, 2, seed, scripts=random_scripts(rng)))
     assert seen >= {*house_rules.METHODS, "REVERSED", "WENT_AGAIN", "WENT_OUT", "KNOCKED_OUT"}
+
+
+@pytest.mark.slow
+def test_many_more_tables_agree():
+    """UNO_SIM_TABLES asks for another number of them."""
+    for seed in range(int(os.environ.get("UNO_SIM_TABLES", 300))):
+        rng = Random(seed)
+        deck, scripts = rng.choice(DECKS), random_scripts(rng) if rng.random() < 0.3 else ()
+        if matches := rng.random() < 0.1:
+            table, scripts = table_for_short_matches(rng, deck), ()
+        else:
+            table = random_table(rng, deck, max_turns=rng.choice([3, 30, 60]))
+        check(*table, 1, seed, matches, scripts=scripts)
 
 
 def test_a_house_rules_again_outlasts_a_draw_that_knocks_the_next_seat_out():
@@ -153,7 +167,7 @@ def test_a_rule_that_bars_everything_leaves_games_unfinished():
 
 def test_matches_agree_under_any_rules():
     rng = Random(0)
-    for seed in range(25):
+    for seed in range(15):
         check(*table_for_short_matches(rng, rng.choice(DECKS[:3])), 1, seed, matches=True)
 
 

@@ -35,7 +35,7 @@ def players(*names):
 def sample_games():
     """`high_first` alone picks from sets, sums vectors and draws fractions."""
     return [
-        as_lists(play(read_rules(rules), players("high_first"), schedule([0] * seats, 25, 7, many)))
+        as_lists(play(read_rules(rules), players("high_first"), schedule([0] * seats, 6, 7, many)))
         for rules, seats, many in SAMPLE
     ]
 

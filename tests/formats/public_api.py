@@ -22,6 +22,9 @@ _MADE_BY_US |= {"Tuning", "View", "Views"}
 # The compiler's hooks, and what Python or `dataclass` adds to a class.
 _INTERNAL = {"parts", "widens_to", "__init_subclass__", "__annotate_func__", "__replace__"}
 _INTERNAL |= {"__delattr__", "__setattr__", "__getnewargs__", "__reduce__"}
+# The release's description lists these by mistake: its constructor set them on another object.
+_NEVER_THERE = {"uno_sim.Position.dealer", "uno_sim.Position.turns"}
+_CALLED_BY_NAME = {"__init__", "__new__", "__call__"}  # other special methods get no keywords
 
 
 def describe_api():
@@ -38,6 +41,7 @@ def breakages(old, new):
     """A sentence for each change that could break a program written against `old`."""
     import griffe
 
+    old = {path: each for path, each in old.items() if path not in _NEVER_THERE}
     found = griffe.find_breaking_changes(_as_griffe(old), _as_griffe(new))
     sentences = [f"{each.obj.path}: {each.kind.value} ({_detail(each)})" for each in found]
     for path in old.keys() & new.keys():  # griffe does not compare values
@@ -127,9 +131,14 @@ def _as_griffe(api):
     for path, described in api.items():
         owner, _, name = path.rpartition(".")
         if described["kind"] == "function":
+            by_position = name.startswith("__") and name not in _CALLED_BY_NAME
             parameters = (
-                griffe.Parameter(each, kind=griffe.ParameterKind[kind], default=default)
-                for each, kind, default in described["parameters"]
+                griffe.Parameter(
+                    f"_{at}" if by_position else each,
+                    kind=griffe.ParameterKind[kind],
+                    default=default,
+                )
+                for at, (each, kind, default) in enumerate(described["parameters"])
             )
             made = griffe.Function(name, parameters=griffe.Parameters(*parameters))
         elif described["kind"] == "attribute":

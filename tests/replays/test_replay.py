@@ -182,3 +182,21 @@ def test_the_debugger_opens_at_the_failing_decision(tmp_path, body, stands):
     assert stands in done.stdout
     assert "('late', True, True)" in done.stdout
     assert "Traceback" not in done.stderr
+
+
+def test_the_debugger_opens_in_a_house_rule_that_fails(tmp_path):
+    (tmp_path / "late.py").write_text(
+        "from uno_sim import HouseRule\n"
+        "class Late(HouseRule):\n"
+        "    def after_lay(self, table, card):\n"
+        "        table.draw(1, 1)\n"
+        "        turns = table.turns\n"
+        "        assert turns < 5\n"
+    )
+    rules = {"house_rules": [str(tmp_path / "late.py")]}
+    with pytest.raises(StrategyError) as caught:
+        run(tmp_path / "run", {"players": ["random", "hold_wilds"], "rules": rules, "games": 4})
+    done = replay_command(tmp_path / "run", caught.value.game, "--debug", input="p turns > 4\nq\n")
+    assert done.exit_code == 1
+    for words in ("(rule late)", "where that was raised", "True"):
+        assert words in done.stdout

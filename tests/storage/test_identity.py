@@ -40,7 +40,7 @@ def from_before(manifest, key):
 @pytest.mark.parametrize(
     ("key", "used"),
     [
-        ("seven_zero", {"rules": {"seven_zero": True}}),
+        ("sets", {"rules": {"sets": True}}),
         ("vigilance", {"vigilance": 0.5}),
         ("fun_figures", {"fun_figures": True}),
         (
