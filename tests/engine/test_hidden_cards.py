@@ -97,8 +97,9 @@ def try_table(rules, seated, seed):
 def test_hidden_cards_never_change_a_view(open_hands, partners):
     rng, tried = Random(open_hands), set()
     fixed = {"open_hands": open_hands, "partners": partners, "max_turns": 50, "mercy": 9}
-    for seed, deck in enumerate(DECKS * 2):
-        tried |= try_table(*random_table(rng, deck, **fixed), seed)
+    for seed, deck in enumerate(DECKS * 20):
+        if seed < 8 or len(tried) < 2:
+            tried |= try_table(*random_table(rng, deck, **fixed), seed)
     assert tried == {(open_hands, partners, some_have_left) for some_have_left in (False, True)}
 
 

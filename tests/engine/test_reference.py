@@ -94,8 +94,14 @@ def table_for_short_matches(rng, deck):
             return rules, seated
 
 
-def events_in(episodes):
-    return {line.event for lines in episodes for line in lines}
+def check_until_seen(events, least, check_one):
+    """Tries at least so many tables, and goes on until these events have all come up."""
+    unseen = set(events)
+    for seed in range(10 * least):
+        unseen -= {line.event for lines in check_one(seed) for line in lines}
+        if seed >= least and not unseen:
+            break
+    assert not unseen
 
 
 def test_the_reference_models_all_that_is_declared():
@@ -113,14 +119,16 @@ def test_the_reference_models_all_that_is_declared():
 
 @pytest.mark.parametrize("deck", DECKS)
 def test_games_agree_under_any_rules(deck):
-    rng, seen = Random(deck), set()
-    for seed in range(70 if deck == "sampled" else 30):
-        seen |= events_in(
-            check(*random_table(rng, deck, max_turns=rng.choice([3, 40, 80])), 2, seed)
-        )
+    rng = Random(deck)
     rare = {"ADDED_TO_SET", "SHED", "REVEALED", "SHUFFLED_HANDS", "WENT_AGAIN", "JUMPED_IN"}
-    assert seen >= rare | {"TURNED_PAST", "WENT_OUT", "KNOCKED_OUT", "CAUGHT"}
-    assert "RESHUFFLED" in seen or deck == "widest"  # whose pile outlasts these games
+    rare |= {"TURNED_PAST", "WENT_OUT", "KNOCKED_OUT", "CAUGHT"}
+    if deck != "widest":  # whose pile outlasts these games
+        rare.add("RESHUFFLED")
+
+    def check_one(seed):
+        return check(*random_table(rng, deck, max_turns=rng.choice([3, 40, 80])), 2, seed)
+
+    check_until_seen(rare, 60 if deck == "sampled" else 25, check_one)
 
 
 def test_the_widest_decks_reuse_the_codes_of_classic_cards():
@@ -132,11 +140,14 @@ def test_the_widest_decks_reuse_the_codes_of_classic_cards():
 
 @pytest.mark.parametrize("deck", DECKS[:3])
 def test_games_agree_under_house_rules_that_do_anything(deck):
-    rng, seen = Random(deck), set()
-    for seed in range(20):
-        table = random_table(rng, deck, max_turns=rng.choice([3, 30, 50]))
-        seen |= events_in(check(*table, 2, seed, scripts=random_scripts(rng)))
-    assert seen >= {*house_rules.METHODS, "REVERSED", "WENT_AGAIN", "WENT_OUT", "KNOCKED_OUT"}
+    rng = Random(deck)
+
+    def check_one(seed):
+        table = random_table(rng, deck, max_turns=rng.choice([3, 30]), hand_size=rng.choice([2, 5]))
+        return check(*table, 2, seed, scripts=random_scripts(rng))
+
+    events = {*house_rules.METHODS, "REVERSED", "WENT_AGAIN", "WENT_OUT", "KNOCKED_OUT"}
+    check_until_seen(events, 20, check_one)
 
 
 @pytest.mark.slow

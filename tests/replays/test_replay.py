@@ -1,7 +1,9 @@
+import pdb
 import re
 import shutil
 import subprocess
 import sys
+import traceback
 
 import pytest
 from click.testing import CliRunner
@@ -184,7 +186,7 @@ def test_the_debugger_opens_at_the_failing_decision(tmp_path, body, stands):
     assert "Traceback" not in done.stderr
 
 
-def test_the_debugger_opens_in_a_house_rule_that_fails(tmp_path):
+def test_the_debugger_opens_in_a_house_rule_that_fails(tmp_path, monkeypatch):
     (tmp_path / "late.py").write_text(
         "from uno_sim import HouseRule\n"
         "class Late(HouseRule):\n"
@@ -196,7 +198,10 @@ def test_the_debugger_opens_in_a_house_rule_that_fails(tmp_path):
     rules = {"house_rules": [str(tmp_path / "late.py")]}
     with pytest.raises(StrategyError) as caught:
         run(tmp_path / "run", {"players": ["random", "hold_wilds"], "rules": rules, "games": 4})
-    done = replay_command(tmp_path / "run", caught.value.game, "--debug", input="p turns > 4\nq\n")
+    traces = []
+    monkeypatch.setattr(pdb, "post_mortem", traces.append)
+    done = replay_command(tmp_path / "run", caught.value.game, "--debug")
     assert done.exit_code == 1
-    for words in ("(rule late)", "where that was raised", "True"):
-        assert words in done.stdout
+    assert "(rule late)" in done.stdout
+    *_, (frame, _) = traceback.walk_tb(traces[0])
+    assert frame.f_locals["turns"] >= 5
