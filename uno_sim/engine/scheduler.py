@@ -56,6 +56,8 @@ class Pace(IntEnum):
 def _lay_and_go_on(batch: Batch, game: Game) -> int:
     """The same steps follow nearly every number, so they need not wait for their own sweeps."""
     step = lay.lay(batch, game)
+    if batch.book.house_rule_count and step == Step.AFTER_LAY:
+        step = effects.after_lay(batch, game)
     if step == Step.OPEN_RACE:
         step = jump_in.open_race(batch, game)
     return turn.next_turn(batch, game) if step == Step.NEXT_TURN else step
