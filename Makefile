@@ -1,5 +1,7 @@
 # `make PYTHON=python3.12` chooses the interpreter. Otherwise one that is new enough is found.
 export PYTHON
+# The tests start hundreds of processes, which should not each translate the source again.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: run test lint bench findings notebook sb3
@@ -8,7 +10,7 @@ run: .venv/.has-core
 	$(BIN)/uno-sim run experiments/stacking.yaml
 
 test: .venv/.has-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

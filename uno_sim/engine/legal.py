@@ -5,6 +5,7 @@ from uno_sim.engine.house_rules import allowed_by_house_rules
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import lowest_bit, select, unlikely
+from uno_sim.rules import FinishOn
 
 
 def of_colour(book: Rulebook, colour: int) -> int:
@@ -32,7 +33,8 @@ def permitted(batch: Batch, game: Game, decision: int, seat: int, cards: int) ->
     """Those of the cards that neither `finish_on` nor a house rule bars."""
     if not unlikely(batch.book.bars_cards):
         return cards
-    cards &= batch.book.finishers | ~_going_out(batch.book, game.seats[seat].hand)
+    if batch.book.options.finish_on != FinishOn.ANY:
+        cards &= batch.book.finishers | ~_going_out(batch.book, game.seats[seat].hand)
     return allowed_by_house_rules(batch, game, decision, seat, cards)
 
 

@@ -84,26 +84,22 @@ def _parts_of(experiment: Experiment) -> tuple[list[_Part], list[_Part]]:
 
 
 def _specialised_parts(experiment: Experiment, jobs: int | None) -> list[_Part]:
-    """Each variant, if the run is sure to be long enough to repay code of its own."""
-    games = experiment.count * (_GAMES_IN_A_MATCH if experiment.matches else 1)
-    if games < specialising.GAMES_TO_REPAY or experiment.tournament or experiment.precision:
+    """The variants that are sure to be played for long enough to repay code of their own."""
+    if experiment.tournament or experiment.precision:
         return []
     with Workers(jobs) as workers:
-        if games < specialising.GAMES_TO_REPAY * workers.count or not cache.is_writable():
-            return []
-    return [
-        _Part(
-            [*v.rules.house_rules, *v.players],
-            partial(
-                _specialise, v.rules, experiment.fun_figures, setting.seats, experiment.matches
-            ),
-        )
-        for setting in filter(is_quick, experiment.settings)
-        for v in setting.variants
+        games = experiment.count * (_GAMES_IN_A_MATCH if experiment.matches else 1) / workers.count
+    options = experiment.fun_figures, experiment.matches
+    parts = [
+        _Part([*v.rules.house_rules, *v.players], partial(_specialise, v.rules, s.seats, *options))
+        for s in experiment.settings
+        for v in s.variants
+        if games >= specialising.games_to_repay(v.rules) and is_quick(s)
     ]
+    return parts if parts and cache.is_writable() else []
 
 
-def _specialise(rules: Rules, fun: bool, seats: int, matches: bool, seated: list[Any]) -> None:
+def _specialise(rules: Rules, seats: int, fun: bool, matches: bool, seated: list[Any]) -> None:
     with cache.specialising():
         _compile_table(rules, fun, False, seated, seats=seats, matches=matches)
 

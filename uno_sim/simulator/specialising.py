@@ -7,6 +7,7 @@ the same source, and plays the same games.
 from uno_sim.engine.batch import Batch
 from uno_sim.jit.cache import EntryPoint, is_specialising
 from uno_sim.jit.known import Known, fields_of, numbers_of
+from uno_sim.rules import Rules
 
 # The games of one variant that each worker must play, for the time saved to exceed the compile's.
 GAMES_TO_REPAY = 30_000_000
@@ -14,6 +15,12 @@ FEWEST_EPISODES = 1000  # to repay a look in the cache
 # The rest of a batch is addresses, or differs from one chunk of a run to the next.
 _SAME_ALL_RUN = ("stride", "quorum", "anyone_forgets", "anyone_slips")
 _RECORDS = ("keeps_knowledge", "keeps_shown", "keeps_history")
+
+
+def games_to_repay(rules: Rules) -> float:
+    """Fewer where a game takes longer, and has more in it that constants would settle."""
+    is_slow = rules.house_rules or not rules.deck.fits_one_word
+    return GAMES_TO_REPAY / 6 if is_slow else GAMES_TO_REPAY
 
 
 def more_known(batch: Batch, engine: EntryPoint, known: Known) -> Known:

@@ -10,6 +10,7 @@ from uno_sim.engine.rng import Stream
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps import actions
+from uno_sim.jit.intrinsics import select
 from uno_sim.strategy_api.base import Configurable
 from uno_sim.strategy_api.view import View
 
@@ -95,8 +96,7 @@ class HouseRule(Configurable):
 def _bar_cards(rule: HouseRule, table: Table) -> None:
     barred = 0
     for card in table.playable:
-        if not _is_yes(rule.allows(table, card)):
-            barred |= card._bits
+        barred |= select(_is_yes(rule.allows(table, card)), 0, card._bits)
     actions.bar(table._batch, table._game, barred)
 
 
