@@ -39,7 +39,7 @@ from uno_sim.editions import (
     Colour,
     Rank,
 )
-from uno_sim.errors import InputError
+from uno_sim.errors import CardError, InputError
 from uno_sim.jit.intrinsics import (
     bit,
     count_bits,
@@ -382,7 +382,7 @@ class Cards(Handle):
         deck = self._deck or playing.deck
         tables, kinds = (deck or CATALOGUE).tables, (deck or CATALOGUE).kinds
         if isinstance(rank, Card):
-            raise TypeError("of_rank takes a rank, such as `card.rank`, and not a card.")
+            raise CardError("of_rank takes a rank, such as `card.rank`, and not a card.")
         if isinstance(rank, str):
             ranks = (kind.rank for kind in (*kinds.values(), *CATALOGUE.kinds.values()))
             rank = next((each for each in ranks if each == rank), -1)
@@ -437,7 +437,7 @@ class Cards(Handle):
     @compiles_as(lambda self, other: self._bits == other._bits)
     def __eq__(self, other: Any) -> bool:
         if isinstance(other, Card) and self._deck is None and _is_broad(self):
-            raise TypeError("a card was compared with a set. Ask `card in WILDS`, not `==`.")
+            raise CardError("a card was compared with a set. Ask `card in WILDS`, not `==`.")
         return isinstance(other, Card | Cards) and not _combined(operator.xor, self, other)
 
     def __ne__(self, other: Any) -> bool:
@@ -555,9 +555,9 @@ def as_cards(given: Any) -> Card | Cards:
 def _refuse(given: Any) -> NoReturn:
     if isinstance(given, Rank):
         fix = "Write `cards.of_rank(SKIP)`, or use a set, as in `view.hand & SKIPS`."
-        raise TypeError(f"a rank was used as a card. {fix}")
+        raise CardError(f"a rank was used as a card. {fix}")
     if isinstance(given, Colour):
-        raise TypeError("a colour was used as a card. Write `cards.of_colour(RED)`.")
+        raise CardError("a colour was used as a card. Write `cards.of_colour(RED)`.")
     if given is None:
         raise TypeError("None is not a Card or Cards. Is a `return` missing?")
     raise TypeError(f"{parse.shown(given)} is not a Card or Cards, nor a list of cards.")
@@ -570,7 +570,7 @@ def as_colour(colour: Any) -> int:
     if isinstance(colour, str):
         return NO_COLOUR if colour == NO_COLOUR else card_names.read_colour(colour)
     if isinstance(colour, Card | Rank) or not hasattr(colour, "__index__"):
-        raise TypeError(
+        raise CardError(
             f"{colour!r} is not a colour. Use RED, YELLOW, GREEN, BLUE or `card.colour`."
         )
     return checked_colour(colour)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from uno_sim import parse
-from uno_sim.errors import InputError, RulesError
+from uno_sim.errors import CardError, InputError, RulesError
 from uno_sim.jit.structs import Code
 
 COLOUR_NAMES = ("red", "yellow", "green", "blue", "no colour")
@@ -48,7 +48,7 @@ class Attribute(int):
         if isinstance(other, Code):
             what = type(self).__name__.lower()
             example = "WILD" if what == "rank" else "RED"
-            raise TypeError(
+            raise CardError(
                 f"a card was compared with a {what}. Compare its {what}, as in "
                 f"`card.{what} == {example}`, or ask a set, as in `card in WILDS`."
             )
@@ -59,7 +59,7 @@ class Attribute(int):
             colour, rank = (self, other) if isinstance(self, Colour) else (other, self)
             if colour is not NO_COLOUR or rank not in (WILD, DRAW_FOUR):
                 return
-            raise TypeError(
+            raise CardError(
                 "a colour was compared with a rank. A wild's colour is NO_COLOUR, and"
                 " `card in WILDS` asks the same."
             )

@@ -17,6 +17,10 @@ class RulesError(InputError):
         self.keys = keys
 
 
+class CardError(UnoSimError, TypeError):
+    """A card, a rank, a colour or a set of cards was taken for one of the others."""
+
+
 class RunError(UnoSimError):
     """A run that had started could not go on."""
 

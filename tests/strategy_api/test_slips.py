@@ -168,6 +168,11 @@ def test_a_number_that_is_no_card_stops_the_game(compiled):
     assert "is not a card" in refusal(bot("return Card(card + 60).points"), compiled=compiled)
 
 
+def test_in_a_position_the_slip_is_one_of_our_errors():
+    with pytest.raises(uno_sim.UnoSimError, match="a card was compared with a rank"):
+        Position(["Y0 W G5", 5], top="Y8").choice_of(bot("return card == WILD"))
+
+
 # The same over arrays.
 
 

@@ -151,6 +151,7 @@ class ConformanceTest:
         table = next((keys for keys in tables if keys["seats"] == 4), tables[0])
         keys = self._seated(table, self._compiled)
         keys["players"] = keys["players"][:1]
+        _play(keys | {"games": 2})  # it may have to wait for the compiler
         games, seconds = 1, 0.0
         while seconds < 0.1:
             games, start = 4 * games, time.process_time()
