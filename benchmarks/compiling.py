@@ -56,7 +56,8 @@ def compile_and_look() -> None:
     _, processor, features = cpu_target.target_context.codegen().magic_tuple()
     notable = "sse2", "avx2", "avx512bw", "bmi2", "neon"
     known = [each for each in notable if f"+{each}" in features.split(",")]
-    header("work", f"instructions for {processor} ({', '.join(known)})")
+    print(f"\nCompiled for {processor}, with {', '.join(known)}.")
+    header("work", "instructions")
     for what, sign in SIGNS.items():
         found = Counter(re.findall(rf"^\s+({sign})\s", dumped.getvalue(), re.MULTILINE))
         row(what, ", ".join(f"`{name}`" for name, _ in found.most_common()) or "no vectors")

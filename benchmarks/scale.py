@@ -22,7 +22,7 @@ EXPERIMENT = {
     "vary": {"stacking": ["none", "same"]},
 }
 VARIANTS = 2
-GAMES = 20_000_000  # some twenty seconds' worth
+GAMES = 16_000_000  # some twenty seconds' worth
 
 
 class Cost(NamedTuple):
@@ -54,26 +54,17 @@ def peak_memory(command: list[str]) -> int:
     return peak
 
 
-def costs_of(*cases: tuple[int, int]) -> list[Cost]:
-    """The medians for each count of games and of workers, which it also prints."""
+def more_workers() -> None:
+    cases = (GAMES, 1), (GAMES, 2), (GAMES // 10, 2)
     cost_of(1000, 1)  # compiles
     rounds = [[cost_of(*case) for case in cases] for _ in range(rounds_or(2))]
     costs = [
         Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)
     ]
-    header("games", "workers", "seconds", "largest process", "disk")
+    header("games", "workers", "seconds", "pace", "largest process", "disk")
     for (count, jobs), (seconds, *sizes) in zip(cases, costs, strict=True):
-        row(f"{count:,}", jobs, rounded(seconds), *(f"{size:.0f} MB" for size in sizes))
-    return costs
-
-
-def more_games() -> None:
-    costs_of((GAMES // 10, 2), (GAMES, 2))
-
-
-def more_workers() -> None:
-    one, two = costs_of((GAMES, 1), (GAMES, 2))
-    print(f"\nTwo workers are {rounded(one.seconds / two.seconds)} times as fast as one.")
+        pace = rounded(count / seconds / (GAMES / costs[0].seconds))
+        row(f"{count:,}", jobs, rounded(seconds), pace, *(f"{size:.0f} MB" for size in sizes))
 
 
 def more_variants() -> None:
@@ -88,8 +79,7 @@ def more_variants() -> None:
 
 
 CASES = {
-    "ten times the games": more_games,
-    "two workers": more_workers,
+    "two workers, and ten times the games": more_workers,
     "10,000 variants": more_variants,
 }
 
