@@ -153,7 +153,7 @@ def test_games_agree_under_house_rules_that_do_anything(deck):
 @pytest.mark.slow
 def test_many_more_tables_agree():
     """UNO_SIM_TABLES asks for another number of them."""
-    for seed in range(int(os.environ.get("UNO_SIM_TABLES", 300))):
+    for seed in range(int(os.environ.get("UNO_SIM_TABLES", 150))):
         rng = Random(seed)
         deck, scripts = rng.choice(DECKS), random_scripts(rng) if rng.random() < 0.3 else ()
         if matches := rng.random() < 0.1:

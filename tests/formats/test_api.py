@@ -9,8 +9,6 @@ from formats.public_api import breakages, describe_api
 import uno_sim
 
 RELEASED = json.loads((Path(__file__).parent / "1/api.json").read_bytes())
-# No position had these. The release's `__init__` set them on its game, and was taken to own them.
-del RELEASED["uno_sim.Position.dealer"], RELEASED["uno_sim.Position.turns"]
 
 
 def test_nothing_that_the_release_offered_is_broken():

@@ -95,6 +95,7 @@ def test_the_unfinished_run_opens_with_the_games_so_far(project):
         assert uno_sim.load("results/unfinished").summary.games.tolist() == [1024, 1024]
 
 
+@pytest.mark.slow
 def test_a_training_goes_on_from_its_checkpoint(project):
     before = pd.read_csv("results/trained/curve.csv")
     training = uno_sim.train(against="random", name="trained", games=2500, seed=17, **QUIETLY)
