@@ -116,6 +116,20 @@ def test_a_limit_holds_in_every_setting_and_minutes_can_be_scaled(tmp_path):
     assert own.minutes_mean.iloc[1] == pytest.approx(12, abs=4 * error)
 
 
+def test_it_searches_cards_and_house_rules_and_the_winner_plays_the_same(tmp_path):
+    rule = "import uno_sim\nclass Gift(uno_sim.HouseRule):\n    size: int = 0\n"
+    rule += "    def after_lay(self, table, card): table.draw(1, self.size * (card.rank == 5))\n"
+    (tmp_path / "gift.py").write_text(rule)
+    vary = {"gift.size": [0, 3], "cards.draw_two.copies": [0, 4]}
+    rules = {"house_rules": [str(tmp_path / "gift.py")], "partners": True}
+    goal = {"maximise": "cards_drawn"}
+    found = design(tmp_path / "out", rules=rules, vary=vary, goal=goal, games=600)
+    assert found.best == {"gift.size": 3, "cards.draw_two.copies": 4}
+    assert "../gift.py" in found.file.read_text()
+    again = uno_sim.run(found.file, out=tmp_path / "again", **QUICK).summary
+    assert again.cards_drawn_mean[0] == pytest.approx(found.candidates.objective[0])
+
+
 def test_the_command_reads_a_file_and_check_does_not_expand_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     submission(tmp_path, 0)

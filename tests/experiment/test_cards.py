@@ -9,6 +9,7 @@ from experiment.typed import read, refusal, variants
 import uno_sim
 from uno_sim import Strategy
 from uno_sim.experiment.config.read import read_experiment
+from uno_sim.rules import OPTIONS, TRAITS
 
 OWN = """
     rules:
@@ -156,3 +157,19 @@ def test_a_run_with_a_deck_of_its_own_goes_on_and_replays(tmp_path):
     assert list(results.summary.games) == [20] * 3
     games = results.read_games(variant={"cards.draw_three.copies": 2}).game
     assert any("draw three" in results.replay(game).text().lower() for game in games)
+
+
+@pytest.mark.parametrize("key", [key for key, each in (OPTIONS | TRAITS).items() if each.samples])
+def test_every_option_can_be_set_overridden_and_varied(tmp_path, key):
+    samples = (OPTIONS | TRAITS)[key].samples
+    other = next(each for each in samples if each != samples[0])
+    typed, table = json.dumps(other).strip('"'), "seats: 4\n"
+
+    def tables(text, overrides=None):
+        found = variants(read(tmp_path, table + text, overrides))
+        return [(each.rules, each.players[0].traits) for each in found]
+
+    first, second = tables(f"vary: {json.dumps({key: [samples[0], other]})}")
+    assert first != second
+    assert tables("", {key: typed}) == [second]
+    assert tables(f"{key}: {typed}" if key in TRAITS else f"rules: {{{key}: {typed}}}") == [second]

@@ -140,7 +140,8 @@ def test_compiled_code_has_no_names_and_says_what_to_write(typed, fix):
 def test_ranks_and_cards_keep_their_numbers():
     sound = bot(
         "return (card == 52) + (card.rank == 13) + 2 * (card == self.rank) + (card.colour == 0)"
-        ' + (card.rank in (7, SKIP)) + (self.mood == "calm")',
+        ' + (card.rank in (7, SKIP)) + (self.mood == "calm")'
+        " + (card % 13 == SKIP) + (card // 13 == view.colour)",
         rank=5,
         mood="calm",
     )
@@ -189,6 +190,9 @@ def batch(expression, method="score(self, views, cards)"):
         ('np.isin(cards.color, ["red", "blue"])', "card.colour in (RED, BLUE)"),
         ("np.isin(cards, WILDS)", "card in WILDS"),
         ("cards.rank >= SKIP", "card.rank >= SKIP"),
+        ("(cards % 13)[:] == SKIP", "card % 13 == SKIP"),
+        ("views.colour == cards // 13", "view.colour == card // 13"),
+        ("views.held(cards // 13) + (cards + 0).points", "view.held(card.colour) + card.points"),
     ],
 )
 def test_a_batch_reads_names_too(typed, meant):

@@ -40,7 +40,7 @@ def _paint(finding: Finding, ax: Axes) -> None:
     if len(x) > 1:
         legend.append(("other finalists, 95% intervals", dots | {"color": blue}))
     if finding.search.tried:
-        rough = dots | {"color": canvas.FAINT, "alpha": 0.35, "markeredgewidth": 0}
+        rough: dict[str, Any] = dots | {"color": canvas.FAINT, "alpha": 0.35, "markeredgewidth": 0}
         searched = _points(finding, finding.search.estimates(), cost)
         ax.plot(*searched, markersize=3, **rough)
         legend.append(("others tried, rough estimates", rough))

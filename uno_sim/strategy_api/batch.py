@@ -68,7 +68,7 @@ class _Attributes(_Compared):
 
     def _number_for(self, other: Any) -> Any:
         example = SKIP if isinstance(self, _Ranks) else NO_COLOUR
-        example.refuse_card(Card(0) if isinstance(other, CardArray) else other)
+        example.refuse_card(Card(0) if _holds_cards(other) else other)
         if not isinstance(other, str):
             example.refuse_other_attribute(other)
             return other
@@ -93,6 +93,18 @@ class CardArray(_Compared):
 
     It has each property of a `Card`, such as `points` and `draws`, as an array.
     """
+
+    _is_worked_out = False  # as `cards % 13` is, which may then be compared with a rank
+
+    def __array_finalize__(self, source: Any) -> None:
+        self._is_worked_out = getattr(source, "_is_worked_out", False)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        if return_scalar:
+            return array[()]
+        result = array if isinstance(array, CardArray) else array.view(CardArray)
+        result._is_worked_out = True
+        return result
 
     @property
     def colour(self) -> Words:
@@ -123,15 +135,19 @@ class CardArray(_Compared):
         return _column(_deck(), name)[self]
 
     def _number_for(self, other: Any) -> Any:
-        if isinstance(other, Attribute):
+        if isinstance(other, Attribute) and _holds_cards(self):
             other.refuse_card(Card(0))
-        if isinstance(other, _Attributes):
+        if isinstance(other, _Attributes) and _holds_cards(self):
             other._number_for(self)  # raises
         if isinstance(other, Cards):
             raise TypeError("cards were compared with a set. Ask `cards.isin(WILDS)`, not `==`.")
         if isinstance(other, Card | str):
             return Card(other).bits.bit_length() - 1
         return other
+
+
+def _holds_cards(value: Any) -> bool:
+    return isinstance(value, CardArray) and not value._is_worked_out
 
 
 class Views:
@@ -188,7 +204,7 @@ class Views:
         kinds = {name: kind for name, kind in member.__annotations__.items() if kind is not View}
         result, deck = kinds.pop("return"), self._book.source.deck
         given = dict(zip(kinds, arguments, strict=True))
-        if isinstance(colour := given.get("colour"), CardArray | _Ranks):
+        if _holds_cards(colour := given.get("colour")):
             raise TypeError(f"{member.__name__} takes colours, such as `cards.colour`.")
         if isinstance(colour, str | Card | Attribute):
             given["colour"] = as_colour(colour)

@@ -72,7 +72,7 @@ def _kinds(function: _Function, typemap: Any, variable: Any) -> set[str]:
         found |= {"colour"} if "number" in found else set()
     elif _is(origin, "pair_first"):  # the variable of a loop
         step = function.origin(origin.value)
-        loop = function.origin(step.value) if _is(step, "iternext") else None
+        loop: Any = function.origin(step.value) if _is(step, "iternext") else None
         found |= _items(function, typemap, loop.value) if _is(loop, "getiter") else set()
     return found
 
