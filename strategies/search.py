@@ -1,8 +1,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from uno_sim import CHALLENGE, Card, Position, Strategy, View, parameter
 from uno_sim.loading.find import instance_of
 from uno_sim.rules import Rules
@@ -96,4 +94,4 @@ def _wins(search: Search, view: View, position: Position, choices: list[Any], ga
         places = endings.place[..., seat]
         return ((places > 0) * (view.chairs - places)).sum(axis=1) / (view.chairs - 1)
     won = endings.match_won if whole_match else endings.won
-    return [np.count_nonzero(row) for row in won[..., seat]]
+    return [row.tobytes().count(True) for row in won[..., seat]]  # quicker than NumPy, for a few

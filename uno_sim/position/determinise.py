@@ -1,7 +1,7 @@
 """The cards that a seat cannot see: wiping them from a game, and dealing them anew."""
 
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,8 @@ from uno_sim.position.setting import Setting
 # A card is marked with this if it cannot be in the pile, which was seen shuffled without it.
 _HELD = CODES
 _CARD = _HELD - 1
-_SET_BYTES = CODES // 8
+_SET_BYTES = 2 * CODES // 8  # a bit for each card, and another for it with the mark
+_ANY_UNMARKED = ((1 << CODES) - 1).to_bytes(_SET_BYTES, "little")
 _EVERY_CODE = np.arange(CODES, dtype=np.uint8)
 # Of putting a card in a hand: nothing if it is marked, and most if the clues rule it out there.
 _COST, _MISFIT = np.repeat([1.0, 0.0], CODES), float(MAX_CARDS)
@@ -40,7 +41,7 @@ class Hidden(Frozen):
     judged_to: int = i64
     cards: Array[int] = array(u8, MAX_CARDS)
     holder: Array[int] = array(u8, MAX_CARDS)
-    allowed: Array[int] = array(u8, MAX_CARDS * _SET_BYTES)  # for each place, a bit for each card
+    allowed: Array[int] = array(u8, MAX_CARDS * _SET_BYTES)  # the set of cards for each place
 
 
 def wiped(setting: Setting, whole: Game) -> Game:
@@ -87,13 +88,13 @@ def arrange(setting: Setting, game: Game, seats: Sequence[int], doubted: Collect
         marked = _EVERY_CODE.repeat(held) + _HELD
         cards = np.concatenate([marked, _EVERY_CODE.repeat(counts - held)])
     hands = [clues.hands[seat].places for seat in seats]
-    allowed = b"".join([place.to_bytes(_SET_BYTES, "little") for each in hands for place in each])
+    allowed = b"".join([_with_or_without_mark(place) for each in hands for place in each])
     holders = b"".join([bytes([seat]) * len(each) for seat, each in zip(seats, hands, strict=True)])
 
     hidden = Hidden(places=len(cards), in_hands=len(holders))
     write(hidden.cards, _matched(allowed, cards))
     write(hidden.holder, holders)
-    write(hidden.allowed, allowed.ljust(len(cards) * _SET_BYTES, b"\xff"))
+    write(hidden.allowed, allowed + _ANY_UNMARKED * (len(cards) - len(holders)))
     judged = clues.last_to_lay or clues.hands[game.layer]
     if game.challengeable and game.owed and (accused := clues.hands.index(judged)) in holders:
         hidden.judged_from = holders.index(accused)
@@ -101,10 +102,15 @@ def arrange(setting: Setting, game: Game, seats: Sequence[int], doubted: Collect
     return hidden
 
 
+@lru_cache(maxsize=1024)
+def _with_or_without_mark(cards: int) -> bytes:
+    return (cards | cards << _HELD).to_bytes(_SET_BYTES, "little")
+
+
 def _matched(allowed: bytes, cards: np.ndarray) -> bytes:
     """The cards in an order that fills each of the hands' places, with every marked card there."""
-    is_allowed = np.unpackbits(as_array(allowed), bitorder="little").reshape(-1, CODES)
-    costs = np.where(is_allowed.take(cards, axis=1, mode="wrap"), _COST.take(cards), _MISFIT)
+    is_allowed = np.unpackbits(as_array(allowed), bitorder="little").reshape(-1, 2 * CODES)
+    costs = np.where(is_allowed.take(cards, axis=1), _COST.take(cards), _MISFIT)
     places, chosen = (each.tolist() for each in _assignment()(costs))
     pile = bytearray(cards)
     in_hands = bytes(map(pile.__getitem__, chosen))
@@ -139,13 +145,12 @@ def shuffle(hidden: Hidden, cards: Array[int], rng: Stream) -> None:
         for here in range(in_hands):
             there = below(rng, places)
             mine, other = cards[here], cards[there]
-            fit = _allows(hidden, here, other) & _allows(hidden, there, mine)
-            swap = fit & ((there < in_hands) | (mine < _HELD))
+            swap = _allows(hidden, here, other) & _allows(hidden, there, mine)
             cards[here], cards[there] = select(swap, other, mine), select(swap, mine, other)
 
 
 def _allows(hidden: Hidden, place: int, card: int) -> int:
-    return hidden.allowed[place * _SET_BYTES + ((card & _CARD) >> 3)] >> (card & 7) & 1
+    return hidden.allowed[place * _SET_BYTES + (card >> 3)] >> (card & 7) & 1
 
 
 def deal_out(batch: Batch, game: Game, hidden: Hidden, cards: Array[int], start: int) -> None:
