@@ -1,11 +1,12 @@
 """The view that strategies in plain Python get at a table, which is a `View` made quick.
 
 Python takes long over each field of a C struct. So one compiled loop first asks `View` for what
-strategies read most, in all the waiting games, and a `PlainView` looks the answers up in a list.
+strategies read most, in all the waiting games, and a `PlainView` looks the answers up in a tuple.
 Whatever else it is asked, `View` answers as usual.
 """
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterator, Sequence
 from functools import cache
 from operator import attrgetter
 from typing import Any
@@ -88,22 +89,24 @@ class FactReader:
 
     def __init__(self, slots: Slots) -> None:
         self._slots = np.empty(slots.width, np.int64)
-        rows = np.zeros((slots.width, size_of(_Facts) // _WORD), np.int64)
-        self._rows = rows[:, : _COULD_HOLD + _EACH_SEAT * slots.book.seats]
+        self._rows = memoryview(np.zeros(slots.width * size_of(_Facts), np.uint8))
+        used = _COULD_HOLD + _EACH_SEAT * slots.book.seats
+        self._unpack = struct.Struct(f"{used}q{size_of(_Facts) - used * _WORD}x").iter_unpack
         words = address_of(slots.book), slots.addresses.ctypes.data, self._slots.ctypes.data
-        self._job = array(i64, len(_Job._fields_))(*words, rows.ctypes.data)
+        self._job = array(i64, len(_Job._fields_))(*words, np.asarray(self._rows).ctypes.data)
 
-    def read(self, waiting: Words) -> list[list[int]]:
+    def read(self, waiting: Words) -> Iterator[tuple[int, ...]]:
+        """Each is made as it is needed, so that the garbage collector sees none of them."""
         count = len(waiting)
         self._slots[:count] = waiting
         call(_writer(), address_of(self._job), count)
-        return self._rows[:count].tolist()
+        return self._unpack(self._rows[: count * size_of(_Facts)])
 
 
 class PlainView(View):
     __doc__ = View.__doc__
     __slots__ = ("_facts",)
-    _facts: list[int]
+    _facts: tuple[int, ...]
 
     rules: Any = property(attrgetter("_source.options"), doc=View.rules.__doc__)
 
@@ -148,7 +151,7 @@ class PlainView(View):
     @property
     def hand_sizes(self) -> Sequence[int]:
         facts = self._facts
-        return tuple(facts[_HAND_SIZES : _HAND_SIZES + facts[_SEATS]])
+        return facts[_HAND_SIZES : _HAND_SIZES + facts[_SEATS]]
 
     def held(self, colour: Any) -> int:
         if type(colour) is not Colour:
