@@ -54,7 +54,8 @@ def with_table(page: str, name: str, table: TextTable) -> str:
 @click.option("--jobs", type=int, help="Worker processes.  [default: every core]")
 def main(names: Sequence[str], reuse: bool, jobs: int | None) -> None:
     def play(name: str, **keys: Any) -> uno_sim.Results:
-        results = uno_sim.run(
+        """With `training`, its players first adapt to each variant."""
+        made = (uno_sim.adapt if "training" in keys else uno_sim.run)(
             EXPERIMENTS / f"{name}.yaml",
             out=RESULTS / "-".join([name, *keys]),
             overwrite=not reuse,
@@ -62,6 +63,7 @@ def main(names: Sequence[str], reuse: bool, jobs: int | None) -> None:
             report=False,
             **keys,
         )
+        results = made.results if isinstance(made, uno_sim.Adaptation) else made
         if unfinished := results.summary["unfinished"].sum():
             raise click.ClickException(f"{name} has {unfinished} unfinished games: say so first.")
         return results

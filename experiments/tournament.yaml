@@ -9,6 +9,7 @@ seats: 4
 rules: {preset: baratov}
 
 entrants:
+  - champion
   - learned
   - tuned
   - heuristic
@@ -20,6 +21,8 @@ entrants:
   - detective
   - dumper
   - match_player
+  - casual
+  - child
   - high_first
   - hold_wilds
   - random

@@ -1,8 +1,9 @@
 from uno_sim import CHALLENGE, COLOURS, DRAW, WILDS, Card, Cards, Strategy, View
-from uno_sim.jit.intrinsics import select
+from uno_sim.jit.intrinsics import low_word, select
 from uno_sim.jit.vectors import LOWEST, blank, layer
 from uno_sim.rules import Rules
 from uno_sim.strategies._policy import situation_v1 as asked
+from uno_sim.strategies._policy.files import read_weights
 from uno_sim.strategies._policy.moves_v1 import Move, describe_move
 from uno_sim.strategies._policy.network import (
     Narrow,
@@ -10,7 +11,6 @@ from uno_sim.strategies._policy.network import (
     Weights,
     Wide,
     for_playing,
-    read_weights,
 )
 from uno_sim.strategies._policy.situation_v1 import (
     Notes,
@@ -41,7 +41,8 @@ class Learned(Strategy):
         return read_weights(path.read_bytes(), str(path))
 
     def cannot_play(self, rules: Rules) -> str | None:
-        return beyond_features(rules)
+        beyond = beyond_features(rules)
+        return beyond and f"a policy with {beyond}. Seat champion, which plays any rules."
 
     def prepare(self) -> None:
         paired = for_playing(self.weights()).values()
@@ -73,6 +74,14 @@ class Learned(Strategy):
     def swap(self, view: View) -> int:
         return self.choose(view, asked.SWAP, (1 << view.seats) - 2)
 
+    def _choose_any(self, view: View) -> int:
+        """What the methods above come to, so that one compile serves them all."""
+        decision = view._game.decision
+        if view.turns >= PATIENCE and decision <= asked.ANSWER_DRAW:
+            spared = select(decision == asked.LAY, WILDS.bits, 0)
+            return (view.playable.bits & ~spared) or view.playable.bits or DRAW.bits
+        return 1 << self.choose(view, decision, low_word(view._game.legal))
+
     def agrees(self, view: View, decision: int, card: Card) -> bool:
         return self.choose(view, decision, card.bits | DRAW.bits) != DRAW
 
@@ -84,7 +93,7 @@ class Learned(Strategy):
         highest, chosen = 2 * LOWEST, 0
         for choice in Cards(choices):
             move = blank(Move)
-            describe_move(view, decision, choice, notes, move)
+            describe_move(view, decision, int(choice), notes, move)
             score = self.appraise(shared, move)
             highest, chosen = max(highest, score), select(score > highest, int(choice), chosen)
         return chosen

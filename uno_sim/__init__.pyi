@@ -73,6 +73,8 @@ from .strategy_api.view import View as View
 from .tournaments.comparison import Comparison as Comparison
 from .tournaments.comparison import compare as compare
 from .tournaments.tournament import tournament as tournament
+from .training.adapt import Adaptation as Adaptation
+from .training.adapt import adapt as adapt
 from .training.result import Training as Training
 from .training.train import train as train
 from .tuning.result import Tuning as Tuning

@@ -1,6 +1,6 @@
 """What a policy's network is told of one choice: mostly, the position that it would leave.
 
-Policy files depend on the meaning and the order of every field: see `_network.FEATURES`.
+Policy files depend on the meaning and the order of every field: see `files.SHAPES_OF`.
 """
 
 from math import exp

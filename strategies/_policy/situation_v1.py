@@ -1,7 +1,7 @@
 """What a policy's network is told of a decision, whichever way it goes.
 
 No feature tells one colour or number from another, so what is learned of red 5 holds for blue 8.
-Policy files depend on the meaning and the order of every field: see `_network.FEATURES`.
+Policy files depend on the meaning and the order of every field: see `files.SHAPES_OF`.
 """
 
 from math import log2
@@ -136,10 +136,7 @@ def beyond_features(rules: Rules) -> str | None:
     )
     if not unknown:
         return None
-    return (
-        f"a policy with version 1 of the features knows nothing of {' or '.join(unknown)}. Seat"
-        " another player, such as heuristic."
-    )
+    return f"version 1 of the features knows nothing of {' or '.join(unknown)}"
 
 
 def amount(count: int) -> int:

@@ -39,10 +39,21 @@ from ruamel.yaml import YAML
 import uno_sim
 from uno_sim.cli import cli
 
-MOST = {"games": 120, "matches": 8, "generations": 2, "final_games": 120}
+MOST = {"games": 120, "matches": 8, "generations": 2, "final_games": 120, "training": 20}
 # What a search or a training needs for one round.
 MOST_GAMES_OF = {"design": 4000, "train": 600}
-PLAYING = ("simulate", "run", "tournament", "compare", "tune", "train", "design", "check", "advise")
+PLAYING = (
+    "simulate",
+    "run",
+    "tournament",
+    "compare",
+    "tune",
+    "train",
+    "design",
+    "check",
+    "advise",
+    "adapt",
+)
 MINE = """\
 from uno_sim import ATTACKS, WILDS, Strategy, parameter
 
@@ -243,7 +254,7 @@ def shrunk(name, function):
     @wraps(function)
     def smaller(*arguments, **keys):
         arguments = [cut(each) if isinstance(each, dict) else each for each in arguments]
-        from_file = name in ("run", "design")
+        from_file = name in ("run", "design", "adapt")
         usual = {key: most[key] for key in most if key in parameters}
         usual |= {} if from_file or "matches" in keys else {"games": most["games"]}
         usual |= {key: each for key, each in (("jobs", 1), ("report", False)) if key in parameters}

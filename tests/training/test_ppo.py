@@ -4,22 +4,25 @@ import numpy as np
 import pytest
 
 from uno_sim.training import ppo
+from uno_sim.training.features import FEATURES
 from uno_sim.training.networks import Network, new_state, random_weights
 from uno_sim.training.rounds import STAGES, stage_end
-from uno_sim.training.trajectories import MOVE, POSITION, Trajectories, joined
+from uno_sim.training.trajectories import Trajectories, joined
 
 
-def made_up_trajectories(rng, decisions=12):
+def made_up_trajectories(rng, decisions=12, features=FEATURES[1]):
     count = rng.integers(2, 5, decisions)
     return Trajectories(
-        positions=rng.integers(0, 256, (decisions, POSITION), np.int16),
+        positions=rng.integers(0, 256, (decisions, features.position), np.int16),
         is_last=np.arange(decisions) % 4 == 3,
-        won=np.arange(decisions) < 4,
+        ends_game=np.arange(decisions) % 2 == 1,
+        reward=np.float32(np.arange(decisions) < 4),
+        scale=np.ones(decisions, np.float32),
         first=np.cumsum(count) - count,
         count=count,
         chosen=rng.integers(count),
         chance=1 / count,
-        moves=rng.integers(0, 256, (count.sum(), MOVE), np.int16),
+        moves=rng.integers(0, 256, (count.sum(), features.move), np.int16),
     )
 
 
@@ -36,15 +39,39 @@ def test_advantages_are_fading_sums_that_stop_at_the_end_of_an_episode():
     assert ppo.advantages(values, won, is_last) == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_gradient_is_that_of_the_policys_objective():
+def test_a_game_of_a_match_is_rewarded_with_the_chance_that_it_leaves():
+    """Of two games each, the first is won by whoever has the lead in the second."""
+    rng, features = np.random.default_rng(5), FEATURES[2]
+    in_match, lead = features.match_columns[0], features.match_columns[6]
+    data = made_up_trajectories(rng, 4000, features)
+    second, won = np.arange(4000) % 4 >= 2, (rng.random(1000) < 0.5).repeat(4)
+    data.positions[:] = 0
+    data.positions[:, in_match], data.positions[:, lead] = 256, second * np.where(won, 256, -256)
+    data.positions[-4:] = 0  # lone games
+    data.reward[:] = won
+    state, hyper = ppo.new_model(features, None, rng).match_critic, ppo.Hyperparameters(1, 0.02, 0)
+    for _ in range(40):
+        state, at_start, reward = ppo._judge_games(features, state, data, hyper, rng)
+    assert reward[:-4] == pytest.approx(data.reward[:-4], abs=0.05)
+    assert at_start[:-4][~second[:-4]] == pytest.approx(0, abs=0.3)
+    assert (at_start[-4:] == 0).all()
+    assert (reward[-4:] == won[-4:]).all()
+
+
+@pytest.mark.parametrize("features", FEATURES.values(), ids=FEATURES)
+def test_the_gradient_is_that_of_the_policys_objective(features):
     rng = np.random.default_rng(2)
-    data, gain, weight = made_up_trajectories(rng), rng.normal(size=12), 1 + rng.random(12)
-    minibatch = ppo._PolicyMinibatch(data, np.arange(12), gain, weight, temperature=0.3)
-    state = {key: value.astype(float) for key, value in ppo.new_model(None, rng).policy.items()}
+    data = made_up_trajectories(rng, features=features)
+    gain, weight = rng.normal(size=12), 1 + rng.random(12)
+    minibatch = ppo._PolicyMinibatch(features, data, np.arange(12), gain, weight, temperature=0.3)
+    policy = ppo.new_model(features, None, rng).policy
+    state = {key: value.astype(float) for key, value in policy.items()}
+    situations = data.positions[:, : features.situation].repeat(data.count, axis=0)
+    inputs = np.hstack([situations, data.moves]) / 256
 
     def objective(state):
         total = 0
-        for at, scores in enumerate(np.split(Network(state)(minibatch.inputs), data.first[1:])):
+        for at, scores in enumerate(np.split(Network(state)(inputs), data.first[1:])):
             chances = np.exp(scores) / np.exp(scores).sum()
             ratio = chances[data.chosen[at]] / data.chance[at]
             total += weight[at] * (gain[at] * ratio - 0.3 * chances @ np.log(chances))

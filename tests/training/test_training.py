@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,15 @@ from engine.tables import schedule
 import uno_sim
 from uno_sim import InputError
 from uno_sim.cli import cli
+from uno_sim.loading.find import find
 from uno_sim.rules import Rules
 from uno_sim.simulator.play import play
 from uno_sim.simulator.schedule import Player
 from uno_sim.strategies._policy.situation_v1 import ONE
+from uno_sim.strategies.champion import Champion
 from uno_sim.strategies.learned import Learned
 from uno_sim.training import checkpoints
+from uno_sim.training.features import FEATURES
 from uno_sim.training.trajectories import Collector
 
 QUICK = {"jobs": 1, "quiet": True, "report": False}
@@ -42,15 +46,15 @@ def test_it_learns_and_its_file_plays_as_it_was_measured(tmp_path):
 
 
 def test_the_buffer_holds_each_seats_decisions_with_their_chances():
-    collector, rules = Collector(), Rules(seven_zero=True, draw_four="challenge")
+    collector, rules = Collector(FEATURES[1]), Rules(seven_zero=True, draw_four="challenge")
     collector.play_by(Learned.weights(), explores=True)
     games = schedule([0] * 3, 2000)
     data = collector.record(lambda: play(rules, [Player("it", collector.strategy)], games))
     assert data.positions[:, 1:8].any(axis=0).all(), "it makes every kind of decision"
     assert (data.positions[:, 1:8].sum(axis=1) == ONE).all()
     assert 5900 < data.is_last.sum() <= 6000
-    assert 1950 < data.won[data.is_last].sum() <= 2000
-    assert (data.won[1:] == data.won[:-1])[~data.is_last[:-1]].all()
+    assert 1950 < data.reward[data.is_last].sum() <= 2000
+    assert (data.reward[1:] == data.reward[:-1])[~data.is_last[:-1]].all()
     # Of two options, the likelier one is taken as often as its chance says.
     chance = data.chance[data.count == 2]
     likelier = np.maximum(chance, 1 - chance)[chance != 0.5]
@@ -158,7 +162,17 @@ def test_the_command_learns_every_variant_of_a_file(tmp_path):
     [
         (["random"], "Name an opponent with --against"),
         (["--against", "randum"], "--against: there is no strategy 'randum'. Did you mean"),
-        (["--start", "heuristic"], "--start: this takes `learned` or a policy file"),
+        (["--start", "heuristic"], "--start: this takes `champion`, `learned` or a policy file"),
+        (
+            ["--start", "learned", "--features", "2"],
+            "--start: learned has version 1.* Use champion",
+        ),
+        (["--start", "learned", "--set", "sets=true"], "nothing of sets. Start from champion"),
+        (["--features", "1", "--set", "preset=no_mercy"], "--features: .*nothing of mercy"),
+        (["--features", "3"], "--features: .*1 to 2"),
+        (["--self-play-share", "2"], "--self-play-share"),
+        (["--self-play", "--self-play-share", "0.5"], "only one"),
+        (["--seats", "10", "--set", "learner.extra_cards=5"], "every seat"),
         (["--seats", "11"], "2 to 10"),
         (["--games", "0"], "games"),
         (["--jobs", "0"], "jobs"),
@@ -167,7 +181,7 @@ def test_the_command_learns_every_variant_of_a_file(tmp_path):
 def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, reason):
     result = CliRunner().invoke(cli, ["train", *arguments, "--out", str(tmp_path / "out")])
     assert result.exit_code == 2
-    assert reason in result.stderr
+    assert re.search(reason, result.stderr)
     assert not (tmp_path / "out").exists()
 
 
@@ -179,3 +193,54 @@ def test_a_hung_opponent_is_named(tmp_path):
 
     with pytest.raises(uno_sim.StrategyError, match=r"Hangs.*time_limit"):
         train(tmp_path, against=Hangs, time_limit=0.2)
+
+
+def test_a_policy_file_says_where_it_came_from(tmp_path):
+    made = train(tmp_path, start="learned", seats=3, rules={"stacking": "none"}, games=20)
+    about = json.loads(np.load(made.policy)["about"].item())
+    assert about["start"] == {"name": "learned", "fingerprint": find("learned").fingerprint}
+    opponent = {"name": "random", "fingerprint": find("random").fingerprint}
+    table = {"seats": 3, "games": 20, "rules": {"stacking": "none"}, "opponents": [opponent]}
+    assert about["tables"] == [table]
+
+
+def test_rules_beyond_version_1_are_learned_with_version_2(tmp_path):
+    made = train(tmp_path, rules={"deflect": "any", "sets": True}, games=12_000, seed=3)
+    first, last = made.curve.iloc[0], made.curve.iloc[-1]
+    assert np.load(made.policy)["features"] == 2
+    assert last.low > 0.57
+    assert last.win_rate > first.win_rate
+    table = {"rules": {"deflect": "any", "sets": True}, "seed": 3, "jobs": 1}
+    again = uno_sim.simulate([made.policy, "random"], games=int(last.measured_on), **table)
+    assert again.players.win_rate[0] == pytest.approx(last.win_rate)
+
+
+def test_one_policy_learns_games_and_matches_from_several_files(tmp_path):
+    files = [tmp_path / "lone.yaml", tmp_path / "long.yaml"]
+    files[0].write_text("players: [heuristic, random]\nseats: [2, 3]\ngames: 60")
+    files[1].write_text("players: [heuristic, random]\nrules: {target: 60}\nmatches: 20")
+    keys = {"self_play_share": 0.5, "start": "champion", "out": tmp_path / "out"} | QUICK
+    made = uno_sim.train(files, **keys)
+    assert "140 episodes, partly of self-play" in repr(made)
+    assert made.curve.experiment[:3].tolist() == ["lone", "lone", "long"]
+    tables = json.loads(np.load(made.policy)["about"].item())["tables"]
+    assert [each.get("matches") for each in tables] == [None, None, 20]
+    before, after = Champion.weights(), np.load(made.policy)
+    for name in ("move", "critic_0", "match_critic_0"):
+        assert 0.95 < np.corrcoef(before[name].ravel(), after[name].ravel())[0, 1] < 1
+    files[1].write_text("players: [heuristic, random]\nrules: {target: 70}\nmatches: 20")
+    with pytest.raises(InputError, match="holds another training"):
+        uno_sim.train(files, **keys)
+
+
+@pytest.mark.parametrize(
+    ("keys", "rewards"),
+    [({"partners": True}, [0, 0, 1, 1]), ({"play_on": True}, [0, 1 / 3, 2 / 3, 1])],
+)
+def test_rewards_go_by_side_and_by_place(keys, rewards):
+    collector, rules = Collector(FEATURES[2]), Rules(hand_size=12, **keys)
+    collector.play_by(Champion.weights(), explores=True)
+    games = schedule([0] * 4, 20)
+    data = collector.record(lambda: play(rules, [Player("it", collector.strategy)], games))
+    by_game = data.reward[data.is_last].reshape(20, 4)
+    assert np.sort(by_game) == pytest.approx(np.tile(rewards, (20, 1)))

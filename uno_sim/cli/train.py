@@ -5,7 +5,7 @@ from uno_sim.runner.options import RunOptions
 
 
 @click.command()
-@click.argument("file", required=False)
+@click.argument("files", metavar="[FILE]...", nargs=-1)
 @click.option(
     "--against",
     metavar="STRATEGY",
@@ -13,13 +13,25 @@ from uno_sim.runner.options import RunOptions
     help="Who fills the other seats. Repeat it for a table of each.  [default: self-play]",
 )
 @click.option("--self-play", is_flag=True, help="Use the opponents only to measure it.")
-@click.option("--start", metavar="POLICY", help="Begin from `learned`, or from a policy file.")
+@click.option(
+    "--self-play-share", metavar="SHARE", help="Play itself in this share of the games, as in 0.4."
+)
+@click.option(
+    "--start", metavar="POLICY", help="Begin from `champion`, `learned` or a policy file."
+)
+@click.option(
+    "--features",
+    metavar="N",
+    help="1 as `learned` has, or 2 as `champion` has.  [default: 1 where that will do]",
+)
 @playing_options
 def command(
-    file: str | None,
+    files: tuple[str, ...],
     against: tuple[str, ...],
     self_play: bool,
+    self_play_share: str | None,
     start: str | None,
+    features: str | None,
     options: RunOptions,
     overrides: dict[str, str],
 ) -> None:
@@ -27,10 +39,11 @@ def command(
 
     It plays --games games, by default a million, at each table, and writes a file that can be named
     wherever a strategy can. With an experiment FILE, it learns every variant in the place of the
-    first player. After an interruption, the same command goes on.
+    first player; with several, one policy learns them all. After an interruption, the same command
+    goes on.
     """
-    from uno_sim.training.train import read_tables, train_at
+    from uno_sim.training.train import configure, read_experiments, read_share, train_at
 
-    tables = read_tables(file, from_flag("--against", against), {}, overrides)
-    alone = not (file or against)
-    click.echo(repr(train_at(tables, self_play or alone, start, options)))
+    experiments = read_experiments(files, from_flag("--against", against), {}, overrides)
+    share = read_share(self_play, self_play_share, alone=not (files or against))
+    click.echo(repr(train_at(configure(experiments, share, start, features), options)))

@@ -19,6 +19,13 @@ class Trained(Source):
         return _policy_class(self.content, self.reference)
 
 
+def is_policy(source: Source) -> bool:
+    """Whether `train` can start from it. This runs nobody's code."""
+    return isinstance(source, Trained) or (
+        source.installed and source.reference in ("champion", "learned")
+    )
+
+
 def from_policy(path: Path) -> Trained:
     content = read_file(path)
     fingerprint = hashlib.sha256(content).hexdigest()
@@ -31,14 +38,16 @@ def from_policy(path: Path) -> Trained:
 
 @lru_cache(maxsize=256)
 def _policy_class(content: bytes, path: str) -> StrategyClass:
-    """`learned` with other weights. Under the same name, it shares the same machine code."""
-    from uno_sim.strategies._policy.network import read_weights
+    """`learned` or `champion` with other weights. Under the same name, it shares their code."""
+    from uno_sim.strategies._policy.files import features_of, read_weights
+    from uno_sim.strategies.champion import Champion
     from uno_sim.strategies.learned import Learned
 
     weights = read_weights(content, path)
+    base = {1: Learned, 2: Champion}[features_of(weights)]
     body = {
         "__doc__": "Scores each choice with a small network, trained by `uno-sim train`.",
         "data_files": (),
         "weights": classmethod(lambda _: weights),
     }
-    return type(Learned.__name__, (Learned,), body)
+    return type(base.__name__, (base,), body)

@@ -31,13 +31,14 @@ from uno_sim.jit.hashing import (
     names_mentioned,
     names_reached,
 )
-from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, size_of
+from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, select, size_of
 from uno_sim.jit.known import ONE_WORD, Known
 from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
 from uno_sim.simulator.compile_errors import cannot_compile
-from uno_sim.strategy_api.answers import answerer, makes
+from uno_sim.strategy_api.answers import METHODS, answerer, makes
 from uno_sim.strategy_api.base import Configurable
 from uno_sim.strategy_api.house_rule import HouseRule, Table, callers_of
+from uno_sim.strategy_api.sequences import BySeat, History
 from uno_sim.strategy_api.strategy import Strategy
 from uno_sim.strategy_api.view import View
 
@@ -89,10 +90,11 @@ class Compiled:
         `more` is what a specialised one takes for granted.
         """
         is_rule, caller = issubclass(self._class, HouseRule), self._callers[key]
-        known_as = self._self_class.__name__, key, caller
+        asked = None if caller is _choose_any else key
+        known_as = self._self_class.__name__, asked, caller
         if known_as not in _entries:
-            make = _hook_entry if is_rule else _queue_entry
-            function = make(key, caller, _self_finder(self._self_class, self._remembers))
+            make: Any = _hook_entry if is_rule else _queue_entry
+            function = make(asked, caller, _self_finder(self._self_class, self._remembers))
             what = "the default decisions" if self._class is Strategy else self._class.__name__
             _entries[known_as] = EntryPoint(function, what)
         try:
@@ -117,7 +119,8 @@ class Compiled:
     def _self_class(self) -> Any:
         parts = dict(zip(("_params_fields", "_memory_fields"), self._structs, strict=True))
         name = f"{self._class.__name__}_{hash_and_arrays((parts, self._body))[0]}"
-        return made_class(Handle, name, parts=parts, needs=(View, Card, _Whole), **self._body)
+        needs = (View, Card, _Whole, BySeat, History)
+        return made_class(Handle, name, parts=parts, needs=needs, **self._body)
 
 
 def compiled(owner: Any) -> Compiled:
@@ -127,9 +130,24 @@ def compiled(owner: Any) -> Compiled:
             callers: Mapping[Any, Caller] = callers_of(owner)
         else:
             own = [decision for decision in Decision if makes(owner, decision)]
-            callers = {decision: answerer(owner, decision) for decision in own or Decision}
+            callers = {decision: _caller_for(owner, decision) for decision in own or Decision}
         _compiled[owner] = Compiled(owner, callers)
     return _compiled[owner]
+
+
+def _caller_for(strategy: Strategy, decision: Decision) -> Caller:
+    """A large built-in has one method for all decisions, and so compiles only once.
+
+    A method that a subclass overrides is still called.
+    """
+    classes = type(strategy).__mro__
+    definer = next(each for each in classes if METHODS[decision] in vars(each))
+    is_shared = "_choose_any" in vars(definer) and definer.__module__.startswith("uno_sim.")
+    return _choose_any if is_shared else answerer(strategy, decision)
+
+
+def _choose_any(strategy: Any, view: View) -> int:
+    return strategy._choose_any(view)
 
 
 def wants_compiling(owner: Configurable, override: bool | None) -> bool:
@@ -153,13 +171,17 @@ def _self_finder(self_class: Any, remembers: bool) -> Callable[..., Any]:
     return find_self
 
 
-def _queue_entry(decision: int, answer: Caller, find_self: Callable[..., Any]) -> Entry:
+def _queue_entry(decision: int | None, answer: Caller, find_self: Callable[..., Any]) -> Entry:
+    """For one kind of decision, or with None for any."""
+    is_fixed, fixed = decision is not None, decision or 0
+
     def answer_game(place: tuple[Batch, DecisionQueue], game: Game) -> int:
         batch, queue = place
         batch.run.answering = address_of(game)
         strategy = find_self(queue, game, slot_of(batch, game) * batch.book.seats + game.asked)
-        assume(game.decision == decision)
-        return accept(batch, game, decision, answer(strategy, View(batch.book, game)))
+        asked = select(is_fixed, fixed, game.decision)
+        assume(game.decision == asked)
+        return accept(batch, game, asked, answer(strategy, View(batch.book, game)))
 
     def answer_lanes(batch_address: int, queue_address: int) -> int:
         batch, queue = at(Batch, batch_address), at(DecisionQueue, queue_address)

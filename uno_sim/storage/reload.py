@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from uno_sim.errors import InputError
+from uno_sim.experiment import adapted
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, disqualify
 from uno_sim.experiment.seating import block_size
@@ -94,10 +95,12 @@ def _reread(
     failures: list[InputError] = []
     for places in _guesses(manifest, folder):
         moved = _with_places(manifest["experiment"], places)
+        policies = moved.pop(adapted.KEY, None)
         try:
             experiment = read_experiment(
                 moved, overrides, tournament=manifest["plan"]["tournament"]
             )
+            experiment = adapted.with_policies(experiment, policies) if policies else experiment
         except InputError as error:
             failures.append(error)
             continue

@@ -69,7 +69,7 @@ class SearchFolder(OutputFolder):
             found = differences(_read(folder)[0], self._manifest)
         except InputError as error:
             return str(error)
-        return f"holds another search ({listed(found)})" if found else ""
+        return f"holds another {self.work} ({listed(found)})" if found else ""
 
     def in_the_way(self, folder: Path) -> list[Path]:
         own = () if (folder / CHECKPOINT).exists() else self._files

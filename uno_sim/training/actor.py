@@ -1,41 +1,17 @@
-"""The policy in training: it explores, and records what it saw and chose, in compiled code.
+"""What the exploring policies of both versions share: their buffer, and their noise.
 
-`ExploringPolicy` plays as `learned` does, with two differences. It reads its weights from a
-`RolloutBuffer`, so that new weights need no new compile, and it adds noise to its scores. Each
-decision appends one `DecisionRecord` to that buffer, and one `OptionRecord` for each legal move.
+An exploring policy plays as a trained one does, with two differences. It reads its weights from a
+buffer, so that new weights need no new compile, and it adds noise to its scores. Each decision
+appends one record to that buffer, and another for each legal move.
 """
 
 from math import log
+from typing import Any
 
-import numpy as np
-
-from uno_sim.cards import ALL_CARDS, DRAW_FOURS, DRAW_TWOS, REVERSES, SKIPS, WILDS, Cards
-from uno_sim.editions import COLOURS
-from uno_sim.jit.intrinsics import at, clear, select, sum_at
-from uno_sim.jit.structs import (
-    Array,
-    ConstTable,
-    Struct,
-    array,
-    flag,
-    i16,
-    i32,
-    i64,
-    inline,
-    ndarray_like,
-    pointer,
-)
-from uno_sim.jit.vectors import LOWEST, blank, layer
-from uno_sim.strategies._policy.moves_v1 import Move, describe_move
-from uno_sim.strategies._policy.network import SHAPES, Wide, for_playing
-from uno_sim.strategies._policy.situation_v1 import (
-    ONE,
-    Notes,
-    Situation,
-    amount,
-    describe_situation,
-)
-from uno_sim.strategies.learned import Learned
+from uno_sim.jit.intrinsics import clear
+from uno_sim.jit.structs import ConstTable, Struct, flag, i64, made_class, ndarray_like, pointer
+from uno_sim.strategies._policy.network import Weights
+from uno_sim.strategies._policy.situation_v1 import ONE
 from uno_sim.strategy_api.view import View
 
 # The best of scores with Gumbel's noise added is a draw from their softmax.
@@ -43,106 +19,27 @@ _NOISES = 4096
 _NOISE = ConstTable(round(-ONE * log(-log((step + 0.5) / _NOISES))) for step in range(_NOISES))
 
 
-class PrivilegedFeatures(Struct):
-    """Another seat's hand. The critic, which only judges moves afterwards, may know it."""
-
-    any_wild: int = i16
-    draw_fours: int = i16
-    wilds: int = i16
-    draw_twos: int = i16
-    turn_cards: int = i16
-    colours: int = i16
-    can_lay: int = i16
-    of_the_colour: int = i16
-    of_my_longest: int = i16
-    shared_colours: int = i16
-
-
-class DecisionRecord(Struct):
-    situation: Situation = inline(Situation)
-    # Of the next seat, the one before, and the leader.
-    privileged: Array[PrivilegedFeatures] = array(PrivilegedFeatures, 3)
-    episode: int = i32
-    seat: int = i32
-    options: int = i32
-    chosen: int = i32  # among its options
-
-
-class OptionRecord(Struct):
-    move: Move = inline(Move)
-    score: int = i16
-
-
-def _matrix(name: str) -> type:
-    zeros = for_playing({each: np.zeros(shape, np.int16) for each, shape in SHAPES.items()})
-    return ndarray_like(zeros[name], writable=False)
-
-
-class RolloutBuffer(Struct):
+def buffer_struct(matrices: Weights, decision: type[Struct], option: type[Struct]) -> Any:
     """The weights to play by, and room to write. The counts go on past the end of the room."""
-
-    situation = _matrix("situation")
-    move = _matrix("move")
-    hidden = _matrix("hidden")
-    score = _matrix("score")
-    explores: bool = flag
-    decisions: Array[DecisionRecord] = pointer(DecisionRecord)
-    options: Array[OptionRecord] = pointer(OptionRecord)
-    decision_count: int = i64
-    option_count: int = i64
-    last_decision: int = i64
-    last_option: int = i64
+    fields = {name: ndarray_like(each, writable=False) for name, each in matrices.items()}
+    fields |= {"explores": flag, "decisions": pointer(decision), "options": pointer(option)}
+    counts = ("decision_count", "option_count", "last_decision", "last_option")
+    return made_class(Struct, "RolloutBuffer", **fields, **dict.fromkeys(counts, i64))
 
 
-class ExploringPolicy(Learned):
-    data_files = ()
-    buffer: int = 0  # an address, so that new weights need no new instance
-
-    of_situation = property(lambda self: at(RolloutBuffer, self.buffer).situation)
-    of_move = property(lambda self: at(RolloutBuffer, self.buffer).move)
-    of_hidden = property(lambda self: at(RolloutBuffer, self.buffer).hidden)
-    of_score = property(lambda self: at(RolloutBuffer, self.buffer).score)
-
-    def prepare(self) -> None:
-        """The weights are in the buffer."""
-
-    def choose(self, view: View, decision: int, choices: int) -> int:
-        buffer, notes = at(RolloutBuffer, self.buffer), blank(Notes)
-        record = buffer.decisions[min(buffer.decision_count, buffer.last_decision)]
-        buffer.decision_count += 1
-        clear(record)
-        describe_situation(view, decision, notes, record.situation)
-        _describe_privileged(view, notes, record)
-        shared = layer(blank(Wide), record.situation, self.of_situation, LOWEST)
-        highest, chosen = 2 * LOWEST, 0
-        for choice in Cards(choices):
-            option = buffer.options[min(buffer.option_count, buffer.last_option)]
-            buffer.option_count += 1
-            clear(option)
-            describe_move(view, decision, choice, notes, option.move)
-            score = option.score = self.appraise(shared, option.move)
-            if buffer.explores:
-                score += _NOISE[view.below(_NOISES)]
-            record.chosen = select(score > highest, record.options, record.chosen)
-            highest, chosen = max(highest, score), select(score > highest, int(choice), chosen)
-            record.options += 1
-        return chosen
+def next_decision(buffer: Any) -> Any:
+    record = buffer.decisions[min(buffer.decision_count, buffer.last_decision)]
+    buffer.decision_count += 1
+    clear(record)
+    return record
 
 
-def _describe_privileged(view: View, notes: Notes, record: DecisionRecord) -> None:
-    record.episode, record.seat = view._game.episode, view.chair(0)
-    for place in range(3 if view.seats > 2 else 1):
-        hand, privileged = view._seat((1, -1, notes.leader)[place]).hand, record.privileged[place]
-        kinds, counts = Cards(hand.kinds), hand.counts
-        privileged.any_wild = ONE * bool(kinds & WILDS)
-        privileged.draw_fours = amount(sum_at(counts, DRAW_FOURS.bits))
-        privileged.wilds = amount(sum_at(counts, WILDS.bits))
-        privileged.draw_twos = amount(len(kinds & DRAW_TWOS))
-        privileged.turn_cards = amount(len(kinds & (SKIPS | REVERSES)))
-        privileged.can_lay = ONE * bool(kinds & view.matching)
-        privileged.of_the_colour = amount(len(kinds.of_colour(view.colour)))
-        privileged.of_my_longest = amount(len(kinds.of_colour(notes.longest)))
-        for colour in range(len(COLOURS)):
-            holds = bool(kinds & ALL_CARDS.of_colour(colour))
-            privileged.colours += ONE // 2 * holds
-            privileged.shared_colours += ONE // 2 * (holds & (notes.held[colour] > 0))
+def next_option(buffer: Any) -> Any:
+    record = buffer.options[min(buffer.option_count, buffer.last_option)]
+    buffer.option_count += 1
+    clear(record)
+    return record
+
+
+def noise(view: View, buffer: Any) -> int:
+    return _NOISE[view.below(_NOISES)] if buffer.explores else 0

@@ -14,7 +14,7 @@ from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.identity import differences, listed
 from uno_sim.storage.manifest import Manifest
 from uno_sim.storage.output import OutputFolder, remove
-from uno_sim.strategies._policy.network import FEATURES, SHAPES
+from uno_sim.training.features import FEATURES
 from uno_sim.training.ppo import ActorCritic
 from uno_sim.training.rounds import TrainState
 
@@ -58,7 +58,7 @@ class TrainingFolder(OutputFolder):
 
 def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
     about = {
-        "features": FEATURES,
+        "features": manifest["experiment"].get("features", 1),
         "manifest": manifest,
         "pool": len(progress.pool),
         "games": progress.games,
@@ -78,8 +78,8 @@ def _read(folder: Path) -> tuple[Manifest, TrainState]:
         with np.load(io.BytesIO((folder / CHECKPOINT).read_bytes())) as arrays:
             about = json.loads(arrays["about"].item())
             model = ActorCritic(*(_owned_by(owner, arrays) for owner in ActorCritic._fields))
-            pool = [{key: arrays[f"{at}.{key}"] for key in SHAPES} for at in range(about["pool"])]
-        if about["features"] != FEATURES:
+            pool = [_owned_by(str(at), arrays) for at in range(about["pool"])]
+        if about["features"] not in FEATURES:
             raise ValueError("other features")
         progress = TrainState(
             model, about["games"], about["decisions_a_game"], pool, about["curve"]

@@ -7,10 +7,11 @@ are uncorrelated. That suits features that overlap as heavily as these do.
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Floats = NDArray[np.float32]
 # A network with its optimiser's state. Copies that have learned apart are joined by their mean.
@@ -21,8 +22,26 @@ _BETA1, _BETA2 = 0.9, 0.99
 _TINY = 1e-18  # averages that fade on would reach numbers that processors are slow at
 
 
+class SharedInputs:
+    """A matrix whose rows, in groups, share their first columns. Those are multiplied only once."""
+
+    def __init__(self, shared: Floats, own: Floats, count: NDArray[np.int32]) -> None:
+        self._shared, self._own, self._count = shared, own, count
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        split = self._shared.shape[1]
+        sums = self._own @ weights[split:]
+        sums += (self._shared @ weights[:split]).repeat(self._count, axis=0)
+        return sums
+
+    def transposed_times(self, slopes: Floats) -> Floats:
+        rows, edges = len(slopes), np.append(0, self._count.cumsum())
+        groups = csr_array((np.ones(rows, np.float32), np.arange(rows), edges))
+        return np.vstack([self._shared.T @ (groups @ slopes), self._own.T @ slopes])
+
+
 class Minibatch(Protocol):
-    inputs: Floats  # [row, feature]
+    inputs: Any  # [row, feature], as Floats or SharedInputs
 
     def slope(self, outputs: Floats, /) -> Floats:
         """How the objective rises with each row's output."""
@@ -73,7 +92,9 @@ class Network:
         *below, outputs = self._activations(minibatch.inputs)
         slopes, found = minibatch.slope(outputs[:, 0])[:, None], []
         for at in reversed(range(LAYERS)):
-            found.append(below[at].T @ slopes)
+            inputs = below[at]
+            is_shared = isinstance(inputs, SharedInputs)
+            found.append(inputs.transposed_times(slopes) if is_shared else inputs.T @ slopes)
             if at:
                 slopes = np.dot(slopes, self._weights[at].T)
                 slopes *= below[at] > 0
@@ -98,7 +119,7 @@ class Network:
             step = (left.T @ mean @ right / np.sqrt(square + floor)).clip(-1, 1)
             self._weights[at] += rate * (left @ step @ right.T)
 
-    def _activations(self, inputs: Floats) -> list[Floats]:
+    def _activations(self, inputs: Any) -> list[Any]:
         found = [inputs]
         for matrix in self._weights[:-1]:
             sums = found[-1] @ matrix

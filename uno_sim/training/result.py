@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from uno_sim.report.formatting import counted, listing, percent, plain
-from uno_sim.training.worker import TrainConfig
+from uno_sim.training.config import TrainConfig
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,7 +42,7 @@ class Training:
 
     def __repr__(self) -> str:
         config = self._config
-        unit = "match" if config.experiment.matches else "game"
+        unit = config.unit
         last = self.curve.tail(len(config.tables))
         rates = [
             f"  {percent(row.win_rate)} ({percent(row.low)} to {percent(row.high)})  {name}"
@@ -50,11 +50,13 @@ class Training:
         ]
         if unfinished := int(last.unfinished.sum()):
             rates.append(f"{counted(unfinished, unit)} went unfinished, and nobody won them.")
-        how = " of self-play" if config.self_play else ""
+        fewest = counted(int(last.measured_on.min()), unit)
+        how = {0: "", 1: " of self-play"}.get(config.self_play, ", partly of self-play")
+        measured = f"at least {fewest}" if len(config.experiments) > 1 else fewest
         return "\n".join(
             [
                 f"Trained on {counted(config.games, unit)}{how}. Its win rate, with a 95% interval,"
-                f" in {counted(int(last.measured_on.min()), unit)} that it never trained on:",
+                f" in {measured} that it never trained on:",
                 *rates,
                 f"Policy: {plain(self.policy)}",
             ]
@@ -62,8 +64,10 @@ class Training:
 
 
 def curve_table(config: TrainConfig, points: Sequence[dict[str, Any]]) -> pd.DataFrame:
-    labels = [variant.labels for _, variant in config.tables]
-    return pd.DataFrame([{**labels[at % len(labels)], **point} for at, point in enumerate(points)])
+    labels = [config.labels_of(table) for table in config.tables]
+    blank = {key: "" for each in labels for key in each}
+    rows = [{**blank, **labels[at % len(labels)], **point} for at, point in enumerate(points)]
+    return pd.DataFrame(rows)
 
 
 def curve_chart(config: TrainConfig, curve: pd.DataFrame) -> "Chart":
@@ -82,8 +86,7 @@ def curve_chart(config: TrainConfig, curve: pd.DataFrame) -> "Chart":
                 ax.fill_between(line.trained_on, line.low, line.high, **band)
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        unit = "Matches" if config.experiment.matches else "Games"
-        label_axes(ax, f"{unit} trained on", "Win rate", grid="y")
+        label_axes(ax, f"{config.units.capitalize()} trained on", "Win rate", grid="y")
         add_legend(ax, list(zip(lines, styles, strict=True)), WIDTH)
 
     return Chart("How the policy learned", paint)
@@ -94,7 +97,7 @@ def _lines(config: TrainConfig, curve: pd.DataFrame) -> dict[str, pd.DataFrame]:
     tables = len(config.tables)
     if tables <= MOST_CURVES:
         return {name: curve[at::tables] for at, name in enumerate(_table_names(config))}
-    seats = [setting.seats for setting, _ in config.tables] * (len(curve) // tables)
+    seats = [table.setting.seats for table in config.tables] * (len(curve) // tables)
     return {
         f"{size} seats, mean of tables": rows.groupby("trained_on", as_index=False).win_rate.mean()
         for size, rows in curve.groupby(pd.Series(seats))
@@ -103,11 +106,12 @@ def _lines(config: TrainConfig, curve: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def _table_names(config: TrainConfig) -> list[str]:
     names = []
-    for setting, variant in config.tables:
+    for table in config.tables:
+        _, setting, variant = table
         others = listing(plain(spec.name) for spec in variant.players[1:])
         labels = [
             f"{plain(key)} {plain(label)}"
-            for key, label in variant.labels.items()
+            for key, label in config.labels_of(table).items()
             if key not in ("seats", "players")
         ]
         names.append(", ".join([f"against {others} at {setting.seats} seats", *labels]))

@@ -7,15 +7,10 @@ from typing import Any
 import numpy as np
 
 from uno_sim.strategies._policy.network import Weights
+from uno_sim.training.config import TrainConfig
 from uno_sim.training.networks import mean_state
 from uno_sim.training.ppo import ActorCritic, Hyperparameters, playing_weights
-from uno_sim.training.worker import (
-    EvaluationTask,
-    LearningTask,
-    TrainConfig,
-    collect_and_learn,
-    evaluate,
-)
+from uno_sim.training.worker import EvaluationTask, LearningTask, collect_and_learn, evaluate
 from uno_sim.workers.pool import Workers
 
 STAGES = 20  # each ends with a point of the curve, and a self for the pool
@@ -24,7 +19,7 @@ BATCH, SMALLEST_BATCH = 4096, 1024  # decisions to a step: of all workers, and o
 STEPS = 48  # to a round
 RATE = 0.012
 FIRST_TEMPERATURE, LAST_TEMPERATURE = 0.004, 0.0004
-_FINE_TUNING_SHARE = 0.1
+_FINE_TUNING_SHARE, _LONGEST_FINE_STEP = 0.1, 0.3  # of the rate, in versions 1 and 2
 _LONG = 25_000_000  # decisions
 _FIRST_GAMES = 64  # of a worker, before it is known how long a game is
 _FEWEST_MEASURED, _MOST_MEASURED = 2000, 200_000  # games at a table, at the end
@@ -48,7 +43,9 @@ def stage_end(done: int, total: int) -> int:
 def play_round(config: TrainConfig, progress: TrainState, workers: Workers) -> None:
     total, done, count = config.games, progress.games, max(workers.count, 1)
     hyper = _hyperparameters(done / total, total * progress.decisions_per_game, count)
-    if config.starts_trained:
+    if config.start and config.version > 1:
+        hyper = _for_fine_tuning(hyper, done / total, total * progress.decisions_per_game)
+    elif config.start:
         # Long steps would undo what it knows, and more so while the critic knows nothing.
         hyper = replace(hyper, policy_share=_FINE_TUNING_SHARE if done * STAGES >= total else 0)
     each = STEPS * hyper.batch / progress.decisions_per_game if done else _FIRST_GAMES
@@ -66,15 +63,21 @@ def play_round(config: TrainConfig, progress: TrainState, workers: Workers) -> N
 
 
 def end_stage(config: TrainConfig, progress: TrainState, workers: Workers) -> None:
-    weights = playing_weights(progress.model)
-    count = config.experiment.count
-    games = min(max(count // 10, min(count, _FEWEST_MEASURED)), _MOST_MEASURED)
-    games //= 1 if progress.games == config.games else 10
-    tasks = [EvaluationTask(config, weights, table, games) for table in range(len(config.tables))]
+    weights = playing_weights(config.features, progress.model)
+    is_last = progress.games == config.games
+    tasks = [
+        EvaluationTask(config, weights, at, _to_measure(config, table.experiment.count, is_last))
+        for at, table in enumerate(config.tables)
+    ]
     points = list(workers.map(evaluate, tasks))
     progress.curve += [{"trained_on": progress.games, **point} for point in points]
     if config.self_play and progress.games:
         progress.pool = [*progress.pool, weights][-POOL:]
+
+
+def _to_measure(config: TrainConfig, count: int, is_last: bool) -> int:
+    games = min(max(count // 10, min(count, _FEWEST_MEASURED)), _MOST_MEASURED)
+    return (config.measured_on or games) if is_last else games // 10
 
 
 def _hyperparameters(part_done: float, decisions: float, workers: int) -> Hyperparameters:
@@ -88,6 +91,13 @@ def _hyperparameters(part_done: float, decisions: float, workers: int) -> Hyperp
         rate=RATE * scale**0.5 * (1.02 - part_done),
         temperature=FIRST_TEMPERATURE * (LAST_TEMPERATURE / FIRST_TEMPERATURE) ** part_done,
     )
+
+
+def _for_fine_tuning(hyper: Hyperparameters, part_done: float, decisions: float) -> Hyperparameters:
+    """From a policy that came with its critics. Only a long training has time to explore anew."""
+    share = _LONGEST_FINE_STEP * min(decisions / _LONG, 1) ** 0.5
+    temperature = LAST_TEMPERATURE + share * FIRST_TEMPERATURE * (1 - part_done)
+    return replace(hyper, policy_share=share, temperature=temperature)
 
 
 def _any_of(pool: list[Weights], rng: np.random.Generator) -> Weights | None:

@@ -1,31 +1,37 @@
 """`train`: learns a policy for given rules and tables."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from uno_sim import __version__, parse
-from uno_sim.errors import InputError
+from uno_sim import parse
+from uno_sim.errors import InputError, RulesError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
 from uno_sim.loading.find import find, is_experiment_file
+from uno_sim.rules import check_table
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
-from uno_sim.runner.progress import progress_bar, say, unit_of
+from uno_sim.runner.progress import progress_bar, say
 from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest, new_manifest
-from uno_sim.strategies._policy.network import Weights, policy_file
+from uno_sim.strategies._policy.files import features_of, policy_file
+from uno_sim.strategies._policy.situation_v1 import beyond_features
+from uno_sim.strategies.champion import Champion
 from uno_sim.strategies.learned import Learned
 from uno_sim.training import checkpoints
-from uno_sim.training.ppo import new_model, playing_weights, without_unmet_features
+from uno_sim.training.config import Start, Table, TrainConfig
+from uno_sim.training.features import FEATURES
+from uno_sim.training.ppo import critic_weights, new_model, playing_weights, without_unmet_features
+from uno_sim.training.provenance import about
 from uno_sim.training.result import Training, curve_chart, curve_table
 from uno_sim.training.rounds import TrainState, end_stage, play_round, stage_end
-from uno_sim.training.worker import TrainConfig, compile_players
+from uno_sim.training.worker import compile_players
 from uno_sim.workers.pool import Workers
 
 GAMES, YARDSTICK = 1_000_000, "heuristic"
@@ -34,11 +40,13 @@ _LEARNER = {"strategy": "random", "name": "learner"}  # only its seat and its tr
 
 @parse.arguments
 def train(
-    experiment: PathLike | None = None,
+    experiment: PathLike | Sequence[PathLike] | None = None,
     *,
     against: Any = None,
     self_play: bool = False,
+    self_play_share: float | None = None,
     start: PathLike | None = None,
+    features: int | None = None,
     out: PathLike | None = None,
     jobs: int | None = None,
     scheduler: Any = None,
@@ -53,11 +61,15 @@ def train(
 
     Args:
         experiment: a file whose variants are the tables to learn at. The learner takes the place
-            of its first player.
+            of its first player. With a list of files, one policy learns them all, each for its
+            own number of games or matches.
         against: who fills the other seats. With a list, each has a table of its own.
         self_play: play itself and its earlier selves, and use the opponents only to measure it.
             With no file and no `against` it always does, and `heuristic` measures it.
-        start: `learned` or a policy file, to begin from in place of random weights.
+        self_play_share: play this share of the games so, and the rest against the opponents.
+        start: `champion`, `learned` or a policy file, to begin from in place of random weights.
+        features: 1, as `learned` has, or 2, as `champion` has. By default those of `start`, or
+            else 1 where that can express the rules. Version 2 learns matches far better.
         keys: those of an experiment file, such as `seats`, `rules`, `across` and `seed`. `games`
             is for each table, and by default a million.
 
@@ -71,12 +83,21 @@ def train(
         StrategyError: if an opponent fails or hangs.
     """
     options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
-    tables = read_tables(experiment, against, keys)
-    return train_at(tables, self_play or not (experiment or against), start, options)
+    experiments = read_experiments(experiment, against, keys)
+    alone = not (experiment or against)
+    share = read_share(self_play, self_play_share, alone=alone)
+    return train_at(configure(experiments, share, start, features), options)
 
 
-def read_tables(
-    file: Any, against: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None = None
+def read_experiments(
+    files: Any, against: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None = None
+) -> list[Experiment]:
+    listed = list(files) if isinstance(files, list | tuple) else [files]
+    return [_read_tables(file, against, keys, overrides) for file in listed or [None]]
+
+
+def _read_tables(
+    file: Any, against: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None
 ) -> Experiment:
     given = {key: value for key, value in keys.items() if value is not None}
     if file is not None:
@@ -94,42 +115,95 @@ def read_tables(
     return read_experiment({"name": "policy", **count, **given, **seated}, overrides)
 
 
-def train_at(
-    tables: Experiment,
-    self_play: bool,
-    start: PathLike | None,
-    options: RunOptions,
-) -> Training:
-    if any(len(variant.players) < 2 for each in tables.settings for variant in each.variants):
+def read_share(self_play: bool, share: Any, *, alone: bool) -> float:
+    """The share of the games that are self-play. `alone` says that no opponent was named."""
+    if share is None:
+        return float(bool(self_play) or alone)
+    if self_play:
+        raise InputError("`self_play` is a `self_play_share` of 1. Give only one of them.")
+    return parse.argument("self_play_share", parse.chance, share)
+
+
+def configure(
+    experiments: Sequence[Experiment], self_play: float, start: Any, features: Any
+) -> TrainConfig:
+    """Raises `InputError` for whatever cannot be trained."""
+    begun = parse.argument("start", read_start, start)
+    config = TrainConfig(tuple(experiments), 1, self_play, begun)
+    if any(len(table.variant.players) < 2 for table in config.tables):
         raise InputError("train needs two players: one whose place it takes, and an opponent.")
-    if tables.precision:
+    if any(each.precision for each in experiments):
         raise InputError("train has no use for `precision`. Give it a number of games.")
-    weights, origin = parse.argument("start", _read_start, start)
-    described = {**tables.resolved, "self_play": bool(self_play), "start": origin}
-    manifest = new_manifest(replace(tables, resolved=described), {})
-    config = TrainConfig(tables, bool(self_play), weights is not None)
-    for warning in tables.warnings:
-        say(f"Warning: {warning}")
-    preflight(tables)
+    for table in config.tables if self_play else ():
+        _check_self_play(table)
+    beyond = next(filter(None, (beyond_features(t.variant.rules) for t in config.tables)), None)
+    if features is not None:
+        version = parse.argument("features", parse.whole, features, min(FEATURES), max(FEATURES))
+    else:
+        version = features_of(begun.weights) if begun else 2 if beyond else 1
+    if begun and (own := features_of(begun.weights)) != version:
+        other = "champion" if version == 2 else "learned"
+        raise InputError(f"start: {begun.name} has version {own} of the features. Use {other}.")
+    if beyond and version == 1:
+        fix = "Start from champion." if begun else "Use version 2."
+        raise InputError(f"{'start' if begun else 'features'}: {beyond}. {fix}")
+    return replace(config, version=version)
+
+
+def _check_self_play(table: Table) -> None:
+    seats, variant = table.setting.seats, table.variant
+    try:
+        check_table(variant.rules, seats, [variant.players[0].traits.extra_cards] * seats)
+    except RulesError as error:
+        raise InputError(f"In self-play every seat has the learner's traits, and {error}") from None
+
+
+def read_start(start: Any) -> Start | None:
+    if start is None:
+        return None
+    source = find(start)
+    strategy: Any = source.load()
+    if not issubclass(strategy, Learned | Champion):
+        raise InputError(
+            f"this takes `champion`, `learned` or a policy file, and {source.name} is none of them."
+        )
+    return Start(source.name, source.fingerprint, strategy.weights())
+
+
+def train_at(config: TrainConfig, options: RunOptions, *, announce: bool = True) -> Training:
+    """With `announce` it says what the folder holds already."""
+    manifest = _manifest_of(config)
+    for experiment in config.experiments:
+        for warning in experiment.warnings:
+            say(f"Warning: {warning}")
+        preflight(experiment)
+    settings = tuple(each for experiment in config.experiments for each in experiment.settings)
+    everyone = replace(config.experiment, settings=settings)
     output = checkpoints.TrainingFolder(manifest, options.out, options.overwrite)
-    with workers_for(tables, options, saving=True) as workers, output.claimed() as folder:
-        earlier = output.progress()
-        progress = earlier or TrainState(new_model(weights, np.random.default_rng(tables.seed)))
-        if progress.games:
-            done = f"{progress.games:,} of the {config.games:,} {unit_of(tables)}"
+    with workers_for(everyone, options, saving=True) as workers, output.claimed() as folder:
+        start, rng = config.start and config.start.weights, np.random.default_rng(everyone.seed)
+        progress = output.progress() or TrainState(new_model(config.features, start, rng))
+        if progress.games and announce:
+            done = f"{progress.games:,} of the {config.games:,} {config.units}"
             say(f"{folder} already holds a policy trained on {done}.")
         _learn(config, progress, workers, folder, manifest, options.quiet)
         return _finish(config, progress, folder, manifest, options.report)
 
 
-def _read_start(start: PathLike | None) -> tuple[Weights | None, str | None]:
-    if start is None:
-        return None, None
-    source = find(start)
-    strategy: Any = source.load()
-    if not issubclass(strategy, Learned):
-        raise InputError(f"this takes `learned` or a policy file, and {source.name} is neither.")
-    return strategy.weights(), source.fingerprint
+def _manifest_of(config: TrainConfig) -> Manifest:
+    """What is newer than the first release is named only where it is used."""
+    share, (first, *others) = config.self_play, config.experiments
+    described = {
+        **first.resolved,
+        "self_play": bool(share) if share in (0, 1) else share,
+        "start": config.start and config.start.fingerprint,
+    }
+    if config.version > 1:
+        described["features"] = config.version
+    if others:
+        manifests = (new_manifest(each, {}) for each in others)
+        described["further files"] = [[each["experiment"], each["hashes"]] for each in manifests]
+    return new_manifest(replace(first, resolved=described), {})
 
 
 def _learn(
@@ -148,6 +222,7 @@ def _learn(
     with progress_bar(config.experiment, progress.games, quiet) as bar:
         if not quiet:
             bar.total, bar.bar_format = config.games, bar.bar_format + "{postfix}"
+            bar.unit = f" {config.units}"
         while progress.games < config.games:
             end = stage_end(progress.games, config.games)
             play_round(config, progress, workers)
@@ -167,15 +242,10 @@ def _show_strength(bar: Any, config: TrainConfig, progress: TrainState) -> None:
 
 def _write_policy(config: TrainConfig, progress: TrainState, folder: Path, plan: Manifest) -> Path:
     """The policy as it stands, and its curve."""
-    model = progress.model if config.starts_trained else without_unmet_features(progress.model)
-    about = {
-        "uno_sim": __version__,
-        "trained_on": progress.games,
-        "self_play": config.self_play,
-        "seed": config.experiment.seed,
-    }
+    model = progress.model if config.start else without_unmet_features(progress.model)
+    weights = playing_weights(config.features, model) | critic_weights(model)
     path = folder / checkpoints.policy_name(plan)
-    write_whole(path, policy_file(playing_weights(model), json.dumps(about)))
+    write_whole(path, policy_file(weights, json.dumps(about(config, progress.games))))
     write_whole(folder / checkpoints.CURVE_FILES[0], to_csv(curve_table(config, progress.curve)))
     return path
 

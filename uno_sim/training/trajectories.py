@@ -11,19 +11,9 @@ from uno_sim.jit.intrinsics import address_of, size_of
 from uno_sim.jit.structs import allocate, column
 from uno_sim.rules import MAX_SEATS
 from uno_sim.simulator.schedule import Games
-from uno_sim.strategies._policy.moves_v1 import Move
-from uno_sim.strategies._policy.network import Weights, for_playing, width_of
-from uno_sim.strategies._policy.situation_v1 import ONE, Situation
-from uno_sim.training.actor import (
-    DecisionRecord,
-    ExploringPolicy,
-    OptionRecord,
-    PrivilegedFeatures,
-    RolloutBuffer,
-)
-
-SITUATION, MOVE = width_of(Situation), width_of(Move)
-POSITION = SITUATION + 3 * width_of(PrivilegedFeatures)
+from uno_sim.strategies._policy.network import Weights
+from uno_sim.strategies._policy.situation_v1 import ONE
+from uno_sim.training.features import Features
 
 
 @dataclass(frozen=True)
@@ -32,7 +22,11 @@ class Trajectories:
 
     positions: NDArray[np.int16]  # [decision, feature]: the situation, then the privileged features
     is_last: NDArray[np.bool_]  # [decision]: of its seat in its episode
-    won: NDArray[np.bool_]  # [decision]: that seat, in the end
+    ends_game: NDArray[np.bool_]  # [decision]: the same in its game
+    reward: NDArray[np.float32]  # [decision]: that seat's for the episode, from 0 to 1
+    # [decision]: a game of a match moves the chance of winning about so many times less than a
+    # lone game does.
+    scale: NDArray[np.float32]
     first: NDArray[np.int64]  # [decision]: where its options start
     count: NDArray[np.int32]  # [decision]: of its options
     chosen: NDArray[np.int32]  # [decision]: among its options
@@ -40,7 +34,7 @@ class Trajectories:
     moves: NDArray[np.int16]  # [option, feature]
 
     def __len__(self) -> int:
-        return len(self.won)
+        return len(self.reward)
 
 
 def joined(parts: Sequence[Trajectories]) -> Trajectories:
@@ -55,17 +49,18 @@ def joined(parts: Sequence[Trajectories]) -> Trajectories:
 class Collector:
     """An exploring policy with its buffer. Until asked to `record`, it overwrites one entry."""
 
-    def __init__(self) -> None:
-        self._buffer = allocate(RolloutBuffer, 1)[0]
-        self.strategy = ExploringPolicy(buffer=address_of(self._buffer))
+    def __init__(self, features: Features) -> None:
+        self._features, self._actor = features, features.actor
+        self._buffer = allocate(self._actor.RolloutBuffer, 1)[0]
+        self.strategy = self._actor.ExploringPolicy(buffer=address_of(self._buffer))
         self._make_room(1, 1)
 
     def play_by(self, weights: Weights, *, explores: bool) -> None:
-        for name, matrix in for_playing(weights).items():
+        for name, matrix in self._features.for_playing(weights).items():
             np.frombuffer(getattr(self._buffer, name), np.int16)[:] = matrix.ravel()
         self._buffer.explores = explores
 
-    def record(self, play: Callable[[], Games]) -> Trajectories:
+    def record(self, play: Callable[[], Games], *, matches: bool = False) -> Trajectories:
         """Its decisions in these games. If they overflow the buffer, they are played again."""
         buffer = self._buffer
         while True:
@@ -73,35 +68,47 @@ class Collector:
             games = play()
             decisions, options = buffer.decision_count, buffer.option_count
             if decisions <= len(self._decisions) and options <= len(self._options):
-                return self._read(decisions, options, games)
+                return self._read(decisions, options, games, matches)
             self._make_room(
                 max(2 * decisions, len(self._decisions)), max(2 * options, len(self._options))
             )
 
     def _make_room(self, decisions: int, options: int) -> None:
-        self._decisions = self._buffer.decisions = allocate(DecisionRecord, decisions)
-        self._options = self._buffer.options = allocate(OptionRecord, options)
+        self._decisions = self._buffer.decisions = allocate(self._actor.DecisionRecord, decisions)
+        self._options = self._buffer.options = allocate(self._actor.OptionRecord, options)
         self._buffer.last_decision, self._buffer.last_option = decisions - 1, options - 1
 
-    def _read(self, decisions: int, options: int, games: Games) -> Trajectories:
-        episode, seat, count, chosen = (
+    def _read(self, decisions: int, options: int, games: Games, matches: bool) -> Trajectories:
+        episode, game, seat, count, chosen = (
             column(self._decisions, name)[:decisions].copy()
-            for name in ("episode", "seat", "options", "chosen")
+            for name in ("episode", "game", "seat", "options", "chosen")
         )
         first = np.cumsum(count) - count
         chances = softmax(column(self._options, "score")[:options] / np.float32(ONE), first, count)
         trajectory = episode * MAX_SEATS + seat
         order = np.argsort(trajectory, kind="stable")
+        is_last, features = np.diff(trajectory[order], append=-1) != 0, self._features
+        games_each = len(games.episode) / max(len(games.episode_winner), 1)
         return Trajectories(
-            positions=_features(self._decisions)[order, :POSITION],
-            is_last=np.diff(trajectory[order], append=-1) != 0,
-            won=(games.episode_winner[episode] == seat)[order],
+            positions=_features(self._decisions)[order, : features.position],
+            is_last=is_last,
+            ends_game=is_last | (np.diff(game[order], append=-1) != 0),
+            reward=_rewards(games, by_place=not matches)[seat, episode][order],
+            scale=np.full(decisions, games_each**0.5 if features.match_columns else 1, np.float32),
             first=first[order],
             count=count[order],
             chosen=chosen[order],
             chance=chances[first + chosen][order],
-            moves=_features(self._options)[:options, :MOVE].copy(),
+            moves=_features(self._options)[:options, : features.move].copy(),
         )
+
+
+def _rewards(games: Games, *, by_place: bool) -> NDArray[np.float32]:
+    """[seat, episode]: 1 for the winning side, or where all have places, the share outplayed."""
+    places = games.played_places
+    if places is None or not by_place:
+        return games.episode_won.astype(np.float32)
+    return np.where(places > 0, (len(places) - places) / (len(places) - 1), 0).astype(np.float32)
 
 
 def softmax(scores: NDArray[Any], first: NDArray[Any], count: NDArray[Any]) -> NDArray[np.float32]:

@@ -31,6 +31,9 @@ _PERFECT = asdict(Traits())
 def assumptions(data: ReportData) -> dict[str, str]:
     varied = _varied_keys(data)
     players = [_players(data, varied), _traits(data, varied)]
+    if adapted := data.experiment.get("adapted"):
+        names = dict.fromkeys(shorten(name) for each in adapted.values() for name in each)
+        players.append(f"Before playing, {listing(names)} trained on under each variant's rules.")
     if not data.tournament:
         players.append(_SEATING[data.experiment["seating"]])
     found = {"Rules": _rules(data, varied), "Players": " ".join(filter(None, players))}

@@ -1,0 +1,62 @@
+"""Players that have adapted to each rule, and the ranking of the built-ins."""
+
+import pandas as pd
+
+from studies.shared import Play, Tables, study
+from uno_sim import Results
+from uno_sim.report.model import Measure, ReportData, estimate
+from uno_sim.report.tables.layouts import by_measure, interval
+from uno_sim.report.tables.table import TextTable
+
+VARIANTS = ("neither", "stacking", "jump-ins", "both")
+
+
+@study
+def adapted(play: Play) -> Tables:
+    return _adapted("adapted", play("stacking_adapted", training=40_000), "turns")
+
+
+@study
+def adapted_in_matches(play: Play) -> Tables:
+    results = play("stacking_adapted", training=4_000, matches=20_000)
+    return _adapted("adapted-matches", results, "turns_per_match")
+
+
+def _adapted(name: str, results: Results, length: str) -> Tables:
+    found = ReportData(results)
+    alike = [each for each in found.variants if each.across["table"] == "all adapted"]
+    mixed = [each for each in found.variants if each not in alike]
+    lengths = by_measure(found, [Measure.of(length)], alike, [])
+    wins = by_measure(found, [found.win_rate("champion")], mixed, [])
+    assert tuple(lengths.header[1:]) == VARIANTS
+    rows = [*lengths.rows, *wins.rows, ["Gained by adapting, points"], *_gains(results)]
+    return {name: TextTable(lengths.header, rows)}
+
+
+def _gains(results: Results) -> list[list[str]]:
+    gains = pd.read_csv(f"{results.folder}/gains.csv").drop_duplicates("policy")
+    gains = gains.sort_values(["jump_ins", "stacking"], ascending=[False, True])
+    return [
+        [
+            f"{seats} seats",
+            *(
+                interval(estimate(row, "gain"), 1, 100, signed=True)
+                for row in own.to_dict("records")
+            ),
+        ]
+        for seats, own in gains.groupby("seats")
+    ]
+
+
+@study
+def leaderboard(play: Play) -> Tables:
+    runs = play("leaderboard"), play("leaderboard", matches=30_000)
+    columns = [
+        {row["player"]: estimate(row, "win_rate") for row in own.to_dict("records")}
+        for results in runs
+        for _, own in results.players.groupby("seats")
+    ]
+    order = sorted(columns[0], key=lambda name: -sum(each[name].value for each in columns))
+    rows = [[f"`{name}`", *(interval(each[name], 1, 100) for each in columns)] for name in order]
+    spans = [("", 1), ("games won, %", 2), ("matches won, %", 2)]
+    return {"leaderboard": TextTable(["", *["2 seats", "4 seats"] * 2], rows, spans=spans)}

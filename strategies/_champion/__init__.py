@@ -1,0 +1,1 @@
+"""The tables at which `champion` was trained, as experiment files."""
