@@ -44,11 +44,11 @@ class Work(NamedTuple):
 
     def play(self, games: int) -> None:
         """Unless it is `specialised`, it passes over such code, which the cache may have."""
-        table = {"seats": self.seats, "rules": self.rules, "games": games}
-        options = {"jobs": 1, "quiet": True, "fun_figures": self.fun_figures}
+        table: dict[str, Any] = {"seats": self.seats, "rules": self.rules, "games": games}
+        table |= {"jobs": 1, "quiet": True, "fun_figures": self.fun_figures}
         fewest = specialising.FEWEST_EPISODES if self.specialised else math.inf
         with patch.object(specialising, "FEWEST_EPISODES", fewest):
-            uno_sim.simulate([self.strategy], **options, **table)
+            uno_sim.simulate([self.strategy], **table)
 
 
 _MAIN = {
