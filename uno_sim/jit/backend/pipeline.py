@@ -141,7 +141,7 @@ def compile_entry(
         lowered = linker.lower(translated(), name)
         if linker.is_self_contained(lowered):
             keep(lowered)
-        return linker.link(lowered, name, known, addresses)  # type: ignore[no-any-return]
+        return linker.link(lowered, name, known, addresses)
 
 
 def link(lowered: Lowered, name: str, known: Known) -> Compiled:
