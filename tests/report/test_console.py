@@ -32,7 +32,7 @@ def test_a_study_fits_a_screen_whole(name):
 def test_the_main_experiment_gives_every_effect_at_every_table_size():
     results = shipped("stacking", 1000)
     assert_fits(results, 41)
-    rows = re.findall(r"^  (\d+) seats(.*)$", repr(results), re.MULTILINE)
+    rows = re.findall(r"^  (\d+) seats  (.*)$", repr(results), re.MULTILINE)
     figures = [name for name in ("turns", "cards_played", "win_rate") for _ in range(5)]
     differences = results.effects.query("kind == 'difference'")
     for figure, (seats, cells) in zip(figures, rows, strict=True):

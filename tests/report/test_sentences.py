@@ -53,20 +53,20 @@ def by_seats(*values):
     [
         ((4, 0.1), "a game has 4.0% more turns; there is no change in cards played."),
         ((-4, 4), "a game has about 4.0% fewer turns on average"),
-        ((by_seats(-1, -2, -3, -2, -1), 0.1), "a game has 1.0% to 3.0% fewer turns"),
+        ((by_seats(-1, -2, -3, -2, -1), 0.05), "a game has 1.0% to 3.0% fewer turns"),
         ((by_seats(-1, -2, -3, -2, -1), 0.3), "a game has about 1.0% to 3.0% fewer turns"),
         ((0.4, 0.1), "0.4% more turns (too little to matter)"),
         ((0.02, 0.2), "no clear change in turns (at most 0.3%)"),
         (
-            (by_seats(-4, -8, -12, -20, -35), 0.5),
+            (by_seats(-4, -8, -12, -20, -35), 0.3),
             "fewer turns, the more so the larger the table: 4.0% at 2 seats and 35% at 10 seats.",
         ),
         (
-            ([-4, -8, -8, -12, -12, -18, -20, -28, -35, -43], 0.5),
-            "4.0% at 2 seats and 35% at 10 seats with 1 deck, or 8.0% and 43% with 4 decks.",
+            ([-4, -8, -8, -12, -12, -18, -20, -28, -35, -43], 0.3),
+            "with 1 deck, 4.0% at 2 seats and 35% at 10 seats; with 4 decks, 8.0% and 43%.",
         ),
         (
-            (by_seats(5, 20, 10, 8, 7), 0.5),
+            (by_seats(5, 20, 10, 8, 7), 0.3),
             "depends on the size of the table: 5.0% at 2 seats and 20% at 3 seats.",
         ),
         ((by_seats(9, 0, 0, 0, 0), 0.5), "next to none at 3 seats and 9.0% at 2 seats."),
@@ -93,6 +93,11 @@ def test_a_change_in_a_rate_is_in_percentage_points(played):
 def test_an_estimate_is_not_given_as_a_bound(played, margin, words):
     text = said(played, win_rate=(by_seats(0.05, 0.02, 0, 0, 0), margin))
     assert f"is {words} percentage points higher" in text
+
+
+def test_the_luckiest_setting_does_not_give_the_size(played):
+    text = said(played, win_rate=([0.06, 0.04, *[0] * 8], 0.012))
+    assert "is up to about 5.0 percentage points higher" in text
 
 
 def test_one_setting_of_ten_is_not_the_finding(played):
@@ -151,7 +156,7 @@ def test_a_sweep_is_told_by_its_largest_rise_and_fall():
     fall, rise = (abs(100 * (turns[size] / turns[7] - 1)) for size in (3, 20))
     assert opening(results)[0] == (
         f"A game has {rise:.0f}% more turns with hand size = 20 and "
-        f"{fall:.0f}% fewer with hand size = 3; values of hand size in between do less."
+        f"about {fall:.0f}% fewer with hand size = 3; values of hand size in between do less."
     )
 
 
@@ -164,7 +169,7 @@ def test_a_grid_is_told_by_its_main_effects():
         f"By far the largest effect on turns is that of draw: a game has about {size:.0f}% more "
     )
     assert "averaged over all combinations of the other factors" in averaged
-    assert re.search(rf"(?m)^draw = until_playable +\+{row.estimate:.1f} ", repr(results))
+    assert re.search(rf"(?m)^draw = until_playable +\+{size:.1f}% ", repr(results))
 
 
 def test_one_variant_is_described():

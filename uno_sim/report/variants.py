@@ -121,7 +121,13 @@ class Variants:
         )
 
     def named(self, labels: Mapping[str, Any]) -> str:
-        return ", ".join(self.label(factor, value) for factor, value in labels.items())
+        parts: list[str] = []
+        for factor, value in labels.items():
+            label = self.label(factor, value)
+            # "no stacking, jump-ins" would read as neither.
+            after_no = label == spoken(factor) and any(each.startswith("no ") for each in parts)
+            parts.append("with " * after_no + label)
+        return ", ".join(parts)
 
     def change_name(self, variant: Variant) -> str:
         """What sets a variant apart from its baseline: `stacking and jump-ins`."""

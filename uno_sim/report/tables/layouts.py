@@ -10,7 +10,7 @@ from uno_sim.report.formatting import (
     plus_minus,
     shorten,
 )
-from uno_sim.report.model import Estimate, Measure, ReportData, estimate
+from uno_sim.report.model import Effect, Estimate, Measure, ReportData, estimate
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import LONGEST_NAME, Variant, grouped
 
@@ -37,11 +37,25 @@ def _cells(data: ReportData, measure: Measure) -> Callable[[Variant], str]:
     def cell(variant: Variant) -> str:
         if effect := data.effect(variant, measure):
             doubt = "?" * effect.doubtful
+            if _in_per_cent(data, effect):
+                change = effect.change.times(effect.per_cent)
+                size, *margin = interval(change, 1, signed=True).split()
+                return " ".join([f"{size}%", *margin]) + doubt
             return interval(effect.change, decimals, measure.scale, signed=True) + doubt
         level = data.level(variant, measure)
         return interval(level, decimals, measure.scale) if level else NO_VALUE
 
     return cell
+
+
+def _in_per_cent(data: ReportData, effect: Effect) -> bool:
+    """A main effect starts from an average over the grid, which no row shows."""
+    counted = not effect.measure.rate and effect.measure.unit != "place"
+    return data.averaged and counted and bool(effect.baseline)
+
+
+def _scale(data: ReportData, effect: Effect) -> float:
+    return effect.per_cent if _in_per_cent(data, effect) else effect.measure.scale
 
 
 def _bare(cell: str) -> str:
@@ -54,10 +68,13 @@ def _note(data: ReportData, rows: Sequence[Sequence[str]]) -> str:
         return f"{INTERVALS}."
     doubt = "; ? could be chance" if any(cell.endswith("?") for row in rows for cell in row) else ""
     baseline = data.named(data.variants[0].vary)
-    averaged = ", each averaged over the other factors" * data.averaged
+    how = "each averaged over the other factors" if data.averaged else "in each figure's own unit"
+    jumping = {bool(each.summary["jump_ins_mean"]) for each in data.variants}
+    turns = " A jump-in is not a turn." * (len(jumping) > 1)
     paired = bool(data.roster) and any(map(data.changes_fair_share, data.variants))
     doubled = " Partners double a fair share of the wins." * paired
-    return f"Changes are from the baseline ({baseline}){averaged}. {INTERVALS}{doubt}.{doubled}"
+    changes = f"Changes are from the baseline ({baseline}), {how}."
+    return f"{changes} {INTERVALS}{doubt}.{turns}{doubled}"
 
 
 def by_variant(
@@ -128,9 +145,7 @@ def by_change(
     for measure in measures:
         cell, decimals = _cells(data, measure), _decimals(data, measure)
         for setting in settings:
-            margins = [
-                measure.scale * each.change.margin for each in data.effects(measure, setting)
-            ]
+            margins = [_scale(data, e) * e.change.margin for e in data.effects(measure, setting)]
             widest = plus_minus(max(margins, default=0), decimals).removeprefix(" ±")
             columns.append([*(_bare(cell(each)) for each in setting), widest or NO_VALUE])
     names = [*(data.brief_name(each) for each in settings[0]), "± at most"]

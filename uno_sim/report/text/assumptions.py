@@ -54,7 +54,7 @@ def _minutes(data: ReportData) -> str:
         whose = " The proportions are our assumption, not a measurement." * bool(ours)
         return f"{scaled}{where * (len(data.variants) > 1)}, from {costs}.{whose}"
     if len(ours) == len(_TIMED):
-        advice = "the key seconds takes your own"
+        advice = "set your own under `seconds`"
         return f"from {costs}. That is our assumption, not a measurement: {advice}."
     whose = f" Those for {listing(ours)} are our assumption, not a measurement." * bool(ours)
     return f"from {costs}.{whose}"
@@ -242,6 +242,8 @@ def _traits(data: ReportData, varied: set[str]) -> str:
         traits = (_detail(key, value) for key, value in everyone.items() if value != {})
         dealt = f", and are {_detail('extra_cards', extra)}" * bool(extra)
         return f"{opening} have {listing(traits)}{dealt}."
+    if entries and all("reflex" in _own_traits(data, entry) for entry in entries):
+        return "Unless said, nobody forgets UNO."
     return f"{opening} have reflex 1 (never too slow to jump in) and never forget UNO."
 
 

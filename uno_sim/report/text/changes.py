@@ -24,6 +24,7 @@ from uno_sim.report.variants import Variant, spoken
 from uno_sim.report.verdicts import Verdict, judge, on_changes
 
 MOST_NAMED = 3
+BOUND = "Even allowing for chance, no"  # why a bound is above every estimate in the table
 DOMINANT = 2  # an effect is by far the largest if it is this many times what any other could be
 
 
@@ -180,14 +181,14 @@ def ranking(data: ReportData, verdicts: Sequence[Verdict], *, others: bool = Fal
         opening = f"By far the largest effect on {_named(measure)} is that of {name}: "
         opening += "it is" if measure.player else subject(measure)
         if parts[1:]:
-            opening, parts = f"{opening} {parts[0]}. After that, it is", parts[1:]
+            opening, parts = f"{opening} {parts[0]}. Next come{'s' * (not parts[2:])}", parts[1:]
     sweeps = [each for each in named if data.is_sweep(each.variant.changed[0])]
     steady = bool(sweeps) and all(_grows_steadily(data, each, verdicts) for each in sweeps)
     swept = listing(dict.fromkeys(spoken(each.variant.changed[0]) for each in sweeps))
     text = f"{opening} {listing(parts)}{f'; values of {swept} in between do less' * steady}."
     if bounded(rest):
         kind = "factor" if _is_grid(data) else "change"
-        text += f" No other {kind} moves that by more than {limit(rest, named=False)}."
+        text += f" {BOUND} other {kind} moves that by more than {limit(rest, named=False)}."
     return text
 
 

@@ -75,8 +75,8 @@ def _opening(data: ReportData) -> Iterator[str]:
         yield from player_changes(data, [m for each in measures for m in data.of_players(each)])
     if data.averaged:
         yield (
-            "Each of these effects is against its factor's first value, and is averaged over all "
-            "combinations of the other factors."
+            f"Each of these effects is against the baseline ({data.named(data.variants[0].vary)}), "
+            "and is averaged over all combinations of the other factors."
         )
     if edge := seat_finding(data, data.baselines):
         yield f"{edge}."

@@ -8,7 +8,7 @@ from uno_sim.report.variants import spoken
 from uno_sim.report.verdicts import Dependence, Verdict
 
 # Margins as shares of a size. Over the first it is "about" so much; over the second, it gets a ±.
-_ROUGH, _TOO_ROUGH = 0.15, 0.5
+_ROUGH, _TOO_ROUGH = 0.1, 0.5
 _EXACT = 0.03  # "up to" reads as a bound, so it takes "about" from this smaller share
 ON_AVERAGE = " on average"
 
@@ -51,14 +51,22 @@ def extent(verdict: Verdict, noun: str = "", *, named: bool = True) -> str:
         ends = (verdict.effects[verdict.sizes.index(each)].variant for each in (low, high))
         here, there = map(verdict.data.setting_name, ends)
         return f"from {down} {way(verdict, -1)}{noun} ({here}) to {up} {way(verdict, 1)} ({there})"
-    far = f"{amount(verdict, Estimate(most.value), named=named)} {way(verdict, most.value)}{noun}"
+
+    def unqualified(size: Estimate) -> str:
+        shown = amount(verdict, Estimate(size.value), named=named)
+        return f"{shown} {way(verdict, size.value)}{noun}"
+
     solid = verdict.everywhere and least.margin < _TOO_ROUGH * abs(least.value)
     differ = high.low > low.high and rough(low.value) != rough(high.value)
     if solid and differ and abs(least.value) > abs(most.value) / 20:
         near = amount(verdict, Estimate(least.value), named=False)
-        text = f"{_about(_ROUGH, least, most)}{near} to {far}"
+        text = f"{_about(_ROUGH, least, most)}{near} to {unqualified(most)}"
     elif verdict.depends:
-        text = f"up to {_about(_EXACT, most)}{far}"
+        # The largest of many results flatters, unless it is clearly above those like it.
+        alike = verdict.at({each.factor: each.strongest for each in verdict.depends})
+        if abs(most.value - alike.value) < most.margin:
+            most = alike
+        text = f"up to {_about(_EXACT, most)}{unqualified(most)}"
     else:
         mean = verdict.mean
         text = f"{amount(verdict, mean, named=named)} {way(verdict, mean.value)}{noun}"
@@ -122,14 +130,14 @@ def dependence(verdict: Verdict, noun: str = "") -> str | None:
     weak, strong = ends(**{second.factor: second.weakest}) if second else ends()
     text = (
         f"{way(verdict, sign)}{f' {noun}' * bool(noun)}, {trend(main)}: "
+        f"{f'with {data.label(second.factor, second.weakest)}, ' if second else ''}"
         f"{shown(weak, named=True)} at {data.label(main.factor, main.weakest)} and "
         f"{shown(strong)} at {data.label(main.factor, main.strongest)}"
     )
     if second:
         further = ends(**{second.factor: second.strongest})
-        text += f" with {data.label(second.factor, second.weakest)}, or "
+        text += f"; with {data.label(second.factor, second.strongest)}, "
         text += " and ".join(map(shown, further))
-        text += f" with {data.label(second.factor, second.strongest)}"
     return text + "".join(f"; {spoken(each.factor)} matters too" for each in others[1:])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from uno_sim.report.formatting import capitalised, listing, number, percent, plus_minus, shorten
 from uno_sim.report.model import FEW_CHANGES, Effect, Estimate, Measure, ReportData, estimate
-from uno_sim.report.text.changes import bounded, has_few_changes, nothing_found, ranking
+from uno_sim.report.text.changes import BOUND, bounded, has_few_changes, nothing_found, ranking
 from uno_sim.report.text.sizes import amount, extent, limit, peak
 from uno_sim.report.variants import LONGEST_NAME, Row, Variant
 from uno_sim.report.verdicts import Verdict, average, judge
@@ -121,7 +121,8 @@ def _wins_in(data: ReportData, variants: Sequence[Variant], start: str) -> list[
     games = rates(data, variants, "game")
     if data.matches and (other := leader(games)) and other != best:
         most, *_ = games.values()
-        text += f" But {other} wins the most single games, {percent(most.value)}."
+        text += f" But {other} wins the most single games, {percent(most.value)}"
+        text += ": a match is decided by points, not by games won."
     return [text]
 
 
@@ -144,7 +145,7 @@ def _against_fair_shares(data: ReportData, variants: Sequence[Variant], start: s
 
 
 def _edge(verdict: Verdict, *, first: bool) -> str:
-    size = extent(verdict, "than a fair share" * first, named=first)
+    size = extent(verdict, "than a fair share", named=first)
     size = size.replace(" higher", " more").replace(" lower", " less") + peak(verdict) * first
     return f"{name_of(verdict.measure.player)} wins {size}{_where_it_plays(verdict)}"
 
@@ -230,7 +231,7 @@ def player_changes(data: ReportData, measures: Sequence[Measure]) -> list[str]:
     if small and len(data.changes) > 1:
         which = "it" if len(measures) == 1 else f"{name_of(most.measure.player)}'s"
         return [
-            f"No {other}change moves {whose} by more than {limit(verdicts)}: {which} is "
+            f"{BOUND} {other}change moves {whose} by more than {limit(verdicts)}: {which} is "
             f"{extent(most, named=False)} with {data.change_name(most.variant)}."
         ]
     if len(measures) > 1 and has_few_changes(data):
