@@ -85,6 +85,7 @@ def test_a_class_that_could_do_nothing_is_refused_with_the_likely_cause():
         ("table.draw(table.turns, 0)", True, r"raised IndexError.*\n.*random\.py, line 5: table"),
         ("open('f')", True, r"compiled(.|\n)*random\.py, line 5"),
         ("time.sleep(1000)", False, "hung: it took more than 0.5 seconds over one call"),
+        ("while table.seats: pass", True, "hung: it took more than 0.5 seconds over one call"),
         ("os._exit(3)", False, "ended the Python process"),
     ],
 )
@@ -114,6 +115,16 @@ def test_a_players_failure_is_still_the_players(project):
     keys = {"rules": rule_file(project, "table.draw(0, 0)"), "on_error": "disqualify"}
     results = uno_sim.tournament([Bad, "random", "random"], **HERE | keys)
     assert results.disqualified.player.tolist() == ["Bad"]
+
+
+def test_a_failure_within_a_players_trial_games_is_still_the_rules():
+    class Late(HouseRule):
+        def before_turn(self, table):
+            assert table.turns < 12
+
+    searching = {"strategy": "search", "params": {"budget": 4}}
+    with pytest.raises(HouseRuleError, match=r"(?s)search was trying out.*house rule Late raised"):
+        uno_sim.simulate([searching], seats=2, rules={"house_rules": [Late]}, **HERE)
 
 
 class Table54(Strategy):

@@ -65,7 +65,7 @@ def test_the_first_strategy_that_fails_is_the_one_named(tmp_path):
 def test_a_long_run_gets_code_of_its_own_which_plays_the_same_games(monkeypatch):
     def play():
         players, rules = ["hold_wilds", "random"], {"hand_size": 6}
-        return uno_sim.simulate(players, seats=3, games=4200, rules=rules, jobs=1, quiet=True).games
+        return uno_sim.simulate(players, seats=3, games=8400, rules=rules, jobs=1, quiet=True).games
 
     def note(entry, known):
         address = address_of(entry, known)
@@ -77,7 +77,7 @@ def test_a_long_run_gets_code_of_its_own_which_plays_the_same_games(monkeypatch)
         patch.setattr(specialising, "FEWEST_EPISODES", math.inf)
         general = play()
     with monkeypatch.context() as patch:
-        patch.setattr(specialising, "GAMES_TO_REPAY", 4200)
+        patch.setattr(specialising, "GAMES_TO_REPAY", 8400)
         assert play().equals(general)
     monkeypatch.setattr(cache.EntryPoint, "_address", note)
     monkeypatch.setattr(cache, "_compile", None)

@@ -103,9 +103,9 @@ def test_compiled_code_outlives_the_module_that_it_came_from(tmp_path):
     file = submission(tmp_path, 0, compiled=True)
     turns_of(file)
     write(tmp_path, {"utils.py": f"{utils_for(0)}# edited\n"})
-    command = [sys.executable, "-m", "uno_sim", "check", file, "--games=1"]
-    ran = subprocess.run(command, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stdout
+    script = f"import uno_sim; uno_sim.simulate([{file!r}], seats=3, games=3, jobs=1)"
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
     assert "Compiling Mine" not in ran.stderr
 
 

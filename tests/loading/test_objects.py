@@ -84,6 +84,8 @@ def installed(tmp_path, monkeypatch):
         green-lover = club_bots.green:Mine
         broken = club_bots.absent:Mine
         random = club_bots.green:Mine
+        [uno_sim.house_rules]
+        slap = uno_sim.shipped_experiments.house_rules.slap:Slap
     """
     files = {
         "club_bots/__init__.py": "",
@@ -108,6 +110,14 @@ def test_a_plug_in_is_named_like_a_built_in(installed):
     assert find("random").load().__module__ == "uno_sim.strategies.random"
     with pytest.raises(uno_sim.InputError, match="Did you mean 'green-lover'"):
         find("green-lovr")
+
+
+def test_a_house_rule_can_be_a_plug_in(installed):
+    rules = {"house_rules": [{"rule": "slap", "params": {"cards": 0}, "compiled": False}]}
+    assert turns_of("random", rules=rules) == turns_of("random")
+    assert turns_of("random", rules=rules, vary={"slap.cards": [2]}) != turns_of("random")
+    with pytest.raises(uno_sim.InputError, match="there is no strategy 'slap'"):
+        find("slap")
 
 
 def test_a_broken_plug_in_spoils_only_itself(installed):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -114,6 +115,16 @@ def test_one_that_tries_itself_out_as_it_loads_plays(tmp_path, play, itself):
     trial = f"assert len(uno_sim.simulate([{itself}, 'random'], games=6).games) == 6"
     results = play([bot(tmp_path / "bot.py", end=trial), "random"], games=4, jobs=1)
     assert set(results.players.player) == {"bot", "random"}
+
+
+def test_the_command_takes_files_named_like_pythons_own_and_ends_quietly(tmp_path):
+    bot(tmp_path / "random.py", end="uno_sim.simulate([Bot, 'random'], games=2)")
+    bot(tmp_path / "queue.py")
+    command = [sys.executable, "-P", "-m", "uno_sim", "tournament", ".", "--games=4", "--jobs=1"]
+    ran = subprocess.run([*command, "--no-report"], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    assert "Warning" not in ran.stderr
+    assert set(uno_sim.load("results/tournament").ratings.player) == {"random", "queue"}
 
 
 def test_whatever_a_scan_passes_over_gets_a_warning(tmp_path, capsys):

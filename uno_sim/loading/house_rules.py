@@ -12,6 +12,7 @@ from uno_sim.loading.references import fingerprint_with
 from uno_sim.loading.source import Source
 from uno_sim.rules import Rules
 from uno_sim.simulator.house_rules import SeatedRule
+from uno_sim.strategy_api.house_rule import HouseRule
 
 _ENTRY_KEYS = ("rule", "name", "params", "compiled")
 
@@ -92,7 +93,7 @@ def with_house_rules(rules: Rules) -> Rules:
 def _seated(given: Any) -> SeatedRule:
     if isinstance(given, SeatedRule):
         return given
-    if isinstance(given, HOUSE_RULE.base):  # it has been prepared already
+    if isinstance(given, HouseRule):  # it has been prepared already
         return SeatedRule(type(given).__name__, given)
     spec = given if isinstance(given, HouseRuleSpec) else _spec(given)
     return SeatedRule(spec.name, spec.source.create(spec.params), spec.compiled)

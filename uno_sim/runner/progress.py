@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from uno_sim.aggregate.totals import episodes_in
 from uno_sim.experiment.model import Experiment
 from uno_sim.runner.plan import games_per_episode, total_episodes, whole_settings
+from uno_sim.workers.status import in_worker
 
 _LONG_RUN = 100_000  # games
 _BYTES_A_GAME, _BYTES_A_SEAT = 4.5, 1.5  # as measured, for the Parquet rows
@@ -44,12 +46,21 @@ def announce(experiment: Experiment, folder: Path, done: int, finished: bool) ->
         say(f"Warning: only {_size(free)} is free there. `keep_games: false` needs almost none.")
 
 
-def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
-    """A widget in a notebook. It shows only once the run has taken a second."""
+def _tqdm() -> Any:
     from tqdm import tqdm
 
+    if in_worker():  # its own lock is a semaphore, which Python warns of when a worker is ended
+        tqdm.set_lock(threading.RLock())
+    return tqdm
+
+
+def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
+    """A widget in a notebook. It shows only once the run has taken a second."""
+    tqdm = _tqdm()
     if not quiet and "ipykernel" in sys.modules and _has_widgets():
-        from tqdm.auto import tqdm
+        from tqdm import auto
+
+        tqdm = auto.tqdm
     total = total_episodes(experiment)
     return tqdm(
         total=None if experiment.precision else total,
@@ -69,7 +80,6 @@ def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
 @contextmanager
 def compiling_bar(names: Sequence[str], quiet: bool) -> Iterator[Callable[[str], None]]:
     """Shows which of these are left to compile. Gives a function to call as each is done."""
-    from tqdm import tqdm
 
     def done(name: str) -> None:
         left.remove(name)
@@ -77,7 +87,7 @@ def compiling_bar(names: Sequence[str], quiet: bool) -> Iterator[Callable[[str],
         bar.update()
 
     left = list(names)
-    with tqdm(
+    with _tqdm()(
         desc=", ".join(dict.fromkeys(left)),
         total=len(left),
         bar_format="{n_fmt} of {total_fmt} compiled; left: {desc}",

@@ -27,10 +27,25 @@ class Slots:
         # What each slot's game waits for.
         self.waiting_for = np.frombuffer(self.groups, np.int16)
         self.waiting_for[:] = Step.IDLE
-        self.asked, self.serial = self.column("asked"), self.column("serial")
-        self._legal = self.column("legal_low"), self.column("legal_high")
-        self._answer = self.column("answer_low"), self.column("answer_high")
         self._words = 1 if book.source.deck.fits_one_word else 2
+
+    # A table of compiled players needs none of these columns.
+
+    @cached_property
+    def asked(self) -> NDArray[Any]:
+        return self.column("asked")
+
+    @cached_property
+    def serial(self) -> NDArray[Any]:
+        return self.column("serial")
+
+    @cached_property
+    def _legal(self) -> tuple[NDArray[Any], ...]:
+        return self.column("legal_low"), self.column("legal_high")
+
+    @cached_property
+    def _answer(self) -> tuple[NDArray[Any], ...]:
+        return self.column("answer_low"), self.column("answer_high")
 
     def send(self, slots: Words, step: Step) -> None:
         self.waiting_for[slots] = step

@@ -11,7 +11,7 @@ from uno_sim.rules import Rules
 
 # The games of one variant that each worker must play, for the time saved to exceed the compile's.
 GAMES_TO_REPAY = 30_000_000
-FEWEST_EPISODES = 1000  # to repay a look in the cache
+FEWEST_EPISODES = 3000  # to repay a look in the cache
 # The rest of a batch is addresses, or differs from one chunk of a run to the next.
 _SAME_ALL_RUN = ("stride", "quorum", "anyone_forgets", "anyone_slips")
 _RECORDS = ("keeps_knowledge", "keeps_shown", "keeps_history")
