@@ -204,4 +204,4 @@ def test_the_debugger_opens_in_a_house_rule_that_fails(tmp_path, monkeypatch):
     assert done.exit_code == 1
     assert "(rule late)" in done.stdout
     *_, (frame, _) = traceback.walk_tb(traces[0])
-    assert frame.f_locals["turns"] >= 5
+    assert frame.f_locals["table"].turns == frame.f_locals["turns"] >= 5

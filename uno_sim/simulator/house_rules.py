@@ -96,9 +96,9 @@ class HouseRules:
                 self._on_call(None)
             except BaseException as error:  # nothing may unwind through machine code
                 self.raised, self.game_then = error, Game.from_buffer_copy(game)
+                table._game = self.game_then  # for a debugger, as the engine's own game goes on
                 return RAISED
-            finally:
-                table._game = EXPIRED
+            table._game = EXPIRED
             return 0
 
         return run_hook

@@ -68,19 +68,17 @@ class OneByOne(Interpreted):
         self._calls += 1
         if self._slots.width == 1:  # so that a position's choice needs nothing compiled
             view = self._slots.view(0)
-            try:
-                return as_sets([answer(self._seated(0) if strategy._memories else strategy, view)])
-            finally:
-                view._game = EXPIRED
+            answers.append(answer(self._seated(0) if strategy._memories else strategy, view))
+            view._game = EXPIRED
+            return as_sets(answers)
         book, games, remembers = self._slots.book, self._slots.games, strategy._memories
         source, new = book.source, object.__new__
         for facts, slot in zip(self._facts.read(waiting), self._left, strict=False):
             view = new(PlainView)
             view._book, view._source, view._game, view._facts = book, source, games[slot], facts
-            try:
-                answers.append(answer(self._seated(slot) if remembers else strategy, view))
-            finally:
-                view._game = view._facts = EXPIRED
+            answers.append(answer(self._seated(slot) if remembers else strategy, view))
+            # Not if it raised: the game then stays where it is, and a debugger needs the view.
+            view._game = view._facts = EXPIRED
         return as_sets(answers)
 
     def _seated(self, slot: int) -> Any:
@@ -180,10 +178,8 @@ class InBatches(Interpreted):
         options = choices if method.startswith("score_") else choices.view(CardArray)
         options = as_colours(choices) if method in ("score_colour", "score_roulette") else options
         views = self._views(rows)
-        try:
-            result = getattr(self._strategy, method)(views, options.copy())
-        finally:
-            views._expire()
+        result = getattr(self._strategy, method)(views, options.copy())
+        views._expire()
         if result is None or np.shape(result) not in ((), rows.shape):
             given = "None" if result is None else f"shape {np.shape(result)}"
             raise ValueError(f"{method} must return one value for each of its rows, not {given}")

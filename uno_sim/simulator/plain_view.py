@@ -89,7 +89,7 @@ class FactReader:
 
     def __init__(self, slots: Slots) -> None:
         self._slots = np.empty(slots.width, np.int64)
-        self._rows = memoryview(np.zeros(slots.width * size_of(_Facts), np.uint8))
+        self._rows = np.zeros(slots.width * size_of(_Facts), np.uint8).data
         used = _COULD_HOLD + _EACH_SEAT * slots.book.seats
         self._unpack = struct.Struct(f"{used}q{size_of(_Facts) - used * _WORD}x").iter_unpack
         words = address_of(slots.book), slots.addresses.ctypes.data, self._slots.ctypes.data
