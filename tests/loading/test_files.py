@@ -101,9 +101,9 @@ def test_an_edit_of_the_same_size_and_time_takes_effect(tmp_path, compiled):
 def test_compiled_code_outlives_the_module_that_it_came_from(tmp_path):
     """A comment makes another module of the same code, which a new process takes from the cache."""
     file = submission(tmp_path, 0, compiled=True)
-    turns_of(file)
-    write(tmp_path, {"utils.py": f"{utils_for(0)}# edited\n"})
     script = f"import uno_sim; uno_sim.simulate([{file!r}], seats=3, games=3, jobs=1)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    write(tmp_path, {"utils.py": f"{utils_for(0)}# edited\n"})
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     assert "Compiling Mine" not in ran.stderr
