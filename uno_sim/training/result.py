@@ -51,7 +51,7 @@ class Training:
         if unfinished := int(last.unfinished.sum()):
             rates.append(f"{counted(unfinished, unit)} went unfinished, and nobody won them.")
         fewest = counted(int(last.measured_on.min()), unit)
-        how = {0: "", 1: " of self-play"}.get(config.self_play, ", partly of self-play")
+        how = {0.0: "", 1.0: " of self-play"}.get(config.self_play, ", partly of self-play")
         measured = f"at least {fewest}" if len(config.experiments) > 1 else fewest
         return "\n".join(
             [
