@@ -1,6 +1,6 @@
 # uno-sim run experiments/stacking_strong.yaml
 #
-# The comparison of stacking.yaml, put to the strongest built-in that is quick enough.
+# The comparison of stacking.yaml, put to `learned`, which is strong in lone games.
 name: stacking_strong
 description: Do stacking and jump-ins do the same among strong players, and do they reward skill?
 seed: 1

@@ -1,4 +1,4 @@
-# The lone games that `champion` played most in its first training. docs/how-to/learning.md has the command.
+# The lone games that `champion` played most in its first training.
 name: first
 seed: 0
 games: 100_000

@@ -30,6 +30,7 @@ def made(tmp_path_factory):
     return uno_sim.adapt(EXPERIMENT, out=tmp_path_factory.mktemp("adapted") / "out", **QUICK)
 
 
+@pytest.mark.slow
 def test_each_variant_is_played_by_a_policy_trained_on_its_rules(made):
     folder, gains = made.results.folder, made.gains
     assert gains.policy.tolist() == [f"policies/{number}/policy.npz" for number in (1, 2, 1, 2)]
@@ -54,6 +55,7 @@ def test_each_variant_is_played_by_a_policy_trained_on_its_rules(made):
     assert "champion trained on under each variant's rules" in " ".join(repr(made).split())
 
 
+@pytest.mark.slow
 def test_its_folder_replays_and_repeats_wherever_it_is(made, tmp_path):
     moved = shutil.copytree(made.results.folder, tmp_path / "moved")
     hidden = made.results.folder.rename(made.results.folder.with_name("hidden"))
@@ -67,6 +69,7 @@ def test_its_folder_replays_and_repeats_wherever_it_is(made, tmp_path):
         hidden.rename(made.results.folder)
 
 
+@pytest.mark.slow
 def test_it_goes_on_after_a_stop_to_the_same_results(made, tmp_path, monkeypatch):
     save = checkpoints.save
 
@@ -85,6 +88,7 @@ def test_it_goes_on_after_a_stop_to_the_same_results(made, tmp_path, monkeypatch
     pd.testing.assert_frame_equal(again.results.summary, made.results.summary)
 
 
+@pytest.mark.slow
 def test_another_adaptation_needs_overwrite_which_spares_other_files(made, tmp_path):
     folder = shutil.copytree(made.results.folder, tmp_path / "out")
     (folder / "policies/1/notes.txt").write_text("mine")

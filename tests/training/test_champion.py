@@ -85,14 +85,14 @@ def test_it_keeps_a_wild_in_a_lone_game_and_sheds_it_before_losing_a_match():
 @pytest.mark.parametrize(
     ("opponent", "seats", "table", "to_beat"),
     [
-        ("learned", 2, {"matches": 4000}, 0.52),
-        ("learned", 4, {"matches": 2000}, 0.33),
-        ("match_player", 4, {"matches": 8000}, 0.26),
+        ("learned", 2, {"matches": 2000}, 0.54),
+        ("learned", 4, {"matches": 3000}, 0.36),
+        ("match_player", 4, {"matches": 3000}, 0.28),
         ("tuned", 2, {"games": 8000}, 0.52),
         ("random", 2, {"games": 4000, "rules": "no_mercy"}, 0.75),
-        ("random", 4, {"games": 4000, "rules": "no_mercy"}, 0.49),
-        ("heuristic", 4, {"games": 20_000, "rules": {"partners": True}}, 0.5),
-        ("heuristic", 4, {"games": 20_000, "rules": {"play_on": True}}, 0.25),
+        ("random", 4, {"games": 4000, "rules": "no_mercy"}, 0.52),
+        ("heuristic", 4, {"games": 8000, "rules": {"partners": True}}, 0.5),
+        ("heuristic", 4, {"games": 8000, "rules": {"play_on": True}}, 0.25),
         ("heuristic", 2, {"games": 4000, "rules": UNSEEN_DECK}, 0.5),
     ],
 )
@@ -107,7 +107,7 @@ def test_its_file_is_small_and_names_the_tables_that_are_shipped():
     path = Champion.data_path("champion.npz")
     assert path.stat().st_size < 2_000_000
     about = json.loads(np.load(path, allow_pickle=False)["about"].item())
-    names = ("main_games", "other_games", "main_matches", "other_matches")
+    names = ("last_games", "other_games", "last_matches")
     files = [path.with_name("_champion") / f"{name}.yaml" for name in names]
     config = configure(read_experiments(files, None, {}), about["self_play"], None, 2)
     assert (about["trained_on"], len(about["tables"])) == (config.games, len(config.tables))

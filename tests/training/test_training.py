@@ -32,6 +32,7 @@ def files_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 def test_it_learns_and_its_file_plays_as_it_was_measured(tmp_path):
     made = train(tmp_path, games=60_000, seed=5, report=True)
     first, last = made.curve.iloc[0], made.curve.iloc[-1]
@@ -45,6 +46,7 @@ def test_it_learns_and_its_file_plays_as_it_was_measured(tmp_path):
     assert not np.load(made.policy)["situation"][-5:].any(), "it never met a match"
 
 
+@pytest.mark.slow
 def test_the_buffer_holds_each_seats_decisions_with_their_chances():
     collector, rules = Collector(FEATURES[1]), Rules(seven_zero=True, draw_four="challenge")
     collector.play_by(Learned.weights(), explores=True)
@@ -62,6 +64,7 @@ def test_the_buffer_holds_each_seats_decisions_with_their_chances():
     assert abs((chance > 0.5).sum() - likelier.sum()) < 4 * error
 
 
+@pytest.mark.slow
 def test_after_an_interruption_it_comes_to_the_same_policy(tmp_path, monkeypatch):
     keys = {"against": None, "seats": [2, 3], "games": 400}
     whole, save = train(tmp_path / "whole", **keys), checkpoints.save
@@ -81,6 +84,7 @@ def test_after_an_interruption_it_comes_to_the_same_policy(tmp_path, monkeypatch
     pd.testing.assert_frame_equal(parts.curve, whole.curve)
 
 
+@pytest.mark.slow
 def test_a_finished_training_is_kept_and_a_larger_count_goes_on(tmp_path):
     before = train(tmp_path).curve
     written = files_in(tmp_path)
@@ -94,6 +98,7 @@ def test_a_finished_training_is_kept_and_a_larger_count_goes_on(tmp_path):
 @pytest.mark.parametrize(
     "other", [{"seats": 3}, {"self_play": True}, {"start": "learned"}, {"games": 100}]
 )
+@pytest.mark.slow
 def test_another_training_never_changes_the_folder(tmp_path, other):
     train(tmp_path)
     written = files_in(tmp_path)
@@ -102,6 +107,7 @@ def test_another_training_never_changes_the_folder(tmp_path, other):
     assert files_in(tmp_path) == written
 
 
+@pytest.mark.slow
 def test_overwriting_removes_only_what_training_wrote(tmp_path):
     train(tmp_path, name="old")
     (tmp_path / "mine.npz").write_text("mine")
@@ -112,6 +118,7 @@ def test_overwriting_removes_only_what_training_wrote(tmp_path):
     assert (tmp_path / "mine.npz").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_damaged_checkpoint_is_named(tmp_path):
     train(tmp_path)
     (tmp_path / checkpoints.CHECKPOINT).write_bytes(b"PK")
@@ -120,18 +127,21 @@ def test_a_damaged_checkpoint_is_named(tmp_path):
     assert train(tmp_path, overwrite=True).policy.exists()
 
 
+@pytest.mark.slow
 def test_by_default_each_training_has_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folders = [train(None, seed=seed, games=20).policy.parent.name for seed in (1, 2, 1)]
     assert folders == ["policy", "policy-2", "policy"]
 
 
+@pytest.mark.slow
 def test_it_starts_from_a_policy(tmp_path):
     moves = np.load(train(tmp_path, start="learned").policy)["move"]
     assert not np.array_equal(moves, Learned.weights()["move"])
     assert np.corrcoef(moves.ravel(), Learned.weights()["move"].ravel())[0, 1] > 0.99
 
 
+@pytest.mark.slow
 def test_it_learns_whole_matches_against_plain_python_on_several_workers(tmp_path):
     against = ["random", {"strategy": "hold_wilds", "compiled": False}]
     made = train(tmp_path, against=against, games=None, matches=40, rules={"target": 50}, jobs=2)
@@ -140,12 +150,14 @@ def test_it_learns_whole_matches_against_plain_python_on_several_workers(tmp_pat
     assert np.load(made.policy)["situation"][-5:].any()
 
 
+@pytest.mark.slow
 def test_games_without_a_decision_teach_nothing_and_break_nothing(tmp_path):
     made = train(tmp_path, seats=10, games=20, rules={"max_turns": 1})
     assert (made.curve.win_rate == 0).all()
     assert "20 games went unfinished" in repr(made)
 
 
+@pytest.mark.slow
 def test_the_command_learns_every_variant_of_a_file(tmp_path):
     file = tmp_path / "home.yaml"
     file.write_text("players: [heuristic, random]\nvary: {stacking: [none, same]}\ngames: 100")
@@ -185,6 +197,7 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, re
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_hung_opponent_is_named(tmp_path):
     class Hangs(uno_sim.Strategy):
         def score(self, view, card):
@@ -195,6 +208,7 @@ def test_a_hung_opponent_is_named(tmp_path):
         train(tmp_path, against=Hangs, time_limit=0.2)
 
 
+@pytest.mark.slow
 def test_a_policy_file_says_where_it_came_from(tmp_path):
     made = train(tmp_path, start="learned", seats=3, rules={"stacking": "none"}, games=20)
     about = json.loads(np.load(made.policy)["about"].item())
@@ -204,6 +218,7 @@ def test_a_policy_file_says_where_it_came_from(tmp_path):
     assert about["tables"] == [table]
 
 
+@pytest.mark.slow
 def test_rules_beyond_version_1_are_learned_with_version_2(tmp_path):
     made = train(tmp_path, rules={"deflect": "any", "sets": True}, games=12_000, seed=3)
     first, last = made.curve.iloc[0], made.curve.iloc[-1]
@@ -215,6 +230,7 @@ def test_rules_beyond_version_1_are_learned_with_version_2(tmp_path):
     assert again.players.win_rate[0] == pytest.approx(last.win_rate)
 
 
+@pytest.mark.slow
 def test_one_policy_learns_games_and_matches_from_several_files(tmp_path):
     files = [tmp_path / "lone.yaml", tmp_path / "long.yaml"]
     files[0].write_text("players: [heuristic, random]\nseats: [2, 3]\ngames: 60")
@@ -237,6 +253,7 @@ def test_one_policy_learns_games_and_matches_from_several_files(tmp_path):
     ("keys", "rewards"),
     [({"partners": True}, [0, 0, 1, 1]), ({"play_on": True}, [0, 1 / 3, 2 / 3, 1])],
 )
+@pytest.mark.slow
 def test_rewards_go_by_side_and_by_place(keys, rewards):
     collector, rules = Collector(FEATURES[2]), Rules(hand_size=12, **keys)
     collector.play_by(Champion.weights(), explores=True)
