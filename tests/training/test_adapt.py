@@ -22,7 +22,7 @@ EXPERIMENT = {
     },
     "seats": 2,
 }
-QUICK = {"training": 2000, "jobs": 1, "quiet": True, "report": False}
+QUICK = {"training": 20_000, "jobs": 1, "quiet": True, "report": False}
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def test_it_goes_on_after_a_stop_to_the_same_results(made, tmp_path, monkeypatch
 
     def save_and_stop(folder, manifest, progress):
         save(folder, manifest, progress)
-        if folder.name == "2" and progress.games >= 1000:
+        if folder.name == "2" and progress.games >= 10_000:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:

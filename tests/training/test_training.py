@@ -220,7 +220,7 @@ def test_a_policy_file_says_where_it_came_from(tmp_path):
 
 @pytest.mark.slow
 def test_rules_beyond_version_1_are_learned_with_version_2(tmp_path):
-    made = train(tmp_path, rules={"deflect": "any", "sets": True}, games=12_000, seed=3)
+    made = train(tmp_path, rules={"deflect": "any", "sets": True}, games=60_000, seed=3)
     first, last = made.curve.iloc[0], made.curve.iloc[-1]
     assert np.load(made.policy)["features"] == 2
     assert last.low > 0.57

@@ -147,7 +147,9 @@ def adapt_to(experiment: Experiment, training: Any, options: RunOptions) -> Adap
         for number, (task, config) in enumerate(configs.items(), 1):
             if not options.quiet:
                 say(f"Training policy {number} of {len(configs)}.")
-            own = replace(options, out=path / POLICIES / str(number), overwrite=False, report=False)
+            out = path / POLICIES / str(number)
+            is_new = not (out / checkpoints.CHECKPOINT).exists()  # it may hold the user's notes
+            own = replace(options, out=out, overwrite=is_new, report=False)
             try:
                 trained[task] = train_at(config, own, announce=False)
             except KeyboardInterrupt:
