@@ -153,14 +153,15 @@ def known_of(batch: Batch) -> Known:
     book, always = batch.book, fields_of(batch, "counts_fun")
     if not book.source.deck.fits_one_word:
         return {ONE_WORD: 0} | always
-    absent = fields_of(batch, "observer", "keeps_history", "anyone_slips", "anyone_forgets")
+    absent = fields_of(batch, "observer", "anyone_slips", "anyone_forgets")
     absent |= fields_of(book, "seats_leave", "bars_cards", "house_rule_count", "has_rare_effects")
     absent |= fields_of(book, "restricted_low")
     draws = fields_of(book.options, "draw", "play_drawn")
     if any(absent.values()) or [*draws.values()] != [Draw.ONE, PlayDrawn.MAY]:
         return {ONE_WORD: 1} | always
     # Both classic presets come here, whatever the stacking, jump-ins, doubles and seven-zero.
-    return {ONE_WORD: 1} | always | absent | draws | fields_of(batch, "keeps_knowledge")
+    kept = fields_of(batch, "keeps_knowledge", "keeps_history")
+    return {ONE_WORD: 1} | always | absent | draws | kept
 
 
 def advance(batch_address: int, rounds: int) -> int:

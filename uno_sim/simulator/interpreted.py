@@ -4,13 +4,14 @@ import math
 import operator
 import time
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from uno_sim.cards import Cards
+from uno_sim.cards import Cards, as_score, choices_of
 from uno_sim.engine.enums import ANY_CARD, DECLINE, Decision
-from uno_sim.simulator.plain_view import FactReader, PlainView
+from uno_sim.simulator.plain_view import FactReader, PlainView, ViewWithoutFacts, reads_facts
 from uno_sim.simulator.slots import Slots
 from uno_sim.strategy_api.answers import METHODS, YES_OR_NO, Answerer, answerer, deciding_method
 from uno_sim.strategy_api.batch import CardArray, Views, as_colours
@@ -56,6 +57,7 @@ class OneByOne(Interpreted):
         self._copies: dict[tuple[int, int], tuple[int, Any]] = {}
         self._answerers: dict[Decision, Answerer] = {}
         self._facts = FactReader(slots)
+        self._reads_facts = reads_facts(type(strategy))
 
     def memories(self) -> list[Any]:
         return [(self._strategy, self._copies)]
@@ -72,6 +74,8 @@ class OneByOne(Interpreted):
             view._game = EXPIRED
             return as_sets(answers)
         book, games, remembers = self._slots.book, self._slots.games, strategy._memories
+        if not remembers and deciding_method(strategy, decision) == "score":
+            return self._by_score(waiting)
         source, new = book.source, object.__new__
         for facts, slot in zip(self._facts.read(waiting), self._left, strict=False):
             view = new(PlainView)
@@ -80,6 +84,33 @@ class OneByOne(Interpreted):
             # Not if it raised: the game then stays where it is, and a debugger needs the view.
             view._game = view._facts = EXPIRED
         return as_sets(answers)
+
+    def _by_score(self, waiting: Words) -> Sets:
+        """What the default decisions come to, with all but the calls of `score` done in bulk."""
+        slots, score = self._slots, self._strategy.score
+        sets, cards = slots.legal(waiting) & _ANY_CARD, choices_of(slots.book.source.deck)
+        owners, codes = spread(sets)
+        views = self._views(waiting)
+        self._rows, self._left = waiting.take(owners), iter(owners.tolist())
+        scores = [
+            given if type(given := score(views[owner], cards[code])) is int else as_score(given)
+            for owner, code in zip(self._left, codes.tolist(), strict=True)
+        ]
+        for view in views:
+            view._game = view._facts = EXPIRED
+        best_of_each(sets, owners, codes, np.array(scores, float))
+        return sets
+
+    def _views(self, waiting: Words) -> list[Any]:
+        book, games, new = self._slots.book, self._slots.games, object.__new__
+        source, views = book.source, []
+        kind = PlainView if self._reads_facts else ViewWithoutFacts
+        read = self._facts.read(waiting) if self._reads_facts else repeat(())
+        for slot, facts in zip(waiting.tolist(), read, strict=False):
+            view: Any = new(kind)
+            view._book, view._source, view._game, view._facts = book, source, games[slot], facts
+            views.append(view)
+        return views
 
     def _seated(self, slot: int) -> Any:
         """The strategy with the memory of the seat that is asked."""
@@ -118,13 +149,19 @@ class InBatches(Interpreted):
         self._in_game = slots.column("in_game")
 
     def answer(self, decision: Decision, waiting: Words) -> Sets:
+        if not self._slots.book.seats_leave and len(waiting) <= self._at_once[decision]:
+            return self._answer_and_resize(decision, waiting)
         sets = np.empty((len(waiting), 2), np.int64)
         for places in self._by_seats_in_game(waiting):
             while len(places):
-                most, start = self._at_once[decision], time.perf_counter()
-                now, places = places[:most], places[most:]
-                sets[now] = self._answer_at_once(decision, waiting[now])
-                self._resize(decision, len(now), time.perf_counter() - start)
+                now, places = np.split(places, [self._at_once[decision]])
+                sets[now] = self._answer_and_resize(decision, waiting[now])
+        return sets
+
+    def _answer_and_resize(self, decision: Decision, waiting: Words) -> Sets:
+        start = time.perf_counter()
+        sets = self._answer_at_once(decision, waiting)
+        self._resize(decision, len(waiting), time.perf_counter() - start)
         return sets
 
     def in_call(self) -> Words:

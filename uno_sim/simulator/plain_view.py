@@ -18,6 +18,7 @@ from uno_sim.editions import COLOURS, NO_COLOUR, Colour
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import entry_point
+from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.jit.intrinsics import address_of, at, call, size_of
 from uno_sim.jit.structs import Array, Frozen, Struct, array, bitset, i64, pointer
 from uno_sim.rules import MAX_SEATS
@@ -165,3 +166,15 @@ class PlainView(View):
         if not 0 <= seat < facts[_SEATS]:
             seat = range(facts[_SEATS])[seat]
         return facts[_COULD_HOLD + seat * _EACH_SEAT + colour]
+
+
+class ViewWithoutFacts(View):
+    __doc__ = View.__doc__
+    __slots__ = ("_facts",)  # never read
+
+
+def reads_facts(strategy: type) -> bool:
+    """Whether its `score` seems to ask for what they hold. A wrong guess costs only time."""
+    members = members_of(strategy)
+    quick = {name for name in vars(PlainView) if not name.startswith("_")}
+    return not quick.isdisjoint(names_reached([members["score"]], members))
