@@ -149,13 +149,15 @@ def _lines_to(struct: type[Struct], field: str) -> int:
 _BUSY_LINES = _lines_to(Game, "legal_high")
 
 
-def stride_for(seats: int, whole: bool) -> int:
-    """The bytes to give each game of a batch. Unless `whole`, they end with its last seat.
+def stride_for(seats: int, whole: bool, with_history: bool = False) -> int:
+    """The bytes to give each game of a batch. Unless `whole`, they end with its last seat,
+    or with its history.
 
     Games that lie close together need fewer pages, of which a processor keeps only some 64 at hand.
     Either way it is an odd number of lines, which spreads them over the cache.
     """
-    size = size_of(Game) if whole else vars(Game)["seats"].offset + seats * size_of(Seat)
+    size = vars(Game)["seats"].offset + seats * size_of(Seat)
+    size = size_of(Game) if whole else vars(Game)["shown"].offset if with_history else size
     return (size // CACHE_LINE | 1) * CACHE_LINE
 
 

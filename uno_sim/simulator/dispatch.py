@@ -51,7 +51,9 @@ def keep_what_is_read(
     seated = [player for player in players if player.strategy]
     if not all(map(runs_compiled, seated)) or not all(each.runs_compiled for each in house_rules):
         # Nobody can tell beforehand what Python code will read.
-        batch.keeps_knowledge = batch.keeps_shown = batch.keeps_history = True
+        batch.keeps_knowledge = batch.keeps_history = True
+        # A position may start with cards shown, under any rules.
+        batch.keeps_shown |= bool(batch.opener) or shows_hands(batch.book.source.rules)
         return
     for owner in [*(each.strategy for each in seated), *(each.rule for each in house_rules)]:
         code = compiled(owner)

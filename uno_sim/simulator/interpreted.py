@@ -4,7 +4,8 @@ import math
 import operator
 import time
 from collections.abc import Iterator
-from itertools import repeat
+from contextlib import suppress
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -87,30 +88,31 @@ class OneByOne(Interpreted):
 
     def _by_score(self, waiting: Words) -> Sets:
         """What the default decisions come to, with all but the calls of `score` done in bulk."""
-        slots, score = self._slots, self._strategy.score
-        sets, cards = slots.legal(waiting) & _ANY_CARD, choices_of(slots.book.source.deck)
-        owners, codes = spread(sets)
-        views = self._views(waiting)
-        self._rows, self._left = waiting.take(owners), iter(owners.tolist())
-        scores = [
-            given if type(given := score(views[owner], cards[code])) is int else as_score(given)
-            for owner, code in zip(self._left, codes.tolist(), strict=True)
-        ]
-        for view in views:
-            view._game = view._facts = EXPIRED
-        best_of_each(sets, owners, codes, np.array(scores, float))
-        return sets
-
-    def _views(self, waiting: Words) -> list[Any]:
-        book, games, new = self._slots.book, self._slots.games, object.__new__
-        source, views = book.source, []
+        book, games, score = self._slots.book, self._slots.games, self._strategy.score
+        source, new, sets = book.source, object.__new__, self._slots.legal(waiting) & _ANY_CARD
         kind = PlainView if self._reads_facts else ViewWithoutFacts
         read = self._facts.read(waiting) if self._reads_facts else repeat(())
-        for slot, facts in zip(waiting.tolist(), read, strict=False):
+        owners, codes = spread(sets)
+        cards = map(choices_of(source.deck).__getitem__, codes.tolist())
+        counts = np.bincount(owners, minlength=len(waiting)).tolist()
+        scores: list[Any] = []
+        for slot, facts, count in zip(self._left, read, counts, strict=False):
             view: Any = new(kind)
             view._book, view._source, view._game, view._facts = book, source, games[slot], facts
-            views.append(view)
-        return views
+            for card in islice(cards, count):
+                scores.append(score(view, card))
+            view._game = view._facts = EXPIRED
+        best_of_each(sets, owners, codes, self._as_scores(scores, waiting.take(owners)))
+        return sets
+
+    def _as_scores(self, given: list[Any], rows: Words) -> Any:
+        """One by one only if some may be no numbers, so that the error is of the right game."""
+        if set(map(type, given)) <= {int, float, bool}:
+            with suppress(OverflowError):
+                if not np.isnan(scores := np.array(given, float)).any():
+                    return scores
+        self._rows, self._left = rows, iter(given)
+        return np.array([as_score(each) for each in self._left])
 
     def _seated(self, slot: int) -> Any:
         """The strategy with the memory of the seat that is asked."""

@@ -148,11 +148,11 @@ class Simulator:
         batch.counts_fun = fun_figures
         for record in keep:
             setattr(batch, f"keeps_{record}", True)
-        keep_what_is_read(batch, players, self.house_rules)
         for name, given in (("observer", recorder and recorder.observer), ("opener", opener)):
             if given:
                 setattr(batch, name, given.entry)
                 setattr(batch, f"{name}_data", address_of(given.data))
+        keep_what_is_read(batch, players, self.house_rules)
         self._lay_out_slots()
         self._post_schedule()
         seat_people(batch, rules, [player.traits for player in players])
@@ -302,8 +302,7 @@ class Simulator:
 
     def _lay_out_slots(self) -> None:
         batch = self.batch
-        whole = batch.keeps_shown or batch.keeps_history
-        slots = self.slots = Slots(batch.book, batch.width, whole)
+        slots = self.slots = Slots(batch.book, batch.width, batch.keeps_shown, batch.keeps_history)
         batch.groups, batch.group_count = slots.groups, len(slots.groups)
         batch.first_game, batch.stride = int(slots.addresses[0]), slots.stride
         slots.send(np.arange(batch.width), Step.START_EPISODE)

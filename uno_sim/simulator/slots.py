@@ -19,8 +19,11 @@ from uno_sim.strategy_api.view import View
 class Slots:
     """A slot holds one game after another. The arrays are live: they show the games' own memory."""
 
-    def __init__(self, book: Rulebook, width: int, whole: bool = True) -> None:
-        self.book, self.width, self.stride = book, width, stride_for(book.seats, whole)
+    def __init__(
+        self, book: Rulebook, width: int, whole: bool = True, with_history: bool = False
+    ) -> None:
+        self.book, self.width = book, width
+        self.stride = stride_for(book.seats, whole, with_history)
         self._room = allocate(u8, width * self.stride + size_of(Game))
         self.addresses = address_of(self._room) + self.stride * np.arange(width)
         self.groups = allocate(LaneGroup, -(-width // LANES))

@@ -42,12 +42,13 @@ class _Job(Frozen):
 
 def _run(entry: int, extra: int, rows: int, **arrays: NDArray[Any]) -> int:
     """The arrays are the job's, and are contiguous."""
-    addresses = (arrays[name].ctypes.data if name in arrays else 0 for name in _ARRAYS)
-    job = _JOB_WORDS(rows, *addresses)
+    job = _JOB_WORDS(rows)
+    for name, array in arrays.items():
+        job[_PLACES[name]] = array.ctypes.data
     return call(entry, address_of(job), extra)
 
 
-_ARRAYS = [name for name, *_ in _Job._fields_[1:]]
+_PLACES = {name: place for place, (name, *_) in enumerate(_Job._fields_)}
 _JOB_WORDS = i64 * len(_Job._fields_)
 
 
