@@ -90,18 +90,20 @@ class FactReader:
 
     def __init__(self, slots: Slots) -> None:
         self._slots = np.empty(slots.width, np.int64)
-        self._rows = np.zeros(slots.width * size_of(_Facts), np.uint8).data
+        # No memoryview: Python before 3.13 crashes if it collects one that an iterator still holds.
+        self._rows = np.zeros(slots.width * size_of(_Facts), np.uint8)
         used = _COULD_HOLD + _EACH_SEAT * slots.book.seats
         self._unpack = struct.Struct(f"{used}q{size_of(_Facts) - used * _WORD}x").iter_unpack
         words = address_of(slots.book), slots.addresses.ctypes.data, self._slots.ctypes.data
-        self._job = array(i64, len(_Job._fields_))(*words, np.asarray(self._rows).ctypes.data)
+        self._job = array(i64, len(_Job._fields_))(*words, self._rows.ctypes.data)
 
     def read(self, waiting: Words) -> Iterator[tuple[int, ...]]:
         """Each is made as it is needed, so that the garbage collector sees none of them."""
         count = len(waiting)
         self._slots[:count] = waiting
         call(_writer(), address_of(self._job), count)
-        return self._unpack(self._rows[: count * size_of(_Facts)])
+        rows: Any = self._rows[: count * size_of(_Facts)]
+        return self._unpack(rows)
 
 
 class PlainView(View):
