@@ -14,7 +14,8 @@ CASES = {
     for games, version in ((20_000, 1), (60_000, 1), (20_000, 2))
 }
 _MEASURE = """
-import resource, sys, time
+from benchmarks.works import peak_bytes
+import sys, time
 import uno_sim
 from uno_sim.envs import export_decisions
 
@@ -29,8 +30,7 @@ def seconds_of(work):
 
 keys = {"observation_version": version, "overwrite": True}
 rows, exporting = seconds_of(lambda n: export_decisions(table, out, games=n, **keys))
-unit = 1 if sys.platform == "darwin" else 1024
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+peak = peak_bytes()
 _, playing = seconds_of(lambda n: uno_sim.simulate(**table, games=n, jobs=1, quiet=True))
 print(len(rows), rows.nbytes, peak, exporting, playing)
 """

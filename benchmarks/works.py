@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import uno_sim
@@ -24,11 +25,18 @@ def seconds_of(work: Callable[[Any], object], miniature: Any, whole: Any) -> dic
     return {"seconds": time.perf_counter() - start}
 
 
+def peak_bytes() -> int:
+    """This process's most memory so far. On Linux, `ru_maxrss` starts at its parent's."""
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
+
+
 def events() -> dict[str, float]:
     results = simulate(["hold_wilds"], games=100_000)
     cost = seconds_of(results.events, range(10), range(100_000))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return cost | {"peak GB": peak / (1e9 if sys.platform == "darwin" else 1e6)}
+    return cost | {"peak GB": peak_bytes() / 1e9}
 
 
 def sweep() -> dict[str, float]:

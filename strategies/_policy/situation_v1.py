@@ -107,9 +107,8 @@ class Situation(Struct):
 class Clues(Struct):
     """How lately a seat did each thing: ONE for the last event, down to 0 for out of mind."""
 
-    left: Array[int] = array(
-        i16, NO_COLOUR + 1
-    )  # by colour: laid another on it, and none of it since
+    # By colour: laid another on it, and none of it since.
+    left: Array[int] = array(i16, NO_COLOUR + 1)
     chose: Array[int] = array(i16, NO_COLOUR + 1)  # by colour: changed to it
     drew_on: Array[int] = array(i16, NO_RANK + 1)  # by the top card's rank
 
