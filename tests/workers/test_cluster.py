@@ -44,10 +44,11 @@ async def main():
         await worker.finished()
 asyncio.run(main())
 """
-# Each worker says that it has begun, then waits while there is a gate in its own folder.
+# Each worker says that it has begun, then waits while there is a gate in its own folder. It plays
+# in a child process for each of its threads, so they go by their parent.
 GATED = """
 if os.path.exists("gate"):
-    open(f"begun-{os.getpid()}", "w").close()
+    open(f"begun-{os.getppid()}", "w").close()
 while os.path.exists("gate"):
     time.sleep(0.01)
 if len(view.hand) > utils.LIMIT + self.limit:
