@@ -99,9 +99,12 @@ def assume(condition: bool) -> None:
     assert condition
 
 
-def sum_at(counts: Array[int] | ConstTable, bits: int) -> int:
-    """The sum of the byte-sized counts whose bit is set, in one vector for each word."""
-    total = 0
+def sum_at(counts: Array[int] | ConstTable, bits: int, *less: Array[int]) -> int:
+    """The sum of the byte-sized counts whose bit is set, in one vector for each word.
+
+    The counts in `less` are first taken from them, and must leave none negative.
+    """
+    total = -sum([sum_at(each, bits) for each in less]) if less else 0
     while bits:
         lowest = bits & -bits
         total += counts[lowest.bit_length() - 1]
@@ -130,6 +133,11 @@ def at(struct: type[SomeStruct], address: int) -> SomeStruct:
 def thread_address() -> int:
     """The address in `thread_local`, which must not change while an entry point runs."""
     return thread_local.get_address()
+
+
+def is_code(value: Any) -> bool:
+    """Compiled, the value's type settles this, and the other case is left out."""
+    return isinstance(value, Code)
 
 
 def is_code_of(value: Any, number: int) -> bool:

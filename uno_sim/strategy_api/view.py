@@ -12,7 +12,7 @@ from uno_sim.engine.legal import matching, of_colour
 from uno_sim.engine.rng import Stream, below, fraction
 from uno_sim.engine.state import HISTORY, Game, Hand, Seat
 from uno_sim.engine.steps.scoring import points_in
-from uno_sim.jit.intrinsics import bit, has_bit, lowest_bit, select, sum_at, unlikely
+from uno_sim.jit.intrinsics import bit, has_bit, is_code, lowest_bit, select, sum_at, unlikely
 from uno_sim.jit.structs import compiles_as
 from uno_sim.rules import OpenHands
 from uno_sim.strategy_api.conversions import EXPIRED, Conversions
@@ -80,8 +80,8 @@ class View(Conversions):
 
     def count(self, cards: Card | Cards) -> int:
         """How many of these cards are in the hand, copies included."""
-        hand = self._hand
-        return self._held_of(hand, self._bits_of(cards))
+        hand, bits = self._hand, self._bits_of(cards)
+        return hand.counts[lowest_bit(bits)] if is_code(cards) and bits else self._held_of(hand, bits)
 
     def held(self, colour: int) -> int:
         """How many cards of the colour are in the hand; wilds for NO_COLOUR."""
@@ -166,7 +166,12 @@ class View(Conversions):
 
     def unseen(self, cards: Card | Cards) -> int:
         """How many of these cards are in the other hands and the draw pile together."""
-        return self.copies(cards) - self.count(cards) - self.discarded(cards)
+        bits, copies = self._bits_of(cards), self._book.deck.copies
+        held, discards = self._hand.counts, self._game.discards
+        if is_code(cards) and bits:
+            card = lowest_bit(bits)
+            return copies[card] - held[card] - discards[card]
+        return sum_at(copies, bits, held, discards)
 
     # Who is at the table.
 

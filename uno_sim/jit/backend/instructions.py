@@ -17,6 +17,11 @@ from uno_sim.jit.backend.memory import ADDRESS, BYTE, WORD, StructPlace
 BIT = ir.IntType(1)
 LANES = 64
 int64 = types.int64
+# By the bytes that a register holds: the processor's feature, and its sum of each eight of them.
+_PSADBW = {
+    64: ("+avx512bw", "llvm.x86.avx512.psad.bw.512"),
+    32: ("+avx2", "llvm.x86.avx2.psad.bw"),
+}
 
 
 def twin_of(intrinsic: Any, typer: Callable[..., Any]) -> Callable[[Any], Any]:
@@ -40,6 +45,11 @@ def twin_of(intrinsic: Any, typer: Callable[..., Any]) -> Callable[[Any], Any]:
 
 def _words(*args: Any) -> Any:
     return int64(*[int64] * len(args))
+
+
+def has(context: Any, feature: str) -> bool:
+    """Whether the processor that is compiled for has it."""
+    return feature in context.codegen().magic_tuple()[2].split(",")
 
 
 def llvm_call(builder: Any, name: str, result: Any, *args: Any) -> Any:
@@ -149,9 +159,9 @@ def _nth_of(context: Any, builder: Any, sig: Any, bits: Any, n: Any) -> Any:
 
 
 def _nth_in_word(context: Any, builder: Any, bits: Any, n: Any) -> Any:
-    _, processor, features = context.codegen().magic_tuple()
+    processor = context.codegen().magic_tuple()[1]
     # The first two Zen generations have PDEP, but take hundreds of cycles over it.
-    if "+bmi2" in features.split(",") and processor not in ("znver1", "znver2"):
+    if has(context, "+bmi2") and processor not in ("znver1", "znver2"):
         return llvm_call(builder, "llvm.x86.bmi.pdep.64", WORD, builder.shl(WORD(1), n), bits)
     left = cgutils.alloca_once_value(builder, bits)
     with cgutils.for_range(builder, n):
@@ -221,17 +231,31 @@ def _total(builder: Any, vector: Any) -> Any:
     return builder.zext(total, WORD)
 
 
+def _sum_of_bytes(context: Any, builder: Any, vector: Any) -> Any:
+    """LLVM finds PSADBW by itself, but only after it has widened the bytes and cut them down."""
+    size = next((size for size, (feature, _) in _PSADBW.items() if has(context, feature)), 0)
+    if not size:
+        return _total(builder, builder.zext(vector, ir.VectorType(ir.IntType(16), LANES)))
+    places, kind = ir.VectorType(ir.IntType(32), size), ir.VectorType(WORD, size // 8)
+    sums = kind(None)
+    for first in range(0, LANES, size):
+        part = builder.shuffle_vector(vector, vector, places(list(range(first, first + size))))
+        sums = builder.add(sums, llvm_call(builder, _PSADBW[size][1], kind, part, part.type(None)))
+    return llvm_call(builder, f"llvm.vector.reduce.add.v{kind.count}i64", WORD, sums)
+
+
 def _sum_of_words(builder: Any, low: Any, high: Any) -> Any:
     return builder.add(low, high_part(builder, high))
 
 
-@twin_of(intrinsics.sum_at, lambda counts, _: int64(counts, bitset))
-def _sum_at(context: Any, builder: Any, sig: Any, counts: Any, bits: Any) -> Any:
+@twin_of(intrinsics.sum_at, lambda counts, _, *less: int64(counts, bitset, *less))
+def _sum_at(context: Any, builder: Any, sig: Any, counts: Any, bits: Any, *less: Any) -> Any:
     def total(index: int, word: Any) -> Any:
         vector = _vector_at(builder, counts, index)
+        for each in less:
+            vector = builder.sub(vector, _vector_at(builder, each, index))
         mask = builder.bitcast(word, ir.VectorType(BIT, LANES))
-        chosen = builder.select(mask, vector, vector.type(None))
-        return _total(builder, builder.zext(chosen, ir.VectorType(ir.IntType(16), LANES)))
+        return _sum_of_bytes(context, builder, builder.select(mask, vector, vector.type(None)))
 
     return _sum_of_words(builder, *map(total, (0, 1), words(builder, bits)))
 
@@ -279,10 +303,18 @@ def _thread_address(context: Any, builder: Any, sig: Any) -> Any:
     return builder.select(_is_zero(builder, own), default, own)
 
 
+def _is_a_code(kind: Any) -> bool:
+    return isinstance(kind, types.Integer) and not bitsets.is_word(kind)
+
+
+@twin_of(intrinsics.is_code, types.boolean)
+def _is_code(context: Any, builder: Any, sig: Any, value: Any) -> Any:
+    return BIT(int(_is_a_code(sig.args[0])))
+
+
 @twin_of(intrinsics.is_code_of, lambda value, _: types.boolean(value, int64))
 def _is_code_of(context: Any, builder: Any, sig: Any, value: Any, number: Any) -> Any:
-    is_code = isinstance(sig.args[0], types.Integer) and not bitsets.is_word(sig.args[0])
-    return builder.icmp_signed("==", value, number) if is_code else BIT(0)
+    return builder.icmp_signed("==", value, number) if _is_a_code(sig.args[0]) else BIT(0)
 
 
 @twin_of(intrinsics.address_of, int64)

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from uno_sim.jit import vectors
-from uno_sim.jit.backend.instructions import llvm_call, twin_of
+from uno_sim.jit.backend.instructions import has, llvm_call, twin_of
 from uno_sim.jit.backend.memory import BYTE, WORD, StructPlace
 
 SHORT, INT = ir.IntType(16), ir.IntType(32)
@@ -20,8 +20,7 @@ _INSTRUCTIONS = {
 
 
 def _has_instruction(context: Any, lanes: int) -> bool:
-    features = context.codegen().magic_tuple()[2].split(",")
-    return lanes in _INSTRUCTIONS and _INSTRUCTIONS[lanes][0] in features
+    return lanes in _INSTRUCTIONS and has(context, _INSTRUCTIONS[lanes][0])
 
 
 def _on_stack(builder: Any, struct: StructPlace) -> Any:
