@@ -19,12 +19,15 @@ from uno_sim.deck import (
     CODES,
     DECLINE_CODE,
     FACTS,
+    FACTS_BY_DECK,
     FIRST_EXTRA,
     NAMED_SETS,
     NON_CARDS,
     SLOTS,
     Deck,
     Kind,
+    agreed_facts,
+    facts_by_deck,
     playing,
     tables_in_play,
 )
@@ -51,10 +54,15 @@ from uno_sim.jit.intrinsics import (
 from uno_sim.jit.structs import Code, Handle, bitset, compiles_as
 
 _python_only = compiles_as(None)
-# A deck cannot change the other facts of a rank.
-_FACTS_BY_DECK = ("points", "copies", "swaps", "passes", "shuffles")
 _CLASSIC = (1 << FIRST_EXTRA) - 1  # these keep their codes, but in a deck that uses every code
 _NO_KIND = Kind(CardType("", points=0), NO_COLOUR, NO_RANK)
+
+
+class _Fallback(cached_property[Any]):
+    """A property that gives way to a value in the object's `__dict__`, and puts none there."""
+
+    def __get__(self, card: Any, owner: Any = None) -> Any:
+        return self if card is None else self.func(card)
 
 
 def _fact(read: Callable[[Any], Any], doc: str) -> Any:
@@ -71,7 +79,7 @@ def _fact(read: Callable[[Any], Any], doc: str) -> Any:
         return getattr(card._kind.type, FACTS[name])
 
     fact.__doc__ = lasting_fact.__doc__ = doc
-    return property(fact) if name in _FACTS_BY_DECK else cached_property(lasting_fact)
+    return _Fallback(fact) if name in FACTS_BY_DECK else cached_property(lasting_fact)
 
 
 def _colour_in_play(card: int) -> int:
@@ -174,8 +182,7 @@ class Card(Code):
     @_python_only
     def _facts_in(self, deck: Deck | None) -> dict[str, Any]:
         code = deck.code_by_name.get(self._name) if deck else None
-        found = (self._kind if deck is None or code is None else deck.kinds[code]).type
-        facts = {name: getattr(found, FACTS[name]) for name in _FACTS_BY_DECK}
+        facts = facts_by_deck(self._kind if deck is None or code is None else deck.kinds[code])
         vars(self)["_last"] = deck, facts
         return facts
 
@@ -250,6 +257,8 @@ class Card(Code):
 
 def _new_card(code: int, kind: Kind, name: str, deck: Deck | None = None) -> Card:
     card = int.__new__(Card, code)
+    if deck is None and name in agreed_facts:
+        object.__setattr__(card, "__dict__", agreed_facts[name])
     vars(card).update(_kind=kind, _name=name, _deck=deck)
     return card
 

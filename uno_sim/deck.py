@@ -77,6 +77,13 @@ FACTS = {
 }
 
 
+# A deck cannot change the other facts of a rank.
+FACTS_BY_DECK = ("points", "copies", "swaps", "passes", "shuffles")
+# By a classic card's name, those of them on which all decks so far agree. Each dict is that card's
+# own `__dict__`, where Python finds them at once, so that `card.points` seldom asks for the deck.
+agreed_facts: dict[str, dict[str, Any]] = {}
+
+
 class Kind(NamedTuple):
     """A rank in one colour, or a wild rank."""
 
@@ -134,6 +141,9 @@ class Deck:
         self.fits_one_word = self.codes < NO_CARD
         self.code_by_name = {kind.name: code for code, kind in self.kinds.items()}
         self.bits_in_slots = cache(self._bits_in_slots)
+        for name, code in self.code_by_name.items():
+            if self.kinds[code].type.name in CLASSIC_NAMES:
+                _keep_agreed(name, facts_by_deck(self.kinds[code]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _deck_with, (self.types,)
@@ -171,6 +181,17 @@ class Deck:
         for index, belongs in enumerate(NAMED_SETS.values()):
             tables.named[index].bits = self.bits_where(belongs)
         return tables
+
+
+def facts_by_deck(kind: Kind) -> dict[str, Any]:
+    return {name: getattr(kind.type, FACTS[name]) for name in FACTS_BY_DECK}
+
+
+def _keep_agreed(card: str, facts: dict[str, Any]) -> None:
+    agreed = agreed_facts.setdefault(card, facts)
+    for name, value in facts.items():
+        if agreed.get(name) != value:
+            agreed.pop(name, None)
 
 
 def _enter(tables: DeckTables, code: int, kind: Kind) -> None:

@@ -147,6 +147,5 @@ def _ask_in_a_batch(strategy: BaseStrategy, setting: Setting, game: Game) -> tup
     cards = game.legal & ANY_CARD
     if cards.bit_count() < 2 and deciding_method(strategy, decision) == "score":
         return slots.view(0), cards or DECLINE  # as at a table, a lone card is not scored
-    words = InBatches(strategy, slots).answer(decision, np.zeros(1, np.int64))[0]
-    low, high = words.view(np.uint64).tolist()
-    return slots.view(0), low | high << 64
+    InBatches(strategy, slots).answer(decision, np.zeros(1, np.int64))
+    return slots.view(0), slots.games[0].answer

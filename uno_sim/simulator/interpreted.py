@@ -2,24 +2,28 @@
 
 import math
 import operator
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, repeat
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from uno_sim.cards import Cards, as_score, choices_of
-from uno_sim.engine.enums import ANY_CARD, DECLINE, Decision
-from uno_sim.simulator.plain_view import FactReader, PlainView, ViewWithoutFacts, reads_facts
+from uno_sim.cards import Card, Cards, as_score, choices_of
+from uno_sim.deck import CODES, DECLINE_CODE
+from uno_sim.engine.enums import Decision
+from uno_sim.simulator.choice_rows import ChoiceRows
+from uno_sim.simulator.plain_view import FactReader, PlainView, reads_facts
 from uno_sim.simulator.slots import Slots
 from uno_sim.strategy_api.answers import METHODS, YES_OR_NO, Answerer, answerer, deciding_method
 from uno_sim.strategy_api.batch import CardArray, Views, as_colours
 from uno_sim.strategy_api.conversions import EXPIRED
-from uno_sim.strategy_api.gathering import Sets, Words, as_sets, best_of_each, spread
+from uno_sim.strategy_api.gathering import SET_OF, Words, as_sets
 
-_ANY_CARD, _DECLINE = np.array([ANY_CARD, -1]), np.array([DECLINE, 0])
+_DECLINE = SET_OF[DECLINE_CODE]
 _MOST_GROWTH = 8  # of the games in one call of a batch strategy, from one call to the next
 
 
@@ -29,11 +33,15 @@ class Interpreted:
     def __init__(self, strategy: Any, slots: Slots) -> None:
         self._strategy, self._slots = strategy, slots
         self._rows: Words = np.zeros(1, np.int64)
-        self._left: Iterator[int] = iter(())
+        self._left: Iterator[Any] = iter(())
         self._calls = 0
 
-    def answer(self, decision: Decision, waiting: Words) -> Sets:
-        """A set of choices for each of the waiting slots. The deck must be in play."""
+    @cached_property
+    def _choices(self) -> ChoiceRows:
+        return ChoiceRows(self._slots)
+
+    def answer(self, decision: Decision, waiting: Words) -> None:
+        """Gives each of the waiting slots its answer. The deck must be in play."""
         raise NotImplementedError
 
     def current(self) -> int:
@@ -63,20 +71,26 @@ class OneByOne(Interpreted):
     def memories(self) -> list[Any]:
         return [(self._strategy, self._copies)]
 
-    def answer(self, decision: Decision, waiting: Words) -> Sets:
+    def answer(self, decision: Decision, waiting: Words) -> None:
+        self._rows, self._left = waiting, iter(())
+        self._calls += 1
+        in_bulk = self._slots.width > 1 and not self._strategy._memories
+        if in_bulk and deciding_method(self._strategy, decision) == "score":
+            self._by_score(waiting)
+        else:
+            self._slots.answer(waiting, as_sets(self._ask_each(decision, waiting)))
+
+    def _ask_each(self, decision: Decision, waiting: Words) -> list[int]:
         if decision not in self._answerers:
             self._answerers[decision] = answerer(self._strategy, decision)
         answer, strategy, answers = self._answerers[decision], self._strategy, []
-        self._rows, self._left = waiting, iter(waiting.tolist())
-        self._calls += 1
+        self._left = iter(waiting.tolist())
         if self._slots.width == 1:  # so that a position's choice needs nothing compiled
             view = self._slots.view(0)
             answers.append(answer(self._seated(0) if strategy._memories else strategy, view))
             view._game = EXPIRED
-            return as_sets(answers)
+            return answers
         book, games, remembers = self._slots.book, self._slots.games, strategy._memories
-        if not remembers and deciding_method(strategy, decision) == "score":
-            return self._by_score(waiting)
         source, new = book.source, object.__new__
         for facts, slot in zip(self._facts.read(waiting), self._left, strict=False):
             view = new(PlainView)
@@ -84,26 +98,48 @@ class OneByOne(Interpreted):
             answers.append(answer(self._seated(slot) if remembers else strategy, view))
             # Not if it raised: the game then stays where it is, and a debugger needs the view.
             view._game = view._facts = EXPIRED
-        return as_sets(answers)
+        return answers
 
-    def _by_score(self, waiting: Words) -> Sets:
+    def _by_score(self, waiting: Words) -> None:
         """What the default decisions come to, with all but the calls of `score` done in bulk."""
+        rows, codes = self._choices.list(waiting, cards_only=True)
+        cards = self._cards.take(codes).tolist()
+        score = self._score_with_facts if self._reads_facts else self._score_without_facts
+        self._choices.answer(self._as_scores(score(waiting, rows, cards), rows))
+
+    def _score_with_facts(self, waiting: Words, rows: Words, cards: list[Card]) -> list[Any]:
         book, games, score = self._slots.book, self._slots.games, self._strategy.score
-        source, new, sets = book.source, object.__new__, self._slots.legal(waiting) & _ANY_CARD
-        kind = PlainView if self._reads_facts else ViewWithoutFacts
-        read = self._facts.read(waiting) if self._reads_facts else repeat(())
-        owners, codes = spread(sets)
-        cards = map(choices_of(source.deck).__getitem__, codes.tolist())
-        counts = np.bincount(owners, minlength=len(waiting)).tolist()
-        scores: list[Any] = []
-        for slot, facts, count in zip(self._left, read, counts, strict=False):
-            view: Any = new(kind)
+        source, new, left, scores = book.source, object.__new__, iter(cards), []
+        counts = np.bincount(rows)[waiting].tolist()
+        self._left = iter(waiting.tolist())
+        for slot, facts, count in zip(self._left, self._facts.read(waiting), counts, strict=False):
+            view = new(PlainView)
             view._book, view._source, view._game, view._facts = book, source, games[slot], facts
-            for card in islice(cards, count):
+            for card in islice(left, count):
                 scores.append(score(view, card))
             view._game = view._facts = EXPIRED
-        best_of_each(sets, owners, codes, self._as_scores(scores, waiting.take(owners)))
-        return sets
+        return scores
+
+    def _score_without_facts(self, waiting: Words, rows: Words, cards: list[Card]) -> list[Any]:
+        """Making a view would take longer than such a `score`, so each slot's is used again."""
+        score, views = self._strategy.score, self._views
+        self._rows, self._left = rows, iter(views.take(rows).tolist())
+        scores = [score(view, card) for view, card in zip(self._left, cards, strict=True)]
+        # No game has gone on yet, so a view that the strategy has kept expires in time.
+        holders = list(map(sys.getrefcount, views.take([*waiting.tolist(), -1])))
+        if max(holders) > holders[-1]:
+            for slot in waiting.tolist():
+                views[slot]._game, views[slot] = EXPIRED, self._slots.view(slot)
+        return scores
+
+    @cached_property
+    def _views(self) -> Any:
+        """One for each slot, and a last that is never given out."""
+        return np.fromiter(map(self._slots.view, [*range(self._slots.width), 0]), object)
+
+    @cached_property
+    def _cards(self) -> Any:
+        return np.fromiter(map(choices_of(self._slots.book.source.deck).get, range(CODES)), object)
 
     def _as_scores(self, given: list[Any], rows: Words) -> Any:
         """One by one only if some may be no numbers, so that the error is of the right game."""
@@ -150,21 +186,13 @@ class InBatches(Interpreted):
         self._at_once = dict.fromkeys(Decision, self._limit if math.isinf(call_seconds) else 1)
         self._in_game = slots.column("in_game")
 
-    def answer(self, decision: Decision, waiting: Words) -> Sets:
-        if not self._slots.book.seats_leave and len(waiting) <= self._at_once[decision]:
-            return self._answer_and_resize(decision, waiting)
-        sets = np.empty((len(waiting), 2), np.int64)
-        for places in self._by_seats_in_game(waiting):
-            while len(places):
-                now, places = np.split(places, [self._at_once[decision]])
-                sets[now] = self._answer_and_resize(decision, waiting[now])
-        return sets
-
-    def _answer_and_resize(self, decision: Decision, waiting: Words) -> Sets:
-        start = time.perf_counter()
-        sets = self._answer_at_once(decision, waiting)
-        self._resize(decision, len(waiting), time.perf_counter() - start)
-        return sets
+    def answer(self, decision: Decision, waiting: Words) -> None:
+        for left in self._by_seats_in_game(waiting):
+            while len(left):
+                now, left = left[: self._at_once[decision]], left[self._at_once[decision] :]
+                start = time.perf_counter()
+                self._answer_at_once(decision, now)
+                self._resize(decision, len(now), time.perf_counter() - start)
 
     def in_call(self) -> Words:
         return np.unique(self._rows)
@@ -181,39 +209,31 @@ class InBatches(Interpreted):
             self._at_once[decision] = max(1, min(most, self._limit))
 
     def _by_seats_in_game(self, waiting: Words) -> list[Words]:
-        """Places in `waiting`. The rows of one call all count the same number of seats."""
+        """The rows of one call all count the same number of seats."""
         if not self._slots.book.seats_leave:
-            return [np.arange(len(waiting))]
+            return [waiting]
         own = 1 << self._slots.asked[waiting].astype(np.int16)
         seats = np.bitwise_count(self._in_game[waiting] | own)
-        return [np.flatnonzero(seats == count) for count in np.unique(seats)]
+        return [waiting[seats == count] for count in np.unique(seats)]
 
-    def _answer_at_once(self, decision: Decision, waiting: Words) -> Sets:
+    def _answer_at_once(self, decision: Decision, waiting: Words) -> None:
         self._rows = waiting
         self._calls += 1
-        legal, method = self._slots.legal(waiting), self._methods[decision] or METHODS[decision]
-        if method == "score":
-            return self._best(method, waiting, legal & _ANY_CARD)
-        if decision in YES_OR_NO:
-            cards = legal & _ANY_CARD
-            agrees = self._scores(method, waiting, spread(cards)[1]) != 0
-            return np.where(agrees[:, None], cards, _DECLINE)
+        method = self._methods[decision] or METHODS[decision]
         if method.startswith(("name_", "swap")):
             scores = f"score_{method.removeprefix('name_')}"
             raise TypeError(f"a batch strategy defines {scores}, not {method}")
-        return self._best(method, waiting, legal)
-
-    def _best(self, method: str, waiting: Words, sets: Sets) -> Sets:
-        owners, choices = spread(sets)
-        rows = self._rows = waiting.take(owners)
-        scores = self._scores(method, rows, choices)
-        if np.isnan(scores).any():
-            self._rows = rows[np.isnan(scores)][:1]
+        cards_only = method == "score" or decision in YES_OR_NO
+        self._rows, choices = self._choices.list(waiting, cards_only=cards_only)
+        result = self._call(method, self._rows, choices)
+        if decision in YES_OR_NO:
+            agrees = np.asarray(result, float).reshape(-1, 1) != 0
+            self._slots.answer(waiting, np.where(agrees, SET_OF[choices], _DECLINE))
+        elif (row := self._choices.answer(result)) is not None:
+            self._rows = self._rows[row : row + 1]
             raise ValueError("a score is not a number (NaN)")
-        best_of_each(sets, owners, choices, scores)
-        return sets
 
-    def _scores(self, method: str, rows: Words, choices: Words) -> Any:
+    def _call(self, method: str, rows: Words, choices: Words) -> Any:
         options = choices if method.startswith("score_") else choices.view(CardArray)
         options = as_colours(choices) if method in ("score_colour", "score_roulette") else options
         views = self._views(rows)
@@ -222,9 +242,7 @@ class InBatches(Interpreted):
         if result is None or np.shape(result) not in ((), rows.shape):
             given = "None" if result is None else f"shape {np.shape(result)}"
             raise ValueError(f"{method} must return one value for each of its rows, not {given}")
-        scores = np.empty(len(rows))
-        scores[:] = result
-        return scores
+        return result
 
     def _views(self, rows: Words) -> Views:
         slots = self._slots

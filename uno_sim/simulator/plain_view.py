@@ -170,11 +170,6 @@ class PlainView(View):
         return facts[_COULD_HOLD + seat * _EACH_SEAT + colour]
 
 
-class ViewWithoutFacts(View):
-    __doc__ = View.__doc__
-    __slots__ = ("_facts",)  # never read
-
-
 def reads_facts(strategy: type) -> bool:
     """Whether its `score` seems to ask for what they hold. A wrong guess costs only time."""
     members = members_of(strategy)

@@ -280,7 +280,7 @@ class Simulator:
             self._in_python = handler
             self.on_call(self.players[handler.player] if handler.player != EVERYBODY else None)
             try:
-                self.slots.answer(slots, handler.interpreted.answer(handler.decision, slots))
+                handler.interpreted.answer(handler.decision, slots)
             except (Exception, SystemExit) as error:
                 slot = handler.interpreted.current()
                 raise Fault(slot, self.slots.games[slot]) from error

@@ -43,22 +43,11 @@ class Slots:
         return self.column("serial")
 
     @cached_property
-    def _legal(self) -> tuple[NDArray[Any], ...]:
-        return self.column("legal_low"), self.column("legal_high")
-
-    @cached_property
     def _answer(self) -> tuple[NDArray[Any], ...]:
         return self.column("answer_low"), self.column("answer_high")
 
     def send(self, slots: Words, step: Step) -> None:
         self.waiting_for[slots] = step
-
-    def legal(self, slots: Words) -> Sets:
-        """Each game's legal choices."""
-        sets = np.zeros((len(slots), 2), np.int64)
-        for word in range(self._words):
-            sets[:, word] = self._legal[word][slots]
-        return sets
 
     def answer(self, slots: Words, choices: Sets) -> None:
         """Gives each waiting game a set of legal choices."""

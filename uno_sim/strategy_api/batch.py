@@ -16,12 +16,11 @@ from uno_sim.jit.hashing import function_of
 from uno_sim.jit.intrinsics import at
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.conversions import EXPIRED
-from uno_sim.strategy_api.gathering import Words, as_columns, as_sets, gather
+from uno_sim.strategy_api.gathering import SET_OF, Words, as_columns, as_sets, gather
 from uno_sim.strategy_api.view import View
 
 _SAME_FOR_ALL = ("rules", "seats", "chairs", "deck_size", "in_match")
 _ONLY_BY_ROW = ("history", "to_dict", "to_json")
-_SET_OF = as_sets([1 << code for code in range(CODES)])
 _column = lru_cache(maxsize=256)(Deck.column)
 
 
@@ -219,7 +218,7 @@ class Views:
 
 def _sets_in(cards: Any, deck: Deck) -> Words:
     is_array = isinstance(cards, CardArray)
-    return _SET_OF[cards] if is_array else as_sets([as_cards(cards)._bits_in(deck)])
+    return SET_OF[cards] if is_array else as_sets([as_cards(cards)._bits_in(deck)])
 
 
 def _hand_size(view: View, seat: int) -> int:

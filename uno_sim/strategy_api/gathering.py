@@ -1,4 +1,4 @@
-"""Compiled loops that turn the waiting games into arrays, and scores back into answers.
+"""Compiled loops that turn the waiting games into arrays.
 
 In NumPy, sets of choices are an array [set, 2] of their low and high words.
 """
@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.cards import Card, Cards, keep_best
-from uno_sim.deck import in_play
+from uno_sim.cards import Card, Cards
+from uno_sim.deck import CODES, in_play
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
-from uno_sim.jit.cache import Entry, entry_point
-from uno_sim.jit.intrinsics import address_of, at, bit, call, lowest_bit, without_lowest, wrap
+from uno_sim.jit.cache import entry_point
+from uno_sim.jit.intrinsics import address_of, at, call, wrap
 from uno_sim.jit.structs import Array, Frozen, Struct, bitset, f64, i64, pointer
 from uno_sim.strategy_api.view import View
 
@@ -52,11 +52,6 @@ _PLACES = {name: place for place, (name, *_) in enumerate(_Job._fields_)}
 _JOB_WORDS = i64 * len(_Job._fields_)
 
 
-@cache
-def _compiled(function: Entry) -> int:
-    return entry_point(function, _WHAT)
-
-
 def as_sets(bitsets: Sequence[int]) -> Sets:
     sets = np.zeros((len(bitsets), 2), np.int64)
     try:
@@ -66,46 +61,13 @@ def as_sets(bitsets: Sequence[int]) -> Sets:
     return sets
 
 
+SET_OF = as_sets([1 << code for code in range(CODES)])  # each choice alone
+
+
 def as_columns(sets: Sets, columns: int) -> NDArray[np.bool_]:
     """[set, code]: whether the set has it."""
     in_order = sets.astype("<i8", copy=False).view(np.uint8)
     return np.unpackbits(in_order, axis=1, count=columns, bitorder="little").view(np.bool_)
-
-
-def spread(sets: Sets) -> tuple[Words, Words]:
-    """A row for each member of each set: which set it is in, and its number."""
-    rows = int(np.bitwise_count(sets.view(np.uint64)).sum())
-    owners, members = np.empty((2, rows), np.int64)
-    _run(_compiled(_spread), 0, len(sets), sets=sets, first=owners, second=members)
-    return owners, members
-
-
-def _spread(address: int, _: int) -> int:
-    job, row = at(_Job, address), 0
-    for owner in range(job.rows):
-        bits = job.sets[owner].bits
-        while bits:
-            job.first[row], job.second[row] = owner, lowest_bit(bits)
-            bits = without_lowest(bits)
-            row += 1
-    return 0
-
-
-def best_of_each(sets: Sets, owners: Words, members: Words, scores: NDArray[np.float64]) -> None:
-    """Replaces each set that has rows by its members with the highest score, which is no NaN."""
-    arrays = {"first": owners, "second": members, "sets": sets, "floats": scores}
-    _run(_compiled(_best_of_each), 0, len(owners), **arrays)
-
-
-def _best_of_each(address: int, _: int) -> int:
-    job, row = at(_Job, address), 0
-    while row < job.rows:
-        owner, highest, chosen = job.first[row], -float("inf"), 0
-        while row < job.rows and job.first[row] == owner:
-            highest, chosen = keep_best(highest, chosen, job.floats[row], bit(job.second[row]))
-            row += 1
-        job.sets[owner].bits = chosen
-    return 0
 
 
 def gather(

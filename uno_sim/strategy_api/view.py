@@ -81,7 +81,9 @@ class View(Conversions):
     def count(self, cards: Card | Cards) -> int:
         """How many of these cards are in the hand, copies included."""
         hand, bits = self._hand, self._bits_of(cards)
-        return hand.counts[lowest_bit(bits)] if is_code(cards) and bits else self._held_of(hand, bits)
+        return (
+            hand.counts[lowest_bit(bits)] if is_code(cards) and bits else self._held_of(hand, bits)
+        )
 
     def held(self, colour: int) -> int:
         """How many cards of the colour are in the hand; wilds for NO_COLOUR."""
