@@ -9,7 +9,7 @@ from uno_sim.engine.knowledge import note_received
 from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.seats import is_at_limit, knock_out
 from uno_sim.engine.state import Game, Hand
-from uno_sim.jit.intrinsics import bit, clear, select, unlikely
+from uno_sim.jit.intrinsics import bit, clear, never_inline, select, unlikely
 
 
 def pick_from_pile(game: Game, rng: Stream) -> int:
@@ -71,6 +71,7 @@ def finish_drawing(batch: Batch, game: Game, seat: int, taken: int, event: int) 
 
 def _reshuffle(batch: Batch, game: Game, seat: int) -> None:
     """The pile is empty, so the discards are all the cards that no hand holds."""
+    never_inline()
     for card in range(batch.book.deck.codes):
         copies = batch.book.deck.copies[card] - (card == game.top)
         for holder in range(batch.book.seats):
