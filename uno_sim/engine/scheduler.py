@@ -156,9 +156,11 @@ def known_of(batch: Batch) -> Known:
     absent = fields_of(batch, "observer", "anyone_slips", "anyone_forgets")
     absent |= fields_of(book, "seats_leave", "bars_cards", "house_rule_count", "has_rare_effects")
     absent |= fields_of(book, "restricted_low")
-    draws = fields_of(book.options, "draw", "play_drawn")
-    if any(absent.values()) or [*draws.values()] != [Draw.ONE, PlayDrawn.MAY]:
+    if any(absent.values()):
         return {ONE_WORD: 1} | always
+    draws = fields_of(book.options, "draw", "play_drawn")
+    if [*draws.values()] != [Draw.ONE, PlayDrawn.MAY]:
+        return {ONE_WORD: 1} | always | absent
     # Both classic presets come here, whatever the stacking, jump-ins, doubles and seven-zero.
     kept = fields_of(batch, "keeps_knowledge", "keeps_history")
     return {ONE_WORD: 1} | always | absent | draws | kept

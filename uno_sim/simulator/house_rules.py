@@ -71,7 +71,7 @@ class HouseRules:
             self.memories.append(self._kept[-1] if each.runs_compiled else (each.rule, copies))
             for hook in callers_of(each.rule):
                 if each.runs_compiled:
-                    hooks.entry_for[hook] = code.entry(hook, each.name, deck, more)
+                    hooks.entry_for[hook] = code.entry(hook, each.name, batch.book, more)
                 else:
                     self._kept.append(PythonEntry(self._callback(each, hook, copies)))
                     hooks.entry_for[hook] = self._kept[-1].address
