@@ -1,6 +1,6 @@
 """Cards moving between the pile, the hands and the discards."""
 
-from uno_sim.deck import NO_CARD
+from uno_sim.deck import CODES, NO_CARD
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Event
 from uno_sim.engine.events import announce, observe
@@ -9,7 +9,7 @@ from uno_sim.engine.knowledge import note_received
 from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.seats import is_at_limit, knock_out
 from uno_sim.engine.state import Game, Hand
-from uno_sim.jit.intrinsics import bit, clear, never_inline, select, unlikely
+from uno_sim.jit.intrinsics import bit, clear, copy_bytes, never_inline, opaque, select, unlikely
 
 
 def pick_from_pile(game: Game, rng: Stream) -> int:
@@ -72,12 +72,17 @@ def finish_drawing(batch: Batch, game: Game, seat: int, taken: int, event: int) 
 def _reshuffle(batch: Batch, game: Game, seat: int) -> None:
     """The pile is empty, so the discards are all the cards that no hand holds."""
     never_inline()
+    discards = game.discards
+    copy_bytes(discards, batch.book.deck.copies, CODES)
+    for holder in range(batch.book.seats):
+        for card in range(CODES):
+            discards[card] -= game.seats[holder].hand.counts[card]
+    discards[game.top] -= 1
+    # Each card is written once for each of the deck's copies: only that number is predictable.
     for card in range(batch.book.deck.codes):
-        copies = batch.book.deck.copies[card] - (card == game.top)
-        for holder in range(batch.book.seats):
-            copies -= game.seats[holder].hand.counts[card]
-        for _ in range(copies):
-            return_to_pile(game, card)
+        for copy in range(batch.book.deck.copies[card]):
+            game.pile[opaque(game.pile_size + copy)] = card
+        game.pile_size += discards[card]
     clear(game.discards)
     game.discards[game.top] = 1
     if game.pile_size:

@@ -150,20 +150,23 @@ _take_answers, _between_games, _take_effect, _take_rare_effect, _take_turns = ma
 
 def known_of(batch: Batch) -> Known:
     """What `advance` may take for granted of this batch. Each answer is compiled by itself."""
-    book, always = batch.book, fields_of(batch, "counts_fun")
-    if not book.source.deck.fits_one_word:
-        return {ONE_WORD: 0} | always
-    absent = fields_of(batch, "observer", "anyone_slips", "anyone_forgets")
-    absent |= fields_of(book, "seats_leave", "bars_cards", "house_rule_count", "has_rare_effects")
-    absent |= fields_of(book, "restricted_low")
-    if any(absent.values()):
-        return {ONE_WORD: 1} | always
+    book, one_word = batch.book, batch.book.source.deck.fits_one_word
+    known = {ONE_WORD: int(one_word)} | fields_of(batch, "counts_fun")
+    rare = fields_of(batch, "observer", "anyone_slips", "anyone_forgets")
+    rare |= fields_of(book, "restricted_low", "restricted_high")
+    barring = fields_of(book, "bars_cards", "house_rule_count")
+    rare |= fields_of(book, "seats_leave") if one_word else barring
+    if any(rare.values()):
+        return known
+    known |= rare | fields_of(batch, "keeps_knowledge")
+    if not one_word or book.bars_cards or book.has_rare_effects:
+        return known
+    known |= barring | fields_of(book, "has_rare_effects")
     draws = fields_of(book.options, "draw", "play_drawn")
     if [*draws.values()] != [Draw.ONE, PlayDrawn.MAY]:
-        return {ONE_WORD: 1} | always | absent
+        return known
     # Both classic presets come here, whatever the stacking, jump-ins, doubles and seven-zero.
-    kept = fields_of(batch, "keeps_knowledge", "keeps_history")
-    return {ONE_WORD: 1} | always | absent | draws | kept
+    return known | draws | fields_of(batch, "keeps_history")
 
 
 def advance(batch_address: int, rounds: int) -> int:

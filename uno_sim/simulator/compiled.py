@@ -85,7 +85,9 @@ class Compiled:
         self.reads_knowledge = not read.isdisjoint({*KNOWLEDGE, "getattr"})
         self._params: dict[Deck, Struct] = {}
 
-    def entry(self, key: Decision | Hook, name: str, book: Rulebook, more: Known | None = None) -> int:
+    def entry(
+        self, key: Decision | Hook, name: str, book: Rulebook, more: Known | None = None
+    ) -> int:
         """The entry point for a decision or a hook. `name` is blamed if it does not compile.
 
         `more` is what a specialised one takes for granted.
