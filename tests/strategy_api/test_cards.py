@@ -1,6 +1,7 @@
 import pytest
 
 from uno_sim import ALL_CARDS, BLUE, DRAW_TWO, WILDS, Card, Cards, InputError
+from uno_sim.deck import deck_of, in_play
 
 
 def test_every_card_parses_as_it_prints():
@@ -27,3 +28,11 @@ def test_cards_are_a_set():
     assert len(hand) == 3
     assert hand - WILDS == Cards("red 5, blue skip")
     assert hand.best(lambda card: card.points) == hand & WILDS
+
+
+def test_a_card_that_has_told_its_points_still_follows_a_deck_that_comes_later():
+    card = Card("green 3")
+    assert (card.points, card.copies) == (3, 2)
+    with in_play(deck_of("classic", {"3": {"points": 333}}, decks=3)):
+        assert (card.points, card.copies, Card("green 4").points) == (333, 6, 4)
+    assert (card.points, card.copies) == (3, 2)

@@ -304,6 +304,20 @@ def test_what_a_view_gives_keeps_its_value():
             getattr(kept[0][2], member)
 
 
+def test_a_view_that_score_keeps_never_shows_a_later_position():
+    kept = []
+
+    class Keeper(Strategy):
+        def score(self, view, card):
+            if card.points == 7:
+                kept.append(view)
+            return card.points
+
+    assert games_of(Keeper) == games_of(bot("return card.points"))
+    assert len(kept) > 20
+    assert all("has returned" in repr(view) for view in kept)
+
+
 def test_what_a_batch_is_given_keeps_its_value():
     kept = []
 

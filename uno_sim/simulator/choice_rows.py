@@ -37,7 +37,7 @@ class ChoiceRows:
         self._waiting = np.empty(slots.width, np.int64)
         self._slots, self._choices = np.empty((2, room), np.int64)
         self._scores, self._count = np.empty(room), 0
-        arrays = self._waiting, slots.addresses, slots.waiting_for
+        arrays: Any = self._waiting, slots.addresses, slots.waiting_for
         self._job = _Job(False, *map(point_to, (*arrays, self._slots, self._choices, self._scores)))
 
     def list(self, waiting: Words, *, cards_only: bool) -> tuple[Words, Words]:
