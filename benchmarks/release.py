@@ -26,6 +26,7 @@ from benchmarks.measuring import (
     seconds_of,
     spread,
 )
+from benchmarks.speed import BARATOV, CEILING_RULES, USERS
 
 RELEASE = "9ccf096"
 # Those of the release, but for `search`, whose games would take longer than the compiler.
@@ -48,8 +49,9 @@ def compiler_wait(*command: object) -> Callable[[str], Figures]:
     return measure
 
 
-def timed(work: str) -> Callable[[str], Figures]:
-    return lambda python: json.loads(_run(python, HERE / "works.py", work))
+def timed(work: str, *arguments: object) -> Callable[[str], Figures]:
+    command = HERE / "works.py", work, *map(json.dumps, arguments)
+    return lambda python: json.loads(_run(python, *command))
 
 
 # Each with its rounds, which are few where the release takes long.
@@ -66,6 +68,16 @@ CASES = {
     "a sweep of 200 variants × 10,000 games": (timed("sweep"), 3),
     "6,000 games of `heuristic` as plain Python": (timed("plain_python"), 3),
     "100 games, four `search` seats at budget 200": (timed("search"), 3),
+    **{
+        f"{games:,} games of {name}": (timed("games", strategy, rules, games), 3)
+        for name, strategy, rules, games in (
+            ("`random`", "random", CEILING_RULES, 2_000_000),
+            ("`heuristic`, Baratov", "heuristic", BARATOV, 1_000_000),
+            ("`learned`, Baratov", "learned", BARATOV, 50_000),
+            ("`high_first` as a NumPy batch", f"{USERS}Batch", CEILING_RULES, 200_000),
+            ("`high_first` in plain Python", f"{USERS}Plain", CEILING_RULES, 30_000),
+        )
+    },
 }
 
 

@@ -1,4 +1,4 @@
-"""`python benchmarks/works.py NAME` does one piece of work, and prints its cost as JSON.
+"""`python benchmarks/works.py NAME [JSON…]` does one piece of work, and prints its cost as JSON.
 
 The first release runs this file too, so it uses only names that the release had. Each work is first
 done in miniature, so that compiling and importing are not timed.
@@ -70,9 +70,13 @@ def search() -> dict[str, float]:
     return seconds_of(lambda games: simulate(players, games=games), 4, 100)
 
 
+def games(strategy: str, rules: dict[str, Any], count: int) -> dict[str, float]:
+    return seconds_of(lambda games: simulate([strategy], rules=rules, games=games), 8, count)
+
+
 WORKS: dict[str, Callable[..., dict[str, float]]] = {
-    work.__name__: work for work in (events, sweep, variants, plain_python, search)
+    work.__name__: work for work in (events, sweep, variants, plain_python, search, games)
 }
 
 if __name__ == "__main__":
-    print(json.dumps(WORKS[sys.argv[1]](*map(int, sys.argv[2:]))))
+    print(json.dumps(WORKS[sys.argv[1]](*map(json.loads, sys.argv[2:]))))

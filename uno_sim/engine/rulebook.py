@@ -10,6 +10,7 @@ from typing import Any
 from uno_sim.deck import CODES, Deck, DeckTables
 from uno_sim.editions import CLASSIC_NAMES, MAX_CARDS, CardType
 from uno_sim.engine.enums import DECLINE, Decision, Step
+from uno_sim.jit.known import ONE_WORD, Known, fields_of
 from uno_sim.jit.structs import (
     Array,
     Frozen,
@@ -208,6 +209,14 @@ def _effects_of(card: CardType, rules: Rules, may_be_two: bool) -> int:
         Step.NEXT_TURN: True,
     }
     return sum(1 << step for step, applies in effects.items() if applies)
+
+
+def known_to_views(book: Rulebook) -> Known:
+    """What code that reads a view may take for granted. Two answers make two compiles at most."""
+    rare = fields_of(book, "seats_leave")
+    rare |= fields_of(book.options, "open_hands", "partners", "mercy")
+    is_usual = book.source.deck.fits_one_word and not any(rare.values())
+    return {ONE_WORD: 1} | rare if is_usual else {ONE_WORD: 0}
 
 
 def decisions_under(rules: Rules) -> list[Decision]:

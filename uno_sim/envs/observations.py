@@ -10,7 +10,7 @@ from uno_sim import parse
 from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE, NOT_A_CHOICE, in_play
 from uno_sim.engine.batch import LANES
 from uno_sim.engine.enums import LAYING, Decision
-from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.rulebook import Rulebook, known_to_views
 from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.envs.encoding import (
     COLOURS,
@@ -26,7 +26,6 @@ from uno_sim.envs.version_2 import VERSION_2
 from uno_sim.errors import InputError, InternalError
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, call, prefetch
-from uno_sim.jit.known import ONE_WORD, Known, fields_of
 from uno_sim.jit.structs import CACHE_LINE, Array, Struct, i64, point_to, pointer
 from uno_sim.rules import Rules
 from uno_sim.strategy_api.gathering import Words
@@ -133,16 +132,9 @@ class ObserveJob(Struct):
     masks: int = i64
 
 
-def _known_of(book: Rulebook) -> Known:
-    """What the compiler may take for granted. Most tables give the same answer."""
-    rare = fields_of(book, "seats_leave") | fields_of(book.options, "open_hands")
-    is_usual = book.source.deck.fits_one_word and not any(rare.values())
-    return {ONE_WORD: 1, **rare} if is_usual else {ONE_WORD: 0}
-
-
 def observer_of(version: Version, book: Rulebook) -> int:
     """An entry point that takes a job and that rulebook."""
-    return _observer(version, *_known_of(book).items())
+    return _observer(version, *known_to_views(book).items())
 
 
 @cache

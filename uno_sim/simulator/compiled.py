@@ -19,7 +19,7 @@ from uno_sim.engine.batch import Batch, DecisionQueue, slot_of
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.enums import Decision, Hook
 from uno_sim.engine.knowledge import KNOWLEDGE
-from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.rulebook import Rulebook, known_to_views
 from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError, InternalError, StrategyError
@@ -33,7 +33,7 @@ from uno_sim.jit.hashing import (
     names_reached,
 )
 from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, select, size_of
-from uno_sim.jit.known import ONE_WORD, Known, fields_of
+from uno_sim.jit.known import Known
 from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
 from uno_sim.simulator.compile_errors import cannot_compile
 from uno_sim.strategy_api.answers import METHODS, answerer, makes
@@ -101,7 +101,7 @@ class Compiled:
             what = "the default decisions" if self._class is Strategy else self._class.__name__
             _entries[known_as] = EntryPoint(function, what)
         try:
-            return _entries[known_as].address(_known_of(book), more)
+            return _entries[known_as].address(known_to_views(book), more)
         except InternalError:
             raise
         except Exception as error:
@@ -136,15 +136,6 @@ def compiled(owner: Any) -> Compiled:
             callers = {decision: _caller_for(owner, decision) for decision in own or Decision}
         _compiled[owner] = Compiled(owner, callers)
     return _compiled[owner]
-
-
-def _known_of(book: Rulebook) -> Known:
-    """What a view may take for granted. Each answer is compiled by itself."""
-    if not book.source.deck.fits_one_word:
-        return {ONE_WORD: 0}
-    absent = fields_of(book, "seats_leave")
-    absent |= fields_of(book.options, "open_hands", "partners", "mercy")
-    return {ONE_WORD: 1} | ({} if any(absent.values()) else absent)
 
 
 def _caller_for(strategy: Strategy, decision: Decision) -> Caller:

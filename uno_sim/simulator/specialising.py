@@ -6,7 +6,7 @@ the same source, and plays the same games.
 
 from uno_sim.engine.batch import Batch
 from uno_sim.jit.cache import EntryPoint, is_specialising
-from uno_sim.jit.known import Known, fields_of, numbers_of
+from uno_sim.jit.known import ONE_WORD, Known, fields_of, numbers_of
 from uno_sim.rules import Rules
 
 # The games of one variant that each worker must play, for the time saved to exceed the compile's.
@@ -29,4 +29,5 @@ def more_known(batch: Batch, engine: EntryPoint, known: Known) -> Known:
         return {}
     book, own = batch.book, fields_of(batch, "observer", *_SAME_ALL_RUN, *_RECORDS)
     more = own | numbers_of(book) | numbers_of(book.options) | numbers_of(book.deck)
+    more[ONE_WORD] = known[ONE_WORD]  # which a view does not always take for granted
     return more if is_specialising() or engine.is_cached({**known, **more}) else {}
