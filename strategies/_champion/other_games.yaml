@@ -1,5 +1,5 @@
 # More lone games, so that `champion` knows what each option and each effect of a card changes.
-games: 7_000
+games: 20_000
 players: [{strategy: random, name: learner}, heuristic]
 across:
   table:
@@ -35,6 +35,8 @@ across:
     shuffle_hands_4: {seats: 4, preset: official, edition: shuffle_hands}
     no_mercy_2: {seats: 2, preset: no_mercy}
     no_mercy_3: {seats: 3, preset: no_mercy, stacking: none}
+    no_mercy_4: {seats: 4, preset: no_mercy}
+    no_mercy_4_random: {seats: 4, preset: no_mercy, players: [{strategy: random, name: learner}, random]}
     no_mercy_6: {seats: 6, preset: no_mercy}
     own_deck_2:
       seats: 2

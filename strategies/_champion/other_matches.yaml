@@ -1,11 +1,10 @@
 # More matches: under the other scoring, and with other rules.
-matches: 2_500
+matches: 4_000
 players: [{strategy: random, name: learner}, learned]
 across:
   table:
     official_2: {seats: 2, preset: official}
     official_2_short: {seats: 2, preset: official, target: 250}
-    official_4: {seats: 4, preset: official}
     baratov_3: {seats: 3, target: 200}
     baratov_6: {seats: 6, decks: 4}
     winner_takes_3: {seats: 3, scoring: winner_takes}

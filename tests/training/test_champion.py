@@ -108,7 +108,7 @@ def test_its_file_is_small_and_names_the_tables_that_are_shipped():
     path = Champion.data_path("champion.npz")
     assert path.stat().st_size < 2_000_000
     about = json.loads(np.load(path, allow_pickle=False)["about"].item())
-    names = ("last_games", "other_games", "last_matches")
+    names = ("two_seats", "last_games", "other_games", "last_matches", "other_matches")
     files = [path.with_name("_champion") / f"{name}.yaml" for name in names]
     config = configure(read_experiments(files, None, {}), about["self_play"], None, 2)
     assert (about["trained_on"], len(about["tables"])) == (config.games, len(config.tables))
