@@ -17,11 +17,6 @@ from uno_sim.jit.backend.memory import ADDRESS, BYTE, WORD, StructPlace
 BIT = ir.IntType(1)
 LANES = 64
 int64 = types.int64
-# By the bytes that a register holds: the processor's feature, and its sum of each eight of them.
-_PSADBW = {
-    64: ("+avx512bw", "llvm.x86.avx512.psad.bw.512"),
-    32: ("+avx2", "llvm.x86.avx2.psad.bw"),
-}
 
 
 def twin_of(intrinsic: Any, typer: Callable[..., Any]) -> Callable[[Any], Any]:
@@ -178,7 +173,7 @@ def _either(condition: Any, if_true: Any, if_false: Any) -> Any:
 
 
 @twin_of(intrinsics.opaque, _words)
-def _opaque(context: Any, builder: Any, sig: Any, value: Any) -> Any:
+def emit_opaque(context: Any, builder: Any, sig: Any, value: Any) -> Any:
     copy = builder.asm(ir.FunctionType(WORD, [WORD]), "", "=r,0", [value], side_effect=False)
     for promise in ("readnone", "nounwind"):
         copy.attributes.add(promise)
@@ -233,15 +228,16 @@ def _total(builder: Any, vector: Any) -> Any:
 
 def _sum_of_bytes(context: Any, builder: Any, vector: Any) -> Any:
     """LLVM finds PSADBW by itself, but only after it has widened the bytes and cut them down."""
-    size = next((size for size, (feature, _) in _PSADBW.items() if has(context, feature)), 0)
-    if not size:
+    if not has(context, "+avx2"):
         return _total(builder, builder.zext(vector, ir.VectorType(ir.IntType(16), LANES)))
-    places, kind = ir.VectorType(ir.IntType(32), size), ir.VectorType(WORD, size // 8)
-    sums = kind(None)
-    for first in range(0, LANES, size):
-        part = builder.shuffle_vector(vector, vector, places(list(range(first, first + size))))
-        sums = builder.add(sums, llvm_call(builder, _PSADBW[size][1], kind, part, part.type(None)))
-    return llvm_call(builder, f"llvm.vector.reduce.add.v{kind.count}i64", WORD, sums)
+
+    def sums_from(first: int) -> Any:
+        places = ir.VectorType(ir.IntType(32), 32)(list(range(first, first + 32)))
+        half, sums = builder.shuffle_vector(vector, vector, places), ir.VectorType(WORD, 4)
+        return llvm_call(builder, "llvm.x86.avx2.psad.bw", sums, half, half.type(None))
+
+    both = builder.add(sums_from(0), sums_from(32))
+    return llvm_call(builder, "llvm.vector.reduce.add.v4i64", WORD, both)
 
 
 def _sum_of_words(builder: Any, low: Any, high: Any) -> Any:

@@ -33,6 +33,8 @@ _ENVIRONMENT, _RECURSION, _CONSTANT = "NumbaEnv", ".numba.unresolved$", "numba.d
 _COUNTS_REFERENCES = "NRT_decref"
 # With this promise of Numba's, a product that overflows, as a hash's does, may give anything.
 _NEVER_OVERFLOWS = re.compile(r'(" = (?:add|sub|mul)) nsw\b')
+# These processors lower their clock for AVX-512, which slows the engine by about a sixth.
+_SLOWED_BY_AVX512 = ("skylake-avx512", "cascadelake", "cooperlake")
 
 _kept: list[Any] = []  # the owners of what code for this process alone points to
 
@@ -117,7 +119,7 @@ def link(lowered: Lowered, name: str, known: Known, addresses: Mapping[int, str]
     """LLVM's share, which gives the entry point this name. As `pipeline.compile_entry`."""
     codegen = cpu_target.target_context.codegen()
     library = JITCodeLibrary(codegen, name)
-    module = library._final_module
+    module, machine = library._final_module, _machine_for(lowered, codegen)
     for text in lowered.texts:
         module.link_in(llvm.parse_assembly(put_in(known, text)))
     module.get_function(lowered.name).name = name
@@ -125,11 +127,11 @@ def link(lowered: Lowered, name: str, known: Known, addresses: Mapping[int, str]
     if any(_COUNTS_REFERENCES in text for text in lowered.texts):
         library._optimize_final_module()  # twice over, and so drops most of the counting
     else:
-        _optimise(module, codegen._tm)
+        _optimise(module, machine)
     module = library._final_module
     module.verify()
     if numba.config.DUMP_ASSEMBLY:
-        print(codegen._tm.emit_assembly(module))
+        print(machine.emit_assembly(module))
 
     symbols = [*module.functions, *module.global_variables]
     imports = [each.name for each in symbols if each.is_declaration]
@@ -142,7 +144,7 @@ def link(lowered: Lowered, name: str, known: Known, addresses: Mapping[int, str]
         return int(library.get_pointer_to_function(name))
     for variable, meaning in zip(variables, meanings, strict=True):
         variable.name, variable.linkage = f"{name}.{meaning}", "external"
-    return MachineCode(name, imports, meanings, codegen._tm.emit_object(module))
+    return MachineCode(name, imports, meanings, machine.emit_object(module))
 
 
 def is_self_contained(lowered: Lowered) -> bool:
@@ -152,6 +154,17 @@ def is_self_contained(lowered: Lowered) -> bool:
         text.count(_ENVIRONMENT) > 1 or any(sign in text for sign in signs)
         for text in lowered.texts
     )
+
+
+def _machine_for(lowered: Lowered, codegen: Any) -> Any:
+    """Only code that asks for AVX-512, as a network's does, gains more than a slow clock costs."""
+    is_slowed = codegen.magic_tuple()[1] in _SLOWED_BY_AVX512
+    if not is_slowed or any("llvm.x86.avx512" in text for text in lowered.texts):
+        return codegen._tm
+    options = {"opt": numba.config.OPT}
+    codegen._customize_tm_options(options)
+    options["features"] = ",".join(filter(None, (options["features"], "-avx512f")))
+    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(**options)
 
 
 def _optimise(module: Any, machine: Any) -> None:

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from uno_sim.jit import vectors
-from uno_sim.jit.backend.instructions import has, llvm_call, twin_of
+from uno_sim.jit.backend.instructions import emit_opaque, has, llvm_call, twin_of
 from uno_sim.jit.backend.memory import BYTE, WORD, StructPlace
 
 SHORT, INT = ir.IntType(16), ir.IntType(32)
@@ -43,6 +43,9 @@ def _layer(context: Any, builder: Any, sig: Any, *args: Any) -> Any:
     start, inputs, weights, floor = args
     width, depth = (ctypes.sizeof(struct.ctype) // 2 for struct in sig.args[:2])
     lanes = gcd(width, 16 if _has_instruction(context, 16) else 8)
+    # LLVM would pick each pair out of the last layer's registers, where a load spreads it for free.
+    address = emit_opaque(context, builder, sig, builder.ptrtoint(inputs, WORD))
+    inputs = builder.inttoptr(address, inputs.type)
     matrix = context.make_array(sig.args[2])(context, builder, weights).data
     zero = ir.VectorType(INT, lanes)(None)
     sums = {at: cgutils.alloca_once_value(builder, zero) for at in range(0, width, lanes)}
