@@ -233,14 +233,15 @@ def test_rules_beyond_version_1_are_learned_with_version_2(tmp_path):
 @pytest.mark.slow
 def test_one_policy_learns_games_and_matches_from_several_files(tmp_path):
     files = [tmp_path / "lone.yaml", tmp_path / "long.yaml"]
-    files[0].write_text("players: [heuristic, random]\nseats: [2, 3]\ngames: 60")
-    files[1].write_text("players: [heuristic, random]\nrules: {target: 60}\nmatches: 20")
+    # After far fewer, no weight of the policy has moved by the 1,024th that a file can show.
+    files[0].write_text("players: [heuristic, random]\nseats: [2, 3]\ngames: 1200")
+    files[1].write_text("players: [heuristic, random]\nrules: {target: 60}\nmatches: 400")
     keys = {"self_play_share": 0.5, "start": "champion", "out": tmp_path / "out"} | QUICK
     made = uno_sim.train(files, **keys)
-    assert "140 episodes, partly of self-play" in repr(made)
+    assert "2,800 episodes, partly of self-play" in repr(made)
     assert made.curve.experiment[:3].tolist() == ["lone", "lone", "long"]
     tables = json.loads(np.load(made.policy)["about"].item())["tables"]
-    assert [each.get("matches") for each in tables] == [None, None, 20]
+    assert [each.get("matches") for each in tables] == [None, None, 400]
     before, after = Champion.weights(), np.load(made.policy)
     for name in ("move", "critic_0", "match_critic_0"):
         assert 0.95 < np.corrcoef(before[name].ravel(), after[name].ravel())[0, 1] < 1
