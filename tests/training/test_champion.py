@@ -9,7 +9,7 @@ from engine.tables import DECKS, random_table, schedule
 
 import uno_sim
 from uno_sim import Position
-from uno_sim.engine.rulebook import decisions_under, write_rulebook
+from uno_sim.engine.rulebook import decisions_under, known_to_views, write_rulebook
 from uno_sim.loading.find import instance_of
 from uno_sim.rules import read_rules
 from uno_sim.simulator.compiled import compiled
@@ -46,8 +46,8 @@ def test_one_compilation_serves_every_decision_that_is_not_overridden():
 
     rules = read_rules({"seven_zero": True})
     code = compiled(instance_of("champion"))
-    book = write_rulebook(rules, 4)
-    assert len({code.entry(each, "it", book) for each in decisions_under(rules)}) == 1
+    known = known_to_views(write_rulebook(rules, 4))
+    assert len({code.entry(each, "it", known) for each in decisions_under(rules)}) == 1
     own = compiled(Stubborn())._callers
     assert [each.name for each in own if own[each] != code._callers[each]] == ["DOUBLE"]
 

@@ -7,7 +7,7 @@ import pytest
 from engine.tables import schedule
 
 import uno_sim
-from uno_sim.engine.rulebook import decisions_under, write_rulebook
+from uno_sim.engine.rulebook import decisions_under, known_to_views, write_rulebook
 from uno_sim.loading.find import instance_of
 from uno_sim.rules import Rules, read_rules
 from uno_sim.simulator.compiled import compiled
@@ -33,9 +33,10 @@ def test_plain_python_plays_the_same_games(strategy, matches):
 
 
 def test_all_policies_share_one_compilation():
-    book, decisions = write_rulebook(Rules(), 4), decisions_under(read_rules(EVERY_DECISION))
+    known = known_to_views(write_rulebook(Rules(), 4))
+    decisions = decisions_under(read_rules(EVERY_DECISION))
     codes = [compiled(instance_of(strategy)) for strategy in ("learned", KEPT)]
-    assert len({code.entry(each, "it", book) for code in codes for each in decisions}) == 1
+    assert len({code.entry(each, "it", known) for code in codes for each in decisions}) == 1
 
 
 def win_rate_at_least(opponent, seats, rules):

@@ -3,7 +3,7 @@
 from uno_sim.engine.enums import DECISIONS, Hook
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import EventRecord, Game
-from uno_sim.jit.intrinsics import address_of, at
+from uno_sim.jit.intrinsics import address_of, assume, at
 from uno_sim.jit.structs import (
     Array,
     Frozen,
@@ -20,6 +20,7 @@ from uno_sim.jit.structs import (
 from uno_sim.rules import MAX_HOUSE_RULES, MAX_PENALTIES
 
 LANES = 64
+RULES_WITH = {hook: f"rules_with_{hook.name.lower()}" for hook in Hook}  # fields of `Batch`
 
 
 class PlayerTraits(Frozen):
@@ -51,9 +52,10 @@ class DecisionQueue(Frozen):
 class HouseRuleHooks(Frozen):
     """One house rule, as the engine calls it."""
 
-    entry_for: Array[int] = array(i64, len(Hook))  # entry points (batch, game), or 0
+    entry_for: Array[int] = array(i64, len(Hook))  # entry points (batch, game)
     params: int = i64  # addresses, for their own use
     memories: int = i64
+    deck_tables: int = i64
 
 
 class Progress(Struct):
@@ -83,6 +85,10 @@ class Batch(Frozen):
     keeps_history: bool = flag
     counts_fun: bool = flag  # see `fun`
     house_rules: Array[HouseRuleHooks] = array(HouseRuleHooks, MAX_HOUSE_RULES)
+    # For each hook, a bit for each house rule that has it: see `RULES_WITH`.
+    rules_with_allows: int = i32
+    rules_with_before_turn: int = i32
+    rules_with_after_lay: int = i32
     queues: Array[DecisionQueue] = pointer(DecisionQueue)
     groups: Array[LaneGroup] = pointer(LaneGroup)
     group_count: int = i64
@@ -118,4 +124,5 @@ def game_in(batch: Batch, slot: int) -> Game:
 
 
 def slot_of(batch: Batch, game: Game) -> int:
+    assume(batch.stride > 0)
     return (address_of(game) - batch.first_game) // batch.stride

@@ -42,6 +42,9 @@ class Step(IntEnum):
     TAKE_STACK = auto()
     CHALLENGE = auto()
     PLAY_ROULETTE = auto()
+    # The second half of NEXT_TURN, if a house rule may bar cards.
+    OFFER_TURN = auto()
+    OFFER_DRAW = auto()  # the same, where no card fits
     # Between games.
     SCORE = auto()
     START_EPISODE = auto()

@@ -4,16 +4,17 @@ from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NO_DECISION, Hook
 from uno_sim.engine.seats import is_in_game
 from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import address_of, call
+from uno_sim.jit.intrinsics import address_of, call, lowest_bit
 
 
 def allowed_by_house_rules(batch: Batch, game: Game, decision: int, seat: int, cards: int) -> int:
     """Each rule sees the seat asked to choose among the cards that the rules before it left."""
     asked_before = game.decision, game.asked, game.legal
     game.decision, game.asked, game.legal = decision, seat, cards
-    for rule in range(batch.book.house_rule_count):
-        if game.legal:
-            _call(batch, game, rule, Hook.ALLOWS)
+    rules = batch.rules_with_allows
+    while rules and game.legal:
+        _call(batch, game, lowest_bit(rules), Hook.ALLOWS)
+        rules &= rules - 1
     allowed = game.legal
     game.decision, game.asked, game.legal = asked_before
     return allowed
@@ -22,15 +23,16 @@ def allowed_by_house_rules(batch: Batch, game: Game, decision: int, seat: int, c
 def let_house_rules_act(batch: Batch, game: Game, hook: int) -> None:
     """For the seat to move, which after a card may have left by going out."""
     game.decision, game.asked, game.legal = NO_DECISION, game.mover, 0
-    for rule in range(batch.book.house_rule_count):
-        has_its_turn = hook == Hook.AFTER_LAY or is_in_game(batch.book, game, game.mover)
-        if has_its_turn and not game.over:
-            _call(batch, game, rule, hook)
+    is_after = hook == Hook.AFTER_LAY
+    rules = batch.rules_with_after_lay if is_after else batch.rules_with_before_turn
+    while rules and not game.over and (is_after or is_in_game(batch.book, game, game.mover)):
+        _call(batch, game, lowest_bit(rules), hook)
+        rules &= rules - 1
 
 
 def _call(batch: Batch, game: Game, rule: int, hook: int) -> None:
     run, entry = batch.run, batch.house_rules[rule].entry_for[hook]
-    if entry and not run.failed_game:
+    if not run.failed_game:
         run.house_rule, run.answering = rule + 1, address_of(game)
         run.rule_calls += 1
         if call(entry, address_of(batch), address_of(game)):

@@ -35,6 +35,8 @@ def permitted(batch: Batch, game: Game, decision: int, seat: int, cards: int) ->
         return cards
     if batch.book.options.finish_on != FinishOn.ANY:
         cards &= batch.book.finishers | ~_going_out(batch.book, game.seats[seat].hand)
+    if not batch.rules_with_allows:
+        return cards
     return allowed_by_house_rules(batch, game, decision, seat, cards)
 
 

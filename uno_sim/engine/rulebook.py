@@ -94,7 +94,7 @@ class Rulebook(Frozen):
 
 
 # Effects that no card has in the classic game, whose steps the scheduler can then leave out.
-RARE_EFFECTS = (Step.SHED, Step.SHUFFLE_HANDS, Step.AFTER_LAY, Step.FACE_ROULETTE, Step.AGAIN)
+RARE_EFFECTS = (Step.SHED, Step.SHUFFLE_HANDS, Step.FACE_ROULETTE, Step.AGAIN)
 
 # By `stacking`: whether a card that draws `new` may go on one that draws `last`.
 _STACKS: dict[str, Callable[[int, int], bool]] = {

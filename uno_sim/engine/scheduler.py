@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
 
-from uno_sim.engine.batch import LANES, Batch, DecisionQueue, LaneGroup, game_in
+from uno_sim.engine.batch import LANES, RULES_WITH, Batch, DecisionQueue, LaneGroup, game_in
 from uno_sim.engine.decisions import accept_answer, next_effect
 from uno_sim.engine.enums import STEPS, Step
 from uno_sim.engine.state import Game, fetch_ahead
@@ -28,7 +28,7 @@ from uno_sim.jit.intrinsics import (
     opaque,
 )
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
-from uno_sim.rules import Draw, PlayDrawn
+from uno_sim.rules import Draw, FinishOn, PlayDrawn
 
 StepFunction = Callable[[Batch, Game], int]
 Sweeps = Callable[[Batch, LaneGroup], None]
@@ -81,21 +81,30 @@ STEP_TABLE: dict[Step, tuple[Pace, StepFunction]] = {
     Step.ASK_SWAP: (Pace.EFFECTS, effects.ask_swap),
     Step.PASS_HANDS: (Pace.EFFECTS, effects.pass_hands),
     Step.ASK_COLOUR: (Pace.EFFECTS, effects.ask_colour),
+    Step.AFTER_LAY: (Pace.EFFECTS, effects.after_lay),
     Step.SKIP: (Pace.EFFECTS, effects.skip),
     Step.FACE_DRAW: (Pace.EFFECTS, stacking.face_draw),
     Step.CHALLENGE: (Pace.EFFECTS, stacking.challenge),
     Step.TAKE_STACK: (Pace.EFFECTS, stacking.take_stack),
+    Step.AGAIN: (Pace.EFFECTS, effects.again),
     Step.SHED: (Pace.RARE_EFFECTS, lay.shed),
     Step.SHUFFLE_HANDS: (Pace.RARE_EFFECTS, effects.shuffle_hands),
-    Step.AFTER_LAY: (Pace.RARE_EFFECTS, effects.after_lay),
     Step.FACE_ROULETTE: (Pace.RARE_EFFECTS, effects.face_roulette),
     Step.PLAY_ROULETTE: (Pace.RARE_EFFECTS, effects.play_roulette),
-    Step.AGAIN: (Pace.RARE_EFFECTS, effects.again),
     Step.RUN_RACE: (Pace.TURNS, jump_in.run_race),
     Step.LAY_NUMBER: (Pace.TURNS, _lay_and_go_on),
     Step.OPEN_RACE: (Pace.TURNS, jump_in.open_race),
     Step.NEXT_TURN: (Pace.TURNS, turn.next_turn),
+    Step.OFFER_DRAW: (Pace.TURNS, turn.offer_turn),
+    Step.OFFER_TURN: (Pace.TURNS, turn.offer_turn),
     Step.DRAW: (Pace.TURNS, turn.draw),
+}
+# The other steps that most rules have no need to sweep.
+_ONLY_IF: dict[Step, Callable[[Batch], int]] = {
+    Step.AFTER_LAY: lambda batch: batch.book.house_rule_count,
+    Step.AGAIN: lambda batch: batch.rules_with_after_lay | batch.book.has_rare_effects,
+    Step.OFFER_DRAW: lambda batch: batch.rules_with_allows,
+    Step.OFFER_TURN: lambda batch: batch.rules_with_allows,
 }
 
 
@@ -116,6 +125,10 @@ def sweep(batch: Batch, lanes: int, step: Callable[..., int], context: Any) -> N
         group.waiting_for[lane] = step(context, at(Game, address))
 
 
+def _always(batch: Batch) -> int:
+    return 1
+
+
 def _no_sweeps(batch: Batch, group: LaneGroup) -> None: ...
 
 
@@ -125,11 +138,12 @@ def _sweeps_of(steps: Sequence[Step]) -> Sweeps:
         return _no_sweeps
     half = len(steps) // 2
     before, number, after = _sweeps_of(steps[:half]), steps[half], _sweeps_of(steps[half + 1 :])
-    step = STEP_TABLE[number][1]
+    step, may_come = STEP_TABLE[number][1], _ONLY_IF.get(number, _always)
 
     def sweep_each(batch: Batch, group: LaneGroup) -> None:
         before(batch, group)
-        sweep(batch, lanes_equal(group.waiting_for, number), step, batch)
+        if may_come(batch):
+            sweep(batch, lanes_equal(group.waiting_for, number), step, batch)
         after(batch, group)
 
     return sweep_each
@@ -155,11 +169,15 @@ def known_of(batch: Batch) -> Known:
     rare = fields_of(batch, "observer", "anyone_slips", "anyone_forgets")
     rare |= fields_of(book, "restricted_low", "restricted_high")
     barring = fields_of(book, "bars_cards", "house_rule_count")
+    barring |= fields_of(batch, *RULES_WITH.values()) | fields_of(book.options, "finish_on")
     rare |= fields_of(book, "seats_leave") if one_word else barring
     if any(rare.values()):
         return known
     known |= rare | fields_of(batch, "keeps_knowledge")
-    if not one_word or book.bars_cards or book.has_rare_effects:
+    if not one_word or book.has_rare_effects or book.options.finish_on != FinishOn.ANY:
+        return known
+    # One house rule has few choices of hooks. With history, Python probably sets the pace.
+    if book.house_rule_count > (0 if batch.keeps_history else 1):
         return known
     known |= barring | fields_of(book, "has_rare_effects")
     draws = fields_of(book.options, "draw", "play_drawn")

@@ -7,13 +7,15 @@ from uno_sim.engine.fun import count_leaving
 from uno_sim.engine.knowledge import note_discarded_hand
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import clear, count_bits, lowest_bit, unlikely
+from uno_sim.jit.intrinsics import clear, count_bits, lowest_bit, select, unlikely
+from uno_sim.jit.structs import ConstTable
 from uno_sim.rules import MAX_SEATS
 
 # What a card does not do once its player has left.
 _NEEDS_ITS_PLAYER = sum(
     1 << step for step in (Step.ASK_SWAP, Step.PASS_HANDS, Step.SHUFFLE_HANDS, Step.AGAIN)
 )
+_HIGHEST = ConstTable(seats.bit_length() - 1 for seats in range(1 << MAX_SEATS))  # of each set
 
 
 def seat_after(book: Rulebook, seat: int, places: int) -> int:
@@ -33,10 +35,15 @@ def seat_in_play(book: Rulebook, game: Game, seat: int, places: int) -> int:
     """The seat so many places on in the direction of play, among those in the game."""
     if not unlikely(book.seats_leave):
         return seat_after(book, seat, places * game.direction)
-    while places:
-        seat = seat_after(book, seat, game.direction)
-        places -= game.in_game >> seat & 1
+    for _ in range(places):
+        seat = _next_in_game(game, seat)
     return seat
+
+
+def _next_in_game(game: Game, seat: int) -> int:
+    above, below = game.in_game & -2 << seat, game.in_game & (1 << seat) - 1
+    clockwise = lowest_bit(select(above, above, game.in_game))
+    return select(game.direction > 0, clockwise, _HIGHEST[select(below, below, game.in_game)])
 
 
 def next_seat(batch: Batch, game: Game) -> int:

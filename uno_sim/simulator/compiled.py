@@ -19,7 +19,6 @@ from uno_sim.engine.batch import Batch, DecisionQueue, slot_of
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.enums import Decision, Hook
 from uno_sim.engine.knowledge import KNOWLEDGE
-from uno_sim.engine.rulebook import Rulebook, known_to_views
 from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError, InternalError, StrategyError
@@ -32,7 +31,15 @@ from uno_sim.jit.hashing import (
     names_mentioned,
     names_reached,
 )
-from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, select, size_of
+from uno_sim.jit.intrinsics import (
+    address_of,
+    assume,
+    at,
+    copy_bytes,
+    select,
+    size_of,
+    thread_address,
+)
 from uno_sim.jit.known import Known
 from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
 from uno_sim.simulator.compile_errors import cannot_compile
@@ -86,11 +93,11 @@ class Compiled:
         self._params: dict[Deck, Struct] = {}
 
     def entry(
-        self, key: Decision | Hook, name: str, book: Rulebook, more: Known | None = None
+        self, key: Decision | Hook, name: str, known: Known, more: Known | None = None
     ) -> int:
         """The entry point for a decision or a hook. `name` is blamed if it does not compile.
 
-        `more` is what a specialised one takes for granted.
+        `known` is what it takes for granted, and `more` what a specialised one does too.
         """
         is_rule, caller = issubclass(self._class, HouseRule), self._callers[key]
         asked = None if caller is _choose_any else key
@@ -101,7 +108,7 @@ class Compiled:
             what = "the default decisions" if self._class is Strategy else self._class.__name__
             _entries[known_as] = EntryPoint(function, what)
         try:
-            return _entries[known_as].address(known_to_views(book), more)
+            return _entries[known_as].address(known, more)
         except InternalError:
             raise
         except Exception as error:
@@ -197,7 +204,10 @@ def _queue_entry(decision: int | None, answer: Caller, find_self: Callable[..., 
 def _hook_entry(hook: int, call_rule: Caller, find_self: Callable[..., Any]) -> Entry:
     def run_hook(batch_address: int, game_address: int) -> int:
         batch, game = at(Batch, batch_address), at(Game, game_address)
-        rule = find_self(batch.house_rules[batch.run.house_rule - 1], game, slot_of(batch, game))
+        hooks = batch.house_rules[batch.run.house_rule - 1]
+        assume(hooks.deck_tables == thread_address())  # which spares each call the look-up
+        assume(batch.book.seats >= 2)  # so that the next seat needs no check
+        rule = find_self(hooks, game, slot_of(batch, game))
         call_rule(rule, Table(batch.book, game, batch, hook))
         return 0
 

@@ -9,7 +9,7 @@ from uno_sim.engine.batch import Batch, DecisionQueue
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.enums import ANY_CARD, DECLINE, STEPS, Decision, Step
 from uno_sim.engine.knowledge import shows_hands
-from uno_sim.engine.rulebook import decisions_under, write_rulebook
+from uno_sim.engine.rulebook import decisions_under, known_to_views, write_rulebook
 from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import entry_point
@@ -100,10 +100,10 @@ def compile_decisions(player: Player | None, rules: Rules) -> None:
     """Compiles the player's own decisions, or with None the default ones, but not the engine."""
     player = player or _DEFAULTS
     if player.strategy and runs_compiled(player):
-        book = write_rulebook(rules, MAX_SEATS)
+        known = known_to_views(write_rulebook(rules, MAX_SEATS))
         for decision in decisions_under(rules):
             if player is _DEFAULTS or makes(player.strategy, decision):
-                compiled(player.strategy).entry(decision, player.name, book)
+                compiled(player.strategy).entry(decision, player.name, known)
 
 
 def _handlers_of(
@@ -122,7 +122,9 @@ def _handlers_of(
     code, deck = compiled(player.strategy), batch.book.source.deck
     memories = code.memories(deck, batch.width * batch.book.seats)
     addresses = address_of(code.params(deck)), address_of(memories)
-    entries = [code.entry(each, player.name, batch.book, more) for each in decisions]
+    entries = [
+        code.entry(each, player.name, known_to_views(batch.book), more) for each in decisions
+    ]
     queues = [DecisionQueue(entry, True, *addresses) for entry in entries]
     pairs = zip(decisions, queues, strict=True)
     return [DecisionHandler(index, decision, queue, None, memories) for decision, queue in pairs]

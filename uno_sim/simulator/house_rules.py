@@ -7,13 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from uno_sim.engine.batch import Batch
+from uno_sim.engine.batch import RULES_WITH, Batch
 from uno_sim.engine.enums import Hook
+from uno_sim.engine.rulebook import known_to_views
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
 from uno_sim.jit.cache import RAISED, PythonEntry
 from uno_sim.jit.intrinsics import address_of
-from uno_sim.jit.known import Known
+from uno_sim.jit.known import Known, fields_of
 from uno_sim.simulator.compiled import compiled, wants_compiling
 from uno_sim.simulator.slots import Slots
 from uno_sim.strategy_api.conversions import EXPIRED
@@ -44,37 +45,49 @@ def seated_rule(given: Any) -> SeatedRule:
     return given
 
 
+def _known_to(batch: Batch) -> Known:
+    """A rule that acts runs some of the engine, which usually has nothing to record."""
+    records = fields_of(batch, "observer", "keeps_history", "counts_fun")
+    return {**known_to_views(batch.book), **({} if any(records.values()) else records)}
+
+
 class HouseRules:
-    """The rules of one batch. `on_call` is told of each call of a rule in Python."""
+    """The rules of one batch. `on_call` is told of each call of a rule in Python.
+
+    Those in Python are ready at once, and compiled ones after `load_compiled`.
+    """
 
     def __init__(
-        self,
-        batch: Batch,
-        slots: Slots,
-        seated: list[SeatedRule],
-        on_call: Callable[[Any], None],
-        more: Known | None = None,
+        self, batch: Batch, slots: Slots, seated: list[SeatedRule], on_call: Callable[[Any], None]
     ) -> None:
-        self._batch, self._slots, self._on_call = batch, slots, on_call
+        self._batch, self._slots, self._seated, self._on_call = batch, slots, seated, on_call
         self._kept: list[Any] = []  # what the engine holds only by address
         self.memories: list[Any] = []  # in the forms that `snapshot` copies
         self.raised: BaseException | None = None
         self.game_then: Game | None = None  # a copy of the game in which it was raised
         deck = batch.book.source.deck
-        for each, hooks in zip(seated, batch.house_rules, strict=False):  # type: ignore[call-overload]
+        for number, each in enumerate(seated):
+            hooks = batch.house_rules[number]
             if each.runs_compiled:
                 code = compiled(each.rule)
                 self._kept.append(code.memories(deck, slots.width))
                 hooks.params = address_of(code.params(deck))
                 hooks.memories = address_of(self._kept[-1])
+                hooks.deck_tables = address_of(deck.tables)
             copies: dict[int, tuple[int, HouseRule]] = {}
             self.memories.append(self._kept[-1] if each.runs_compiled else (each.rule, copies))
             for hook in callers_of(each.rule):
-                if each.runs_compiled:
-                    hooks.entry_for[hook] = code.entry(hook, each.name, batch.book, more)
-                else:
+                setattr(batch, RULES_WITH[hook], getattr(batch, RULES_WITH[hook]) | 1 << number)
+                if not each.runs_compiled:
                     self._kept.append(PythonEntry(self._callback(each, hook, copies)))
                     hooks.entry_for[hook] = self._kept[-1].address
+
+    def load_compiled(self, more: Known) -> None:
+        """`more` is what specialised code takes for granted."""
+        for number, each in enumerate(self._seated):
+            for hook in callers_of(each.rule) if each.runs_compiled else ():
+                entry = compiled(each.rule).entry(hook, each.name, _known_to(self._batch), more)
+                self._batch.house_rules[number].entry_for[hook] = entry
 
     def _callback(
         self, seated: SeatedRule, hook: Hook, copies: dict[int, tuple[int, HouseRule]]

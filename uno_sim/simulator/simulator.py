@@ -156,14 +156,13 @@ class Simulator:
         self._lay_out_slots()
         self._post_schedule()
         seat_people(batch, rules, [player.traits for player in players])
+        self._rules = HouseRules(batch, self.slots, self.house_rules, lambda who: self.on_call(who))
         known = known_of(batch)
         more = more_known(batch, _engine(advance), known)
         self._engine = _engine(advance).address(known, more)
         self._consulting = _engine(consult_queue).address() if timed else 0
         self._handlers = open_queues(batch, players, self._interpret, timed, more)
-        self._rules = HouseRules(
-            batch, self.slots, self.house_rules, lambda who: self.on_call(who), more
-        )
+        self._rules.load_compiled(more)
         self._has_python = any(each.interpreted for each in self._handlers) or timed
 
     def advance(self) -> None:

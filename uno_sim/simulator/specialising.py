@@ -4,7 +4,7 @@ It takes seconds to compile, so only a long run makes it. Later runs use it from
 the same source, and plays the same games.
 """
 
-from uno_sim.engine.batch import Batch
+from uno_sim.engine.batch import RULES_WITH, Batch
 from uno_sim.jit.cache import EntryPoint, is_specialising
 from uno_sim.jit.known import ONE_WORD, Known, fields_of, numbers_of
 from uno_sim.rules import Rules
@@ -13,7 +13,7 @@ from uno_sim.rules import Rules
 GAMES_TO_REPAY = 30_000_000
 FEWEST_EPISODES = 3000  # to repay a look in the cache
 # The rest of a batch is addresses, or differs from one chunk of a run to the next.
-_SAME_ALL_RUN = ("stride", "quorum", "anyone_forgets", "anyone_slips")
+_SAME_ALL_RUN = ("stride", "quorum", "anyone_forgets", "anyone_slips", *RULES_WITH.values())
 _RECORDS = ("keeps_knowledge", "keeps_shown", "keeps_history")
 
 

@@ -7,14 +7,14 @@ from uno_sim.engine.piles import make_draw
 from uno_sim.engine.seats import is_in_game
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.effects import exchange_hands
-from uno_sim.jit.intrinsics import lowest_bit, without_lowest
+from uno_sim.jit.intrinsics import lowest_bit, unlikely, without_lowest
 
 MOST_SKIPS = 1000  # for one card
 
 
 def bar(batch: Batch, game: Game, cards: int) -> None:
     game.legal &= ~cards
-    while cards:
+    while unlikely(batch.observer) and cards:
         observe(batch, game, Event.BARRED, game.asked, lowest_bit(cards))
         cards = without_lowest(cards)
 

@@ -21,11 +21,18 @@ def next_turn(batch: Batch, game: Game) -> int:
         return Step.SCORE
     game.mover = next_seat(batch, game)
     game.counters.turns += 1
-    if unlikely(batch.anyone_slips) or unlikely(batch.book.house_rule_count):
+    if unlikely(batch.anyone_slips) or unlikely(batch.rules_with_before_turn):
         _earn_penalties(batch, game)
         let_house_rules_act(batch, game, Hook.BEFORE_TURN)
         if game.over or not is_in_game(batch.book, game, game.mover):
             return Step.NEXT_TURN
+    if batch.rules_with_allows:  # a rule's branches cost least in a short step of their own
+        fitting = playable(batch.book, game, game.seats[game.mover].hand)
+        return select(fitting, Step.OFFER_TURN, Step.OFFER_DRAW)
+    return offer_turn(batch, game)
+
+
+def offer_turn(batch: Batch, game: Game) -> int:
     choices = turn_choices(batch, game)
     count_turn(batch, game, choices)
     return ask(batch, game, Decision.LAY, game.mover, choices)
