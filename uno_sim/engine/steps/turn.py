@@ -26,20 +26,24 @@ def next_turn(batch: Batch, game: Game) -> int:
         let_house_rules_act(batch, game, Hook.BEFORE_TURN)
         if game.over or not is_in_game(batch.book, game, game.mover):
             return Step.NEXT_TURN
+    game.legal = playable(batch.book, game, game.seats[game.mover].hand)
     if batch.rules_with_allows:  # a rule's branches cost least in a short step of their own
-        fitting = playable(batch.book, game, game.seats[game.mover].hand)
-        return select(fitting, Step.OFFER_TURN, Step.OFFER_DRAW)
+        return select(game.legal, Step.OFFER_TURN, Step.OFFER_DRAW)
     return offer_turn(batch, game)
 
 
 def offer_turn(batch: Batch, game: Game) -> int:
-    choices = turn_choices(batch, game)
+    """So far, `legal` has the cards that fit."""
+    choices = _choices_among(batch, game, game.legal)
     count_turn(batch, game, choices)
     return ask(batch, game, Decision.LAY, game.mover, choices)
 
 
 def turn_choices(batch: Batch, game: Game) -> int:
-    fitting = playable(batch.book, game, game.seats[game.mover].hand)
+    return _choices_among(batch, game, playable(batch.book, game, game.seats[game.mover].hand))
+
+
+def _choices_among(batch: Batch, game: Game, fitting: int) -> int:
     cards = permitted(batch, game, Decision.LAY, game.mover, fitting)
     return select(cards, cards | batch.book.free_draw, DECLINE)
 
