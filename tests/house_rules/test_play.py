@@ -254,6 +254,12 @@ def test_the_shipped_rules_play_the_same_plain_and_compiled():
         assert rows(play(keys, *shipped)) == rows(play(keys, *shipped, compiled=False))
 
 
+@pytest.mark.parametrize("name", ["lucky_number.py", "no_picking_on.py", "silent_sevens.py"])
+def test_the_engine_for_a_lone_rules_hooks_plays_the_same_games(name):
+    rule = str(SHIPPED / name)
+    assert rows(play({}, rule)) == rows(play({}, rule, compiled=False)) != rows(play({}))
+
+
 def test_the_shipped_rules_do_what_they_say():
     def seen(name, **params):
         rule = with_house_rules(read_rules({"house_rules": str(SHIPPED / name)})).house_rules[0]
