@@ -2,10 +2,12 @@ import re
 from html import unescape
 
 import pytest
-from report.runs import MARKUP, ODD, PLAYERS, odd, shipped
+from report.runs import FAMILY, MARKUP, ODD, PLAYERS, odd, shipped
 
 import uno_sim
 from uno_sim.report.formatting import columns_taken
+from uno_sim.report.model import ReportData
+from uno_sim.report.tables.overview import _selection, overview
 
 CELL = re.compile(r"([+-]?[\d.]+) ?±([\d.]+)")
 
@@ -70,3 +72,30 @@ def test_the_terminal_the_cell_and_the_page_open_alike(tmp_path):
         listed = re.search(r'(?s)<ul class="findings">(.*?)</ul>', markup)[1]
         sentences = [unescape(each) for each in re.findall("<li>(.*)</li>", listed)]
         assert sentences == [" ".join(each.split()) for each in printed]
+
+
+def test_a_selection_shows_the_same_changes_at_every_table_size():
+    vary = {"hand_size": [7, 5, 9], "stacking": ["none", "same", "any"], "doubles": [False, True]}
+    results = uno_sim.simulate(PLAYERS, games=300, vary=vary, seats=[2, 3], jobs=1)
+    data = ReportData(results).pooled
+    rows = [row[0] for row in _selection(data, 11, 100).rows]
+    assert rows[0] == "2 seats"
+    assert rows[1 : rows.index("3 seats")] == rows[rows.index("3 seats") + 1 :]
+    assert len(rows) == 10
+
+
+def test_a_grid_too_wide_for_three_figures_gives_every_change_in_two():
+    vary = {"hand_size": [7, 5, 9], "finish_on": ["any", "coloured"], "reflex": [1, 0.5, 0.2, 0]}
+    results = uno_sim.simulate(PLAYERS, games=12, vary=vary, seats=[2, 3, 4, 5, 6], jobs=1)
+    (table,) = overview(ReportData(results), 20)
+    assert len(table.rows) == 8  # the baseline, six changes and the margins
+    assert "the tables have" not in table.note
+
+
+def test_a_table_has_every_player_or_says_that_it_has_not():
+    keys = {"players": ODD["family"]["players"], "vary": {"stacking": ["none", "same"]}}
+    for decks, whole in ([1, 2], True), ([1, 2, 3, 4, 5], False):
+        results = uno_sim.simulate(games=10, across={"decks": decks}, jobs=1, **keys)
+        (table,) = overview(ReportData(results), 20)
+        assert all(f"{name} wins" in " ".join(table.lines()) for name in FAMILY) == whole
+        assert ("Not every player" in table.note) != whole

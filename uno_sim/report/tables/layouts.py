@@ -101,10 +101,11 @@ def by_variant(
 
 
 def by_figure(data: ReportData, measures: Sequence[Measure]) -> TextTable:
-    """A row for each measure and a column for each variant, for a run of one setting."""
+    """A row for each measure and a column for each variant, with the settings side by side."""
     rows = [[each.heading, *map(_cells(data, each), data.variants)] for each in measures]
     header = [_corner(data), *(_column_name(data, each) for each in data.variants)]
-    return TextTable(header, rows, note=_note(data, rows))
+    spans = [(data.setting_name(each[0]), len(each)) for each in data.settings]
+    return TextTable(header, rows, 1, [("", 1), *spans] if spans[1:] else [], _note(data, rows))
 
 
 def by_measure(

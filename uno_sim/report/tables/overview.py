@@ -21,6 +21,7 @@ from uno_sim.report.variants import Variant, grouped
 
 LEAST_LINES = 20  # a table may take these, however much else there is to say
 _MOST_VARIANTS = 200  # no layout fits more on a screen
+_LEAST_CHANGES = 3  # shown in each setting, if need be of fewer settings
 _SPARE_LINES = 3  # better a few lines over than variants left out
 
 
@@ -62,11 +63,17 @@ def _columns(data: ReportData) -> list[Measure]:
     return [*leading[:at], *(each for each in data.lengths if each not in leading), *leading[at:]]
 
 
-def _essential(data: ReportData, measures: Sequence[Measure]) -> list[Measure]:
-    """The first three of the table's own figures, and those of the player who matters most."""
-    own = [each for each in measures if each.player is None][:3]
+def _essential(data: ReportData, measures: Sequence[Measure], own: int = 3) -> list[Measure]:
+    """The first few of the table's own figures, and those of the player who matters most."""
+    first = [each for each in measures if each.player is None][:own]
     player = data.players[0].player if data.players else ""
-    return [each for each in measures if each in own or each.player == player]
+    return [each for each in measures if each in first or each.player == player]
+
+
+def _noting_players(data: ReportData, table: TextTable, shown: Sequence[Measure]) -> TextTable:
+    """A player who is left out for want of room must not seem to have been forgotten."""
+    missing = any(each.player and each not in shown for each in _leading(data))
+    return replace(table, note=table.note + " Not every player's figures fit here." * missing)
 
 
 def _height(table: TextTable) -> int:
@@ -111,7 +118,7 @@ def _layouts(data: ReportData, variants: Sequence[Variant], width: int) -> Itera
     columns = _columns(data)
     rows = partial(by_variant, data, variants=variants)
     yield rows(columns)
-    if len(data.settings) == 1 and variants == data.variants:
+    if (data.changes or len(data.settings) == 1) and variants == data.variants:
         yield by_figure(data, columns)
     yield _narrowed(data, width, rows, columns)
     factors = differing(variants, data.across)
@@ -120,10 +127,13 @@ def _layouts(data: ReportData, variants: Sequence[Variant], width: int) -> Itera
     narrowest = min(reversed(factors), key=lambda name: len(data.values(name)))
     for measures in (_leading(data), _essential(data, _leading(data))):
         for beside in [[], [narrowest]][: len(factors)]:
-            table = by_measure(data, measures, variants, beside)
+            table = _noting_players(data, by_measure(data, measures, variants, beside), measures)
             if len({len(row) for row in table.rows}) == 2:  # a run cut short may lack some settings
                 yield from (table, table.tightened())
-    yield _narrowed(data, width, partial(by_change, data, variants=variants), columns)
+    changes = partial(by_change, data, variants=variants)
+    yield _narrowed(data, width, changes, columns)
+    # Every change in one figure of length says more than a few changes in three.
+    yield _narrowed(data, width, changes, columns, own=1)
 
 
 def _narrowed(
@@ -131,15 +141,17 @@ def _narrowed(
     width: int,
     layout: Callable[[list[Measure]], TextTable],
     columns: Sequence[Measure],
+    own: int = 3,
 ) -> TextTable:
     """Drops the table's lesser figures, then further players, then cuts names, until it fits."""
-    measures, essential = list(columns), _essential(data, columns)
+    measures, essential = list(columns), _essential(data, columns, own)
     spare = sorted((m for m in measures if m not in essential), key=lambda m: m.player is None)
     while (table := layout(measures)).width() > width:
         if not spare:
-            return _cut(table.tightened(), width)
+            table = _cut(table.tightened(), width)
+            break
         measures.remove(spare.pop())
-    return table
+    return _noting_players(data, table, measures)
 
 
 def _cut(table: TextTable, width: int) -> TextTable:
@@ -157,22 +169,20 @@ def _cut(table: TextTable, width: int) -> TextTable:
 
 
 def _selection(data: ReportData, most_rows: int, width: int) -> TextTable:
-    """As many variants as fit, with their baselines: those that change most."""
-    measures = _essential(data, _leading(data))
+    """The changes that do most. They are the same in each setting, or a gap would read as nil."""
     strength = dict.fromkeys(data.variants, 0.0)
-    for effects in map(data.effects, measures):
+    for effects in map(data.effects, _essential(data, _leading(data))):
         largest = max((abs(each.change.value) for each in effects if each.clear), default=math.inf)
         for each in effects:
             strength[each.variant] += each.clear * abs(each.change.value) / largest
-    baselines = {each: setting[0] for setting in data.settings for each in setting}
-    headed = bool(data.changes) and len(data.settings) > 1
-    chosen: set[Variant] = set()
-    for variant in sorted(strength, key=lambda each: -strength[each]):
-        more = chosen | {variant, baselines[variant]}
-        if len(more) + headed * sum(not each.changed for each in more) > most_rows:
-            break
-        chosen = more
-    table = _narrowed(data, width, partial(by_variant, data, variants=list(chosen)), _columns(data))
-    which = "that change most" if any(strength.values()) else "that come first"
-    shown = f"These are the {len(chosen)} variants {which}; the tables have the rest."
-    return replace(table, note=f"{table.note} {shown}")
+    ranked = sorted(data.changes, key=lambda change: -sum(strength[each] for each in change))
+    fixed = 1 + (bool(data.changes) and len(data.settings) > 1)  # a baseline, and its heading
+    settings = data.settings[: most_rows // (fixed + min(len(ranked), _LEAST_CHANGES))]
+    changes = ranked[: most_rows // len(settings) - fixed]
+    kept = {each for change in [data.baselines, *changes] for each in change}
+    chosen = [each for setting in settings for each in setting if each in kept]
+    table = _narrowed(data, width, partial(by_variant, data, variants=chosen), _columns(data))
+    which = "that do most" if any(strength.values()) else "that come first"
+    parts = [f"the {len(changes)} changes {which}"] * (len(changes) < len(ranked))
+    parts += [f"the first {len(settings)} settings"] * (len(settings) < len(data.settings))
+    return replace(table, note=table.note + _shown(parts) * bool(parts))
