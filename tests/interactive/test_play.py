@@ -218,3 +218,17 @@ def test_so_it_does_on_ctrl_c():
         assert any(each.endswith(b"\n> ") for each in screen)
         process.send_signal(signal.SIGINT)
         assert (process.wait(), process.stderr.read()) == (0, b"")
+
+
+def test_a_narrow_terminal_breaks_no_word(sit, monkeypatch):
+    def shown():
+        typed = iter(["help", "purple", "auto"])
+        return sit(lambda screen: next(typed), ["random"], seats=5, seed=1, hand_size=15)
+
+    wide = shown()
+    monkeypatch.setenv("COLUMNS", "72")
+    monkeypatch.setenv("NO_COLOR", "1")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    narrow = shown()
+    assert max(map(len, narrow.splitlines())) <= 72 < max(map(len, wide.splitlines()))
+    assert narrow.split() == wide.split()

@@ -1,15 +1,19 @@
 """Where the game is shown and the moves are typed."""
 
 import os
+import re
+import shutil
 import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import click
 
 from uno_sim.replays import layout
 from uno_sim.replays.transcript import Word
 from uno_sim.report.formatting import plain
+
+_NARROWEST = 40
 
 
 class Leave(Exception):
@@ -22,16 +26,24 @@ class Console:
         self.paint = layout.unpainted if os.environ.get("NO_COLOR") else layout.for_terminal
         self._at_the_prompt = False
 
+    @property
+    def _width(self) -> int:
+        """Asked for each time, as a window can be resized in the middle of a game."""
+        if not (sys.stdout and sys.stdout.isatty()):
+            return layout.WIDTH
+        return min(max(shutil.get_terminal_size().columns, _NARROWEST), layout.WIDTH)
+
     def say(self, *lines: str) -> None:
+        width = self._width
         for line in lines:
-            click.echo(line)
+            click.echo("\n".join(_folded(line, width)) if width < layout.WIDTH else line)
 
     def say_sentences(self, *paragraphs: str) -> None:
-        self.say(*(textwrap.fill(each, layout.WIDTH) for each in paragraphs))
+        self.say(*(textwrap.fill(each, self._width) for each in paragraphs))
 
     def say_words(self, words: Iterable[Word]) -> None:
         """With a space between them, in as many lines as they need."""
-        for number, row in enumerate(layout.wrapped(list(words), layout.WIDTH - 2)):
+        for number, row in enumerate(layout.wrapped(list(words), self._width - 2)):
             self.say("  " * bool(number) + " ".join(map(self.paint, row)))
 
     def read(self) -> str:
@@ -51,3 +63,17 @@ class Console:
     def end_line(self) -> None:
         if self._at_the_prompt:
             self.say("")
+
+
+def _folded(line: str, width: int) -> Iterator[str]:
+    """A terminal would break a long line in mid-card. The rest goes under its last column."""
+    gaps = re.finditer(r"  +", click.unstyle(line)[: width - 10])
+    indent = " " * max((gap.end() for gap in gaps), default=0)
+    row, *words = line.split(" ")
+    for word in words:
+        if word and len(click.unstyle(f"{row} {word}")) > width:
+            yield row.rstrip()
+            row = indent + word
+        else:
+            row += f" {word}"
+    yield row
