@@ -41,6 +41,8 @@ def test_it_finds_the_best_within_a_limit_and_writes_it_as_a_file(tmp_path):
     assert "passed over 2 that the rules refuse" in " ".join(repr(found).split())
     assert "The best found is" in (tmp_path / "report.html").read_text()
     assert (tmp_path / "plots/trade_off.png").exists()
+    assert "uno-sim design" in CliRunner().invoke(cli, ["report", str(tmp_path)]).stderr
+    assert "The best found is" in (tmp_path / "report.html").read_text()
 
     again = uno_sim.run(found.file, out=tmp_path / "again", **QUICK).summary.iloc[0]
     assert (again.cards_played_mean, again.turns_mean) == pytest.approx(
@@ -102,6 +104,22 @@ def test_a_fair_table_undoes_an_advantage(tmp_path):
     assert found.best == {"ann.forget_uno": 0, "bob.slips.hidden_hand": 0}
     best, worst = found.candidates.iloc[0], found.candidates.iloc[-1]
     assert best.low == 0 < worst.low
+
+
+def test_it_says_that_partners_double_the_win_rate_that_it_found(tmp_path):
+    keys = {"players": [{"strategy": "random", "name": "me"}, "random"], "games": 1000}
+    goal, vary = {"maximise": "me.win_rate"}, {"partners": [False, True]}
+    assert "double every win rate" in repr(design(tmp_path, goal=goal, vary=vary, **keys))
+
+
+def test_the_page_has_every_way_in_which_a_finalist_differs(tmp_path, monkeypatch):
+    monkeypatch.setattr("uno_sim.designing.finding._MOST_WIDTH", 0)  # no column for each factor
+    options = ["last_card_effect", "voluntary_draw", "stack_must_match", "draw_skips", "seven_zero"]
+    vary = {name: [False, True] for name in options}
+    finding = design(tmp_path, vary=vary, games=2000)._finding
+    finding.finalists.update(zip(finding.letters, [(0,) * 5, (1,) * 5], strict=False))
+    assert finding.table().rows[1][1].endswith(" more)")
+    assert finding.table(whole=True).rows[1][1].count(": true") == 5
 
 
 def test_a_limit_holds_in_every_setting_and_minutes_can_be_scaled(tmp_path):

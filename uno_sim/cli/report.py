@@ -13,10 +13,16 @@ def command(folder: Path) -> None:
     """
     from uno_sim.api import load
     from uno_sim.report.console import describe
-    from uno_sim.report.html import write_report
+    from uno_sim.report.html import search_page, write_report
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* is an unfinished run")  # the report says so itself
         results = load(folder)
     write_report(results)
     click.echo(describe(results))
+    if search_page(results):
+        click.echo(
+            "This is the final run of a search, and its page is left as it was. To write that "
+            "again,\ngive `uno-sim design` the same file: it plays no game twice.",
+            err=True,
+        )

@@ -17,7 +17,7 @@ from uno_sim.report.charts.canvas import Chart
 def trade_off(finding: Finding) -> Chart:
     objective = finding.objective
     value, unit = objective.value(finding.ranked.value)[0], "%" if finding.scale == 100 else ""
-    unit = " points" if objective.goal.aim == "fair" else unit
+    unit = " percentage points" if objective.goal.aim == "fair" else unit
     start = "Within the limits" if objective.limits else "At best"
     title = f"{start}, {finding.what} is {finding.shown(value)}{unit}"
     return Chart(

@@ -80,6 +80,8 @@ class Finding:
 
     def sentences(self) -> list[str]:
         found = [self._winner(), *self._figures(), *self._limits(), *self._rivals()]
+        if self._partners_flatter():
+            found.append("It has partners, which double every win rate: both of a pair win.")
         if unfinished := int(self.results.summary["unfinished"].sum()):
             found.append(f"{counted(unfinished, 'game')} of the final run went unfinished.")
         return found
@@ -106,10 +108,17 @@ class Finding:
         changed = [value for value, level in zip(values, self.best, strict=True) if level]
         rules = listing(values, most=len(values))
         if len(values) > 6 and 0 < len(changed) < len(values):
-            rules = f"{', '.join(changed)}, and the first value of the rest"
+            rules = listing(changed, most=len(changed))
+            rules += ". All else under `vary` has the first value listed for it"
         if self.met:
             return f"The best found is {self.letters[0]}, with {rules}."
         return f"No candidate meets the limits. The nearest is {self.letters[0]}, with {rules}."
+
+    def _partners_flatter(self) -> bool:
+        """Whether the search may have turned partners on only for the win rates that they give."""
+        rated = any(each.name == "win_rate" for each in self.objective.figures)
+        chosen = self.space.labels(self.best).get("partners") is True
+        return rated and chosen and self.objective.goal.aim != "fair"
 
     def _figures(self) -> Iterator[str]:
         objective, ranked = self.objective, self.ranked
@@ -128,7 +137,8 @@ class Finding:
         wins = (f"{name} {percent(rate)}" for name, rate in names.items() if not math.isnan(rate))
         yield f"There, the win rates are: {', '.join(wins)}."
         if any(rate > 0 for rate in names.values()):
-            yield f"The highest is {self.shown(value)} points above the lowest {span}."
+            gap = f"{self.shown(value)} percentage points"
+            yield f"The highest is {gap} above the lowest {span}."
         else:
             yield "Nobody won, so this says nothing of fairness."
 
@@ -163,7 +173,7 @@ class Finding:
             return
         names = listing(self.letters[at] for at in rivals[tied])
         most = self.shown((gaps + margins)[tied].max())
-        unit = " points" if self.scale == 100 else ""
+        unit = " percentage points" if self.scale == 100 else ""
         yield f"{names} can't be told apart from it, and may be up to {most}{unit} worse."
         if gaps[tied].max() > 0:
             widest = np.argmax(np.where(tied, gaps, -1))
@@ -192,11 +202,12 @@ class Finding:
         goal = self.objective.goal
         return "gap in win rates, points" if goal.aim == "fair" else heading_of(goal.figure)
 
-    def table(self) -> TextTable:
+    def table(self, *, whole: bool = False) -> TextTable:
+        """With `whole`, no difference between the finalists is left out to save room."""
         objective, ranked = self.objective, self.ranked
         low, high = objective.interval(ranked)
         values, excess = objective.value(ranked.value), objective.excess(ranked)
-        rows, (header, *names) = [], self._names()
+        rows, (header, *names) = [], self._names(whole)
         for at, letter in enumerate(self.letters):
             margin = max(high[at] - values[at], values[at] - low[at]) * self.scale
             cells = [self.shown(values[at]) + plus_minus(margin, self._decimals)]
@@ -208,23 +219,25 @@ class Finding:
         note = "* is outside a limit." if excess.any() else ""
         return TextTable(["", *header, *figures], rows, 1 + len(header), note=note)
 
-    def _names(self) -> list[list[str]]:
+    def _names(self, whole: bool) -> list[list[str]]:
         """A header, and a row for each finalist: the factors that differ, if there is room."""
         labels = [self.space.labels(self.finalists[letter]) for letter in self.letters]
         keys = [key for key in labels[0] if len({str(each[key]) for each in labels}) > 1]
         rows = [list(map(plain, keys)), *([plain(each[key]) for key in keys] for each in labels)]
         if sum(max(map(len, column)) for column in zip(*rows, strict=True)) <= _MOST_WIDTH:
             return rows
-        differences = ([self._differences(self.finalists[letter])] for letter in self.letters)
+        differences = ([self._differences(self.finalists[each], whole)] for each in self.letters)
         return [[f"differs from {self.letters[0]} in"], *differences]
 
-    def _differences(self, candidate: Candidate) -> str:
+    def _differences(self, candidate: Candidate, whole: bool) -> str:
         best, own = self.space.labels(self.best), self.space.labels(candidate)
         found = [f"{plain(key)}: {plain(own[key])}" for key in own if own[key] != best[key]]
+        if whole:
+            return ", ".join(found)
         shown = found[:_MOST_DIFFERENCES]
         while len(shown) > 1 and len(", ".join(shown)) > 36:
             shown.pop()
-        return ", ".join(shown) + (f" and {len(found) - len(shown)} more" if found != shown else "")
+        return ", ".join(shown) + (f" (+{len(found) - len(shown)} more)" if found != shown else "")
 
 
 def _noun_phrase(name: str) -> str:

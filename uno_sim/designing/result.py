@@ -83,7 +83,8 @@ def write_design(finding: Finding, folder: Path, report: bool) -> Design:
         from uno_sim.report.html import write_page
         from uno_sim.report.sections import Section
 
-        charts, tables = {"trade_off": trade_off(finding)}, {"The finalists": finding.table()}
+        charts = {"trade_off": trade_off(finding)}
+        tables = {"The finalists": finding.table(whole=True)}
         section = Section("design", "The search", finding.method(), charts, tables)
         write_page(finding.results, folder, finding.sentences(), section)
     return Design(frame, best, finding.met, folder / BEST, finding.results, finding)

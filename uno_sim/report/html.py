@@ -46,6 +46,8 @@ def cell_html(tables: Tables) -> str:
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:
     """Writes a run's report: `report.html`, and each of its plots in `plots/` as PNG and SVG.
 
+    The page of a `design` is left as it is, as only the search can write its answer.
+
     Args:
         results: what `run`, `simulate`, `tournament` or `load` returned.
         folder: where to write. By default, the results' own folder.
@@ -57,9 +59,20 @@ def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) 
         InputError: the results are only in memory, and no folder is given.
         RunError: the files cannot be written.
     """
+    if not folder and (page := search_page(results)):
+        return page
     if (folder := folder or getattr(results, "folder", None)) is None:
         raise InputError("these results are only in memory: give a folder for the report")
     return write_page(results, Path(folder))
+
+
+def search_page(results: Tables) -> Path | None:
+    """The page that `design` wrote for these results. Their tables lack what it says."""
+    folder: Path | None = getattr(results, "folder", None)
+    if not folder or list(results.manifest["plan"]["vary"]) != ["candidate"]:
+        return None
+    page = folder / "report.html"
+    return page if page.exists() and (folder / "plots" / "trade_off.png").exists() else None
 
 
 def write_page(
