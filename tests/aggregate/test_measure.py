@@ -96,7 +96,8 @@ def test_95_in_100_intervals_cover_the_truth():
 @pytest.mark.parametrize(
     ("figure", "by", "message"),
     [
-        ("trns", None, "no column 'trns'.*'turns'"),
+        ("trns", None, "no column 'trns'. Did you mean 'turns'"),
+        ("won", None, "no column 'won'.*seat_facts"),
         ("turns", "winer", "no column 'winer'.*'winner'"),
         (lambda games: games.turns.mean(), None, "one number for each"),
         ("player_0", None, "must give numbers"),

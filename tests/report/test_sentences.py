@@ -9,8 +9,9 @@ import pytest
 from report.runs import PLAYERS, odd
 
 import uno_sim
-from uno_sim.report.model import Measure, ReportData
+from uno_sim.report.model import Effect, Estimate, Measure, ReportData
 from uno_sim.report.text.findings import findings
+from uno_sim.report.verdicts import enough_games
 
 SEATS, DECKS = [2, 3, 4, 6, 10], [1, 4]
 BASELINES = {"turns": 100, "win_rate": 0.25}  # so a change in turns is in per cent as it stands
@@ -265,3 +266,30 @@ def test_a_precision_that_was_not_reached_is_a_warning():
     results = uno_sim.simulate(PLAYERS, games=2000, precision={"turns": 0.01}, jobs=1)
     (warning,) = findings(ReportData(results)).warnings
     assert f"in turns: about {int(results.precision.games_needed[0]):,} a variant" in warning
+
+
+def test_a_handful_of_matches_gives_no_absurd_figure():
+    keys = {"matches": 6, "vary": {"stacking": ["none", "draw_two"], "target": [500, 100]}}
+    results = uno_sim.simulate([*PLAYERS, "high_first"], jobs=1, **keys)
+    text, data = " ".join(opening(results)), ReportData(results)
+    assert not re.search(r"\d{3} percentage points", text)
+    assert "turns a game (at most" in text  # beside those of a match
+    # Two deals give an interval of 12.7 standard errors, where a long run's has 1.96.
+    needed = enough_games(data, Estimate(0, -12.71, 12.71), smallest=0.028)
+    assert needed == pytest.approx(6 * 100**2, rel=0.05)
+    alike = Effect(data.variants[1], data.players[0], Estimate(0.5, 0.5, 0.5), 0.5)
+    assert alike.doubtful
+
+
+def test_where_an_effect_is_largest_is_said_once_in_a_sentence():
+    vary = {"hand_size": [7, 2, 12], "finish_on": ["any", "coloured"]}
+    results = uno_sim.simulate(PLAYERS, games=3000, seats=[2, 8], vary=vary, jobs=1)
+    assert opening(results)[0].count("(most at 8 seats)") == 1
+
+
+def test_what_holds_in_one_setting_names_it():
+    keys = {"rules": {"play_on": True}, "seconds": {"scale_to_minutes": 12}, "seats": [3, 5]}
+    results = uno_sim.simulate(PLAYERS, games=60, vary={"hand_size": [7, 5]}, jobs=1, **keys)
+    text = " ".join(repr(results).split())
+    assert re.search(r"At the baseline \(hand size = 7\), [\w ]+ last most often at 3 seats:", text)
+    assert "takes 12 minutes at the baseline with 3 seats, from" in text

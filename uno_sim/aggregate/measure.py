@@ -30,6 +30,7 @@ ReadPieces = Callable[[VariantIndex], Iterable[tuple[pd.DataFrame, NDArray[np.in
 MOST_GROUPS = 1000
 _FEW_BLOCKS = 100  # a mean that rests on fewer takes its degrees of freedom from those alone
 _FEW_EVENTS = 30  # with fewer of yes or of no, Student's interval for a share is too short
+_OF_A_SEAT = ("won", "dealt", "dealer", "behind")  # how the names of `seat_facts` columns start
 _COMPARISONS = {"difference": "p", "group_difference": "group_p", "interaction": "interaction_p"}
 
 
@@ -175,7 +176,9 @@ def _values(per_row: PerRow, rows: pd.DataFrame, what: str, kind: str) -> Any:
     if isinstance(per_row, str):
         if per_row not in rows:
             hint = parse.suggestion(per_row, map(str, rows.columns))
-            raise InputError(f"The rows have no column {per_row!r}.{hint}")
+            if "winner" in rows and per_row.partition("_")[0] in _OF_A_SEAT:
+                hint += " For a row for each seat, give `rows=results.seat_facts(results.games)`."
+            raise InputError(f"The rows have no column {per_row!r}. {hint}")
         return rows[per_row]
     if not callable(per_row):
         raise InputError(f"{what} is a column's name or a function, not {parse.shown(per_row)}.")

@@ -67,8 +67,12 @@ class Effect:
 
     @property
     def doubtful(self) -> bool:
-        """Whether it could be chance. Games that came out exactly alike leave no doubt."""
-        return not self.clear and self.change.margin != 0
+        """Whether it could be chance. Games that came out exactly alike leave no doubt.
+
+        But in a few deals, a rate can move by the same amount in each by luck.
+        """
+        lucky = self.measure.rate and self.change.value != 0
+        return not self.clear and (self.change.margin != 0 or lucky)
 
     @property
     def per_cent(self) -> float:
@@ -125,6 +129,13 @@ class ReportData(Variants):
     def played(self) -> int:
         """The games or matches of a variant: the fewest, where they differ."""
         return min(int(each.summary[self.units]) for each in self._all_variants)
+
+    @property
+    def blocks(self) -> int:
+        """The deals of a variant, on which its intervals rest: the fewest, where they differ."""
+        if self.experiment.get("seating") == "fixed" and not self.tournament:
+            return self.played
+        return min(int(each.summary[self.units]) // self.seats(each) for each in self.baselines)
 
     def in_group(self, *groups: str) -> list[Measure]:
         """Those of the run's figures that are in these groups of `metrics`."""

@@ -20,7 +20,7 @@ from typing import Any
 from uno_sim.metrics import NEGLIGIBLE_RATE, NEGLIGIBLE_SHARE
 from uno_sim.report.model import SIGNIFICANCE, Effect, Estimate, Measure, ReportData
 from uno_sim.report.variants import Variant
-from uno_sim.stats.intervals import holm
+from uno_sim.stats.intervals import holm, student_quantile
 from uno_sim.stats.power import games_to_tell
 
 Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
@@ -93,6 +93,11 @@ class Verdict:
         """The furthest from zero that any setting's interval reaches. NaN without intervals."""
         reaches = [abs(each.value) + each.margin for each in self.sizes]
         return math.nan if any(map(math.isnan, reaches)) else max(reaches)
+
+    @property
+    def bounded(self) -> bool:
+        """Whether the bound says anything: no rate can move by more than 100 points anyway."""
+        return 0 <= self.bound < (100 if self.measure.rate else math.inf)
 
     @property
     def smallest(self) -> float:
@@ -211,5 +216,7 @@ def enough_games(data: ReportData, gap: Estimate, smallest: float, rivals: int =
         return None
     # An estimate that is not clear is mostly noise, so only what its interval vouches for counts.
     assured = max(abs(gap.value) - gap.margin, 0)
-    needed = games_to_tell(assured, gap.margin / Z, data.played, smallest, rivals)
+    # From a few deals an interval is many standard errors wide, which a longer run's will not be.
+    se = gap.margin / student_quantile(max(data.blocks - 1, 1))
+    needed = games_to_tell(assured, se, data.played, smallest, rivals)
     return needed and max(needed, int(float(f"{2 * data.played:.2g}")))

@@ -77,11 +77,11 @@ class Estimate:
 
     @property
     def _quantile(self) -> float:
-        return _student_quantile(self.df)
+        return student_quantile(self.df)
 
 
 @lru_cache(maxsize=1024)
-def _student_quantile(df: int) -> float:
+def student_quantile(df: int) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(df, 1 - ALPHA / 2))

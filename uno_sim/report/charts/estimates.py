@@ -95,7 +95,8 @@ def _who_wins(data: ReportData, variants: Sequence[Variant]) -> str:
     if len(known) > 1:
         return f"Who wins most depends on the {'rules' if data.changes else 'setting'}"
     clear = sum(map(bool, leaders))
-    part = f" in {clear} of {len(leaders)} variants; the rest are close" * (clear < len(leaders))
+    part = f" in {clear} of the {len(leaders)} cases; in the rest it is too close to call"
+    part *= clear < len(leaders)
     return f"{known[0]} wins the most {data.units}{part}"
 
 

@@ -89,7 +89,8 @@ def _title(dots: Sequence[Dot], name: str, named: Namer, *, difference: bool) ->
         most = max(clear, key=lambda dot: abs(dot.estimate.value))
         size = number(most.estimate.value, decimals, signed=True)
         where = f", at {named(most)}" * bool(named(most))
-        return f"The {'largest ' * (len(dots) > 1)}difference in {name} is {size}{where}"
+        which = "largest " * (len(dots) > 1) + "clear " * (len(clear) < len(dots))
+        return f"The {which}difference in {name} is {size}{where}"
     least, most = (pick(dots, key=lambda dot: dot.estimate.value) for pick in (min, max))
     low, high = (number(each.estimate.value, decimals) for each in (least, most))
     if least.estimate.high < most.estimate.low:

@@ -47,9 +47,11 @@ def _minutes(data: ReportData) -> str:
     costs = listing(f"{scale * given[key]:.3g} {words}" for key, words in _TIMED.items())
     ours = [key for key in _TIMED if given[key] == usual[key]]
     if given["scale_to_minutes"]:
-        where = (
-            f" with {data.named(given['scale_at'])}" if given["scale_at"] else " at the baseline"
-        )
+        # What `scale_at` leaves open has its first value.
+        first = data.variants[0].across if len(data.settings) > 1 else {}
+        labels = data.named({**first, **given["scale_at"]})
+        baseline = bool(data.changes) and not given["scale_at"].keys() & set(data.vary)
+        where = " at the baseline" * baseline + f" with {labels}" * bool(labels)
         scaled = f"scaled so that a game takes {given['scale_to_minutes']:g} minutes"
         whose = " The proportions are our assumption, not a measurement." * bool(ours)
         return f"{scaled}{where * (len(data.variants) > 1)}, from {costs}.{whose}"

@@ -82,9 +82,10 @@ def _noun(measure: Measure) -> str:
     return "" if measure.player or measure.rate else measure.noun
 
 
-def _named(measure: Measure) -> str:
+def _named(data: ReportData, measure: Measure) -> str:
     """A figure on its own: `turns`, `turns a match`, `the win rate of Ann`."""
-    return measure.name if measure.group == "match" else measure.noun
+    ambiguous = data.matches and measure.group in ("match", "length")
+    return measure.name if ambiguous else measure.noun
 
 
 def _one_change(data: ReportData, verdicts: Sequence[Verdict]) -> str:
@@ -134,11 +135,12 @@ def joined(clauses: Sequence[str]) -> str:
 
 def _doubts(verdicts: Sequence[Verdict]) -> str:
     """`no clear change in turns (at most 2%) or cards played (at most 3%)`."""
+    names = [_named(each.data, each.measure) for each in verdicts]
     if all(each.bound == 0 for each in verdicts):
-        return f"no change in {listing((_named(each.measure) for each in verdicts), last='or')}"
+        return f"no change in {listing(names, last='or')}"
     parts = (
-        _named(each.measure) + (f" (at most {limit([each])})" if each.bound > 0 else "")
-        for each in verdicts
+        name + (f" (at most {limit([each])})" if bounded([each]) else "")
+        for name, each in zip(names, verdicts, strict=True)
     )
     return f"no clear change in {listing(parts, last='or')}"
 
@@ -166,19 +168,21 @@ def ranking(data: ReportData, verdicts: Sequence[Verdict], *, others: bool = Fal
     measure = verdicts[0].measure
     named = _strongest(data, verdicts)
     if not named:
-        return nothing_found(data, verdicts, _named(measure), others=others)
+        return nothing_found(data, verdicts, _named(data, measure), others=others)
     rest = [
         each for each in verdicts if all(_source(data, each) != _source(data, n) for n in named)
     ]
+    # Said of each in turn, "most at 6 seats" would bury the sizes.
+    peaks = [peak(each) * (each is named[0] or peak(each) != peak(named[0])) for each in named]
     parts = [
         f"{extent(each, _noun(measure) * (each is named[0]), named=each is named[0])}"
-        f" with {data.change_name(each.variant)}{peak(each)}"
-        for each in named
+        f" with {data.change_name(each.variant)}{where}"
+        for each, where in zip(named, peaks, strict=True)
     ]
     opening = capitalised(f"{'of the other changes, ' * others}{subject(measure)}")
     if _is_grid(data) and _dominates(data, named[0], verdicts):
         name = spoken(named[0].variant.changed[0])
-        opening = f"By far the largest effect on {_named(measure)} is that of {name}: "
+        opening = f"By far the largest effect on {_named(data, measure)} is that of {name}: "
         opening += "it is" if measure.player else subject(measure)
         if parts[1:]:
             opening, parts = f"{opening} {parts[0]}. Next come{'s' * (not parts[2:])}", parts[1:]
@@ -204,7 +208,7 @@ def headline(data: ReportData, measure: Measure, variants: Sequence[Variant]) ->
     verdicts = judge(data, question)
     if not (found := [each for each in verdicts if each.found]):
         most = f": {limit(verdicts)} at most" if bounded(verdicts) else ""
-        return f"No clear change in {_named(measure)}{most}"
+        return f"No clear change in {_named(data, measure)}{most}"
     best = max(found, key=lambda each: each.strength / len(each.variant.changed))
     size = extent(best, _noun(measure))
     if best.depends and best.depends[0].steady and dependence(best):
@@ -214,7 +218,7 @@ def headline(data: ReportData, measure: Measure, variants: Sequence[Variant]) ->
 
 def bounded(verdicts: Sequence[Verdict]) -> bool:
     """Whether there is a bound to give: they have intervals, and not all are exactly zero."""
-    return all(each.bound >= 0 for each in verdicts) and any(each.bound for each in verdicts)
+    return all(each.bounded for each in verdicts) and any(each.bound for each in verdicts)
 
 
 def nothing_found(

@@ -168,10 +168,10 @@ def _precision_missed(data: ReportData) -> list[str]:
     if not missed or not data.tables.manifest["complete"]:
         return []
     figures = listing(dict.fromkeys(plain(row["figure"]) for row in missed))
-    text = f"The run reached its most {data.units} before the precision asked for in {figures}"
+    text = f"The run stopped at its limit of {data.units}, short of the precision asked for"
     needed = [row["games_needed"] for row in missed if pd.notna(row["games_needed"])]
     advice = f": about {int(max(needed)):,} a variant would reach it" if needed else ""
-    return [f"{text}{advice}."]
+    return [f"{text} in {figures}{advice}."]
 
 
 def mean_range(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> str:

@@ -138,7 +138,7 @@ def _against_fair_shares(data: ReportData, variants: Sequence[Variant], start: s
     parts = [_edge(each, first=each is found[0]) for each in found]
     if level := [each for each in verdicts if not each.found]:
         names = listing(name_of(each.measure.player) for each in level)
-        within = f" (within {limit(level, named=not found)})" if level[0].bound > 0 else ""
+        within = f" (within {limit(level, named=not found)})" if bounded(level) else ""
         parts.append(f"{names} {'win' if level[1:] else 'wins'} about a fair share{within}")
     unfinished = f" Unfinished {data.units} lower every rate." * _often_unfinished(data, variants)
     return f"{start}{'; '.join(parts)}.{unfinished}"
@@ -204,12 +204,14 @@ def places(data: ReportData, key: str) -> list[str]:
         f"{name_of(name)} {number(each.value, 2) if key == 'place' else percent(each.value)}"
         for name, each in known.items()
     )
-    best, where = leader(known), data.variant_name(variant)
+    best, setting = leader(known), data.setting_name(variant)
     if key == "place":
-        text = f"{best} finishes highest on average" if best else "The mean places are close"
+        text = f"{best} finishes highest on average" if best else "the mean places are close"
     else:
-        text = f"{best} comes last most often" if best else "Nobody clearly comes last most often"
-    return [f"{text}{f' ({where})' * bool(where)}: {shown}."]
+        text = f"{best} comes last most often" if best else "nobody clearly comes last most often"
+    start = f"With {data.change_name(variant)}, " if variant.changed else at_the_baseline(data)
+    text = f"{start}{text}" if start or best else capitalised(text)
+    return [f"{text}{f' at {setting}' * bool(setting)}: {shown}."]
 
 
 def player_changes(data: ReportData, measures: Sequence[Measure]) -> list[str]:
