@@ -232,3 +232,8 @@ def test_a_narrow_terminal_breaks_no_word(sit, monkeypatch):
     narrow = shown()
     assert max(map(len, narrow.splitlines())) <= 72 < max(map(len, wide.splitlines()))
     assert narrow.split() == wide.split()
+    assert "You can also type hint, auto, help or\nquit.\n" in narrow
+    typed = iter(["hint", "quit"])
+    monkeypatch.setattr("uno_sim.interactive.episode._HINT_GAMES", 50)
+    hinted = sit(lambda screen: next(typed), ["random"], seed=3)
+    assert re.search(r"^move +wins  points behind +verdict\nlay .*% +best$", hinted, re.MULTILINE)

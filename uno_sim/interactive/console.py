@@ -27,23 +27,24 @@ class Console:
         self._at_the_prompt = False
 
     @property
-    def _width(self) -> int:
+    def width(self) -> int:
         """Asked for each time, as a window can be resized in the middle of a game."""
         if not (sys.stdout and sys.stdout.isatty()):
             return layout.WIDTH
         return min(max(shutil.get_terminal_size().columns, _NARROWEST), layout.WIDTH)
 
     def say(self, *lines: str) -> None:
-        width = self._width
+        width = self.width
         for line in lines:
             click.echo("\n".join(_folded(line, width)) if width < layout.WIDTH else line)
 
     def say_sentences(self, *paragraphs: str) -> None:
-        self.say(*(textwrap.fill(each, self._width) for each in paragraphs))
+        for each in paragraphs:
+            self.say(*textwrap.wrap(each, self.width) or [""])
 
     def say_words(self, words: Iterable[Word]) -> None:
         """With a space between them, in as many lines as they need."""
-        for number, row in enumerate(layout.wrapped(list(words), self._width - 2)):
+        for number, row in enumerate(layout.wrapped(list(words), self.width - 2)):
             self.say("  " * bool(number) + " ".join(map(self.paint, row)))
 
     def read(self) -> str:

@@ -4,7 +4,7 @@ The engine plays on until the person has a choice. What happened meanwhile is th
 pause at each turn of theirs that had only one move.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,6 +35,7 @@ from uno_sim.strategy_api.gathering import as_sets
 
 YOU, ADVISOR = "you", "heuristic"
 _HINT_GAMES = 5000
+_INTERVALS = "  95% interval"  # the column of a hint that is least missed
 _THE_SLOT = np.zeros(1, np.int64)
 _HELP = (
     "Type one of the choices. A card is 'red 5' or 'R5', 'blue skip' or 'BS', 'Y+2' or 'W+4'.",
@@ -140,7 +141,9 @@ class Episode:
                 return None
             if command in ("hint", "h"):
                 findings = weigh(position, ADVISOR, _HINT_GAMES, seed=0)
-                self._console.say("", *advised(position, findings), "")
+                self._console.say(
+                    "", *_fitted(advised(position, findings), self._console.width), ""
+                )
             elif command in ("help", "?"):
                 self._console.say(*_HELP)
             else:
@@ -184,3 +187,12 @@ class Episode:
 
     def _who(self, seat: int) -> str:
         return YOU if seat == self._seat else questions.seat_called(seat, self._names)
+
+
+def _fitted(lines: Sequence[str], width: int) -> Iterator[str]:
+    """A table that is too wide loses its intervals, as folded rows could not be read."""
+    start = -1
+    for line in lines:
+        if not line or _INTERVALS in line:
+            start = line.find(_INTERVALS) if len(line) > width else -1
+        yield line if start < 0 else line[:start] + line[start + len(_INTERVALS) :]
