@@ -34,10 +34,9 @@ def players(*names):
 
 def sample_games():
     """`high_first` alone picks from sets, sums vectors and draws fractions."""
-    return [
-        as_lists(play(read_rules(rules), players("high_first"), schedule([0] * seats, 6, 7, many)))
-        for rules, seats, many in SAMPLE
-    ]
+    plans = [(rules, schedule([0] * seats, 6, 7, many)) for rules, seats, many in SAMPLE]
+    plans.append(({"hand_size": 2}, schedule([0] * 2, 70, 7)))  # the last lane is the sign bit
+    return [as_lists(play(read_rules(rules), players("high_first"), plan)) for rules, plan in plans]
 
 
 def sample_games_with(**environment):

@@ -26,6 +26,7 @@ from uno_sim.jit.intrinsics import (
     lowest_bit,
     never_inline,
     opaque,
+    wrap,
 )
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
 from uno_sim.rules import Draw, FinishOn, PlayDrawn
@@ -119,7 +120,7 @@ def sweep(batch: Batch, lanes: int, step: Callable[..., int], context: Any) -> N
     next_address = first + next_lane * batch.stride
     while lanes:
         lane, address = next_lane, next_address
-        lanes &= lanes - 1
+        lanes &= wrap(lanes - 1)
         next_lane = lowest_bit(lanes)
         next_address = opaque(first + next_lane * batch.stride)
         group.waiting_for[lane] = step(context, at(Game, address))
