@@ -29,13 +29,23 @@ def test_pettingzoo_passes_it(table):
 
 
 @pytest.mark.filterwarnings("ignore:An illegal action")  # it samples without the mask
-@pytest.mark.filterwarnings("ignore:.*Uno-v1 is out of date")
 @pytest.mark.filterwarnings("error:.*WARN")
 @pytest.mark.parametrize("table", TABLES)
 def test_gymnasium_passes_it(table):
     check_env(
         gymnasium.make(NAME, opponents="random", **table).unwrapped, skip_render_check=bool(table)
     )
+
+
+@pytest.mark.filterwarnings("ignore:.*Using the latest versioned environment `uno_sim/Uno-v1`")
+@pytest.mark.filterwarnings("error:.*out of date")
+@pytest.mark.parametrize(("name", "actions"), [("Uno", 69), ("Uno-v1", 69), ("Uno-v2", 135)])
+def test_only_a_name_that_asks_for_version_2_gets_it(name, actions):
+    name = f"uno_sim.envs:uno_sim/{name}"
+    env = gymnasium.make(name)
+    assert env.action_space.n == gymnasium.make(env.spec).action_space.n == actions
+    for mode in (None, "sync"):
+        assert gymnasium.make_vec(name, 2, mode).single_action_space.n == actions
 
 
 def first_legal(observation):

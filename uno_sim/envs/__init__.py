@@ -25,3 +25,6 @@ if find_spec("gymnasium"):
             vector_entry_point=f"{__name__}.vector:UnoVectorEnv",
             kwargs=_arguments,
         )
+    # Among specs of one name, Gymnasium makes the highest version the default and calls the others
+    # out of date. Under a name of its own, version 2 is found only by its id.
+    gymnasium.spec("uno_sim/Uno-v2").name = "Uno-v2"
