@@ -4,12 +4,17 @@ import pickle
 
 import numpy as np
 import pytest
+from engine.tables import schedule
 
 import uno_sim
-from uno_sim import COLOURS, DRAW, RED, Card, HouseRule, InputError, Position, memory
+from uno_sim import COLOURS, DRAW, RED, Card, Cards, HouseRule, InputError, Position, memory
 from uno_sim.errors import HouseRuleError
+from uno_sim.rules import Traits, read_rules
+from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.simulator import Simulator
 from uno_sim.strategies.search import Search
 
+RECORDS = ("knowledge", "shown", "history")
 OWN = {
     "cards": {"leapfrog": {"wild": True, "copies": 2, "skip": 2}, "hex": {"copies": 1, "draw": 3}}
 }
@@ -141,6 +146,15 @@ def test_a_handicap_counts_in_the_later_games_of_a_match():
     assert wins(10) < 0.3 < 0.45 < wins(0)
 
 
+def test_a_position_from_a_view_has_each_seats_handicap_and_no_other_trait():
+    players = [Player("", None, Traits(extra_cards=extra, reflex=0.5)) for extra in (3, 0, -2)]
+    table = Simulator(read_rules(), players, schedule([2, 0, 1], 1, matches=True), keep=RECORDS)
+    table.advance()
+    position = Position.from_view(table.slots.view(0))
+    for each in (position, Position.from_view(position.view)):
+        assert each._setting.traits == [Traits(extra_cards=extra) for extra in (-2, 3, 0)]
+
+
 class NoFives(HouseRule):
     def allows(self, table, card):
         return card.rank != 5
@@ -196,6 +210,32 @@ def test_the_user_is_told_where_a_house_rule_makes_roll_outs_untrue(rule, cautio
     assert caution in advice and f"house_rules {rule.__name__}" in advice
     with pytest.warns(UserWarning, match=caution):
         position.roll_out("random", 2)
+
+
+class OneFive(HouseRule):
+    """In a match's first game, no card may follow a 5."""
+
+    laid = memory(Cards())
+
+    def allows(self, table, card):
+        return not self.laid
+
+    def after_lay(self, table, card):
+        if card.rank == 5 and not table.game_number:
+            self.laid = card
+
+
+@pytest.mark.filterwarnings("ignore:.*house rule OneFive")
+@pytest.mark.parametrize("compiled", [False, True])
+def test_what_a_house_rule_remembers_from_steps_is_kept(compiled):
+    rules = {"house_rules": [{"rule": OneFive, "compiled": compiled}], "max_turns": 30}
+    rules |= {"preset": "official", "play_drawn": "never", "hand_size": 2, "target": 1}
+    start = Position(["R5 R6 R7", "R1 R2"], "R3", rules=rules, totals=[0, 0])
+    after = pickle.loads(pickle.dumps(start.step("R5").step(DRAW).resample(1)))
+    assert after.step(DRAW).step(DRAW).choices == [DRAW]
+    endings = after.roll_out("random", 70, whole_match=True)
+    assert set(endings.winner) == {-1} and endings.match_won.any(axis=1).all()
+    assert set(start.step("R6").roll_out("random", 70).winner) != {-1}
 
 
 def test_a_house_rule_that_fails_is_named():

@@ -137,7 +137,7 @@ class Position:
         By default the seed comes from the seat's own stream, so a strategy stays repeatable.
         """
         seed = view.below(_MAX_SEED) if seed is None else read_seed(seed)
-        setting = setting_seen(view._book)
+        setting = setting_seen(view._book, view._game)
         setting.warn_once()
         return cls._of(setting, wiped(setting, view._game), seed, True)
 
@@ -283,7 +283,7 @@ class Position:
     def _after(self, code: int) -> Self:
         stepper = Stepper(self._setting, self._whole)
         stepper.choose(code)
-        return self._of(self._setting, stepper.result(), _next_seed(self._seed, 0))
+        return self._of(stepper.setting(), stepper.result(), _next_seed(self._seed, 0))
 
     def _seated(self, strategy: Any) -> list[BaseStrategy]:
         if not isinstance(strategy, list | tuple):

@@ -15,6 +15,7 @@ from uno_sim.engine.enums import Step
 from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import take_seats
+from uno_sim.jit.cache import PythonEntry
 from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, select, size_of
 from uno_sim.jit.structs import (
     Array,
@@ -29,11 +30,12 @@ from uno_sim.jit.structs import (
     u8,
 )
 from uno_sim.position.determinise import Hidden, deal_out, forget_arrangement, shuffle
+from uno_sim.position.memories import remind
 from uno_sim.position.raw import compiled
 from uno_sim.position.setting import Setting
 from uno_sim.position.stepper import Stepper
 from uno_sim.simulator.play import finish
-from uno_sim.simulator.schedule import Schedule
+from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Callback, Simulator
 from uno_sim.strategy_api.base import BaseStrategy
 
@@ -164,6 +166,7 @@ class _RollOuts:
 
     def play(
         self,
+        setting: Setting,
         game: Game,
         hidden: Hidden | None,
         openings: Sequence[int],
@@ -181,7 +184,7 @@ class _RollOuts:
             _deal(script.dealer, hidden, deals, seed)
         self._blocks[:episodes] = _COUNTING[:deals].repeat(len(openings))
         self._simulator.restart(episodes, seed)
-        games = finish(self._simulator)
+        games = _finish_remembering(self._simulator, setting)
         own = games.episode.searchsorted(range(episodes)) if whole_match else _COUNTING[:episodes]
         places, by_seat = games.played_places, (*shape, -1)
         return Played(
@@ -191,6 +194,33 @@ class _RollOuts:
             games.episode_winner[:episodes].reshape(shape).copy() if whole_match else None,
             self._honest[:deals].copy(),
         )
+
+
+def _finish_remembering(simulator: Simulator, setting: Setting) -> Games:
+    """Each time that the position's own game opens, its house rules get their memories back."""
+    if not setting.memories:
+        return finish(simulator)
+    holders, raised = simulator.memories()[-len(setting.memories) :], []
+    rules = list(zip(holders, setting.house_rules, setting.memories, strict=True))
+
+    def open_and_remind(batch_address: int, game_address: int) -> int:
+        try:
+            game, slot = at(Game, game_address), simulator.slots.at(game_address)
+            is_own_game = not game.number
+            step = call(compiled(_open), batch_address, game_address)
+            for holder, each, memory in rules * is_own_game:
+                remind(holder, each.rule, memory, setting.deck, slot, game.serial)
+        except BaseException as error:  # nothing may unwind through machine code
+            raised.append(error)
+        return Step.IDLE if raised else step
+
+    opener = PythonEntry(open_and_remind)
+    simulator.batch.opener = opener.address
+    games = finish(simulator)
+    simulator.batch.opener = compiled(_open)
+    if raised:
+        raise raised[0]
+    return games
 
 
 _idle: dict[Any, _RollOuts] = {}
@@ -210,7 +240,7 @@ def play_from(
     key = setting.key, shown, *strategies
     # Nobody else can use it meanwhile, and if it fails, it is not kept.
     roll_outs = _idle.pop(key, None) or _RollOuts(setting, strategies, shown)
-    played = [roll_outs.play(game, hidden, openings, *each, whole_match) for each in runs]
+    played = [roll_outs.play(setting, game, hidden, openings, *each, whole_match) for each in runs]
     _idle[key] = roll_outs
     for old in list(_idle)[:-_SIMULATORS_KEPT]:
         _idle.pop(old, None)

@@ -1,10 +1,10 @@
-"""What stays the same through a game: the rules and the people."""
+"""All of a position but its game: the rules, what they remember, and the people."""
 
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,10 +21,12 @@ from uno_sim.errors import InputError
 from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.jit.intrinsics import address_of, at, call
 from uno_sim.jit.structs import point_to
+from uno_sim.position.memories import Memory
 from uno_sim.position.raw import compiled, read_as
 from uno_sim.rules import MAX_SEATS, Rules, Traits, check_table, read_traits
 from uno_sim.simulator.house_rules import SeatedRule, seated_rule
 from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.simulator import seat_people
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.view import View
 
@@ -36,6 +38,8 @@ _SHOW_A_HAND = {"hand", "count", "held", "points", "unseen", "shown", "could_hol
 class Setting:
     """The rules' house rules must have been found already."""
 
+    memories: tuple[Memory, ...] = ()  # for each house rule, once a step has left one with any
+
     def __init__(self, rules: Rules, traits: Sequence[Traits], matches: bool) -> None:
         self.rules, self.traits, self.matches, self.seats = rules, traits, matches, len(traits)
         self.house_rules = [seated_rule(each) for each in rules.house_rules]
@@ -44,12 +48,20 @@ class Setting:
         self._batch = Batch(book=write_rulebook(rules, self.seats, matches))
         self._batch.block = self._batch.rotation = point_to(_ONE_EPISODE)
         self._batch.seating = point_to(_EACH_IN_ITS_SEAT)
+        seat_people(self._batch, rules, traits)
         self.book = self._batch.book
         self._has_warned = False
         self._hidden_seats: dict[tuple[int, int], tuple[int, ...]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setting, (self.rules, self.traits, self.matches)
+        return Setting, (self.rules, self.traits, self.matches), {"memories": self.memories}
+
+    def remembering(self, memories: tuple[Memory, ...]) -> Self:
+        if not memories:
+            return self
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), memories=memories)
+        return other
 
     @cached_property
     def key(self) -> tuple[Any, ...]:
@@ -125,8 +137,8 @@ class Setting:
         for each in self.house_rules:
             if each.rule._memories:
                 found.append(
-                    f"The house rule {each.name} has a memory, which a position does not hold. It"
-                    " starts afresh from here, as if the game had just begun."
+                    f"The house rule {each.name} has a memory, which no view or description holds."
+                    " It starts afresh from there, as if the game had just begun."
                 )
             if _goes_by_hidden_cards(each):
                 found.append(
@@ -171,11 +183,15 @@ def read_people(given: Any, rules: Rules, seats: int) -> list[Traits]:
     return people
 
 
-def setting_seen(book: Rulebook) -> Setting:
-    """A view does not show the people's traits."""
-    return _setting_of(book.source, book.seats, book.matches)
+def setting_seen(book: Rulebook, game: Game | None = None) -> Setting:
+    """Of the people's traits, a seat sees only the handicaps. They matter in later deals."""
+    extra_cards = (0,) * book.seats
+    if game and book.matches:
+        people = book._b_base_.people  # type: ignore[union-attr]  # a table's book is in its batch
+        extra_cards = tuple(people[game.players[seat]].extra_cards for seat in range(book.seats))
+    return _setting_of(book.source, extra_cards, book.matches)
 
 
 @lru_cache(maxsize=64)
-def _setting_of(source: RuleSource, seats: int, matches: bool) -> Setting:
-    return Setting(source.rules, [Traits()] * seats, matches)
+def _setting_of(source: RuleSource, extra_cards: tuple[int, ...], matches: bool) -> Setting:
+    return Setting(source.rules, [Traits(extra_cards=each) for each in extra_cards], matches)

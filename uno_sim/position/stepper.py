@@ -12,6 +12,7 @@ from uno_sim.engine.scheduler import STEP_TABLE
 from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError
 from uno_sim.jit.intrinsics import at, copy_bytes, interpreted_entries, size_of
+from uno_sim.position.memories import remembered, remind
 from uno_sim.position.raw import read_as
 from uno_sim.position.setting import Setting
 from uno_sim.simulator.house_rules import HouseRules
@@ -48,6 +49,9 @@ class Stepper:
         self._house_rules = HouseRules(batch, self._slots, in_python, lambda _: None)
         self.game = self._slots.games[0]
         copy_bytes(self.game, game, size_of(game))
+        for holder, memory in zip(self._house_rules.memories, setting.memories, strict=False):
+            if memory:
+                remind(holder, holder[0], memory, setting.deck, 0, game.serial)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """What an engine function of (batch, game, …) returns; None if it puts a decision.
@@ -82,3 +86,7 @@ class Stepper:
 
     def result(self) -> Game:
         return read_as(Game, self.game)
+
+    def setting(self) -> Setting:
+        """With what the house rules now remember."""
+        return self._setting.remembering(remembered(self._house_rules.memories))
