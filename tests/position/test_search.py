@@ -201,3 +201,16 @@ def test_the_command_takes_cards_of_ones_own():
     flags = ["--set", "cards={hex: {copies: 1, draw: 3}}", "--strategy", "random", "--games", "50"]
     position = ["--hand", "red hex, B1", "--top", "blue hex", "--owed", "6", "--others", "2"]
     assert "\nlay red hex " in CliRunner().invoke(cli, ["advise", *position, *flags]).stdout
+
+
+def test_advise_sets_a_house_rules_parameter_without_a_file(tmp_path):
+    (tmp_path / "ban.py").write_text(
+        "import uno_sim\n"
+        "class Ban(uno_sim.HouseRule):\n"
+        "    rank: int = 5\n"
+        "    def allows(self, table, card):\n"
+        "        return card.rank != self.rank\n"
+    )
+    flags = "--hand R5,R6 --top R3 --others 3 --games 2 --strategy random --set ban.rank=6 --set"
+    result = CliRunner().invoke(cli, ["advise", *flags.split(), f"house_rules={tmp_path}/ban.py"])
+    assert "The only move: lay red 5." in result.stdout

@@ -99,7 +99,10 @@ def command(
     hands = [hand, *_listed("--others", others, "numbers of cards, as in 2,6,4")]
     if totals is not None:
         described["totals"] = _listed("--totals", totals, "each seat's points, as in 120,80,250")
-    rules = rules_of_file(file, keys) if file else _with_lists_read(keys)
+    # Only an experiment's reader knows the keys that a house rule's parameters make.
+    has_house_rules = "house_rules" in map(word, keys)
+    table = file or ({"players": ["random"], "seats": len(hands)} if has_house_rules else None)
+    rules = rules_of_file(table, keys) if table else _with_lists_read(keys)
     position = Position(hands, rules=rules, traits=traits, **described)
     click.echo(repr(advise(position, strategy, games, seed=seed)))
 

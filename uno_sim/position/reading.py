@@ -36,7 +36,9 @@ def rules_in(given: Any) -> Rules:
     return with_house_rules(rules_of_file(given) if is_file else read_rules(given))
 
 
-def rules_of_file(path: str | os.PathLike[str], overrides: Mapping[str, Any] = {}) -> Rules:
+def rules_of_file(
+    path: str | os.PathLike[str] | Mapping[str, Any], overrides: Mapping[str, Any] = {}
+) -> Rules:
     """Those of an experiment's first variant."""
     from uno_sim.experiment.config.read import read_experiment
 
