@@ -116,3 +116,31 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, text, flags, 
     assert result.exit_code == 2
     assert reason in " ".join(result.stderr.split())
     assert not (tmp_path / "out").exists()
+
+
+class NoRank(uno_sim.HouseRule):
+    rank: int = 5
+
+    def allows(self, table, card):
+        return card.rank != self.rank or table.turns > 10
+
+
+class OnlyRank(NoRank):
+    def allows(self, table, card):
+        return card.rank == self.rank or table.turns > 10
+
+
+@pytest.mark.slow
+def test_players_adapt_to_each_house_rule_whatever_it_and_its_factor_are_called(tmp_path):
+    tried = {"a": (NoRank, 1), "b": (NoRank, 2), "c": (OnlyRank, 2)}
+    levels = {
+        label: {"house_rules": [{"rule": rule, "name": "ban", "params": {"rank": rank}}]}
+        for label, (rule, rank) in tried.items()
+    }
+    experiment = {"players": ["champion"], "seats": 2, "vary": {"policy": levels}, "games": 4}
+    gains = uno_sim.adapt(experiment, out=tmp_path, **QUICK | {"training": 4}).gains
+    assert (gains.policy_label.tolist(), gains.policy.nunique()) == (list(tried), 3)
+    for (_, rank), policy in zip(tried.values(), gains.policy, strict=True):
+        (table,) = json.loads(np.load(tmp_path / policy)["about"].item())["tables"]
+        (rule,) = table["rules"]["house_rules"]
+        assert (rule["name"], rule["params"]) == ("ban", {"rank": rank})

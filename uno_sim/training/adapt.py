@@ -13,6 +13,7 @@ from uno_sim.errors import InputError
 from uno_sim.experiment import adapted, seating
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import COUNTS, Experiment, PlayerSpec, Setting, Variant
+from uno_sim.experiment.variants import labelled
 from uno_sim.loading.policies import is_policy
 from uno_sim.report.formatting import plain
 from uno_sim.results import Results
@@ -72,8 +73,9 @@ class _Learner(NamedTuple):
     @property
     def task(self) -> str:
         """What its training depends on. Those with the same share one policy."""
-        spec = self.spec
-        return repr((self.variant.rules, self.setting.seats, spec.fingerprint, spec.traits))
+        spec, rules = self.spec, self.variant.rules
+        code = [each.fingerprint for each in (spec, *rules.house_rules)]  # names may be alike
+        return repr((rules, self.setting.seats, code, spec.traits))
 
 
 class _AdaptationFolder(SearchFolder):
@@ -200,8 +202,7 @@ def _training_for(experiment: Experiment, learner: _Learner, count: int) -> Trai
 
 def _gain(learner: _Learner, training: Training, folder: Path) -> dict[str, Any]:
     last, fair = training.curve.iloc[-1], seating.fair_share(learner.setting, learner.variant)
-    return {
-        **learner.variant.labels,
+    row = {
         "player": learner.spec.name,
         "policy": training.policy.relative_to(folder).as_posix(),
         "measured_on": int(last.measured_on),
@@ -210,3 +211,4 @@ def _gain(learner: _Learner, training: Training, folder: Path) -> dict[str, Any]
         "low": last.low - fair,
         "high": last.high - fair,
     }
+    return labelled(learner.variant.labels, row)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from uno_sim.experiment.model import Experiment, Label, Setting, Variant
+from uno_sim.experiment.variants import labelled
 from uno_sim.strategies._policy.network import Weights
 from uno_sim.training.features import FEATURES, Features
 
@@ -68,7 +69,10 @@ class TrainConfig:
 
     def labels_of(self, table: Table) -> dict[str, Label]:
         own = dict(table.variant.labels)
-        return {"experiment": table.experiment.name, **own} if len(self.experiments) > 1 else own
+        if len(self.experiments) == 1:
+            return own
+        first = {"experiment": table.experiment.name}
+        return first | labelled(own, first)
 
     def share_out(self, games: range) -> list[int]:
         """How many of these games, by their numbers in the whole training, each table plays."""

@@ -25,7 +25,10 @@ def _about_table(table: Table) -> dict[str, Any]:
     usual = vars(Rules())
     changed = {key: value for key, value in vars(variant.rules).items() if value != usual[key]}
     if variant.rules.house_rules:
-        changed["house_rules"] = [each.name for each in variant.rules.house_rules]
+        changed["house_rules"] = [
+            {"name": each.name, "params": dict(each.params), "fingerprint": each.fingerprint}
+            for each in variant.rules.house_rules
+        ]
     return {
         "seats": setting.seats,
         "matches" if experiment.matches else "games": experiment.count,

@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Variant
 from uno_sim.runner.play import play_variant
-from uno_sim.runner.players import seat_players
+from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.simulator.play import prepare
 from uno_sim.simulator.schedule import Games, Player, Schedule
 from uno_sim.stats.intervals import estimate_from_blocks
@@ -70,7 +70,7 @@ def _thread_state(config: TrainConfig) -> _ThreadState:
 
 def compile_players(config: TrainConfig) -> None:
     for table in config.tables:
-        prepare(_thread_state(config).players(table.variant), table.variant.rules)
+        prepare(_thread_state(config).players(table.variant), seat_rules(table.variant.rules))
 
 
 def collect_and_learn(task: LearningTask) -> tuple[ActorCritic, int]:
