@@ -112,6 +112,42 @@ def test_a_loop_over_ranks_is_followed():
     assert "card.rank == WILD" in refusal(bot(loop), compiled=True)
 
 
+def is_(card, what=WILD):
+    return card == what
+
+
+def top_of(view):
+    return view.top.rank, view.colour
+
+
+def is_either(card, what, by_rank):
+    return card.rank == what if by_rank else card == what
+
+
+SCOPE |= {"is_": is_, "top_of": top_of, "is_either": is_either, "WORTH": {WILD: 3}}
+HELPERS = {
+    "passes_on": lambda self, card, what: is_(card, what=what),
+    "static": staticmethod(is_),
+    "best": property(lambda self: WILD),
+}
+
+
+@needs_the_compiler
+@pytest.mark.parametrize(
+    ("typed", "fix"),
+    [
+        ("is_(card)", "card.rank == WILD"),
+        ("self.passes_on(card, self.best)", "card.rank == WILD"),
+        ("self.static(card, RED if view.turns else view.colour)", "card.colour == RED"),
+        ("card == top_of(view)[1]", "card.colour == RED"),
+        ("any(card == rank for rank, _ in WORTH.items())", "card.rank == WILD"),
+        ("card in [WILDS, SKIPS]", "card in WILDS"),
+    ],
+)
+def test_a_slip_is_followed_through_helpers(typed, fix):
+    assert fix in refusal(bot(f"return {typed}", **HELPERS), compiled=True)
+
+
 @pytest.mark.parametrize(
     ("typed", "fix"), [('card == "skip"', "card.rank =="), ('view.top == "red"', "card.colour ==")]
 )
@@ -141,7 +177,8 @@ def test_ranks_and_cards_keep_their_numbers():
     sound = bot(
         "return (card == 52) + (card.rank == 13) + 2 * (card == self.rank) + (card.colour == 0)"
         ' + (card.rank in (7, SKIP)) + (self.mood == "calm")'
-        " + (card % 13 == SKIP) + (card // 13 == view.colour)",
+        " + (card % 13 == SKIP) + (card // 13 == view.colour)"
+        " + is_(card.rank) + is_(card, view.top) + is_either(card, SKIP, view.turns >= 0)",
         rank=5,
         mood="calm",
     )
