@@ -112,7 +112,8 @@ def play_experiment(
         say(f"Warning: {warning}")
     if experiment.on_error != "disqualify":
         preflight(experiment, options.jobs)  # before a folder is made or cleared
-    with workers_for(experiment, options, saving=save) as workers:
+    # A cluster's own processes are shared, and cannot say whose code has crashed them.
+    with workers_for(experiment, options, saving=save or options.scheduler is not None) as workers:
         if experiment.on_error != "disqualify":
             refuse_unplayable_rules(experiment, workers, options.quiet)
         if not save:

@@ -188,6 +188,8 @@ def test_a_strategy_that_fails_on_a_worker_is_explained(cluster, tmp_path, monke
     assert "spinner hung" in reasons["spinner"]
     assert "leaver ended the Python process" in reasons["leaver"]
     assert set(field.ratings.player) == {"random", "high_first"}
+    with pytest.raises(uno_sim.StrategyError, match="leaver ended the Python process"):
+        uno_sim.simulate([leaver, "random"], **keys)
     assert all(process.poll() is None for process in cluster.processes)
 
     (tmp_path / "site").mkdir()
