@@ -18,6 +18,8 @@ KNOWN = list(dict.fromkeys(key.partition(".")[0] for key in KNOWN))
         ("draw_to_mtach", "draw: until_playable"),
         ("forced play", "play_drawn: must"),
         ("no_bluffing", "draw_four: restricted"),
+        ("nobluffing", "draw_four: restricted"),
+        ("cannot_end_on_wild", "finish_on: coloured"),
         ("allow_bluffing", "draw_four: challenge"),
         ("+4 challenge", "draw_four: challenge"),
         ("progressive", "stacking: same"),
@@ -51,6 +53,11 @@ def test_a_common_name_points_to_our_option(typed, wanted):
 )
 def test_a_similar_word_of_another_meaning_gets_no_guess(typed):
     assert hint(typed, KNOWN).startswith("Choose from: ")
+
+
+@pytest.mark.parametrize("typed", ["wild_on_wild", "bet", "seat", "unstackable", "unlimited"])
+def test_nor_does_one_that_is_a_letter_or_two_from_a_common_name(typed):
+    assert meant(typed, KNOWN) == ""
 
 
 def test_a_hint_names_only_options_that_exist():

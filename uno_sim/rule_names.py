@@ -252,6 +252,8 @@ _NEGATIONS = (
     "ban",
     "without",
     "cant",
+    "cannot",
+    "dont",
 )
 _FILLERS = {"allow", "allowed", "enable", "enabled", "use", "can", "rule", "house", "the", "a"}
 _FILLERS |= {"of", "is", "and", "you", "mode"}
@@ -277,11 +279,13 @@ def meant(typed: object, known: Collection[str]) -> str:
     spelling = parse.key(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(typed)[:100]))
     if same := next((key for key in known if _joined(key) == _joined(spelling)), None):
         return f"Did you mean {same!r}?"
-    if spelling in _NOT_RULES:
+    if spelling in _NOT_RULES or f"{spelling}s" in _NOT_RULES:
         return ""
     if advice := _advice(spelling):
         return _if_known(advice, known)
-    if slip := parse.misspelt(spelling, [*known, *_NAMES]):
+    # A name that starts otherwise is another word, or the opposite: `bet`, `unstackable`.
+    alike = [name for name in _NAMES if name[:3] == spelling[:3]]
+    if slip := parse.misspelt(spelling, [*known, *alike]):
         return f"Did you mean {slip!r}?" if slip in known else _if_known(_NAMES[slip].on, known)
     return ""
 
@@ -296,6 +300,8 @@ def _advice(spelling: str) -> str:
     if rule := _rule_named(spelling):
         return rule.on
     if first in _NEGATIONS and (rule := _rule_named(rest)):
+        return rule.off
+    if spelling.startswith("no") and (rule := _rule_named(spelling[2:])):
         return rule.off
     return ""
 
