@@ -245,3 +245,15 @@ def test_a_file_that_ends_its_process_is_named_and_the_next_is_checked(tmp_path,
     assert ran.exit_code == 1
     assert ran.stdout.startswith("a/mine.py FAILS.")
     assert "mine passes." in ran.stdout
+
+
+def test_a_folder_has_its_house_rules_checked_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    broken = "from uno_sim import HouseRule\nclass Kind(HouseRule):\n    def allows(self):\n"
+    write(tmp_path, {"class/kind.py": broken + "        pass\n"})
+    write(tmp_path, {"class/ann/kind.py": broken, "class/ann/notes.txt": ""})
+    (tmp_path / "empty").mkdir()
+    ran = CliRunner().invoke(cli, ["check", "empty", "class"])
+    names = [line.split()[0] for line in ran.stdout.splitlines() if line.endswith(" FAILS.")]
+    assert names == ["empty", "class/kind.py", "class/ann/kind.py"]
+    assert "IndentationError" in uno_sim.check("class/ann").failure

@@ -144,6 +144,11 @@ def test_whatever_a_scan_passes_over_gets_a_warning(tmp_path, capsys):
     assert reasons["blank.py"] == "is empty"
 
 
+def test_brackets_in_a_files_name_make_no_glob(tmp_path):
+    bot(tmp_path / "bot[1].py")
+    assert expand("bot[1].py:Bot", tmp_path) == ["bot[1].py:Bot"]
+
+
 def test_a_file_that_cannot_be_read_fails_alone(tmp_path, monkeypatch):
     monkeypatch.setattr("uno_sim.loading.bundle.LARGEST_FILE", 1000)
     files = [bot(tmp_path / "huge.py", end="#" * 1000), bot(tmp_path / "small.py")]

@@ -27,6 +27,8 @@ from uno_sim.loading.classes import (
     is_of_kind,
 )
 from uno_sim.loading.find import find, find_in_time, is_experiment_file
+from uno_sim.loading.installed import plug_ins
+from uno_sim.loading.submissions import expand
 from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import total_episodes
@@ -60,9 +62,9 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
 
     A strategy (a name, file, class or instance) must choose legally under many combinations of
     rules, play the same games at any batch width, and if it is compiled play the same games as in
-    plain Python. The same goes for a house rule. A file with several has each one checked. A
-    strategy that declines some decks or rules, or was written before they existed, passes with a
-    note. An experiment (a file or a mapping) is read and not played.
+    plain Python. The same goes for a house rule. A file or a folder with several has each one
+    checked. A strategy that declines some decks or rules, or was written before they existed,
+    passes with a note. An experiment (a file or a mapping) is read and not played.
 
     Args:
         games: about how many to play. By default, what a few seconds allow.
@@ -83,8 +85,16 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
         entry = subject if isinstance(subject, Mapping) else find(subject, kind=kind)
         return _check_code(entry, kind, games, seed, debug)
     typed = os.fspath(subject)
-    check_named = partial(_check_named, games=games, seed=seed, debug=debug)
     parts: list[Checked] = []
+    is_plug_in = any(typed in plug_ins(kind) for kind in (STRATEGY, HOUSE_RULE))
+    if not is_plug_in and (files := subjects_in(typed)) != [typed]:
+        for file in files:
+            try:
+                parts.append(replace(check(file, games=games, seed=seed, debug=debug), name=file))
+            except InputError as error:
+                parts.append(Checked(file, failure=str(error)))
+        return _together(typed, parts)
+    check_named = partial(_check_named, games=games, seed=seed, debug=debug)
     for kind in (STRATEGY, HOUSE_RULE):
         if parts and not _mentions_house_rules(typed):
             break
@@ -100,6 +110,11 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
                 except InputError as error:  # it must not keep the others from being checked
                     parts.append(Checked(name, failure=str(error)))
     return parts[0] if len(parts) == 1 else _together(typed, parts)
+
+
+def subjects_in(typed: str) -> list[str]:
+    """The files of code in a folder or a glob; anything else as it is."""
+    return [typed] if is_experiment_file(typed) else expand(typed, Path(), rules=True)
 
 
 def _is_house_rule(given: Any) -> bool:

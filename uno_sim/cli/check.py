@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import click
 
@@ -19,17 +20,20 @@ def command(subjects: tuple[str, ...], games: int | None, seed: int, debug: bool
     width, and play the same games compiled as plain. So must a house rule. A name or a folder
     will do too.
     """
-    from pathlib import Path
-
-    from uno_sim.checking.check import Checked, check
-    from uno_sim.loading.find import is_experiment_file
-    from uno_sim.loading.submissions import expand
+    from uno_sim.checking.check import Checked, check, subjects_in
 
     status = 0
     for given in subjects:
-        for subject in [given] if is_experiment_file(given) else expand(given, Path()):
+        try:
+            found = subjects_in(given)
+        except InputError as error:
+            found, status = [], BAD_INPUT
+            click.echo(repr(Checked(given, failure=str(error))))
+        for subject in found:
             try:
                 checked = check(subject, games=games, seed=seed, debug=debug)
+                if len(found) > 1:  # a class may hand in thirty files called bot.py
+                    checked = replace(checked, name=subject)
                 status = max(status, 0 if checked else FAILED)
             except InputError as error:
                 checked, status = Checked(subject, failure=str(error)), BAD_INPUT

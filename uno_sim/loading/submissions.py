@@ -18,6 +18,7 @@ from uno_sim.loading.bundle import read_file
 from uno_sim.loading.importer import imported_by, is_blank, parsed
 from uno_sim.loading.installed import built_in_names
 from uno_sim.loading.source import printable
+from uno_sim.strategy_api.parameters import FILE
 
 _DEEPEST = 4  # folders inside one submission
 _NOT_SUBMITTED = ("venv", "results", "site-packages", "node_modules")
@@ -26,8 +27,8 @@ _CODE = {".py", ".pyw", ".pyc", ".py3", ".python"}
 _MAY_HOLD_CODE = {"", ".txt", ".rtf"}
 
 
-def expand(strategy: Any, base: Path) -> list[Any]:
-    """The strategies that one entry of `entrants` stands for.
+def expand(strategy: Any, base: Path, *, rules: bool = False) -> list[Any]:
+    """The strategies that one entry of `entrants` stands for; with `rules`, the house rules too.
 
     Raises:
         InputError: if it is a folder or a glob with no strategy.
@@ -36,58 +37,64 @@ def expand(strategy: Any, base: Path) -> list[Any]:
         return [strategy]
     path = base / Path(strategy).expanduser()
     if path.is_dir():
-        found = _entrants_in(path, flat=True)
+        found = _entrants_in(path, rules, flat=True)
         _warn_of_the_rest(_listing(path), found)
-        found += [file for each in _folders(path) for file in _submission(each)]
-    elif not path.exists() and any(sign in str(strategy) for sign in "*?["):
+        found += [file for each in _folders(path) for file in _submission(each, rules)]
+    elif not _exists(path) and any(sign in str(strategy) for sign in "*?["):
         matches = glob.glob(str(Path(strategy).expanduser()), root_dir=base, recursive=True)  # noqa: PTH207
-        found = _matched([base / each for each in sorted(matches)])
+        found = _matched([base / each for each in sorted(matches)], rules)
     else:
         return [strategy]
     if not found:
-        raise InputError(f"there is no strategy in {path}.")
+        raise InputError(f"there is no strategy{' or house rule' * rules} in {path}.")
     return [str(file) for file in found]
 
 
-def _matched(paths: list[Path]) -> list[Path]:
+def _exists(path: Path) -> bool:
+    """`bot[1].py:Mine`, as a browser names a second download, is no glob."""
+    file = FILE.fullmatch(str(path))
+    return Path(file[1] if file else path).exists()
+
+
+def _matched(paths: list[Path], rules: bool) -> list[Path]:
     """A glob such as `class/*.py` catches helpers too."""
     visible = [path for path in paths if not path.name.startswith(("_", "."))]
     imported = {file for folder in {path.parent for path in visible} for file in _imported(folder)}
     found = []
     for path in visible:
         if path.is_dir():
-            found += _submission(path)
+            found += _submission(path, rules)
         elif path.suffix == ".npz" or (
-            path.suffix == ".py" and (path not in imported or _plays(path))
+            path.suffix == ".py" and (path not in imported or _plays(path, rules))
         ):
             found.append(path)
     _warn_of_the_rest(paths, found)
     return list(dict.fromkeys(found))
 
 
-def _submission(folder: Path) -> list[Path]:
+def _submission(folder: Path, rules: bool) -> list[Path]:
     """The entrants in one person's folder."""
-    if not (found := _search(folder, 0)):
+    if not (found := _search(folder, rules, 0)):
         _warn(folder, "holds no strategy file" if _can_list(folder) else "cannot be read")
     return found
 
 
-def _search(folder: Path, depth: int) -> list[Path]:
+def _search(folder: Path, rules: bool, depth: int) -> list[Path]:
     """If a folder has code but no strategy, a file of it stands in, and fails."""
-    found = _entrants_in(folder, flat=False)
+    found = _entrants_in(folder, rules, flat=False)
     if not found and depth < _DEEPEST:
-        found = [file for each in _folders(folder) for file in _search(each, depth + 1)]
+        found = [file for each in _folders(folder) for file in _search(each, rules, depth + 1)]
     found = found or _sources(folder)[:1]
     _warn_of_the_rest(_listing(folder), found)
     return found
 
 
-def _entrants_in(folder: Path, flat: bool) -> list[Path]:
+def _entrants_in(folder: Path, rules: bool, flat: bool) -> list[Path]:
     """In a `flat` folder, a file that another builds on may be an entrant too."""
     imported, found = _imported(folder), sorted(folder.glob("*.npz")) if flat else []
     found = [file for file in found if not _is_named_in_source(file)]
     for file in _sources(folder):
-        if (flat and _plays(file)) if file in imported else _may_be_strategy(file):
+        if (flat and _plays(file, rules)) if file in imported else _may_enter(file, rules):
             found.append(file)
         elif flat and file not in imported:
             _warn(file, "is empty" if is_blank(_content(file)) else "defines no strategy")
@@ -174,21 +181,22 @@ def _mentions_a_strategy(file: Path) -> bool:
     return b"uno_sim" in content and b"class " in content
 
 
-def _classes(tree: ast.Module) -> Iterator[ast.ClassDef]:
-    """Those that could be strategies."""
+def _classes(tree: ast.Module, rules: bool) -> Iterator[ast.ClassDef]:
+    """Those that could be strategies, or with `rules` house rules."""
     for node in ast.walk(tree):
         bases = node.bases if isinstance(node, ast.ClassDef) else []
-        if any(ast.unparse(base).rpartition(".")[2] != "HouseRule" for base in bases):
+        if any(rules or ast.unparse(base).rpartition(".")[2] != "HouseRule" for base in bases):
             yield cast(ast.ClassDef, node)
 
 
-def _may_be_strategy(file: Path) -> bool:
+def _may_enter(file: Path, rules: bool) -> bool:
     """A file that can't be read counts, so that its author hears of it."""
     tree = parsed(_content(file))
-    return tree is None or any(_classes(tree))
+    return tree is None or any(_classes(tree, rules))
 
 
-def _plays(file: Path) -> bool:
+def _plays(file: Path, rules: bool) -> bool:
     tree = parsed(_content(file))
-    members = (member for each in _classes(tree) for member in each.body) if tree else ()
-    return any(getattr(member, "name", "") in ("lay", "score") for member in members)
+    members = (member for each in _classes(tree, rules) for member in each.body) if tree else ()
+    methods = ("lay", "score", *("allows", "before_turn", "after_lay") * rules)
+    return any(getattr(member, "name", "") in methods for member in members)
