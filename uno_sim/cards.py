@@ -447,6 +447,11 @@ class Cards(Handle):
     def __eq__(self, other: Any) -> bool:
         if isinstance(other, Card) and self._deck is None and _is_broad(self):
             raise CardError("a card was compared with a set. Ask `card in WILDS`, not `==`.")
+        if isinstance(other, Attribute) and self._deck is None and self._slots in _NAMED_SLOTS:
+            what = type(other).__name__.lower()
+            raise CardError(f"a {what} was compared with a set. Ask `card in WILDS`, not `==`.")
+        if isinstance(other, list | set) and all(isinstance(each, Card) for each in other):
+            other = Cards(other)
         return isinstance(other, Card | Cards) and not _combined(operator.xor, self, other)
 
     def __ne__(self, other: Any) -> bool:

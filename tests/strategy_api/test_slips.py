@@ -72,6 +72,8 @@ MEANT = {
     'card == "wild"': "card.rank == WILD",
     'view.held("red") * card.points % 7': "view.held(RED) * card.points % 7",
     '(view.rules.stacking == "same") * card.points': "card.points",
+    "(view.hand & SKIPS == []) * card.points": "(not view.hand & SKIPS) * card.points",
+    "view.playable & WILDS != {card}": "view.playable & WILDS != card",
 }
 
 
@@ -153,6 +155,29 @@ def test_a_slip_is_followed_through_helpers(typed, fix):
 )
 def test_a_card_is_not_the_name_of_its_rank_or_colour(typed, fix):
     assert fix in refusal(bot(f"return {typed}"))
+
+
+@pytest.mark.parametrize("typed", ["card.rank == DRAW_FOURS", "card.colour in [WILDS, SKIPS]"])
+def test_a_rank_or_a_colour_is_no_set(typed):
+    assert "card in WILDS" in refusal(bot(f"return {typed}"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "fix"),
+    [
+        ("card.colour is None", "NO_COLOUR"),
+        ("1 if view.top.color is not None else 0", "NO_COLOUR"),
+        ("[c for c in view.hand if c.colour == None]", "NO_COLOUR"),
+        ("1 if card.colour else 0", "only RED is false"),
+        ('card.colour in ("red", "gren")', "Write RED"),
+        ('card.rank == "revers"', "Did you mean 'reverse'"),
+        ('card.rank != "action"', "card in ACTIONS"),
+        ('view.history[-1].event == "laid"', "Event.LAID"),
+    ],
+)
+def test_a_comparison_that_never_holds_warns(typed, fix):
+    with pytest.warns(UserWarning, match=f"line 2, .*{fix}"):
+        bot(f"return {typed}")
 
 
 @needs_the_compiler
@@ -420,6 +445,11 @@ def test_a_near_miss_only_warns(method, meant):
     assert games_of(strategy) == games_of(bot("return 0"))
 
 
+def test_so_does_one_in_a_house_rule():
+    with pytest.warns(UserWarning, match="never called. Did you mean after_lay"):
+        bot("table.reverse()", "after_play(self, table, card)", uno_sim.HouseRule)
+
+
 def test_sound_code_gets_no_warning():
     with warnings.catch_warnings(action="error"):
 
@@ -430,4 +460,6 @@ def test_sound_code_gets_no_warning():
                 return SCOPE["BY_NAME"].get("red") + (card.rank in {7, 0})
 
             def score(self, view, card):
+                if self.colour is None or card.rank in ("draw_three", "+2") or card.color == "wild":
+                    return card.colour
                 return self.scores(view, card)

@@ -12,7 +12,7 @@ from typing import Any
 
 from uno_sim import parse
 from uno_sim.jit.hashing import function_of, members_of, names_in
-from uno_sim.strategy_api.lookups import lookups_by_name
+from uno_sim.strategy_api.lookups import comparisons_in_vain, lookups_by_name
 
 # The methods that the first release did not have.
 _LATER = ("extend_set", "name_roulette", "score_roulette", "cannot_play")
@@ -25,6 +25,9 @@ _OTHER_NAMES = {
     **dict.fromkeys(("play", "play_card", "choose_card", "select_card", "lay_card"), "lay"),
     **dict.fromkeys(("play_drawn", "play_drawn_card"), "lay_drawn"),
     **dict.fromkeys(("challenge", "stack"), "answer_draw"),
+    **dict.fromkeys(("can_play", "can_lay", "is_legal", "is_allowed", "is_playable"), "allows"),
+    **dict.fromkeys(("on_turn", "start_turn", "on_turn_start", "before_play"), "before_turn"),
+    **dict.fromkeys(("after_play", "on_play", "on_lay", "on_card_played"), "after_lay"),
 }
 
 
@@ -56,8 +59,12 @@ def sort_out_methods(cls: Any) -> None:
         for name in vars(cls).keys() & functions.keys() - ours.keys() - _AMERICAN.keys()
         if (meant := _meant(name, ours)) and not cls._defines(meant) and could_be(name, meant)
     )
-    own = (function for name, function in functions.items() if name in vars(cls))
-    cls._warnings = (*near_misses, *(w for each in own for w in lookups_by_name(each, members)))
+    own = [function for name, function in functions.items() if name in vars(cls)]
+    cls._warnings = (
+        *near_misses,
+        *(warning for each in own for warning in lookups_by_name(each, members)),
+        *(warning for each in own for warning in comparisons_in_vain(each)),
+    )
     for warning in cls._warnings:
         warnings.warn(warning, stacklevel=3)
 
