@@ -217,7 +217,7 @@ class _Call:
         """See `idioms`: its first argument is `(first, captured)`."""
         made: Any = self.function.origin(pair)
         source = self.function.constant(made.items[0])
-        first, *others = [*args, *[None] * (source.__code__.co_argcount - len(args))]
+        first, *others = args + [None] * (source.__code__.co_argcount - len(args))
         both = partial(_of_items, [self._argument(first), self._argument(made.items[1])])
         for typed in reversed(_typed[source.__code__]):
             ours, *theirs = typed.argument_types
