@@ -132,6 +132,18 @@ def test_another_experiment_is_refused_with_the_difference(unbroken, change, nam
     assert files_in(unbroken.folder) == before
 
 
+def test_a_change_at_the_end_of_a_long_line_up_is_named(tmp_path):
+    def players(last):
+        return {
+            "players": [{"strategy": "random", "name": n} for n in ("a" * 70, last)],
+            "games": 2,
+        }
+
+    run(tmp_path / "out", players("ann"))
+    with pytest.raises(InputError, match=r"have lost \[ann\] and gained \[bob\]"):
+        run(tmp_path / "out", players("bob"))
+
+
 def test_another_engine_version_is_refused(unbroken, monkeypatch):
     monkeypatch.setattr(engine, "ENGINE_VERSION", engine.ENGINE_VERSION + 1)
     with pytest.raises(InputError, match="engine version"):

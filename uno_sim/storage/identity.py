@@ -155,7 +155,7 @@ class _Comparison:
         if json.dumps(old) == json.dumps(new) or self._is_same_strategy(old, new):
             return
         if path in ("players", "entrants") and old and new and _names(old) != _names(new):
-            yield f"the {path} were {_short(_names(old))} and are now {_short(_names(new))}"
+            yield _other_line_up(path, old, new)
             return
         if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
             old, new = dict(enumerate(old, 1)), dict(enumerate(new, 1))
@@ -196,6 +196,19 @@ def _added_defaults(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str,
         for declared in (built_in(owner).load().parameters() for owner in owners)
         if name in declared and declared[name].default == value
     }
+
+
+def _other_line_up(path: str, old: list[dict[str, Any]], new: list[dict[str, Any]]) -> str:
+    before, now = _short(_names(old)), _short(_names(new))
+    if before != now:
+        return f"the {path} were {before} and are now {now}"
+    # Cut short, two lists of a whole class look the same.
+    changes = [
+        f"{verb} {_short(_names(only))}"
+        for verb, these, others in (("lost", old, new), ("gained", new, old))
+        if (only := [each for each in these if all(each["name"] != o["name"] for o in others)])
+    ]
+    return f"the {path} have {' and '.join(changes) or 'another order'}"
 
 
 def _names(players: list[dict[str, Any]]) -> str:
