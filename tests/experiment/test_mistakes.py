@@ -127,6 +127,11 @@ def test_what_is_no_experiment_is_explained(tmp_path, content, message):
     assert re.search(message, refusal(tmp_path, content))
 
 
+def test_a_strategy_is_not_blamed_for_being_bad_yaml(tmp_path):
+    with pytest.raises(InputError, match=r"is no experiment.*uno-sim tournament"):
+        read(tmp_path, "class Mine(Strategy):\n    limit: int = 2", name="mine.py")
+
+
 def test_a_missing_file_gets_the_nearest(tmp_path):
     read(tmp_path, "seed: 1", name="stacking.yaml")
     with pytest.raises(InputError, match=r"Did you mean .*stacking\.yaml"):

@@ -45,6 +45,11 @@ def _read_bytes(path: Path) -> bytes:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name an experiment file.")
         with path.open("rb") as file:
+            if path.suffix.lower() in (".py", ".npz"):
+                raise InputError(
+                    f"{path} is no experiment. List it in one, or to rate a strategy, try"
+                    f" `uno-sim tournament {path} heuristic random`."
+                )
             return file.read(limits.FILE_BYTES + 1)
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. {_nearest_file(path)}") from None
