@@ -47,6 +47,7 @@ def empty_folder(tmp_path, monkeypatch):
         ("top", "time.sleep(1000)", r"bad\.py failed to load: it hung.*`time_limit`"),
         ("top", "os._exit(3)", r"failed to load: it ended the Python process \(exit status 3\)"),
         ("top", "raise KeyboardInterrupt", r"bad\.py, line 2: KeyboardInterrupt"),
+        ("top", "uno_sim.Strategy.jump_in = None", r"bad\.py changes Strategy\.jump_in"),
         ("prepare", "time.sleep(1000)", "bad failed in prepare: it hung"),
         ("prepare", "ctypes.CDLL(None).abort()", r"in prepare: it crashed the Python process"),
         ("prepare", "input()", "bad raised EOFError in prepare"),
@@ -64,6 +65,16 @@ def test_it_is_named_and_the_rest_are_rated(tmp_path, monkeypatch, stage, deed, 
     assert results.disqualified.player.tolist() == ["bad"]
     assert re.search(reason, results.disqualified.reason.item())
     pd.testing.assert_frame_equal(results.ratings, uno_sim.tournament(SOUND, **KEYS).ratings)
+
+
+def test_its_settings_do_not_fail_the_others(tmp_path):
+    settings = "np.seterr(all='raise'); warnings.simplefilter('error'); sys.setrecursionlimit(60)"
+    settings += "; sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')"
+    strict = bot(tmp_path / "strict.py", top=f"import io, sys, warnings, numpy as np; {settings}")
+    noisy = "np.float64(1) / 0; sys.stderr.write('')"
+    loose = bot(tmp_path / "loose.py", top="import sys, numpy as np", score=noisy)
+    results = uno_sim.tournament([strict, loose], on_error="disqualify", jobs=1, **KEYS)
+    assert set(results.ratings.player) == {"strict", "loose"}
 
 
 def test_none_of_a_tournaments_files_runs_in_this_process(tmp_path):

@@ -6,11 +6,9 @@ runs nobody's code.
 """
 
 import os
-import sys
-import threading
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
@@ -20,6 +18,7 @@ from uno_sim.errors import InputError
 from uno_sim.loading.bundle import Bundle
 from uno_sim.loading.classes import Kind, check_class, pick
 from uno_sim.loading.importer import import_afresh, is_blank, lock_for, with_imports
+from uno_sim.loading.side_effects import no_stricter, printing_aside
 from uno_sim.loading.source import Source, StrategyClass, Summary, printable
 from uno_sim.workers.directory import OwnDirectory
 from uno_sim.workers.status import in_worker
@@ -138,18 +137,8 @@ def reraise_unless_users(error: BaseException) -> None:
         raise ours
 
 
-_streams: list[Any] = []  # standard output as it was, for each file that is running now
-_streams_lock = threading.Lock()
-
-
 @contextmanager
 def _running_a_file() -> Iterator[None]:
-    """Standard output is for results. Unlike `redirect_stdout`, threads may leave in any order."""
-    with _streams_lock:
-        _streams.append(sys.stdout)
-        sys.stdout = sys.stderr
-    try:
+    """A worker goes on to run other people's code. The user's own process is theirs to set up."""
+    with printing_aside(), no_stricter() if in_worker() else nullcontext():
         yield
-    finally:
-        with _streams_lock:
-            sys.stdout = _streams.pop()

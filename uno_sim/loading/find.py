@@ -1,6 +1,7 @@
 """From whatever a user calls a strategy or a house rule to its `Source`."""
 
 import os
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from uno_sim.loading import installed, objects
 from uno_sim.loading.classes import STRATEGY, Kind, is_of_kind, wrong_kind
 from uno_sim.loading.files import InFile, file_sources, from_file
 from uno_sim.loading.references import named
+from uno_sim.loading.side_effects import classes_unchanged
 from uno_sim.loading.source import Source, StrategyClass, printable
 from uno_sim.strategy_api.base import BaseStrategy, Configurable
 from uno_sim.strategy_api.parameters import FILE, Parameter
@@ -68,7 +70,8 @@ def find_in_time(
 
 def _load(activity: Activity, base: Path, kind: Kind, for_parent: bool, text: str) -> Source:
     with load_timeout(activity):
-        source = find(text, base, kind)
+        with classes_unchanged(printable(text)) if for_parent else nullcontext():
+            source = find(text, base, kind)
         if not (for_parent and isinstance(source, InFile)):
             return source
         parameters = {name: _portable(each) for name, each in source.summary.parameters.items()}
