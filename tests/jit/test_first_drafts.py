@@ -31,6 +31,9 @@ class Draft(Strategy):
         return self.worth.get(card.rank, 0) + (card == Card("red 5"))
 
     def lay(self, view):
+        others = view.hand_sizes[1:]
+        if others.index(min(others)) == others.count(5):
+            return view.playable
         if any(size == 1 for size in view.hand_sizes[1:]):
             return max(view.playable, key=self.rate)
         if all(card in WILDS for card in view.playable):

@@ -277,6 +277,7 @@ def test_so_do_the_colours_that_a_batch_scores():
         ("cards.colour == cards", "card.colour == RED"),
         ("cards.colour == WILD", "NO_COLOUR"),
         ("cards == WILDS", "cards.isin(WILDS)"),
+        ("cards.rank == SKIPS", "cards.isin(WILDS)"),
         ("cards.isin(SKIP)", "of_rank(SKIP)"),
         ("views.held(cards)", "cards.colour"),
     ],
@@ -325,6 +326,15 @@ def test_a_colour_is_an_answer_in_any_form(typed):
 )
 def test_any_other_answer_shows_the_fix(method, typed, fix):
     assert fix in refusal(bot(f"return {typed}", method))
+
+
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=needs_the_compiler)])
+def test_text_is_neither_yes_nor_no(compiled):
+    strategy = bot('return "no"', "lay_drawn(self, view, card)")
+    assert "True or False" in refusal(strategy, compiled=compiled)
+    rule = bot('return "no"', "allows(self, table, card)", uno_sim.HouseRule, compiled=compiled)
+    with pytest.raises(StrategyError, match="True or False"):
+        uno_sim.simulate(["random"], seats=2, games=2, jobs=1, rules={"house_rules": [rule]})
 
 
 # The view.
@@ -448,6 +458,11 @@ def test_a_near_miss_only_warns(method, meant):
 def test_so_does_one_in_a_house_rule():
     with pytest.warns(UserWarning, match="never called. Did you mean after_lay"):
         bot("table.reverse()", "after_play(self, table, card)", uno_sim.HouseRule)
+
+
+def test_an_action_without_its_brackets_warns():
+    with pytest.warns(UserWarning, match=r"line 2, does nothing. Call it: `reverse\(\)`"):
+        bot("table.reverse", "after_lay(self, table, card)", uno_sim.HouseRule)
 
 
 def test_sound_code_gets_no_warning():

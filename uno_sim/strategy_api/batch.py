@@ -66,6 +66,8 @@ class _Attributes(_Compared):
     """Colours or ranks, which are equal to their names too."""
 
     def _number_for(self, other: Any) -> Any:
+        if isinstance(other, Cards):
+            raise TypeError("only cards are in a set. Ask `cards.isin(WILDS)`, not `==`.")
         example = SKIP if isinstance(self, _Ranks) else NO_COLOUR
         example.refuse_card(Card(0) if _holds_cards(other) else other)
         if not isinstance(other, str):

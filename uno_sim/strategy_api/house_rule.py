@@ -11,6 +11,7 @@ from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps import actions
 from uno_sim.jit.intrinsics import select
+from uno_sim.jit.structs import compiles_as
 from uno_sim.strategy_api.base import Configurable
 from uno_sim.strategy_api.view import View
 
@@ -100,7 +101,16 @@ def _bar_cards(rule: HouseRule, table: Table) -> None:
     actions.bar(table._batch, table._game, barred)
 
 
+def _compiled_is_yes(answer: Any) -> bool:
+    if answer is None:
+        raise TypeError("`allows` returned None")
+    return bool(answer)
+
+
+@compiles_as(_compiled_is_yes)
 def _is_yes(answer: Any) -> bool:
+    if isinstance(answer, str):
+        raise TypeError(f"`allows` returned the text {answer!r}, and not True or False.")
     if answer is None:
         raise TypeError("`allows` returned None, and not True or False. Is a `return` missing?")
     return bool(answer)

@@ -7,6 +7,7 @@ works, while `card.colour in {"red"}` and `{"red": 1}.get(card.colour)` silently
 import dis
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -17,10 +18,11 @@ from uno_sim.jit.hashing import codes_in
 _READS = {"colour": "RED", "color": "RED", "rank": "SKIP"}  # with an example of what to write
 _IDLE = ("CACHE", "EXTENDED_ARG", "PUSH_NULL", "PRECALL")
 # What people call a card or a view. An object of their own may well have a colour that is None.
-_OURS = re.compile(r"\w*card|c|top|view|table")
+_OURS = re.compile(r"\w*cards?|c|top|views?|table")
 _TESTS_FOR_NONE = re.compile(r"POP_JUMP_\w*NONE")
 _TESTS_TRUTH = re.compile(r"TO_BOOL|UNARY_NOT|POP_JUMP_\w*(TRUE|FALSE)")
 _FOR_A_WILD = "A wild's colour is NO_COLOUR, and `card in WILDS` asks the same."
+_ACTIONS = ("reverse", "skip", "again")
 _SETS = {"number": "NUMBERS", "action": "ACTIONS", "special": "ACTIONS"}
 
 
@@ -64,6 +66,14 @@ def comparisons_in_vain(function: FunctionType) -> Iterator[str]:
             if is_ours and (fault := _fault_in(parse.british(step.argval), test, after)):
                 line = step.positions and step.positions.lineno
                 yield f"{function.__qualname__}, line {line}, {fault}"
+
+
+def actions_not_called(function: FunctionType) -> Iterator[str]:
+    """A warning for each line such as `table.reverse`, which lacks its brackets."""
+    for step, after in pairwise(_steps(function.__code__)):
+        if step.opname == "LOAD_ATTR" and step.argval in _ACTIONS and after.opname == "POP_TOP":
+            line = step.positions and step.positions.lineno
+            yield f"{function.__qualname__}, line {line}, does nothing. Call it: `{step.argval}()`."
 
 
 def _fault_in(what: str, test: dis.Instruction, after: dis.Instruction) -> str | None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from uno_sim import parse
 from uno_sim.jit.hashing import function_of, members_of, names_in
-from uno_sim.strategy_api.lookups import comparisons_in_vain, lookups_by_name
+from uno_sim.strategy_api.lookups import actions_not_called, comparisons_in_vain, lookups_by_name
 
 # The methods that the first release did not have.
 _LATER = ("extend_set", "name_roulette", "score_roulette", "cannot_play")
@@ -64,6 +64,7 @@ def sort_out_methods(cls: Any) -> None:
         *near_misses,
         *(warning for each in own for warning in lookups_by_name(each, members)),
         *(warning for each in own for warning in comparisons_in_vain(each)),
+        *(warning for each in own if "after_lay" in ours for warning in actions_not_called(each)),
     )
     for warning in cls._warnings:
         warnings.warn(warning, stacklevel=3)

@@ -121,6 +121,18 @@ class BySeat(_Span[int]):
     def _between(self, start: int, stop: int) -> "BySeat":
         return BySeat(self._book, self._game, self._figure, start, stop)
 
+    def count(self, number: int) -> int:
+        found = 0
+        for each in self:
+            found += each == number
+        return found
+
+    def index(self, number: int) -> int:
+        for place in range(len(self)):
+            if self._item(place) == number:
+                return place
+        raise ValueError("no seat has that number")
+
 
 class Entry(Handle):
     """One event of `view.history`.

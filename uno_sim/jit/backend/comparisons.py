@@ -37,6 +37,7 @@ _SLIPS = {
         "Write the constant that `uno_sim` exports, such as RED, SKIP or Stacking.SAME."
     ),
 }
+_YES_OR_NO = ("lay_drawn", "double", "jump_in", "allows")
 _NO_SUCH_COLOUR = "A wild's colour is NO_COLOUR, and `card in WILDS` asks the same."
 
 # A path leads to a part of a value. Each step is an index, or one of these.
@@ -59,6 +60,11 @@ def refuse_slips(state: Any) -> None:
     source, given = state.func_id.func, list(map(types.unliteral, state.args))
     typed = _Typed(source, _Function(state.func_ir.copy()), dict(state.typemap), given)
     _Call(typed, ()).refuse_slips()
+    is_method = bool(given) and hasattr(getattr(given[0], "cls", None), source.__name__)
+    answer = _kinds_of_type(state.return_type, ())
+    if is_method and source.__name__ in _YES_OR_NO and answer == {"text"}:
+        reason = f"`{source.__name__}` must return True or False, and any text counts as true."
+        raise errors.TypingError(reason, state.func_ir.loc)
     _typed[source.__code__].append(typed)
 
 
