@@ -72,6 +72,8 @@ MEANT = {
     'card == "wild"': "card.rank == WILD",
     'view.held("red") * card.points % 7': "view.held(RED) * card.points % 7",
     '(view.rules.stacking == "same") * card.points': "card.points",
+    "(view.hand & SKIPS == []) * card.points": "(not view.hand & SKIPS) * card.points",
+    "view.playable & WILDS != {card}": "view.playable & WILDS != card",
 }
 
 
@@ -112,11 +114,70 @@ def test_a_loop_over_ranks_is_followed():
     assert "card.rank == WILD" in refusal(bot(loop), compiled=True)
 
 
+def is_(card, what=WILD):
+    return card == what
+
+
+def top_of(view):
+    return view.top.rank, view.colour
+
+
+def is_either(card, what, by_rank):
+    return card.rank == what if by_rank else card == what
+
+
+SCOPE |= {"is_": is_, "top_of": top_of, "is_either": is_either, "WORTH": {WILD: 3}}
+HELPERS = {
+    "passes_on": lambda self, card, what: is_(card, what=what),
+    "static": staticmethod(is_),
+    "best": property(lambda self: WILD),
+}
+
+
+@needs_the_compiler
+@pytest.mark.parametrize(
+    ("typed", "fix"),
+    [
+        ("is_(card)", "card.rank == WILD"),
+        ("self.passes_on(card, self.best)", "card.rank == WILD"),
+        ("self.static(card, RED if view.turns else view.colour)", "card.colour == RED"),
+        ("card == top_of(view)[1]", "card.colour == RED"),
+        ("any(card == rank for rank, _ in WORTH.items())", "card.rank == WILD"),
+        ("card in [WILDS, SKIPS]", "card in WILDS"),
+    ],
+)
+def test_a_slip_is_followed_through_helpers(typed, fix):
+    assert fix in refusal(bot(f"return {typed}", **HELPERS), compiled=True)
+
+
 @pytest.mark.parametrize(
     ("typed", "fix"), [('card == "skip"', "card.rank =="), ('view.top == "red"', "card.colour ==")]
 )
 def test_a_card_is_not_the_name_of_its_rank_or_colour(typed, fix):
     assert fix in refusal(bot(f"return {typed}"))
+
+
+@pytest.mark.parametrize("typed", ["card.rank == DRAW_FOURS", "card.colour in [WILDS, SKIPS]"])
+def test_a_rank_or_a_colour_is_no_set(typed):
+    assert "card in WILDS" in refusal(bot(f"return {typed}"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "fix"),
+    [
+        ("card.colour is None", "NO_COLOUR"),
+        ("1 if view.top.color is not None else 0", "NO_COLOUR"),
+        ("[c for c in view.hand if c.colour == None]", "NO_COLOUR"),
+        ("1 if card.colour else 0", "only RED is false"),
+        ('card.colour in ("red", "gren")', "Write RED"),
+        ('card.rank == "revers"', "Did you mean 'reverse'"),
+        ('card.rank != "action"', "card in ACTIONS"),
+        ('view.history[-1].event == "laid"', "Event.LAID"),
+    ],
+)
+def test_a_comparison_that_never_holds_warns(typed, fix):
+    with pytest.warns(UserWarning, match=f"line 2, .*{fix}"):
+        bot(f"return {typed}")
 
 
 @needs_the_compiler
@@ -141,7 +202,8 @@ def test_ranks_and_cards_keep_their_numbers():
     sound = bot(
         "return (card == 52) + (card.rank == 13) + 2 * (card == self.rank) + (card.colour == 0)"
         ' + (card.rank in (7, SKIP)) + (self.mood == "calm")'
-        " + (card % 13 == SKIP) + (card // 13 == view.colour)",
+        " + (card % 13 == SKIP) + (card // 13 == view.colour)"
+        " + is_(card.rank) + is_(card, view.top) + is_either(card, SKIP, view.turns >= 0)",
         rank=5,
         mood="calm",
     )
@@ -215,6 +277,7 @@ def test_so_do_the_colours_that_a_batch_scores():
         ("cards.colour == cards", "card.colour == RED"),
         ("cards.colour == WILD", "NO_COLOUR"),
         ("cards == WILDS", "cards.isin(WILDS)"),
+        ("cards.rank == SKIPS", "cards.isin(WILDS)"),
         ("cards.isin(SKIP)", "of_rank(SKIP)"),
         ("views.held(cards)", "cards.colour"),
     ],
@@ -263,6 +326,15 @@ def test_a_colour_is_an_answer_in_any_form(typed):
 )
 def test_any_other_answer_shows_the_fix(method, typed, fix):
     assert fix in refusal(bot(f"return {typed}", method))
+
+
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=needs_the_compiler)])
+def test_text_is_neither_yes_nor_no(compiled):
+    strategy = bot('return "no"', "lay_drawn(self, view, card)")
+    assert "True or False" in refusal(strategy, compiled=compiled)
+    rule = bot('return "no"', "allows(self, table, card)", uno_sim.HouseRule, compiled=compiled)
+    with pytest.raises(StrategyError, match="True or False"):
+        uno_sim.simulate(["random"], seats=2, games=2, jobs=1, rules={"house_rules": [rule]})
 
 
 # The view.
@@ -383,6 +455,16 @@ def test_a_near_miss_only_warns(method, meant):
     assert games_of(strategy) == games_of(bot("return 0"))
 
 
+def test_so_does_one_in_a_house_rule():
+    with pytest.warns(UserWarning, match="never called. Did you mean after_lay"):
+        bot("table.reverse()", "after_play(self, table, card)", uno_sim.HouseRule)
+
+
+def test_an_action_without_its_brackets_warns():
+    with pytest.warns(UserWarning, match=r"line 2, does nothing. Call it: `reverse\(\)`"):
+        bot("table.reverse", "after_lay(self, table, card)", uno_sim.HouseRule)
+
+
 def test_sound_code_gets_no_warning():
     with warnings.catch_warnings(action="error"):
 
@@ -393,4 +475,6 @@ def test_sound_code_gets_no_warning():
                 return SCOPE["BY_NAME"].get("red") + (card.rank in {7, 0})
 
             def score(self, view, card):
+                if self.colour is None or card.rank in ("draw_three", "+2") or card.color == "wild":
+                    return card.colour
                 return self.scores(view, card)
