@@ -187,7 +187,7 @@ def setting_seen(book: Rulebook, game: Game | None = None) -> Setting:
     """Of the people's traits, a seat sees only the handicaps. They matter in later deals."""
     extra_cards = (0,) * book.seats
     if game and book.matches:
-        people = book._b_base_.people  # type: ignore[union-attr]  # a table's book is in its batch
+        people = book._b_base_.people  # type: ignore[attr-defined]  # a book is in its batch
         extra_cards = tuple(people[game.players[seat]].extra_cards for seat in range(book.seats))
     return _setting_of(book.source, extra_cards, book.matches)
 
