@@ -106,10 +106,45 @@ def test_a_fair_table_undoes_an_advantage(tmp_path):
     assert best.low == 0 < worst.low
 
 
-def test_it_says_that_partners_double_the_win_rate_that_it_found(tmp_path):
-    keys = {"players": [{"strategy": "random", "name": "me"}, "random"], "games": 1000}
-    goal, vary = {"maximise": "me.win_rate"}, {"partners": [False, True]}
-    assert "double every win rate" in repr(design(tmp_path, goal=goal, vary=vary, **keys))
+@pytest.mark.parametrize(
+    "vary", [{"partners": [False, True]}, {"teams": {"alone": {}, "pairs": {"partners": True}}}]
+)
+def test_partners_gain_nothing_by_doubling_a_win_rate(tmp_path, vary):
+    goal = {"maximise": "heuristic.win_rate", "at_most": {"heuristic.win_rate": "90%"}}
+    found = design(tmp_path, players=["heuristic", "random"], games=80_000, goal=goal, vary=vary)
+    assert found.best in ({"partners": False}, {"teams": "alone"})
+    rates = found.candidates["heuristic.win_rate"]
+    assert rates[0] < 0.4 < rates[1]
+    assert list(found.candidates.objective) == pytest.approx(list(rates - [0.25, 0.5]))
+    assert "edge of heuristic over a fair share" in " ".join(repr(found).split())
+
+
+def test_win_rates_at_tables_of_several_sizes_count_by_their_edge(tmp_path):
+    keys = {"players": ["heuristic", "random"], "seats": [2, 4], "vary": {"hand_size": [7]}}
+    found = design(tmp_path, goal={"minimise": "random.win_rate"}, **keys)
+    rates = found.results.players.query("player == 'random'").win_rate
+    best = found.candidates.iloc[0]
+    assert best.objective == pytest.approx((rates - [0.5, 0.25]).mean())
+    assert best.low < best.objective < best.high < 0
+
+
+@pytest.mark.parametrize(("least", "met"), [(0.1, True), (0.3, False)])
+def test_a_limit_on_every_player_counts_those_who_sit(tmp_path, least, met):
+    line_ups = {"players": [["high_first", "random"], ["hold_wilds", "random"]]}
+    goal = {"minimise": "turns", "at_least": {"win_rate": least}}
+    found = design(tmp_path, games=4000, goal=goal, vary=line_ups)
+    assert found.met == met
+    lowest = found.results.players.groupby("candidate").win_rate.min()
+    assert sorted(found.candidates.win_rate) == pytest.approx(sorted(lowest))
+
+
+def test_a_player_counts_in_the_settings_that_seat_it(tmp_path):
+    across = {"players": [["heuristic", "random"], ["high_first", "random"]]}
+    goal = {"maximise": "heuristic.win_rate", "at_least": {"high_first.win_rate": "10%"}}
+    found = design(tmp_path, games=4000, goal=goal, across=across, vary={"hand_size": [7, 3]})
+    assert found.met
+    rates = found.results.players.query("player == 'heuristic'").win_rate
+    assert found.candidates.objective[0] == pytest.approx(rates.max())
 
 
 def test_the_page_has_every_way_in_which_a_finalist_differs(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 from uno_sim.designing.design import read_task
 from uno_sim.designing.objective import Measured
 from uno_sim.designing.search import RuleSearch
+from uno_sim.designing.surrogate import Surrogate
 
 KEYS = ("hand_size", "uno_penalty", "max_turns", "target", *(f"penalties.p{n}" for n in range(3)))
 BEST = np.array([1, 6, 3, 7, 0, 4, 5])
@@ -46,3 +47,16 @@ def test_it_comes_near_the_best_of_two_million_combinations():
     assert turns <= 45
     # Within two standard errors of what the race's last round could tell apart.
     assert rate == pytest.approx(most, abs=2 * 0.45 * (2 / (spent[-1] / 16)) ** 0.5)
+
+
+def test_an_untried_candidate_is_expected_to_lack_a_player_whom_its_line_up_lacks():
+    vary = {"players": [["high_first", "random"], ["hold_wilds", "random"]]}
+    vary |= {key: list(range(2, 10)) for key in KEYS[:2]}
+    task = read_task({"seats": 4, "goal": {"minimise": "turns"}, "vary": vary})
+    tried, untried = task.sample[:40], task.sample[40:]
+    rates = np.array([[[np.nan if each[0] else 0.2 + each[1] / 100]] for each in tried])
+    measured = Measured(rates, np.full_like(rates, 0.01))
+    surrogate = Surrogate(task.space.factors, tried, measured, np.array([False]))
+    for candidates in (tried, untried):
+        lacking = np.isnan(surrogate.predict(candidates).value).ravel()
+        assert list(lacking) == [each[0] == 1 for each in candidates]

@@ -16,10 +16,9 @@ from uno_sim.report.charts.canvas import Chart
 
 def trade_off(finding: Finding) -> Chart:
     objective = finding.objective
-    value, unit = objective.value(finding.ranked.value)[0], "%" if finding.scale == 100 else ""
-    unit = " percentage points" if objective.goal.aim == "fair" else unit
+    value = objective.value(finding.ranked.value)[0]
     start = "Within the limits" if objective.limits else "At best"
-    title = f"{start}, {finding.what} is {finding.shown(value)}{unit}"
+    title = f"{start}, {finding.what} is {finding.shown(value)}{finding.suffix}"
     return Chart(
         title if finding.met else "No candidate meets the limits",
         partial(_paint, finding),

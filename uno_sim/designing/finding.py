@@ -80,8 +80,6 @@ class Finding:
 
     def sentences(self) -> list[str]:
         found = [self._winner(), *self._figures(), *self._limits(), *self._rivals()]
-        if self._partners_flatter():
-            found.append("It has partners, which double every win rate: both of a pair win.")
         if unfinished := int(self.results.summary["unfinished"].sum()):
             found.append(f"{counted(unfinished, 'game')} of the final run went unfinished.")
         return found
@@ -114,12 +112,6 @@ class Finding:
             return f"The best found is {self.letters[0]}, with {rules}."
         return f"No candidate meets the limits. The nearest is {self.letters[0]}, with {rules}."
 
-    def _partners_flatter(self) -> bool:
-        """Whether the search may have turned partners on only for the win rates that they give."""
-        rated = any(each.name == "win_rate" for each in self.objective.figures)
-        chosen = self.space.labels(self.best).get("partners") is True
-        return rated and chosen and self.objective.goal.aim != "fair"
-
     def _figures(self) -> Iterator[str]:
         objective, ranked = self.objective, self.ranked
         value = objective.value(ranked.value)[0]
@@ -129,8 +121,7 @@ class Finding:
         low, high = (bound[0] for bound in objective.interval(ranked))
         span = f"({self.shown(low)} to {self.shown(high)})"
         if objective.goal.aim != "fair":
-            unit = "%" if self.scale == 100 else ""
-            yield f"There, {self.what} is {self.shown(value)}{unit} {span}."
+            yield f"There, {self.what} is {self.shown(value)}{self.suffix} {span}."
             return
         rates = ranked.value[0].mean(axis=0)
         names = {plain(objective.figures[at].player): rates[at] for at in objective.aimed}
@@ -186,8 +177,17 @@ class Finding:
         return metric_of(self.objective.goal.figure or "win_rate").scale
 
     @property
+    def suffix(self) -> str:
+        """What follows a value of the objective."""
+        if self.objective.by_edge or self.objective.goal.aim == "fair":
+            return " percentage points"
+        return "%" if self.scale == 100 else ""
+
+    @property
     def what(self) -> str:
         goal = self.objective.goal
+        if self.objective.by_edge:
+            return f"the edge of {plain(goal.figure.rpartition('.')[0])} over a fair share of wins"
         return "the gap in win rates" if goal.aim == "fair" else _noun_phrase(goal.figure)
 
     @cached_property
@@ -200,6 +200,8 @@ class Finding:
     @property
     def heading(self) -> str:
         goal = self.objective.goal
+        if self.objective.by_edge:
+            return f"{plain(goal.figure.rpartition('.')[0])}: edge, points"
         return "gap in win rates, points" if goal.aim == "fair" else heading_of(goal.figure)
 
     def table(self, *, whole: bool = False) -> TextTable:

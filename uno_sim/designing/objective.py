@@ -1,7 +1,11 @@
 """A goal as arithmetic: what to measure of each candidate, and how candidates are then ranked.
 
 Measurements are arrays of [candidate, setting, figure], with the figures of `Objective.figures`.
-With several settings, the objective is their mean, and a limit must hold in each.
+With several settings, the objective is their mean, and a limit must hold in each. A player
+counts only where it sits, since line-ups may differ.
+
+Partners double every win rate. So where tables differ in their fair share of the wins, an objective
+that is a win rate is measured as the edge over that share. A limit is always a plain rate.
 """
 
 import math
@@ -18,6 +22,7 @@ from uno_sim.errors import InputError
 from uno_sim.experiment.config.outline import check_figure
 from uno_sim.experiment.model import Experiment, specs_of
 from uno_sim.experiment.run_keys import Goal
+from uno_sim.experiment.seating import fair_share
 from uno_sim.metrics import BY_KEY, Metric
 from uno_sim.stats.intervals import ALPHA
 from uno_sim.stats.spread import quantile
@@ -25,6 +30,8 @@ from uno_sim.stats.spread import quantile
 Floats = NDArray[np.float64]
 
 Z = float(ndtri(1 - ALPHA / 2))
+_WIN_RATES = ("win_rate", "game_win_rate")
+_EDGE = "_edge"  # after the name of a win rate, in `Objective.figures`
 _QUANTILES = {"turns_median": 0.5, "turns_p95": 0.95}
 # The summary's columns that are no means, and so are not among the declared figures.
 _OTHER_FIGURES = {
@@ -50,12 +57,12 @@ class Limit(NamedTuple):
 
     def worst(self, values: Floats) -> Floats:
         """For each candidate, the value that comes nearest to breaking it, or breaks it most."""
-        return self.sign * (self.sign * values[:, :, self.columns]).max(axis=(1, 2))
+        return self.sign * np.fmax.reduce(self.sign * values[:, :, self.columns], axis=(1, 2))
 
 
 def metric_of(name: str) -> Metric:
     """The declaration of a `FIGURE` or a `PLAYER.FIGURE`."""
-    key = name.rpartition(".")[2].removesuffix("_mean")
+    key = name.rpartition(".")[2].removesuffix("_mean").removesuffix(_EDGE)
     return _OTHER_FIGURES.get(key) or BY_KEY[key]
 
 
@@ -73,7 +80,10 @@ class Objective:
             raise InputError("a fair table needs two players or more. List who sits at it.")
         if goal.figure and "." not in goal.figure and metric_of(goal.figure).group == "outcome":
             raise InputError(f"say whose {goal.figure}, as in {self._players[0]}.{goal.figure}.")
-        self.aimed = self._columns(goal.figure or "win_rate")
+        shares = {fair_share(s, variant) for s in sample.settings for variant in s.variants}
+        is_win_rate = bool(goal.figure) and metric_of(goal.figure).key in _WIN_RATES
+        self.by_edge = is_win_rate and len(shares) > 1
+        self.aimed = self._columns(goal.figure or "win_rate", _EDGE if self.by_edge else "")
         self.limits = [
             Limit(name, self._columns(name), bound, sign)
             for bounds, sign in ((goal.at_most, 1), (goal.at_least, -1))
@@ -90,11 +100,11 @@ class Objective:
         others = (limit for limit in self.limits if limit.name != goal.figure)
         self.cost = next(others, None) or Limit(fallback, self._columns(fallback), math.inf, 1)
 
-    def _columns(self, name: str) -> list[int]:
+    def _columns(self, name: str, suffix: str = "") -> list[int]:
         """A player's figure that names no player stands for every player's."""
         player, metric = name.rpartition(".")[0], metric_of(name)
         owners = self._players if metric.group == "outcome" and not player else [player or None]
-        wanted = [Figure(metric.key, owner) for owner in owners]
+        wanted = [Figure(metric.key + suffix, owner) for owner in owners]
         self.figures += [figure for figure in wanted if figure not in self.figures]
         return [self.figures.index(figure) for figure in wanted]
 
@@ -109,15 +119,15 @@ class Objective:
     def value(self, values: Floats) -> Floats:
         """The objective. For a fair table, it is the highest win rate less the lowest."""
         aimed = values[:, :, self.aimed]
-        if self.goal.aim == "fair":  # a line-up may lack some of the players
+        if self.goal.aim == "fair":
             return (np.fmax.reduce(aimed, axis=2) - np.fmin.reduce(aimed, axis=2)).mean(axis=1)
-        return aimed.mean(axis=(1, 2))
+        return _mean_where_known(aimed)
 
     def se(self, measured: Measured) -> Floats:
         """Settings share their seed and players share the wins, so this allows any correlation."""
         values, errors = (part[:, :, self.aimed] for part in measured)
         if self.goal.aim != "fair":
-            return errors.mean(axis=(1, 2))
+            return _mean_where_known(errors)
         ends = np.stack([np.nanargmax(values, axis=2), np.nanargmin(values, axis=2)], axis=2)
         return np.take_along_axis(errors, ends, axis=2).sum(axis=2).mean(axis=1)
 
@@ -126,8 +136,8 @@ class Objective:
         values, errors = (part[:, :, self.aimed] for part in measured)
         if self.goal.aim != "fair":
             centre, reach = self.value(measured.value), Z * self.se(measured)
-            most = 1 if metric_of(self.goal.figure).rate else math.inf
-            return (centre - reach).clip(0, most), (centre + reach).clip(0, most)
+            bounds = -1 if self.by_edge else 0, 1 if metric_of(self.goal.figure).rate else math.inf
+            return (centre - reach).clip(*bounds), (centre + reach).clip(*bounds)
         reach = ndtri(1 - ALPHA / (2 * errors[0].size)) * errors
         least = np.fmax.reduce(values - reach, axis=2) - np.fmin.reduce(values + reach, axis=2)
         widest = np.fmax.reduce(values + reach, axis=2) - np.fmin.reduce(values - reach, axis=2)
@@ -148,8 +158,16 @@ class Objective:
         return np.lexsort((sign * self.value(measured.value), self.excess(measured, slack)))
 
 
+def _mean_where_known(values: Floats) -> Floats:
+    """For each candidate. It is NaN for one that has no value at all."""
+    return np.ma.masked_invalid(values).mean(axis=(1, 2)).filled(np.nan)
+
+
 def _read(found: Estimates, variant: int, figure: Figure) -> tuple[float, float]:
     """A value and its standard error."""
+    if figure.name.endswith(_EDGE):
+        rate, se = _read(found, variant, figure._replace(name=figure.name.removesuffix(_EDGE)))
+        return rate - fair_share(found.setting, found.setting.variants[variant]), se
     counts = found.counts[variant]
     games = found.total(variant, games_series(found.experiment))
     if share := _QUANTILES.get(figure.name):

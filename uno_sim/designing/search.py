@@ -86,7 +86,7 @@ class RuleSearch:
 
     def estimates(self) -> Measured:
         """Of the tried candidates, with the surrogate's help: far less noisy than `measured`."""
-        return self._estimated(self.tried, self._fitted())
+        return self._fitted().predict(self.tried)
 
     def finalists(self, sample: list[Candidate], play: Play) -> list[Candidate]:
         """The best first. `sample` is the whole space, or more than `MOST_TRIED` at random."""
@@ -157,14 +157,9 @@ class RuleSearch:
     def _fitted(self) -> Surrogate:
         return Surrogate(self._space.factors, self.tried, self.measured, self._logged)
 
-    def _estimated(self, tried: list[Candidate], surrogate: Surrogate) -> Measured:
-        value, se = surrogate.predict(tried)
-        lacking = np.isnan([self._rounds[each][0][1].value for each in tried])
-        return Measured(np.where(lacking, np.nan, value), se)
-
     def _best(self, among: list[Candidate], surrogate: Surrogate, slack: float) -> list[Candidate]:
         """Tried candidates in order. Repeats go last, or they would crowd out real rivals."""
-        ranking = self._objective.ranking(self._estimated(among, surrogate), slack)
+        ranking = self._objective.ranking(surrogate.predict(among), slack)
         return sorted((among[at] for at in ranking), key=self._repeats.__contains__)
 
 

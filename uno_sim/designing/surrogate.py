@@ -4,6 +4,9 @@ A few hundred games say little of one candidate, but hundreds of candidates say 
 Two candidates are alike by the share of their factors on which they agree, where near numbers agree
 in part. A kernel that is linear in that share is a model of main effects, and its powers add the
 interactions. A last term is each candidate's own, so that one with many games is believed.
+
+Some candidates lack a figure, such as the win rate of a player who is not in their line-up. Which
+ones do is predicted in the same way.
 """
 
 from collections.abc import Sequence
@@ -78,6 +81,8 @@ class _Fit:
 
     def __init__(self, terms: Floats, values: Floats, errors: Floats) -> None:
         self._known = known = np.isfinite(values)
+        is_patchy = known.any() and not known.all()
+        self._presence = _Fit(terms, known * 1.0, np.zeros(len(known))) if is_patchy else None
         values, terms = values[known], terms[:, known][:, :, known]
         self._mean = values.mean() if known.any() else np.nan
         if not (variance := known.any() and values.var()):
@@ -96,6 +101,13 @@ class _Fit:
                 best, self._weights, self._root, self._pull = misfit, weights, root[0], pull
 
     def predict(self, terms: Floats) -> tuple[Floats, Floats]:
+        """The expected values, with NaN for a candidate that seems to lack the figure."""
+        mean, spread = self._posterior(terms)
+        if self._presence:
+            mean[self._presence.predict(terms)[0] < 0.5] = np.nan
+        return mean, spread
+
+    def _posterior(self, terms: Floats) -> tuple[Floats, Floats]:
         if self._weights is None:
             return np.full(terms.shape[1], self._mean), np.zeros(terms.shape[1])
         alike = np.tensordot(self._weights, terms, 1)[:, self._known]
