@@ -18,7 +18,7 @@ from uno_sim.runner.refusals import refuse_unplayable_rules
 from uno_sim.runner.run import Run
 from uno_sim.runner.stopping import Until
 from uno_sim.storage.chunks import FolderStore
-from uno_sim.storage.folder import ResultsFolder, find_folder
+from uno_sim.storage.folder import ResultsFolder, find_folder, with_stored_count
 from uno_sim.storage.manifest import is_manifest, new_manifest, read_manifest
 from uno_sim.storage.output import OutputFolder
 from uno_sim.storage.reload import read_to_run
@@ -108,6 +108,8 @@ def play_experiment(
 
     `within` is a folder that the caller has claimed, for the results to go into.
     """
+    if within:
+        experiment = with_stored_count(experiment, within.path)
     for warning in experiment.warnings:
         say(f"Warning: {warning}")
     if experiment.on_error != "disqualify":

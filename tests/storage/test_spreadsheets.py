@@ -118,9 +118,8 @@ def test_running_again_writes_only_the_tables_that_were_changed(written, tmp_pat
     edit(folder / "ratings.csv", respelt)
     before = files_in(folder, "*.csv")
     run(folder, TOURNAMENT)
-    assert [file.name for file, _ in files_in(folder, "*.csv").items() - before.items()] == [
-        "ratings.csv"
-    ]
+    changed = {file.name for file, _ in files_in(folder, "*.csv").items() - before.items()}
+    assert changed == {"ratings.csv", "ratings.kept.csv"}
     assert (folder / "ratings.csv").read_bytes() == (written / "ratings.csv").read_bytes()
 
 
@@ -132,7 +131,7 @@ def test_a_table_that_is_open_in_excel_is_named(written, tmp_path, monkeypatch, 
 
     def refusing(function):
         def refuse(*paths, **keywords):
-            if Path(paths[-1]) == held:
+            if held in map(Path, paths):
                 raise PermissionError(errno.EACCES, "Access is denied", paths[0], None, *paths[1:])
             function(*paths, **keywords)
 
@@ -146,10 +145,9 @@ def test_a_table_that_is_open_in_excel_is_named(written, tmp_path, monkeypatch, 
     assert run(folder, TOURNAMENT, games=options.get("games", 60)).complete
 
 
-@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK])
-def test_a_file_system_without_locks_gets_a_warning(tmp_path, monkeypatch, capsys, code):
+def test_a_file_system_without_locks_gets_a_warning(tmp_path, monkeypatch, capsys):
     def flock(*_):
-        raise OSError(code, os.strerror(code))
+        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
 
     monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
     for games in (6, 12):

@@ -162,7 +162,7 @@ def search_and_measure(task: DesignTask, options: RunOptions) -> Design:
         final = space.experiment(labelled, count=count)
         results = play_experiment(final, replace(options, report=False), within=folder)
         measured = objective.measure(estimates_of(_stored_totals(final, path, results.manifest)))
-        played += total_episodes(final)
+        played += total_episodes(results.experiment)
         finding = Finding(space, objective, search, labelled, measured, results, played)
         return write_design(finding, path, options.report)
 

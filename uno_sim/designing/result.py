@@ -15,10 +15,10 @@ from ruamel.yaml import YAML
 
 from uno_sim.designing.finding import Finding
 from uno_sim.experiment.model import RUN_KEYS, Label, default_of
+from uno_sim.files import write_files
 from uno_sim.report.formatting import plain
 from uno_sim.results import Results
 from uno_sim.rules import Traits
-from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import as_json
 from uno_sim.strategy_api.parameters import FILE
@@ -76,8 +76,8 @@ class Design:
 
 def write_design(finding: Finding, folder: Path, report: bool) -> Design:
     best, frame = finding.space.labels(finding.best), finding.frame()
-    write_whole(folder / CANDIDATES, to_csv(frame))
-    write_whole(folder / BEST, _as_file(finding, folder).encode(errors="backslashreplace"))
+    file = _as_file(finding, folder).encode(errors="backslashreplace")
+    write_files(folder, {CANDIDATES: to_csv(frame), BEST: file})
     if report:
         from uno_sim.designing.chart import trade_off
         from uno_sim.report.html import write_page

@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ from uno_sim.envs.rewards import reward_tables
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import COUNTS, Experiment, disqualify, specs_of
+from uno_sim.files import write_large_file
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at
 from uno_sim.jit.structs import Array, Struct, allocate, flag, i16, i32, i64, point_to, pointer, u8
@@ -34,7 +35,6 @@ from uno_sim.runner.play import play_variant
 from uno_sim.runner.progress import say
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Callback, Recorder
-from uno_sim.storage.atomic import DRAFT_SUFFIX
 from uno_sim.storage.manifest import is_manifest, read_manifest
 from uno_sim.storage.reload import read_to_run
 from uno_sim.strategy_api.view import View
@@ -92,7 +92,8 @@ def export_decisions(
     """Writes all that `iter_decisions` yields to one `.npy` file, whole or not at all.
 
     It returns the file as `numpy.load(out, mmap_mode="r")` opens it, which reads only the rows that
-    are used. A file that is there already is refused, unless `overwrite`.
+    are used. A file that is there already is refused, unless `overwrite`. Even then only an
+    unchanged export is replaced, and any other file is set aside.
     """
     path = Path(out).expanduser()
     if path.suffix.lower() != ".npy" or path.is_dir():
@@ -100,19 +101,16 @@ def export_decisions(
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists already. To replace it, pass overwrite=True.")
     export = _Export(experiment, player, observation_version, overrides)
-    draft, count = path.with_name(f".{path.name}{DRAFT_SUFFIX}"), 0
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with draft.open("wb") as file:
-            file.write(_header(export.dtype, 0))
-            for rows in export:
-                file.write(rows.view(np.uint8).data)
-                count += len(rows)
-            file.seek(0)
-            file.write(_header(export.dtype, count))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+
+    def write(file: BinaryIO) -> None:
+        file.write(_header(export.dtype, count := 0))
+        for rows in export:
+            file.write(rows.view(np.uint8).data)
+            count += len(rows)
+        file.seek(0)
+        file.write(_header(export.dtype, count))
+
+    write_large_file(path, write)
     return np.load(path, mmap_mode="r")
 
 

@@ -17,6 +17,7 @@ from ruamel.yaml import YAML
 
 from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError, RunError
+from uno_sim.files import write_files
 from uno_sim.report.console import main_tables
 from uno_sim.report.formatting import plain
 from uno_sim.report.model import ReportData
@@ -56,7 +57,8 @@ def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) 
         The path of `report.html`.
 
     Raises:
-        InputError: the results are only in memory, and no folder is given.
+        InputError: the results are only in memory, and no folder is given; or that folder has a
+            file of yours in the way.
         RunError: the files cannot be written.
     """
     if not folder and (page := search_page(results)):
@@ -99,17 +101,14 @@ def write_page(
     files: dict[str, bytes] = {}
     for name, (png, svg) in pictures.items():
         files |= {f"plots/{name}.png": png, f"plots/{name}.svg": svg}
-    _write(folder, files | {"report.html": page.encode(errors="replace")})
+    is_own = folder.resolve() == Path(getattr(results, "folder", None) or os.devnull).resolve()
+    _write(folder, files | {"report.html": page.encode(errors="replace")}, is_own)
     return folder / "report.html"
 
 
-def _write(folder: Path, files: dict[str, bytes]) -> None:
+def _write(folder: Path, files: dict[str, bytes], is_own: bool) -> None:
     try:
-        (folder / "plots").mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            draft = folder / f"{name}.tmp"
-            draft.write_bytes(content)
-            draft.replace(folder / name)
+        write_files(folder, files, refuse=not is_own)
     except OSError as error:
         raise RunError(f"cannot write the report in {plain(folder)}: {error.strerror}") from error
 

@@ -79,20 +79,18 @@ class Run:
     def _reopen(
         self, folder: ResultsFolder, manifest: Manifest, totals: Totals, stopping: Stopping
     ) -> Store:
-        """Takes up the sound chunks of an earlier run, and drops all else that it left."""
+        """Takes up the sound chunks of an earlier run, and sets aside all else that it left."""
         store = FolderStore(folder.path, manifest["key"])
         for played in store.sound_chunks(check_rows=True):
-            if self.until and (played.chunk.start != totals.blocks()[0] or stopping.is_over):
+            if self.until and played.chunk.start != totals.blocks()[0]:
                 break
             totals.add(played)
-            if self.until:
-                stopping.review(0)
         stopping.review(*totals.sums)
         if totals.chunks and not stopping.is_over:
             check_stored_games(totals.experiment, store, totals.chunks, self.workers, folder.path)
         if not stopping.is_over or not folder.is_finished(manifest, totals.blocks()):
             folder.begin(manifest)
-        store.keep_only(totals.chunks)
+        folder.keep_only(store, totals.chunks)
         if not self.quiet and not self.until:
             announce(totals.experiment, folder.path, totals.episodes, stopping.is_over)
         return store

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +12,13 @@ from uno_sim.aggregate.totals import Chunk, ChunkResult
 from uno_sim.errors import RunError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
-from uno_sim.storage.atomic import write_whole
+from uno_sim.files import write_whole
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 CHUNK_FILE = re.compile(r"(\d{3,9})-(\d{12,19})-(\d{12,19})\.(?:json|parquet)", re.ASCII)
+CHUNK_FOLDERS = ("chunks", "games")
 _ROW_GROUPS_REMEMBERED = 20_000  # each takes about 20 kB
 
 
@@ -79,10 +80,16 @@ class FolderStore:
                 last = chunk
                 yield played
 
-    def keep_only(self, chunks: set[Chunk]) -> None:
-        for chunk in {*self.chunks(), *_named_in(self._folder / "games", "*.parquet")} - chunks:
-            self._sums_file(chunk).unlink(missing_ok=True)
-            self._rows_file(chunk).unlink(missing_ok=True)
+    def files_other_than(self, chunks: Collection[Chunk]) -> list[Path]:
+        """The files that are named as chunks are, but for those of these chunks."""
+        own = {file for chunk in chunks for file in self._files(chunk)}
+        found = (path for name in CHUNK_FOLDERS for path in self._folder.glob(f"{name}/*"))
+        return [path for path in found if CHUNK_FILE.fullmatch(path.name) and path not in own]
+
+    def remove_sound_chunks(self) -> None:
+        for played in list(self.sound_chunks(check_rows=True)):
+            for file in self._files(played.chunk):
+                file.unlink(missing_ok=True)
 
     def rows(self, chunk: Chunk, variant: int, columns: Sequence[str] | None) -> "pa.Table":
         import pyarrow as pa
@@ -118,6 +125,9 @@ class FolderStore:
 
     def _checksum(self, chunk: Chunk, content: Any) -> str:
         return hashlib.sha256(_compact([self._key, chunk, content])).hexdigest()
+
+    def _files(self, chunk: Chunk) -> list[Path]:
+        return [self._sums_file(chunk), self._rows_file(chunk)]
 
     def _sums_file(self, chunk: Chunk) -> Path:
         return self._folder / "chunks" / f"{_stem(chunk)}.json"

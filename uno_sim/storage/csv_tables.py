@@ -26,7 +26,9 @@ _READERS: dict[str, tuple[Callable[[str], Any], Any]] = {
 def to_csv(table: pd.DataFrame) -> bytes:
     columns = [[_cell(name), *map(_cell, table[name].tolist())] for name in table.columns]
     lines = (",".join(row) + "\n" for row in zip(*columns, strict=True))
-    return "".join(lines).encode(errors="backslashreplace")
+    text = "".join(lines)
+    # Excel takes a file for UTF-8 only by its byte-order mark. Other readers are better without.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="backslashreplace")
 
 
 def column_kinds(table: pd.DataFrame) -> dict[str, str]:

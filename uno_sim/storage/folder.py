@@ -1,18 +1,20 @@
 """The results folder of a run or a tournament: whether a run may go on from it, and how it does."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from uno_sim.aggregate.tables import TABLE_NAMES, Tables
+from uno_sim.aggregate.totals import Chunk
 from uno_sim.errors import InputError
 from uno_sim.experiment.figures import figures_of
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.naming import safe_folder_name
+from uno_sim.files import free_name, read_record, remove_empty, remove_files, write_whole
 from uno_sim.storage import manifest as manifests
-from uno_sim.storage.atomic import DRAFT_SUFFIX
-from uno_sim.storage.chunks import CHUNK_FILE, FolderStore
+from uno_sim.storage.chunks import CHUNK_FILE, CHUNK_FOLDERS, FolderStore
 from uno_sim.storage.identity import differences, listed, still_disqualified, unverifiable
 from uno_sim.storage.manifest import (
     Manifest,
@@ -21,10 +23,11 @@ from uno_sim.storage.manifest import (
     with_figures_of,
     write_manifest,
 )
-from uno_sim.storage.output import RESULTS, OutputFolder, remove, siblings
+from uno_sim.storage.output import RESULTS, OutputFolder, say, siblings
 from uno_sim.storage.table_files import write_tables
+from uno_sim.storage.upgrade import record_files
 
-_REPORT = "report.html"
+_REPORT = ("report.html", "plots/*")
 _TABLES = tuple(f"{name}.csv" for name in TABLE_NAMES)
 
 # Whether a folder's games come out the same again, without the entrants that were disqualified.
@@ -35,10 +38,11 @@ class ResultsFolder(OutputFolder):
     """`repeats` is asked only where the hashes cannot tell whether a strategy was edited.
 
     A run that ends a search shares the folder that the search holds, `within`. The search answers
-    for that folder, so the results of any other run there are replaced.
+    for that folder, so the games of any other run there are set aside.
     """
 
     earlier: Manifest | None = None  # of the run that this one goes on from
+    _key: str | None = None  # of the chunks that the folder holds now
 
     def __init__(
         self,
@@ -83,9 +87,10 @@ class ResultsFolder(OutputFolder):
     def claimed(self) -> Iterator[Path]:
         with nullcontext(self._within.path) if self._within else super().claimed() as self.path:
             if self._within and self.obstacle(self.path):
-                self.clear(self.path)
-            found = (self.path / manifests.FILE).exists()
-            self.earlier = read_manifest(self.path) if found else None
+                set_results_aside(self.path)
+            self.earlier = _with_record(self.path)
+            if self.earlier:
+                self._key = self.earlier["key"]
             yield self.path
 
     def disqualified(self) -> dict[str, str]:
@@ -108,14 +113,21 @@ class ResultsFolder(OutputFolder):
 
     def begin(self, manifest: Manifest) -> None:
         """Marks the folder as unfinished, and removes what follows from its chunks."""
+        if self._key not in (None, manifest["key"]):  # who is disqualified has changed
+            is_earlier = self.earlier and self.earlier["key"] == self._key
+            (set_results_aside if is_earlier else clear_results)(self.path)
+        self._key = manifest["key"]
         write_manifest(self.path, manifest)
-        _remove_derived(self.path)
+        remove_files(self.path, [*_TABLES, *_REPORT])
+
+    def keep_only(self, store: FolderStore, chunks: Collection[Chunk]) -> None:
+        """Sets aside the other files of games, which are damaged or no part of this run."""
+        _set_games_aside(self.path, store.files_other_than(chunks))
 
     def finish(self, tables: Tables) -> None:
         if self.earlier and self.earlier["experiment"] != tables.manifest["experiment"]:
-            _remove_report(self.path)  # it shows the description, for one
+            remove_files(self.path, _REPORT)  # it shows the description, for one
         write_tables(self.path, tables)
-        remove(self.path / f"{name}.csv" for name in TABLE_NAMES if name not in tables.frames())
 
 
 def find_folder(manifest: Manifest, near: Path) -> Path:
@@ -132,49 +144,69 @@ def find_folder(manifest: Manifest, near: Path) -> Path:
     raise InputError(f"No folder in {RESULTS} holds this experiment as it is now.{hint}")
 
 
+def with_stored_count(experiment: Experiment, folder: Path) -> Experiment:
+    """The experiment at the folder's count, if somebody has added games to it there."""
+    try:
+        old = read_manifest(folder)
+    except InputError:
+        return experiment
+    if differences(old, new_manifest(experiment, {}), any_count=True, any_name=True):
+        return experiment
+    count = max(experiment.count, old["plan"]["count"])
+    unit = "matches" if experiment.matches else "games"
+    return replace(experiment, count=count, resolved={**experiment.resolved, unit: count})
+
+
 def in_the_way_of_results(folder: Path) -> list[Path]:
-    """Somebody's own files, which have the names of a run's."""
-    names = [] if _is_ours(folder) else [manifests.FILE, _REPORT, *_TABLES]
-    with suppress(InputError):  # a table's name may have come after the folder, and be in use
-        if written := read_manifest(folder).get("tables"):
-            names = [f"{name}.csv" for name in TABLE_NAMES if name not in written]
-    return [folder / name for name in names if (folder / name).exists()]
+    """The files that have the names of a run's, in a folder that holds no run."""
+    ours = read_record(folder)
+    names = [] if _is_ours(folder) else [manifests.FILE, "report.html", *_TABLES]
+    return [folder / name for name in names if name not in ours and (folder / name).exists()]
 
 
 def clear_results(folder: Path) -> None:
-    """The manifest is marked unfinished first and goes last, in case this is cut short."""
-    if not _is_ours(folder):
-        return
+    """Removes a run. Its manifest is marked unfinished and goes last, in case this is cut short."""
+    manifest = _with_record(folder)
+    store = FolderStore(folder, manifest["key"] if manifest else "")
+    if manifest:
+        write_manifest(folder, manifest | {"complete": False})
+    remove_files(folder, [*_TABLES, *_REPORT])
+    store.remove_sound_chunks()
+    _set_games_aside(folder, store.files_other_than(()))
+    remove_files(folder, [manifests.FILE])
+    remove_empty(*(folder / name for name in CHUNK_FOLDERS))
+
+
+def set_results_aside(folder: Path) -> None:
+    """Moves a run's games into a folder of their own, which `load` opens, and clears the rest."""
+    if kept := _set_games_aside(folder, FolderStore(folder, "").files_other_than(())):
+        with suppress(FileNotFoundError):
+            write_whole(kept / manifests.FILE, (folder / manifests.FILE).read_bytes())
+    clear_results(folder)
+
+
+def _set_games_aside(folder: Path, files: list[Path]) -> Path | None:
+    for draft in (path for name in CHUNK_FOLDERS for path in folder.glob(f"{name}/.*.draft")):
+        draft.unlink()
+    if not files:
+        return None
+    kept = free_name(folder / "kept")
+    for file in files:
+        (kept / file.parent.name).mkdir(parents=True, exist_ok=True)
+        file.replace(kept / file.parent.name / file.name)
+    say(f"{folder} held games that are damaged or no part of this run. They are kept in {kept}.")
+    return kept
+
+
+def _with_record(folder: Path) -> Manifest | None:
+    """The manifest, if there is one, of a folder that is about to be written into."""
     with suppress(InputError):
-        write_manifest(folder, read_manifest(folder) | {"complete": False})
-    _remove_derived(folder)
-    inner = [folder / "games", folder / "chunks"]
-    files = [path for each in inner for path in each.glob("*") if _is_chunk_or_draft(path.name)]
-    remove([*files, folder / manifests.FILE], inner)
-
-
-def _remove_derived(folder: Path) -> None:
-    remove(folder / name for name in _TABLES)
-    _remove_report(folder)
-
-
-def _remove_report(folder: Path) -> None:
-    plots = [path for path in folder.glob("plots/*") if _is_our_plot(path)]
-    remove([folder / _REPORT, *plots], [folder / "plots"])
+        record_files(folder, manifest := read_manifest(folder))
+        return manifest
+    return None
 
 
 def _is_ours(folder: Path) -> bool:
     with suppress(InputError):
         return bool(read_manifest(folder))
     return any(CHUNK_FILE.fullmatch(path.name) for path in folder.glob("chunks/*"))
-
-
-def _is_our_plot(path: Path) -> bool:
-    if path.suffix not in (".png", ".svg") or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return b"uno-sim" in file.read(4096)
-
-
-def _is_chunk_or_draft(name: str) -> bool:
-    return bool(CHUNK_FILE.fullmatch(name.removeprefix(".").removesuffix(DRAFT_SUFFIX)))

@@ -23,11 +23,11 @@ from uno_sim.experiment.model import (
     house_rules_of,
     specs_of,
 )
+from uno_sim.files import write_files
 from uno_sim.loading.house_rules import hash_key
 from uno_sim.loading.references import named_in
 from uno_sim.metrics import METRICS, Seconds
 from uno_sim.rules import Rules, Traits
-from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.versions import versions
 from uno_sim.strategy_api.parameters import FILE as FILE_REFERENCE
 
@@ -96,7 +96,7 @@ def as_json(value: Any) -> Any:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     text = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
-    write_whole(folder / FILE, text.encode(errors="backslashreplace"), durably=True)
+    write_files(folder, {FILE: text.encode(errors="backslashreplace")}, durably=True)
 
 
 def is_manifest(file: Path) -> bool:

@@ -7,24 +7,24 @@ whether a folder holds the same work and which of its files are the command's ow
 import errno
 import re
 import sys
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import chain, count
 from os import PathLike
+from os.path import isfile
 from pathlib import Path
 from typing import ClassVar
 
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment.naming import safe_folder_name
-from uno_sim.storage.atomic import DRAFT_SUFFIX
+from uno_sim.files import DRAFT, RECORD
 
 RESULTS = Path("results")
 
-_LOCK = ".uno-sim.lock"
-_LITTER = {_LOCK, ".DS_Store", "Thumbs.db"}
-_NO_LOCKS = {errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP}
+LOCK = ".uno-sim.lock"
+_LITTER = {LOCK, RECORD, ".DS_Store", "Thumbs.db"}
+_NO_LOCKS = {errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP}
 
 
 class OutputFolder(ABC):
@@ -71,6 +71,8 @@ class OutputFolder(ABC):
         with _locked(self.path):
             self._check()
             with self._explaining_stops():
+                for draft in self.path.glob(".*.draft"):  # of a command that was killed
+                    draft.unlink()
                 if self.overwrite:
                     self.clear(self.path)
                 yield self.path
@@ -83,7 +85,7 @@ class OutputFolder(ABC):
         free = (each for each in chain([first], later) if self.overwrite or is_empty(each))
         chosen = next(chain(matching, free))
         if chosen != first and not is_empty(first):
-            _say(f"{first} {self.obstacle(first)}, so this {self.work} uses {chosen}.")
+            say(f"{first} {self.obstacle(first)}, so this {self.work} uses {chosen}.")
         return chosen
 
     def _check(self) -> None:
@@ -124,25 +126,14 @@ def is_empty(folder: Path) -> bool:
     """Whether it is missing, or holds only a lock, half-written files and a desktop's litter."""
     if not folder.is_dir():
         return not folder.exists()
-    names = (path.name for path in folder.iterdir())
-    return all(
-        each in _LITTER or (each[0] == "." and each.endswith(DRAFT_SUFFIX)) for each in names
-    )
-
-
-def remove(files: Iterable[Path], folders_if_empty: Iterable[Path] = ()) -> None:
-    for path in files:
-        path.unlink(missing_ok=True)
-    for path in folders_if_empty:
-        with suppress(OSError):
-            path.rmdir()
+    return all(path.name in _LITTER or DRAFT.fullmatch(path.name) for path in folder.iterdir())
 
 
 def _failure_to_write(folder: Path, error: OSError) -> str:
     """The cause and the remedy. On Windows a file cannot be replaced while Excel has it open."""
     reason = error.strerror or error
-    file = error.filename2 or error.filename
-    if isinstance(error, PermissionError) and isinstance(file, str | Path) and Path(file).is_file():
+    named = (each for each in (error.filename2, error.filename) if isinstance(each, str | Path))
+    if isinstance(error, PermissionError) and (file := next(filter(isfile, named), None)):
         return f"Cannot replace {file}: {reason}. If it is open in another program, close it"
     remedy = "Make room" if error.errno in (errno.ENOSPC, errno.EFBIG) else "Mend that"
     return f"Cannot write to {folder}: {reason}. {remedy}"
@@ -156,19 +147,18 @@ def _locked(folder: Path) -> Iterator[None]:
     with ExitStack() as held:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            if _has_locks(folder):
-                held.enter_context(FileLock(folder / _LOCK, timeout=0))
-            else:
-                _say(
-                    f"Warning: {folder} is on a file system without locks."
-                    " Take care to run only one command at a time in it."
-                )
+            held.enter_context(FileLock(folder / LOCK, timeout=0))
         except Timeout:
             raise InputError(
                 f"{folder} is in use by another run. Wait for that one, or choose another --out."
             ) from None
         except OSError as error:
-            raise InputError(f"Cannot write to {folder}: {error.strerror or error}.") from None
+            if error.errno not in _NO_LOCKS:
+                raise InputError(f"Cannot write to {folder}: {error.strerror or error}.") from None
+            say(
+                f"Warning: {folder} is on a file system without locks."
+                " Take care to run only one command at a time in it."
+            )
         except UnicodeEncodeError:
             raise InputError(
                 f"This locale cannot spell {folder}. Set PYTHONUTF8=1, or choose another --out."
@@ -176,19 +166,5 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def _has_locks(folder: Path) -> bool:
-    """Some network file systems have none, which `filelock` would report as a lock that is held."""
-    if sys.platform == "win32":
-        return True
-    import fcntl
-
-    with tempfile.TemporaryFile(dir=folder, prefix=".", suffix=DRAFT_SUFFIX) as probe:
-        try:
-            fcntl.flock(probe.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            return error.errno not in _NO_LOCKS
-    return True
-
-
-def _say(message: str) -> None:
+def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)

@@ -13,12 +13,12 @@ from typing import Any
 
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment
+from uno_sim.files import remove_files, write_files
 from uno_sim.storage import manifest as manifests
-from uno_sim.storage.atomic import write_whole
-from uno_sim.storage.folder import clear_results, in_the_way_of_results
+from uno_sim.storage.folder import clear_results, in_the_way_of_results, set_results_aside
 from uno_sim.storage.identity import differences, listed
 from uno_sim.storage.manifest import Manifest, as_json, new_manifest
-from uno_sim.storage.output import OutputFolder, remove
+from uno_sim.storage.output import OutputFolder
 
 CHECKPOINT = "search.checkpoint"
 
@@ -77,24 +77,21 @@ class SearchFolder(OutputFolder):
         return [*in_the_way_of_results(folder), *present]
 
     def clear(self, folder: Path) -> None:
-        self._clear_final_run(folder)
-        remove([folder / CHECKPOINT])
+        clear_results(folder)
+        remove_files(folder, [*self._files, CHECKPOINT])
 
     def rounds(self) -> Rounds:
         """Those played so far, once the folder is claimed. Each new one is saved as it ends."""
-        if not (self.path / CHECKPOINT).exists():
+        if self.overwrite or not (self.path / CHECKPOINT).exists():
             self._save([])
         return Rounds(_read(self.path)[1], self._save)
 
     def _save(self, rounds: list[Any]) -> None:
-        self._clear_final_run(self.path)  # a longer search may end elsewhere
+        if (self.path / manifests.FILE).exists():  # a longer search may end elsewhere
+            set_results_aside(self.path)
+            remove_files(self.path, self._files)
         text = json.dumps({"manifest": self._manifest, "rounds": rounds})
-        write_whole(self.path / CHECKPOINT, text.encode(), durably=True)
-
-    def _clear_final_run(self, folder: Path) -> None:
-        if (folder / CHECKPOINT).exists():
-            remove(folder / name for name in self._files)
-        clear_results(folder)
+        write_files(self.path, {CHECKPOINT: text.encode()}, durably=True)
 
 
 def _read(folder: Path) -> tuple[Manifest, list[Any]]:

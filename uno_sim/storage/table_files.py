@@ -6,8 +6,8 @@ the tables are built from the sums again. If those are gone too, each CSV is rea
 come to the table that was written.
 """
 
+import codecs
 import csv
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from uno_sim.aggregate.tables import TABLE_NAMES, Tables, build_tables
 from uno_sim.aggregate.totals import Totals
 from uno_sim.errors import InputError
 from uno_sim.experiment.variants import levels_of
-from uno_sim.storage.atomic import write_whole
+from uno_sim.files import checksum, write_files
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.csv_tables import column_kinds, from_csv, to_csv
 from uno_sim.storage.format1_rows import has_its_rows
@@ -37,12 +37,11 @@ def tables_of(totals: Totals, manifest: Manifest) -> Tables:
 
 def write_tables(folder: Path, tables: Tables) -> None:
     """The manifest comes last, so a folder that says it is complete has all its tables."""
-    frames, checksums = tables.frames(), {}
-    for name, table in frames.items():
-        write_whole(folder / f"{name}.csv", content := to_csv(table))
-        checksums[name] = _checksum(content)
+    frames = tables.frames()
+    files = {name: to_csv(table) for name, table in frames.items()}
+    write_files(folder, {f"{name}.csv": content for name, content in files.items()})
     tables.manifest["tables"] = {name: column_kinds(table) for name, table in frames.items()}
-    tables.manifest["checksums"] = checksums
+    tables.manifest["checksums"] = {name: checksum(content) for name, content in files.items()}
     write_manifest(folder, tables.manifest)
 
 
@@ -62,10 +61,6 @@ def read_tables(folder: Path, manifest: Manifest) -> Tables:
         raise InputError(f"{folder / 'manifest.json'} is damaged: {error!r}.") from error
 
 
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def _names(manifest: Manifest) -> list[str]:
     return [name for name in TABLE_NAMES if name in manifest["tables"]]
 
@@ -74,7 +69,7 @@ def _is_untouched(folder: Path, manifest: Manifest) -> bool:
     """Format 1 has no checksums, so nobody can tell."""
     with suppress(OSError):
         return "checksums" in manifest and all(
-            _checksum((folder / f"{name}.csv").read_bytes()) == manifest["checksums"][name]
+            checksum((folder / f"{name}.csv").read_bytes()) == manifest["checksums"][name]
             for name in _names(manifest)
         )
     return False
@@ -106,8 +101,10 @@ def _from_files(folder: Path, manifest: Manifest) -> Tables:
             known = labels | as_text if name == "main_effects" else labels
             table = from_csv(content := path.read_bytes(), manifest["tables"][name], known)
             setattr(tables, name, table)
-            if checksum := manifest.get("checksums", {}).get(name):
-                is_whole = _checksum(content) == checksum or _checksum(to_csv(table)) == checksum
+            if written := manifest.get("checksums", {}).get(name):
+                again = to_csv(table)  # the releases wrote no byte-order mark
+                spellings = content, again, again.removeprefix(codecs.BOM_UTF8)
+                is_whole = written in map(checksum, spellings)
             else:
                 is_whole = has_its_rows(tables, name, experiment)
             if not is_whole:

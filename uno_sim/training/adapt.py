@@ -14,6 +14,7 @@ from uno_sim.experiment import adapted, seating
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import COUNTS, Experiment, PlayerSpec, Setting, Variant
 from uno_sim.experiment.variants import labelled
+from uno_sim.files import remove_empty, remove_files, write_files
 from uno_sim.loading.policies import is_policy
 from uno_sim.report.formatting import plain
 from uno_sim.results import Results
@@ -21,9 +22,8 @@ from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import say
 from uno_sim.runner.refusals import refuse_unplayable_rules
-from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.csv_tables import to_csv
-from uno_sim.storage.output import remove
+from uno_sim.storage.output import LOCK
 from uno_sim.storage.search import CHECKPOINT, SearchFolder
 from uno_sim.training import checkpoints
 from uno_sim.training.config import TrainConfig
@@ -88,8 +88,10 @@ class _AdaptationFolder(SearchFolder):
     def clear(self, folder: Path) -> None:
         trainings = [path.parent for path in folder.glob(f"{POLICIES}/*/{checkpoints.CHECKPOINT}")]
         names = (f"{_POLICY}.npz", *checkpoints.CURVE_FILES, checkpoints.CHECKPOINT)
-        files = (each / name for each in trainings for name in (*names, ".uno-sim.lock"))
-        remove(files, [*trainings, folder / POLICIES])
+        for training in trainings:
+            remove_files(training, names)
+            (training / LOCK).unlink(missing_ok=True)
+        remove_empty(*trainings, folder / POLICIES)
         super().clear(folder)
 
 
@@ -151,7 +153,7 @@ def adapt_to(experiment: Experiment, training: Any, options: RunOptions) -> Adap
                 say(f"Training policy {number} of {len(configs)}.")
             out = path / POLICIES / str(number)
             is_new = not (out / checkpoints.CHECKPOINT).exists()  # it may hold the user's notes
-            own = replace(options, out=out, overwrite=is_new, report=False)
+            own = replace(options, out=out, overwrite=is_new or options.overwrite, report=False)
             try:
                 trained[task] = train_at(config, own, announce=False)
             except KeyboardInterrupt:
@@ -165,7 +167,7 @@ def adapt_to(experiment: Experiment, training: Any, options: RunOptions) -> Adap
             file = trained[each.task].policy.absolute()
             policies[adapted.name_of(each.variant)][each.spec.name] = str(file)
         gains = pd.DataFrame([_gain(each, trained[each.task], path) for each in learners])
-        write_whole(path / GAINS, to_csv(gains))
+        write_files(path, {GAINS: to_csv(gains)})
         final = adapted.with_policies(experiment, policies)
         return Adaptation(play_experiment(final, options, within=folder), gains)
 

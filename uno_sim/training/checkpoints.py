@@ -1,5 +1,6 @@
 """A training's folder: which one, whether it may be used, and the checkpoint to go on from."""
 
+import glob
 import io
 import json
 from collections.abc import Mapping
@@ -9,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from uno_sim.errors import InputError
+from uno_sim.files import remove_files, write_files
 from uno_sim.runner.options import PathLike
-from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.identity import differences, listed
 from uno_sim.storage.manifest import Manifest
-from uno_sim.storage.output import OutputFolder, remove
+from uno_sim.storage.output import OutputFolder
 from uno_sim.training.features import FEATURES
 from uno_sim.training.ppo import ActorCritic
 from uno_sim.training.rounds import TrainState
@@ -49,11 +50,12 @@ class TrainingFolder(OutputFolder):
         return [folder / name for name in names if name not in ours and (folder / name).exists()]
 
     def clear(self, folder: Path) -> None:
-        remove(folder / name for name in _written(folder, self._manifest))
+        remove_files(folder, map(glob.escape, _written(folder, self._manifest)))
 
     def progress(self) -> TrainState | None:
         """That of the training which this one goes on from, once the folder is claimed."""
-        return _read(self.path)[1] if (self.path / CHECKPOINT).exists() else None
+        is_begun = (self.path / CHECKPOINT).exists() and not self.overwrite
+        return _read(self.path)[1] if is_begun else None
 
 
 def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
@@ -70,7 +72,7 @@ def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
         arrays |= {f"{owner}.{key}": array for key, array in state.items()}
     file = io.BytesIO()
     np.savez(file, **arrays)
-    write_whole(folder / CHECKPOINT, file.getvalue(), durably=True)
+    write_files(folder, {CHECKPOINT: file.getvalue()}, durably=True)
 
 
 def _read(folder: Path) -> tuple[Manifest, TrainState]:

@@ -12,12 +12,12 @@ from uno_sim import parse
 from uno_sim.errors import InputError, RulesError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
+from uno_sim.files import remove_files, write_files
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.rules import check_table
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar, say
-from uno_sim.storage.atomic import write_whole
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest, new_manifest
 from uno_sim.strategies._policy.files import features_of, policy_file
@@ -244,10 +244,11 @@ def _write_policy(config: TrainConfig, progress: TrainState, folder: Path, plan:
     """The policy as it stands, and its curve."""
     model = progress.model if config.start else without_unmet_features(progress.model)
     weights = playing_weights(config.features, model) | critic_weights(model)
-    path = folder / checkpoints.policy_name(plan)
-    write_whole(path, policy_file(weights, json.dumps(about(config, progress.games))))
-    write_whole(folder / checkpoints.CURVE_FILES[0], to_csv(curve_table(config, progress.curve)))
-    return path
+    name = checkpoints.policy_name(plan)
+    policy = policy_file(weights, json.dumps(about(config, progress.games)))
+    curve = to_csv(curve_table(config, progress.curve))
+    write_files(folder, {name: policy, checkpoints.CURVE_FILES[0]: curve})
+    return folder / name
 
 
 def _finish(
@@ -257,10 +258,9 @@ def _finish(
         _write_policy(config, progress, folder, plan),
         curve_table(config, progress.curve),
     )
-    pictures = curve_chart(config, curve).render() if report else (None, None)
-    for name, picture in zip(checkpoints.CURVE_FILES[1:], pictures, strict=True):
-        if picture:
-            write_whole(folder / name, picture)
-        else:
-            (folder / name).unlink(missing_ok=True)  # that of a shorter training would mislead
+    pictures = checkpoints.CURVE_FILES[1:]
+    if report:
+        write_files(folder, dict(zip(pictures, curve_chart(config, curve).render(), strict=True)))
+    else:
+        remove_files(folder, pictures)  # those of a shorter training would mislead
     return Training(policy, curve, config)
