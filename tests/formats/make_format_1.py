@@ -6,7 +6,6 @@ The folders directly in `1/` are older than this script; each manifest holds its
 
 import json
 import os
-import pickle
 import shutil
 import sys
 from contextlib import suppress
@@ -15,7 +14,6 @@ from unittest.mock import patch
 
 import numpy as np
 import seeded
-from public_api import describe_api
 
 import uno_sim
 
@@ -74,17 +72,6 @@ def make_digests():
 
 def make_observations():
     np.savez_compressed(HERE / "observations.npz", **seeded.observations())
-
-
-def make_pickles():
-    (HERE / "pickles").mkdir()
-    for name, value in seeded.values().items():
-        (HERE / "pickles" / f"{name}.pickle").write_bytes(pickle.dumps(value))
-
-
-def make_api():
-    lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in describe_api().items())
-    (HERE / "api.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":

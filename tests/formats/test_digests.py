@@ -1,4 +1,4 @@
-"""A seed gives the games that it gave in the first release, with every built-in that it had.
+"""A seed gives the games that it gave in each release, with every built-in.
 
 If these fail, users' stored runs no longer replay. Find the change that did it, and undo it.
 """
@@ -12,12 +12,18 @@ from formats import seeded
 from uno_sim.engine import ENGINE_VERSION
 
 RELEASED = json.loads((Path(__file__).parent / "1/digests.json").read_bytes())
+LATER = json.loads((Path(__file__).parent / "2/digests.json").read_bytes())
 
 
 @pytest.mark.parametrize("built_in", RELEASED["built_ins"])
 def test_a_seed_gives_the_released_games(built_in):
     assert RELEASED["engine"] == ENGINE_VERSION, "a new engine version needs digests of its own"
     assert seeded.digests(built_in) == RELEASED["built_ins"][built_in]["digests"]
+
+
+@pytest.mark.parametrize("built_in", [name for name in LATER if LATER[name]])
+def test_a_seed_gives_the_released_games_under_the_later_rules(built_in):
+    assert seeded.later_digests(built_in) == LATER[built_in]
 
 
 def test_the_rule_sets_have_every_released_value_and_table_size():

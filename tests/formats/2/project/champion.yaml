@@ -1,0 +1,5 @@
+seed: 29
+games: 12
+players: [champion, heuristic]
+across:
+  preset: [baratov, official]

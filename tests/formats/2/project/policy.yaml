@@ -1,0 +1,3 @@
+seed: 30
+games: 12
+players: [results/trained/trained.npz, random]
