@@ -10,8 +10,12 @@ FENCED = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.M | re.S)
 
 
 def blocks_of(page):
+    return blocks_in(page.read_text(encoding="utf-8"))
+
+
+def blocks_in(markdown):
     """Each fenced block's language and text."""
-    found = FENCED.findall(page.read_text(encoding="utf-8"))
+    found = FENCED.findall(markdown)
     return [(language, re.sub(f"(?m)^{indent}", "", text)) for indent, language, text in found]
 
 

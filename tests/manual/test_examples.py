@@ -2,10 +2,8 @@
 
 import re
 import shutil
-import sys
 from pathlib import Path
 
-import matplotlib
 import pytest
 from manual.pages import DOCS, PAGES, PROJECT, blocks_of
 from manual.reader import Reader
@@ -17,6 +15,8 @@ SLOW = re.compile(
     r"\b(dask|train|adapt|champion|design|learned|tuned|policy\.npz|stacking_strong)\b"
 )
 
+pytestmark = pytest.mark.usefixtures("empty_folder")
+
 
 def cases():
     for page in PAGES:
@@ -26,18 +26,6 @@ def cases():
             lacks_node = "js" in dict(blocks) and not shutil.which("node")
             marks = [pytest.mark.skipif(lacks_node, reason="it needs Node.js")]
             yield pytest.param(page, id=name, marks=marks + [pytest.mark.slow] * slow)
-
-
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    matplotlib.use("Agg")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    yield
-    for file in tmp_path.glob("*.py"):
-        sys.modules.pop(file.stem, None)
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")
 
 
 @pytest.mark.parametrize("page", list(cases()))
