@@ -11,7 +11,7 @@ import time
 
 from benchmarks.measuring import OPTIONS
 
-PARTS = ("speed", "growth", "environment", "export", "commands", "scale", "compiling", "release")
+PARTS = ("speed", "growth", "environment", "export", "commands", "scale", "compiling")
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measures speed and memory.")
 parser.add_argument(
@@ -19,7 +19,6 @@ parser.add_argument(
 )
 parser.add_argument("--list", action="store_true", help="name the parts and their cases")
 parser.add_argument("--rounds", type=int, metavar="N", help="how often to run each case")
-parser.add_argument("--release", metavar="PYTHON", help="one that has the first release installed")
 parser.parse_args(namespace=OPTIONS)
 
 parts = {name: importlib.import_module(f"benchmarks.{name}") for name in PARTS}

@@ -14,7 +14,7 @@ CASES = {
     for games, version in ((20_000, 1), (60_000, 1), (20_000, 2))
 }
 _MEASURE = """
-from benchmarks.works import peak_bytes
+from benchmarks.measuring import peak_bytes
 import sys, time
 import uno_sim
 from uno_sim.envs import export_decisions

@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from typing import TypeVar
 
 HERE = Path(__file__).parent
 UNO_SIM = (sys.executable, "-m", "uno_sim")
-OPTIONS = argparse.Namespace(rounds=None, release=None)
+OPTIONS = argparse.Namespace(rounds=None)
 Key = TypeVar("Key")
 
 
@@ -38,6 +39,14 @@ def seconds_of(work: Callable[[], object]) -> float:
 def seconds_of_command(*command: object) -> float:
     arguments = list(map(str, command))
     return seconds_of(lambda: subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL))
+
+
+def peak_bytes() -> int:
+    """This process's most memory so far. On Linux, `ru_maxrss` starts at its parent's."""
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
 
 
 def ceiling_speed(seats: int) -> float:

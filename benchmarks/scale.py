@@ -69,8 +69,8 @@ def more_workers() -> None:
 
 def more_variants() -> None:
     def seconds(count: int) -> float:
-        command = [sys.executable, "-P", str(HERE / "works.py"), "variants", str(count)]
-        return float(json.loads(subprocess.check_output(command))["seconds"])
+        command = [sys.executable, "-P", str(HERE / "variants.py"), str(count)]
+        return float(subprocess.check_output(command))
 
     few, many = medians({n: partial(seconds, n) for n in (1000, 10_000)}, rounds=2).values()
     header("variants, of 8 games each", "seconds", "ratio")
