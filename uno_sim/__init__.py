@@ -15,5 +15,5 @@ if sys.platform == "win32" and not find_spec("pyarrow"):
         "python.org, which Windows on ARM can run, and in it: pip install pyarrow"
     )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

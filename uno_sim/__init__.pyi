@@ -1,4 +1,4 @@
-# The public names, which are kept for ever.
+# The public names.
 from . import plots as plots
 from .advising.advice import Advice as Advice
 from .advising.advice import advise as advise
