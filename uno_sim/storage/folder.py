@@ -158,10 +158,13 @@ def with_stored_count(experiment: Experiment, folder: Path) -> Experiment:
 
 
 def in_the_way_of_results(folder: Path) -> list[Path]:
-    """The files that have the names of a run's, in a folder that holds no run."""
-    ours = read_record(folder)
+    """Somebody's own files, which have the names of a run's."""
     names = [] if _is_ours(folder) else [manifests.FILE, "report.html", *_TABLES]
-    return [folder / name for name in names if name not in ours and (folder / name).exists()]
+    with suppress(InputError):
+        if written := read_manifest(folder).get("tables"):
+            names = [f"{name}.csv" for name in TABLE_NAMES if name not in written]
+    recorded = read_record(folder)
+    return [folder / name for name in names if name not in recorded and (folder / name).exists()]
 
 
 def clear_results(folder: Path) -> None:
