@@ -33,6 +33,7 @@ from uno_sim.workers.status import Activity, Status, reporting
 from uno_sim.workers.stopwatch import LOOK_EVERY, Stopwatch
 
 _LEAST_LOAD_SECONDS = 10.0  # imports may take far longer than any decision
+_STOPPING_SECONDS = 2.0  # longer than the command line waits after Ctrl-C, before it ends outright
 
 
 class Interrupted(BaseException):
@@ -108,7 +109,7 @@ class _Playing(threading.Thread):
     def __init__(self, simulator: Simulator, time_limit: float, status: Status) -> None:
         super().__init__(name="uno-sim play", daemon=True)
         self.simulator, self.time_limit, self._status = simulator, time_limit, status
-        self.over = threading.Event()
+        self.over, self._is_wanted = threading.Event(), True
         self._outcome: Games | BaseException = Interrupted()
         self._stopwatch, self._pulse = Stopwatch(), simulator.pulse()
         everyone: list[Player | SeatedRule] = [*simulator.players, *simulator.house_rules]
@@ -120,20 +121,31 @@ class _Playing(threading.Thread):
         simulator.on_call = self._on_call
 
     def __enter__(self) -> Self:
-        self.start()
+        try:
+            self.start()
+        except KeyboardInterrupt:
+            self.__exit__(KeyboardInterrupt)
+            raise
         return self
 
-    def __exit__(self, *_: object) -> None:
-        """Python code stops at once. Compiled code that never returns ends with its process."""
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        """Python code stops at once. Compiled code that never returns ends with its process.
+
+        Ctrl-C waits for the engine to return, as Python frees the games' memory when it exits.
+        """
+        self._is_wanted = False
         if self.ident and not self.over.is_set():
             self._status.spoilt = True
             _interrupt(self.ident)
+            if error and not issubclass(error, Exception):
+                self.over.wait(_STOPPING_SECONDS)
         if call := self._call:
             call[1].__exit__()
 
     def run(self) -> None:
         try:
-            self._outcome = finish(self.simulator)
+            if self._is_wanted:
+                self._outcome = finish(self.simulator)
         except Exception as error:
             self._outcome = error
         except BaseException as error:  # Ctrl-C goes to the main thread, so this is not the user's
