@@ -1,14 +1,13 @@
-"""Plays the studies, and writes the tables and figures of findings.md again.
+"""Plays the studies, and writes the tables and figures of the pages in findings/ again.
 
     python docs/make_findings.py [--reuse] [STUDY ...]
 
 To add a study, put its file in experiments/, write a `@study` function in any module of
-docs/studies/, and give findings.md a pair of markers for each table that the function returns.
+docs/studies/, and give it a page with a pair of markers for each table that the function returns.
 """
 
 import importlib
 import pkgutil
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,6 @@ import uno_sim
 from uno_sim.report.tables.table import TextTable
 
 DOCS = Path(__file__).absolute().parent
-PAGE = DOCS / "findings.md"
 EXPERIMENTS, RESULTS = DOCS.parent / "experiments", DOCS.parent / "results" / "findings"
 
 for module in pkgutil.iter_modules(studies.__path__):
@@ -40,15 +38,20 @@ def markdown(table: TextTable) -> str:
     return "\n".join(f"| {line} |".replace(" ±", "\N{NO-BREAK SPACE}±") for line in lines)
 
 
-def with_table(page: str, name: str, table: TextTable) -> str:
+def write_table(name: str, table: TextTable) -> None:
+    """Puts it between its markers, in whichever page has them."""
     start, end = f"<!-- table: {name} -->", "<!-- end -->"
-    between = re.compile(f"{re.escape(start)}.*?{end}", re.DOTALL)
-    if not between.search(page):
-        raise click.ClickException(f"{PAGE.name} lacks the markers {start} and {end}.")
-    return between.sub(lambda _: f"{start}\n\n{markdown(table)}\n\n{end}", page, count=1)
+    for page in (DOCS / "findings").glob("*.md"):
+        before, found, rest = page.read_text(encoding="utf-8").partition(start)
+        if found:
+            after = rest[rest.index(end) :]
+            text = f"{before}{start}\n\n{markdown(table)}\n\n{after}"
+            page.write_text(text, encoding="utf-8", newline="\n")
+            return
+    raise click.ClickException(f"No page in docs/findings has the markers {start} and {end}.")
 
 
-@click.command(help="Write the tables and figures of findings.md again, for all studies or some.")
+@click.command(help="Write the tables and figures of the findings again, for all studies or some.")
 @click.argument("names", metavar="[STUDY]...", nargs=-1, type=click.Choice(list(STUDIES)))
 @click.option("--reuse", is_flag=True, help="Keep the games of the last time, where they fit.")
 @click.option("--jobs", type=int, help="Worker processes.  [default: every core]")
@@ -70,11 +73,8 @@ def main(names: Sequence[str], reuse: bool, jobs: int | None) -> None:
 
     for name in names or STUDIES:
         click.echo(name, err=True)
-        tables = STUDIES[name](play)
-        page = PAGE.read_text(encoding="utf-8")
-        for marker, table in tables.items():
-            page = with_table(page, marker, table)
-        PAGE.write_text(page, encoding="utf-8", newline="\n")
+        for marker, table in STUDIES[name](play).items():
+            write_table(marker, table)
 
 
 if __name__ == "__main__":

@@ -33,9 +33,10 @@ def test_every_link_leads_to_a_file_and_a_heading():
     assert not broken
 
 
-def test_the_index_has_every_page():
-    index = DOCS / "README.md"
-    assert set(PAGES) - {file for file, _ in links_of(index)} == {index}
+def test_the_index_has_every_page_and_the_findings_every_study():
+    index, findings = DOCS / "README.md", DOCS / "findings.md"
+    linked = {file for page in (index, findings) for file, _ in links_of(page)}
+    assert set(PAGES) - linked == {index}
 
 
 def test_the_reference_has_every_built_in_and_all_of_the_view():
