@@ -5,6 +5,7 @@ They stand for what users have on their disks. If a test of them fails, mend the
 
 import json
 import os
+import runpy
 import shutil
 from pathlib import Path
 
@@ -18,6 +19,7 @@ HERE = Path(__file__).resolve().parent / "2"
 PROJECT = Path("/tmp/project")  # gone by the time of the tests, which so open a moved project
 QUIETLY = {"quiet": True, "report": False, "jobs": 1}
 NO_LOCKS = shutil.ignore_patterns(".uno-sim.lock")
+ONLY_TABLES = shutil.ignore_patterns(".*", "chunks", "games", "*.json")
 
 
 def make_folders():
@@ -54,6 +56,14 @@ def make_folders():
     shutil.rmtree(PROJECT)
 
 
+def make_classes():
+    cells = runpy.run_path(HERE / "project/cells.py", run_name="cells")
+    for out, games in ((HERE / "project/results/classes", 12), (HERE / "classes_doubled", 24)):
+        uno_sim.run(cells["experiment"](), games=games, out=PROJECT, **QUIETLY)
+        shutil.copytree(PROJECT, out, ignore=NO_LOCKS if games == 12 else ONLY_TABLES)
+    shutil.rmtree(PROJECT)
+
+
 def make_digests():
     from uno_sim.loading.installed import built_in_names
 
@@ -67,5 +77,6 @@ def make_observations():
 
 if __name__ == "__main__":
     make_folders()
+    make_classes()
     make_digests()
     make_observations()

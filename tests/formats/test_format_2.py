@@ -1,6 +1,7 @@
 """A whole project that the second release wrote in another place opens, replays and goes on."""
 
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def project(tmp_path, monkeypatch):
     return copy
 
 
-@pytest.mark.parametrize("name", [*RUNS, "short", "adapted"])
+@pytest.mark.parametrize("name", [*RUNS, "classes", "short", "adapted"])
 def test_it_opens_whole(name):
     results = uno_sim.load(Path("results", name))
     assert results.complete
@@ -42,7 +43,7 @@ def test_it_opens_whole(name):
     assert results.manifest["experiment"]["name"] in repr(results)
 
 
-@pytest.mark.parametrize("name", [*RUNS, "short", "adapted"])
+@pytest.mark.parametrize("name", [*RUNS, "classes", "short", "adapted"])
 def test_its_tables_can_be_worked_out_again_from_its_chunks(name):
     for table in ("summary", "players", "effects"):
         Path("results", name, f"{table}.csv").write_text("saved over by a spreadsheet")
@@ -65,6 +66,13 @@ def test_it_goes_on_to_the_tables_that_the_release_reached(name):
     assert {file: file.stat().st_mtime_ns for file in chunks} == chunks
     assert_tables_as_in(RELEASED / "doubled" / name, results)
     assert_tables_as_in(RELEASED / "doubled" / name, uno_sim.load(folder))
+
+
+def test_a_folder_of_a_notebooks_classes_goes_on():
+    experiment = runpy.run_path("cells.py", run_name="cells")["experiment"]()
+    results = uno_sim.run(experiment, games=24, **QUIETLY)
+    assert results.folder == Path("results/classes")
+    assert_tables_as_in(RELEASED / "classes_doubled", results)
 
 
 def test_a_design_is_found_again_with_its_answer():
