@@ -79,7 +79,6 @@ def test_a_name_picks_one_of_several(tmp_path):
         ({"a.py": "x = 1"}, "defines no strategy"),
         ({"a.py": "import uno_sim\nclass A(uno_sim.Strategy): pass"}, "neither `score` nor `lay`"),
         ({"a.py": WITH_DATA}, r"can't read .*colour\.txt"),
-        ({"a.py": WITH_DATA.replace("prepare", "__init__")}, "must not define __init__"),
         ({"a.py": WITH_DATA.replace('txt",)', 'txt")', 1)}, "must be a tuple"),
     ],
 )

@@ -11,6 +11,7 @@ from uno_sim.errors import InputError
 from uno_sim.loading.source import StrategyClass
 from uno_sim.strategy_api.answers import makes
 from uno_sim.strategy_api.base import BaseStrategy, Configurable
+from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.house_rule import HouseRule, callers_of
 
 
@@ -106,11 +107,9 @@ def _other(kind: Kind) -> Kind:
 
 def check_class(strategy: StrategyClass) -> None:
     name = strategy.__name__
-    if strategy.__init__ is not Configurable.__init__:
-        raise InputError(
-            f"{name} must not define __init__. Declare parameters in the class, as in "
-            "`danger: int = 2`, and work out anything else in `prepare`."
-        )
+    strategy._finish_class()
+    if issubclass(strategy, BatchStrategy):
+        strategy._refuse_init()
     if issubclass(strategy, HouseRule):
         if not callers_of(strategy):
             raise InputError(

@@ -20,7 +20,8 @@ from uno_sim.loading.classes import check_class
 from uno_sim.loading.installed import fingerprint_of, is_built_in
 from uno_sim.loading.source import Source, StrategyClass
 from uno_sim.rules import Rules, Traits
-from uno_sim.strategy_api.base import Configurable
+from uno_sim.strategy_api.base import Configurable, is_bookkeeping
+from uno_sim.strategy_api.init import OwnInit
 
 REFERENCE = "python:"
 
@@ -121,7 +122,7 @@ class _StandIns:
         own = {
             name: member
             for name, member in vars(strategy).items()
-            if isinstance(member, FunctionType) or not _is_bookkeeping(name)
+            if isinstance(member, FunctionType | OwnInit) or not is_bookkeeping(name)
         }
         remembered = sorted(strategy._memories.keys() & own.keys())
         return [strategy.__name__, bases, own, remembered]
@@ -130,11 +131,6 @@ class _StandIns:
 def _is_ours(module: str | None) -> bool:
     """The examples that we ship are there to be edited, so they count as the user's."""
     return f"{module}.".startswith("uno_sim.") and not f"{module}".startswith("uno_sim.shipped_")
-
-
-def _is_bookkeeping(name: str) -> bool:
-    """Whether Python or our base class puts this attribute on each strategy class."""
-    return name.startswith("__") or (name.startswith("_") and hasattr(Configurable, name))
 
 
 def _unlike(defaults: Mapping[str, Any], values: Mapping[str, Any]) -> list[tuple[str, Any]]:

@@ -72,17 +72,17 @@ class Compiled:
         used = names_reached(callers.values(), members)  # type: ignore[arg-type]
         self._fixed = {
             name: value
-            for name, value in vars(owner).items()
+            for name, value in owner._as_prepared.items()
             if name in used and _field_for(value, writable=False)
         }
         self._kept = {"_serial": 0} | {n: v for n, v in owner._memories.items() if n in used}
         self._remembers = len(self._kept) > 1
         self._structs = _struct_for(Frozen, self._fixed), _struct_for(Struct, self._kept)
-        shared = sorted(used & members.keys() - vars(owner).keys() - self._kept.keys())
+        shared = sorted(used & members.keys() - owner._as_prepared.keys() - self._kept.keys())
         self._body = {name: _as_member(members[name]) for name in shared}
         # Text and tuples have no field, so they are compiled in, and a new value compiles anew.
-        others = used & vars(owner).keys() - self._fixed.keys() - self._kept.keys() - {"_frozen"}
-        self._body |= {name: _as_member(vars(owner)[name]) for name in sorted(others)}
+        others = used & owner._as_prepared.keys() - self._fixed.keys() - self._kept.keys()
+        self._body |= {name: _as_member(owner._as_prepared[name]) for name in sorted(others)}
         own = names_mentioned(self._body)
         read = own | names_reached(
             [vars(View)[name] for name in own & vars(View).keys()], vars(View)

@@ -17,6 +17,7 @@ from uno_sim.errors import HouseRuleError, StrategyError, UnsupportedRules
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.simulator import Fault, Simulator
 from uno_sim.strategy_api.answers import METHODS
+from uno_sim.strategy_api.shared import ARRAY_FIX
 from uno_sim.strategy_api.view import View
 
 _ASKERS = ("uno_sim.strategy_api", "uno_sim.simulator.interpreted")
@@ -52,6 +53,8 @@ def explain(simulator: Simulator, fault: Fault) -> StrategyError:
     lines += [*_quote(_raised_at(cause) or returned.place), *describe(view)]
     if "'Cards' object is not subscriptable" in str(cause):
         lines.append("A set of cards has no order: loop over it, or take `list(cards)`.")
+    if isinstance(cause, ValueError) and "read-only" in str(cause):
+        lines.append(ARRAY_FIX)
     kind = HouseRuleError if is_rule else StrategyError
     if not simulator.rules.deck.has_classic_kinds and _is_a_misfit(cause):
         lines.append(_FOR_THE_CLASSIC_DECK)

@@ -33,6 +33,7 @@ from uno_sim.simulator.interpreted import InBatches, Interpreted, OneByOne
 from uno_sim.simulator.schedule import Games, Player, Schedule
 from uno_sim.simulator.slots import Slots
 from uno_sim.simulator.specialising import more_known
+from uno_sim.strategy_api.base import classes_kept
 from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.gathering import Words
 
@@ -135,6 +136,8 @@ class Simulator:
             raise ValueError("the schedule seats a player who is not there")
         self.rules, self.players, self.schedule = rules, players, schedule
         self.house_rules = [seated_rule(each) for each in rules.house_rules]
+        self._code = [(each.name, each.strategy) for each in players]
+        self._code += [(each.name, each.rule) for each in self.house_rules]
         self.recorder, self.opener, self.on_call = recorder, opener, on_call
         self.seconds, self.decisions = [0.0] * len(players), [0] * len(players)
         self._batch_sizes = call_seconds, most_at_once
@@ -167,7 +170,7 @@ class Simulator:
 
     def advance(self) -> None:
         """Plays until every game is over or waits for a player without a strategy."""
-        with in_play(self.slots.book.source.deck):
+        with in_play(self.slots.book.source.deck), classes_kept(self._code):
             while True:
                 status = call(self._engine, address_of(self.batch), _ROUNDS_BETWEEN_RETURNS)
                 if status == Status.FAILED or self.batch.run.failed_game:

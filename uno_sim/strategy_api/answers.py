@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from uno_sim.cards import Card
+from uno_sim.cards import DRAW, Card
 from uno_sim.deck import DECLINE_CODE, NOT_A_CHOICE
 from uno_sim.engine.enums import ANY_CARD, DECLINE, Decision
 from uno_sim.jit.intrinsics import lowest_bit, select
@@ -42,8 +42,8 @@ def makes(strategy: BaseStrategy | type[BaseStrategy], decision: Decision) -> bo
 
 def answerer(strategy: BaseStrategy, decision: Decision) -> Answerer:
     method = deciding_method(strategy, decision) or _IN_ITS_PLACE.get(decision, ("",))[-1]
-    if decision == Decision.EXTEND_SET and method in _BY_SCORE:
-        return _extend_by_score  # its `extend_set` may be a helper of its own
+    if method in _BY_SCORE:  # not through our method, which a helper or a memory may hide
+        return _answer_by_score if decision == Decision.ANSWER_DRAW else _lay_by_score
     return _ANSWERERS.get(method) or _ANSWERERS[METHODS[decision]]
 
 
@@ -68,8 +68,12 @@ def _extend_set(strategy: Strategy, view: View) -> int:
     return select(cards, cards, DECLINE)
 
 
-def _extend_by_score(strategy: Strategy, view: View) -> int:
+def _lay_by_score(strategy: Strategy, view: View) -> int:
     return view._bits_of(strategy.best_scored(view, view.playable))
+
+
+def _answer_by_score(strategy: Strategy, view: View) -> int:
+    return view._bits_of(strategy.best_scored(view, view.playable) or DRAW)
 
 
 def _jump_in(strategy: Strategy, view: View) -> int:

@@ -12,6 +12,7 @@ from uno_sim.deck import CATALOGUE, CLASSIC_KINDS, CODES, FACTS, FIRST_EXTRA, De
 from uno_sim.editions import COLOURS, NO_COLOUR, SKIP, Attribute
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
+from uno_sim.errors import InputError
 from uno_sim.jit.hashing import function_of
 from uno_sim.jit.intrinsics import at
 from uno_sim.strategy_api.base import BaseStrategy
@@ -241,6 +242,19 @@ class BatchStrategy(BaseStrategy):
     a game is taken. A method that says yes or no gets a row for each game. Memory is an array with
     an entry for each `views.slot`.
     """
+
+    def _construct(self, /, *values: Any, **params: Any) -> None:
+        self._refuse_init()
+        super()._construct(*values, **params)
+
+    @classmethod
+    def _refuse_init(cls) -> None:
+        if cls._takes_over_init():
+            raise InputError(
+                f"{cls.__name__} decides for many games at once, so it must not define __init__."
+                " Declare parameters and memory in the class, as in `danger: int = 2` and"
+                " `kept = memory(0)`, and work out anything else in `prepare`."
+            )
 
     def score(self, views: Views, cards: CardArray) -> ArrayLike:
         """A row for each card that may be laid, on a turn or a stack, where there are several."""
