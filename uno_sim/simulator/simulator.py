@@ -30,6 +30,7 @@ from uno_sim.simulator.dispatch import (
 )
 from uno_sim.simulator.house_rules import HouseRules, SeatedRule, seated_rule
 from uno_sim.simulator.interpreted import InBatches, Interpreted, OneByOne
+from uno_sim.simulator.recorders.choices import Tape
 from uno_sim.simulator.schedule import Games, Player, Schedule
 from uno_sim.simulator.slots import Slots
 from uno_sim.simulator.specialising import more_known
@@ -104,6 +105,7 @@ class Simulator:
     Args:
         width: the games in flight. It changes the speed, and never a result.
         recorder: is told of every event.
+        tape: writes down some players' choices, or has them follow stored ones.
         fun_figures: count those too.
         opener: sets up each game in place of a deal.
         keep: the records to keep even if no player reads them: "knowledge", "shown", "history".
@@ -122,6 +124,7 @@ class Simulator:
         *,
         width: int | None = None,
         recorder: Recorder | None = None,
+        tape: Tape | None = None,
         fun_figures: bool = False,
         opener: Callback | None = None,
         keep: Sequence[str] = (),
@@ -167,11 +170,16 @@ class Simulator:
         self._handlers = open_queues(batch, players, self._interpret, timed, more)
         self._rules.load_compiled(more)
         self._has_python = any(each.interpreted for each in self._handlers) or timed
+        self.tape = tape
+        if tape:
+            tape.attach(batch, len(players))
 
     def advance(self) -> None:
         """Plays until every game is over or waits for a player without a strategy."""
         with in_play(self.slots.book.source.deck), classes_kept(self._code):
             while True:
+                if self.tape:
+                    self.tape.accept_answers()
                 status = call(self._engine, address_of(self.batch), _ROUNDS_BETWEEN_RETURNS)
                 if status == Status.FAILED or self.batch.run.failed_game:
                     self._raise_fault()
