@@ -3,6 +3,8 @@
 On the classic deck, without partners or a mercy limit, none of it narrows a style's choice.
 """
 
+from typing import Any
+
 from uno_sim import (
     ALL_CARDS,
     ATTACKS,
@@ -17,6 +19,7 @@ from uno_sim import (
 
 CLASSIC = Cards([Card(number) for number in range(54)])
 _LOST_CHALLENGE = 2  # the extra cards
+FAR_FROM_MERCY = 40  # cards
 
 
 class Sensible(Strategy):
@@ -44,10 +47,23 @@ class Sensible(Strategy):
         return view.unseen(ALL_CARDS.of_colour(colour))
 
 
+def in_force(view: View) -> Any:
+    """As `view.rules`, but an option that can never act at this table is off."""
+    return view._book.in_force
+
+
+def minds_mercy(view: View) -> bool:
+    """A limit that no hand comes near must change no game, so it counts only from then on."""
+    mercy = view.rules.mercy
+    if mercy <= FAR_FROM_MERCY:
+        return mercy > 0
+    return view.seats < view.chairs or max(view.hand_sizes) + view.owed >= mercy - FAR_FROM_MERCY
+
+
 def worth_laying(view: View) -> Cards:
     """The playable cards, or only those that are plainly better than the rest."""
     cards = view.playable
-    if view.rules.partners or view.rules.mercy or cards - CLASSIC:
+    if view.rules.partners or minds_mercy(view) or cards - CLASSIC:
         return cards.best(lambda card: _urgency(view, card))
     return cards
 

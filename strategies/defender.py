@@ -13,7 +13,7 @@ from uno_sim import (
     View,
     parameter,
 )
-from uno_sim.strategies._sensible import Sensible, is_at_risk, last_resort, safe_replies
+from uno_sim.strategies._sensible import Sensible, in_force, is_at_risk, last_resort, safe_replies
 
 VERSION = 1
 
@@ -50,13 +50,13 @@ class Defender(Sensible):
         return not (is_reply(view, card) and self.saving(view))
 
     def saving(self, view: View) -> bool:
-        answers = view.rules.stacking != Stacking.NONE or view.rules.deflect != Deflect.NONE
+        answers = in_force(view).stacking != Stacking.NONE or in_force(view).deflect != Deflect.NONE
         return answers and min(view.hand_sizes) > self.danger
 
 
 def is_reply(view: View, card: Card) -> bool:
     """Whether it is a draw card, or one that deflects."""
-    if card.draws or view.rules.deflect == Deflect.NONE:
+    if card.draws or in_force(view).deflect == Deflect.NONE:
         return card.draws > 0
     barred = DeflectWith.REVERSE if card.rank == SKIP else DeflectWith.SKIP
     return card.rank in (SKIP, REVERSE) and view.rules.deflect_with != barred

@@ -15,6 +15,7 @@ from uno_sim import (
 from uno_sim.strategies._sensible import (
     Sensible,
     hand_gain,
+    in_force,
     is_at_risk,
     last_resort,
     safe_replies,
@@ -45,7 +46,7 @@ class Heuristic(Sensible):
         if card in WILDS:
             return -10 - 2.5 * card.draws
         steering = 2 * view.held(card.colour) + 5 * (view.could_hold(1, card.colour) <= 1)
-        if card.draws and view.rules.stacking != Stacking.NONE:
+        if card.draws and in_force(view).stacking != Stacking.NONE:
             return steering - 6
         if card.reverses and view.seats > 2:
             return steering + 2 + 2 * (view.hand_sizes[-1] - view.hand_sizes[1])
@@ -74,5 +75,5 @@ class Heuristic(Sensible):
 
 def safe_attacks(view: View) -> Cards:
     """The playable cards that cost the next seat its turn, and that no challenge can punish."""
-    risky = view.rules.draw_four == DrawFour.CHALLENGE and view.held(view.colour) > 0
+    risky = in_force(view).draw_four == DrawFour.CHALLENGE and view.held(view.colour) > 0
     return view.playable & (ATTACKS - DRAW_FOURS if risky else ATTACKS)

@@ -90,7 +90,7 @@ def _wins(search: Search, view: View, position: Position, choices: list[Any], ga
         seed=view.below(2**62),
         whole_match=whole_match,
     )
-    if view.rules.play_on and not whole_match:
+    if view.rules.play_on and view.chairs > 2 and not whole_match:
         places = endings.place[..., seat]
         return ((places > 0) * (view.chairs - places)).sum(axis=1) / (view.chairs - 1)
     won = endings.match_won if whole_match else endings.won

@@ -20,6 +20,7 @@ from uno_sim.strategies._reading import likely_held, unseen_share
 from uno_sim.strategies._sensible import (
     Sensible,
     hand_gain,
+    in_force,
     is_at_risk,
     last_resort,
     safe_replies,
@@ -82,7 +83,7 @@ class Tuned(Sensible):
                 best = max(best, self.leaving(view, colour, view.held(colour)))
             return worth + best + self.wild
         rank, copies = ALL_CARDS.of_rank(card.rank), view.count(card)
-        doubling = view.rules.doubles and copies > 1 and card in NUMBERS
+        doubling = in_force(view).doubles and copies > 1 and card in NUMBERS
         return (
             worth
             + self.leaving(view, card.colour, view.held(card.colour) - 1 - doubling)
@@ -117,7 +118,7 @@ class Tuned(Sensible):
         )
 
     def effect(self, view: View, card: Card) -> float:
-        rules, rank = view.rules, card.rank
+        rules, rank = in_force(view), card.rank
         if card in SKIPS:
             return self.skip
         if card.reverses and not card.draws:

@@ -147,6 +147,7 @@ _COPIES = _CLASSIC_RANKS | {
 }
 KNOWN = {each.name: each for each in _COPIES}
 CLASSIC_NAMES = tuple(each.name for each in _CLASSIC_RANKS)
+EXTRA_WILDS = ("blank", "swap_hands", "shuffle_hands")  # those of the 112-card boxes
 
 _FOUR = "+4 4 d4 draw4 drawfour plus4 plusfour take4 takefour"
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")

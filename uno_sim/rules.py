@@ -107,14 +107,8 @@ _CARDS = by_name(
 )
 
 
-class _Declared:
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle from an earlier release lacks the later fields."""
-        vars(self).update(vars(type(self)()) | state)
-
-
 @dataclass(frozen=True)
-class Rules(_Declared):
+class Rules:
     """Every option, filled in. The defaults are Baratov's."""
 
     decks: int = declare(1, whole(1, MAX_DECKS, "Decks shuffled together.", [1, 1, 1, 2, 4, 8]))
@@ -198,7 +192,7 @@ class Rules(_Declared):
 
 
 @dataclass(frozen=True)
-class Traits(_Declared):
+class Traits:
     """How a person differs from a perfect player."""
 
     reflex: float = declare(

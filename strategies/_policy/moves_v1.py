@@ -126,7 +126,7 @@ def _follower(view: View, card: Card) -> int:
 
 
 def _describe_card(view: View, decision: int, card: Card, move: Move) -> None:
-    rules, rank = view.rules, card.rank
+    rules, rank = view._book.in_force, card.rank
     move.kind[max(rank - SKIP + 1, 0)] = ONE
     move.keeps_twin = ONE * (view.count(card) > 1)
     if rules.seven_zero:

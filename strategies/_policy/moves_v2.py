@@ -18,6 +18,7 @@ from uno_sim.jit.intrinsics import (
     without_lowest,
 )
 from uno_sim.jit.structs import Struct, bitset, flag, i16, i32, inline
+from uno_sim.rules import FinishOn
 from uno_sim.strategies._policy.notes_v2 import Memory, Notes, none_among, open_share, unseen_share
 from uno_sim.strategies._policy.situation_v1 import ONE, amount
 from uno_sim.strategies._policy.situation_v2 import near_limit, reverse_skips, within
@@ -205,7 +206,7 @@ def _describe_card(view: View, decision: int, notes: Notes, after: Outcome, seen
     seen.wild, seen.keeps_twin = ONE * (wild & (not draws)), ONE * has_bit(after.kinds, card)
     may_be_challenged = has_bit(book.challengeable, card) & (decision <= Decision.LAY_DRAWN)
     seen.bluffs = ONE * (may_be_challenged & (notes.held[view._game.colour] > 0))
-    jump_in = book.options.jump_in
+    jump_in = book.in_force.jump_in
     may_be_jumped = (jump_in == JumpIn.ALL) | (number & (jump_in == JumpIn.NUMBERS))
     seen.unseen_twins = amount(notes.unseen[card]) * may_be_jumped
 
@@ -327,13 +328,13 @@ def _describe_extras(
         _describe_effects(view, notes, after, seen)
     if after.attacks:
         seen.hurts_own_side = ONE * (victim.is_partner | (after.victim == 0))
-        if book.options.mercy:
+        if memory.minds_mercy:
             owed = view.owed + after.lays * deck.draws[card] + 4 * deck.roulette[card]
             seen.victim_near_limit = near_limit(view, victim.size + owed)
     if view.partner:
         seen.follower_is_partner = ONE * follower.is_partner
         seen.partner_share = 2 * notes.rivals[view.partner].shares[after.colour]
-    if book.bars_cards:
+    if book.in_force.finish_on != FinishOn.ANY:
         seen.finishers_left = ONE * bool(after.kinds & book.finishers)
     dearest, fitting = 0, after.kinds & (of_colour(book, after.colour) | after.of_rank)
     while fitting:

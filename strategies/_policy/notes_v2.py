@@ -11,9 +11,10 @@ from uno_sim.deck import CODES, FIRST_EXTRA
 from uno_sim.engine.legal import of_colour
 from uno_sim.jit.intrinsics import clear, dot, lowest_bit, select, sum_at, without_lowest
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, bitset, flag, i32, i64, inline, u8
-from uno_sim.rules import MAX_SEATS, OpenHands
+from uno_sim.rules import MAX_SEATS, FinishOn, OpenHands
 from uno_sim.strategies._policy.situation_v1 import ONE
 from uno_sim.strategies._policy.tracking_v2 import Evidence, Tracker, rank_of, read_events, since
+from uno_sim.strategies._sensible import minds_mercy
 
 _DECAY = ConstTable(round(ONE * exp(-steps / 32)) for steps in range(256))
 _STEPS_FOR = ConstTable(round(-128 * log(1 - min(part, ONE - 1) / ONE)) for part in range(ONE + 1))
@@ -26,7 +27,9 @@ class Memory(Struct):
     serial: int = i64
     owner: int = i32  # its chair, from 1
     events_read: int = i32
-    has_extras: bool = flag  # whether the table is anything but a lone game of the classic kind
+    is_unusual: bool = flag  # whether the table is anything but a lone game of the classic kind
+    minds_mercy: bool = flag
+    has_extras: bool = flag  # either of those
     hand_movers: int = i32  # cards of the deck that swap, pass or shuffle hands
     typical_points: int = i32  # that a total gains in a game
     spread: int = i32  # about how far two totals may yet move apart
@@ -93,6 +96,8 @@ def take_notes(view: View, memory: Memory, notes: Notes) -> None:
     is_own = memory.serial == game.serial and memory.owner == game.asked + 1
     if not is_own or memory.events_read > game.events:
         _begin_game(view, memory)
+    memory.minds_mercy = minds_mercy(view)
+    memory.has_extras = memory.is_unusual | memory.minds_mercy
     read_events(view, memory.tracker, memory.events_read)
     memory.events_read = game.events
     _count_cards(view, notes)
@@ -103,17 +108,17 @@ def take_notes(view: View, memory: Memory, notes: Notes) -> None:
 
 
 def _begin_game(view: View, memory: Memory) -> None:
-    book, deck, rules = view._book, view._book.deck, view._book.options
+    book, deck, rules = view._book, view._book.deck, view._book.in_force
     clear(memory)
     memory.serial, memory.owner = view._game.serial, view._game.asked + 1
     movers = 0
     for card in range(deck.codes):
         movers += deck.copies[card] * (deck.swaps[card] | deck.passes[card] | deck.shuffles[card])
     memory.hand_movers = movers
-    memory.has_extras = (
+    memory.is_unusual = (
         book.matches
-        | book.seats_leave
-        | book.bars_cards
+        | rules.play_on
+        | (rules.finish_on != FinishOn.ANY)
         | (movers > 0)
         | (deck.codes > FIRST_EXTRA)
         | rules.partners

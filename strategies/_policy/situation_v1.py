@@ -127,7 +127,8 @@ class Notes(Struct):
 
 def beyond_features(rules: Rules) -> str | None:
     """What these features cannot express of the rules, if anything."""
-    moves_hands = any(each.keys() - {"copies", "points"} for each in rules.cards.values())
+    changes = (each for each in rules.cards.values() if each.get("copies") != 0)
+    moves_hands = any(each.keys() - {"copies", "points"} for each in changes)
     unknown = [key for key in ("sets", "mercy", "play_on", "partners") if getattr(rules, key)]
     unknown += ["deflect"] * (rules.deflect != "none")
     unknown += ["cards other than the classic ones"] * (
@@ -250,7 +251,7 @@ def _read_clues(view: View, notes: Notes) -> None:
 
 
 def _describe_rules(view: View, seen: Situation) -> None:
-    rules = view.rules
+    rules = view._book.in_force
     seen.more_decks = amount(rules.decks - 1)
     seen.twos_stack = ONE * (rules.stacking >= Stacking.DRAW_TWO)
     seen.fours_stack = ONE * (rules.stacking >= Stacking.SAME)

@@ -186,7 +186,7 @@ def near_limit(view: View, cards: int) -> int:
 
 
 def reverse_skips(view: View, notes: Notes) -> bool:
-    return notes.seats == 2 and view.rules.two_player_reverse == TwoPlayerReverse.SKIP
+    return notes.seats == 2 and view._book.in_force.two_player_reverse == TwoPlayerReverse.SKIP
 
 
 def describe_situation(
@@ -209,7 +209,7 @@ def describe_situation(
     _describe_rules(view, notes, seen)
     if memory.has_extras:
         _describe_other_cards(view, memory, situation.extras)
-        _describe_other_rules(view, notes, situation.extras)
+        _describe_other_rules(view, memory, notes, situation.extras)
         if view.in_match:
             _describe_match(view, memory, notes, situation.extras)
 
@@ -260,7 +260,7 @@ def _describe_others(view: View, memory: Memory, notes: Notes, seen: Basics) -> 
 
 
 def _describe_rules(view: View, notes: Notes, seen: Basics) -> None:
-    rules = view._book.options
+    rules = view._book.in_force
     seen.more_decks = amount(rules.decks - 1)
     seen.twos_stack = ONE * (rules.stacking >= Stacking.DRAW_TWO)
     seen.fours_stack = ONE * (rules.stacking >= Stacking.SAME)
@@ -295,15 +295,15 @@ def _describe_other_cards(view: View, memory: Memory, seen: Extras) -> None:
     seen.big_sum = within(ONE // 8 * max(view.owed - 8, 0), 3)
 
 
-def _describe_other_rules(view: View, notes: Notes, seen: Extras) -> None:
-    rules, following, previous = view._book.options, notes.rivals[1], notes.rivals[notes.seats - 1]
+def _describe_other_rules(view: View, memory: Memory, notes: Notes, seen: Extras) -> None:
+    rules, following, previous = view._book.in_force, notes.rivals[1], notes.rivals[notes.seats - 1]
     seen.deflect = ONE // 2 * (rules.deflect - Deflect.NONE)
     seen.finish_on = ONE // 2 * (rules.finish_on - FinishOn.ANY)
     seen.open_hands = ONE // 2 * (rules.open_hands - OpenHands.NONE)
     seen.sets, seen.draw_keeps_turn = ONE * rules.sets, ONE * (not rules.draw_skips)
     seen.stack_must_match = ONE * rules.stack_must_match
     seen.play_on, seen.seats_gone = ONE * rules.play_on, amount(view.chairs - notes.seats)
-    if rules.mercy:
+    if memory.minds_mercy:
         seen.mercy, seen.near_limit = ONE, near_limit(view, notes.size)
         seen.near_limit_with_sum = near_limit(view, notes.size + view.owed)
         seen.next_near_limit = near_limit(view, following.size)
@@ -321,7 +321,7 @@ def near_target(view: View, memory: Memory, total: int) -> int:
 
 
 def _describe_match(view: View, memory: Memory, notes: Notes, seen: Extras) -> None:
-    book, game, rules = view._book, view._game, view._book.options
+    book, game, rules = view._book, view._game, view._book.in_force
     totals, own, stakes = game.totals, game.totals[game.asked], seen.stakes
     favourite, highest, highest_other, others, in_all = -1, own, 0, 0, 0
     for chair in range(book.seats):

@@ -35,10 +35,12 @@ EXPECTED = {
 
 
 @cache
-def openings(opening, jump_in="none"):
+def openings(opening, jump_in="none", extra=None):
     """By the kind of card turned up, the questions of each game that it opened."""
     keys = {"draw_four": "challenge", "seven_zero": True, "max_turns": 1, "jump_in": jump_in}
-    rules = read_rules({"opening": opening, **keys})
+    rules = read_rules(
+        {"opening": opening, "cards": {extra: {"copies": 8}} if extra else {}, **keys}
+    )
     transcript = Transcript(rules)
     players, plan = [Player("", None)], schedule([0] * 4, 300)
     play_anyhow(Simulator(rules, players, plan, recorder=transcript), seed=0)
@@ -74,3 +76,10 @@ def test_a_race_follows_an_official_opening_card_only_if_it_is_a_number(opening,
     }
     assert "JUMP_IN" in first.pop(NUMBER)
     assert any("JUMP_IN" in decisions for decisions in first.values()) == raced
+
+
+@pytest.mark.parametrize("rank", ["blank", "swap_hands", "shuffle_hands"])
+def test_an_extra_wild_opens_an_official_game_as_a_plain_wild(rank):
+    for asked in openings("official", extra=rank)[rank]:
+        assert [(line.value, line.seat) for line in asked[:2]] == EXPECTED["official"][WILD][0]
+        assert asked[1].state["sizes"] == [7, 7, 7, 7]

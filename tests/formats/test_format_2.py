@@ -19,7 +19,8 @@ RESULTS = RELEASED / "project/results"
 EVENTS = json.loads((RELEASED / "events.json").read_bytes())
 QUIETLY = {"quiet": True, "report": False, "jobs": 1}
 RUNS = sorted(folder.name for folder in (RELEASED / "doubled").iterdir())
-CORRECTED = ["barred", "extra_wilds"]  # their seeds now give other games: see CHANGELOG.md
+# Their seeds now give other games: see CHANGELOG.md.
+CORRECTED = ["barred", "extra_wilds", "house_rule"]
 UNCHANGED = [name for name in RUNS if name not in CORRECTED]
 
 
@@ -66,6 +67,25 @@ def test_it_goes_on_to_the_tables_that_the_release_reached(name):
     assert {file: file.stat().st_mtime_ns for file in chunks} == chunks
     assert_tables_as_in(RELEASED / "doubled" / name, results)
     assert_tables_as_in(RELEASED / "doubled" / name, uno_sim.load(folder))
+
+
+@pytest.mark.parametrize("name", CORRECTED)
+@pytest.mark.parametrize("has_rows", [True, False])
+def test_one_that_a_correction_changed_shows_no_other_games_and_does_not_go_on(name, has_rows):
+    folder = Path("results", name)
+    games = uno_sim.load(folder).games.game.tolist()
+    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
+    for keys in ({}, seeded.more_of(name)):
+        with pytest.raises(uno_sim.InputError, match=r"in uno-sim 0\.1\.0.*cannot go on"):
+            uno_sim.run(f"{name}.yaml", **keys, **QUIETLY)
+    assert {file: file.read_bytes() for file in before} == before
+    if not has_rows:
+        shutil.rmtree(folder / "games")
+    results = uno_sim.load(folder)
+    with pytest.raises(uno_sim.InputError, match="cannot be shown again"):
+        results.events(games)
+    with pytest.raises(uno_sim.InputError, match="cannot be shown again"):
+        assert all(results.replay(game).same for game in games)
 
 
 def test_a_folder_of_a_notebooks_classes_goes_on():

@@ -288,3 +288,22 @@ def test_the_shipped_rules_do_what_they_say():
     assert set((slapped["seat"] - slapped["layer"].astype(int)) % 4) == {1, 2, 3}
     assert {card.rank for card in cards(spoke, "top")} == {7}
     assert {c.rank for c in cards(own("lucky_number.py", Event.ORDERED_AGAIN), "top")} == {1}
+
+
+class EveryoneDraws(HouseRule):
+    def after_lay(self, table, card):
+        last = table.chair(-1)
+        for seat in range(1, table.seats):
+            table.draw(seat, 2)
+        if table.chair(-1) != last or len(table.hand_sizes) != table.seats:
+            raise ValueError("the seats were numbered anew")
+
+
+def test_seats_keep_their_numbers_while_a_rule_knocks_them_out():
+    rules = {"preset": "no_mercy", "house_rules": [EveryoneDraws]}
+    after = uno_sim.Position(["R1 B2", 24, 3, 3], top="R5", rules=rules).step("R1")
+    assert [len(hand) for hand in after.hands] == [1, 0, 5, 5]
+    assert after.view.seats == 3
+    plain = play({"mercy": 12}, EveryoneDraws, seats=5, compiled=False)
+    assert plain.figures["knock_outs"].min() > 0
+    assert rows(play({"mercy": 12}, EveryoneDraws, seats=5, compiled=True)) == rows(plain)

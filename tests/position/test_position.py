@@ -3,7 +3,6 @@
 import copy
 import itertools
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -294,10 +293,16 @@ def test_it_reads_american_spellings():
     assert (position.decision, position.view.colour) == ("name_colour", GREEN)
 
 
-@pytest.mark.parametrize("name", ["facing_a_draw", "naming_a_colour"])
-def test_a_pickle_of_the_first_release_goes_on_as_it_did(name):
-    """Each holds a position, its text, and the points of 50 roll-outs by `random`."""
-    stored = (Path(__file__).parent / f"format_1/{name}.pickle").read_bytes()
-    position, text, points = pickle.loads(stored)
-    assert repr(position) == text
-    assert position.roll_out("random", 50).points.tolist() == points
+def test_equal_positions_are_equal_and_hash_alike():
+    def after(*choices, **changes):
+        position = Position(**START | changes)
+        for choice in choices:
+            position = position.step(choice)
+        return position
+
+    table = {after("R+2", DRAW): "found"}
+    assert table[after("red draw two", "draw")] == "found"
+    assert table[pickle.loads(pickle.dumps(after("R+2", DRAW)))] == "found"
+    assert after().resample(4) == after().resample(4) != after().resample(5)
+    others = [after(), after("R+2"), after(seed=99), after(traits={"reflex": 0.5}), "text"]
+    assert all(one != other for one, other in itertools.combinations(others, 2))

@@ -17,6 +17,7 @@ MAY_STACK = {
     "up": lambda reply, last: reply >= last,
     "any": lambda reply, last: True,
 }
+EXTRA_WILDS = ("blank", "swap_hands", "shuffle_hands")
 DEFLECTORS = {"both": (SKIP, REVERSE), "skip": (SKIP,), "reverse": (REVERSE,)}
 
 
@@ -128,7 +129,7 @@ class Game:
         if self.rules.opening in ("number", "first_number"):
             return card.is_number
         if self.rules.opening == "official":
-            return card.rank in CLASSIC and card.rank != DRAW_FOUR
+            return card.rank in (*CLASSIC, *EXTRA_WILDS) and card.rank != DRAW_FOUR
         return True
 
     def open(self):
@@ -466,8 +467,9 @@ class Game:
     # House rules
 
     def obey(self, rule, method, seat):
+        others = self.round_from(seat)  # they keep their numbers even if they leave meanwhile
         for action, *arguments in self.world.actions(rule, method, seat):
-            chairs = [seat, *self.round_from(seat)]
+            chairs = [seat, *others]
             match action, *arguments:
                 case "draw", other, cards:
                     if chairs[other] in self.in_game and cards:
@@ -476,7 +478,7 @@ class Game:
                     if len({chairs[one], chairs[other]} & set(self.in_game)) == 2:
                         self.swap_hands(chairs[one], chairs[other])
                 case ("reverse",):
-                    self.direction = -self.direction
+                    self.direction, others = -self.direction, others[::-1]
                     self.world.saw("REVERSED", seat)
                 case "skip", seats:
                     self.skips += seats

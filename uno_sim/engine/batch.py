@@ -70,6 +70,7 @@ class Progress(Struct):
     answering: int = i64  # the address of the game that a strategy or a rule is busy with, or 0
     house_rule: int = i64  # the one that is running or has failed, from 1; otherwise 0
     rule_calls: int = i64
+    rule_acts: Array[int] = array(i64, MAX_HOUSE_RULES)  # how often each has barred or done a thing
     failed_game: int = i64  # the address of the game in which a strategy or a rule failed
     raised: bool = flag  # by an error, and not by an illegal choice
     event: EventRecord = inline(EventRecord)  # what the observer is called for

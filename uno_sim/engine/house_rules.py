@@ -26,7 +26,9 @@ def let_house_rules_act(batch: Batch, game: Game, hook: int) -> None:
     is_after = hook == Hook.AFTER_LAY
     rules = batch.rules_with_after_lay if is_after else batch.rules_with_before_turn
     while rules and not game.over and (is_after or is_in_game(batch.book, game, game.mover)):
+        game.kept_in_view = game.in_game
         _call(batch, game, lowest_bit(rules), hook)
+        game.kept_in_view = 0
         rules &= rules - 1
 
 

@@ -56,11 +56,15 @@ def note_drew(batch: Batch, game: Game, size_before: int) -> None:
 
 
 def may_be_barred(book: Rulebook, hand_size: int) -> bool:
-    """Whether, for all that others can tell, a hand may hold the colour and yet have to draw."""
+    """Whether `finish_on` may make a hand draw although it holds the colour.
+
+    House rules do not count, as the seats are not told of them. Whether one has barred a card is
+    secret, and to allow for any that might would change games in which none does.
+    """
     if not unlikely(book.bars_cards):
         return False
     could_go_out = hand_size == 1 or book.shedders != 0
-    return book.house_rule_count > 0 or (book.options.finish_on == FinishOn.NUMBER and could_go_out)
+    return book.in_force.finish_on == FinishOn.NUMBER and could_go_out
 
 
 def note_named(batch: Batch, game: Game) -> None:

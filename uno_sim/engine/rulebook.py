@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from uno_sim.deck import CODES, Deck, DeckTables
-from uno_sim.editions import CLASSIC_NAMES, MAX_CARDS, CardType
+from uno_sim.editions import CLASSIC_NAMES, EXTRA_WILDS, MAX_CARDS, CardType
 from uno_sim.engine.enums import DECLINE, Decision, Step
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
 from uno_sim.jit.structs import (
@@ -37,6 +37,7 @@ _SCALARS = {
 _FIELDS = {name: {bool: flag, str: u8, int: i32}[type(getattr(Rules, name))] for name in _SCALARS}
 # `Rules` as numbers, which strategies read as `view.rules`: compiled, and in Python.
 Options: Any = struct_of(Frozen, "Options", _FIELDS)
+InForce: Any = struct_of(Frozen, "InForce", _FIELDS)
 ReadOnlyOptions = namedtuple("ReadOnlyOptions", list(_SCALARS))  # type: ignore[misc]
 
 
@@ -68,6 +69,7 @@ class RuleSource:
 
 class Rulebook(Frozen):
     options: Any = inline(Options)
+    in_force: Any = inline(InForce)  # what the built-in strategies go by: see `dormant_options`
     seats: int = i32
     matches: bool = flag
     seats_leave: bool = flag  # whether a game can go on without some of them
@@ -104,9 +106,10 @@ _STACKS: dict[str, Callable[[int, int], bool]] = {
     "up": lambda last, new: new >= last,
     "any": lambda last, new: True,
 }
+_OFFICIAL_OPENERS = {*CLASSIC_NAMES, *EXTRA_WILDS} - {"wild_draw_four"}
 _OPENS: dict[str, Callable[[CardType], bool]] = {
     "dealer_plays": lambda card: True,
-    "official": lambda card: card.name in CLASSIC_NAMES and card.name != "wild_draw_four",
+    "official": lambda card: card.name in _OFFICIAL_OPENERS,
     "number": lambda card: card.is_number,
     "first_number": lambda card: card.is_number,
 }
@@ -140,6 +143,7 @@ class _Key(str):
 def _written(key: _Key, seats: int) -> Struct:
     rules, deck = key.rules, key.rules.deck
     book = Rulebook(seats=seats, deck=deck.tables, options=Options(*RuleSource(rules).options))
+    book.in_force = InForce(*RuleSource(replace(rules, **dormant_options(rules, seats))).options)
     book.seats_leave, book.hand_limit = rules.play_on or rules.mercy > 0, rules.mercy or 2**30
     book.house_rule_count, book.penalty_count = len(rules.house_rules), len(rules.penalties)
     book.bars_cards = rules.finish_on != "any" or bool(rules.house_rules)
@@ -165,6 +169,42 @@ def _written(key: _Key, seats: int) -> Struct:
         target[: len(values)] = values  # type: ignore[index,assignment]
     _write_cards(book, rules, deck)
     return book
+
+
+def dormant_options(rules: Rules, seats: int) -> dict[str, Any]:
+    """The options that are on but have no card or seat to act on, each with its value for off.
+
+    Such an option must change no game, so the built-in strategies take it to be off.
+    """
+    cards = [card for card in rules.deck.types if card.copies]
+    draws = [card for card in cards if card.draw]
+    stacks = [(a, b) for a in draws for b in draws if _STACKS[rules.stacking](a.draw, b.draw)]
+    deflects = bool(draws) and any(_deflects(card, rules) for card in cards)
+    may_mismatch = any(not new.wild and (deflects or new != last) for last, new in stacks)
+    twins = [card for card in cards if card.copies > 1]
+    jumps = any(_may_be_jumped(card, rules) for card in twins)
+    doubles = not rules.sets and any(card.is_number for card in twins)
+    off_unless: dict[str, tuple[Any, Any]] = {
+        "stacking": ("none", stacks),
+        "stack_must_match": (False, may_mismatch),
+        "deflect": ("none", deflects),
+        "draw_skips": (True, draws),
+        "draw_four": ("free", any(card.name == "wild_draw_four" for card in cards)),
+        "last_card_effect": (False, any(map(_FINISHES[rules.finish_on], draws))),
+        "jump_in": ("none", jumps),
+        "doubles": (False, doubles or jumps),
+        "two_player_reverse": ("plain", any(card.reverse for card in cards)),
+        "finish_on": ("any", not all(map(_FINISHES[rules.finish_on], cards))),
+        "open_hands": ("none", rules.partners or rules.open_hands == "all"),
+        "play_on": (False, seats > 2),
+    }
+    return {
+        key: off for key, (off, acts) in off_unless.items() if not acts and vars(rules)[key] != off
+    }
+
+
+def _may_be_jumped(card: CardType, rules: Rules) -> bool:
+    return rules.jump_in == "all" or (rules.jump_in == "numbers" and card.is_number)
 
 
 def _write_cards(book: Rulebook, rules: Rules, deck: Deck) -> None:
@@ -201,7 +241,7 @@ def _effects_of(card: CardType, rules: Rules, may_be_two: bool) -> int:
         Step.SHUFFLE_HANDS: card.shuffle,
         Step.ASK_COLOUR: card.wild and not card.roulette,
         Step.AFTER_LAY: rules.house_rules,
-        Step.OPEN_RACE: rules.jump_in == "all" or (rules.jump_in == "numbers" and card.is_number),
+        Step.OPEN_RACE: _may_be_jumped(card, rules),
         Step.SKIP: card.skip or reverse_skips,
         Step.FACE_ROULETTE: card.roulette,
         Step.FACE_DRAW: card.draw,

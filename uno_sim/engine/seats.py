@@ -33,17 +33,18 @@ def seats_in_game(book: Rulebook, game: Game) -> int:
 
 def seat_in_play(book: Rulebook, game: Game, seat: int, places: int) -> int:
     """The seat so many places on in the direction of play, among those in the game."""
+    return seat_among(book, game, game.in_game, seat, places)
+
+
+def seat_among(book: Rulebook, game: Game, seats: int, seat: int, places: int) -> int:
+    """The same among `seats`, which has a bit for each."""
     if not unlikely(book.seats_leave):
         return seat_after(book, seat, places * game.direction)
     for _ in range(places):
-        seat = _next_in_game(game, seat)
+        above, below = seats & -2 << seat, seats & (1 << seat) - 1
+        clockwise = lowest_bit(select(above, above, seats))
+        seat = select(game.direction > 0, clockwise, _HIGHEST[select(below, below, seats)])
     return seat
-
-
-def _next_in_game(game: Game, seat: int) -> int:
-    above, below = game.in_game & -2 << seat, game.in_game & (1 << seat) - 1
-    clockwise = lowest_bit(select(above, above, game.in_game))
-    return select(game.direction > 0, clockwise, _HIGHEST[select(below, below, game.in_game)])
 
 
 def next_seat(batch: Batch, game: Game) -> int:

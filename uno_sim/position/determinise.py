@@ -72,13 +72,22 @@ def hidden_from(setting: Setting, game: Game) -> Hidden:
             return arrange(setting, game, seats, doubted)
         except Contradiction as contradiction:
             if doubted == everyone:
-                raise
+                if not setting.may_bar_any_card:
+                    raise
+                return arrange(setting, game, seats, doubted, any_barred=True)
             doubted |= contradiction.trusted - doubted or everyone
 
 
-def arrange(setting: Setting, game: Game, seats: Sequence[int], doubted: Collection[int]) -> Hidden:
+def arrange(
+    setting: Setting,
+    game: Game,
+    seats: Sequence[int],
+    doubted: Collection[int],
+    any_barred: bool = False,
+) -> Hidden:
     """Finds one way to fill these seats' emptied hands. `shuffle` then reaches the others."""
-    clues, counts = Clues(setting, game, doubted), setting.copies - as_array(game.discards)
+    clues = Clues(setting, game, doubted, any_barred)
+    counts = setting.copies - as_array(game.discards)
     for seat in set(range(setting.seats)).difference(seats):
         counts -= as_array(game.seats[seat].hand.counts)
     if (pile := clues.discards.pile) is None:

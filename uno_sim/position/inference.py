@@ -3,17 +3,26 @@
 A hand is a list of places, oldest first. Each is the set of cards, as bits, that could be there.
 Most clues are certain. Where the rules leave a seat the choice, a draw is taken as forced and a
 kept card as unplayable or wild, unless that seat is `doubted`.
+
+A draw says nothing where a house rule would have barred some card. The table as it was then is
+gone, so the rule is asked about today's, with the top card, the colour and the hand's size put
+back. If that leads to a contradiction, `any_barred` has every draw say nothing.
 """
 
 import struct
 from collections import Counter
 from collections.abc import Callable, Collection
+from functools import cached_property
 
+from uno_sim.deck import CODES
 from uno_sim.editions import NO_COLOUR
-from uno_sim.engine.enums import LAYING, Event
+from uno_sim.engine.enums import LAYING, Decision, Event
 from uno_sim.engine.hands import move_hands
+from uno_sim.engine.house_rules import allowed_by_house_rules
 from uno_sim.engine.state import HISTORY, EventRecord, Game
+from uno_sim.position.raw import write
 from uno_sim.position.setting import Setting
+from uno_sim.position.stepper import Stepper
 
 _Events = list[tuple[int, int, int]]
 _RECORD = struct.Struct("".join(kind._type_ for _, kind in EventRecord._fields_))  # type: ignore[misc,union-attr]
@@ -67,14 +76,14 @@ class Discards:
     def __init__(self, setting: Setting) -> None:
         self.pile: Counter[int] | None = None  # holds the draw pile, if it was seen shuffled
         self._setting, self._colour_of = setting, setting.colour_of
-        self._top: int | None = None
-        self._colour: int | None = None
+        self.top: int | None = None
+        self.colour: int | None = None
         self._colour_before: int | None = None
         self._under: list[int] = []
 
     @property
     def of_the_colour(self) -> int:
-        return 0 if self._colour is None else self._setting.of_colour[self._colour]
+        return 0 if self.colour is None else self._setting.of_colour[self.colour]
 
     @property
     def of_the_colour_before(self) -> int:
@@ -83,22 +92,22 @@ class Discards:
     @property
     def matching(self) -> int:
         setting = self._setting
-        if self._colour is None:
+        if self.colour is None:
             return 0
-        if self._top is not None:
-            return setting.matching(self._top, self._colour)
+        if self.top is not None:
+            return setting.matching(self.top, self.colour)
         # Only the naming is remembered, so a wild is on top, unless a coloured card can cause one.
         if setting.deck.bits_where(lambda card: card.roulette and not card.wild):
             return 0
         return self.of_the_colour | setting.of_colour[NO_COLOUR]
 
     def laid(self, card: int) -> None:
-        if self._top is not None:
-            self._under.append(self._top)
-        self._top, self._colour_before, self._colour = card, self._colour, self._colour_of[card]
+        if self.top is not None:
+            self._under.append(self.top)
+        self.top, self._colour_before, self.colour = card, self.colour, self._colour_of[card]
 
     def named(self, colour: int) -> None:
-        self._colour = colour
+        self.colour = colour
 
     def put_under(self, card: int) -> None:
         self._under.append(card)
@@ -123,9 +132,12 @@ class Clues:
     `hands` goes by the seats' numbers at the table.
     """
 
-    def __init__(self, setting: Setting, game: Game, doubted: Collection[int]) -> None:
+    def __init__(
+        self, setting: Setting, game: Game, doubted: Collection[int], any_barred: bool = False
+    ) -> None:
         self._setting, self._rules, self._game = setting, setting.rules, game
         self._doubted, self._any = doubted, sum(setting.of_colour)
+        self._any_barred = self._some_barred = any_barred
         self._shedders, self._restricted = setting.book.shedders, setting.book.restricted
         self.discards = discards = Discards(setting)
         self.last_to_lay: Hand | None = None
@@ -214,7 +226,7 @@ class Clues:
 
     def _drew(self, event: int, seat: int, cards: int, following: int) -> None:
         hand, rules = self.hands[seat], self._rules
-        barred = self._may_be_barred(len(hand.places))
+        barred = self._may_be_barred(seat, len(hand.places))
         playable = self.discards.matching & ~barred
         if not rules.voluntary_draw or self._trusts(seat, hand):
             hand.rule_out(playable)
@@ -225,16 +237,32 @@ class Clues:
         elif cards and rules.play_drawn != "must":
             hand.places[-1] = self._kept(seat, hand, unplayable)
 
-    def _may_be_barred(self, hand_size: int) -> int:
+    def _may_be_barred(self, seat: int, hand_size: int) -> int:
         """The cards that a hand of this size may have had to keep although they matched."""
         setting = self._setting
         if not setting.book.bars_cards:
             return 0
-        if setting.may_bar_any_card:
+        if self._any_barred or (setting.may_bar_any_card and self._rules_bar(seat, hand_size)):
+            self._some_barred = True
             return self._any
         barred = ~setting.book.finishers & (self._any if hand_size == 1 else self._shedders)
         # A barred card of the colour still keeps a restricted Wild Draw Four from being laid.
         return barred and barred | self._restricted
+
+    def _rules_bar(self, seat: int, hand_size: int) -> bool:
+        """Whether the house rules bar any of the matching cards from a hand that has them all."""
+        game, discards, cards = self._stepper.game, self.discards, self.discards.matching
+        if discards.top is None or not cards or not game.in_game >> seat & 1:
+            return False
+        game.top, game.colour, game.mover, game.owed = discards.top, discards.colour or 0, seat, 0
+        hand = game.seats[seat].hand
+        hand.kinds, hand.size = cards, hand_size
+        write(hand.counts, bytes(cards >> code & 1 for code in range(CODES)))
+        return cards != self._stepper.call(allowed_by_house_rules, Decision.LAY, seat, cards)
+
+    @cached_property
+    def _stepper(self) -> Stepper:
+        return Stepper(self._setting, self._game)
 
     def _kept(self, seat: int, hand: Hand, unplayable: int) -> int:
         """What a seat's last card drawn may be, where it did not have to lay it."""
@@ -255,7 +283,8 @@ class Clues:
     def _recall(self) -> None:
         """Adds what the game keeps for longer than its history: lacking colours and shown cards."""
         game, hidden = self._game, self._setting.hidden_seats(self._game)
-        colours = self._setting.of_colour[:NO_COLOUR] * set(hidden).isdisjoint(self._doubted)
+        trusts_draws = set(hidden).isdisjoint(self._doubted) and not self._some_barred
+        colours = self._setting.of_colour[:NO_COLOUR] if trusts_draws else []
         for seat in hidden:
             hand, known = self.hands[seat], game.seats[seat].hand
             for cards, ruled_out in zip(colours, known.ruled_out[:NO_COLOUR], strict=False):  # type: ignore[index,call-overload]
@@ -283,4 +312,5 @@ _ON_THE_HANDS: dict[int, Callable[[Clues, int, int, int, int], None]] = {
 def _events(game: Game) -> _Events:
     ring, count = bytes(game.history), game.events  # type: ignore[call-overload]
     end = count % HISTORY * _RECORD.size
-    return list(_RECORD.iter_unpack(ring[end:] * (count >= HISTORY) + ring[:end]))
+    oldest = ring[end:] if count >= HISTORY else b""
+    return list(_RECORD.iter_unpack(oldest + ring[:end]))

@@ -15,7 +15,6 @@ from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
 from uno_sim.position import choices as choosing
-from uno_sim.position import pickles
 from uno_sim.position.choices import Choice
 from uno_sim.position.description import (
     check_counts,
@@ -271,14 +270,18 @@ class Position:
             lines.append("unfinished" if self.winner is None else f"seat {self.winner} has won")
         return "\n".join(lines)
 
-    def __getstate__(self) -> dict[str, Any]:
-        kept = {name: getattr(self, name) for name in ("_setting", "_is_wiped", "_seed", "_stack")}
-        return kept | {"_game": pickles.by_field(self._game)}
+    def __eq__(self, other: object) -> bool:
+        """Whether all is the same: the rules, the cards, what the seats have seen, and the seed."""
+        if not isinstance(other, Position):
+            return NotImplemented
+        return self._state == other._state and self._setting.plays_as(other._setting)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self._stack, setting = state.get("_stack"), state["_setting"]
-        game = pickles.game_from(state["_game"], setting)
-        self._start(setting, game, state["_seed"], state["_is_wiped"])
+    def __hash__(self) -> int:
+        return hash(self._state)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = self._setting, self._game, self._seed, self._is_wiped
+        return self._of, parts, {"_stack": self._stack}
 
     def _after(self, code: int) -> Self:
         stepper = Stepper(self._setting, self._whole)
@@ -361,6 +364,13 @@ class Position:
         if not self.decision:
             raise InputError("the game is over.")
         return self._game
+
+    @cached_property
+    def _state(self) -> tuple[Any, ...]:
+        """Without what lies behind the pile's end, which no game reads."""
+        game = read_as(Game, self._whole)
+        as_array(game.pile)[game.pile_size :] = 0
+        return bytes(game), self._seed, self._stack and self._stack[1]
 
     @cached_property
     def _wiped(self) -> Game:

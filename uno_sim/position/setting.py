@@ -69,6 +69,18 @@ class Setting:
         as_text = repr((replace(self.rules, house_rules=()), self.traits))
         return as_text, self.matches, *self.house_rules
 
+    def plays_as(self, other: Self) -> bool:
+        """Whether the rules, the people and what the house rules remember are the same."""
+        return self is other or (
+            self.key[:2] == other.key[:2] and _are_alike(self._rules_state, other._rules_state)
+        )
+
+    @property
+    def _rules_state(self) -> list[Any]:
+        rules = [each.rule for each in self.house_rules]
+        params = [{name: getattr(rule, name) for name in rule.parameters()} for rule in rules]
+        return [list(map(type, rules)), params, self.memories]
+
     def players(self, strategies: Sequence[BaseStrategy]) -> list[Player]:
         pairs = zip(strategies, self.traits, strict=True)
         return [Player(type(strategy).__name__, strategy, traits) for strategy, traits in pairs]
@@ -153,6 +165,17 @@ class Setting:
             self._has_warned = True
             for caution in self.cautions:
                 warnings.warn(caution, stacklevel=3)
+
+
+def _are_alike(one: Any, other: Any) -> bool:
+    """As `==`, where lists and dicts may hold NumPy arrays."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_are_alike(one[key], other[key]) for key in one)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(_are_alike, one, other))
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return np.array_equal(one, other)
+    return bool(one == other)
 
 
 def _take_seats(batch_address: int, game_address: int) -> int:

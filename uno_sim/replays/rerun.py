@@ -17,11 +17,13 @@ from uno_sim.experiment.model import Experiment
 from uno_sim.loading.house_rules import hash_key
 from uno_sim.metrics import COUNTED
 from uno_sim.replays.selections import Selection
+from uno_sim.runner.corrections import corrected, correction_to
+from uno_sim.runner.guard import first_changed
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
 from uno_sim.simulator.recorders.log import EventLog
 from uno_sim.simulator.schedule import Games
-from uno_sim.storage.chunks import Store
+from uno_sim.storage.chunks import FolderStore, Store
 from uno_sim.storage.game_rows import game_rows
 from uno_sim.storage.identity import source_changes
 from uno_sim.storage.manifest import Manifest, new_manifest, with_figures_of
@@ -41,6 +43,12 @@ class Rerun:
         """The games that have come out differently."""
         now = self.rows.loc[self.stored.index, self.stored.columns]
         return self.stored.index[(now.fillna(-1) != self.stored.fillna(-1)).any(axis=1)].tolist()
+
+
+def _holds(chunk: Chunk, selection: Selection) -> bool:
+    blocks = selection.schedule.block
+    within = (chunk.start <= blocks) & (blocks < chunk.stop)
+    return chunk.setting == selection.setting and bool(within.any())
 
 
 @dataclass
@@ -70,6 +78,8 @@ class Archive:
     def rerun(self, selection: Selection, games: Games, entries: NDArray[Any]) -> Rerun:
         where = self.experiment, selection.setting, selection.index, selection.schedule, games
         numbers = seating.game_numbers(*where)
+        rows = game_rows(*where).to_pandas().set_index("game")
+        self._refuse_if_corrected(selection, rows)
         if len(missing := selection.wanted[~np.isin(selection.wanted, numbers)]):
             first = missing[0] - missing[0] % seating.GAMES_PER_MATCH
             last = numbers[numbers < missing[0]].max()
@@ -82,19 +92,32 @@ class Archive:
         sizes = np.diff(np.flatnonzero(entries["event"] == Event.ENDED), prepend=-1)
         if not (kept := np.isin(numbers, selection.wanted)).all():
             entries, sizes = entries[kept.repeat(sizes)], sizes[kept]
-        rows = game_rows(*where).to_pandas().set_index("game").loc[selection.wanted]
+        rows = rows.loc[selection.wanted]
         return Rerun(selection, entries, sizes, rows, self._stored(selection))
+
+    def _refuse_if_corrected(self, selection: Selection, rows: pd.DataFrame) -> None:
+        """Without stored rows, the sums of the chunks that hold these games must tell."""
+        seats = self.experiment.settings[selection.setting].seats
+        correction = correction_to(self.manifest, selection.variant.rules, seats)
+        if not correction or self.changes(selection) or not isinstance(self.store, FolderStore):
+            return
+        if len(stored := self._stored(selection)):
+            now = rows.reindex(stored.index)[stored.columns]
+            has_changed = (now.fillna(-1) != stored.fillna(-1)).any(axis=None)
+        else:
+            chunks = [chunk for chunk in self.store.chunks() if _holds(chunk, selection)]
+            has_changed = first_changed(self._as_stored, self.store, chunks) is not None
+        if has_changed:
+            raise corrected("Games of this run", correction, "So they cannot be shown again.")
 
     def _stored(self, selection: Selection) -> pd.DataFrame:
         seats = self.experiment.settings[selection.setting].seats
         counted = [name for name in counters_of(self._as_stored) if name in COUNTED]
         by_seat = ["points", "place"] if is_on(self.experiment, "play_on") else ["points"]
         columns = ["game", "winner", *counted, *(f"{n}_{s}" for n in by_seat for s in range(seats))]
-        blocks = selection.schedule.block
         pieces = [pd.DataFrame(columns=columns, dtype="int64")]
         for chunk in self._chunks:
-            holds = (chunk.start <= blocks) & (blocks < chunk.stop)
-            if chunk.setting == selection.setting and holds.any():
+            if _holds(chunk, selection):
                 try:
                     pieces.append(self.store.rows(chunk, selection.index, columns).to_pandas())
                 except RunError:

@@ -5,6 +5,7 @@ that it reads unannounced, a library that has changed, its own random numbers, o
 Games are compared by their chunk's exact sums, which every folder has, with or without game rows.
 """
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -36,7 +37,7 @@ def check_stored_games(
 ) -> None:
     """Plays each setting's first chunk again, and raises `InputError` if one has changed."""
     firsts = [own[0] for own in _by_setting(chunks)]
-    if changed := _first_changed(experiment, store, firsts, workers, _BRIEF_SECONDS):
+    if changed := first_changed(experiment, store, firsts, workers, _BRIEF_SECONDS):
         labels = experiment.settings[changed.setting].labels
         where = "".join(f" with {name} = {label}" for name, label in labels.items())
         raise InputError(
@@ -55,7 +56,7 @@ def repeats(
     chunks = [chunk for chunk in in_turn if chunk and chunk.setting < len(entered.settings)]
     playing = disqualify(entered, disqualified)
     try:
-        return not _first_changed(playing, store, chunks, workers, _THOROUGH_SECONDS)
+        return not first_changed(playing, store, chunks, workers, _THOROUGH_SECONDS)
     except StrategyError:
         return False
 
@@ -67,15 +68,16 @@ def _by_setting(chunks: Iterable[Chunk]) -> list[list[Chunk]]:
     return list(grouped.values())
 
 
-def _first_changed(
+def first_changed(
     experiment: Experiment,
     store: FolderStore,
     chunks: list[Chunk],
-    workers: Workers,
-    seconds: float,
+    workers: Workers | None = None,
+    seconds: float = math.inf,
 ) -> Chunk | None:
+    """The first whose games are not those stored, of as many as the seconds allow."""
     job = partial(play_chunk, experiment, False)
-    if workers.optional:  # starting them would take longer than these few games
+    if not workers or workers.optional:  # starting them would take longer than these few games
         results = (job(chunk) for chunk in chunks)
     else:
         results = workers.map(

@@ -18,6 +18,7 @@ from uno_sim.experiment.model import Experiment, disqualify
 from uno_sim.loading.source import printable
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.compiling import compile_players
+from uno_sim.runner.corrections import check_corrected_games
 from uno_sim.runner.guard import check_stored_games
 from uno_sim.runner.plan import may_be_brief, missing_chunks
 from uno_sim.runner.preflight import preflight
@@ -86,6 +87,9 @@ class Run:
                 break
             totals.add(played)
         stopping.review(*totals.sums)
+        if folder.earlier:
+            stored = totals.experiment, store, totals.chunks, self.workers, folder.path
+            check_corrected_games(folder.earlier, *stored)
         if totals.chunks and not stopping.is_over:
             check_stored_games(totals.experiment, store, totals.chunks, self.workers, folder.path)
         if not stopping.is_over or not folder.is_finished(manifest, totals.blocks()):

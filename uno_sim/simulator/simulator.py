@@ -223,6 +223,7 @@ class Simulator:
             episode_winner=self.episode_winner,
             played_places=place if self.rules.play_on else None,
             sides=self.rules.sides(book.seats) if self.rules.partners else (),
+            rule_acts=tuple(self.batch.run.rule_acts[: len(self.house_rules)]),  # type: ignore[index,arg-type]
         )
 
     @property

@@ -29,5 +29,6 @@ def more_known(batch: Batch, engine: EntryPoint, known: Known) -> Known:
         return {}
     book, own = batch.book, fields_of(batch, "observer", *_SAME_ALL_RUN, *_RECORDS)
     more = own | numbers_of(book) | numbers_of(book.options) | numbers_of(book.deck)
+    more |= numbers_of(book.in_force)
     more[ONE_WORD] = known[ONE_WORD]  # which a view does not always take for granted
     return more if is_specialising() or engine.is_cached({**known, **more}) else {}

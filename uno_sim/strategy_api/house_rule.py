@@ -21,6 +21,7 @@ class Table(View):
 
     An action takes place at once, so the view shows its result: after `reverse`, seat 1 is the
     other neighbour. An action does nothing once the game is over, or to a seat that has left.
+    A seat that the rule knocks out keeps its number until the call returns.
     """
 
     __slots__ = ("_batch", "_hook")

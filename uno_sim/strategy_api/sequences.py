@@ -7,7 +7,7 @@ from uno_sim.cards import Card, choices_of
 from uno_sim.deck import Deck
 from uno_sim.engine.enums import HAS_A_CARD, Event
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.engine.seats import seat_after, seat_in_play
+from uno_sim.engine.seats import seat_after, seat_among
 from uno_sim.engine.state import HISTORY, Game
 from uno_sim.jit.intrinsics import count_bits, unlikely
 from uno_sim.jit.structs import Handle, compiles_as
@@ -16,13 +16,17 @@ HAND_SIZES, TOTALS = range(2)
 Item = TypeVar("Item")
 
 
-def _chairs_seen(game: Game) -> int:
-    """A bit for each that a view counts. A seat that has just left may still be asked a colour."""
-    return game.in_game | 1 << game.asked
+def chairs_seen(game: Game) -> int:
+    """A bit for each that a view counts.
+
+    A seat that has just left may still be asked a colour, and one that a house rule knocks out
+    keeps its number until the rule returns.
+    """
+    return game.in_game | game.kept_in_view | 1 << game.asked
 
 
 def seats_seen(book: Rulebook, game: Game) -> int:
-    return count_bits(_chairs_seen(game)) if unlikely(book.seats_leave) else book.seats
+    return count_bits(chairs_seen(game)) if unlikely(book.seats_leave) else book.seats
 
 
 def chair_of(book: Rulebook, game: Game, seat: int) -> int:
@@ -30,7 +34,8 @@ def chair_of(book: Rulebook, game: Game, seat: int) -> int:
     seats = seats_seen(book, game)
     if not -seats <= seat < seats:
         raise IndexError("index out of range")
-    return seat_in_play(book, game, game.asked, seat if seat >= 0 else seat + seats)
+    places = seat if seat >= 0 else seat + seats
+    return seat_among(book, game, chairs_seen(game), game.asked, places)
 
 
 def seat_from(book: Rulebook, game: Game, chair: int) -> int:
@@ -40,7 +45,7 @@ def seat_from(book: Rulebook, game: Game, chair: int) -> int:
         return places
     seat = 0
     for place in range(1, places + 1):
-        seat += game.in_game >> seat_after(book, game.asked, place * game.direction) & 1
+        seat += chairs_seen(game) >> seat_after(book, game.asked, place * game.direction) & 1
     return seat
 
 
@@ -110,7 +115,8 @@ class BySeat(_Span[int]):
         self._start, self._stop = start, stop
 
     def _at(self, position: int) -> int:
-        chair = seat_in_play(self._book, self._game, self._game.asked, position)
+        chairs = chairs_seen(self._game)
+        chair = seat_among(self._book, self._game, chairs, self._game.asked, position)
         if self._figure == TOTALS:
             return self._game.totals[chair]
         return self._game.seats[chair].hand.size
@@ -190,7 +196,7 @@ class History(_Span[Entry]):
         return unlikely(seats_seen(self._book, self._game) < self._book.seats)
 
     def _is_shown(self, position: int) -> bool:
-        entry, chairs = self._game.history[position & (HISTORY - 1)], _chairs_seen(self._game)
+        entry, chairs = self._game.history[position & (HISTORY - 1)], chairs_seen(self._game)
         other = entry.value if entry.event == Event.SWAPPED else entry.seat
         return chairs >> entry.seat & chairs >> other & 1 != 0
 

@@ -22,6 +22,7 @@ from uno_sim.strategy_api.sequences import (
     BySeat,
     History,
     chair_of,
+    chairs_seen,
     seat_from,
     seats_seen,
 )
@@ -323,6 +324,6 @@ class View(Conversions):
     @compiles_as(None)
     def _chairs_in_play(self) -> list[int]:
         game, chairs = self._game, self._book.seats
-        asked, in_game, direction = game.asked, game.in_game, game.direction
+        asked, seen, direction = game.asked, chairs_seen(game), game.direction
         others = ((asked + place * direction) % chairs for place in range(1, chairs))
-        return [asked, *(chair for chair in others if in_game >> chair & 1)]
+        return [asked, *(chair for chair in others if seen >> chair & 1)]

@@ -14,6 +14,7 @@ MOST_SKIPS = 1000  # for one card
 
 def bar(batch: Batch, game: Game, cards: int) -> None:
     game.legal &= ~cards
+    _count_act(batch, cards != 0)
     while unlikely(batch.observer) and cards:
         observe(batch, game, Event.BARRED, game.asked, lowest_bit(cards))
         cards = without_lowest(cards)
@@ -21,16 +22,19 @@ def bar(batch: Batch, game: Game, cards: int) -> None:
 
 def draw(batch: Batch, game: Game, seat: int, cards: int) -> None:
     if cards and _can_act_on(batch, game, seat):
+        _count_act(batch, True)
         make_draw(batch, game, seat, cards, Event.TOOK)
 
 
 def swap_hands(batch: Batch, game: Game, seat: int, other: int) -> None:
     if seat != other and _can_act_on(batch, game, seat) and _can_act_on(batch, game, other):
+        _count_act(batch, True)
         exchange_hands(batch, game, seat, other)
 
 
 def reverse(batch: Batch, game: Game) -> None:
     if not game.over:
+        _count_act(batch, True)
         game.direction = -game.direction
         announce(batch, game, Event.REVERSED, game.asked, 0)
 
@@ -39,6 +43,7 @@ def skip(batch: Batch, game: Game, seats: int) -> None:
     """On top of those that the card itself passes over."""
     seats = min(seats, MOST_SKIPS - game.extra_skips)
     if seats and not game.over:
+        _count_act(batch, True)
         game.extra_skips += seats
         game.pending_effects |= 1 << Step.SKIP
         observe(batch, game, Event.ORDERED_SKIP, game.asked, seats)
@@ -47,8 +52,13 @@ def skip(batch: Batch, game: Game, seats: int) -> None:
 def again(batch: Batch, game: Game) -> None:
     """After the next seat has dealt with a draw or a roulette, unless it answers with a card."""
     if _can_act_on(batch, game, game.asked):
+        _count_act(batch, True)
         game.pending_effects |= 1 << Step.AGAIN
         observe(batch, game, Event.ORDERED_AGAIN, game.asked, 0)
+
+
+def _count_act(batch: Batch, acts: bool) -> None:
+    batch.run.rule_acts[batch.run.house_rule - 1] += acts
 
 
 def _can_act_on(batch: Batch, game: Game, seat: int) -> bool:

@@ -1,7 +1,7 @@
 """The start of an episode, the deal and the opening card."""
 
 from uno_sim.deck import FIRST_EXTRA
-from uno_sim.editions import NO_COLOUR, REVERSE, SKIP, WILD
+from uno_sim.editions import NO_COLOUR, REVERSE, SKIP
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import next_effect
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Event, Step
@@ -77,7 +77,7 @@ def _gather_cards(book: Rulebook, game: Game, keeps_knowledge: bool) -> None:
     game.direction, game.owed, game.winner, game.challengeable = 1, 0, NOBODY, False
     game.decision, game.colour_before, game.honest = NO_DECISION, NO_COLOUR, True
     game.in_game, game.knocked_out, game.over = (1 << book.seats) - 1, 0, False
-    game.events = game.extra_skips = 0
+    game.events = game.extra_skips = game.kept_in_view = 0
     if keeps_knowledge:
         clear(game.discards)
     for number in range(book.seats):
@@ -145,7 +145,7 @@ def _follow_opening(book: Rulebook, game: Game) -> None:
     if book.options.opening == Opening.OFFICIAL and rank >= SKIP:
         left = seat_after(book, game.dealer, 1)
         game.pending_effects &= ~(1 << Step.OPEN_RACE)
-        if rank == WILD:
+        if game.colour == NO_COLOUR:
             game.asked = left
         elif rank == REVERSE:
             game.mover = left  # so that the dealer is next, anticlockwise
