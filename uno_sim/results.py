@@ -18,8 +18,8 @@ from uno_sim.storage.manifest import outline
 from uno_sim.storage.reload import reload
 
 if TYPE_CHECKING:
+    from uno_sim.replays.archive import Archive
     from uno_sim.replays.replay import Replay
-    from uno_sim.replays.rerun import Archive
     from uno_sim.storage.game_reader import GameReader
 
 
@@ -143,14 +143,14 @@ class Results(Tables):
 
     @cached_property
     def experiment(self) -> Experiment:
-        """For replays. For a loaded folder it reads the strategies again, which runs their code."""
+        """For a loaded folder it reads the strategies again, which runs their code."""
         return self._played or reload(self.manifest, self.folder)
 
     @cached_property
     def _archive(self) -> "Archive":
-        from uno_sim.replays.rerun import Archive
+        from uno_sim.replays.archive import Archive
 
-        return Archive(self.manifest, self.experiment, self._store)
+        return Archive(self.manifest, self._store, self.folder, self._played)
 
     @cached_property
     def _reader(self) -> "GameReader":

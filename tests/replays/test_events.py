@@ -7,7 +7,7 @@ from replays.tables import DRAWING, EXPERIMENT, LAYING, NEW_EXPERIMENT
 
 import uno_sim
 from uno_sim import Event, InputError
-from uno_sim.replays import rerun, selections
+from uno_sim.replays import archive
 from uno_sim.replays.events import NAMES, event_codes
 
 RUNS = {
@@ -90,8 +90,8 @@ def test_what_a_house_rule_does_has_its_name():
 def test_a_games_events_do_not_depend_on_what_else_is_asked_for(results, monkeypatch):
     numbers = results.games.game.sample(6, random_state=1).tolist()
     together = results.events(numbers)
-    monkeypatch.setattr(rerun, "ROOM", 10)
-    monkeypatch.setattr(selections, "_MOST_GAMES", 1)
+    monkeypatch.setattr(archive, "ROOM", 10)
+    monkeypatch.setattr(archive, "_MOST_GAMES", 1)
     pd.testing.assert_frame_equal(results.events(np.array(numbers * 2)), together)
     alone = together[together.game == numbers[0]].reset_index(drop=True)
     pd.testing.assert_frame_equal(results.events(numbers[0]), alone)

@@ -142,17 +142,15 @@ def test_a_new_engine_is_mentioned(folder, monkeypatch):
     assert "Warning: Since the run, the engine version was" in replay_command(folder, 0).stderr
 
 
-def test_an_edited_strategy_is_mentioned(tmp_path):
-    mine = write_strategy(tmp_path / "mine.py", "return max(view.playable)")
+def test_a_game_that_an_edited_compiled_strategy_plays_otherwise_is_refused(tmp_path):
+    mine = write_strategy(tmp_path / "mine.py", "pass", compiled=True)
     run(tmp_path / "run", {"players": [mine, "random"], "games": 20})
-    write_strategy(tmp_path / "mine.py", "return min(view.playable)")
-    results = uno_sim.load(tmp_path / "run")
-    with pytest.warns(UserWarning, match=r"mine has changed\. Game \d+ and \d+ more came out"):
-        results.events(range(20))
+    write_strategy(tmp_path / "mine.py", "pass  # a comment")
     with pytest.warns(UserWarning, match="mine has changed"):
-        replays = [results.replay(game) for game in range(20)]
-    assert "NOT the game" in " ".join(str(next(r for r in replays if not r.same)).split())
-
+        assert uno_sim.load(tmp_path / "run").replay(0).same
+    write_strategy(tmp_path / "mine.py", "return min(view.playable)")
+    with pytest.raises(InputError, match=r"Game \d+ comes out differently.* mine has changed"):
+        uno_sim.load(tmp_path / "run").events(range(20))
     (tmp_path / "mine.py").unlink()
     with pytest.raises(InputError, match=r"mine\.py"):
         uno_sim.load(tmp_path / "run").replay(0)

@@ -8,6 +8,7 @@ from uno_sim.aggregate.sums import Sums, merge
 from uno_sim.errors import StrategyError
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.seating import block_size
+from uno_sim.simulator.recorders.choices import Choices
 from uno_sim.simulator.schedule import Games, Timings
 
 
@@ -38,6 +39,7 @@ class ChunkResult:
     timings: Timings = field(default_factory=dict)
     games: list[Games] = field(default_factory=list)  # one for each variant
     parquet: bytes = b""  # the same, for a results folder
+    choices: list[Choices | None] = field(default_factory=list)  # for each variant, if any has some
     failure: StrategyError | None = None
 
 

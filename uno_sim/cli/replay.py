@@ -22,8 +22,8 @@ def command(folder: Path, game: str, seat: str | None, debug: bool) -> None:
     """Show one game of a run, move by move.
 
     DIR is a results folder, or the experiment file that made one. GAME is a game's number, or
-    `longest`. The game is played again from its seed, which runs the strategy files that the
-    folder names, and is checked against its stored row.
+    `longest`. The game is played again from its seed and its stored choices, and is checked
+    against its stored row. That runs the folder's house rules and compiled strategies.
     """
     from uno_sim.api import load
 

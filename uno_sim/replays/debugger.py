@@ -5,15 +5,16 @@ import sys
 import traceback
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from types import FrameType
 from typing import Any
 
 from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.replays import layout
-from uno_sim.replays.rerun import ROOM, Archive, Rerun
-from uno_sim.replays.selections import Selection
+from uno_sim.replays.archive import ROOM, Archive, Rerun, Selection
 from uno_sim.replays.transcript import TranscriptWriter
 from uno_sim.runner.players import seat_players, seat_rules
+from uno_sim.simulator.recorders.choices import Following
 from uno_sim.simulator.recorders.log import EventLog
 from uno_sim.simulator.schedule import Player
 from uno_sim.simulator.simulator import Fault, Simulator
@@ -21,11 +22,15 @@ from uno_sim.workers.timeouts import watched_finish
 
 
 def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -> Rerun:
-    players = [_as_python(player) for player in seat_players(selection.variant.players)]
-    rules = seat_rules(selection.variant.rules)
+    """Every player is asked. One whose choices were stored still plays those."""
+    experiment = archive.with_code_of(selection.variant.players)
+    variant, choices = selection.variant_in(experiment), archive.choices_for(selection)
+    players = [_as_python(player) for player in seat_players(variant.players)]
+    rules = seat_rules(variant.rules)
     in_python = tuple(replace(each, compiled=False) for each in rules.house_rules)
     log, rules = EventLog(ROOM), replace(rules, house_rules=in_python)
-    simulator = Simulator(rules, players, selection.schedule, recorder=log)
+    table = partial(Simulator, rules, players, selection.schedule)
+    simulator = table(recorder=log, tape=choices and Following(choices))
     try:
         games = watched_finish(simulator, archive.experiment.time_limit)
     except StrategyError as error:
@@ -49,13 +54,10 @@ def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -
             print(
                 "The debugger stands at the start of that decision. Type `help`, or `q` to leave."
             )
-            _stop_at(
-                log.happened,
-                culprit,
-                Simulator(rules, players, selection.schedule, recorder=EventLog(1)),
-            )
+            again = table(recorder=EventLog(1), tape=choices and Following(choices))
+            _stop_at(log.happened, culprit, again)
         raise
-    return archive.rerun(selection, games, log.entries())
+    return archive.checked(selection, games, log.entries(), archive.changes(selection, choices))
 
 
 def _as_python(player: Player) -> Player:

@@ -20,8 +20,7 @@ from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment, house_rules_of, specs_of
 from uno_sim.experiment.variants import labelled, levels_of, once_per_experiment
 from uno_sim.parse import shown
-from uno_sim.replays.rerun import Archive, Rerun
-from uno_sim.replays.selections import selections
+from uno_sim.replays.archive import Archive, Rerun
 from uno_sim.rules import Rules
 
 Columns = dict[str, NDArray[Any]]
@@ -69,20 +68,18 @@ def events_of(archive: Archive, games: Any) -> pd.DataFrame:
 def table_of_reruns(
     archive: Archive, games: Any, make: Callable[[Experiment, Iterable[Rerun]], pd.DataFrame]
 ) -> pd.DataFrame:
-    """Plays the games again for `make`, and warns if they may not be those that the run played."""
+    """Plays the games again for `make`, and warns if their code has changed since the run."""
     changes: dict[str, None] = {}
-    unlike: list[int] = []
 
     def reruns() -> Iterator[Rerun]:
-        for selection in selections(archive.experiment, game_numbers(games)):
+        for selection in archive.selections(game_numbers(games)):
             rerun = archive.play_again(selection)
-            changes.update(dict.fromkeys(archive.changes(selection)))
-            unlike.extend(rerun.unlike_stored())
+            changes.update(dict.fromkeys(rerun.changes))
             yield rerun
 
     table = make(archive.experiment, reruns())
-    if changes or unlike:
-        warnings.warn(warning_about(list(changes), unlike), stacklevel=4)
+    if changes:
+        warnings.warn(warning_about(list(changes)), stacklevel=4)
     return table
 
 
@@ -99,12 +96,8 @@ def game_numbers(games: Any) -> list[int]:
     return sorted(set(map(int, listed)))
 
 
-def warning_about(changes: Sequence[str], unlike: Sequence[int]) -> str:
-    others = f" and {len(unlike) - 1:,} more" if len(unlike) > 1 else ""
-    outcome = f"Game {min(unlike)}{others} came out unlike what the run stored." if unlike else ""
-    if changes:
-        return f"Since the run, {' and '.join(changes)}. {outcome or 'Its games may differ.'}"
-    return f"{outcome} Does a strategy use anything but its view, its memory and its stream?"
+def warning_about(changes: Sequence[str]) -> str:
+    return f"Since the run, {' and '.join(changes)}. Its games may differ."
 
 
 def event_table(experiment: Experiment, reruns: Iterable[Rerun]) -> pd.DataFrame:

@@ -15,24 +15,22 @@ from uno_sim.experiment.figures import is_on_in
 from uno_sim.experiment.seating import GAMES_PER_MATCH
 from uno_sim.metrics import BY_KEY, COUNTED
 from uno_sim.replays import layout
+from uno_sim.replays.archive import Archive, Rerun
 from uno_sim.replays.debugger import play_in_debugger
 from uno_sim.replays.events import event_table, warning_about
-from uno_sim.replays.longest import longest_game
-from uno_sim.replays.rerun import Archive, Rerun
-from uno_sim.replays.selections import selections
 from uno_sim.replays.transcript import TranscriptWriter, Word
 
 
 class Replay:
     """A game move by move: print it, or leave it as the last line of a notebook's cell.
 
-    `game` is its number and `events` its rows of `Results.events`. `same` says whether it came out
-    as the run stored it, and is None if the run has no row for it.
+    `game` is its number and `events` its rows of `Results.events`. `same` is True if it agrees with
+    the run's row for it, and None if there is no such row. A game that disagrees is never shown.
     """
 
     def __init__(self, archive: Archive, rerun: Rerun, seat: int | None) -> None:
         self.game = int(rerun.selection.wanted[0])
-        self.same = None if rerun.stored.empty else not rerun.unlike_stored()
+        self.same = True if rerun.has_stored_rows else None
         self._experiment, self._rerun, self._seat = archive.experiment, rerun, seat
         self._row = rerun.rows.to_dict("records")[0]
         self._names, self._variant = rerun.selection.names_by_seat(), rerun.selection.variant
@@ -67,7 +65,7 @@ class Replay:
         labels = self._variant.labels.items()
         variant = ", ".join(f"{name} = {_spelt(label)}" for name, label in labels)
         view = "all hands shown" if self._seat is None else f"as seat {self._seat} saw it"
-        where = self._experiment.name + f" ({variant})" * bool(variant)
+        where = f"{self._experiment.name} ({variant})" if variant else self._experiment.name
         return f"Game {self.game} of {where}, {view}."
 
     def _match_so_far(self) -> str:
@@ -96,22 +94,13 @@ class Replay:
     def _verdict(self) -> str:
         if self.same is None:
             return "The run has no row for this game to check that against."
-        if self.same:
-            return "That agrees with the stored row."
-        stored = self._rerun.stored.to_dict("records")[0]
-        winner = "nobody" if pd.isna(stored["winner"]) else f"seat {int(stored['winner'])}"
-        return (
-            "This is NOT the game that the run stored, which"
-            f" {winner} won after {int(stored['turns']):,} turns."
-        )
+        return "That agrees with the stored row."
 
 
 def replay(archive: Archive, lengths: pd.DataFrame, game: Any, seat: Any, debug: bool) -> Replay:
-    number = longest_game(archive, lengths) if _is_longest(game) else _number(game)
-    (selection,) = selections(archive.experiment, [number])
+    number = archive.longest_game(lengths) if _is_longest(game) else _number(game)
+    (selection,) = archive.selections([number])
     seat = None if seat is None else _seat(seat, selection.names_by_seat())
-    if changes := archive.changes(selection):
-        warnings.warn(warning_about(changes, []), stacklevel=3)
     try:
         rerun = (
             play_in_debugger(archive, selection, seat) if debug else archive.play_again(selection)
@@ -119,8 +108,8 @@ def replay(archive: Archive, lengths: pd.DataFrame, game: Any, seat: Any, debug:
     except StrategyError as error:
         error.game = number - number % GAMES_PER_MATCH * archive.experiment.matches + error.number
         raise
-    if not changes and (unlike := rerun.unlike_stored()):
-        warnings.warn(warning_about([], unlike), stacklevel=3)
+    if rerun.changes:
+        warnings.warn(warning_about(rerun.changes), stacklevel=3)
     return Replay(archive, rerun, seat)
 
 

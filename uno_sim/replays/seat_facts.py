@@ -14,8 +14,8 @@ from uno_sim.engine.enums import NOBODY, Event
 from uno_sim.experiment.figures import is_on
 from uno_sim.experiment.model import Experiment, specs_of
 from uno_sim.experiment.variants import labelled, levels_of
+from uno_sim.replays.archive import Archive, Rerun
 from uno_sim.replays.events import NAMES, event_codes, label_column, table_of_reruns
-from uno_sim.replays.rerun import Archive, Rerun
 
 Columns = dict[str, NDArray[Any]]
 _MISSING = -1

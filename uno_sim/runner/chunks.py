@@ -1,6 +1,6 @@
 """Plays one chunk. This is all that a worker does, and it touches no results folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -11,28 +11,43 @@ from uno_sim.aggregate.totals import Chunk, ChunkResult, add_timings
 from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
-from uno_sim.runner.play import play_variant
-from uno_sim.runner.players import seat_players
+from uno_sim.runner.plan import games_before
+from uno_sim.runner.play import play_variant, with_stand_ins
+from uno_sim.simulator.dispatch import runs_compiled
+from uno_sim.simulator.recorders.choices import Choices, Following, Tape, Writing
 from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
-from uno_sim.workers.timeouts import load_seconds
 
 _BLOCKS_TIMED = 1024  # timing slows play, and these are plenty
+# Under `keep_games: false`, only chunks that begin among so many games keep their choices.
+_GAMES_ALWAYS_NOTED = 2000
 
 
-def play_chunk(experiment: Experiment, as_parquet: bool, chunk: Chunk) -> ChunkResult:
+def play_chunk(
+    experiment: Experiment, as_parquet: bool, chunk: Chunk, stored: Sequence[Choices | None] = ()
+) -> ChunkResult:
+    """Players whose choices are `stored`, by variant, follow those and are not asked."""
     _keep_freed_memory()
     setting, played = experiment.settings[chunk.setting], ChunkResult(chunk)
+    notes = experiment.keep_games or games_before(experiment, chunk) < _GAMES_ALWAYS_NOTED
     kept: list[tuple[Schedule, Games]] = []
+    choices = list(stored) or [None] * len(setting.variants)
 
     def each_variant() -> Iterator[tuple[Schedule, Games]]:
         before = None
         for index, variant in enumerate(setting.variants):
-            if before != (variant.players, variant.rules.partners):  # most variants share these
-                before = variant.players, variant.rules.partners
+            given = choices[index]
+            followed = given.players if given else ()
+            if before != (variant.players, variant.rules.partners, followed):  # seldom
+                before = variant.players, variant.rules.partners, followed
                 schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
-                players = seat_players(variant.players, load_seconds(experiment.time_limit))
-            games, timings = _play_variant(experiment, chunk, index, schedule, players)
+                players = with_stand_ins(experiment, variant, followed)
+            plain = [place for place, each in enumerate(players) if not runs_compiled(each)]
+            writing = Writing(plain) if plain and notes and not given else None
+            tape = Following(given) if given else writing
+            games, timings = _play_variant(experiment, chunk, index, schedule, players, tape)
             played.timings = add_timings(played.timings, timings)
+            if writing:
+                choices[index] = writing.choices()
             if experiment.keep_games:
                 kept.append((schedule, games))
             yield schedule, games
@@ -41,6 +56,7 @@ def play_chunk(experiment: Experiment, as_parquet: bool, chunk: Chunk) -> ChunkR
         played.sums = sum_games(experiment, setting, each_variant())
     except StrategyError as error:
         return ChunkResult(chunk, failure=error)
+    played.choices = choices if any(choices) else []
     if kept and as_parquet:
         from uno_sim.storage.game_rows import encode
 
@@ -58,7 +74,12 @@ def _keep_freed_memory() -> None:
 
 
 def _play_variant(
-    experiment: Experiment, chunk: Chunk, index: int, schedule: Schedule, players: list[Player]
+    experiment: Experiment,
+    chunk: Chunk,
+    index: int,
+    schedule: Schedule,
+    players: list[Player],
+    tape: Tape | None,
 ) -> tuple[Games, Timings]:
     variant = experiment.settings[chunk.setting].variants[index]
     timed = experiment.tournament and chunk.start < _BLOCKS_TIMED
@@ -68,6 +89,7 @@ def _play_variant(
             variant,
             schedule,
             players=players,
+            tape=tape,
             fun_figures=experiment.fun_figures,
             timed=timed,
         )

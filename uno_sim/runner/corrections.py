@@ -4,20 +4,12 @@ Each correction touches few tables, so the engine's version, which would lock ev
 raised. Where one could apply, the stored games are played again, and only a difference is refused.
 """
 
-from collections.abc import Iterable
-from pathlib import Path
-
-from uno_sim.aggregate.totals import Chunk
 from uno_sim.editions import EXTRA_WILDS
 from uno_sim.engine.rulebook import dormant_options
 from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment
 from uno_sim.rules import Rules
-from uno_sim.runner.guard import first_changed
-from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.manifest import Manifest
 from uno_sim.strategies._sensible import FAR_FROM_MERCY
-from uno_sim.workers.pool import Workers
 
 _UNCORRECTED = "0.1.0"
 
@@ -44,22 +36,3 @@ def corrected(what: str, correction: str, consequence: str) -> InputError:
         f" {correction}. {consequence} The stored tables and the report still open. For today's"
         " games, run the experiment again with another --out."
     )
-
-
-def check_corrected_games(
-    manifest: Manifest,
-    experiment: Experiment,
-    store: FolderStore,
-    chunks: Iterable[Chunk],
-    workers: Workers,
-    folder: Path,
-) -> None:
-    """Plays every chunk again that a correction could touch, and refuses if one has changed."""
-    corrections = [
-        max(correction_to(manifest, each.rules, setting.seats) for each in setting.variants)
-        for setting in experiment.settings
-    ]
-    doubtful = sorted(chunk for chunk in chunks if corrections[chunk.setting])
-    if doubtful and (changed := first_changed(experiment, store, doubtful, workers)):
-        what = f"Games stored in {folder}"
-        raise corrected(what, corrections[changed.setting], "So this run cannot go on from them.")

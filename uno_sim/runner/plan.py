@@ -66,6 +66,12 @@ def games_per_episode(experiment: Experiment, setting: Setting) -> int:
     return min(1 + target // _POINTS_A_GAME, GAMES_PER_MATCH)
 
 
+def games_before(experiment: Experiment, chunk: Chunk) -> int:
+    """In one variant of its setting. For matches it is a guess."""
+    setting = experiment.settings[chunk.setting]
+    return chunk.start * block_size(experiment, setting) * games_per_episode(experiment, setting)
+
+
 def _boundaries(experiment: Experiment, setting: Setting) -> Iterator[range]:
     games_a_block = block_size(experiment, setting) * games_per_episode(experiment, setting)
     variants, quick = len(setting.variants), is_quick(setting)

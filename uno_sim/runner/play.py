@@ -1,13 +1,16 @@
 """Plays one variant under the watchdog. Every command that plays games comes through here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from uno_sim.experiment.model import Experiment, Variant
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
 from uno_sim.simulator.simulator import Simulator
+from uno_sim.strategy_api.strategy import Strategy
 from uno_sim.workers.timeouts import call_seconds, load_seconds, watched_finish
+
+_DEFAULTS = Strategy()
 
 
 class Played(NamedTuple):
@@ -49,3 +52,18 @@ def play_variant(
     options.setdefault("call_seconds", call_seconds(experiment.time_limit))
     made = Simulator(rules, players, schedule, **options)
     return Played(watched_finish(made, experiment.time_limit), made)
+
+
+def with_stand_ins(
+    experiment: Experiment, variant: Variant, places: Collection[int]
+) -> list[Player]:
+    """The variant's players. Those at these places in its list are not even loaded.
+
+    A stand-in has the player's name and traits, and leaves every decision to the default.
+    """
+    return [
+        Player(spec.name, _DEFAULTS, spec.traits, compiled=True)
+        if place in places
+        else seat_players([spec], load_seconds(experiment.time_limit))[0]
+        for place, spec in enumerate(variant.players)
+    ]

@@ -18,8 +18,7 @@ from uno_sim.experiment.model import Experiment, disqualify
 from uno_sim.loading.source import printable
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.compiling import compile_players
-from uno_sim.runner.corrections import check_corrected_games
-from uno_sim.runner.guard import check_stored_games
+from uno_sim.runner.guard import check_stored_games, may_play_differently
 from uno_sim.runner.plan import may_be_brief, missing_chunks
 from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import announce, progress_bar, say
@@ -87,17 +86,29 @@ class Run:
                 break
             totals.add(played)
         stopping.review(*totals.sums)
-        if folder.earlier:
-            stored = totals.experiment, store, totals.chunks, self.workers, folder.path
-            check_corrected_games(folder.earlier, *stored)
-        if totals.chunks and not stopping.is_over:
-            check_stored_games(totals.experiment, store, totals.chunks, self.workers, folder.path)
+        if folder.earlier and totals.chunks:
+            self._check(folder.earlier, manifest, totals, store, stopping.is_over)
         if not stopping.is_over or not folder.is_finished(manifest, totals.blocks()):
             folder.begin(manifest)
         folder.keep_only(store, totals.chunks)
         if not self.quiet and not self.until:
             announce(totals.experiment, folder.path, totals.episodes, stopping.is_over)
         return store
+
+    def _check(
+        self, earlier: Manifest, manifest: Manifest, totals: Totals, store: FolderStore, over: bool
+    ) -> None:
+        """Holds stored games against today's code, and notes in `manifest` who is random."""
+        assert self.folder
+        known = earlier.get("random", [])
+        found: list[str] = []
+        if not over or may_play_differently(earlier, totals.experiment):
+            stored = totals.experiment, store, totals.chunks, self.workers, self.folder.path
+            found = check_stored_games(earlier, *stored)
+        if known or found:
+            manifest["random"] = [*known, *found]
+        for name in () if self.quiet else found:
+            say(f"Found {name} to be random. From now on this folder checks it by its hash alone.")
 
     def _is_playing(self, error: StrategyError, reasons: dict[str, str]) -> bool:
         variants = (v for setting in self.entered.settings for v in setting.variants)

@@ -1,6 +1,7 @@
 """What goes into a batch of games, and what comes out."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,11 @@ class Schedule:
     rotation: NDArray[np.int64]  # [episode]
     seating: NDArray[np.int16]  # [episode, seat]: an index into the players
     matches: bool = False
+
+    def of_episodes(self, episodes: Any) -> "Schedule":
+        """Only those that a slice or a list of their places picks."""
+        picked = self.block[episodes], self.rotation[episodes], self.seating[episodes]
+        return Schedule(self.seed, *picked, self.matches)
 
 
 @dataclass(frozen=True)

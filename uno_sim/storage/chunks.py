@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from uno_sim.errors import RunError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
 from uno_sim.files import write_whole
+from uno_sim.storage.choices import choices_as_json, choices_from_json, has_only_built_ins
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -28,10 +30,16 @@ class MemoryStore:
     def __init__(self, experiment: Experiment) -> None:
         self._experiment = experiment
         self._played: dict[Chunk, ChunkResult] = {}
+        self._is_kept = experiment.keep_games or not has_only_built_ins(experiment)
 
     def add(self, played: ChunkResult) -> None:
-        if played.games:
-            self._played[played.chunk] = ChunkResult(played.chunk, games=played.games)
+        """Of the sums it keeps enough to tell whether games come out the same again."""
+        if self._is_kept:
+            totals = [{"totals": each["totals"]} for each in played.sums["variants"]]
+            self._played[played.chunk] = replace(played, sums={"variants": totals})
+
+    def read(self, chunk: Chunk, *, check_rows: bool) -> ChunkResult:
+        return self._played[chunk]
 
     def chunks(self) -> list[Chunk]:
         return sorted(self._played)
@@ -65,6 +73,8 @@ class FolderStore:
             write_whole(self._rows_file(played.chunk), played.parquet)
         rows = zlib.crc32(played.parquet) if played.parquet else None
         content = {"rows_crc32": rows, "timings": played.timings, "tally": played.sums}
+        if played.choices:
+            content["choices"] = choices_as_json(played.choices)
         record = {"sha256": self._checksum(played.chunk, content), "content": content}
         write_whole(self._sums_file(played.chunk), _compact(record))
 
@@ -110,7 +120,7 @@ class FolderStore:
             ) from error
 
     def read(self, chunk: Chunk, *, check_rows: bool) -> ChunkResult | None:
-        """Its sums and timings, or None if they are damaged."""
+        """Its sums, timings and choices, or None if they are damaged."""
         try:
             record = json.loads(self._sums_file(chunk).read_bytes())
             content = record["content"]
@@ -119,7 +129,8 @@ class FolderStore:
             rows = content["rows_crc32"] if check_rows else None
             if rows is not None and rows != zlib.crc32(self._rows_file(chunk).read_bytes()):
                 return None
-            return ChunkResult(chunk, content["tally"], content["timings"])
+            choices = choices_from_json(content.get("choices", []))
+            return ChunkResult(chunk, content["tally"], content["timings"], choices=choices)
         except (OSError, ValueError, LookupError, TypeError, RecursionError):
             return None
 

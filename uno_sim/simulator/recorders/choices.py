@@ -76,11 +76,11 @@ class _Place(Struct):
 
 class _Tape(Struct):
     covers: Array[bool] = pointer(flag)  # by player
+    checks: Array[bool] = pointer(flag)
     places: Array[_Place] = pointer(_Place)  # by episode
     words: Array[int] = pointer(i64)  # while writing, each has its episode in the upper half
     count: int = i64
     follows: bool = flag
-    stops: bool = flag
 
 
 def _accept_answers(batch_address: int, tape_address: int) -> int:
@@ -145,7 +145,7 @@ def _follow(batch: Batch, tape: _Tape, game: Game, step: int) -> int:
     if lowest_bit(stored) == game.choice:
         place.followed += 1
         return step
-    if tape.stops:
+    if tape.checks[game.players[game.asked]]:
         place.departed, place.instead = game.players[game.asked] + 1, game.choice
         return Step.IDLE
     return accept(batch, game, game.decision, stored)
@@ -208,18 +208,19 @@ class Writing(Tape):
 class Following(Tape):
     """The players are still asked, so seat a stand-in for one that must not be.
 
-    With `stops`, an episode is given up where one of them chooses otherwise. Its slot is then
+    An episode is given up where a player that is `checked` chooses otherwise. Its slot is then
     lost, so the simulator must be as wide as its schedule is long.
     """
 
-    def __init__(self, choices: Choices, *, stops: bool = False) -> None:
+    def __init__(self, choices: Choices, *, checked: Sequence[int] = ()) -> None:
         super().__init__(choices.players)
-        self._stored, self._stops = choices.words.astype(np.int64), stops
+        self._stored, self._checked = choices.words.astype(np.int64), checked
 
     def attach(self, batch: Batch, player_count: int) -> None:
         super().attach(batch, player_count)
         self._hold(self._stored)
-        self._tape.follows, self._tape.stops = True, self._stops
+        self._checks = np.isin(np.arange(player_count), self._checked)
+        self._tape.follows, self._tape.checks = True, point_to(self._checks)
         firsts = np.flatnonzero(np.roll(self._stored >= _LAST, 1))
         column(self._places, "word")[:] = self._stored[firsts] % _LAST
         column(self._places, "next_word")[:] = firsts + 1

@@ -1,0 +1,316 @@
+"""Plays a run's games again, and holds them against what the run stored.
+
+A player whose choices were stored follows those: it is not asked, and its file is not read. The
+rest of the table plays from the seed. Each game must then agree with its stored row. Where a run
+kept no rows, the whole chunk is played again first and must agree with its sums. A game that comes
+out otherwise is refused, and never shown.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from uno_sim.aggregate.totals import Chunk, ChunkResult
+from uno_sim.engine.enums import Event
+from uno_sim.errors import InputError, RunError
+from uno_sim.experiment import seating
+from uno_sim.experiment.figures import counters_of, is_on
+from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
+from uno_sim.loading.house_rules import hash_key
+from uno_sim.metrics import COUNTED
+from uno_sim.runner.chunks import play_chunk
+from uno_sim.runner.corrections import corrected, correction_to
+from uno_sim.runner.guard import may_play_differently, same_games
+from uno_sim.runner.plan import games_per_episode, missing_chunks
+from uno_sim.runner.play import play_variant, with_stand_ins
+from uno_sim.simulator.recorders.choices import Choices, Following
+from uno_sim.simulator.recorders.log import EventLog
+from uno_sim.simulator.schedule import Games, Schedule
+from uno_sim.storage.choices import with_code_of_only
+from uno_sim.storage.chunks import FolderStore, Store
+from uno_sim.storage.game_rows import game_rows
+from uno_sim.storage.identity import source_changes
+from uno_sim.storage.manifest import Manifest, new_manifest, with_figures_of
+from uno_sim.storage.reload import reload
+
+ROOM = 2**22  # events: enough for most batches, and memory that is not written costs nothing
+_MOST_GAMES = 4096  # played at once, which bounds the memory that their log takes
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some games of one variant and one chunk. Playing one inside a match takes the whole match."""
+
+    setting: int
+    index: int  # of the variant in its setting
+    variant: Variant  # for its rules and names: its players may have no code
+    chunk: Chunk | None  # None if the run has not stored these games
+    episodes: NDArray[np.int64]  # their numbers in the variant
+    schedule: Schedule
+    wanted: NDArray[np.int64]  # the games' numbers
+
+    def variant_in(self, experiment: Experiment) -> Variant:
+        return experiment.settings[self.setting].variants[self.index]
+
+    def names_by_seat(self) -> list[str]:
+        """The players of the first episode."""
+        return [self.variant.players[player].name for player in self.schedule.seating[0]]
+
+
+@dataclass(frozen=True)
+class Rerun:
+    selection: Selection
+    entries: NDArray[Any]  # the log of the wanted games, game by game
+    sizes: NDArray[np.intp]  # [wanted game]: how many of the entries are its
+    rows: pd.DataFrame  # by game, as `Results.games` has them
+    has_stored_rows: bool  # which it agrees with
+    changes: list[str]  # since the run, in the code that has played them
+
+
+class Archive:
+    """A run's stored games. `played` is its experiment, if that is still at hand."""
+
+    def __init__(
+        self, manifest: Manifest, store: Store, folder: Path | None, played: Experiment | None
+    ) -> None:
+        self._manifest, self._store, self._folder, self._played = manifest, store, folder, played
+        self._loaded: dict[frozenset[str], Experiment] = {}
+        self._changes: dict[frozenset[str], list[str]] = {}
+        self._latest: ChunkResult | None = None
+        self.experiment = self.with_code_of([])
+
+    def with_code_of(self, players: Iterable[PlayerSpec]) -> Experiment:
+        """The experiment, in which at least these players can be seated."""
+        names = frozenset(each.name for each in players)
+        if names not in self._loaded:
+            self._loaded[names] = self._played or reload(
+                with_code_of_only(self._manifest, names), self._folder
+            )
+        return self._loaded[names]
+
+    def selections(self, games: Sequence[int]) -> Iterator[Selection]:
+        """`games` are in rising order, without repeats.
+
+        Raises:
+            InputError: for a number beyond the run.
+        """
+        experiment = self.experiment
+        for game in (*games[:1], *games[-1:]):
+            seating.locate(experiment, game)  # before a number too large for NumPy gets there
+        numbers = np.array(games, np.int64)
+        settings, variants, episodes, _ = seating.split_numbers(experiment, numbers)
+        parts = np.zeros_like(numbers)
+        for index in np.unique(settings):
+            here = settings == index
+            parts[here] = self._part_starts(index, episodes[here])
+        keys = np.stack([variants, parts, settings])
+        order = np.lexsort(keys)
+        breaks = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
+        for group in np.split(order, breaks) if len(order) else ():
+            yield self._selection(numbers[group], np.unique(episodes[group]))
+
+    def play_again(self, selection: Selection) -> Rerun:
+        """Raises `InputError` if the games are not those that the run played."""
+        choices, room = self.choices_for(selection), ROOM
+        experiment = self.with_code_of(_not_followed(selection.variant, choices))
+        variant = selection.variant_in(experiment)
+        players = with_stand_ins(experiment, variant, choices.players if choices else ())
+        while True:
+            log, tape = EventLog(room, brief=True), choices and Following(choices)
+            played = play_variant(
+                experiment, variant, selection.schedule, players=players, recorder=log, tape=tape
+            )
+            if log.happened <= room:
+                changes = self.changes(selection, choices)
+                return self.checked(selection, played.games, log.entries(), changes)
+            room = log.happened
+
+    def choices_for(self, selection: Selection) -> Choices | None:
+        """Those of its episodes, if any were stored."""
+        stored = selection.chunk and self._read(selection.chunk)
+        if stored and not self.experiment.keep_games and self._may_differ:
+            stored = self._played_again(stored.chunk)
+        if not stored or not stored.choices or not (choices := stored.choices[selection.index]):
+            return None
+        size = seating.block_size(self.experiment, self.experiment.settings[selection.setting])
+        return choices.of_episodes(selection.episodes - stored.chunk.start * size)
+
+    def changes(self, selection: Selection, choices: Choices | None) -> list[str]:
+        """What has changed since the run that could change these games."""
+        asked = _not_followed(selection.variant, choices)
+        rules = (hash_key(rule.name) for rule in selection.variant.rules.house_rules)
+        names = frozenset([*rules, *(each.name for each in asked)])
+        if names not in self._changes:
+            now = new_manifest(self.with_code_of(asked), {})
+            hashes = {name: each for name, each in now["hashes"].items() if name in names}
+            self._changes[names] = source_changes(self._manifest, now | {"hashes": hashes})
+        return self._changes[names]
+
+    def checked(
+        self, selection: Selection, games: Games, entries: NDArray[Any], changes: list[str]
+    ) -> Rerun:
+        """The wanted games among those played. Raises `InputError` if one is unlike its row."""
+        where = self.experiment, selection.setting, selection.index, selection.schedule, games
+        numbers = seating.game_numbers(*where)
+        rows = game_rows(*where).to_pandas().set_index("game")
+        stored, has_rows = self._rows(selection)
+        now = rows[stored.columns].reindex(stored.index)
+        if len(unlike := stored.index[(now.fillna(-1) != stored.fillna(-1)).any(axis=1)]):
+            raise self._not_the_same(f"Game {unlike[0]}", selection.setting, changes)
+        if len(missing := selection.wanted[~np.isin(selection.wanted, numbers)]):
+            first = missing[0] - missing[0] % seating.GAMES_PER_MATCH
+            last = numbers[numbers < missing[0]].max()
+            has = f"games {first} to {last}" if last > first else f"only game {first}"
+            raise InputError(
+                f"This run has no game {missing[0]}: that match has {has}. Each match's numbers "
+                f"start at a multiple of {seating.GAMES_PER_MATCH}."
+            )
+        sizes = np.diff(np.flatnonzero(entries["event"] == Event.ENDED), prepend=-1)
+        if not (kept := np.isin(numbers, selection.wanted)).all():
+            entries, sizes = entries[kept.repeat(sizes)], sizes[kept]
+        return Rerun(selection, entries, sizes, rows.loc[selection.wanted], has_rows, changes)
+
+    def longest_game(self, lengths: pd.DataFrame) -> int:
+        """Of several with the most turns, the first in the first variant that has one."""
+        if lengths.empty:
+            raise InputError("This run has no games yet.")
+        row = lengths.iloc[[lengths["turns"].argmax()]].to_dict("records")[0]
+        setting, variant = next(
+            (s, v)
+            for s, each in enumerate(self.experiment.settings)
+            for v, own in enumerate(each.variants)
+            if all(row[name] == label for name, label in own.labels.items())
+        )
+        for chunk in self._chunks_to_search(setting, variant, row["turns"]):
+            if (rows := self._stored_rows(chunk, variant, ["game", "turns"])) is None:
+                rows = self._rows_played_again(chunk, variant, ["game", "turns"])
+            if len(found := rows["game"][rows["turns"] == row["turns"]]):
+                return int(found.iloc[0])
+        raise self._not_the_same("The longest game", setting)
+
+    def _chunks_to_search(self, setting: int, variant: int, turns: int) -> Iterator[Chunk]:
+        """A folder's sums say which chunk has a game of that length. In memory it could be any."""
+        if isinstance(self._store, FolderStore):
+            for played in self._store.sound_chunks(check_rows=False):
+                here = played.chunk.setting == setting
+                if here and str(turns) in played.sums["variants"][variant]["lengths"]:
+                    yield played.chunk
+        else:
+            chunks = self._chunks or missing_chunks(self.experiment)
+            yield from (chunk for chunk in chunks if chunk.setting == setting)
+
+    def _part_starts(self, index: int, episodes: NDArray[np.int64]) -> NDArray[np.int64]:
+        """For each of a setting's episodes, the first of those that may be played with it."""
+        setting = self.experiment.settings[index]
+        blocks = (end for each in self._chunks if each.setting == index for end in each[1:])
+        bounds = np.unique([0, *blocks]) * seating.block_size(self.experiment, setting)
+        most = max(1, _MOST_GAMES // games_per_episode(self.experiment, setting))
+        return episodes - (episodes - bounds[bounds.searchsorted(episodes, "right") - 1]) % most
+
+    def _selection(self, games: NDArray[np.int64], episodes: NDArray[np.int64]) -> Selection:
+        # Settings can differ in how far their last block goes beyond the count.
+        where = seating.locate(self.experiment, int(games[-1]))
+        setting = self.experiment.settings[where.setting]
+        size, variant = (
+            seating.block_size(self.experiment, setting),
+            setting.variants[where.variant],
+        )
+        blocks = range(episodes[0] // size, where.block + 1)
+        whole = seating.schedule(self.experiment, setting, variant, blocks)
+        schedule = whole.of_episodes(episodes - blocks.start * size)
+        holders = (
+            c for c in self._chunks if c.setting == where.setting and where.block in c.blocks
+        )
+        return Selection(*where[:2], variant, next(holders, None), episodes, schedule, games)
+
+    def _read(self, chunk: Chunk) -> ChunkResult | None:
+        if not self._latest or self._latest.chunk != chunk:
+            self._latest = self._store.read(chunk, check_rows=False)
+        return self._latest
+
+    def _rows(self, selection: Selection) -> tuple[pd.DataFrame, bool]:
+        """What the wanted games must agree with, and whether those are the run's own rows."""
+        seats = self.experiment.settings[selection.setting].seats
+        counted = [name for name in counters_of(self._as_stored) if name in COUNTED]
+        by_seat = ["points", "place"] if is_on(self.experiment, "play_on") else ["points"]
+        columns = ["game", "winner", *counted, *(f"{n}_{s}" for n in by_seat for s in range(seats))]
+        rows, chunk = pd.DataFrame(columns=columns, dtype="int64"), selection.chunk
+        stored = self._stored_rows(chunk, selection.index, columns) if chunk else None
+        if stored is not None:
+            rows = stored
+        elif chunk and self._may_differ:
+            rows = self._rows_played_again(chunk, selection.index, columns)
+        return rows[rows["game"].isin(selection.wanted)].set_index("game"), stored is not None
+
+    def _stored_rows(self, chunk: Chunk, index: int, columns: list[str]) -> pd.DataFrame | None:
+        if self.experiment.keep_games:
+            with suppress(RunError):  # the file is lost, but the sums can still vouch for the games
+                return self._store.rows(chunk, index, columns).to_pandas()
+        return None
+
+    def _rows_played_again(self, chunk: Chunk, index: int, columns: list[str]) -> pd.DataFrame:
+        setting = self.experiment.settings[chunk.setting]
+        schedule = seating.schedule(self.experiment, setting, setting.variants[index], chunk.blocks)
+        games = self._played_again(chunk).games[index]
+        rows = game_rows(self.experiment, chunk.setting, index, schedule, games)
+        return rows.select(columns).to_pandas()
+
+    def _played_again(self, chunk: Chunk) -> ChunkResult:
+        """A whole chunk with its games, which agree with its stored sums."""
+        stored = self._read(chunk) if chunk in self._chunks else None
+        if stored and stored.games:
+            return stored
+        given = stored.choices if stored else []
+        variants = self.experiment.settings[chunk.setting].variants
+        asked = [each for pair in zip_longest(variants, given) for each in _not_followed(*pair)]
+        if random := [each.name for each in asked if each.name in self._manifest.get("random", ())]:
+            raise InputError(
+                f"{random[0]} is random, and its choices in these games were not stored. Under"
+                " `keep_games: false` only those of the first games are."
+            )
+        experiment = replace(self.with_code_of(asked), keep_games=True)
+        again = play_chunk(experiment, False, chunk, given)
+        if again.failure:
+            raise again.failure
+        if stored and not same_games(experiment, stored, again):
+            raise self._not_the_same("This part of the run", chunk.setting)
+        self._latest = again
+        return again
+
+    def _not_the_same(self, what: str, index: int, changes: Sequence[str] = ()) -> InputError:
+        opening = f"{what} comes out differently when it is played again."
+        if changes:
+            return InputError(f"{opening} Since the run, {' and '.join(changes)}.")
+        setting = self.experiment.settings[index]
+        for variant in setting.variants:
+            if correction := correction_to(self._manifest, variant.rules, setting.seats):
+                return corrected("Games of this run", correction, "So they cannot be shown again.")
+        return InputError(
+            f"{opening} A house rule, or a strategy whose choices were not stored, may use random"
+            " numbers of its own or a file that has changed. Or uno-sim has changed since the run."
+        )
+
+    @cached_property
+    def _as_stored(self) -> Experiment:
+        return with_figures_of(self._manifest, self.experiment)
+
+    @cached_property
+    def _may_differ(self) -> bool:
+        return may_play_differently(self._manifest, self.experiment)
+
+    @cached_property
+    def _chunks(self) -> list[Chunk]:
+        return self._store.chunks()
+
+
+def _not_followed(variant: Variant, choices: Choices | None) -> list[PlayerSpec]:
+    followed = choices.players if choices else ()
+    return [spec for place, spec in enumerate(variant.players) if place not in followed]
