@@ -6,9 +6,9 @@ import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ _CORE = ("jit", "engine", "strategy_api", "cards.py", "deck.py", "editions.py")
 _CORE_MODULES = tuple(f"uno_sim.{name.removesuffix('.py')}" for name in _CORE)
 # Numba has its own versions of these libraries' functions.
 _KNOWN_TO_NUMBA = {"builtins", "cmath", "llvmlite", "math", "numba", "numpy", "operator", "random"}
+_WRAPPERS = (MethodType, classmethod)
 
 
 def home_of(value: Any) -> str:
@@ -104,13 +105,13 @@ def hash_of(
     """Changes whenever the machine code made from these functions, classes and constants could.
 
     Code from a module that `is_fixed` counts by its name alone. Each value that is reached counts
-    as its `stand_in`.
+    as its `stand_in`. What lies behind objects and aliases is hashed apart, and follows a `+`,
+    since the hashes in some results folders cover only the part before that.
     """
-    digest, walk = hashlib.sha256(), _Walk(is_fixed, stand_in)
-    for value in values:
-        for fact in _facts(value, (), walk):
-            digest.update(repr(fact).encode() + b"\0")
-    return digest.hexdigest()[:24]
+    walk = _Walk(is_fixed, stand_in)
+    direct = _digest(fact for value in values for fact in _facts(value, (), walk))
+    behind = list(_facts_behind(walk))
+    return f"{direct}+{_digest(behind)}" if behind else direct
 
 
 @dataclass
@@ -119,6 +120,25 @@ class _Walk:
     stand_in: Callable[[Any], Any] = lambda value: value
     seen: set[Any] = field(default_factory=set)
     arrays: list[Any] = field(default_factory=list)
+    namesakes: dict[str, list[int]] = field(default_factory=dict)  # ids, as they were first met
+    behind: list[tuple[Any, tuple[str, ...]]] = field(default_factory=list)  # to be walked last
+
+
+def _digest(facts: Iterable[Any]) -> str:
+    digest = hashlib.sha256()
+    for fact in facts:
+        digest.update(repr(fact).encode() + b"\0")
+    return digest.hexdigest()[:24]
+
+
+def _all_facts(value: Any, walk: _Walk) -> Iterator[Any]:
+    yield from _facts(value, (), walk)
+    yield from _facts_behind(walk)
+
+
+def _facts_behind(walk: _Walk) -> Iterator[Any]:
+    for value, names in walk.behind:  # which grows meanwhile
+        yield from _facts(value, names, walk)
 
 
 def hash_and_arrays(value: Any) -> tuple[str, list[Any]]:
@@ -126,11 +146,9 @@ def hash_and_arrays(value: Any) -> tuple[str, list[Any]]:
 
     Both are the same in every process.
     """
-    digest, walk = hashlib.sha256(), _Walk(_is_standard)
-    for fact in _facts(value, (), walk):
-        digest.update(repr(fact).encode() + b"\0")
-    digest.update(repr([each.strides for each in walk.arrays]).encode())
-    return digest.hexdigest()[:24], walk.arrays
+    walk = _Walk(_is_standard)
+    code = _digest(_all_facts(value, walk))
+    return _digest([code, [each.strides for each in walk.arrays]]), walk.arrays
 
 
 def _is_standard(module: str) -> bool:
@@ -143,7 +161,7 @@ def _is_standard(module: str) -> bool:
 
 def names_mentioned(value: Any) -> set[str]:
     """The global and attribute names in all the code that `hash_of` covers."""
-    facts = _facts(value, (), _Walk(_is_standard))
+    facts = _all_facts(value, _Walk(_is_standard))
     return {name for fact in facts if isinstance(fact, _Code) for name in fact.names}
 
 
@@ -165,10 +183,15 @@ def _facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[Any]:
         elif walk.is_fixed(home_of(value)):
             yield home_of(value)
             yield from _facts(getattr(value, "__dict__", {}).get("__wrapped__"), names, walk)
-        elif (visit := (id(value), isinstance(value, ModuleType) and names)) not in walk.seen:
-            walk.seen.add(visit)
-            yield from _inner_facts(value, names, walk)
-    elif isinstance(value, tuple | list):
+        else:
+            _tell_from_namesakes(value, walk)
+            if (visit := (id(value), isinstance(value, ModuleType) and names)) not in walk.seen:
+                walk.seen.add(visit)
+                yield from _inner_facts(value, names, walk)
+        return
+    if type(value).__module__ not in ("builtins", "numpy") or isinstance(value, _WRAPPERS):
+        _look_behind(value, names, walk)
+    if isinstance(value, tuple | list):
         yield type(value).__name__, getattr(value, "_fields", None), len(value)
         for item in value:
             yield from _facts(item, names, walk)
@@ -183,6 +206,35 @@ def _facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[Any]:
         yield type(value).__name__, _plain(value)
 
 
+def _tell_from_namesakes(value: Any, walk: _Walk) -> None:
+    """Code that is met again counts by its name, which two lambdas or closures may share."""
+    met = walk.namesakes.setdefault(getattr(value, "__qualname__", ""), [])
+    if id(value) not in met:
+        met.append(id(value))
+    elif len(met) > 1:
+        walk.behind.append((met.index(id(value)), ()))
+
+
+def _look_behind(value: Any, names: tuple[str, ...], walk: _Walk) -> None:
+    """A pickle has only the names of the classes and functions that an object is made of."""
+    kind, home = type(value), home_of(type(value))
+    if isinstance(value, partial):
+        parts: Any = value.func, value.args, value.keywords
+    elif isinstance(value, _WRAPPERS):
+        parts = value.__func__, getattr(value, "__self__", None)
+    elif hasattr(kind, "cache_clear"):
+        parts = value.__wrapped__
+    elif kind is SimpleNamespace:
+        parts = vars(value)
+    elif home.partition(".")[0] == "uno_sim" or is_known_to_numba(kind) or walk.is_fixed(home):
+        return
+    else:
+        parts = kind, getattr(value, "__dict__", None)
+    if id(value) not in walk.seen:
+        walk.seen.add(id(value))
+        walk.behind.append((parts, names))
+
+
 def _inner_facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[Any]:
     if isinstance(value, FunctionType):
         names = tuple(names_in(value))
@@ -192,6 +244,8 @@ def _inner_facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[An
             yield from _facts(constants, names, walk)
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
         yield from _facts([cells, value.__defaults__, value.__kwdefaults__], names, walk)
+        if attributes := {name: each for name, each in vars(value).items() if name[0] != "_"}:
+            walk.behind.append((attributes, names))
         inner = {name: value.__globals__[name] for name in names if name in value.__globals__}
     elif isinstance(value, type):
         members = members_of(value).items()

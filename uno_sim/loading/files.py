@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import Bundle
@@ -21,6 +22,7 @@ from uno_sim.loading.importer import import_afresh, is_blank, lock_for, with_imp
 from uno_sim.loading.side_effects import no_stricter, printing_aside
 from uno_sim.loading.source import Source, StrategyClass, Summary, printable
 from uno_sim.workers.directory import OwnDirectory
+from uno_sim.workers.kept import Kept, for_a_new_run
 from uno_sim.workers.status import in_worker
 from uno_sim.workers.timeouts import Interrupted, our_failure_in
 
@@ -37,12 +39,14 @@ class InFile(Source):
     def load(self) -> StrategyClass:
         with lock_for(self.bundle, self.file):
             place = self.bundle.on_disk()
-            if (self.fingerprint, self.reference, place) not in _from_files:
-                with _running_a_file(), OwnDirectory(None) as directory:
-                    module = import_afresh(self.bundle, self.file, place)
-                    directory.owner = getattr(module, self.attribute)
-                self.keep(getattr(module, self.attribute), place)
-            return _from_files[self.fingerprint, self.reference, place]
+            return self.kept.get(place, lambda: self._run_in(place))
+
+    def _run_in(self, place: Path) -> StrategyClass:
+        with _running_a_file(), OwnDirectory(None) as directory:
+            module = import_afresh(self.bundle, self.file, place)
+            strategy = directory.owner = getattr(module, self.attribute)
+        self.stands_for(strategy)
+        return strategy
 
     def create(self, params: Mapping[str, Any]) -> Any:
         with lock_for(self.bundle, self.file):  # or its module could be replaced meanwhile
@@ -56,15 +60,20 @@ class InFile(Source):
     def isolated(self) -> bool:
         return self.reported is not None
 
-    def keep(self, strategy: StrategyClass, place: Path) -> None:
-        _from_files[self.fingerprint, self.reference, place] = strategy
-        file_sources[strategy] = replace(self, params={}, reported=None)
+    def stands_for(self, strategy: StrategyClass) -> None:
+        """So that the class, if it is handed over in Python, still travels as its file."""
+        _files_of[strategy] = replace(self, params={}, reported=None, kept=Kept())
 
 
-# The classes that this process has run a file for, by fingerprint, name and place.
-_from_files: dict[tuple[str, str, Path], StrategyClass] = {}
+_files_of: WeakKeyDictionary[StrategyClass, InFile] = WeakKeyDictionary()
 
-file_sources: dict[StrategyClass, InFile] = {}
+
+def file_of(strategy: StrategyClass) -> InFile | None:
+    """The source of a class that this process has run a file for."""
+    if source := _files_of.get(strategy):
+        source = replace(source, kept=for_a_new_run())
+        source.kept.get(source.bundle.on_disk(), lambda: strategy)
+    return source
 
 
 def from_file(path: Path, attribute: str | None, kind: Kind) -> InFile:
@@ -89,7 +98,8 @@ def from_file(path: Path, attribute: str | None, kind: Kind) -> InFile:
             file=path.name,
             attribute=chosen,
         )
-        source.keep(strategy, path.parent)
+        source.kept.get(path.parent, lambda: strategy)
+        source.stands_for(strategy)
     return source
 
 

@@ -11,7 +11,7 @@ from uno_sim import parse
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.loading import installed, objects
 from uno_sim.loading.classes import STRATEGY, Kind, is_of_kind, wrong_kind
-from uno_sim.loading.files import InFile, file_sources, from_file
+from uno_sim.loading.files import InFile, file_of, from_file
 from uno_sim.loading.references import named
 from uno_sim.loading.side_effects import classes_unchanged
 from uno_sim.loading.source import Source, StrategyClass, printable
@@ -116,7 +116,7 @@ def _from_class(strategy: StrategyClass) -> Source:
     is_built_in = package == installed.BUILT_INS and name in installed.built_in_names()
     if is_built_in and (source := installed.built_in(name)).load() is strategy:
         return source
-    return file_sources.get(strategy) or objects.from_class(strategy)
+    return file_of(strategy) or objects.from_class(strategy)
 
 
 def _by_name(typed: str, base: Path, kind: Kind) -> Source:

@@ -15,6 +15,7 @@ from uno_sim.loading.bundle import Bundle
 from uno_sim.loading.classes import STRATEGY, Kind, check_class, is_of_kind, pick
 from uno_sim.loading.importer import with_imports
 from uno_sim.loading.source import Source, StrategyClass
+from uno_sim.workers.kept import BUILT_IN, for_a_new_run
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -104,6 +105,7 @@ def _installed(name: str, strategy: StrategyClass) -> Installed:
         fingerprint=fingerprint_of(strategy),
         module=strategy.__module__,
         attribute=strategy.__name__,
+        kept=BUILT_IN if is_built_in(strategy) else for_a_new_run(),
     )
 
 

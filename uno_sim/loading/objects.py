@@ -1,16 +1,17 @@
 """Strategy classes handed over in Python."""
 
 import hashlib
+import io
 import pickle
-import site
 import sys
-import sysconfig
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property, lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
+
+import cloudpickle
 
 from uno_sim.cards import Card, Cards
 from uno_sim.errors import InputError
@@ -22,6 +23,7 @@ from uno_sim.loading.source import Source, StrategyClass
 from uno_sim.rules import Rules, Traits
 from uno_sim.strategy_api.base import Configurable, is_bookkeeping
 from uno_sim.strategy_api.init import OwnInit
+from uno_sim.workers.modules import is_library, users_modules
 
 REFERENCE = "python:"
 
@@ -53,7 +55,8 @@ class InlineSource(Source):
 
 
 def _unpacked(strategy: bytes, fields: dict[str, Any]) -> InlineSource:
-    return InlineSource(strategy=pickle.loads(strategy), **fields)
+    loaded = fields["kept"].get("class", lambda: pickle.loads(strategy))
+    return InlineSource(strategy=loaded, **fields)
 
 
 def from_class(strategy: StrategyClass) -> InlineSource:
@@ -63,13 +66,15 @@ def from_class(strategy: StrategyClass) -> InlineSource:
     _latest[reference] = strategy
     strategy._data_folder = None  # an earlier load may have set it
     home = strategy.__module__.partition(".")[0]
-    code = hash_of(
-        strategy, is_fixed=lambda name: _is_library(name, but=home), stand_in=_StandIns()
-    )
+
+    def is_fixed(module: str) -> bool:
+        return is_library(module) and module.partition(".")[0] != home
+
+    code, plus, behind = hash_of(strategy, is_fixed=is_fixed, stand_in=_StandIns()).partition("+")
     return InlineSource(
         name=strategy.__name__,
         reference=reference,
-        fingerprint=hashlib.sha256(f"{code}{data.digest}".encode()).hexdigest(),
+        fingerprint=hashlib.sha256(f"{code}{data.digest}".encode()).hexdigest() + plus + behind,
         strategy=strategy,
         data=data,
     )
@@ -149,44 +154,37 @@ def from_reference(reference: str) -> InlineSource:
 
 def pickled_by_value(strategy: StrategyClass) -> bytes:
     """The user's own modules go with it, as a worker may lack them or hold an older version."""
-    import cloudpickle
-
     with _pickling:
         already = cloudpickle.list_registry_pickle_by_value()
-        modules = [each for each in _users_modules() if each.__name__ not in already]
+        modules = [each for each in users_modules() if each.__name__ not in already]
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(strategy))
+            _Pickler(file := io.BytesIO()).dump(strategy)
+            return file.getvalue()
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
-def _users_modules() -> list[ModuleType]:
-    return [
-        module
-        for name, module in list(sys.modules.items())
-        if type(module) is ModuleType
-        and module.__name__ == name
-        and name.partition(".")[0] != "uno_sim"
-        and _file_of(name).endswith(".py")
-        and not _is_library(name)
-    ]
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, cached_property):  # it holds a lock
+            return cached_property, (value.func,), {"attrname": value.attrname}
+        if hasattr(type(value), "cache_clear") and not _is_importable(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and isinstance(reduced, tuple) and len(reduced[1]) > 2:
+            # Given the id that comes second to last, a worker would only add to the class that it
+            # has from an earlier run, and so keep the methods that have since been deleted.
+            make, (*arguments, _, extra), *rest = reduced
+            return make, (*arguments, None, extra), *rest
+        return reduced
 
 
-def _is_library(module: str, but: str = "") -> bool:
-    """Whether it is Python's or pip's, and so is the same on a worker and not being edited."""
-    top = module.partition(".")[0]
-    installed = top in sys.builtin_module_names or _file_of(module).startswith(_library_folders())
-    return installed and top not in (but, "uno_sim")
+def _is_importable(module: str) -> bool:
+    return is_library(module) or _is_ours(module)
 
 
-def _file_of(module: str) -> str:
-    return str(getattr(sys.modules.get(module), "__dict__", {}).get("__file__") or "")
-
-
-@cache
-def _library_folders() -> tuple[str, ...]:
-    paths = sysconfig.get_paths()
-    return paths["stdlib"], paths["platstdlib"], site.getusersitepackages(), *site.getsitepackages()
+def _cached(function: Any, options: dict[str, Any]) -> Any:
+    return lru_cache(**options)(function)

@@ -49,7 +49,7 @@ def named(strategy: Any, look_up: LookUp, within: tuple[str, ...] = ()) -> Named
         declared = found.summary.parameters  # a default must not count, as it may be a new one
         own = {name: each for name, each in params.items() if each != declared[name].default}
         plain = {name: each for name, each in own.items() if not isinstance(each, Named)}
-        fingerprint = _digest([fingerprint, repr(plain)])
+        fingerprint = _digest([fingerprint], repr(plain))
         reference = f"{REFERENCE}{found.name}-{fingerprint[:8]}"
     return Named(
         name=found.name,
@@ -77,11 +77,25 @@ def named_in(params: Mapping[str, Any]) -> Iterator[Named]:
             yield from named_in(value.params)
 
 
+def instance_for_run(source: Source, params: Mapping[str, Any]) -> Any:
+    """An instance with these parameters. It cannot change, so one serves the whole run."""
+    kept = next(named_in(params), source).kept  # a built-in may name a user's strategy
+    key = source.reference, source.fingerprint, source.kept.token, tuple(params.items())
+    return kept.get(key, lambda: source.create(params))
+
+
 def fingerprint_with(source: Source, params: Mapping[str, Any]) -> str:
     """Of a strategy's source and data, and those of every strategy that its parameters name."""
     others = [each.fingerprint for each in named_in(params)]
     return _digest([source.fingerprint, *others]) if others else source.fingerprint
 
 
-def _digest(parts: Iterable[str]) -> str:
+def _digest(fingerprints: Iterable[str], *more: str) -> str:
+    """What follows a fingerprint's `+` stays apart: see `is_same_code`."""
+    direct, _, behind = zip(*(part.partition("+") for part in fingerprints), strict=True)
+    first = _sha256([*direct, *more])
+    return f"{first}+{_sha256(behind)[:24]}" if any(behind) else first
+
+
+def _sha256(parts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()

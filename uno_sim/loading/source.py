@@ -8,6 +8,7 @@ from typing import Any
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.parameters import Parameter
+from uno_sim.workers.kept import Kept, for_a_new_run
 
 StrategyClass = type[Any]  # a subclass of `Configurable`: a strategy or a house rule
 
@@ -41,6 +42,7 @@ class Source:
     reference: str  # finds it again, from any folder
     fingerprint: str  # of its source, local imports and data
     params: Mapping[str, Any] = field(default_factory=dict, hash=False)  # those of an instance
+    kept: Kept = field(default_factory=for_a_new_run, compare=False, repr=False)
 
     def load(self) -> StrategyClass:
         """The class. This may run a user's file, so planning a run reads `summary` instead."""
@@ -67,6 +69,13 @@ class Source:
     def without_params(self) -> "Source":
         """An instance's may hold a class, which would not travel as a `Source` does."""
         return replace(self, params={}) if self.params else self
+
+
+def is_same_code(stored: list[str], now: list[str]) -> bool:
+    """Whether two lists of fingerprints agree. A stored one may lack the part after the `+`."""
+    return len(stored) == len(now) and all(
+        then in (each, each.partition("+")[0]) for then, each in zip(stored, now, strict=True)
+    )
 
 
 def printable(text: str) -> str:

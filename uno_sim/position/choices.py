@@ -1,6 +1,6 @@
 """Choices as strategies and people give them, and as the engine numbers them."""
 
-from functools import lru_cache
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from uno_sim import parse
 from uno_sim.card_names import read_colour
 from uno_sim.cards import Card, Cards
-from uno_sim.deck import CODES, DECLINE_CODE, NO_CARD, in_play
+from uno_sim.deck import CODES, DECLINE_CODE, NO_CARD, in_play, playing
 from uno_sim.editions import COLOUR_NAMES, COLOURS
 from uno_sim.engine.enums import ANY_CARD, DECLINE, LAYING, Decision
 from uno_sim.engine.state import Game
@@ -16,8 +16,8 @@ from uno_sim.errors import InputError, StrategyError
 from uno_sim.jit.intrinsics import copy_bytes, lowest_bit, nth_of, size_of
 from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
-from uno_sim.loading.installed import built_in_names
-from uno_sim.loading.references import Named
+from uno_sim.loading.installed import built_in_names, is_built_in
+from uno_sim.loading.references import Named, instance_for_run
 from uno_sim.position.raw import read_as
 from uno_sim.position.reading import choices_in
 from uno_sim.position.setting import Setting
@@ -36,6 +36,7 @@ from uno_sim.strategy_api.answers import (
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.strategy_api.strategy import Strategy
 from uno_sim.strategy_api.view import View
+from uno_sim.workers.kept import BUILT_IN, IN_PLAY
 
 Choice = Card | bool | int
 _DEFAULTS = Strategy()
@@ -98,11 +99,19 @@ def listed(setting: Setting, game: Game) -> str:
 
 
 def seated(strategy: Any) -> BaseStrategy:
-    """The same instance for what cannot change, so that its simulator can be used again."""
+    """An instance of the strategy as it is now. The same one is given again where that is safe."""
     if isinstance(strategy, BaseStrategy):
         return strategy
-    lasting = is_strategy(strategy) or isinstance(strategy, Named) or strategy in built_in_names()
-    return _lasting_instance(strategy) if lasting else instance_of(strategy)
+    if isinstance(strategy, Named):
+        return instance_for_run(strategy, strategy.params)
+    make = strategy if is_strategy(strategy) else partial(instance_of, strategy)
+    if is_built_in(strategy) if is_strategy(strategy) else strategy in built_in_names():
+        return BUILT_IN.get(strategy, make)
+    if playing.deck and is_strategy(strategy):  # a strategy asks, in the middle of its run
+        return IN_PLAY.get(strategy, make)
+    if not playing.deck:
+        IN_PLAY.clear()
+    return make()
 
 
 def seated_all(strategies: list[Any]) -> list[BaseStrategy]:
@@ -110,11 +119,6 @@ def seated_all(strategies: list[Any]) -> list[BaseStrategy]:
     loaded = {id(each): each for each in strategies}
     loaded = {key: seated(each) for key, each in loaded.items()}
     return [loaded[id(each)] for each in strategies]
-
-
-@lru_cache(maxsize=64)
-def _lasting_instance(strategy: Any) -> BaseStrategy:
-    return strategy() if is_strategy(strategy) else instance_of(strategy)
 
 
 def code_chosen(strategy: BaseStrategy, setting: Setting, game: Game) -> int:

@@ -4,17 +4,14 @@ import math
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 
 from uno_sim.errors import InputError
-from uno_sim.experiment.limits import PLAYERS
 from uno_sim.experiment.model import PlayerSpec, Setting, code_of
 from uno_sim.loading.files import reraise_unless_users
 from uno_sim.loading.house_rules import HouseRuleSpec
-from uno_sim.loading.references import Named, named_in
-from uno_sim.loading.source import Source
+from uno_sim.loading.references import Named, instance_for_run, named_in
 from uno_sim.position.choices import seated
 from uno_sim.rules import Rules
 from uno_sim.simulator.house_rules import SeatedRule
@@ -28,7 +25,7 @@ Spec = PlayerSpec | HouseRuleSpec
 
 
 def seat_players(specs: Iterable[PlayerSpec], seconds: float = math.inf) -> list[Player]:
-    """Loads and prepares each strategy, unless this process has done so already.
+    """Loads and prepares each strategy, unless this process has done so in this run.
 
     In a worker process, each of those steps may take `seconds`.
 
@@ -76,30 +73,17 @@ def set_up(spec: Spec, seconds: float) -> Any:
     with _blaming(activity_of(spec, "prepare", seconds)), OwnDirectory(strategy, spec.name):
         for each in named_in(spec.params):
             seated(each)
-        params = tuple(spec.params.items())
-        return _prepared(_Recipe(strategy, spec.source.fingerprint, params, spec.source))
+        return instance_for_run(spec.source, spec.params)
 
 
-@dataclass(frozen=True)
-class _Recipe:
-    """What makes an instance. A `Source` may hold files, and so cannot be a key."""
-
-    strategy: type
-    fingerprint: str
-    params: tuple[tuple[str, Any], ...]
-    source: Source = field(compare=False)
-
-
-@lru_cache(maxsize=2 * PLAYERS)
-def _prepared(recipe: _Recipe) -> Any:
-    """Instances are frozen, so one serves every chunk for as long as its fingerprint holds."""
-    return recipe.source.create(dict(recipe.params))
-
-
-@lru_cache(maxsize=PLAYERS)
 def _compile(named: Named, player: str) -> None:
     """Or every worker would compile it within the player's first decision."""
-    prepare([Player(player, seated(named))])
+
+    def once() -> bool:
+        prepare([Player(player, seated(named))])
+        return True
+
+    named.kept.get("compiled", once)
 
 
 @contextmanager

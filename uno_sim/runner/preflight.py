@@ -16,6 +16,7 @@ from uno_sim.loading.source import Source
 from uno_sim.runner.options import RunOptions
 from uno_sim.runner.plan import may_be_brief
 from uno_sim.runner.players import Spec, activity_of, set_up
+from uno_sim.workers.kept import BUILT_IN
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds, load_timeout
 
@@ -29,10 +30,12 @@ def workers_for(experiment: Experiment, options: RunOptions, *, saving: bool = F
     Even one job is a worker process for a tournament of users' files, wherever entrants may be
     disqualified, and wherever a folder depends on a user's own code.
     """
-    sources = sources_of(code_of(*experiment.settings))
+    specs = code_of(*experiment.settings)
+    sources = [*sources_of(specs), *(each for spec in specs for each in named_in(spec.params))]
     users_code = saving and not all(source.installed for source in sources)
     isolated = users_code or _isolates_everyone(experiment)
-    return Workers(options.jobs, options.scheduler, isolated=isolated)
+    kept = [source.kept for source in sources if source.kept is not BUILT_IN]
+    return Workers(options.jobs, options.scheduler, isolated=isolated, run_of=kept)
 
 
 def start_workers(experiment: Experiment, options: RunOptions) -> None:

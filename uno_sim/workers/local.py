@@ -18,6 +18,7 @@ import cloudpickle
 import joblib
 
 from uno_sim.workers import crashes
+from uno_sim.workers.modules import added_to_path
 from uno_sim.workers.serve import Job, Outcome
 from uno_sim.workers.start import WorkerProcess, acquire
 from uno_sim.workers.stopwatch import LOOK_EVERY, Stopwatch
@@ -186,7 +187,7 @@ def _job_for(function: Callable[[Any], Any], jobs: int) -> Job:
     return Job(
         cloudpickle.dumps(function),
         os.getcwd(),  # noqa: PTH109
-        list(sys.path),
+        [entry for entry in sys.path if entry not in added_to_path],
         _environment(jobs),
         None if chosen else _threads_each(jobs),
     )

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar
 from weakref import WeakSet
 
+from uno_sim.workers.kept import Kept, forget
 from uno_sim.workers.status import in_worker
 
 if TYPE_CHECKING:
@@ -35,15 +36,22 @@ class Workers:
     `jobs` counts local processes: None means every core that this process may use, and 1 means
     this process itself, unless `isolated`. `scheduler` is a Dask address or client, and takes the
     place of `jobs`; with `isolated`, its workers pass each task to a process of their own.
-    Local workers start with the first `map`, and end with their parent.
+    Local workers start with the first `map`, and end with their parent. If the block is a whole
+    run, `run_of` is what its strategies keep, which all processes let go of afterwards.
 
     A worker starts no workers of its own. If a strategy's file calls `simulate`, those games are
     played in the worker that loads it.
     """
 
     def __init__(
-        self, jobs: int | None = None, scheduler: Any = None, *, isolated: bool = False
+        self,
+        jobs: int | None = None,
+        scheduler: Any = None,
+        *,
+        isolated: bool = False,
+        run_of: Iterable[Kept] = (),
     ) -> None:
+        self._tokens = {kept.token for kept in run_of}
         self.optional = scheduler is None and not isolated  # this process could stand in for them
         self.local_jobs = jobs if scheduler is None else 1  # for work that must be done here
         self._backend: _Backend | None = None
@@ -61,11 +69,17 @@ class Workers:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failed: object, *_: object) -> None:
         for outcomes in list(self._running):
             outcomes.close()
         if self._backend:
             self._backend.close()
+        if self._tokens:
+            forget(self._tokens)
+        if (self._tokens or failed) and self._backend:
+            from uno_sim.workers.start import tell_idle_to_forget
+
+            tell_idle_to_forget(self._tokens)
 
     @property
     def count(self) -> int:

@@ -1,5 +1,6 @@
 """The loop inside a worker process: it takes a task from its parent, runs it and answers."""
 
+import gc
 import importlib
 import os
 import pickle
@@ -19,9 +20,11 @@ import psutil
 
 from uno_sim.errors import UnoSimError
 from uno_sim.jit.cache import is_compiling
+from uno_sim.workers.kept import forget
+from uno_sim.workers.modules import PRIVATE, added_to_path, users_modules
 from uno_sim.workers.status import Status, share
 
-_IDLE_SECONDS = 300
+_QUIET_SECONDS, _IDLE_SECONDS = 1, 300
 _TICK_SECONDS = 0.1
 
 
@@ -54,13 +57,16 @@ class Job:
         for name in os.environ.keys() - self.environment.keys():
             del os.environ[name]
         os.environ.update(self.environment.items() - os.environ.items())
-        sys.path[:] = self.path
+        sys.path[:] = [*self.path, *added_to_path]
         os.chdir(self.folder)
         return pickle.loads(self.function)
 
 
 def serve(parent: int, pipe: Any, lifeline: Any, status_file: Path, modules: Sequence[str]) -> None:
-    """Answers each `(job, task)` with an `Outcome`. A job of None means the same as before."""
+    """Answers each `(job, task)` with an `Outcome`. A job of None means the same as before.
+
+    A set of tokens in its place says that their run is over.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     status = Status.in_file(status_file)
     with suppress(OSError):
@@ -78,8 +84,12 @@ def serve(parent: int, pipe: Any, lifeline: Any, status_file: Path, modules: Seq
 
 def _answer(pipe: Any) -> None:
     job, function = None, None
-    while pipe.poll(_IDLE_SECONDS):
-        new_job, task = pipe.recv()
+    while _has_a_message(pipe):
+        if isinstance(message := pipe.recv(), set):
+            job = function = None
+            _end_run(message)
+            continue
+        new_job, task = message
         if new_job:
             job, function = new_job, None
         try:
@@ -92,6 +102,22 @@ def _answer(pipe: Any) -> None:
             with suppress(Exception):
                 stream.flush()
         pipe.send_bytes(answer)
+
+
+def _has_a_message(pipe: Any) -> bool:
+    if pipe.poll(_QUIET_SECONDS):
+        return True
+    gc.collect()  # so that the models and pipes of a run that is over are freed
+    return bool(pipe.poll(_IDLE_SECONDS))
+
+
+def _end_run(tokens: set[str]) -> None:
+    """A user's module may be edited before the next run, which then imports it again."""
+    forget(tokens)
+    for module in users_modules():
+        if module.__name__ != "__main__" and not module.__name__.startswith(PRIVATE):
+            del sys.modules[module.__name__]
+    importlib.invalidate_caches()
 
 
 def _packed(error: BaseException) -> bytes:

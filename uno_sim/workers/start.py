@@ -56,6 +56,12 @@ class WorkerProcess:
         with suppress(OSError):  # it has died, which `receive` will find
             self.pipe.send(message)
 
+    def forget(self, tokens: set[str]) -> None:
+        """Tells it that a run is over. It does not answer."""
+        self._job = None
+        with suppress(OSError):
+            self.pipe.send(tokens)
+
     def receive(self) -> Outcome | None:
         """Its answer, or None if it died first."""
         try:
@@ -106,6 +112,12 @@ def acquire(environment: dict[str, str], modules: Sequence[str] = ()) -> WorkerP
         return WorkerProcess(environment, modules)
     except OSError as error:
         raise InternalError(f"Cannot start a worker process: {error}.") from error
+
+
+def tell_idle_to_forget(tokens: set[str]) -> None:
+    with _lock:
+        for worker in _idle:
+            worker.forget(tokens)
 
 
 def _blank_file(size: int) -> Path:
