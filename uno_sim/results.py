@@ -14,7 +14,6 @@ from uno_sim.aggregate.tables import Tables
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.variants import VariantIndex
 from uno_sim.storage.chunks import Store
-from uno_sim.storage.manifest import outline
 from uno_sim.storage.reload import reload
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ class Results(Tables):
         `kind` on. Raises InputError if the two differ in their number of seats.
         """
         reader = self._reader
-        return contrast(self._outline, reader.frames_of, variant, baseline, reader.minutes_scale)
+        return contrast(self.plan, reader.frames_of, variant, baseline, reader.minutes_scale)
 
     def measure(
         self, figure: PerRow, by: PerRow | None = None, *, rows: pd.DataFrame | None = None
@@ -88,8 +87,8 @@ class Results(Tables):
         Raises InputError for an unknown column, or a function that gives anything else.
         """
         if rows is None:
-            return measure(self._outline, self._game_pieces, figure, by)
-        return measure(self._outline, rows_by_variant(self._outline, rows), figure, by, "rows")
+            return measure(self.plan, self._game_pieces, figure, by)
+        return measure(self.plan, rows_by_variant(self.plan, rows), figure, by, "rows")
 
     @parse.arguments
     def replay(
@@ -156,11 +155,7 @@ class Results(Tables):
     def _reader(self) -> "GameReader":
         from uno_sim.storage.game_reader import GameReader
 
-        return GameReader(self.manifest, self._outline, self._store)
-
-    @cached_property
-    def _outline(self) -> Experiment:
-        return outline(self.manifest)
+        return GameReader(self.manifest, self.plan, self._store)
 
     def _game_pieces(self, variant: VariantIndex) -> Iterator[tuple[pd.DataFrame, Any]]:
         return ((rows, rows["block"].to_numpy()) for rows in self._reader.frames_of(variant))

@@ -32,7 +32,13 @@ def experiment(players=3, seats=4, blocks=50, factors=(), rules=None, **changes)
     )
     keys = {"name": "made_up", "seed": 1, "count": blocks * seats, "seating": "rotate"}
     keys |= {"matches": False, "keep_games": True, "fun_figures": False, "tournament": False}
-    keys |= {"on_error": "fail", "time_limit": 1, "resolved": {}, "unloadable": {}, "warnings": ()}
+    keys |= {
+        "on_error": "fail",
+        "time_limit": 1,
+        "resolved": {},
+        "disqualified": {},
+        "warnings": (),
+    }
     settings = (Setting({}, seats, variants),)
     return Experiment(**keys | changes, across=(), vary=vary, settings=settings)
 

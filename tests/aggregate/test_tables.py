@@ -102,11 +102,11 @@ def test_a_contrast_needs_labels_that_fit_one_variant():
 
 def test_a_figure_that_only_some_chunks_have_is_left_out():
     now = made_up.experiment(factors=(2,))
-    then = replace(now, stored_figures=("turns", "win_rate", "points"))
+    then = replace(now, figures=("turns", "win_rate", "points"))
     early, late = (made_up.sums_of(each)[0] for each in (then, now))
     tables = build_tables(now, [merge(late, early)], {})
     assert list(tables.summary.filter(like="_mean")) == ["turns_mean"]
-    assert set(tables.effects.figure) == set(then.stored_figures)
+    assert set(tables.effects.figure) == set(then.figures)
 
 
 @pytest.mark.parametrize(

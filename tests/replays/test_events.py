@@ -28,7 +28,7 @@ def results(request):
 
 
 @pytest.mark.filterwarnings("error")
-def test_events_add_up_to_the_stored_figures(results):
+def test_events_add_up_to_the_figures(results):
     games = results.games.set_index("game").sort_index()
     events = results.events(results.games)
     counts = pd.crosstab(events.game, events.event)

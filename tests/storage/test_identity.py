@@ -11,8 +11,10 @@ from runner.helpers import EXPERIMENT, files_in, run, tables_in, write_strategy
 import uno_sim
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.resolved import entries_in
+from uno_sim.files import write_files
 from uno_sim.storage.identity import differences, still_disqualified
-from uno_sim.storage.manifest import as_json, entries_in, new_manifest, write_manifest
+from uno_sim.storage.manifest import as_json, new_manifest, write_manifest
 from uno_sim.storage.versions import commit_of_checkout
 
 
@@ -87,7 +89,7 @@ def test_the_order_of_factors_and_labels_counts_and_that_of_rule_keys_does_not()
 
 def test_another_description_or_time_limit_goes_on_and_rewrites_no_table():
     out = run(Path("out"), games=30).folder
-    (out / "report.html").write_text("with the old description")
+    write_files(out, {"report.html": b"with the old description"})
     before = files_in(out, "*.csv") | files_in(out, "chunks/*")
     results = run(out, games=30, description="Another.", time_limit=5)
     assert files_in(out, "*.csv") | files_in(out, "chunks/*") == before

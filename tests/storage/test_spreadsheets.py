@@ -99,6 +99,8 @@ def test_without_the_sums_a_table_that_is_only_respelt_is_read(folder, original)
 def test_without_the_sums_any_other_change_is_refused(folder, original, change):
     min(folder.glob("chunks/*")).unlink()
     tables = [file for file in folder.glob("*.csv") if file.stem not in ("timings", "disqualified")]
+    if original.parent == RELEASED:  # format 1 has no checksums, so only its variants are checked
+        tables = [folder / "summary.csv"]
     for file in (each for each in tables if each.read_text().count("\n") > 1):
         if edit(file, HARMFUL[change]):
             with pytest.raises(InputError, match=rf"Cannot read .*{file.name}"):

@@ -11,5 +11,5 @@ Games go through these modules in order:
 
 The formulas of the intervals are in `stats/intervals.py`. A tournament adds `matchups` to the sums
 and `tournament_tables` to the tables. `contrasts` and `measure` answer later questions from the
-game rows, and `released_sums` reads the sums of results format 1.
+game rows.
 """

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from uno_sim.aggregate.ratios import EPISODES, FINISHED_GAMES, GAMES, series_name, ticks
 from uno_sim.engine.enums import NOBODY
 from uno_sim.experiment.figures import counters_of
-from uno_sim.experiment.model import Experiment, Setting, Variant
+from uno_sim.experiment.model import Plan, SettingPlan, VariantPlan
 from uno_sim.experiment.seating import block_size
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.stats.exact import Whole
@@ -24,28 +24,28 @@ class BlockTotals:
 
     def __init__(
         self,
-        experiment: Experiment,
-        setting: Setting,
-        variant: Variant,
+        plan: Plan,
+        setting: SettingPlan,
+        variant: VariantPlan,
         schedule: Schedule,
         games: Games,
     ) -> None:
         self._schedule = schedule
-        self._names = [player.name for player in variant.players]
-        self._seats, self._size = setting.seats, block_size(experiment, setting)
+        self._names = list(variant.names)
+        self._seats, self._size = setting.seats, block_size(plan, setting)
         self._blocks = len(schedule.block) // self._size
-        self._tournament = experiment.tournament
-        self._first_games = np.flatnonzero(games.number == 0) if experiment.matches else None
+        self._tournament = plan.tournament
+        self._first_games = np.flatnonzero(games.number == 0) if plan.matches else None
 
-        self.per_game = _per_game(experiment, games)
+        self.per_game = _per_game(plan, games)
         self.series = {name: self._by_block(each) for name, each in self.per_game.items()}
         self._count_outcome("wins", games.episode_won, of_episodes=True)
         self._count_outcome("points", games.points)
         self._count_seated(EPISODES, np.broadcast_to(1, len(schedule.block)))
-        if experiment.matches:
+        if plan.matches:
             self._count_outcome("game_wins", games.won)
             self._count_seated(GAMES, self.by_episode(self.per_game[GAMES]))
-        if variant.rules.play_on:
+        if variant.play_on:
             self._count_places(games)
 
     def by_episode(self, values: Counts) -> Whole:
@@ -105,11 +105,11 @@ class BlockTotals:
         return [player * np.int64(self._blocks) + block for player in self._schedule.seating.T]
 
 
-def _per_game(experiment: Experiment, games: Games) -> dict[str, Whole]:
-    counts: dict[str, Whole] = {name: games.figures[name] for name in counters_of(experiment)}
-    if experiment.matches or experiment.seconds:
+def _per_game(plan: Plan, games: Games) -> dict[str, Whole]:
+    counts: dict[str, Whole] = {name: games.figures[name] for name in counters_of(plan)}
+    if plan.matches or plan.seconds:
         counts[GAMES] = np.ones_like(games.number)
-    if experiment.seconds:
-        each, _ = ticks(experiment.seconds)
+    if plan.seconds:
+        each, _ = ticks(plan.seconds)
         counts["minutes"] = reduce(np.add, (counts[n].astype(np.int64) * each[n] for n in each))
     return counts

@@ -18,7 +18,7 @@ from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
 from uno_sim.experiment.figures import counters_of
-from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.model import Plan
 from uno_sim.experiment.variants import VariantIndex, levels_of, variants_labelled
 from uno_sim.metrics import BY_KEY
 from uno_sim.simulator.schedule import Games
@@ -29,20 +29,20 @@ ReadRows = Callable[[VariantIndex], Iterable[pd.DataFrame]]
 
 
 def contrast(
-    experiment: Experiment,
+    plan: Plan,
     read: ReadRows,
     variant: Mapping[str, Any],
     baseline: Mapping[str, Any],
     minutes_scale: float = 1.0,
 ) -> pd.DataFrame:
     """One variant minus another, on the blocks that both have, with the columns of `effects`."""
-    both = [_only_variant(experiment, labels) for labels in (variant, baseline)]
-    seats, other_seats = (experiment.settings[setting].seats for setting, _ in both)
+    both = [_only_variant(plan, labels) for labels in (variant, baseline)]
+    seats, other_seats = (plan.settings[setting].seats for setting, _ in both)
     if seats != other_seats:
         raise InputError(f"Games at {seats} seats and at {other_seats} cannot be paired.")
-    ours, theirs = (ratios_of(experiment, experiment.settings[s])[v] for s, v in both)
-    own = _block_totals(experiment, both[0], ours, read)
-    base = _block_totals(experiment, both[1], theirs, read)
+    ours, theirs = (ratios_of(plan, plan.settings[s])[v] for s, v in both)
+    own = _block_totals(plan, both[0], ours, read)
+    base = _block_totals(plan, both[1], theirs, read)
     own, shared = own.align(base, join="inner", axis=0)
     rows: list[EffectRow] = []
     for figure, ratio in compared_figures([ours]).items():
@@ -54,12 +54,12 @@ def contrast(
     return effects_table(rows, [])
 
 
-def _only_variant(experiment: Experiment, labels: Mapping[str, Any]) -> VariantIndex:
-    first, *others = variants_labelled(experiment, labels)
+def _only_variant(plan: Plan, labels: Mapping[str, Any]) -> VariantIndex:
+    first, *others = variants_labelled(plan, labels)
     if others:
         raise InputError(
             f"{dict(labels)} fits {len(others) + 1} variants, not one. "
-            f"Choose from {levels_of(experiment)}."
+            f"Choose from {levels_of(plan)}."
         )
     return first
 
@@ -68,26 +68,24 @@ def _term(weight: int, totals: pd.DataFrame, ratio: Ratio) -> tuple[int, Any, An
     return weight, totals[ratio.numerator], totals[ratio.denominator] * float(ratio.divisor)
 
 
-def _block_totals(
-    experiment: Experiment, index: VariantIndex, ratios: Ratios, read: ReadRows
-) -> pd.DataFrame:
+def _block_totals(plan: Plan, index: VariantIndex, ratios: Ratios, read: ReadRows) -> pd.DataFrame:
     """A column for each series, and a row for each block."""
-    setting = experiment.settings[index[0]]
+    setting = plan.settings[index[0]]
     variant, names = setting.variants[index[1]], stored_series(ratios)
     pieces = [pd.DataFrame(columns=names, dtype="int64")]
     for rows in read(index):
         blocks = range(rows["block"].iloc[0], rows["block"].iloc[-1] + 1)
-        schedule = seating.schedule(experiment, setting, variant, blocks)
-        games = _games_in(rows, experiment, index)
-        series = BlockTotals(experiment, setting, variant, schedule, games).series
+        schedule = seating.schedule(plan, setting, variant, blocks)
+        games = _games_in(rows, plan, index)
+        series = BlockTotals(plan, setting, variant, schedule, games).series
         pieces.append(pd.DataFrame({name: series[name] for name in names}, index=blocks))
-    return pd.concat(pieces).assign(**{EPISODES: seating.block_size(experiment, setting)})
+    return pd.concat(pieces).assign(**{EPISODES: seating.block_size(plan, setting)})
 
 
-def _games_in(rows: pd.DataFrame, experiment: Experiment, index: VariantIndex) -> Games:
+def _games_in(rows: pd.DataFrame, plan: Plan, index: VariantIndex) -> Games:
     """The inverse of `storage.game_rows`."""
-    setting = experiment.settings[index[0]]
-    rules = setting.variants[index[1]].rules
+    setting = plan.settings[index[0]]
+    variant = setting.variants[index[1]]
 
     def column(name: str, missing: int = 0) -> Any:
         return rows[name].to_numpy(np.int32, na_value=missing)
@@ -95,15 +93,15 @@ def _games_in(rows: pd.DataFrame, experiment: Experiment, index: VariantIndex) -
     def by_seat(name: str) -> Any:
         return np.stack([column(f"{name}_{seat}") for seat in range(setting.seats)])
 
-    _, _, episode, number = seating.split_numbers(experiment, rows["game"].to_numpy())
-    episode_winner = column("match_winner" if experiment.matches else "winner", NOBODY)
+    _, _, episode, number = seating.split_numbers(plan, rows["game"].to_numpy())
+    episode_winner = column("match_winner" if plan.matches else "winner", NOBODY)
     return Games(
         episode=episode - episode[0],
         number=number,
         winner=column("winner", NOBODY),
-        figures={name: column(name) for name in counters_of(experiment)},
+        figures={name: column(name) for name in counters_of(plan)},
         points=by_seat("points"),
         episode_winner=episode_winner[number == 0],
-        sides=rules.sides(setting.seats),
-        played_places=by_seat("place") if rules.play_on else None,
+        sides=variant.sides(setting.seats),
+        played_places=by_seat("place") if variant.play_on else None,
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uno_sim.aggregate.ratios import EPISODES, Figure, Ratios, product_name, ratios_of
 from uno_sim.aggregate.sums import Sums
 from uno_sim.experiment.figures import scaled_variant
-from uno_sim.experiment.model import Experiment, Setting
+from uno_sim.experiment.model import Plan, SettingPlan
 from uno_sim.experiment.seating import block_size, winning_seats
 from uno_sim.metrics import BY_KEY
 from uno_sim.stats.intervals import Estimate, estimate_ratios
@@ -29,12 +29,12 @@ class Estimates:
     """
 
     def __init__(
-        self, experiment: Experiment, setting: Setting, sums: Sums, minutes_scale: float = 1.0
+        self, plan: Plan, setting: SettingPlan, sums: Sums, minutes_scale: float = 1.0
     ) -> None:
-        self.experiment, self.setting, self.sums = experiment, setting, sums
+        self.plan, self.setting, self.sums = plan, setting, sums
         self.blocks, self.counts = sums["blocks"], sums["variants"]
-        self.ratios = _stored_only(ratios_of(experiment, setting), self.counts)
-        self._size, self._minutes_scale = block_size(experiment, setting), minutes_scale
+        self.ratios = _stored_only(ratios_of(plan, setting), self.counts)
+        self._size, self._minutes_scale = block_size(plan, setting), minutes_scale
 
     def total(self, variant: int, series: str) -> int:
         if series == EPISODES:
@@ -55,8 +55,8 @@ class Estimates:
 
     def lead(self, variant: int) -> Estimate:
         """Where there are two players, the first's win rate minus the second's."""
-        first, second = self.setting.variants[variant].players
-        rates = Figure("win_rate", first.name), Figure("win_rate", second.name)
+        first, second = self.setting.variants[variant].names
+        rates = Figure("win_rate", first), Figure("win_rate", second)
         return self._weigh([(1, variant, rates[0]), (-1, variant, rates[1])])
 
     def spread(self, variant: int, figure: Figure) -> float:
@@ -86,7 +86,7 @@ class Estimates:
 
     def _range(self, variant: int, figure: Figure) -> tuple[int, int]:
         """The fewest and the most of an owner's seats that a rate can count in one trial."""
-        if figure.player is None or self.experiment.tournament:
+        if figure.player is None or self.plan.tournament:
             return 0, 1
         if figure.name == "last_rate":
             return int(self.ratios[variant][figure].divisor == self.setting.seats), 1
@@ -119,18 +119,18 @@ class Estimates:
         return int(products[product_name(a.series, b.series)])
 
 
-def minutes_scale(experiment: Experiment, sums: Mapping[int, Sums]) -> float:
+def minutes_scale(plan: Plan, sums: Mapping[int, Sums]) -> float:
     """What makes a mean game last `seconds.scale_to_minutes`, given the sums by setting.
 
     It is 1 without that key, and NaN while the variant that it refers to has no games.
     """
-    seconds = experiment.seconds
+    seconds = plan.seconds
     if not seconds or not seconds.scale_to_minutes:
         return 1.0
-    setting, variant = scaled_variant(experiment, seconds)
+    setting, variant = scaled_variant(plan, seconds)
     if not sums.get(setting):
         return math.nan
-    found = Estimates(experiment, experiment.settings[setting], sums[setting])
+    found = Estimates(plan, plan.settings[setting], sums[setting])
     return seconds.scale_to_minutes / (found.mean(variant, Figure("minutes")).value or math.nan)
 
 

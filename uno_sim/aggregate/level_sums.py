@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from uno_sim.aggregate.ratios import EPISODES, Figure, Ratio, Ratios
 from uno_sim.experiment.lineups import shuffles
-from uno_sim.experiment.model import Setting
+from uno_sim.experiment.model import SettingPlan
 from uno_sim.metrics import BY_KEY
 from uno_sim.stats import exact
 from uno_sim.stats.exact import Whole
@@ -30,7 +30,7 @@ BATCHES = 64
 TWO_BY_TWO = (2, 2)  # every pair of its variants has its products stored anyway
 
 
-def grid_shape(setting: Setting) -> tuple[int, ...] | None:
+def grid_shape(setting: SettingPlan) -> tuple[int, ...] | None:
     """How many levels each factor has, if the variants are all combinations of two or more."""
     levels = [variant.levels for variant in setting.variants]
     shape = tuple(level + 1 for level in levels[-1])
@@ -61,7 +61,7 @@ def by_level(values: NDArray[Any], shape: tuple[int, ...], factor: int) -> NDArr
 
 
 def sum_levels(
-    setting: Setting, ratios: list[Ratios], series: list[dict[str, Whole]], blocks: Whole
+    setting: SettingPlan, ratios: list[Ratios], series: list[dict[str, Whole]], blocks: Whole
 ) -> dict[str, Any]:
     """From each variant's series over these blocks. It is empty where no sums are needed."""
     shape = grid_shape(setting)

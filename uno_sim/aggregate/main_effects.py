@@ -32,7 +32,7 @@ def main_effect_rows(found: Estimates) -> Iterator[EffectRow]:
     """A level has no row for a figure that one of its variants lacks, or one of the first's."""
     setting, shape = found.setting, grid_shape(found.setting) or ()
     figures = [_GridFigure(found, figure, shape) for figure in compared_figures(found.ratios)]
-    for factor, name in enumerate(found.experiment.vary):
+    for factor, name in enumerate(found.plan.vary):
         first, *others = by_level(np.arange(len(setting.variants)), shape, factor).tolist()
         baselines = {each: each.mean(first) for each in figures if each.is_in(first)}
         for level, variants in enumerate(others, start=1):

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
-from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.model import Plan
 from uno_sim.experiment.variants import VariantIndex, labelled
 from uno_sim.stats.intervals import Estimate, estimate_from_influence, holm
 
@@ -90,7 +90,7 @@ class _Groups:
 
 
 def measure(
-    experiment: Experiment,
+    plan: Plan,
     read: ReadPieces,
     figure: PerRow,
     by: PerRow | None = None,
@@ -98,9 +98,9 @@ def measure(
 ) -> pd.DataFrame:
     """See `Results.measure`. `counted` names the column that says how many rows each mean has."""
     groups, rows = _Groups(), []
-    factors = [*experiment.across, *experiment.vary]
+    factors = list(plan.factors)
     name = None if by is None else _group_column(by, [*factors, counted])
-    for s, setting in enumerate(experiment.settings):
+    for s, setting in enumerate(plan.settings):
         variants = [
             _variant_means(read((s, v)), figure, by, groups) for v in range(len(setting.variants))
         ]
@@ -117,7 +117,7 @@ def measure(
     table = _table(rows)
     title = figure if isinstance(figure, str) else getattr(figure, "__name__", "<lambda>")
     table.attrs = {"figure": "figure" if title == "<lambda>" else title, "by": name}
-    table.attrs |= {"across": list(experiment.across), "vary": list(experiment.vary)}
+    table.attrs |= {"across": list(plan.across), "vary": list(plan.vary)}
     return table
 
 
@@ -126,16 +126,16 @@ def _group_column(by: PerRow, taken: list[str]) -> str:
     return by if isinstance(by, str) and by not in taken and not re.fullmatch(own, by) else "group"
 
 
-def rows_by_variant(experiment: Experiment, rows: Any) -> ReadPieces:
+def rows_by_variant(plan: Plan, rows: Any) -> ReadPieces:
     """Reads a frame of the user's, which may have any number of rows for a game."""
     if not isinstance(rows, pd.DataFrame) or "game" not in rows:
         raise InputError("`rows` must be a DataFrame whose column `game` gives each row's game.")
     if not pd.api.types.is_integer_dtype(rows["game"]) or rows["game"].isna().any():
         raise InputError("The column `game` must hold a game's whole number in every row.")
     numbers = rows["game"].to_numpy(np.int64)
-    setting, variant, episode, _ = seating.split_numbers(experiment, numbers)
-    sizes = np.array([seating.block_size(experiment, each) for each in experiment.settings])
-    counts = np.array([seating.block_count(experiment, each) for each in experiment.settings])
+    setting, variant, episode, _ = seating.split_numbers(plan, numbers)
+    sizes = np.array([seating.block_size(plan, each) for each in plan.settings])
+    counts = np.array([seating.block_count(plan, each) for each in plan.settings])
     block = episode // sizes[setting]
     if len(beyond := numbers[(block < 0) | (block >= counts[setting])]):
         raise InputError(f"This run has no game {beyond[0]}.")

@@ -13,7 +13,7 @@ from typing import Any
 from uno_sim.aggregate.estimates import Estimates, minutes_scale
 from uno_sim.aggregate.ratios import EPISODES, Figure
 from uno_sim.aggregate.sums import Sums
-from uno_sim.experiment.model import Experiment, Setting
+from uno_sim.experiment.model import Plan, SettingPlan
 from uno_sim.experiment.seating import block_count
 from uno_sim.stats.power import games_for_width
 
@@ -22,26 +22,26 @@ _LOOKS_A_DOUBLING = 4  # so a run plays at most a fifth more than it needed
 _UNSEEN = 10  # rare games that the run may not have met yet, and that must not matter
 
 
-def looks(experiment: Experiment, setting: Setting) -> Iterator[int]:
+def looks(plan: Plan, setting: SettingPlan) -> Iterator[int]:
     """The counts of blocks at which a setting may stop. The last is the most that it may play."""
-    most = block_count(experiment, setting)
+    most = block_count(plan, setting)
     counts = (round(FIRST_LOOK * 2 ** (look / _LOOKS_A_DOUBLING)) for look in itertools.count())
     yield from itertools.takewhile(lambda count: count < most, counts)
     yield most
 
 
-def is_precise(experiment: Experiment, setting: Setting, sums: Sums) -> bool:
+def is_precise(plan: Plan, setting: SettingPlan, sums: Sums) -> bool:
     """Whether every interval that `precision` asks about is narrow enough in these sums."""
     # With several settings, a precision in scaled minutes is refused.
-    scale = minutes_scale(experiment, {0: sums}) if len(experiment.settings) == 1 else 1.0
-    found = Estimates(experiment, setting, sums, scale)
+    scale = minutes_scale(plan, {0: sums}) if len(plan.settings) == 1 else 1.0
+    found = Estimates(plan, setting, sums, scale)
     return all(row["met"] for row in precision_rows(found))
 
 
 def precision_rows(found: Estimates) -> Iterator[dict[str, Any]]:
     """For each figure in `precision`, how narrow its widest interval is, and what would do."""
     games = found.total(0, EPISODES)
-    for name, wanted in found.experiment.precision.items():
+    for name, wanted in found.plan.precision.items():
         widths = list(_half_widths(found, name))
         if not widths:  # no variant of this setting has the figure
             continue
@@ -76,10 +76,10 @@ def _half_widths(found: Estimates, name: str) -> Iterator[float]:
             yield (high - low) / 2
 
 
-def _fewest_games(found: Estimates, name: str, wanted: float) -> int:
+def _fewest_games(found: Estimates, name: str, wanted: float) -> float:
     """Variants that have not differed yet have an interval of no width, which proves little.
 
     So enough are played that a few more games, each off by a typical amount, would not matter.
     """
     spread = found.spread(0, Figure(name))
-    return math.ceil(_UNSEEN * (spread if spread > 1 else 1) / wanted)
+    return _UNSEEN * (spread if spread > 1 else 1) / wanted

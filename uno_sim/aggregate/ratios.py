@@ -10,7 +10,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from uno_sim.experiment.figures import figures_of, is_on_in
-from uno_sim.experiment.model import Experiment, Setting, Variant
+from uno_sim.experiment.model import Plan, SettingPlan, VariantPlan
 from uno_sim.experiment.seating import seats_held
 from uno_sim.metrics import Metric, Seconds
 
@@ -46,8 +46,8 @@ def product_name(first: str, second: str) -> str:
     return f"{first}*{second}"
 
 
-def games_series(experiment: Experiment) -> str:
-    return GAMES if experiment.matches else EPISODES
+def games_series(plan: Plan) -> str:
+    return GAMES if plan.matches else EPISODES
 
 
 def ticks(seconds: Seconds) -> tuple[dict[str, int], int]:
@@ -60,49 +60,49 @@ def ticks(seconds: Seconds) -> tuple[dict[str, int], int]:
     return each, _MICROSECONDS_A_MINUTE // tick
 
 
-def ratios_of(experiment: Experiment, setting: Setting) -> list[Ratios]:
+def ratios_of(plan: Plan, setting: SettingPlan) -> list[Ratios]:
     """For each variant: the table's figures, then each player's, then each seat's.
 
     Variants with the same figures share one dict.
     """
-    needs = {need for m in figures_of(experiment) if m.group == "outcome" for need in m.needs}
+    needs = {need for m in figures_of(plan) if m.group == "outcome" for need in m.needs}
     shared: dict[object, Ratios] = {}
     found = []
     for variant in setting.variants:
-        on = frozenset(need for need in needs if is_on_in(experiment, variant, need))
-        key = on, tuple(player.name for player in variant.players)
+        on = frozenset(need for need in needs if is_on_in(plan, variant, need))
+        key = on, variant.names
         if key not in shared:
-            shared[key] = dict(_ratios(experiment, setting, variant, on))
+            shared[key] = dict(_ratios(plan, setting, variant, on))
         found.append(shared[key])
     return found
 
 
 def _ratios(
-    experiment: Experiment, setting: Setting, variant: Variant, on: frozenset[str]
+    plan: Plan, setting: SettingPlan, variant: VariantPlan, on: frozenset[str]
 ) -> Iterator[tuple[Figure, Ratio]]:
     """A count is 0 in a variant without its option, but an outcome such as a place is undefined."""
-    metrics = figures_of(experiment)
-    a_minute = ticks(experiment.seconds)[1] if experiment.seconds else 1
+    metrics = figures_of(plan)
+    a_minute = ticks(plan.seconds)[1] if plan.seconds else 1
     for metric in metrics:
         if metric.group != "outcome":
             divisor = a_minute if metric.unit == "minutes" else 1
-            yield Figure(metric.key), Ratio(metric.counter, _per(experiment, metric), divisor)
+            yield Figure(metric.key), Ratio(metric.counter, _per(plan, metric), divisor)
     outcomes = [m for m in metrics if m.group == "outcome" and on.issuperset(m.needs)]
-    for player, held in zip(variant.players, seats_held(setting, variant), strict=True):
+    for player, held in zip(variant.names, seats_held(setting, variant), strict=True):
         for metric in outcomes:
-            counted, per = series_name(metric.counter, player.name), _per(experiment, metric)
+            counted, per = series_name(metric.counter, player), _per(plan, metric)
             # An entrant is not at every table, so the seats that it held are counted too.
-            ratio = (series_name(per, player.name), 1) if experiment.tournament else (per, held)
-            yield Figure(metric.key, player.name), Ratio(counted, *ratio)
+            ratio = (series_name(per, player), 1) if plan.tournament else (per, held)
+            yield Figure(metric.key, player), Ratio(counted, *ratio)
     for seat in range(setting.seats):
         for metric in outcomes:
-            ratio_of_seat = Ratio(series_name(metric.counter, seat), _per(experiment, metric))
+            ratio_of_seat = Ratio(series_name(metric.counter, seat), _per(plan, metric))
             yield Figure(metric.key, None, seat), ratio_of_seat
 
 
-def _per(experiment: Experiment, metric: Metric) -> str:
+def _per(plan: Plan, metric: Metric) -> str:
     others = {"episode": EPISODES, "turn": "turns", "finished game": FINISHED_GAMES}
-    return games_series(experiment) if metric.per == "game" else others[metric.per]
+    return games_series(plan) if metric.per == "game" else others[metric.per]
 
 
 def stored_series(ratios: Ratios) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,7 @@ from uno_sim.aggregate.ratios import EPISODES, Figure, games_series
 from uno_sim.aggregate.sums import Sums
 from uno_sim.aggregate.tournament_tables import TOURNAMENT_COLUMNS, tournament_rows
 from uno_sim.experiment.figures import figures_of
-from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.model import Plan
 from uno_sim.experiment.seating import fair_share
 from uno_sim.experiment.variants import labelled
 from uno_sim.stats.sequential import confidence_sequence
@@ -90,6 +91,11 @@ class Tables:
     main_effects: pd.DataFrame = field(default_factory=pd.DataFrame)
     precision: pd.DataFrame = field(default_factory=pd.DataFrame)
 
+    @cached_property
+    def plan(self) -> Plan:
+        """What was played, as plain data."""
+        return Plan.from_json(self.manifest)
+
     def frames(self) -> dict[str, pd.DataFrame]:
         """The tables that this run has, by name."""
         tables = {name: getattr(self, name) for name in TABLE_NAMES}
@@ -97,8 +103,7 @@ class Tables:
 
     def label_column(self, table: str, factor: str) -> str:
         """A factor's column in a table: its name, with `_label` if the table needs that name."""
-        plan = self.manifest["plan"]
-        return str(getattr(self, table).columns[[*plan["across"], *plan["vary"]].index(factor)])
+        return str(getattr(self, table).columns[self.plan.factors.index(factor)])
 
 
 TABLE_NAMES = tuple(each.name for each in fields(Tables) if each.name != "manifest")
@@ -112,14 +117,14 @@ _OUTCOME_COLUMNS = {
 }
 
 
-def build_tables(experiment: Experiment, sums: Sequence[Sums], manifest: dict[str, Any]) -> Tables:
+def build_tables(plan: Plan, sums: Sequence[Sums], manifest: dict[str, Any]) -> Tables:
     """The tables from each setting's sums. A setting whose sums are empty is left out."""
-    scale = minutes_scale(experiment, dict(enumerate(sums)))
-    if experiment.seconds and experiment.seconds.scale_to_minutes and math.isfinite(scale):
+    scale = minutes_scale(plan, dict(enumerate(sums)))
+    if plan.seconds and plan.seconds.scale_to_minutes and math.isfinite(scale):
         manifest = manifest | {"minutes_scale": scale}
-    pairs = zip(experiment.settings, sums, strict=True)
-    settings = [Estimates(experiment, setting, own, scale) for setting, own in pairs if own]
-    factors = [*experiment.across, *experiment.vary]
+    pairs = zip(plan.settings, sums, strict=True)
+    settings = [Estimates(plan, setting, own, scale) for setting, own in pairs if own]
+    factors = list(plan.factors)
 
     def table(rows_of: Callable[[Estimates, int], Iterable[Row]]) -> pd.DataFrame:
         rows = [
@@ -142,23 +147,23 @@ def build_tables(experiment: Experiment, sums: Sequence[Sums], manifest: dict[st
     )
     if settings and all(map(has_main_effects, settings)):
         pooled = (row for each in settings for row in main_effect_rows(each))
-        tables.main_effects = effects_table(pooled, experiment.across, ("factor", "level"))
-    if experiment.tournament:
+        tables.main_effects = effects_table(pooled, plan.across, ("factor", "level"))
+    if plan.tournament:
         found = [tournament_rows(each) for each in settings]
         for name, columns in TOURNAMENT_COLUMNS.items():
             rows = [row for each in found for row in each[name]]
             setattr(tables, name, pd.DataFrame(rows, columns=None if rows else factors + columns))
         tables.lead = table(_lead)
-        reasons = list(experiment.unloadable.items())
+        reasons = list(plan.disqualified.items())
         tables.disqualified = pd.DataFrame(reasons, columns=["player", "reason"])
     return tables
 
 
 def _summary(found: Estimates, variant: int) -> Iterator[Row]:
     counts = found.counts[variant]
-    row: Row = {"games": found.total(variant, games_series(found.experiment))}
+    row: Row = {"games": found.total(variant, games_series(found.plan))}
     row["unfinished"] = counts["unfinished"]
-    if found.experiment.matches:
+    if found.plan.matches:
         row["matches"] = found.total(variant, EPISODES)
         row["unfinished_matches"] = counts["unfinished_episodes"]
     for figure in found.ratios[variant]:
@@ -171,9 +176,9 @@ def _summary(found: Estimates, variant: int) -> Iterator[Row]:
 
 
 def _players(found: Estimates, variant: int) -> Iterator[Row]:
-    for player in found.setting.variants[variant].players:
-        held = found.ratios[variant][Figure("win_rate", player.name)].divisor
-        yield {"player": player.name, "seats_held": held} | _outcomes(found, variant, player.name)
+    for player in found.setting.variants[variant].names:
+        held = found.ratios[variant][Figure("win_rate", player)].divisor
+        yield {"player": player, "seats_held": held} | _outcomes(found, variant, player)
 
 
 def _seats(found: Estimates, variant: int) -> Iterator[Row]:
@@ -183,7 +188,7 @@ def _seats(found: Estimates, variant: int) -> Iterator[Row]:
 
 def _outcomes(found: Estimates, variant: int, player: str | None, seat: int | None = None) -> Row:
     """A figure that only other variants have, such as a place, is NaN."""
-    metrics = [metric for metric in figures_of(found.experiment) if metric.group == "outcome"]
+    metrics = [metric for metric in figures_of(found.plan) if metric.group == "outcome"]
     row: Row = {}
     for metric in sorted(metrics, key=lambda metric: not metric.key.endswith("win_rate")):
         key, figure = metric.key, Figure(metric.key, player, seat)
@@ -195,7 +200,7 @@ def _outcomes(found: Estimates, variant: int, player: str | None, seat: int | No
 
 
 def _lengths(found: Estimates, variant: int) -> Iterator[Row]:
-    played = found.total(variant, games_series(found.experiment))
+    played = found.total(variant, games_series(found.plan))
     for turns, games in sorted(_length_counts(found, variant).items()):
         yield {"turns": turns, "games": games, "share": games / played}
 
@@ -205,13 +210,13 @@ def _length_counts(found: Estimates, variant: int) -> dict[int, int]:
 
 
 def _skill(found: Estimates, variant: int) -> Iterator[Row]:
-    own, matches = found.setting.variants[variant], found.experiment.matches
+    own, matches = found.setting.variants[variant], found.plan.matches
     fair = fair_share(found.setting, own)
     units = {"game": "game_win_rate", "match": "win_rate"} if matches else {"game": "win_rate"}
-    for player in own.players:
+    for player in own.names:
         for unit, name in units.items():
-            rate, low, high = found.with_interval(variant, Figure(name, player.name))
-            row: Row = {"player": player.name, "unit": unit, "fair_share": fair, "win_rate": rate}
+            rate, low, high = found.with_interval(variant, Figure(name, player))
+            row: Row = {"player": player, "unit": unit, "fair_share": fair, "win_rate": rate}
             yield row | {"edge": rate - fair, "low": low - fair, "high": high - fair}
 
 
@@ -221,7 +226,7 @@ def _precision(settings: list[Estimates]) -> pd.DataFrame:
 
 
 def _lead(found: Estimates, variant: int) -> Iterator[Row]:
-    names = [player.name for player in found.setting.variants[variant].players]
+    names = found.setting.variants[variant].names
     if len(names) == 2:
         lead = found.lead(variant)
         low, high = confidence_sequence(lead)

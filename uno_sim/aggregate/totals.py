@@ -1,13 +1,13 @@
 """A chunk of a run, what it came to, and what the chunks so far come to."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
-from uno_sim.aggregate.released_sums import by_name
 from uno_sim.aggregate.sums import Sums, merge
 from uno_sim.errors import StrategyError
-from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.model import Plan
 from uno_sim.experiment.seating import block_size
+from uno_sim.experiment.variants import Planned
 from uno_sim.simulator.recorders.choices import Choices
 from uno_sim.simulator.schedule import Games, Timings
 
@@ -24,10 +24,10 @@ class Chunk(NamedTuple):
         return range(self.start, self.stop)
 
 
-def episodes_in(experiment: Experiment, chunk: Chunk) -> int:
+def episodes_in(plan: Plan, chunk: Chunk) -> int:
     """The lone games or whole matches of a chunk, over all its variants."""
-    setting = experiment.settings[chunk.setting]
-    return len(chunk.blocks) * block_size(experiment, setting) * len(setting.variants)
+    setting = plan.settings[chunk.setting]
+    return len(chunk.blocks) * block_size(plan, setting) * len(setting.variants)
 
 
 @dataclass
@@ -52,10 +52,10 @@ def add_timings(a: Timings, b: Timings) -> Timings:
 
 
 @dataclass
-class Totals:
+class Totals(Generic[Planned]):
     """What the chunks so far come to."""
 
-    experiment: Experiment
+    experiment: Planned
     chunks: set[Chunk] = field(default_factory=set)
     sums: dict[int, Sums] = field(default_factory=dict)  # by setting
     timings: Timings = field(default_factory=dict)
@@ -64,8 +64,7 @@ class Totals:
     def add(self, played: ChunkResult) -> None:
         setting = played.chunk.setting
         self.chunks.add(played.chunk)
-        new = by_name(self.experiment, self.experiment.settings[setting], played.sums)
-        self.sums[setting] = merge(self.sums.get(setting, {}), new)
+        self.sums[setting] = merge(self.sums.get(setting, {}), played.sums)
         self.timings = add_timings(self.timings, played.timings)
         self.episodes += episodes_in(self.experiment, played.chunk)
 

@@ -31,13 +31,13 @@ def tournament_rows(found: Estimates) -> dict[str, list[Row]]:
     tables: dict[str, list[Row]] = {name: [] for name in TOURNAMENT_COLUMNS}
     baseline: dict[str, Row] = {}
     for index, variant in enumerate(found.setting.variants):
-        names = [player.name for player in variant.players]
+        names = list(variant.names)
         sums, seats = found.counts[index]["matchups"], found.setting.seats
-        met = read_matchups(sums, len(names), seats, found.experiment.seed, variant.rules.partners)
+        met = read_matchups(sums, len(names), seats, found.plan.seed, variant.partners)
         rates = [found.mean(index, Figure("win_rate", name)).value for name in names]
         ratings, duels = list(_ratings(met, names, rates)), _head_to_head(met, names)
         baseline = baseline or {row["player"]: row for row in ratings}
-        if found.experiment.vary:
+        if found.plan.vary:
             ratings = [row | _movement(row, baseline.get(row["player"])) for row in ratings]
         for rows, new in zip(
             tables.values(), (ratings, duels.values(), _cycles(duels)), strict=True

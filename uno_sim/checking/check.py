@@ -191,7 +191,7 @@ def _check_experiment(subject: Any) -> Checked:
         *(f"warning: {each}" for each in (task or experiment).warnings),
         *(
             f"warning: {name} would be left out: {why}"
-            for name, why in experiment.unloadable.items()
+            for name, why in experiment.disqualified.items()
         ),
     )
     return Checked(name, findings)

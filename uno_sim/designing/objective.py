@@ -169,7 +169,7 @@ def _read(found: Estimates, variant: int, figure: Figure) -> tuple[float, float]
         rate, se = _read(found, variant, figure._replace(name=figure.name.removesuffix(_EDGE)))
         return rate - fair_share(found.setting, found.setting.variants[variant]), se
     counts = found.counts[variant]
-    games = found.total(variant, games_series(found.experiment))
+    games = found.total(variant, games_series(found.plan))
     if share := _QUANTILES.get(figure.name):
         lengths = {int(turns): count for turns, count in counts["lengths"].items()}
         # The games of a block share a deal, so only the blocks are counted as independent.

@@ -12,4 +12,5 @@ GAMES = 10**11  # or matches, in all variants together
 SEED = 2**63 - 1
 TIME_LIMIT = 10**6  # seconds
 SECONDS = 3600  # that a turn, a card or a deal takes at a real table
+MINUTES = 0.001, 10**6  # that a game may be scaled to
 MISTAKES = 100  # listed at once

@@ -1,7 +1,12 @@
-"""An experiment with every default filled in and every variant worked out."""
+"""An experiment with every default filled in and every variant worked out.
+
+A `Plan` is plain data. It is what a results folder stores, and all that the sums, the tables and
+the report need, so opening a folder runs nobody's code. An `Experiment` is a plan that can be
+played: its variants also hold their rules and the code of their players.
+"""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
@@ -12,11 +17,19 @@ from uno_sim.experiment.run_keys import GOAL_KEYS, SECONDS_KEYS, Goal
 from uno_sim.loading.house_rules import HouseRuleSpec
 from uno_sim.loading.references import fingerprint_with
 from uno_sim.loading.source import Source
-from uno_sim.metrics import BY_KEY, Seconds
-from uno_sim.rules import MIN_SEATS, Rules, Traits
+from uno_sim.metrics import BY_KEY, METRICS, Seconds
+from uno_sim.rules import MIN_SEATS, OPTIONS, Rules, Traits
 
 Label = str | int | float | bool
-COUNTS = ("games", "matches")  # a file gives `Experiment.count` as one of these
+COUNTS = ("games", "matches")  # a file gives `Plan.count` as one of these
+
+# The rule options that the tables depend on.
+_PLANNED_OPTIONS = ("partners", *{n: 0 for m in METRICS for n in m.needs if n in OPTIONS})
+# The fields that a manifest has under "plan". It has the other run keys in the resolved file.
+_STORED = (
+    *("name", "seed", "count", "matches", "seating", "keep_games", "fun_figures", "tournament"),
+    *("across", "vary", "precision", "seconds"),
+)
 
 
 @dataclass(frozen=True)
@@ -35,22 +48,53 @@ class PlayerSpec:
 
 
 @dataclass(frozen=True)
-class Variant:
+class VariantPlan:
     """One combination of the `across` and `vary` values."""
 
     labels: Mapping[str, Label]  # the leading columns of every table: `across`, then `vary`
     levels: tuple[int, ...]  # for each `vary` factor, the index of its value; 0 is the baseline
-    rules: Rules  # its `house_rules` are `HouseRuleSpec`s, which `seat_rules` loads
-    players: tuple[PlayerSpec, ...]  # the last fills the seats left; a tournament's may be more
+    names: tuple[str, ...]  # the last player fills the seats left; a tournament's may be more
+    options: Mapping[str, Any]  # of the rule options that the tables depend on, those that are on
+
+    @property
+    def partners(self) -> bool:
+        return "partners" in self.options
+
+    @property
+    def play_on(self) -> bool:
+        return "play_on" in self.options
+
+    def sides(self, seats: int) -> tuple[int, ...]:
+        return Rules(partners=self.partners).sides(seats)
 
 
 @dataclass(frozen=True)
-class Setting:
+class Variant(VariantPlan):
+    """With all its rules and its players, from which `names` and `options` follow."""
+
+    names: tuple[str, ...] = field(init=False)
+    options: Mapping[str, Any] = field(init=False)
+    rules: Rules  # its `house_rules` are `HouseRuleSpec`s
+    players: tuple[PlayerSpec, ...]
+
+    def __post_init__(self) -> None:
+        options = {key: value for key in _PLANNED_OPTIONS if (value := getattr(self.rules, key))}
+        object.__setattr__(self, "options", options)
+        object.__setattr__(self, "names", tuple(player.name for player in self.players))
+
+
+@dataclass(frozen=True)
+class SettingPlan:
     """One combination of the `across` values. Its variants share their deals."""
 
     labels: Mapping[str, Label]
     seats: int
-    variants: tuple[Variant, ...]  # the baseline first
+    variants: tuple[VariantPlan, ...]  # the baseline first
+
+
+@dataclass(frozen=True)
+class Setting(SettingPlan):
+    variants: tuple[Variant, ...]
 
 
 class RunKey(NamedTuple):
@@ -74,7 +118,7 @@ def _optional(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Experiment:
+class Plan:
     """To add a key to experiment files, add a field with its `RunKey` and its default."""
 
     name: Annotated[str, RunKey(naming.folder_name, changes_games=False)] = ""
@@ -103,25 +147,81 @@ class Experiment:
     tournament: bool
     across: tuple[str, ...]
     vary: tuple[str, ...]
-    settings: tuple[Setting, ...]
+    settings: tuple[SettingPlan, ...]
     resolved: Mapping[str, Any]  # the file with every default filled in, as JSON can hold it
-    unloadable: Mapping[str, str]  # entrants left out under `on_error: disqualify`, and why
+    disqualified: Mapping[str, str]  # entrants left out under `on_error: disqualify`, and why
+    # Those that its folder was begun with; None for all that apply.
+    figures: tuple[str, ...] | None = None
+
+    @property
+    def unit(self) -> str:
+        """What `count` counts, as a file's key."""
+        return "matches" if self.matches else "games"
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return (*self.across, *self.vary)
+
+    def as_json(self) -> dict[str, Any]:
+        """Its part of a manifest."""
+        own = {key: getattr(self, key) for key in _STORED}
+        return {
+            "experiment": self.resolved,
+            "disqualified": self.disqualified,
+            "plan": own | {"seconds": self.seconds and asdict(self.seconds)},
+            "figures": self.figures,
+            "settings": list(map(_setting_as_json, self.settings)),
+        }
+
+    @staticmethod
+    def from_json(manifest: Mapping[str, Any]) -> "Plan":
+        resolved, own = manifest["experiment"], {key: manifest["plan"][key] for key in _STORED}
+        others = (RUN_KEYS.keys() & resolved.keys()) - own.keys()
+        own |= {key: RUN_KEYS[key].read(resolved[key]) for key in others}
+        own |= {key: tuple(own[key]) for key in ("across", "vary")}
+        own["seconds"] = own["seconds"] and Seconds(**own["seconds"])
+        return Plan(
+            **own,
+            settings=tuple(map(_setting_from_json, manifest["settings"])),
+            resolved=resolved,
+            disqualified=manifest["disqualified"],
+            figures=tuple(manifest["figures"]),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment(Plan):
+    settings: tuple[Setting, ...]
     warnings: tuple[str, ...]
     seats_follow_entrants: bool = False  # no seats were given, so disqualifying may shrink a table
-    # Those of the folder that it was read from or goes on in; None for all that apply.
-    stored_figures: tuple[str, ...] | None = None
+
+
+def _setting_as_json(setting: SettingPlan) -> dict[str, Any]:
+    variants = [
+        {"labels": v.labels, "levels": v.levels, "players": v.names, "rules": v.options}
+        for v in setting.variants
+    ]
+    return {"labels": setting.labels, "seats": setting.seats, "variants": variants}
+
+
+def _setting_from_json(stored: Mapping[str, Any]) -> SettingPlan:
+    variants = (
+        VariantPlan(v["labels"], tuple(v["levels"]), tuple(v["players"]), v["rules"])
+        for v in stored["variants"]
+    )
+    return SettingPlan(stored["labels"], stored["seats"], tuple(variants))
 
 
 RUN_KEYS: dict[str, RunKey] = {
     name: hint.__metadata__[0]
-    for name, hint in get_type_hints(Experiment, include_extras=True).items()
+    for name, hint in get_type_hints(Plan, include_extras=True).items()
     if hasattr(hint, "__metadata__")
 }
 
 
 def default_of(key: str) -> Any:
     """The value of one of `RUN_KEYS` where a file leaves it out."""
-    declared = Experiment.__dataclass_fields__[key]
+    declared = Plan.__dataclass_fields__[key]
     return declared.default_factory() if callable(declared.default_factory) else declared.default
 
 
@@ -149,9 +249,9 @@ def disqualify(experiment: Experiment, reasons: Mapping[str, str]) -> Experiment
     """The tournament as if these entrants had never entered."""
     if not reasons:
         return experiment
-    out = {**experiment.unloadable, **reasons}
+    out = {**experiment.disqualified, **reasons}
     settings = tuple(_without(experiment, setting, out) for setting in experiment.settings)
-    return replace(experiment, settings=settings, unloadable=out)
+    return replace(experiment, settings=settings, disqualified=out)
 
 
 def _without(experiment: Experiment, setting: Setting, out: Mapping[str, str]) -> Setting:
@@ -163,6 +263,6 @@ def _without(experiment: Experiment, setting: Setting, out: Mapping[str, str]) -
     if left < MIN_SEATS:
         listed = "".join(f"\n\n{name}: {reason}" for name, reason in out.items())
         raise RunError(f"Fewer than two entrants are left to rate. These are disqualified:{listed}")
-    shrinks = experiment.seats_follow_entrants and not any(v.rules.partners for v in variants)
+    shrinks = experiment.seats_follow_entrants and not any(v.partners for v in variants)
     seats = min(setting.seats, left) if shrinks else setting.seats
     return replace(setting, variants=variants, seats=seats)

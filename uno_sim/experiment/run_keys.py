@@ -1,4 +1,4 @@
-"""Reads the values of the keys that hold for a whole run. `Experiment` declares those keys."""
+"""Reads the values of the keys that hold for a whole run. `Plan` declares those keys."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -66,7 +66,7 @@ def seconds(value: object) -> Seconds | None:
             ) from None
     readers: dict[str, Callable[[Any], Any]] = {
         **dict.fromkeys(SECONDS_KEYS, lambda each: parse.number(each, 0, limits.SECONDS)),
-        "scale_to_minutes": _above_zero,
+        "scale_to_minutes": lambda each: parse.number(each, *limits.MINUTES),
         "scale_at": lambda labels: dict(_mapping(labels, "{seats: 4}")),
     }
     given = _parts(value, readers)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from uno_sim.errors import InputError
 from uno_sim.experiment.lineups import lineups, shuffles
-from uno_sim.experiment.model import Experiment, Setting, Variant
+from uno_sim.experiment.model import Plan, SettingPlan, VariantPlan
 from uno_sim.simulator.schedule import Games, Schedule
 
 GAMES_PER_MATCH = 1000  # the most that a match can have
@@ -26,70 +26,70 @@ class GameLocation(NamedTuple):
     number: int  # within the match
 
 
-def block_size(experiment: Experiment, setting: Setting) -> int:
+def block_size(plan: Plan, setting: SettingPlan) -> int:
     """The games or matches that a block has in each variant."""
-    return 1 if experiment.seating == "fixed" and not experiment.tournament else setting.seats
+    return 1 if plan.seating == "fixed" and not plan.tournament else setting.seats
 
 
-def block_count(experiment: Experiment, setting: Setting) -> int:
-    return -(-experiment.count // block_size(experiment, setting))
+def block_count(plan: Plan, setting: SettingPlan) -> int:
+    return -(-plan.count // block_size(plan, setting))
 
 
-def seats_held(setting: Setting, variant: Variant) -> list[int]:
+def seats_held(setting: SettingPlan, variant: VariantPlan) -> list[int]:
     """For each player of an experiment, how many seats it holds: the last fills those left."""
-    others = len(variant.players) - 1
+    others = len(variant.names) - 1
     return [1] * others + [setting.seats - others]
 
 
-def fair_share(setting: Setting, variant: Variant) -> float:
+def fair_share(setting: SettingPlan, variant: VariantPlan) -> float:
     """The share of games that each of equal seats would win. Both partners count as winners."""
-    return 1 / len(set(variant.rules.sides(setting.seats)))
+    return 1 / len(set(variant.sides(setting.seats)))
 
 
-def winning_seats(setting: Setting, variant: Variant, player: str) -> tuple[int, int]:
+def winning_seats(setting: SettingPlan, variant: VariantPlan, player: str) -> tuple[int, int]:
     """The fewest and the most of a player's seats that can win one finished game."""
-    index = [each.name for each in variant.players].index(player)
+    index = variant.names.index(player)
     held = _roster(setting, variant) == index
-    by_side = np.bincount(variant.rules.sides(setting.seats), held)
+    by_side = np.bincount(variant.sides(setting.seats), held)
     return int(by_side.min()), int(by_side.max())
 
 
-def schedule(experiment: Experiment, setting: Setting, variant: Variant, blocks: range) -> Schedule:
+def schedule(plan: Plan, setting: SettingPlan, variant: VariantPlan, blocks: range) -> Schedule:
     """The episodes of some blocks. In rotation r, everyone has moved r seats clockwise."""
-    size, numbers = block_size(experiment, setting), np.arange(blocks.start, blocks.stop)
+    size, numbers = block_size(plan, setting), np.arange(blocks.start, blocks.stop)
     positions = (np.arange(setting.seats) - np.arange(size)[:, None]) % setting.seats
-    circles = _circles(experiment, setting, variant, numbers).astype(np.int16)
+    circles = _circles(plan, setting, variant, numbers).astype(np.int16)
     seating = circles.take(positions, axis=1)
     if len(seating) != len(numbers):
         seating = np.tile(seating, (len(numbers), 1, 1))
     return Schedule(
-        seed=experiment.seed,
+        seed=plan.seed,
         block=numbers.repeat(size),
         rotation=np.tile(np.arange(size), len(numbers)),
         seating=seating.reshape(-1, setting.seats),
-        matches=experiment.matches,
+        matches=plan.matches,
     )
 
 
 def _circles(
-    experiment: Experiment, setting: Setting, variant: Variant, blocks: NDArray[np.int64]
+    plan: Plan, setting: SettingPlan, variant: VariantPlan, blocks: NDArray[np.int64]
 ) -> NDArray[np.int64]:
     """[block, position]: the players in clockwise order; one row if that never changes."""
-    players = len(variant.players)
-    if experiment.tournament:
-        listed = lineups(players, setting.seats, experiment.seed)
+    players = len(variant.names)
+    if plan.tournament:
+        listed = lineups(players, setting.seats, plan.seed)
         return listed[blocks % len(listed)]
     roster = _roster(setting, variant)
-    if experiment.seating != "rotate" or players <= 2:
+    if plan.seating != "rotate" or players <= 2:
         return roster[None]
     # The first player stays put, as the rotations move everyone anyway.
-    order = np.pad(1 + shuffles(experiment.seed, blocks, setting.seats - 1), ((0, 0), (1, 0)))
-    return roster[_keeping_pairs(order) if variant.rules.partners else order]
+    order = np.pad(1 + shuffles(plan.seed, blocks, setting.seats - 1), ((0, 0), (1, 0)))
+    return roster[_keeping_pairs(order) if variant.partners else order]
 
 
-def _roster(setting: Setting, variant: Variant) -> NDArray[np.int64]:
+def _roster(setting: SettingPlan, variant: VariantPlan) -> NDArray[np.int64]:
     """The player in each seat under `seating: fixed`."""
-    return np.arange(len(variant.players)).repeat(seats_held(setting, variant))
+    return np.arange(len(variant.names)).repeat(seats_held(setting, variant))
 
 
 def _keeping_pairs(order: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -101,40 +101,40 @@ def _keeping_pairs(order: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def game_numbers(
-    experiment: Experiment, setting: int, variant: int, schedule: Schedule, games: Games
+    plan: Plan, setting: int, variant: int, schedule: Schedule, games: Games
 ) -> NDArray[np.int64]:
     """Each game's number, which is unique in the experiment and does not depend on its count."""
-    first = schedule.block * block_size(experiment, experiment.settings[setting])
-    numbers = _episode_numbers(experiment, setting, variant, first + schedule.rotation)
-    if not experiment.matches:
+    first = schedule.block * block_size(plan, plan.settings[setting])
+    numbers = _episode_numbers(plan, setting, variant, first + schedule.rotation)
+    if not plan.matches:
         return numbers
     return numbers[games.episode] * GAMES_PER_MATCH + games.number
 
 
-def game_number(experiment: Experiment, where: GameLocation) -> int:
+def game_number(plan: Plan, where: GameLocation) -> int:
     """One of `game_numbers`."""
-    size = block_size(experiment, experiment.settings[where.setting])
-    number = _episode_numbers(experiment, *where[:2], where.block * size + where.rotation)
-    return int(number * GAMES_PER_MATCH + where.number if experiment.matches else number)
+    size = block_size(plan, plan.settings[where.setting])
+    number = _episode_numbers(plan, *where[:2], where.block * size + where.rotation)
+    return int(number * GAMES_PER_MATCH + where.number if plan.matches else number)
 
 
-def _episode_numbers(experiment: Experiment, setting: int, variant: int, episode: Any) -> Any:
-    each = len(experiment.settings[0].variants)  # every setting has as many
-    return (episode * len(experiment.settings) + setting) * each + variant
+def _episode_numbers(plan: Plan, setting: int, variant: int, episode: Any) -> Any:
+    each = len(plan.settings[0].variants)  # every setting has as many
+    return (episode * len(plan.settings) + setting) * each + variant
 
 
-def locate(experiment: Experiment, game: int) -> GameLocation:
+def locate(plan: Plan, game: int) -> GameLocation:
     """The inverse of `game_numbers`. Raises InputError for a number beyond the run."""
-    setting, variant, episode, number = split_numbers(experiment, game)
-    block, rotation = divmod(episode, block_size(experiment, experiment.settings[setting]))
-    if not 0 <= block < block_count(experiment, experiment.settings[setting]):
+    setting, variant, episode, number = split_numbers(plan, game)
+    block, rotation = divmod(episode, block_size(plan, plan.settings[setting]))
+    if not 0 <= block < block_count(plan, plan.settings[setting]):
         raise InputError(f"This run has no game {game}.")
     return GameLocation(setting, variant, block, rotation, number)
 
 
-def split_numbers(experiment: Experiment, games: Any) -> tuple[Any, Any, Any, Any]:
+def split_numbers(plan: Plan, games: Any) -> tuple[Any, Any, Any, Any]:
     """The setting, variant, episode and number in its match, of one game or an array of them."""
-    match, number = divmod(games, GAMES_PER_MATCH if experiment.matches else 1)
-    rest, variant = divmod(match, len(experiment.settings[0].variants))
-    episode, setting = divmod(rest, len(experiment.settings))
+    match, number = divmod(games, GAMES_PER_MATCH if plan.matches else 1)
+    rest, variant = divmod(match, len(plan.settings[0].variants))
+    episode, setting = divmod(rest, len(plan.settings))
     return setting, variant, episode, number

@@ -6,40 +6,41 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment, Label
+from uno_sim.experiment.model import Label, Plan
 
 Found = TypeVar("Found")
+Planned = TypeVar("Planned", bound=Plan)  # a `Plan` or an `Experiment`
 VariantIndex = tuple[int, int]  # of the setting, and of the variant within it
 
 
-def once_per_experiment(work: Callable[[Experiment], Found]) -> Callable[[Experiment], Found]:
-    """Keeps the answer on the experiment, as `functools.cached_property` would."""
+def once_per_plan(work: Callable[[Planned], Found]) -> Callable[[Planned], Found]:
+    """Keeps the answer on the plan, as `functools.cached_property` would."""
     key = f"_{work.__name__}"
 
     @wraps(work)
-    def cached(experiment: Experiment) -> Found:
-        held = vars(experiment)
+    def cached(plan: Planned) -> Found:
+        held = vars(plan)
         if key not in held:
-            held[key] = work(experiment)
+            held[key] = work(plan)
         found: Found = held[key]
         return found
 
     return cached
 
 
-def every_variant(experiment: Experiment) -> dict[VariantIndex, Mapping[str, Label]]:
+def every_variant(plan: Plan) -> dict[VariantIndex, Mapping[str, Label]]:
     """Each variant's labels, in the order of the tables."""
     return {
         (s, v): variant.labels
-        for s, setting in enumerate(experiment.settings)
+        for s, setting in enumerate(plan.settings)
         for v, variant in enumerate(setting.variants)
     }
 
 
-@once_per_experiment
-def levels_of(experiment: Experiment) -> dict[str, list[Label]]:
+@once_per_plan
+def levels_of(plan: Plan) -> dict[str, list[Label]]:
     """Each `across` and `vary` factor's labels, in order."""
-    every = every_variant(experiment).values()
+    every = every_variant(plan).values()
     typed = {
         name: dict.fromkeys((type(labels[name]), labels[name]) for labels in every)
         for name in next(iter(every))
@@ -47,23 +48,23 @@ def levels_of(experiment: Experiment) -> dict[str, list[Label]]:
     return {name: [label for _, label in labels] for name, labels in typed.items()}
 
 
-def variants_labelled(experiment: Experiment, wanted: Any) -> list[VariantIndex]:
+def variants_labelled(plan: Plan, wanted: Any) -> list[VariantIndex]:
     """The variants that have these labels. Raises InputError if there are none."""
-    levels = levels_of(experiment)
+    levels = levels_of(plan)
     if isinstance(wanted, Mapping):
         with suppress(KeyError, TypeError):
             if len(wanted) == len(levels):
-                return _by_labels(experiment)[tuple(wanted[name] for name in levels)]
-        every = every_variant(experiment).items()
+                return _by_labels(plan)[tuple(wanted[name] for name in levels)]
+        every = every_variant(plan).items()
         if fitting := [index for index, labels in every if wanted.items() <= labels.items()]:
             return fitting
     raise InputError(f"No variant fits {wanted!r}. Give a mapping of labels from {levels}.")
 
 
-@once_per_experiment
-def _by_labels(experiment: Experiment) -> dict[tuple[Label, ...], list[VariantIndex]]:
+@once_per_plan
+def _by_labels(plan: Plan) -> dict[tuple[Label, ...], list[VariantIndex]]:
     found: dict[tuple[Label, ...], list[VariantIndex]] = {}
-    for index, labels in every_variant(experiment).items():
+    for index, labels in every_variant(plan).items():
         found.setdefault(tuple(labels.values()), []).append(index)
     return found
 

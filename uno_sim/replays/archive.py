@@ -280,7 +280,7 @@ class Archive:
         again = play_chunk(experiment, False, chunk, given)
         if again.failure:
             raise again.failure
-        if stored and not same_games(experiment, stored, again):
+        if stored and not same_games(stored, again):
             raise self._not_the_same("This part of the run", chunk.setting)
         self._latest = again
         return again

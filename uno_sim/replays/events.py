@@ -18,7 +18,7 @@ from uno_sim.editions import COLOUR_NAMES, COLOURS
 from uno_sim.engine.enums import CARD_EVENTS, NOBODY, Decision, Event
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment, house_rules_of, specs_of
-from uno_sim.experiment.variants import labelled, levels_of, once_per_experiment
+from uno_sim.experiment.variants import labelled, levels_of, once_per_plan
 from uno_sim.parse import shown
 from uno_sim.replays.archive import Archive, Rerun
 from uno_sim.rules import Rules
@@ -206,7 +206,7 @@ def _colours(colours: NDArray[np.uint8]) -> NDArray[np.int8]:
     return colours.view(np.int8) | -(colours >= len(COLOURS)).view(np.int8)
 
 
-@once_per_experiment
+@once_per_plan
 def _categories(experiment: Experiment) -> dict[str, list[str]]:
     """For each column of names, all that the experiment has, whichever games are asked for."""
     settings = experiment.settings

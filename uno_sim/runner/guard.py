@@ -26,7 +26,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from uno_sim.aggregate.released_sums import by_name
 from uno_sim.aggregate.totals import Chunk, ChunkResult
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment import seating
@@ -64,10 +63,9 @@ def may_play_differently(manifest: Manifest, experiment: Experiment) -> bool:
     return manifest["versions"] != versions() or not has_only_built_ins(experiment)
 
 
-def same_games(experiment: Experiment, stored: ChunkResult, again: ChunkResult) -> bool:
+def same_games(stored: ChunkResult, again: ChunkResult) -> bool:
     """By their exact sums, which every folder has, with or without rows."""
-    setting = experiment.settings[stored.chunk.setting]
-    return _agree(as_json(by_name(experiment, setting, stored.sums)), as_json(again.sums))
+    return _agree(as_json(stored.sums), as_json(again.sums))
 
 
 def check_stored_games(
@@ -169,7 +167,7 @@ def _examine(
     if not _not_stored(experiment, stored).isdisjoint(random):
         return _Finding(stored.chunk)
     again = _follow(experiment, stored)
-    if same_games(experiment, stored, again):
+    if same_games(stored, again):
         return _ask(experiment, random, seconds, stored)
     setting = experiment.settings[stored.chunk.setting]
     rules = dict.fromkeys(hash_key(rule.name) for rule in house_rules_of(setting))

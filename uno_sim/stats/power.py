@@ -6,6 +6,7 @@ from statistics import NormalDist
 from uno_sim.stats.intervals import ALPHA
 
 POWER = 0.8
+_COUNTLESS = 1e18  # games: more than anybody could play, and nearly all that a table's cell holds
 
 
 def games_to_tell(
@@ -23,13 +24,19 @@ def games_to_tell(
     return games_for_width(standard_errors * se, games, size) if se > 0 else None
 
 
-def games_for_width(half_width: float, games: int, wanted: float, at_least: int = 1) -> int | None:
+def games_for_width(
+    half_width: float, games: int, wanted: float, at_least: float = 1
+) -> int | None:
     """The games that would narrow an interval from `half_width` at `games` games to `wanted`.
 
-    The answer is rounded up to two digits, and is None if there is no interval to go by.
+    The answer is rounded up to two digits, and is None if there is no interval to go by, or if no
+    number of games that could be played would do.
     """
     if not (math.isfinite(half_width) and wanted > 0):
         return None
-    needed = max(math.ceil(games * (half_width / wanted) ** 2), at_least)
+    exact = max(games * min(half_width / wanted, _COUNTLESS) ** 2, at_least)
+    if exact > _COUNTLESS:
+        return None
+    needed = math.ceil(exact)
     step: int = 10 ** max(len(str(needed)) - 2, 0)
     return -(-needed // step) * step

@@ -14,11 +14,12 @@ import numpy as np
 
 from uno_sim.errors import InternalError
 from uno_sim.experiment.model import Experiment, code_of
+from uno_sim.experiment.resolved import entries_in
 from uno_sim.loading.installed import built_in_names
 from uno_sim.loading.references import named_in
 from uno_sim.loading.source import Source, StrategyClass, Summary, summarise
 from uno_sim.simulator.recorders.choices import Choices
-from uno_sim.storage.manifest import Manifest, as_json, entries_in
+from uno_sim.storage.manifest import Manifest, as_json
 from uno_sim.strategy_api.parameters import Parameter
 from uno_sim.strategy_api.strategy import Strategy
 

@@ -6,15 +6,18 @@ import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from uno_sim.aggregate.totals import Chunk, ChunkResult
 from uno_sim.errors import RunError
 from uno_sim.experiment import seating
-from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.model import Experiment, Plan
 from uno_sim.files import write_whole
+from uno_sim.storage import upgrade
 from uno_sim.storage.choices import choices_as_json, choices_from_json, has_only_built_ins
+from uno_sim.storage.manifest import read_manifest
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -72,7 +75,8 @@ class FolderStore:
         if played.parquet:
             write_whole(self._rows_file(played.chunk), played.parquet)
         rows = zlib.crc32(played.parquet) if played.parquet else None
-        content = {"rows_crc32": rows, "timings": played.timings, "tally": played.sums}
+        content: dict[str, Any] = {"rows_crc32": rows, "timings": played.timings}
+        content["tally"] = played.sums
         if played.choices:
             content["choices"] = choices_as_json(played.choices)
         record = {"sha256": self._checksum(played.chunk, content), "content": content}
@@ -130,9 +134,16 @@ class FolderStore:
             if rows is not None and rows != zlib.crc32(self._rows_file(chunk).read_bytes()):
                 return None
             choices = choices_from_json(content.get("choices", []))
-            return ChunkResult(chunk, content["tally"], content["timings"], choices=choices)
+            sums = content["tally"]
+            if upgrade.are_by_position(sums):
+                sums = upgrade.sums_by_name(self._plan, self._plan.settings[chunk.setting], sums)
+            return ChunkResult(chunk, sums, content["timings"], choices=choices)
         except (OSError, ValueError, LookupError, TypeError, RecursionError):
             return None
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return Plan.from_json(read_manifest(self._folder))
 
     def _checksum(self, chunk: Chunk, content: Any) -> str:
         return hashlib.sha256(_compact([self._key, chunk, content])).hexdigest()

@@ -1,9 +1,7 @@
 """Tables as CSV that is safe to open in a spreadsheet, and that reads back exactly."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -13,14 +11,8 @@ _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
-_FLAGS = {"true": True, "false": False}  # a spreadsheet writes them in capitals
-
-_READERS: dict[str, tuple[Callable[[str], Any], Any]] = {
-    "float": (float, "float64"),
-    "whole": (int, "int64"),
-    "optional whole": (int, "Int64"),
-    "flag": (lambda text: _FLAGS[text.lower()], "bool"),
-}
+_DTYPES = {"float": "float64", "whole": "int64", "optional whole": "Int64", "flag": "bool"}
+_ARROW_TYPES = {"float": "float64", "whole": "int64", "optional whole": "int64", "flag": "bool"}
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -33,7 +25,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 def column_kinds(table: pd.DataFrame) -> dict[str, str]:
     """What `from_csv` needs in order not to guess, and take the name 007 for a number."""
-    kinds = {dtype: kind for kind, (_, dtype) in _READERS.items()}
+    kinds = {dtype: kind for kind, dtype in _DTYPES.items()}
     return {str(name): kinds.get(str(dtype), "text") for name, dtype in table.dtypes.items()}
 
 
@@ -44,37 +36,42 @@ def from_csv(
 
     `labels` lists each factor's labels, as one factor's may be of several types.
     """
-    header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
-    names = [_plain(name) for name in header]
-    if names != list(kinds) or any(len(row) != len(names) for row in rows):
+    import pyarrow as pa
+    import pyarrow.csv  # which reads every float exactly, as pandas does not in all its versions
+
+    types = {_escaped(name): _ARROW_TYPES.get(kind, "string") for name, kind in kinds.items()}
+    rows = pyarrow.csv.read_csv(
+        pa.BufferReader(content),
+        pyarrow.csv.ReadOptions(use_threads=False),
+        pyarrow.csv.ParseOptions(newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(column_types=types, null_values=[""]),
+    )
+    table = rows.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).rename(columns=_plain)
+    if list(table) != list(kinds):
         raise ValueError("its columns are not those that were written")
-    columns = {}
-    for index, name in enumerate(names):
-        try:
-            columns[name] = _column([row[index] for row in rows], kinds[name], labels.get(name, ()))
-        except (KeyError, TypeError, ValueError, OverflowError):
-            raise ValueError(f"its column {name} holds a value that was not written") from None
-    return pd.DataFrame(columns)
+    for name in (name for name, kind in kinds.items() if kind not in _DTYPES):
+        table[name] = _labels_and_text(table[name], labels.get(name, ()))
+    return table.astype({name: _DTYPES[kind] for name, kind in kinds.items() if kind in _DTYPES})
 
 
-def _column(cells: list[str], kind: str, labels: Sequence[Any]) -> pd.Series:
-    if kind in _READERS:
-        read, dtype = _READERS[kind]
-        may_be_empty = kind in ("float", "optional whole")
-        values = [None if may_be_empty and not cell else read(cell) for cell in cells]
-        return pd.Series(values, dtype=dtype)
-    known: dict[str, Any] = {
-        str(each).upper(): each for each in labels if str(each) in ("True", "False")
-    }
-    known |= {"": None} | {str(label): label for label in labels}
+def _labels_and_text(cells: pd.Series, labels: Sequence[Any]) -> pd.Series:
+    known: dict[str, Any] = {"": None}
+    for label in labels:
+        if str(label) in ("True", "False"):
+            known[str(label).upper()] = label  # as a spreadsheet saves it
+    known |= {str(label): label for label in labels}
     return pd.Series([known.get(text, text) for text in map(_plain, cells)])
 
 
 def _cell(value: object) -> str:
     if not isinstance(value, str):
         return "" if value is None or value is pd.NA or value != value else str(value)
-    text = f"'{value}" if _FORMULA.match(value) else value
+    text = _escaped(value)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _escaped(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _plain(text: str) -> str:

@@ -153,8 +153,8 @@ def with_stored_count(experiment: Experiment, folder: Path) -> Experiment:
     if differences(old, new_manifest(experiment, {}), any_count=True, any_name=True):
         return experiment
     count = max(experiment.count, old["plan"]["count"])
-    unit = "matches" if experiment.matches else "games"
-    return replace(experiment, count=count, resolved={**experiment.resolved, unit: count})
+    resolved = {**experiment.resolved, experiment.unit: count}
+    return replace(experiment, count=count, resolved=resolved)
 
 
 def in_the_way_of_results(folder: Path) -> list[Path]:

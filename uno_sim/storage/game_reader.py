@@ -12,7 +12,7 @@ import pyarrow as pa
 from uno_sim.aggregate.totals import Chunk
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment.figures import is_on
-from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.model import Plan
 from uno_sim.experiment.variants import (
     VariantIndex,
     every_variant,
@@ -34,22 +34,22 @@ class GameReader:
     `minutes` is not stored but worked out here, as its scale is known only once the run is over.
     """
 
-    def __init__(self, manifest: Manifest, experiment: Experiment, store: Store) -> None:
-        self._experiment, self._store = experiment, store
-        if not experiment.keep_games:
+    def __init__(self, manifest: Manifest, plan: Plan, store: Store) -> None:
+        self._plan, self._store = plan, store
+        if not plan.keep_games:
             raise InputError("This run has `keep_games: false`, so it kept no row for each game.")
-        self._chunks: list[list[Chunk]] = [[] for _ in experiment.settings]
+        self._chunks: list[list[Chunk]] = [[] for _ in plan.settings]
         for chunk in store.chunks():
             if chunk.setting < len(self._chunks):
                 self._chunks[chunk.setting].append(chunk)
         blocks = [sum(len(chunk.blocks) for chunk in each) for each in self._chunks]
         if manifest["complete"] and blocks != manifest["blocks"]:
             raise RunError("Some games are missing. Run the experiment again to play just those.")
-        scaled = experiment.seconds and experiment.seconds.scale_to_minutes
+        scaled = plan.seconds and plan.seconds.scale_to_minutes
         self.minutes_scale: float = manifest.get("minutes_scale", math.nan) if scaled else 1.0
-        self._has_places = is_on(experiment, "play_on")
+        self._has_places = is_on(plan, "play_on")
         self._by_seat = ["player", "points"] + ["place"] * self._has_places
-        self._by_seat += ["won"] * is_on(experiment, "partners")
+        self._by_seat += ["won"] * is_on(plan, "partners")
 
     def whole(self, columns: Sequence[str] | None, variant: Labels | None) -> pd.DataFrame:
         variants = self._variants(variant)
@@ -67,8 +67,8 @@ class GameReader:
 
     def _variants(self, wanted: Labels | None) -> list[VariantIndex]:
         if wanted is None:
-            return list(every_variant(self._experiment))
-        return variants_labelled(self._experiment, wanted)
+            return list(every_variant(self._plan))
+        return variants_labelled(self._plan, wanted)
 
     def _frames(
         self, variants: list[VariantIndex], columns: Sequence[str] | None
@@ -93,9 +93,9 @@ class GameReader:
         """Each column's stored name, or None for `minutes`."""
         first = next(chunks[0] for chunks in self._chunks if chunks)
         stored = self._store.rows(first, 0, None).column_names
-        if not self._experiment.seconds:
+        if not self._plan.seconds:
             return dict(zip(stored, stored, strict=True))
-        factors = len(self._experiment.across) + len(self._experiment.vary)
+        factors = len(self._plan.factors)
         labels, own = stored[:factors], stored[factors:]
         own.insert(own.index("player_0"), "minutes")
         named = dict(zip(label_columns(labels, own), labels, strict=True))
@@ -103,7 +103,7 @@ class GameReader:
 
     def _read(self, chunk: Chunk, variant: int, columns: list[str]) -> pa.Table:
         stored = [self._columns[name] for name in columns]
-        seconds = self._experiment.seconds
+        seconds = self._plan.seconds
         times = seconds.microseconds if seconds and None in stored else {}
         a_game = times.pop("games", 0)
         needed = dict.fromkeys([*filter(None, stored), *times])
@@ -120,7 +120,7 @@ class GameReader:
         return {"winner", "match_winner", *places, *self._seat_columns(min(self._seats(variants)))}
 
     def _seats(self, variants: list[VariantIndex]) -> list[int]:
-        return [self._experiment.settings[setting].seats for setting, _ in variants]
+        return [self._plan.settings[setting].seats for setting, _ in variants]
 
     def _seat_columns(self, first: int) -> set[str]:
         return {f"{name}_{seat}" for name in self._by_seat for seat in range(first, MAX_SEATS)}
@@ -128,10 +128,11 @@ class GameReader:
 
 def _frame(rows: pa.Table, optional: set[str]) -> pd.DataFrame:
     """Whole numbers and flags keep their type where some are missing, and alike in every piece."""
-    columns = {
-        name: rows[name].to_pandas(types_mapper=_NULLABLE.get if name in optional else None)
-        for name in rows.column_names
-    }
+    columns = {}
+    for name, column in zip(rows.column_names, rows.columns, strict=True):
+        values = column.to_pandas(types_mapper=_NULLABLE.get if name in optional else None)
+        # Arrow lends the memory of a column that is in one piece, and nobody could edit that.
+        columns[name] = values.copy() if column.num_chunks == 1 else values
     return pd.DataFrame(columns, copy=False)
 
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from uno_sim.engine.enums import NOBODY
 from uno_sim.experiment.figures import counters_of, is_on
-from uno_sim.experiment.model import Experiment, Label
+from uno_sim.experiment.model import Label, Plan
 from uno_sim.experiment.seating import GAMES_PER_MATCH, game_numbers
-from uno_sim.experiment.variants import labelled, levels_of, once_per_experiment
+from uno_sim.experiment.variants import labelled, levels_of, once_per_plan
 from uno_sim.simulator.schedule import Games, Schedule
 
 
@@ -24,43 +24,41 @@ class _Schema(NamedTuple):
     places: bool
 
 
-@once_per_experiment
-def _schema(experiment: Experiment) -> _Schema:
+@once_per_plan
+def _schema(plan: Plan) -> _Schema:
     return _Schema(
-        seats=max(setting.seats for setting in experiment.settings),
-        label_types={name: set(map(type, each)) for name, each in levels_of(experiment).items()},
-        partners=is_on(experiment, "partners"),
-        places=is_on(experiment, "play_on"),
+        seats=max(setting.seats for setting in plan.settings),
+        label_types={name: set(map(type, each)) for name, each in levels_of(plan).items()},
+        partners=is_on(plan, "partners"),
+        places=is_on(plan, "play_on"),
     )
 
 
-def game_rows(
-    experiment: Experiment, setting: int, variant: int, schedule: Schedule, games: Games
-) -> pa.Table:
+def game_rows(plan: Plan, setting: int, variant: int, schedule: Schedule, games: Games) -> pa.Table:
     """The rows of one variant's games, with the figures that the experiment has and no others."""
-    own, schema = experiment.settings[setting].variants[variant], _schema(experiment)
-    numbers = game_numbers(experiment, setting, variant, schedule, games)
-    episode = games.episode if experiment.matches else slice(None)
+    own, schema = plan.settings[setting].variants[variant], _schema(plan)
+    numbers = game_numbers(plan, setting, variant, schedule, games)
+    episode = games.episode if plan.matches else slice(None)
     columns = {
         "game": _array(numbers),
         "block": _array(schedule.block[episode]),
         "rotation": _array(schedule.rotation[episode].astype(np.int32)),
     }
-    if experiment.matches:
+    if plan.matches:
         columns["match"] = _array(numbers // GAMES_PER_MATCH)
         columns["match_winner"] = _seats(games.episode_winner[episode])
     columns["winner"] = _seats(games.winner)
     # A game that is replayed lacks the fun figures.
-    counters = [name for name in counters_of(experiment) if name in games.figures]
+    counters = [name for name in counters_of(plan) if name in games.figures]
     columns |= {name: _array(games.figures[name]) for name in counters}
-    names = _texts([player.name for player in own.players])
+    names = _texts(own.names)
     seated = [_coded(players, names) for players in schedule.seating[episode].T]
     columns |= _by_seat(schema, "player", seated)
     columns |= _by_seat(schema, "points", [_array(points) for points in games.points])
     if schema.partners:
         columns |= _by_seat(schema, "won", [_flags(won) for won in games.won])
     if schema.places:
-        places = [_where(place, (place > 0) & own.rules.play_on) for place in games.place]
+        places = [_where(place, (place > 0) & own.play_on) for place in games.place]
         columns |= _by_seat(schema, "place", places)
     labels = {
         name: _labels(schema.label_types[name], label, len(numbers))
@@ -70,11 +68,11 @@ def game_rows(
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
 
 
-def encode(experiment: Experiment, setting: int, played: Iterable[tuple[Schedule, Games]]) -> bytes:
+def encode(plan: Plan, setting: int, played: Iterable[tuple[Schedule, Games]]) -> bytes:
     """A chunk as a Parquet file, with one row group for each variant."""
     import pyarrow.parquet as pq
 
-    tables = [game_rows(experiment, setting, i, *each) for i, each in enumerate(played)]
+    tables = [game_rows(plan, setting, i, *each) for i, each in enumerate(played)]
     schema, sink = tables[0].schema, pa.BufferOutputStream()
     with pq.ParquetWriter(sink, schema, **_cheap_encodings(schema)) as writer:
         for table in tables:

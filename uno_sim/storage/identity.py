@@ -14,14 +14,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from uno_sim.experiment.model import COUNTS, RUN_KEYS, default_of
+from uno_sim.experiment.model import COUNTS, RUN_KEYS
+from uno_sim.experiment.resolved import SECTIONS, entries_in, factor_values, is_entry, with_labels
 from uno_sim.loading.house_rules import hash_key
-from uno_sim.loading.installed import built_in, built_in_names
 from uno_sim.loading.objects import REFERENCE
-from uno_sim.rules import PRESETS, Rules, Traits
-from uno_sim.storage.manifest import Manifest, as_json, entries_in, is_entry
+from uno_sim.storage.manifest import Manifest, as_json
+from uno_sim.storage.upgrade import class_hashes_compare, later_parameters, with_later_keys
 
-_FACTORS = ("across", "vary")
 _DIFFERENCES_SHOWN = 5
 _INSTANCE_HASH = re.compile(r"-[0-9a-f]{8}$")  # ends the reference to an instance from Python
 
@@ -35,11 +34,11 @@ def differences(
     """
     # An entrant that took too long to load left neither a hash nor its parameters.
     let_in = _timed_out(old, new) - old["hashes"].keys()
-    comparison = _Comparison(new.get("files", {}), let_in, not _class_hashes_compare(old, new))
-    found = list(comparison.changes("", _filled(old), _filled(new)))
-    if not any_name and (was := old["plan"].get("name")) != (name := new["plan"]["name"]):
+    comparison = _Comparison(new["files"], let_in, not class_hashes_compare(old, new))
+    found = list(comparison.changes("", _compared(old), _compared(new)))
+    if not any_name and (was := old["plan"]["name"]) != (name := new["plan"]["name"]):
         found.append(f"name was {_brief(was)} and is now {_brief(name)}")
-    if not any_count and (count := new["plan"]["count"]) < (before := old["plan"].get("count", 0)):
+    if not any_count and (count := new["plan"]["count"]) < (before := old["plan"]["count"]):
         found.append(f"the count was {before:,} and is now smaller, {count:,}")
     found += source_changes(old, new)
     if not found and (lone := (new["hashes"].keys() ^ old["hashes"].keys()) - let_in):
@@ -64,7 +63,7 @@ def unverifiable(old: Manifest, new: Manifest) -> set[str]:
 
     These are classes given from Python. Only playing stored games again can tell.
     """
-    if _class_hashes_compare(old, new):
+    if class_hashes_compare(old, new):
         return set()
     names = {
         key.rpartition(".")[0]
@@ -94,54 +93,19 @@ def _timed_out(old: Manifest, new: Manifest) -> set[str]:
     return too_slow if now > before else set()
 
 
-def _class_hashes_compare(old: Manifest, new: Manifest) -> bool:
-    """A class is hashed by its bytecode, and format 1 also hashed our own code with it."""
-    pythons = {str(each["versions"].get("python")).rpartition(".")[0] for each in (old, new)}
-    return old["format"] > 1 and len(pythons) == 1
-
-
 def _has_class(value: Any) -> bool:
     return f'"{REFERENCE}' in json.dumps(value)
 
 
-def factor_values(experiment: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each key that a factor sets, with each value that it gives it."""
-    for section in _FACTORS:
-        for name, levels in experiment.get(section, {}).items():
-            if isinstance(levels, list):
-                yield from ((name, value) for value in levels)
-            else:
-                yield from (pair for level in levels.values() for pair in level.items())
-
-
-def _filled(manifest: Manifest) -> dict[str, Any]:
-    """Its experiment, with today's keys that it lacks at the values that it was played with."""
-    experiment = as_json(manifest["experiment"])
-    varied = {key.partition(".")[0] for key, _ in factor_values(experiment)}
-    traits = as_json(vars(Traits()))
-    for entry in entries_in(experiment):
-        # A player without a trait that is varied follows the factor.
-        entry |= {k: v for k, v in traits.items() if k not in entry and k not in varied}
-    keys = {name: key for name, key in RUN_KEYS.items() if key.changes_games and not key.optional}
-    defaults = as_json({name: key.as_typed(default_of(name)) for name, key in keys.items()})
-    filled = defaults | traits | experiment
-    filled["rules"] = _implied_rules(experiment) | experiment.get("rules", {})
-    filled["what is counted"] = "matches" if manifest["plan"].get("matches") else "games"
+def _compared(manifest: Manifest) -> dict[str, Any]:
+    """The keys of its experiment that could change a game or a stored sum."""
+    keys = as_json(with_later_keys(with_labels(manifest)))
+    keys["what is counted"] = "matches" if manifest["plan"]["matches"] else "games"
     left_out = {*COUNTS, *(name for name, key in RUN_KEYS.items() if not key.changes_games)}
-    kept = {key: value for key, value in filled.items() if key not in left_out}
-    if seconds := filled.get("seconds"):  # the sums hold minutes, but unscaled
+    kept = {key: value for key, value in keys.items() if key not in left_out}
+    if seconds := keys.get("seconds"):  # the sums hold minutes, but unscaled
         kept["seconds"] = {k: v for k, v in seconds.items() if not k.startswith("scale_")}
     return kept
-
-
-def _implied_rules(experiment: Mapping[str, Any]) -> dict[str, Any]:
-    """An option that it does not name is newer than it, or follows a preset that is varied."""
-    names = [value for key, value in factor_values(experiment) if key == "preset"]
-    if not names:
-        return as_json(vars(Rules()))
-    names.append(experiment["rules"].get("preset", "baratov"))  # for a label that sets none
-    first, *others = (as_json(vars(PRESETS.get(name, Rules()))) for name in names)
-    return {key: value for key, value in first.items() if all(o[key] == value for o in others)}
 
 
 @dataclass(frozen=True)
@@ -154,6 +118,8 @@ class _Comparison:
         """Factors and their labels are `ordered`, as the first label is the baseline."""
         if json.dumps(old) == json.dumps(new) or self._is_same_strategy(old, new):
             return
+        if {type(old), type(new)} == {int, float} and old == new:  # a default of 5 is read as 5.0
+            return
         if path in ("players", "entrants") and old and new and _names(old) != _names(new):
             yield _other_line_up(path, old, new)
             return
@@ -165,12 +131,12 @@ class _Comparison:
         if is_entry(old) and is_entry(new):
             if old["name"] == new["name"] and old["name"] in self.let_in:
                 return
-            old = old | {"params": _added_defaults(old, new) | old["params"]}
+            old = old | {"params": later_parameters(old, new) | old["params"]}
         if ordered and old.keys() == new.keys() and list(old) != list(new):
             yield f"{path} is in another order"
         for key in old | new:
             inner = f"{path}.{key}" if path else key
-            in_order = inner in _FACTORS or path in _FACTORS
+            in_order = inner in SECTIONS or path in SECTIONS
             yield from self.changes(inner, old.get(key), new.get(key), in_order)
 
     def _is_same_strategy(self, old: Any, new: Any) -> bool:
@@ -181,21 +147,6 @@ class _Comparison:
             return self.any_instance and _INSTANCE_HASH.sub("", old) == _INSTANCE_HASH.sub("", new)
         is_file = new in self.files or new.rpartition(":")[0] in self.files
         return is_file and re.split(r"[/\\]", old)[-1] == re.split(r"[/\\]", new)[-1]
-
-
-def _added_defaults(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
-    """The parameters that a built-in has gained since, where the player has their defaults.
-
-    A user's strategy may have inherited them from any built-in. Its own would change its hash.
-    """
-    added = {name: value for name, value in new["params"].items() if name not in old["params"]}
-    owners = [new["strategy"]] if new["strategy"] in built_in_names() else built_in_names()
-    return {
-        name: value
-        for name, value in added.items()
-        for declared in (built_in(owner).load().parameters() for owner in owners)
-        if name in declared and declared[name].default == value
-    }
 
 
 def _other_line_up(path: str, old: list[dict[str, Any]], new: list[dict[str, Any]]) -> str:

@@ -4,30 +4,26 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, replace
-from functools import lru_cache
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from uno_sim.errors import InputError
-from uno_sim.experiment.figures import RELEASED, figures_of
+from uno_sim.experiment.figures import figures_of
 from uno_sim.experiment.model import (
     Experiment,
-    PlayerSpec,
-    Setting,
-    Variant,
     code_of,
     disqualify,
     house_rules_of,
     specs_of,
 )
+from uno_sim.experiment.resolved import entries_in
 from uno_sim.files import write_files
 from uno_sim.loading.house_rules import hash_key
 from uno_sim.loading.references import named_in
-from uno_sim.metrics import METRICS, Seconds
-from uno_sim.rules import Rules, Traits
+from uno_sim.storage.upgrade import upgraded
 from uno_sim.storage.versions import versions
 from uno_sim.strategy_api.parameters import FILE as FILE_REFERENCE
 
@@ -46,24 +42,8 @@ _KEYS = {
     "plan": dict,
     "settings": list,
 }
-_PLAN = (
-    "name",
-    "seed",
-    "count",
-    "matches",
-    "seating",
-    "keep_games",
-    "fun_figures",
-    "tournament",
-    "across",
-    "vary",
-    "precision",
-)
 _START = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"complete":')
-# The rule options that the tables depend on. An outline has these, and no others.
-_OUTLINED_RULES = ("partners", *(need for metric in METRICS for need in metric.needs))
 _LARGEST_FILE = 200_000_000
-_outlined_rules = lru_cache(Rules)
 
 
 def new_manifest(
@@ -71,21 +51,17 @@ def new_manifest(
 ) -> Manifest:
     """The manifest of a run into `folder` that has not finished."""
     playing = disqualify(entered, disqualified)
-    seconds = playing.seconds and asdict(playing.seconds)
+    figures = tuple(metric.key for metric in figures_of(playing))
     manifest = {
         "format": FORMAT,
         "complete": False,
-        "experiment": entered.resolved,
         "versions": versions(),
         "hashes": _hashes(entered),
         "files": {file: _relative(file, folder) for file in _files(entered)},
-        "disqualified": playing.unloadable,
-        "plan": {key: getattr(playing, key) for key in _PLAN} | {"seconds": seconds},
-        "figures": [metric.key for metric in figures_of(playing)],
-        "settings": [_setting_outline(setting) for setting in playing.settings],
+        **replace(playing, figures=figures).as_json(),
     }
     # Each chunk's checksum covers the key. A run that goes on from a folder keeps the folder's.
-    played = [entered.resolved, manifest["hashes"], sorted(playing.unloadable)]
+    played = [entered.resolved, manifest["hashes"], sorted(playing.disqualified)]
     return as_json(manifest | {"key": hashlib.sha256(json.dumps(played).encode()).hexdigest()})
 
 
@@ -119,35 +95,14 @@ def read_manifest(place: Path) -> Manifest:
         if given > FORMAT:
             raise InputError(f"{folder} has results format {given}. Upgrade uno-sim to open it.")
         if all(isinstance(manifest.get(key), kind) for key, kind in _KEYS.items()):
-            return manifest
+            with suppress(LookupError, TypeError):
+                return upgraded(manifest)
     raise InputError(f"{path} is damaged, or was not written by uno-sim.")
-
-
-def outline(manifest: Manifest) -> Experiment:
-    """The experiment without its strategies: enough to build tables, and it runs nobody's code."""
-    plan = {key: manifest["plan"][key] for key in _PLAN if key in manifest["plan"]}
-    plan["across"], plan["vary"] = tuple(plan["across"]), tuple(plan["vary"])
-    seconds = manifest["plan"].get("seconds")
-    return Experiment(
-        **plan,
-        seconds=Seconds(**seconds) if seconds else None,
-        stored_figures=_stored_figures(manifest),
-        on_error="fail",
-        time_limit=0,
-        settings=tuple(_setting_from(setting) for setting in manifest["settings"]),
-        resolved=manifest["experiment"],
-        unloadable=manifest["disqualified"],
-        warnings=(),
-    )
 
 
 def with_figures_of(manifest: Manifest, experiment: Experiment) -> Experiment:
     """The experiment without any figure that came after its folder was begun."""
-    return replace(experiment, stored_figures=_stored_figures(manifest))
-
-
-def _stored_figures(manifest: Manifest) -> tuple[str, ...]:
-    return tuple(manifest.get("figures", RELEASED))
+    return replace(experiment, figures=tuple(manifest["figures"]))
 
 
 def _hashes(experiment: Experiment) -> dict[str, list[str]]:
@@ -170,44 +125,8 @@ def _files(experiment: Experiment) -> list[str]:
     )
 
 
-def entries_in(value: Any) -> Iterator[dict[str, Any]]:
-    """The mapping of every player in a resolved experiment, wherever it is listed."""
-    if is_entry(value):
-        yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from entries_in(each)
-
-
-def is_entry(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get("strategy"), str) and "params" in value
-
-
 def _relative(file: str, folder: Path) -> str:
     try:
         return Path(os.path.relpath(file, folder)).as_posix()
     except ValueError:  # it is on another drive
         return ""
-
-
-def _setting_outline(setting: Setting) -> dict[str, Any]:
-    variants = [
-        {
-            "labels": dict(variant.labels),
-            "levels": variant.levels,
-            "players": [player.name for player in variant.players],
-            "rules": {k: v for k in _OUTLINED_RULES if (v := getattr(variant.rules, k, None))},
-        }
-        for variant in setting.variants
-    ]
-    return {"labels": dict(setting.labels), "seats": setting.seats, "variants": variants}
-
-
-def _setting_from(stored: dict[str, Any]) -> Setting:
-    def variant(own: dict[str, Any]) -> Variant:
-        specs = (PlayerSpec(name, cast(Any, None), {}, Traits()) for name in own["players"])
-        rules = _outlined_rules(**own.get("rules", {}))
-        return Variant(own["labels"], tuple(own["levels"]), rules, tuple(specs))
-
-    variants = tuple(map(variant, stored["variants"]))
-    return Setting(stored["labels"], stored["seats"], variants)

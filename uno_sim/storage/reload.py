@@ -10,27 +10,32 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from uno_sim.errors import InputError
 from uno_sim.experiment import adapted
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.experiment.model import Experiment, disqualify
+from uno_sim.experiment.model import Experiment, Plan, disqualify
+from uno_sim.experiment.resolved import (
+    as_yaml,
+    entries_in,
+    files_in,
+    portable_names,
+    varied_keys,
+    with_files_at,
+    with_labels,
+)
 from uno_sim.experiment.seating import block_size
 from uno_sim.rules import PRESETS, TRAITS
-from uno_sim.storage.identity import factor_values, source_changes
+from uno_sim.storage.identity import source_changes
 from uno_sim.storage.manifest import (
     Manifest,
     as_json,
-    entries_in,
     is_manifest,
     new_manifest,
-    outline,
     read_manifest,
 )
-from uno_sim.strategy_api.parameters import FILE
 
-_ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?[/\\]")  # on any system
 _LEVELS_UP = 3  # how far above a results folder its project is looked for
 
 
@@ -50,13 +55,31 @@ def read_to_run(source: Any, overrides: Mapping[str, Any]) -> Experiment:
     return replace(experiment, warnings=(*experiment.warnings, *warnings))
 
 
+class Recipe(NamedTuple):
+    """How somebody else can repeat a run."""
+
+    command: str  # of uno-sim, which takes the file
+    text: str  # an experiment file, with every default filled in
+    files: list[str]  # those that it names, by their paths from where it is saved
+
+
+def recipe(manifest: Manifest) -> Recipe:
+    """The run's experiment as a file that holds no path of this machine."""
+    keys = with_labels(manifest) | _count_played(manifest)
+    command = "tournament" if manifest["plan"]["tournament"] else "run"
+    if keys.pop(adapted.KEY, None):  # its policies are in the folder, and no file can seat them
+        command = "adapt"
+    places = portable_names([file for file in files_in(keys) if file in manifest["files"]])
+    return Recipe(command, as_yaml(with_files_at(keys, places)), list(places.values()))
+
+
 def _as_typed(manifest: Manifest) -> dict[str, Any]:
     """Without the values that a preset or a trait for everyone filled in.
 
     They would win over an override such as `preset=official`, which would then change nothing.
     """
-    experiment = as_json(manifest["experiment"])
-    varied = {key.partition(".")[0] for key, _ in factor_values(experiment)}
+    experiment = with_labels(manifest)
+    varied = varied_keys(experiment)
     rules = experiment.get("rules", {})
     if "preset" not in varied and rules.get("preset") in PRESETS:
         preset = as_json(vars(PRESETS[rules["preset"]]))
@@ -70,19 +93,19 @@ def _as_typed(manifest: Manifest) -> dict[str, Any]:
 
 def _count_played(manifest: Manifest) -> dict[str, int]:
     """`compare` stops short of its count once it has its verdict, which a run would not."""
-    played = outline(manifest)
+    played = Plan.from_json(manifest)
     if not manifest["complete"] or "precision" in played.resolved or len(played.settings) > 1:
         return {}
     count = manifest["blocks"][0] * block_size(played, played.settings[0])
-    return {"matches" if played.matches else "games": min(count, played.count)}
+    return {played.unit: min(count, played.count)}
 
 
 def reload(manifest: Manifest, folder: Path | None) -> Experiment:
     """The experiment as it was played, without those who were disqualified. It runs their code."""
     entered = _reread(manifest, folder)
     playing = disqualify(entered, manifest["disqualified"])
-    if lost := [name for name in playing.unloadable if name not in manifest["disqualified"]]:
-        raise InputError(f"{lost[0]} no longer loads: {playing.unloadable[lost[0]]}")
+    if lost := [name for name in playing.disqualified if name not in manifest["disqualified"]]:
+        raise InputError(f"{lost[0]} no longer loads: {playing.disqualified[lost[0]]}")
     pairs = zip(playing.settings, manifest["settings"], strict=True)
     return replace(playing, settings=tuple(replace(s, seats=old["seats"]) for s, old in pairs))
 
@@ -94,7 +117,7 @@ def _reread(
     read: list[Experiment] = []
     failures: list[InputError] = []
     for places in _guesses(manifest, folder):
-        moved = _with_places(manifest["experiment"], places)
+        moved = with_files_at(with_labels(manifest), places)
         policies = moved.pop(adapted.KEY, None)
         try:
             experiment = read_experiment(
@@ -114,7 +137,7 @@ def _reread(
 
 def _guesses(manifest: Manifest, folder: Path | None) -> list[dict[str, str]]:
     """Where each file may be now: all at their likeliest places, then all at their other ones."""
-    files = manifest.get("files") or dict.fromkeys(_files_in(manifest["experiment"]), "")
+    files = manifest["files"]
     found = {file: _places(file, files[file], folder) if folder else [file] for file in files}
     first, last = ({file: places[at] for file, places in found.items()} for at in (0, -1))
     return [first] if first == last else [first, last]
@@ -135,22 +158,3 @@ def _lookalikes(file: str, folder: Path) -> Iterator[str]:
     roots = [folder, *folder.parents[:_LEVELS_UP], Path.cwd()]
     places = (str(root.joinpath(*parts[at:])) for at in range(len(parts)) for root in roots)
     return (each for each in places if each != file and os.path.isfile(each))  # noqa: PTH113
-
-
-def _files_in(value: Any) -> Iterator[str]:
-    """For format 1, which kept no list of them."""
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _files_in(each)
-    elif isinstance(value, str) and _ABSOLUTE.match(value) and (file := FILE.fullmatch(value)):
-        yield file[1]
-
-
-def _with_places(value: Any, places: Mapping[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_places(each, places) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_with_places(each, places) for each in value]
-    if isinstance(value, str) and (file := FILE.fullmatch(value)) and file[1] in places:
-        return places[file[1]] + value.removeprefix(file[1])
-    return value

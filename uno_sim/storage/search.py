@@ -19,6 +19,7 @@ from uno_sim.storage.folder import clear_results, in_the_way_of_results, set_res
 from uno_sim.storage.identity import differences, listed
 from uno_sim.storage.manifest import Manifest, as_json, new_manifest
 from uno_sim.storage.output import OutputFolder
+from uno_sim.storage.upgrade import upgraded
 
 CHECKPOINT = "search.checkpoint"
 
@@ -98,7 +99,9 @@ def _read(folder: Path) -> tuple[Manifest, list[Any]]:
     try:
         stored = json.loads((folder / CHECKPOINT).read_bytes())
         if stored["manifest"]["format"] <= manifests.FORMAT:
-            return stored["manifest"], [[asked, found] for asked, found in stored["rounds"]]
+            return upgraded(stored["manifest"]), [
+                [asked, found] for asked, found in stored["rounds"]
+            ]
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise InputError("holds a checkpoint that is damaged, or from a later version")

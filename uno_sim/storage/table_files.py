@@ -7,7 +7,6 @@ come to the table that was written.
 """
 
 import codecs
-import csv
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,19 +15,19 @@ import pandas as pd
 from uno_sim.aggregate.tables import TABLE_NAMES, Tables, build_tables
 from uno_sim.aggregate.totals import Totals
 from uno_sim.errors import InputError
-from uno_sim.experiment.variants import levels_of
+from uno_sim.experiment.model import Plan
+from uno_sim.experiment.variants import every_variant, levels_of
 from uno_sim.files import checksum, write_files
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.csv_tables import column_kinds, from_csv, to_csv
-from uno_sim.storage.format1_rows import has_its_rows
-from uno_sim.storage.manifest import Manifest, outline, write_manifest
+from uno_sim.storage.manifest import Manifest, write_manifest
 
 
 def tables_of(totals: Totals, manifest: Manifest) -> Tables:
-    experiment = totals.experiment
-    sums = [totals.sums.get(index, {}) for index in range(len(experiment.settings))]
-    tables = build_tables(experiment, sums, manifest | {"blocks": totals.blocks()})
-    if experiment.tournament:
+    plan = totals.experiment
+    sums = [totals.sums.get(index, {}) for index in range(len(plan.settings))]
+    tables = build_tables(plan, sums, manifest | {"blocks": totals.blocks()})
+    if plan.tournament:
         timed = sorted((name, *spent) for name, spent in totals.timings.items() if spent[0])
         rows = [(name, count, 1e6 * seconds / count) for name, count, seconds in timed]
         tables.timings = pd.DataFrame(rows, columns=["player", "decisions", "microseconds"])
@@ -76,7 +75,7 @@ def _is_untouched(folder: Path, manifest: Manifest) -> bool:
 
 
 def _stored_totals(folder: Path, manifest: Manifest) -> Totals:
-    totals = Totals(outline(manifest))
+    totals = Totals(Plan.from_json(manifest))
     for played in FolderStore(folder, manifest["key"]).sound_chunks(check_rows=False):
         totals.add(played)
     return totals
@@ -90,8 +89,8 @@ def _as_written(built: Tables, manifest: Manifest) -> Tables:
 
 
 def _from_files(folder: Path, manifest: Manifest) -> Tables:
-    experiment = outline(manifest)
-    levels = levels_of(experiment)
+    plan = Plan.from_json(manifest)
+    levels = levels_of(plan)
     labels = {f"{name}_label": own for name, own in levels.items()} | levels
     as_text = {"level": [str(each) for own in levels.values() for each in own]}
     tables = Tables(manifest)
@@ -106,13 +105,19 @@ def _from_files(folder: Path, manifest: Manifest) -> Tables:
                 spellings = content, again, again.removeprefix(codecs.BOM_UTF8)
                 is_whole = written in map(checksum, spellings)
             else:
-                is_whole = has_its_rows(tables, name, experiment)
+                is_whole = name != "summary" or _has_its_variants(table, plan)
             if not is_whole:
                 raise ValueError("it has been changed since it was written")
-        except (OSError, ValueError, csv.Error) as error:
+        except (OSError, ValueError) as error:
             raise InputError(
                 f"Cannot read {path}: {getattr(error, 'strerror', None) or error}. The exact sums"
                 f" behind it, in {folder / 'chunks'}, are missing or damaged too. Running the"
                 " experiment again writes it anew."
             ) from error
     return tables
+
+
+def _has_its_variants(summary: pd.DataFrame, plan: Plan) -> bool:
+    """Without a checksum, this is all that can show that a table was sorted or cut."""
+    labels = summary.iloc[:, : len(plan.factors)].to_numpy(object).tolist()
+    return labels == [list(each.values()) for each in every_variant(plan).values()]

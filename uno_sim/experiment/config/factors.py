@@ -1,6 +1,7 @@
 """The entries of `vary` and `across`."""
 
 from collections.abc import Callable, Iterator, KeysView, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -11,7 +12,6 @@ from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.config.keys import (
     HOUSE_RULES,
-    LATER_KEYS,
     PLAYERS,
     SEATS,
     Assignments,
@@ -23,10 +23,9 @@ from uno_sim.experiment.config.keys import (
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import file_of
 from uno_sim.experiment.model import COUNTS, RUN_KEYS, Label
+from uno_sim.experiment.resolved import SECTIONS
 from uno_sim.loading.references import Named
 from uno_sim.rules import OPTIONS, TRAITS
-
-SECTIONS = ("across", "vary")
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def _read_factor(typed: str, section: str, node: Node, keys: KeyReader) -> Facto
             return Factor(typed, section, node, (), False)
         raise InputError("it has no values. List them, as in [first, second].")
     if labelled := isinstance(node.value, dict):
-        name = _name_of_labelled(typed, keys)
+        name = _name_of_labelled(typed, node, keys)
         levels = _labelled_levels(typed, node, keys)
     else:
         name = _name_of_key(typed, node, keys)
@@ -114,14 +113,16 @@ def _name_of_key(typed: str, node: Node, keys: KeyReader) -> str:
     return keys.line_ups.key if key == PLAYERS else str(key)
 
 
-def _name_of_labelled(typed: str, keys: KeyReader) -> str:
-    try:
+def _name_of_labelled(typed: str, node: Node, keys: KeyReader) -> str:
+    """A key if the labels give its values. Otherwise the name is the user's, and stays as typed."""
+    with suppress(InputError):
         key, _ = keys.find(typed)
-    except InputError:
-        return naming.factor_name(typed)
-    if str(key) in LATER_KEYS:
-        return naming.factor_name(typed)
-    return keys.line_ups.key if key == PLAYERS else str(key)
+        clean = keys.line_ups.key if key == PLAYERS else str(key)
+        if typed == clean or any(
+            _typed_sets(typed, v).get(typed) is v for v in node.value.values()
+        ):
+            return clean
+    return naming.factor_name(typed)
 
 
 def _listed_levels(typed: str, node: Node, keys: KeyReader) -> list[Level]:

@@ -13,9 +13,9 @@ from uno_sim.experiment.model import RUN_KEYS
 from uno_sim.options import find_option
 from uno_sim.rules import OPTIONS, TRAITS, read_seats
 
-# A user's parameter or factor may have the name of any later key, and keeps its meaning.
-_FIRST_TRAITS = ("reflex", "forget_uno", "vigilance", "slips")
-LATER_KEYS = {*list(OPTIONS)[list(OPTIONS).index("max_turns") + 1 :], *TRAITS} - {*_FIRST_TRAITS}
+# `PLAYER.NAME` always means these traits. Any other name is first looked for among the strategy's
+# own parameters, so that a new trait never changes what a file means.
+_RESERVED = ("reflex", "forget_uno", "vigilance", "slips")
 
 
 class Key(NamedTuple):
@@ -26,7 +26,7 @@ class Key(NamedTuple):
         if self.head == RULE_PARAMS:
             return f"{self.player}.{self.name.partition('.')[2]}"
         name = self.name.removeprefix("params.")
-        name = self.name if name in _FIRST_TRAITS else name
+        name = self.name if name in _RESERVED else name
         return f"{self.player}.{name}" if self.player else name
 
     @property
@@ -115,7 +115,7 @@ class KeyReader:
             return HOUSE_RULES, self.house_rules.read
         if found := self._find_rule_param(typed):
             return found
-        if head in self.line_ups.by_name and parse.key(head) in LATER_KEYS and rest:
+        if head in self.line_ups.by_name and rest:  # a player may be named like a key
             with suppress(InputError):
                 return self._find_own(head, rest)
         rule = find_option(rest, OPTIONS) if parse.word(head) == "rules" else None
@@ -151,7 +151,7 @@ class KeyReader:
     def _find_own(self, player: str, typed: str) -> tuple[Key, Callable[[Node], Any]]:
         entries, trait = self.line_ups.by_name[player], find_option(typed, TRAITS)
         is_parameter = any(entry.parameter_named(typed) for entry in entries)
-        if trait and not (is_parameter and trait[0] in LATER_KEYS):
+        if trait and (Key(trait[0]).head in _RESERVED or not is_parameter):
             return Key(trait[0], player), lambda node: self.errors.read_by_part(node, trait[1])
         wanted = _without_params(typed)
         for entry in entries:

@@ -73,7 +73,7 @@ class Outline:
             across=names["across"],
             vary=names["vary"],
             settings=planner.settings() if all(factor.levels for factor in factors) else (),
-            unloadable={entry.name: entry.failure for entry in line_ups.entries if entry.failure},
+            disqualified={entry.name: entry.failure for entry in line_ups.entries if entry.failure},
             seats_follow_entrants=line_ups.forgiving and not seats_given,
             resolved={},
             warnings=(),
@@ -114,7 +114,7 @@ def check_figure(typed: str, experiment: Experiment, more: Sequence[str] = ()) -
     if key not in known:
         raise InputError(f"there is no figure {name!r}. {parse.suggestion(name, known)}")
     players = dict.fromkeys(spec.name for spec in specs_of(*experiment.settings))
-    if player and player not in players and player not in experiment.unloadable:
+    if player and player not in players and player not in experiment.disqualified:
         raise InputError(f"there is no player {player!r}. {parse.suggestion(player, players)}")
     if player and (key not in metrics or metrics[key].group != "outcome"):
         raise InputError(f"{name} is the whole table's, not a player's. Write {name} alone.")
