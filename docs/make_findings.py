@@ -8,6 +8,7 @@ docs/studies/, and give it a page with a pair of markers for each table that the
 
 import importlib
 import pkgutil
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def markdown(table: TextTable) -> str:
     rule = ["---" if at < table.names else "--:" for at in range(len(header))]
     rows = [row if row[1:] else [f"**{row[0]}**", *[""] * len(header[1:])] for row in table.rows]
     lines = (
-        " | ".join(cell.strip().replace("table = ", "") for cell in row)
+        " | ".join(re.sub(r'^table "(.+?)"', r"\1", cell.strip()) for cell in row)
         for row in (header, rule, *rows)
     )
     return "\n".join(f"| {line} |".replace(" ±", "\N{NO-BREAK SPACE}±") for line in lines)

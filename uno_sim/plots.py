@@ -2,7 +2,8 @@
 
 Each draws on `ax` (a new figure's if none is given) and returns it. `where` picks variants by their
 labels, as in `where={"seats": 4, "stacking": ["none", "same"]}`. A plot of several panels lays them
-over `ax`, as its `child_axes`. Each raises `InputError` for what the results do not have.
+over `ax`, as its `child_axes`. A variant has the same colour in every plot of a run. With
+`title=False` a plot has no title. Each raises `InputError` for what the results do not have.
 """
 
 from collections.abc import Mapping
@@ -47,6 +48,7 @@ def effects(
     player: str | None = None,
     where: _Where = None,
     ax: Axes | None = None,
+    title: bool = True,
 ) -> Axes:
     """Draws each variant's change from its baseline, with its 95% interval.
 
@@ -59,9 +61,10 @@ def effects(
         player: whose figure. By default, the player whom the report puts first.
         where: the labels of the variants to draw, with one value or a list for each factor.
         ax: the axes to draw on, which are returned. By default, a new figure's.
+        title: whether to write the finding over the plot. A paper has its own caption.
     """
     data, variants = _chosen(results, where)
-    return _draw(_effects(data, variants, _measure(data, figure, player)), ax)
+    return _effects(data, variants, _measure(data, figure, player)).draw(ax, title=title)
 
 
 def main_effects(
@@ -71,6 +74,7 @@ def main_effects(
     player: str | None = None,
     where: _Where = None,
     ax: Axes | None = None,
+    title: bool = True,
 ) -> Axes:
     """Draws each level's change from its factor's first, averaged over the other factors.
 
@@ -85,19 +89,29 @@ def main_effects(
             f"where: main effects are averaged over {pooled[0]}; `effects` can pick it"
         )
     data = data.by_factor()
-    return _draw(_effects(data, variants, _measure(data, figure, player)), ax)
+    return _effects(data, variants, _measure(data, figure, player)).draw(ax, title=title)
 
 
 def means(
-    results: Tables, figure: str = "turns", *, where: _Where = None, ax: Axes | None = None
+    results: Tables,
+    figure: str = "turns",
+    *,
+    where: _Where = None,
+    ax: Axes | None = None,
+    title: bool = True,
 ) -> Axes:
     """Draws each variant's mean of a figure of the summary. The arguments are as for `effects`."""
     data, variants = _chosen(results, where)
-    return _draw(estimates.means(data, variants, _summary_measure(data, figure)), ax)
+    return estimates.means(data, variants, _summary_measure(data, figure)).draw(ax, title=title)
 
 
 def measure(
-    table: pd.DataFrame, column: str = "mean", *, name: str = "", ax: Axes | None = None
+    table: pd.DataFrame,
+    column: str = "mean",
+    *,
+    name: str = "",
+    ax: Axes | None = None,
+    title: bool = True,
 ) -> Axes:
     """Draws what `Results.measure` returned, with its 95% intervals.
 
@@ -107,59 +121,77 @@ def measure(
             `group_difference` or `interaction`.
         name: what to call the figure. By default, the name of its column or function.
         ax: the axes to draw on, which are returned. By default, a new figure's.
+        title: whether to write the finding over the plot. A paper has its own caption.
     """
-    return _draw(measured(table, column, name), ax)
+    return measured(table, column, name).draw(ax, title=title)
 
 
 @parse.arguments
 def lengths(
-    results: Tables, *, tail: bool = False, where: _Where = None, ax: Axes | None = None
+    results: Tables,
+    *,
+    tail: bool = False,
+    where: _Where = None,
+    ax: Axes | None = None,
+    title: bool = True,
 ) -> Axes:
     """Draws how many turns games take; with `tail`, how rare long games are, on a log scale.
 
-    Of more than six variants it draws a few, and says which. `where` and `ax` are as for `effects`.
+    Of more than six variants it draws a few, and says which. The rest is as for `effects`.
     """
-    return _draw(_lengths(*_chosen(results, where), tail=tail), ax)
+    return _lengths(*_chosen(results, where), tail=tail).draw(ax, title=title)
 
 
-def players(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """Draws each player's win rate above a fair share. `where` and `ax` are as for `effects`."""
-    return _draw(estimates.players(*_chosen(results, where)), ax)
+def players(
+    results: Tables, *, where: _Where = None, ax: Axes | None = None, title: bool = True
+) -> Axes:
+    """Draws each player's win rate above a fair share. The rest is as for `effects`."""
+    return estimates.players(*_chosen(results, where)).draw(ax, title=title)
 
 
-def seats(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
+def seats(
+    results: Tables, *, where: _Where = None, ax: Axes | None = None, title: bool = True
+) -> Axes:
     """Draws each seat's win rate above a fair share, in a panel for each size of table.
 
-    `where` and `ax` are as for `effects`.
+    The rest is as for `effects`.
     """
-    return _draw(estimates.seats(*_chosen(results, where)), ax)
+    return estimates.seats(*_chosen(results, where)).draw(ax, title=title)
 
 
-def skill(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
+def skill(
+    results: Tables, *, where: _Where = None, ax: Axes | None = None, title: bool = True
+) -> Axes:
     """Draws how far the best player gets above a fair share, in a game and in a match.
 
-    `where` and `ax` are as for `effects`.
+    The rest is as for `effects`.
     """
-    return _draw(estimates.skill(*_chosen(results, where)), ax)
+    return estimates.skill(*_chosen(results, where)).draw(ax, title=title)
 
 
-def unfinished(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """Draws the share of games that hit `max_turns`. `where` and `ax` are as for `effects`."""
-    return _draw(estimates.unfinished(*_chosen(results, where)), ax)
+def unfinished(
+    results: Tables, *, where: _Where = None, ax: Axes | None = None, title: bool = True
+) -> Axes:
+    """Draws the share of games that hit `max_turns`. The rest is as for `effects`."""
+    return estimates.unfinished(*_chosen(results, where)).draw(ax, title=title)
 
 
-def ratings(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
-    """Draws a tournament's ratings, best first. `where` and `ax` are as for `effects`."""
-    return _draw(estimates.ratings(*_rated(results, where)), ax)
+def ratings(
+    results: Tables, *, where: _Where = None, ax: Axes | None = None, title: bool = True
+) -> Axes:
+    """Draws a tournament's ratings, best first. The rest is as for `effects`."""
+    return estimates.ratings(*_rated(results, where)).draw(ax, title=title)
 
 
-def head_to_head(results: Tables, *, where: _Where = None, ax: Axes | None = None) -> Axes:
+def head_to_head(
+    results: Tables, *, where: _Where = None, ax: Axes | None = None, title: bool = True
+) -> Axes:
     """Draws each entrant's share of the wins against each other, in the first variant chosen.
 
-    `where` and `ax` are as for `effects`.
+    The rest is as for `effects`.
     """
     data, variants = _rated(results, where)
-    return _draw(_head_to_head(data, variants[0]), ax)
+    return _head_to_head(data, variants[0]).draw(ax, title=title)
 
 
 def _effects(data: ReportData, variants: list[Variant], figure: Measure) -> Chart:
@@ -210,12 +242,3 @@ def _summary_measure(data: ReportData, figure: str) -> Measure:
     if figure not in known:
         raise InputError(f"there is no figure {figure!r}; the summary has {listing(known, 20)}")
     return known[figure]
-
-
-def _draw(chart: Chart, ax: Axes | None) -> Axes:
-    if ax is None:
-        from matplotlib import pyplot
-
-        _, ax = pyplot.subplots(figsize=(7, chart.height + 1.8), layout="constrained")
-    # A layout may yet narrow the axes, to make room for their labels.
-    return chart.draw(ax, 0.85 * ax.bbox.width / ax.figure.dpi)

@@ -5,7 +5,7 @@ import pandas as pd
 from studies.shared import Play, Tables, study
 from uno_sim import Results
 from uno_sim.report.model import Measure, ReportData, estimate
-from uno_sim.report.tables.layouts import by_measure, interval
+from uno_sim.report.tables.layouts import by_figure, interval
 from uno_sim.report.tables.table import TextTable
 
 VARIANTS = ("neither", "stacking", "jump-ins", "both")
@@ -26,8 +26,8 @@ def _adapted(name: str, results: Results, length: str) -> Tables:
     found = ReportData(results)
     alike = [each for each in found.variants if each.across["table"] == "all adapted"]
     mixed = [each for each in found.variants if each not in alike]
-    lengths = by_measure(found, [Measure.of(length)], alike, [])
-    wins = by_measure(found, [found.win_rate("champion")], mixed, [])
+    lengths = by_figure(found, [Measure.of(length)], alike)
+    wins = by_figure(found, [found.win_rate("champion")], mixed)
     assert tuple(lengths.header[1:]) == VARIANTS
     rows = [*lengths.rows, *wins.rows, ["Gained by adapting, points"], *_gains(results)]
     return {name: TextTable(lengths.header, rows)}

@@ -7,7 +7,7 @@ import numpy as np
 from studies.shared import GAME_LENGTH, Play, Tables, by_setting, panels, study
 from uno_sim import plots
 from uno_sim.report.model import Measure, ReportData
-from uno_sim.report.tables.layouts import by_figure, by_measure, by_variant
+from uno_sim.report.tables.layouts import by_figure, by_variant
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import Variant
 
@@ -36,7 +36,7 @@ def reflexes(play: Play) -> Tables:
         if setting[0].across["skill"] == "better"
     ]
     return {
-        "reflexes": by_measure(found, [found.win_rate("subject")], found.variants, []),
+        "reflexes": by_figure(found, [found.win_rate("subject")]),
         "reflexes-break-even": TextTable(["", "reflex at which it wins a fair share"], rows),
     }
 

@@ -11,7 +11,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from uno_sim import Results
 from uno_sim.metrics import in_group
 from uno_sim.report.model import Measure, ReportData
-from uno_sim.report.tables.layouts import by_measure
+from uno_sim.report.tables.layouts import by_figure
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import Variant
 
@@ -36,7 +36,7 @@ def among(found: ReportData, *labels: str) -> list[Variant]:
 
 def by_setting(found: ReportData, measure: Measure) -> TextTable:
     """One figure, with a row for each change and a column for each setting."""
-    turned = by_measure(found, [measure], found.variants, [])
+    turned = by_figure(found, [measure])
     (heading,), *settings = turned.rows
     header, *rows = map(list, zip([heading, *turned.header[1:]], *settings, strict=True))
     return TextTable(header, rows)

@@ -8,7 +8,7 @@ from studies.shared import GAME_LENGTH, Play, Tables, panels, study
 from uno_sim import plots
 from uno_sim.report.charts.canvas import INK
 from uno_sim.report.model import ReportData
-from uno_sim.report.tables.layouts import by_measure
+from uno_sim.report.tables.layouts import by_figure
 
 
 @study
@@ -20,14 +20,14 @@ def stacking(play: Play) -> Tables:
         as_headline(axes)
     found = ReportData(results)
     measures = [*GAME_LENGTH, found.win_rate("heuristic")]
-    return {"stacking": by_measure(found, measures, found.variants, ["decks"])}
+    return {"stacking": by_figure(found, measures, found.variants, ["decks"])}
 
 
 @study
 def stacking_players(play: Play) -> Tables:
     found = ReportData(play("stacking_players"))
     measures = [*GAME_LENGTH, found.win_rate("heuristic")]
-    return {"stacking-players": by_measure(found, measures, found.variants, [])}
+    return {"stacking-players": by_figure(found, measures)}
 
 
 @study
@@ -36,8 +36,8 @@ def stacking_strong(play: Play) -> Tables:
     alike = [each for each in found.variants if each.across["table"] == "all strong"]
     mixed = [each for each in found.variants if each not in alike]
     return {
-        "strong-length": by_measure(found, GAME_LENGTH, alike, []),
-        "strong-wins": by_measure(found, [found.win_rate("learned")], mixed, []),
+        "strong-length": by_figure(found, GAME_LENGTH, alike),
+        "strong-wins": by_figure(found, [found.win_rate("learned")], mixed),
     }
 
 

@@ -88,12 +88,12 @@ def test_after_an_interruption_it_comes_to_the_same_answer(tmp_path, monkeypatch
 def test_it_says_when_none_meets_the_limits(tmp_path):
     found = design(tmp_path, goal={"maximise": "turns", "at_most": {"turns_p95": 3}})
     assert (found.met, found.best["hand_size"]) == (False, 2)
-    assert repr(found).startswith("No candidate meets the limits.")
+    assert repr(found).startswith("* No candidate meets the limits;")
 
 
 def test_it_says_when_candidates_cannot_be_told_apart(tmp_path):
     alike = design(tmp_path / "alike", vary={"max_turns": [9000, 10_000]})
-    assert "can't be told apart" in repr(alike)
+    assert "can't be told apart" in " ".join(repr(alike).split())
     assert "clearly better" in repr(design(tmp_path / "unlike", vary={"hand_size": [3, 9]}))
 
 
@@ -147,16 +147,6 @@ def test_a_player_counts_in_the_settings_that_seat_it(tmp_path):
     assert found.candidates.objective[0] == pytest.approx(rates.max())
 
 
-def test_the_page_has_every_way_in_which_a_finalist_differs(tmp_path, monkeypatch):
-    monkeypatch.setattr("uno_sim.designing.finding._MOST_WIDTH", 0)  # no column for each factor
-    options = ["last_card_effect", "voluntary_draw", "stack_must_match", "draw_skips", "seven_zero"]
-    vary = {name: [False, True] for name in options}
-    finding = design(tmp_path, vary=vary, games=2000)._finding
-    finding.finalists.update(zip(finding.letters, [(0,) * 5, (1,) * 5], strict=False))
-    assert finding.table().rows[1][1].endswith(" more)")
-    assert finding.table(whole=True).rows[1][1].count(": true") == 5
-
-
 def test_a_limit_holds_in_every_setting_and_minutes_can_be_scaled(tmp_path):
     seconds = {"scale_to_minutes": 12, "scale_at": {"seats": 4}}
     goal = {"maximise": "turns", "at_most": {"minutes": 100}}
@@ -195,7 +185,7 @@ def test_the_command_reads_a_file_and_check_does_not_expand_it(tmp_path, monkeyp
 
     (tmp_path / "small.yaml").write_text(text % "hand_size: [4, 2]")
     ran = CliRunner().invoke(cli, "design small.yaml --games 300 --jobs 1 --no-report")
-    assert ran.stdout.startswith("The best found is B, with hand_size: 2."), ran.output
+    assert ran.stdout.startswith("* The best found is B, with 2 cards dealt."), ran.output
     assert "strategy: ../../mine.py" in (tmp_path / "results/small/best.yaml").read_text()
 
 

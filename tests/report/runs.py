@@ -6,6 +6,8 @@ from importlib.resources import files
 import uno_sim
 from uno_sim.api import play_experiment
 from uno_sim.experiment.config.read import read_experiment
+from uno_sim.report.model import ReportData
+from uno_sim.report.sentences import opening
 from uno_sim.runner.options import RunOptions
 
 PLAYERS = ["hold_wilds", "random"]
@@ -26,6 +28,7 @@ ODD = {
         "players": PLAYERS,
         "seats": 4,
         "games": 400,
+        "seconds": True,
         "vary": {
             "stacking": ["none", "draw_two", "same", "any"],
             "draw": ["one", "until_playable"],
@@ -69,3 +72,16 @@ def shipped(name, games):
     file = files("uno_sim.shipped_experiments") / f"{name}.yaml"
     read = read_experiment(file, {"games": games}, tournament=None)
     return play_experiment(read, RunOptions(jobs=1, quiet=True), save=False)
+
+
+def verdict(results):
+    return opening(ReportData(results)).verdict
+
+
+def told(results):
+    found = opening(ReportData(results))
+    return found.verdict + found.further
+
+
+def printed(results):
+    return " ".join(repr(results).split())

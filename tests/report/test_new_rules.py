@@ -1,10 +1,10 @@
 """What a report says of other decks, house rules, handicaps, partners and places."""
 
-from report.runs import PLAYERS
+import re
+
+from report.runs import PLAYERS, printed, told, verdict
 
 import uno_sim
-from uno_sim.report.model import ReportData
-from uno_sim.report.text.findings import findings
 
 NAMES = ["Ann", "Bob", "Cy", "Di"]
 FOUR = [{"name": name, "strategy": PLAYERS[at % 2]} for at, name in enumerate(NAMES)]
@@ -20,14 +20,6 @@ class Kind(HouseRule):
 """
 
 
-def printed(results):
-    return " ".join(repr(results).split())
-
-
-def opening(results):
-    return findings(ReportData(results)).main
-
-
 def test_the_assumptions_are_in_words(tmp_path):
     (tmp_path / "kind.py").write_text(KIND)
     rules = {
@@ -40,26 +32,34 @@ def test_the_assumptions_are_in_words(tmp_path):
     vary = {"cards.draw_three.copies": [1, 2]}
     text = printed(uno_sim.simulate(players, rules=rules, vary=vary, games=4, jobs=1))
     for words in (
-        "The deck is the Shuffle Hands edition.",
-        "Cards added or changed: draw_three (draw 3) and wild (25 points).",
-        "A hand of 20 cards is knocked out.",
+        "The baseline has Baratov rules, with stacking like on like, jump-ins on numbers, ",
+        "the Shuffle Hands deck and a knock-out at 20 cards.",
+        "Cards added or changed: draw_three (draw 3) and wild (points 25).",
         "House rules in Python: kind (limit 7).",
-        "Ann (hold_wilds, dealt 2 cards more) and Bob (random, dealt 1 card fewer).",
+        "Ann (hold_wilds, 2 cards more) and Bob (random, 1 card fewer).",
     ):
         assert words in text
 
 
 def test_a_handicap_that_is_varied_is_in_words():
     results = uno_sim.simulate(FOUR, games=400, vary={"Bob.extra_cards": [0, -4]}, jobs=1)
-    assert opening(results)[0].startswith("At the baseline (no handicap for Bob), ")
-    assert opening(results)[1].startswith("With 4 cards fewer for Bob, Bob ")
+    assert any(s.startswith("Bob wins more often with 4 cards fewer (") for s in verdict(results))
+    assert "the baseline (no handicap for Bob)" in printed(results)
+
+
+def test_nothing_is_said_of_jump_ins_at_a_table_that_has_none(tmp_path):
+    keys = {"rules": "official", "fun_figures": True, "vary": {"hand_size": [7, 5]}}
+    results = uno_sim.simulate([FOUR[0] | {"reflex": 0.5}, FOUR[1]], games=40, jobs=1, **keys)
+    page = uno_sim.write_report(results, tmp_path).read_text(encoding="utf-8")
+    shown = re.sub(r'src="[^"]*"', "", page.partition('<section id="repeat">')[0])
+    assert not re.search("jump|reflex", (shown + repr(results)).lower())
 
 
 def test_presets_that_every_variant_names_replace_the_default():
     boxes = {"old": {"preset": "official"}, "new": {"preset": "no_mercy"}}
     text = printed(uno_sim.simulate(PLAYERS, games=4, vary={"box": boxes}, jobs=1))
-    assert "the official or no_mercy preset (by variant)" in text
-    assert "baratov" not in text
+    assert "The baseline has the official rules." in text
+    assert "baratov" not in text.lower()
 
 
 def test_the_change_that_shortens_is_told_beside_those_that_drag():
@@ -69,37 +69,33 @@ def test_the_change_that_shortens_is_told_beside_those_that_drag():
     results = uno_sim.simulate(["random"], seats=6, games=600, vary={"way": ways}, jobs=1)
     _, sets, *others = results.summary.turns_mean - results.summary.turns_mean[0]
     assert 0 < -sets < max(others) / 10
-    assert 'fewer with "sets"' in opening(results)[0]
+    assert verdict(results)[1].startswith('A game is shorter with way "sets" (')
 
 
 def test_knock_outs_that_start_from_none_are_counted():
     results = uno_sim.simulate(PLAYERS, seats=4, games=1000, vary={"mercy": [0, 10]}, jobs=1)
-    assert f" {results.summary.knock_outs_mean[1]:.1f} more knock-outs" in opening(results)[0]
+    counts = f"({results.summary.knock_outs_mean[1]:.1f} in place of 0.0)"
+    assert f"A game has more knock-outs with a knock-out at 10 cards {counts}." in told(results)
 
 
 def test_partners_win_as_a_pair_and_a_doubled_share_is_no_gain(tmp_path):
     results = uno_sim.simulate(FOUR, games=2000, vary={"partners": [False, True]}, jobs=1)
-    alone, paired, *rest = opening(results)
     rate = results.players.query("partners and player == 'Ann'").win_rate.item()
-    assert "Equal players would win 25.0% each" in alone
-    assert paired.startswith(f"With partners, Ann + Cy wins the most games: Ann + Cy {rate:.1%}")
-    assert "Equal players would win 50.0% each" in paired
-    assert "higher" not in " ".join(rest)
+    paired = f"With partners, Ann + Cy wins the most games: {rate:.0%}, where a fair share is 50%."
+    assert paired in verdict(results)
     assert "Partners double a fair share of the wins." in printed(results)
     page = uno_sim.write_report(results, tmp_path).read_text(encoding="utf-8")
-    assert "percentage points higher" not in page
+    assert "more often" not in page
 
 
-def test_a_lower_place_is_called_better():
+def test_a_lower_place_is_called_higher():
     keys = {"rules": {"play_on": True}, "vary": {"Bob.extra_cards": [0, -5]}}
     results = uno_sim.simulate(FOUR, games=600, headline=["Bob.place"], jobs=1, **keys)
-    assert " better with 5 cards fewer for Bob" in opening(results)[1]
+    assert verdict(results)[0].startswith("Bob finishes higher with 5 cards fewer (")
 
 
 def test_playing_on_tells_who_comes_last():
     results = uno_sim.simulate(PLAYERS, seats=3, games=2000, rules={"play_on": True}, jobs=1)
-    best, other = results.players.itertuples()
-    last = f"random comes last most often: random {other.last_rate:.1%} and hold_wilds"
-    assert any(each.startswith(last) for each in opening(results))
-    assert f" {best.place_mean:.2f} ±" in printed(results)
-    assert "Play goes on until one seat is left." in printed(results)
+    rate = results.players.set_index("player").last_rate["random"]
+    assert f"random comes last most often, in {rate:.0%} of games." in verdict(results)
+    assert "play until one seat is left" in printed(results)

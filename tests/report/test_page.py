@@ -23,8 +23,7 @@ PLOTS = {
     "100 variants": BASIC | EFFECTS | {"players"},
     "unfinished": BASIC | {"players", "mean-turns", "unfinished"},
     "names": BASIC
-    | EFFECTS
-    | {"players", "skill", "effect-turns-per-match", "effect-cards-played-per-match"},
+    | {"players", "skill", "effect-turns", "effect-turns-per-match", "effect-win-rate"},
     "tournament": BASIC | {"ratings", "head-to-head"},
 }
 
@@ -66,8 +65,7 @@ def test_the_page_works_wide_and_narrow_with_no_network(browser, report):
     drawn = "all => all.map(image => image.naturalWidth > 0 && image.alt && image.id)"
     assert set(page.eval_on_selector_all("img", drawn)) == PLOTS[name]
     assert page.locator("script").count() == 0
-    assert page.locator("h2").first.inner_text() == "Findings"
-    assert page.locator(".findings li").count() > 0
+    assert 1 <= page.locator(".verdict li").count() <= 3
     if name == "names":
         assert page.locator(".question").inner_text() == ODD[name]["description"]
     assert trouble == []

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
+from matplotlib.text import Annotation
 from report.runs import odd, shipped
 
 from uno_sim import InputError, plots
@@ -21,6 +22,28 @@ def test_each_plot_draws_on_the_axes_it_is_given(name):
     assert ax.has_data()
     assert ax.get_xlabel()
     assert ax.get_title("left")
+    bare = getattr(plots, name)(results, ax=axes(), title=False)
+    assert not bare.get_title("left")
+    assert not any(isinstance(each, Annotation) for each in bare.texts)  # the subtitle
+
+
+def test_a_variant_keeps_its_colour_in_every_plot():
+    def colours(ax):
+        key = ax.get_legend()
+        pairs = zip(key.get_texts(), key.get_lines(), strict=True)
+        return {text.get_text(): line.get_color() for text, line in pairs}
+
+    results = shipped("stacking", 1000)
+    four = {"seats": 4, "decks": 1}
+    every = colours(plots.lengths(results, where=four, ax=axes()))
+    assert len(set(every.values())) == 4
+    assert colours(plots.seats(results, where=four, ax=axes())) == every
+    some = colours(plots.effects(results, where={"jump_ins": "with"}, ax=axes()))
+    assert {
+        name: some[name] for name in ("jump-ins", "stacking and jump-ins")
+    }.items() <= every.items()
+    rows = plots.means(results, where=four, ax=axes())
+    assert list(dict.fromkeys(line.get_color() for line in rows.lines)) == list(every.values())
 
 
 def test_a_numeric_factor_is_a_curve_of_the_effects_and_their_intervals():
@@ -47,9 +70,12 @@ def test_main_effects_are_a_row_for_each_level():
     results = odd("grid")
     ax = plots.main_effects(results, ax=axes())
     rows = results.main_effects.query("figure == 'turns'")
-    np.testing.assert_allclose(ax.lines[1].get_xdata(), 100 * rows.estimate / rows.baseline)
-    assert ax.get_yticklabels()[3].get_text() == "draw = until_playable"
-    assert "draw = until_playable" in " ".join(ax.get_title("left").split())
+    marks = [line for line in ax.lines if line.get_zorder() == 3]
+    np.testing.assert_allclose(
+        [line.get_xdata()[0] for line in marks], 100 * rows.estimate / rows.baseline
+    )
+    assert ax.get_yticklabels()[3].get_text() == "drawing until a card fits"
+    assert "drawing until a card fits" in " ".join(ax.get_title("left").split())
 
 
 def test_seats_get_a_panel_for_each_size_of_table():

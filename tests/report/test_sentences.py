@@ -6,12 +6,15 @@ from statistics import NormalDist
 
 import numpy as np
 import pytest
-from report.runs import PLAYERS, odd
+from matplotlib.figure import Figure
+from report.runs import PLAYERS, odd, printed, shipped, told, verdict
 
 import uno_sim
+from uno_sim.report import findings
+from uno_sim.report.judging import enough_games, judge
 from uno_sim.report.model import Effect, Estimate, Measure, ReportData
-from uno_sim.report.text.findings import findings
-from uno_sim.report.verdicts import enough_games
+from uno_sim.report.rule_words import in_words
+from uno_sim.rules import OPTIONS, PRESETS
 
 SEATS, DECKS = [2, 3, 4, 6, 10], [1, 4]
 BASELINES = {"turns": 100, "win_rate": 0.25}  # so a change in turns is in per cent as it stands
@@ -37,95 +40,87 @@ def with_effects(played, **changes):
     return results
 
 
-def opening(results):
-    return findings(ReportData(results)).main
-
-
 def said(played, **changes):
-    return " ".join(opening(with_effects(played, **changes)))
+    return " ".join(verdict(with_effects(played, **changes)))
 
 
 def by_seats(*values):
     return np.repeat(values, len(DECKS))
 
 
+SHORTER = "At 4 seats with 1 deck, a game is shorter with stacking (88 turns in place of 100). "
+
+
 @pytest.mark.parametrize(
     ("turns", "words"),
     [
-        ((4, 0.1), "a game has 4.0% more turns; there is no change in cards played."),
-        ((-4, 4), "a game has about 4.0% fewer turns on average"),
-        ((by_seats(-1, -2, -3, -2, -1), 0.05), "a game has 1.0% to 3.0% fewer turns"),
-        ((by_seats(-1, -2, -3, -2, -1), 0.3), "a game has about 1.0% to 3.0% fewer turns"),
-        ((0.4, 0.1), "0.4% more turns (too little to matter)"),
-        ((0.02, 0.2), "no clear change in turns (at most 0.3%)"),
+        (
+            (-12, 0.3),
+            SHORTER + "With stacking, a game is shorter in each of the 10 settings.",
+        ),
         (
             (by_seats(-4, -8, -12, -20, -35), 0.3),
-            "fewer turns, the more so the larger the table: 4.0% at 2 seats and 35% at 10 seats.",
+            SHORTER + "The effect of stacking is larger at 10 seats, where a game takes 65 turns",
         ),
         (
-            ([-4, -8, -8, -12, -12, -18, -20, -28, -35, -43], 0.3),
-            "with 1 deck, 4.0% at 2 seats and 35% at 10 seats; with 4 decks, 8.0% and 43%.",
+            (by_seats(-4, -11, -12, -13, -13), 0.3),
+            SHORTER + "The effect of stacking is smaller at 2 seats, where a game takes 96 turns",
         ),
         (
-            (by_seats(5, 20, 10, 8, 7), 0.3),
-            "depends on the size of the table: 5.0% at 2 seats and 20% at 3 seats.",
+            (by_seats(6, -11, -12, -13, -13), 0.3),
+            SHORTER + "The effect of stacking is reversed at 2 seats, where a game takes 106 turns",
         ),
-        ((by_seats(9, 0, 0, 0, 0), 0.5), "next to none at 3 seats and 9.0% at 2 seats."),
         (
-            (by_seats(-6, -3, 0, 3, 6), 0.5),
-            "from 6.0% fewer turns (2 seats, 1 deck) to 6.0% more (10 seats, 1 deck). There is ",
+            (by_seats(0.1, -11, -12, -13, -13), 0.3),
+            SHORTER + "At 2 seats, there is no clear effect of stacking on the length of a game.",
         ),
+        ((0.4, 0.1), "a game is longer with stacking (100.4 turns in place of 100.0)."),
+        ((by_seats(9, 0, 0, 0, 0), 0.5), "At 2 seats with 1 deck, a game is longer with stacking"),
+        ((0.02, 0.2), "With stacking, the length of a game moves by 0.3% at most."),
     ],
 )
 def test_a_change_in_length(played, turns, words):
-    first = opening(with_effects(played, turns=turns))[0]
-    assert first.startswith("With stacking, ")
-    assert words in first
+    assert words in said(played, turns=turns)
 
 
-def test_a_change_in_a_rate_is_in_percentage_points(played):
-    text = said(played, win_rate=(by_seats(0.03, 0.03, 0.035, 0.04, 0.04), 0.002))
-    assert (
-        "The win rate of hold_wilds is 3.0 to 4.0 percentage points higher with stacking." in text
-    )
-
-
-@pytest.mark.parametrize(("margin", "words"), [(0.001, "up to 5.0"), (0.01, "up to about 5.0")])
-def test_an_estimate_is_not_given_as_a_bound(played, margin, words):
-    text = said(played, win_rate=(by_seats(0.05, 0.02, 0, 0, 0), margin))
-    assert f"is {words} percentage points higher" in text
-
-
-def test_the_luckiest_setting_does_not_give_the_size(played):
-    text = said(played, win_rate=([0.06, 0.04, *[0] * 8], 0.012))
-    assert "is up to about 5.0 percentage points higher" in text
+def test_a_change_in_a_rate_gives_both_rates(played):
+    text = said(played, win_rate=(0.04, 0.002))
+    assert "hold_wilds wins more often with stacking (29% in place of 25%)." in text
 
 
 def test_one_setting_of_ten_is_not_the_finding(played):
-    results = with_effects(played, win_rate=([-0.022, *[0] * 9], 0.012))
-    data = ReportData(results)
-    assert data.effects(data.players[0])[0].clear
-    text = " ".join(opening(results))
-    assert "no clear change in the win rate of hold_wilds (at most 3.4 percentage points)." in text
-    assert "2.2" not in text
+    text = said(played, win_rate=([-0.014, *[0] * 9], 0.012))  # p = 0.02
+    assert "the win rate of hold_wilds moves by 2.6 percentage points at most." in text
+    assert "less often" not in text
 
 
-def test_noise_is_seldom_taken_for_an_effect_or_a_dependence(played):
+def test_noise_is_seldom_taken_for_an_effect(played):
     rng, runs = np.random.default_rng(1), 60
     noise = rng.normal(0, 3 / 1.96, (runs, 10))
-    texts = [opening(with_effects(played, turns=(each, 3)))[0] for each in noise]
-    claims = sum("no clear change" not in text for text in texts)
+    verdicts = [judge(ReportData(with_effects(played, turns=(each, 3)))).verdict for each in noise]
+    claims = sum(any(isinstance(each, findings.Moved) for each in own) for own in verdicts)
     assert claims <= 0.05 * runs + 3 * (0.05 * 0.95 * runs) ** 0.5
 
 
 def test_a_run_that_cannot_tell_says_how_many_games_would(played):
-    text = said(played, turns=(0.5, 4))
-    assert "too short to tell more about turns a game" in text
-    games = int(re.search(r"about ([\d,]+) games a variant would", text)[1].replace(",", ""))
-    # Five independent sizes of table. An effect of 1% must be 2.8 standard errors.
-    expected = ReportData(played).played * (2.8 * 4 / 1.96 / 5**0.5) ** 2
-    assert games == pytest.approx(expected, rel=0.05)
-    assert "too short" not in said(played, turns=(4, 0.1))
+    text = said(played, turns=(0.5, 12))
+    assert "too few games to tell the effect of stacking on the length of a game" in text
+    games = int(re.search(r"about ([\d,]+) a variant", text)[1].replace(",", ""))
+    # An effect of 1% must be 2.8 standard errors.
+    assert games == pytest.approx(ReportData(played).played * (2.8 * 12 / 1.96) ** 2, rel=0.1)
+    assert "too few" not in " ".join(told(with_effects(played, turns=(4, 0.1))))
+
+
+@pytest.mark.parametrize("games", [1, 4, 60])
+def test_a_few_games_that_came_out_alike_are_no_proof(games):
+    results = uno_sim.simulate(PLAYERS, games=games, vary={"max_turns": [9000, 9999]}, jobs=1)
+    assert any(each.startswith("There are too few games to tell") for each in verdict(results))
+    assert not re.search("[Nn]o change|any difference|at most", printed(results))
+
+
+def test_many_games_that_came_out_alike_are_said_to():
+    results = uno_sim.simulate(PLAYERS, games=1000, vary={"max_turns": [9000, 9999]}, jobs=1)
+    assert "No change made any difference to the length of a game." in verdict(results)
 
 
 def test_marks_are_corrected_over_their_own_question_alone(played):
@@ -142,11 +137,11 @@ def test_the_dealer_has_an_edge_unless_the_seats_are_fixed(played):
     seats = results.seats = played.seats.copy()
     seats["win_rate"] = 1 / seats.seats + 0.02 * (seats.seat == seats.seats - 1)
     seats["low"], seats["high"] = seats.win_rate - 0.002, seats.win_rate + 0.002
-    edge = "The dealer has an edge: 2.0 percentage points above a fair share on average."
-    assert edge in opening(results)
+    edge = "the dealer has an edge, and wins 27"
+    assert edge in printed(results)
     results.manifest = copy.deepcopy(played.manifest)
     results.manifest["experiment"]["seating"] = "fixed"
-    assert "dealer" not in " ".join(opening(results))
+    assert "dealer" not in printed(results)
 
 
 def test_a_sweep_is_told_by_its_largest_rise_and_fall():
@@ -154,49 +149,80 @@ def test_a_sweep_is_told_by_its_largest_rise_and_fall():
         PLAYERS, games=3000, vary={"hand_size": [7, 3, 5, 9, 11, 20]}, jobs=1
     )
     turns = results.summary.set_index("hand_size").turns_mean
-    fall, rise = (abs(100 * (turns[size] / turns[7] - 1)) for size in (3, 20))
-    assert opening(results)[0] == (
-        f"A game has {rise:.0f}% more turns with hand size = 20 and "
-        f"about {fall:.0f}% fewer with hand size = 3; values of hand size in between do less."
-    )
+    assert verdict(results)[:2] == [
+        f"A game is longer with 20 cards dealt ({turns[20]:.0f} turns in place of {turns[7]:.0f}).",
+        f"A game is shorter with 3 cards dealt ({turns[3]:.0f} turns in place of {turns[7]:.0f}).",
+    ]
 
 
-def test_a_grid_is_told_by_its_main_effects():
+def test_a_grid_is_told_by_its_main_effects_in_minutes():
     results = odd("grid")
-    row = results.main_effects.query("factor == 'draw' and figure == 'turns'").iloc[0]
-    first, *_, averaged = (each for each in opening(results) if "too short" not in each)
+    row = results.main_effects.query("factor == 'draw' and figure == 'minutes'").iloc[0]
+    start = r"A game is longer with drawing until a card fits \((.+?) minutes in place of (.+?)\)"
+    lengths = re.match(start + ".*, averaged over the other factors", verdict(results)[0]).groups()
+    expected = [row.baseline + row.estimate, row.baseline]
+    assert list(map(float, lengths)) == pytest.approx(expected, abs=0.05)
     size = 100 * row.estimate / row.baseline
-    assert first.startswith(
-        f"By far the largest effect on turns is that of draw: a game has about {size:.0f}% more "
-    )
-    assert "averaged over all combinations of the other factors" in averaged
-    assert re.search(rf"(?m)^draw = until_playable +\+{size:.1f}% ", repr(results))
+    assert re.search(rf"(?m)^drawing until a card fits +\+{size:.1f}% ", repr(results))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"nothing": {}, "long draws": {"draw": "one"}},
+        {"none": {}, "long draws": {"draw": "one"}, "stacking": {"stacking": "none"}},
+    ],
+)
+def test_a_label_goes_with_the_name_of_its_factor(labels):
+    rules = {"draw": "until_playable"}
+    results = uno_sim.simulate(PLAYERS, games=600, rules=rules, vary={"drop": labels}, jobs=1)
+    assert verdict(results)[0].startswith('A game is shorter with drop "long draws" (')
+    assert re.search(r"(?m)^drop .* long draws", repr(results))
+    key = uno_sim.plots.lengths(results, ax=Figure().subplots()).get_legend()
+    assert 'drop "long draws"' in [each.get_text() for each in key.get_texts()]
+
+
+def test_a_finding_is_not_said_again_for_another_measure_of_length():
+    keys = {"headline": ["minutes", "turns", "cards_played"], "seconds": True}
+    results = uno_sim.simulate(PLAYERS, games=600, vary={"hand_size": [7, 3]}, jobs=1, **keys)
+    (length,) = (each for each in told(results) if "a game" in each.lower() and "3 cards" in each)
+    assert "minutes in place of" in length
+
+
+def test_the_main_experiment_is_answered():
+    length, larger, wins = verdict(shipped("stacking", 1000))
+    assert length.startswith("At 4 seats with 1 deck, a game is shorter with jump-ins (")
+    assert larger.startswith("The effect of jump-ins is larger at 10 seats")
+    assert wins.startswith("No change moves the win rate of heuristic by more than")
 
 
 def test_one_variant_is_described():
     results = odd("one variant")
-    length, wins, *_ = opening(results)
-    assert length.startswith(f"A game has {results.summary.turns_mean[0]:.1f} turns")
-    best, other = results.players.win_rate
-    assert f"hold_wilds {best:.1%} and random {other:.1%} per seat" in wins
-    assert "Equal players would win 25.0% each." in wins
+    rate = results.players.win_rate[0]
+    assert verdict(results) == [
+        f"hold_wilds wins the most games: {rate:.0%}, where a fair share is 25%.",
+        f"A game takes {results.summary.turns_mean[0]:.0f} turns on average.",
+    ]
 
 
-def test_every_player_is_in_the_opening_and_in_the_table():
-    results = odd("family")
-    _, sentences, table, *_ = repr(results).split("\n\n")
-    for row in results.players.query("stacking == 'none' and not doubles").itertuples():
-        assert f"{row.player} {row.win_rate:.1%}" in " ".join(sentences.split())
-        assert f"{row.player} wins, %" in table
+def test_equal_players_have_no_leader():
+    assert "it is too close to say who wins most often" in verdict(odd("family"))[0]
 
 
 def test_a_player_whom_a_change_brings_in_is_shown():
     tables = {"alike": {"players": ["random"]}, "mixed": {"players": PLAYERS}}
-    results = uno_sim.simulate(games=600, seats=2, vary={"table": tables}, jobs=1)
-    rate = results.players.set_index("player").win_rate["hold_wilds"]
-    assert any(
-        s.startswith('With "mixed"') and f"hold_wilds {rate:.1%}" in s for s in opening(results)
+    results = uno_sim.simulate(games=2000, seats=2, vary={"table": tables}, jobs=1)
+    assert verdict(results)[0].startswith('With table "mixed", hold_wilds wins the most games')
+
+
+def test_a_sweep_of_a_trait_says_where_an_edge_ends():
+    vary = {"hold_wilds.forget_uno": [0, 0.9, 1]}
+    results = uno_sim.simulate(PLAYERS, games=2000, vary=vary, jobs=1)
+    crossing = (
+        "hold_wilds wins over a fair share with UNO never forgotten, and under it with UNO "
+        "forgotten 90% of the time."
     )
+    assert crossing in verdict(results)
 
 
 @pytest.mark.parametrize(
@@ -207,27 +233,30 @@ def test_the_file_says_which_figures_lead(headline, start):
     results = copy.copy(odd("family"))
     results.manifest = copy.deepcopy(results.manifest)
     results.manifest["experiment"]["headline"] = headline
-    assert ("cards drawn" in opening(results)[0]) == (start == "cards drawn")
-    header, first = repr(results).split("\n\n")[2].splitlines()[:2]
-    assert header.strip().startswith("stacking  doubles  " + start) or first.startswith(start)
+    assert ("cards drawn" in " ".join(verdict(results))) == (start == "cards drawn")
+    assert repr(results).split("\n\n")[2].splitlines()[1].startswith(start)
     assert "cards played" not in repr(results)
 
 
-def test_warnings_come_only_where_they_are_due():
-    def warnings(name):
-        return " ".join(findings(ReportData(odd(name))).warnings)
-
-    assert warnings("one variant") == ""
-    assert "too short to tell much" in warnings("ten games")
-    assert "too few games for intervals" in warnings("one game")
+def test_notes_come_only_where_they_are_due():
+    assert judge(ReportData(odd("one variant"))).notes == []
     unfinished = odd("unfinished").summary.unfinished.sum()
-    assert f"{unfinished} games hit max_turns" in warnings("unfinished")
+    assert f"! {unfinished} games hit max_turns" in printed(odd("unfinished"))
+
+
+def test_every_value_of_every_rule_has_words():
+    for key, option in OPTIONS.items():
+        if key not in ("cards", "house_rules"):  # these get sentences of their own
+            for value in PRESETS if key == "preset" else option.samples:
+                assert "=" not in in_words(key, value)
 
 
 def test_a_tournament_names_its_leader_and_the_games_that_would_break_a_tie():
-    sentences = opening(odd("tournament"))
-    assert sentences[0].startswith("The strongest is hold_wilds, ")
-    assert re.match(r"About [\d,]+ games would tell ", sentences[-1])
+    first, tie = verdict(odd("tournament"))
+    assert first.startswith("hold_wilds is the strongest: it wins ")
+    assert re.match(
+        r"There are too few games to tell .+ from .+: that takes about [\d,]+ games", tie
+    )
 
 
 def test_only_parameters_that_are_not_the_default_are_mentioned():
@@ -248,32 +277,31 @@ def test_if_nobody_won_it_says_so(play, tmp_path):
 @pytest.mark.parametrize(
     ("seconds", "words", "ours"),
     [
-        (True, "from 5 seconds a turn, 1 a card laid, 1.5 a card drawn and 60 to deal", "That is"),
-        ({"turn": 8, "game": 0}, "from 8 seconds a turn, ", "for card_played and card_drawn are"),
-        ({"turn": 8, "card_played": 2, "card_drawn": 2, "game": 0}, "from 8 seconds", None),
+        (True, "5 seconds a turn, 1 a card laid, 1.5 a card drawn and 60 to deal", "That is"),
+        ({"turn": 8, "game": 0}, "8 seconds a turn, ", "for card_played and card_drawn are"),
+        ({"turn": 8, "card_played": 2, "card_drawn": 2, "game": 0}, "8 seconds", None),
         ({"scale_to_minutes": 12}, "scaled so that a game takes 12 minutes", "proportions are"),
     ],
 )
 def test_minutes_lead_and_say_whose_assumption_they_are(seconds, words, ours):
     results = uno_sim.simulate(PLAYERS, games=20, seconds=seconds, jobs=1)
-    assert opening(results)[0].startswith(f"A game takes {results.summary.minutes_mean[0]:.1f} min")
-    text = " ".join(repr(results).split())
-    assert f"Minutes: {words}" in text
+    assert re.search(r"A game takes [\d.]+ minutes", " ".join(verdict(results)))
+    text = printed(results)
+    assert words in text.partition("Minutes: ")[2]
     assert f"{ours} our assumption" in text if ours else "assumption" not in text
 
 
 def test_a_precision_that_was_not_reached_is_a_warning():
     results = uno_sim.simulate(PLAYERS, games=2000, precision={"turns": 0.01}, jobs=1)
-    (warning,) = findings(ReportData(results)).warnings
+    warning = printed(results)
     assert f"in turns: about {int(results.precision.games_needed[0]):,} a variant" in warning
 
 
 def test_a_handful_of_matches_gives_no_absurd_figure():
     keys = {"matches": 6, "vary": {"stacking": ["none", "draw_two"], "target": [500, 100]}}
     results = uno_sim.simulate([*PLAYERS, "high_first"], jobs=1, **keys)
-    text, data = " ".join(opening(results)), ReportData(results)
-    assert not re.search(r"\d{3} percentage points", text)
-    assert "turns a game (at most" in text  # beside those of a match
+    data = ReportData(results)
+    assert verdict(results)[0].startswith("There are too few matches to tell anything")
     # Two deals give an interval of 12.7 standard errors, where a long run's has 1.96.
     needed = enough_games(data, Estimate(0, -12.71, 12.71), smallest=0.028)
     assert needed == pytest.approx(6 * 100**2, rel=0.05)
@@ -281,15 +309,9 @@ def test_a_handful_of_matches_gives_no_absurd_figure():
     assert alike.doubtful
 
 
-def test_where_an_effect_is_largest_is_said_once_in_a_sentence():
-    vary = {"hand_size": [7, 2, 12], "finish_on": ["any", "coloured"]}
-    results = uno_sim.simulate(PLAYERS, games=3000, seats=[2, 8], vary=vary, jobs=1)
-    assert opening(results)[0].count("(most at 8 seats)") == 1
-
-
 def test_what_holds_in_one_setting_names_it():
     keys = {"rules": {"play_on": True}, "seconds": {"scale_to_minutes": 12}, "seats": [3, 5]}
     results = uno_sim.simulate(PLAYERS, games=60, vary={"hand_size": [7, 5]}, jobs=1, **keys)
     text = " ".join(repr(results).split())
-    assert re.search(r"At the baseline \(hand size = 7\), [\w ]+ last most often at 3 seats:", text)
-    assert "takes 12 minutes at the baseline with 3 seats, from" in text
+    assert verdict(results)[0].startswith("At 3 seats, a game is shorter with 5 cards dealt")
+    assert "takes 12 minutes with 3 seats, 7 cards dealt." in text

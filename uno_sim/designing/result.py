@@ -2,8 +2,6 @@
 
 import io
 import os
-import shutil
-import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +14,7 @@ from ruamel.yaml import YAML
 from uno_sim.designing.finding import Finding
 from uno_sim.experiment.model import RUN_KEYS, Label, default_of
 from uno_sim.files import write_files
+from uno_sim.report import console
 from uno_sim.report.formatting import plain
 from uno_sim.results import Results
 from uno_sim.rules import Traits
@@ -49,29 +48,21 @@ class Design:
     results: Results
     _finding: Finding
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, title: bool = True) -> "Axes":
         """Draws the objective against the first limited figure, on `ax` or on new axes."""
         from uno_sim.designing.chart import trade_off
 
-        if ax is None:
-            from matplotlib import pyplot
-
-            ax = pyplot.subplots()[1]
-        return trade_off(self._finding).draw(ax)
+        return trade_off(self._finding).draw(ax, title=title)
 
     def __repr__(self) -> str:
-        finding, width = self._finding, min(shutil.get_terminal_size().columns, 100)
-        table = finding.table()
-        lines = [
-            *(textwrap.fill(sentence, width) for sentence in finding.sentences()),
-            "",
-            *table.lines(),
-            *filter(None, [table.note]),
-            "",
-            textwrap.fill(finding.method(), width),
-            f"Files: {plain(self.file.parent)}, with {self.file.name} to run.",
-        ]
-        return "\n".join(lines).replace("−", "-").replace("–", "-")
+        verdict, further = self._finding.sentences()
+        files = f"Files: {plain(self.file.parent)}, with {self.file.name} to run."
+        return console.screen(
+            console.points(verdict),
+            console.table_lines(self._finding.table()),
+            console.points(further, "- "),
+            [*console.wrapped(self._finding.method()), files],
+        )
 
 
 def write_design(finding: Finding, folder: Path, report: bool) -> Design:
@@ -84,9 +75,9 @@ def write_design(finding: Finding, folder: Path, report: bool) -> Design:
         from uno_sim.report.sections import Section
 
         charts = {"trade_off": trade_off(finding)}
-        tables = {"The finalists": finding.table(whole=True)}
-        section = Section("design", "The search", finding.method(), charts, tables)
-        write_page(finding.results, folder, finding.sentences(), section)
+        tables = {"The finalists": finding.table()}
+        section = Section("The search", finding.method(), charts, tables)
+        write_page(finding.results, folder, section, *finding.sentences())
     return Design(frame, best, finding.met, folder / BEST, finding.results, finding)
 
 

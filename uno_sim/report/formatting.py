@@ -32,15 +32,6 @@ def shorten(value: object, most: int = 28) -> str:
     return f"{text[: most - 3 - tail]}...{text[-tail:]}"
 
 
-def columns_taken(text: str) -> int:
-    """The width of text on a terminal."""
-    return sum(
-        2 if unicodedata.east_asian_width(letter) in "WF" else 1
-        for letter in text
-        if not unicodedata.combining(letter)
-    )
-
-
 def listing(items: Iterable[str], most: int = 12, last: str = "and") -> str:
     """`a, b and c`."""
     parts = list(items)

@@ -7,10 +7,9 @@ import base64
 import io
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from ruamel.yaml import YAML
@@ -18,30 +17,30 @@ from ruamel.yaml import YAML
 from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError, RunError
 from uno_sim.files import write_files
+from uno_sim.report.assumptions import assumptions
 from uno_sim.report.console import main_tables
 from uno_sim.report.formatting import plain
 from uno_sim.report.model import ReportData
-from uno_sim.report.text.assumptions import assumptions
-from uno_sim.report.text.findings import findings
-from uno_sim.report.text.standings import disqualifications
+from uno_sim.report.sentences import opening
+from uno_sim.report.tables.layouts import ROOMY
 
 if TYPE_CHECKING:
     from uno_sim.report.sections import Section
 
-CELL_ROWS = 28
-
 
 def cell_html(tables: Tables) -> str:
     """What results look like in a notebook cell."""
-    data = ReportData(tables)
-    return render(
-        "cell.html",
-        findings=findings(data),
-        tables=main_tables(data, CELL_ROWS) if data.variants else [],
-        disqualified=disqualifications(data),
-        assumptions=assumptions(data) if data.variants else {},
-        frames=list(tables.frames()),
-    )
+    return render("cell.html", **_summary(ReportData(tables)), frames=list(tables.frames()))
+
+
+def _summary(data: ReportData) -> dict[str, Any]:
+    """What a cell shows, and a page starts with."""
+    return {
+        "opening": opening(data),
+        "tables": main_tables(data, ROOMY),
+        "disqualified": data.disqualified,
+        "assumptions": assumptions(data),
+    }
 
 
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:
@@ -78,20 +77,25 @@ def search_page(results: Tables) -> Path | None:
 
 
 def write_page(
-    results: Tables, folder: Path, opening: Sequence[str] = (), first: "Section | None" = None
+    results: Tables,
+    folder: Path,
+    first: "Section | None" = None,
+    verdict: Sequence[str] = (),
+    further: Sequence[str] = (),
 ) -> Path:
-    """As `write_report`, for a command that may open with its own sentences and section."""
+    """As `write_report`. A command with an answer of its own gives its section and findings."""
     from uno_sim.report.sections import sections  # a cell need not wait for Matplotlib
 
     data = ReportData(results)
-    found = findings(data)
+    summary = _summary(data)
+    if first:
+        own = summary["opening"]._replace(verdict=verdict, further=further)
+        summary |= {"opening": own, "tables": []}
     parts = [*filter(None, [first]), *sections(data)]
     pictures = {name: chart.render() for part in parts for name, chart in part.charts.items()}
     page = render(
         "page.html",
-        findings=replace(found, main=list(opening)) if opening else found,
-        assumptions=assumptions(data) if data.variants else {},
-        disqualified=disqualifications(data),
+        **summary,
         sections=parts,
         images={name: base64.b64encode(svg).decode() for name, (_, svg) in pictures.items()},
         command="tournament" if data.tournament else "run",

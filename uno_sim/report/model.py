@@ -16,10 +16,10 @@ from uno_sim.report.variants import LONGEST_NAME, Row, Variant, Variants
 from uno_sim.stats.intervals import holm
 
 SIGNIFICANCE = 0.05
-FEW_CHANGES = 4  # up to this many get a sentence each
+FEW_CHANGES = 4  # with more, the factors of a grid are told by their main effects
 # A player's figure: its columns in the players' table, its heading, and its name in a sentence.
 _OWNED = {
-    "win_rate": (("win_rate", "low", "high"), "{of}wins", "{of}win rate"),
+    "win_rate": (("win_rate", "low", "high"), "wins", "win rate"),
     "place": (("place_mean", "place_low", "place_high"), "mean place", "mean place"),
     "last_rate": (("last_rate", "last_rate_low", "last_rate_high"), "last", "share of last places"),
 }
@@ -75,15 +75,15 @@ class Effect:
         return not self.clear and (self.change.margin != 0 or lucky)
 
     @property
-    def per_cent(self) -> float:
-        """What turns the change into percentage points, or for a count into per cent."""
-        if self.measure.rate:
-            return 100
-        return 100 / self.baseline if self.baseline else math.nan
+    def after(self) -> float:
+        return self.baseline + self.change.value
 
     @property
-    def size(self) -> float:
-        return self.change.value * self.per_cent
+    def size(self) -> Estimate:
+        """In percentage points, or for a count in per cent. NaN for a count that starts from 0."""
+        if self.measure.rate:
+            return self.change.times(100)
+        return self.change.times(100 / self.baseline if self.baseline else math.nan)
 
 
 class ReportData(Variants):
@@ -98,8 +98,25 @@ class ReportData(Variants):
         self.lengths = self.in_group("length", "match")
         self.fun = self.in_group("fun")
 
-    def seats(self, variant: Variant) -> int:
-        return len(self.rows("seats", variant))
+    @cached_property
+    def has_jump_ins(self) -> bool:
+        return any(each.summary["jump_ins_mean"] for each in self._all_variants)
+
+    @property
+    def nobody_won(self) -> bool:
+        return not (len(self.variants) and self.tables.seats["win_rate"].any())
+
+    @property
+    def keep_their_seats(self) -> bool:
+        return bool(self.roster) and self.experiment.get("seating") == "fixed"
+
+    @property
+    def disqualified(self) -> list[tuple[str, str]]:
+        """Each entrant left out, and why."""
+        return [(row["player"], row["reason"]) for row in self._records("disqualified")]
+
+    def baseline_of(self, variant: Variant) -> Variant:
+        return next((each for each in self.baselines if each.across == variant.across), variant)
 
     def fair_share(self, variant: Variant) -> float:
         """What each of equal players would win: twice as much with partners."""
@@ -107,8 +124,7 @@ class ReportData(Variants):
 
     def changes_fair_share(self, variant: Variant) -> bool:
         """Partners double everybody's win rate, which is no gain for anybody."""
-        own = (each for each in self.baselines if each.across == variant.across)
-        return self.fair_share(variant) != self.fair_share(next(own, variant))
+        return self.fair_share(variant) != self.fair_share(self.baseline_of(variant))
 
     def side(self, variant: Variant, player: str) -> str:
         """`Ann + Cy` for two players who are each other's only partner. Else the player's name."""
@@ -121,6 +137,11 @@ class ReportData(Variants):
             if player in names and alone and one["win_rate"] == other["win_rate"]:
                 return " + ".join(names)
         return player
+
+    def best_player(self, variant: Variant, unit: str) -> Row:
+        """The row of `skill` with the largest edge in a `game` or a `match`."""
+        rows = (row for row in self.rows("skill", variant) if row["unit"] == unit)
+        return max(rows, key=lambda row: row["edge"])
 
     def total(self, column: str) -> int:
         return sum(int(each.summary[column]) for each in self._all_variants)
@@ -168,23 +189,39 @@ class ReportData(Variants):
         return list(dict.fromkeys(row["player"] for rows in rivals for row in rows))
 
     @cached_property
+    def singled_out(self) -> list[str]:
+        """The players whom `headline` names, and then those whose traits `vary` changes."""
+        owners = [*(each.player for each in self.headline), *map(self.owner, self._varied)]
+        return [name for name in dict.fromkeys(owners) if name and name in self.roster]
+
+    @property
+    def _varied(self) -> list[str]:
+        pairs = ((name, value) for name in self.vary for value in self.values(name))
+        return [key for pair in pairs for key in self.keys_set(*pair)]
+
+    @property
+    def varies_only_players(self) -> bool:
+        return all(key == "players" or self.owner(key) for key in self._varied)
+
+    @cached_property
     def players(self) -> list[Measure]:
-        """The win rates. First come those that `headline` names, then those that move most."""
-        rates = [self.win_rate(name) for name in self.roster]
-        if len(rates) > 2:
-            rates.sort(key=lambda rate: -round(self.pooled._movement(rate), 9))
-        named = [each.player for each in self._headline if each.player]
-        return sorted(rates, key=lambda rate: [*named, rate.player].index(rate.player))
+        """The win rates. First come those that the file singles out, then those that move most."""
+        names = list(self.roster)
+        if len(names) > 2:
+            names.sort(key=lambda name: -round(self.pooled._movement(self.win_rate(name)), 9))
+        return [self.win_rate(name) for name in dict.fromkeys([*self.singled_out, *names])]
 
     def _movement(self, rate: Measure) -> float:
-        return sum(abs(each.size) for each in self.effects(rate) if each.clear)
+        return sum(abs(each.change.value) for each in self.effects(rate) if each.clear)
 
     def win_rate(self, player: str) -> Measure:
         return self.owned("win_rate", player)
 
     def owned(self, key: str, player: str) -> Measure:
         """A player's `win_rate`, `place` or `last_rate`."""
-        name, noun = (words.format(of="match " * self.matches) for words in _OWNED[key][1:])
+        name, noun = _OWNED[key][1:]
+        if self.matches and key == "win_rate":
+            name, noun = f"match {name}", f"match {noun}"
         noun = f"the {noun} of {shorten(player, LONGEST_NAME)}"
         return replace(Measure.of(key), name=f"{shorten(player)} {name}", noun=noun, player=player)
 
@@ -194,7 +231,7 @@ class ReportData(Variants):
         return [key for key, (columns, *_) in _OWNED.items() if columns[0] in self.tables.players]
 
     @cached_property
-    def _headline(self) -> list[Measure]:
+    def headline(self) -> list[Measure]:
         known = {*self.outcomes, *(each.key for each in self.figures)}
         found = []
         for entry in self.experiment.get("headline") or ():
@@ -210,22 +247,24 @@ class ReportData(Variants):
         A player's figure with no `player` stands for every player's.
         """
         wins = Measure.of("win_rate")
-        if self._headline:
-            return [*self._headline, *[wins] * all(m.key != wins.key for m in self._headline)]
-        keys = ["minutes", "turns", "cards_played", "knock_outs"]
+        if self.headline:
+            given = any(each.key == wins.key for each in self.headline)
+            return self.headline if given else [*self.headline, wins]
+        keys = ["minutes", "turns", "cards_played"]
         if self.matches:
-            keys = ["minutes_per_match", "turns_per_match", "turns", "knock_outs"]
-        table = [each for key in keys for each in self.figures if each.key == key]
+            keys = ["minutes_per_match", "turns_per_match", "turns"]
+        table = [each for key in keys for each in self.figures if each.key == key][:2]
+        table += [each for each in self.figures if each.key == "knock_outs"]
         outcomes = [Measure.of(key) for key in self.outcomes if key != "place"]
         one_table = len(self.settings) == 1 and len(self.roster) > 2
-        return [*outcomes, *table] if one_table else [*table, *outcomes]
+        wins_first = self.roster and (one_table or self.varies_only_players)
+        return [*outcomes, *table] if wins_first else [*table, *outcomes]
 
     def of_players(self, measure: Measure) -> list[Measure]:
-        """A leading figure for each player that it stands for. Of two, one mirrors the other."""
+        """A leading figure, for each player that it stands for."""
         if measure.group != "outcome" or measure.player:
             return [measure]
-        names = self.roster if len(self.roster) > 2 else [m.player for m in self.players[:1]]
-        return [self.owned(measure.key, name) for name in names if name]
+        return [self.owned(measure.key, name) for name in self.roster]
 
     def level(self, variant: Variant, measure: Measure) -> Estimate | None:
         """A measure's mean in a variant, unless the variant lacks the figure or the player."""
@@ -238,31 +277,30 @@ class ReportData(Variants):
         found = (Estimate(*(row[column] for column in columns)) for row in rows)
         return next((each for each in found if not math.isnan(each.value)), None)
 
-    def effect(self, variant: Variant, measure: Measure, kind: str = "difference") -> Effect | None:
-        row = self._effects.get((kind, measure.key, measure.player), {}).get(variant)
+    def effect(self, variant: Variant, measure: Measure) -> Effect | None:
+        row = self._effects.get((measure.key, measure.player), {}).get(variant)
         if row is None:
             return None
         change = estimate(row, "estimate")
         return Effect(variant, measure, change, row["baseline"], row["p"], row["clear"])
 
-    def effects(
-        self, measure: Measure, variants: Sequence[Variant] | None = None, kind: str = "difference"
-    ) -> list[Effect]:
+    def effects(self, measure: Measure, variants: Sequence[Variant] | None = None) -> list[Effect]:
         among = self.variants if variants is None else variants
-        return [effect for each in among if (effect := self.effect(each, measure, kind))]
+        return [effect for each in among if (effect := self.effect(each, measure))]
 
     @cached_property
-    def _effects(self) -> dict[tuple[str, str, str | None], dict[Variant, Row]]:
+    def _effects(self) -> dict[tuple[str, str | None], dict[Variant, Row]]:
         """The rows of each question: what the changes do to one figure, or to one player's.
 
         `p_holm` also counts every other player and seat, about which the question does not ask.
         """
-        questions: dict[tuple[str, str, str | None], dict[Variant, Row]] = defaultdict(dict)
+        questions: dict[tuple[str, str | None], dict[Variant, Row]] = defaultdict(dict)
         pairs = ((each, row) for each in self.variants for row in self.rows("effects", each))
         for variant, row in self._main_effects() if self.averaged else pairs:
-            if pd.isna(row["seat"]) and not math.isnan(row["estimate"]):
+            is_difference = row.get("kind", "difference") == "difference"
+            if is_difference and pd.isna(row["seat"]) and not math.isnan(row["estimate"]):
                 player = row["player"] if isinstance(row["player"], str) else None
-                questions[row.get("kind", "difference"), row["figure"], player][variant] = row
+                questions[row["figure"], player][variant] = row
         for rows in questions.values():
             corrected = holm([row["p"] for row in rows.values()])
             for (variant, row), p in zip(list(rows.items()), corrected, strict=True):

@@ -12,21 +12,14 @@ from uno_sim.report.formatting import percent
 from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.tables.layouts import by_variant
 from uno_sim.report.tables.listings import length_spread, skill_edges, unfinished_games, win_rates
-from uno_sim.report.tables.overview import overview
 from uno_sim.report.tables.rankings import ranking
 from uno_sim.report.tables.table import TextTable
 
 MOST_MAPS = 4
-OVERVIEW_ROWS, OVERVIEW_WIDTH = 24, 125
-_TURNS = (
-    "A turn is a seat laying a card or drawing in its own time. A jump-in is not a turn, so the "
-    "cards played are the fairer measure of how much play there is."
-)
 
 
 @dataclass(frozen=True)
 class Section:
-    topic: str  # which of the further findings it opens with
     title: str
     lead: str
     charts: dict[str, Chart] = field(default_factory=dict)  # by the name of the file
@@ -49,7 +42,8 @@ def sections(data: ReportData) -> Iterator[Section]:
         yield _skill(data)
     if data.fun:
         yield _fun(data)
-    yield _unfinished(data)
+    if data.total("unfinished"):
+        yield _unfinished(data)
 
 
 def _ratings(data: ReportData) -> Section:
@@ -60,9 +54,11 @@ def _ratings(data: ReportData) -> Section:
     )
     drawn = {"ratings": estimates.ratings(data, data.variants)}
     for number, variant in enumerate(data.variants[:MOST_MAPS], 1):
-        drawn["head-to-head" + f"-{number}" * (number > 1)] = head_to_head(data, variant)
+        drawn[f"head-to-head-{number}" if number > 1 else "head-to-head"] = head_to_head(
+            data, variant
+        )
     tables = {data.variant_name(v) or "The ranking": ranking(data, v) for v in data.variants}
-    return Section("ratings", "Ratings", lead, drawn, tables)
+    return Section("Ratings", lead, drawn, tables)
 
 
 def _effect_charts(data: ReportData, measures: Sequence[Measure]) -> dict[str, Chart]:
@@ -77,40 +73,44 @@ def _effects(data: ReportData) -> Section:
     pooled = data.pooled
     lead = (
         f"Each variant is set against the baseline ({data.named(data.variants[0].vary)}) on the "
-        f"same deals. Bars are 95% intervals, often narrower than the marks. {_TURNS}"
+        "same deals. Bars are 95% intervals, often narrower than the marks."
     )
     leading = [each for each in data.leading if each.group != "fun"]
     if data.tournament:
         leading = [each for each in leading if each.group != "outcome"]
     measures = [measure for each in leading for measure in data.of_players(each)]
     every = list(dict.fromkeys([*measures, *data.lengths]))
-    tables = {
-        "The main figures": overview(data, OVERVIEW_ROWS, OVERVIEW_WIDTH)[0],
-        "Cards drawn, jump-ins and stacks": by_variant(pooled, data.in_group("play")),
-    }
+    tables = {"Every variant": by_variant(data, every)}
     if pooled.averaged:
         tables["Each factor, averaged over the others"] = by_variant(pooled, every)
-    tables["Every variant"] = by_variant(data, every)
+    tables["Other counts in a game"] = by_variant(pooled, _counts(data))
     # Of the players, only the one whom the changes move most: the next section has them all.
     first = data.players[0].player if data.players else None
-    usual = [each for each in data.lengths if each.counter in ("turns", "cards_played")]
-    drawn = _effect_charts(pooled, [m for m in (*measures, *usual) if m.player in (None, first)])
-    return Section("effects", "What the changes do", lead, drawn, tables)
+    drawn = _effect_charts(pooled, [m for m in measures if m.player in (None, first)])
+    return Section("What the changes do", lead, drawn, tables)
+
+
+def _counts(data: ReportData) -> list[Measure]:
+    """Cards drawn and the like, but for what never happens at this table."""
+    return [each for each in data.in_group("play") if data.tables.summary[f"{each.key}_mean"].any()]
 
 
 def _length(data: ReportData) -> Section:
     lead = "One plot shows the usual lengths, and the other how often a game drags on."
+    if data.has_jump_ins:
+        lead = (
+            f"{lead} A jump-in is not a turn, so cards played say more of how much play there is."
+        )
     drawn = {
         "lengths": lengths(data, data.variants),
         "length-tail": lengths(data, data.variants, tail=True),
     }
     tables = {"Lengths in turns": length_spread(data)}
     if not data.changes:
-        lead += f" {_TURNS}"
-        tables = {"Means": by_variant(data, [*data.lengths, *data.in_group("play")]), **tables}
+        tables["Means"] = by_variant(data, [*data.lengths, *_counts(data)])
         if len(data.variants) > 1:
             drawn["mean-turns"] = estimates.means(data, data.variants, Measure.of("turns"))
-    return Section("length", "How long a game is", lead, drawn, tables)
+    return Section("How long a game is", lead, drawn, tables)
 
 
 def _winners(data: ReportData) -> Section:
@@ -129,7 +129,7 @@ def _winners(data: ReportData) -> Section:
         tables[f"{Measure.of(key).name.capitalize()} by player"] = by_variant(data, own)
     drawn["seats"] = estimates.seats(data, data.variants)
     tables["Win rates by seat"] = win_rates(data, "seats")
-    return Section("seats", "Who wins", lead, drawn, tables)
+    return Section("Who wins", lead, drawn, tables)
 
 
 def _skill(data: ReportData) -> Section:
@@ -139,27 +139,21 @@ def _skill(data: ReportData) -> Section:
     )
     # In single games this chart would repeat the best line of the one before.
     drawn = {"skill": estimates.skill(data, data.variants)} if data.matches else {}
-    return Section(
-        "skill", "Skill against luck", lead, drawn, {"The best player": skill_edges(data)}
-    )
+    return Section("Skill against luck", lead, drawn, {"The best player": skill_edges(data)})
 
 
 def _fun(data: ReportData) -> Section:
     lead = (
         "The leader is whoever alone holds the fewest cards. A comeback is a win from "
-        f"{COMEBACK} or more cards behind. The longest wait is in other seats' turns and "
-        "jump-ins. A turn has a real choice if two or more different cards could be laid."
+        f"{COMEBACK} or more cards behind. The longest wait is in other seats' moves. "
+        "A turn has a real choice if two or more different cards could be laid."
     )
     tables = {"The figures": by_variant(data.pooled, data.fun)}
-    return Section("fun", "Fun and interest", lead, _effect_charts(data.pooled, data.fun), tables)
+    return Section("Fun and interest", lead, _effect_charts(data.pooled, data.fun), tables)
 
 
 def _unfinished(data: ReportData) -> Section:
-    if not data.total("unfinished"):
-        return Section("unfinished", "Unfinished games", "There are none: every game had a winner.")
     lead = "A game that reaches max_turns counts as played, as nobody's win, and as it stood."
     several = len(data.variants) > 1
     drawn = {"unfinished": estimates.unfinished(data, data.variants)} if several else {}
-    return Section(
-        "unfinished", "Unfinished games", lead, drawn, {"The counts": unfinished_games(data)}
-    )
+    return Section("Unfinished games", lead, drawn, {"The counts": unfinished_games(data)})

@@ -11,12 +11,15 @@ from functools import cached_property
 from typing import Any
 
 from uno_sim.aggregate.tables import Tables
-from uno_sim.report.formatting import counted, listing, plain, shorten
+from uno_sim.report.formatting import listing, plain, shorten
+from uno_sim.report.rule_words import in_words
 
 Row = dict[str, Any]
 LONGEST_NAME = 60
+USUAL_SEATS = 4
 _OFF = {"false", "off", "no", "none", "without"}
-_ON = {"true", "on", "yes", "with", "same", "numbers"}  # the last two are what `true` means
+_ON = {"true", "on", "yes", "with"}
+_USUAL_FORM = {"stacking": "same", "jump_in": "numbers"}  # what people mean by the bare word
 _SPOKEN = {"jump_in": "jump-ins", "jump_ins": "jump-ins", "seven_zero": "seven-zero"}
 
 
@@ -26,6 +29,7 @@ class Variant:
     vary: Mapping[str, Any]
     changed: tuple[str, ...]  # the factors in which it differs from its baseline
     summary: Row
+    number: int = 0  # picks its colour. A change has the same number in every setting
 
     @property
     def labels(self) -> dict[str, Any]:
@@ -39,8 +43,10 @@ class Variants:
         self.across, self.vary = (list(tables.manifest["plan"][key]) for key in ("across", "vary"))
         self._rows: dict[str, dict[tuple[Any, ...], list[Row]]] = {}
         summaries = self._records("summary")
+        self._numbers: dict[tuple[Any, ...], int] = {}
         self._arrange([self._variant(row, summaries[0]) for row in summaries])
         self._all_variants = self.variants
+        self.colours = len(self._numbers)  # how many the variants take
 
     def _arrange(self, variants: Sequence[Variant]) -> None:
         # Each setting's variants: the baseline, then the simplest changes first.
@@ -53,7 +59,9 @@ class Variants:
     def _variant(self, row: Any, first: Any) -> Variant:
         labels, usual = (self._labels("summary", each) for each in (row, first))
         across, vary = ({name: labels[name] for name in each} for each in (self.across, self.vary))
-        return Variant(across, vary, tuple(n for n in self.vary if vary[n] != usual[n]), row)
+        changed = tuple(name for name in self.vary if vary[name] != usual[name])
+        number = self._numbers.setdefault(tuple((vary or across).values()), len(self._numbers))
+        return Variant(across, vary, changed, row, number)
 
     def _order(self, variant: Variant) -> tuple[int, list[int]]:
         return len(variant.changed), [self.vary.index(name) for name in variant.changed]
@@ -69,8 +77,10 @@ class Variants:
         """One variant's rows of a table."""
         if table not in self._rows:
             self._rows[table] = defaultdict(list)
-            for row in self._records(table):
-                self._rows[table][tuple(self._labels(table, row).values())].append(row)
+            records, factors = self._records(table), variant.labels
+            columns = [self.tables.label_column(table, name) for name in factors if records]
+            for row in records:
+                self._rows[table][tuple(row[each] for each in columns)].append(row)
         return self._rows[table].get(tuple(variant.labels.values()), [])
 
     def values(self, factor: str) -> list[Any]:
@@ -83,67 +93,90 @@ class Variants:
             for name in (*self.across, *self.vary)
         }
 
-    def label(self, factor: str, value: Any) -> str:
-        """`4 seats`, `stacking`, `no stacking`, `stacking = up`, or a name in quotes."""
-        name, text = spoken(factor), shorten(value, LONGEST_NAME)
-        if factor == "preset":
-            return f"the {text} preset"
-        if factor in ("seats", "decks") and isinstance(value, int):
-            return counted(value, factor[:-1])
-        player, _, trait = factor.rpartition(".")
-        if player and trait == "extra_cards" and isinstance(value, int):
-            return f"{handicap(value)} for {shorten(player)}"
-        off = [each for each in self.values(factor) if plain(each).lower() in _OFF]
-        if off == [value]:
-            return f"no {name}"
-        if len(off) == 1 and len(self.values(factor)) == 2 and text.lower() in _ON:
-            return name
-        speaks = self.vary == [factor] and isinstance(value, str) and self.keys_set(factor, value)
-        return f'"{text}"' if speaks else f"{name} = {text}"
+    def seats(self, variant: Variant) -> int:
+        return len(self.rows("seats", variant))
+
+    def unusualness(self, variant: Variant) -> tuple[int, int]:
+        """Least for the *usual* setting: nearest to four seats, with each other factor's first."""
+        moved = [name for name in self.across if variant.across[name] != self.values(name)[0]]
+        return len(set(moved) - {"seats"}), abs(self.seats(variant) - USUAL_SEATS)
+
+    def usual(self, variants: Sequence[Variant]) -> list[Variant]:
+        """Those of the variants that are in the most usual of their settings."""
+        return min(grouped(variants, self.across), key=lambda each: self.unusualness(each[0]))
+
+    def has_labels(self, factor: str) -> bool:
+        """Whether a factor's name and values are the user's own, and each value sets some keys."""
+        section = self.experiment.get("vary" if factor in self.vary else "across", {})
+        return isinstance(section.get(factor), Mapping)
 
     def keys_set(self, factor: str, value: Any) -> Row:
-        """What a label of a named `vary` factor stands for."""
-        labels = self.experiment["vary"][factor]
-        return labels.get(value, {}) if isinstance(labels, Mapping) else {}
+        """The experiment keys that one value of a factor stands for."""
+        if not self.has_labels(factor):
+            return {factor: value}
+        return self.experiment["vary" if factor in self.vary else "across"][factor].get(value, {})
+
+    @cached_property
+    def _player_names(self) -> list[str]:
+        return list(dict.fromkeys(row["player"] for row in self._records("players")))
+
+    def owner(self, key: str) -> str | None:
+        """The player whose trait or parameter a key such as `Ann.reflex` is."""
+        return next((name for name in self._player_names if key.startswith(f"{name}.")), None)
+
+    def is_switch(self, factor: str) -> bool:
+        """Whether a factor is simply off or on."""
+        values = {plain(each).lower() for each in self.values(factor)}
+        on = _ON if self.has_labels(factor) else {_USUAL_FORM.get(factor)}
+        return len(values) == 2 and bool(values & _OFF and values & on)
+
+    def label(self, factor: str, value: Any, subject: str | None = None) -> str:
+        """`4 seats`, `no stacking`, `reflex 0.5 for Ann`, or `drop "stacking"`.
+
+        A user's label keeps its factor's name, without which it could mean the opposite. In a
+        sentence about the player `subject`, that name need not be said again.
+        """
+        if self.is_switch(factor):
+            return f"no {spoken(factor)}" if plain(value).lower() in _OFF else spoken(factor)
+        if self.has_labels(factor):
+            return f'{spoken(factor)} "{shorten(value, LONGEST_NAME)}"'
+        if (owner := self.owner(factor)) is None:
+            return in_words(factor, value)
+        words = in_words(factor.removeprefix(f"{owner}."), value)
+        return words if owner == subject else f"{words} for {shorten(owner)}"
 
     def is_sweep(self, factor: str) -> bool:
         """Whether a factor runs over three or more numbers."""
         values = self.values(factor)
         return len(values) >= 3 and all(type(each) in (int, float) for each in values)
 
-    @cached_property
-    def switches(self) -> bool:
-        """Whether all that is varied is simply on or off."""
-        return all(
-            self.label(name, value).removeprefix("no ") == spoken(name)
-            for name in self.vary
-            for value in self.values(name)
-        )
-
     def named(self, labels: Mapping[str, Any]) -> str:
-        parts: list[str] = []
-        for factor, value in labels.items():
-            label = self.label(factor, value)
-            # "no stacking, jump-ins" would read as neither.
-            after_no = label == spoken(factor) and any(each.startswith("no ") for each in parts)
-            parts.append("with " * after_no + label)
-        return ", ".join(parts)
+        """`4 seats, 1 deck`. What is off goes last: "no stacking, jump-ins" reads as neither."""
+        return ", ".join(_off_last([self.label(*pair) for pair in labels.items()]))
 
-    def change_name(self, variant: Variant) -> str:
+    def change_name(self, variant: Variant, subject: str | None = None) -> str:
         """What sets a variant apart from its baseline: `stacking and jump-ins`."""
-        changes = (self.label(factor, variant.vary[factor]) for factor in variant.changed)
-        return listing(changes) or "baseline"
+        changes = [self.label(name, variant.vary[name], subject) for name in variant.changed]
+        return listing(_off_last(changes)) or "baseline"
+
+    def full_name(self, variant: Variant) -> str:
+        """As `change_name`, but the baseline of a lone factor goes by its value."""
+        return self.named(variant.vary) if len(self.vary) == 1 else self.change_name(variant)
 
     def brief_name(self, variant: Variant) -> str:
-        """For a row or a key, where a lone factor's labels speak for themselves."""
-        label, *others = variant.vary.values() or [None]
-        if not others and isinstance(label, str) and not self.switches:
-            return shorten(label, LONGEST_NAME)
-        return self.change_name(variant)
+        """For a row or a column. A lone factor's labels go bare, under `brief_heading`."""
+        if self.brief_heading:
+            return shorten(variant.vary[self.vary[0]], LONGEST_NAME)
+        return self.full_name(variant)
+
+    @property
+    def brief_heading(self) -> str:
+        lone = len(self.vary) == 1 and self.has_labels(self.vary[0])
+        return spoken(self.vary[0]) if lone and not self.is_switch(self.vary[0]) else ""
 
     def variant_name(self, variant: Variant) -> str:
         """`4 seats, 1 deck: stacking`. Empty where there is only one variant."""
-        change = self.brief_name(variant) if self.changes else ""
+        change = self.full_name(variant) if self.changes else ""
         return ": ".join(filter(None, [self.setting_name(variant), change]))
 
     def setting_name(self, variant: Variant) -> str:
@@ -156,10 +189,8 @@ def spoken(factor: str) -> str:
     return shorten(words, LONGEST_NAME)
 
 
-def handicap(extra_cards: int) -> str:
-    if not extra_cards:
-        return "no handicap"
-    return f"{counted(abs(extra_cards), 'card')} {'more' if extra_cards > 0 else 'fewer'}"
+def _off_last(labels: list[str]) -> list[str]:
+    return sorted(labels, key=lambda label: label.startswith("no "))
 
 
 def grouped(variants: Sequence[Variant], factors: Sequence[str]) -> list[list[Variant]]:

@@ -13,6 +13,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
@@ -20,12 +21,15 @@ INK, FAINT, GRID = "#1f2933", "#6b7480", "#e4e7eb"
 TEXT_SIZE = 9
 WIDTH, HEIGHT = 4.3, 2.6  # of the axes, in inches
 TALLEST = 8
-# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
+MARGIN = 1.0  # beside the axes, for their labels
+# People with any common colour blindness can tell the colours of each set apart. Okabe and Ito's
+# are for variants, and Paul Tol's for anything else, so that a player is not taken for a variant.
+_BASELINE = "#555555"
+_OF_VARIANTS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+_OF_OTHERS = ("#332288", "#cc6677", "#117733", "#999933", "#882255", "#44aa99", "#88ccee")
 _MARKERS = "os^DvPX<>p"
 _LETTERS_AN_INCH = 14
-_MARGIN = 0.12
-_MAKER = "uno-sim"  # --overwrite removes only the plots that say so
+_MAKER = "uno-sim"
 _DOTS_AN_INCH = 150
 # Text stays text in an SVG, and the same results give the same file.
 _SAVING = {"svg.fonttype": "none", "svg.hashsalt": "uno-sim"}
@@ -38,43 +42,56 @@ class Chart:
     width: float = WIDTH
     height: float = HEIGHT
     subtitle: str = ""  # what is drawn
+    margin: float = MARGIN
 
-    def draw(self, ax: Axes, room: float = math.inf) -> Axes:
-        """`room` is the most inches that a line of the title may take."""
+    def draw(self, ax: Axes | None = None, *, title: bool = True) -> Axes:
+        """Draws on `ax`, or on a new figure of pyplot's."""
+        if ax is None:
+            from matplotlib import pyplot
+
+            return self._fill(pyplot.figure(), title)
         self.paint(_styled(ax))
-        room = max(min(max(self.width, 3.4), room), 1.5)
-        title = textwrap.fill(self.title, int(11.5 * room))
-        subtitle = textwrap.wrap(self.subtitle, int(_LETTERS_AN_INCH * 1.1 * room))
-        if subtitle:
-            text = literal("\n".join(subtitle))
-            note = ax.annotate(text, (0, 1), (0, 6), "axes fraction", "offset points")
-            note.set(size=TEXT_SIZE, color=FAINT, va="bottom")
-        pad = 9 + 11.5 * len(subtitle) + 2 * bool(subtitle)
-        # A given `y` spares matplotlib a search for the title's place at every draw.
-        ax.set_title(literal(title), loc="left", y=1, pad=pad, size=10.5, weight="bold", color=INK)
+        if title:  # a layout may yet narrow the axes, to make room for their labels
+            self._add_title(ax, min(self.width, 0.85 * ax.bbox.width / ax.figure.dpi))
         return ax
 
     def render(self) -> tuple[bytes, bytes]:
-        """The chart as PNG and as SVG, laid out once, whatever the user's own settings."""
+        """The chart as PNG and as SVG, whatever the user's own settings."""
         png, svg = io.BytesIO(), io.BytesIO()
         with matplotlib.style.context(["default", _SAVING]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from")
-            figure = Figure((self.width, self.height), _DOTS_AN_INCH)
+            figure = Figure(dpi=_DOTS_AN_INCH)
             canvas = FigureCanvasAgg(figure)
-            self._make_room(figure, self.draw(figure.add_axes((0, 0, 1, 1))))
+            self._fill(figure, title=True)
+            ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.1).execute(figure)
+            figure.set_layout_engine(None)  # or each file would lay it out and draw it once more
             canvas.print_png(png, metadata={"Software": _MAKER}, pil_kwargs={"compress_level": 2})
             figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": _MAKER})
         return png.getvalue(), svg.getvalue()
 
-    def _make_room(self, figure: Figure, ax: Axes) -> None:
-        """Grows the figure round the axes until it holds their labels."""
-        title = ax._left_title  # type: ignore[attr-defined]
-        parts = (ax.xaxis, ax.yaxis, ax.get_legend(), *ax.child_axes, *ax.texts[-1:], title)
-        boxes = [box for part in parts if part and (box := part.get_tightbbox())]
-        box = ax.bbox.union([ax.bbox, *boxes]).transformed(figure.dpi_scale_trans.inverted())
-        left, bottom, width, height = box.padded(_MARGIN).bounds
-        figure.set_size_inches(width, height)
-        ax.set_position((-left / width, -bottom / height, self.width / width, self.height / height))
+    def _fill(self, figure: Figure, title: bool) -> Axes:
+        """Draws on an empty figure, and gives that a size at which the text fits round the axes."""
+        figure.set_layout_engine("constrained")
+        self.paint(ax := _styled(figure.add_subplot()))
+        text = 0.7 + (self._add_title(ax, self.width) if title else 0)
+        if key := ax.get_legend():
+            text += key.get_window_extent().height / figure.dpi
+        figure.set_size_inches(self.width + self.margin, self.height + text)
+        return ax
+
+    def _add_title(self, ax: Axes, width: float) -> float:
+        """Returns about how many inches high it is."""
+        title = textwrap.wrap(self.title, int(11 * max(width, 1.5)))
+        subtitle = textwrap.wrap(self.subtitle, int(_LETTERS_AN_INCH * max(width, 1.5)))
+        if subtitle:
+            text = literal("\n".join(subtitle))
+            note = ax.annotate(text, (0, 1), (0, 6), "axes fraction", "offset points")
+            note.set(size=TEXT_SIZE, color=FAINT, va="bottom")
+        style: dict[str, Any] = {"size": 10.5, "weight": "bold", "color": INK}
+        # A given `y` spares matplotlib a search for the title's place at every draw.
+        pad = 10 + 11.5 * len(subtitle)
+        ax.set_title(literal("\n".join(title)), loc="left", y=1, pad=pad, **style)
+        return 0.18 * len(title) + pad / 72
 
 
 def _styled(ax: Axes) -> Axes:
@@ -139,10 +156,20 @@ def inches(labels: Sequence[str]) -> float:
 
 def looks(count: int, *, ordered: bool = False) -> list[dict[str, Any]]:
     """A colour and a marker for each series, so that colour is never the only clue."""
-    colours: Sequence[Any] = _COLOURS
-    if count > len(_COLOURS) or (ordered and count > 3):
-        colours = [colormaps["viridis"](0.88 * at / (count - 1)) for at in range(count)]
+    colours: Sequence[Any] = _OF_OTHERS
+    if count > len(_OF_OTHERS) or (ordered and count > 3):
+        colours = [colormaps["plasma"](0.85 * at / (count - 1)) for at in range(count)]
     return [{"color": colours[at], "marker": _MARKERS[at % len(_MARKERS)]} for at in range(count)]
+
+
+def variant_look(number: int, count: int) -> dict[str, Any]:
+    """The colour and marker of one of a run's variants, in every plot. The first is grey."""
+    colour: Any = _BASELINE if count > 1 else _OF_VARIANTS[0]
+    if number and count > len(_OF_VARIANTS) + 1:
+        colour = colormaps["viridis"](0.8 * number / (count - 1))
+    elif number:
+        colour = _OF_VARIANTS[number - 1]
+    return {"color": colour, "marker": _MARKERS[number % len(_MARKERS)]}
 
 
 def label_axes(ax: Axes, x: str, y: str, *, grid: str) -> None:

@@ -2,9 +2,9 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -20,6 +20,7 @@ from uno_sim.report.charts.canvas import (
     label_axes,
     literal,
     looks,
+    variant_look,
 )
 from uno_sim.report.formatting import plain
 from uno_sim.report.model import Estimate
@@ -38,6 +39,7 @@ class Dot:
 
 
 Namer = Callable[[Dot], str]
+Style = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Dots:
     subtitle: str
     quantity: str  # with its unit
     reference: float | None = 0  # where to rule a line
+    colours: int = 0  # how many the run's variants take, if the dots are a run's
 
     def lines(
         self,
@@ -61,7 +64,7 @@ class Dots:
     ) -> Chart:
         """A curve over `x` for each colour in each panel. `ticks` may label a panel's places."""
         colours, groups = split(self.dots, colour), split(self.dots, panel)
-        styles = dict(zip(colours, looks(len(colours), ordered=ordered), strict=True))
+        styles = self._styles(colours, ordered)
         panels = Panels(list(groups))
 
         def paint(ax: Axes) -> None:
@@ -86,11 +89,10 @@ class Dots:
 
         return Chart(self.title, paint, WIDTH, panels.height, self.subtitle)
 
-    def rows(self, series: Namer, row: Namer) -> Chart:
+    def rows(self, series: Namer, row: Namer, heading: str = "") -> Chart:
         """A named row for each dot, or for a few side by side. Of very many, the two ends."""
         rows, subtitle = split(self.dots, row), self.subtitle
-        names = list(split(self.dots, series))
-        styles = dict(zip(names, looks(len(names)), strict=True))
+        names = list(styles := self._styles(split(self.dots, series)))
         wrapped = {name: textwrap.fill(name, 28, break_on_hyphens=False) for name in rows}
         lines = max(label.count("\n") for label in wrapped.values()) + 1
         pitch = 0.06 + max(0.14 * lines, 0.07 * len(names))
@@ -100,14 +102,15 @@ class Dots:
             subtitle += f" (the top and bottom {ends} of {len(rows)})"
             rows = {name: rows[name] for name in ranked[:ends] + ranked[-ends:]}
         labels = [wrapped[name] for name in rows]
-        width = max(2.8, WIDTH + 0.4 - inches(labels))
+        width = max(3.4, WIDTH + 0.4 - inches(labels))
 
         def paint(ax: Axes) -> None:
             for index, name in enumerate(names):
                 shift = 0.7 * (index - (len(names) - 1) / 2) / len(names)
                 placed = enumerate(rows.values())
                 own = [(at + shift, d) for at, dots in placed for d in dots if series(d) == name]
-                _row_dots(ax, [at for at, _ in own], [dot for _, dot in own], styles[name])
+                for style, part in self._coloured(own, styles[name], alone=len(names) == 1):
+                    _row_dots(ax, [at for at, _ in part], [dot for _, dot in part], style)
             for at in range(1, len(rows), 2):
                 ax.axhspan(at - 0.5, at + 0.5, color="#f4f5f7", linewidth=0, zorder=0)
             ax.set_yticks(range(len(rows)), [literal(label) for label in labels])
@@ -115,10 +118,31 @@ class Dots:
             ax.locator_params("x", nbins=5)
             if self.reference is not None:
                 ax.axvline(self.reference, color=FAINT, linewidth=0.9, zorder=1)
-            label_axes(ax, self.quantity.replace("\n", " "), "", grid="x")
+            label_axes(ax, self.quantity.replace("\n", " "), heading, grid="x")
             self._key(ax, {name: {**style, "ls": ""} for name, style in styles.items()}, width)
 
-        return Chart(self.title, paint, width, max(0.9, pitch * len(rows)), subtitle)
+        height = max(0.9, pitch * len(rows))
+        return Chart(self.title, paint, width, height, subtitle, inches(labels) + 0.7)
+
+    def _styles(self, series: dict[str, list[Dot]], ordered: bool = False) -> dict[str, Style]:
+        """Where each series is one variant, it has that variant's colour."""
+        numbers = [
+            number for dots in series.values() for number in {d.variant.number for d in dots}
+        ]
+        styles = looks(len(series), ordered=ordered)
+        if self.colours and len(set(numbers)) == len(numbers) == len(series):
+            styles = [variant_look(number, self.colours) for number in numbers]
+        return dict(zip(series, styles, strict=True))
+
+    def _coloured(
+        self, placed: list[tuple[float, Dot]], style: Style, *, alone: bool
+    ) -> Iterator[tuple[Style, list[tuple[float, Dot]]]]:
+        """The dots of a lone series each have their variant's colour."""
+        if not (alone and self.colours):
+            yield style, placed
+            return
+        for number, part in groupby(placed, lambda pair: pair[1].variant.number):
+            yield variant_look(number, self.colours), list(part)
 
     def _nudge(self, ticks: Sequence[float], curves: int) -> float:
         """How far apart to set the curves, where their bars are long enough to hide each other."""
@@ -128,9 +152,11 @@ class Dots:
         gap = min((right - left for left, right in pairwise(ticks)), default=0)
         return min(0.45 * gap / curves, (ticks[-1] - ticks[0]) / 90)
 
-    def _key(self, ax: Axes, styles: dict[str, dict[str, Any]], width: float) -> None:
+    def _key(self, ax: Axes, styles: dict[str, Style], width: float) -> None:
         entries = [(name, style) for name, style in styles.items() if name]
-        add_legend(ax, entries + [_DOUBTFUL] * any(not dot.clear for dot in self.dots), width)
+        if not all(dot.clear for dot in self.dots):
+            entries.append(_DOUBTFUL)
+        add_legend(ax, entries, width)
 
 
 def split(dots: Sequence[Dot], name: Namer) -> dict[str, list[Dot]]:
@@ -165,11 +191,11 @@ def _marks(ax: Axes, x: list[float], y: list[float], dots: Sequence[Dot], **styl
         ax.plot(x, y, markersize=size, zorder=4, **hollow)
 
 
-def _curve(ax: Axes, x: list[float], dots: Sequence[Dot], style: dict[str, Any]) -> None:
+def _curve(ax: Axes, x: list[float], dots: Sequence[Dot], style: Style) -> None:
     ax.plot(*_bars(x, dots), color=style["color"], linewidth=1, alpha=0.7)
     _marks(ax, x, [dot.estimate.value for dot in dots], dots, **style)
 
 
-def _row_dots(ax: Axes, y: list[float], dots: Sequence[Dot], style: dict[str, Any]) -> None:
+def _row_dots(ax: Axes, y: list[float], dots: Sequence[Dot], style: Style) -> None:
     ax.plot(*reversed(_bars(y, dots)), color=style["color"], linewidth=1.3)
     _marks(ax, [dot.estimate.value for dot in dots], y, dots, linestyle="", **style)

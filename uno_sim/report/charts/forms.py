@@ -16,7 +16,7 @@ class RunDots(Dots):
     data: ReportData = field(kw_only=True)
 
     def chart(self) -> Chart:
-        return self.curves() or self.rows(*self.series_and_rows())
+        return self.curves() or self.named_rows()
 
     def curves(self, among: Sequence[str] = ()) -> Chart | None:
         """Curves over the numeric factor with most values, unless they would be a tangle.
@@ -32,7 +32,7 @@ class RunDots(Dots):
             [each for each in self._factors(names) if each != x]
             for names in (self.data.vary, self.data.across)
         )
-        namers = [self._namer(each) for each in (vary, across[:1], across[1:]) if each]
+        namers = [self.namer(each) for each in (vary, across[:1], across[1:]) if each]
         first = (vary or across or [""])[0]
         ordered = first != "" and self._is_sweep(first)
         if len({dot.whose for dot in self.dots}) > 1:
@@ -43,23 +43,24 @@ class RunDots(Dots):
             return None
         return self.lines(spoken(x), lambda dot: dot.variant.labels[x], colour, panel, ordered)
 
-    def series_and_rows(self) -> tuple[Namer, Namer]:
+    def named_rows(self) -> Chart:
         """Players, or else the smallest grouping, go side by side within the others' rows."""
-        namers: list[Namer] = [
-            self._namer(self._factors(self.data.across)),
-            self._namer(self._factors(self.data.vary)),
-            lambda dot: dot.whose,
-        ]
+        data = self.data
+        setting, change = (self.namer(self._factors(each)) for each in (data.across, data.vary))
+        namers: list[Namer] = [setting, change, lambda dot: dot.whose]
         counts = {namer: len(split(self.dots, namer)) for namer in namers}
         several = [namer for namer in namers if counts[namer] > 1]
         if not several:
-            return joined([]), lambda dot: dot.whose or self.data.variant_name(dot.variant)
+            return self.rows(joined([]), lambda dot: dot.whose or data.variant_name(dot.variant))
         series = min(reversed(several), key=lambda namer: counts[namer])
         if 1 < counts[namers[-1]] <= MOST_IN_A_ROW:
             series = namers[-1]
         if len(several) == 1 or counts[series] > MOST_IN_A_ROW:
-            return joined([]), joined(several)
-        return series, joined([namer for namer in several if namer is not series])
+            series = joined([])
+        rows = [namer for namer in several if namer is not series]
+        if rows == [change]:
+            return self.rows(series, lambda dot: data.brief_name(dot.variant), data.brief_heading)
+        return self.rows(series, joined(rows))
 
     def _factors(self, names: Sequence[str]) -> list[str]:
         """Those of the factors in which these dots differ."""
@@ -69,9 +70,8 @@ class RunDots(Dots):
         values = {dot.variant.labels[factor] for dot in self.dots}
         return len(values) >= 3 and all(type(each) in (int, float) for each in values)
 
-    def _namer(self, factors: Sequence[str]) -> Namer:
-        if factors and (
-            factors == self.data.vary or (self.data.averaged and factors[0] in self.data.vary)
-        ):
-            return lambda dot: self.data.brief_name(dot.variant)
+    def namer(self, factors: Sequence[str]) -> Namer:
+        whole = factors == self._factors(self.data.vary) or self.data.averaged
+        if factors and whole and set(factors) <= set(self.data.vary):
+            return lambda dot: self.data.full_name(dot.variant)
         return lambda dot: self.data.named({name: dot.variant.labels[name] for name in factors})

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from uno_sim.report.charts.canvas import INK, TEXT_SIZE, Chart, literal
+from uno_sim.report.charts.canvas import INK, TEXT_SIZE, Chart, inches, literal
 from uno_sim.report.formatting import counted
 from uno_sim.report.model import SIGNIFICANCE, ReportData
-from uno_sim.report.text.winners import name_of
+from uno_sim.report.sentences import name_of
 from uno_sim.report.variants import Variant
 
 MOST_ENTRANTS = 40
@@ -39,15 +39,15 @@ def head_to_head(data: ReportData, variant: Variant) -> Chart:
         bar.ax.tick_params(labelsize=TEXT_SIZE, labelcolor=INK, length=0)
         bar.outline.set_visible(False)
 
-    name = data.variant_name(variant)
-    subtitle = "Head to head" + f": {name}" * bool(name)
-    subtitle += f" (the best {len(places)})" * (len(entrants) > len(places))
+    subtitle = ": ".join(filter(None, ["Head to head", data.variant_name(variant)]))
+    if len(entrants) > len(places):
+        subtitle = f"{subtitle} (the best {len(places)})"
     beaten = int((clear[0] & (shares[0] > 50)).sum())
     whom = f"{beaten or 'none'} of the {counted(len(places) - 1, 'other')}"
     whom = "every other entrant" if beaten == len(entrants) - 1 else whom
     title = f"{name_of(entrants[0])} clearly beats {whom}"
     side = max(2.6, len(places) * (0.3 if len(places) <= MOST_WITH_NUMBERS else 0.19))
-    return Chart(title, paint, side, side, subtitle)
+    return Chart(title, paint, side, side, subtitle, inches(list(map(name_of, places))) + 1.6)
 
 
 def _label(ax: Axes, names: list[str]) -> None:

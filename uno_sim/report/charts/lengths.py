@@ -2,29 +2,29 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 from numpy.typing import NDArray
 
-from uno_sim.report.charts.canvas import WIDTH, Chart, add_legend, label_axes, looks
+from uno_sim.report.charts.canvas import WIDTH, Chart, add_legend, label_axes, variant_look
 from uno_sim.report.model import ReportData
 from uno_sim.report.variants import Variant, grouped
 
 MOST_CURVES = 6
-USUAL_SEATS = 4
 _DASHES = ("solid", "dashed", "dashdot", "dotted")
 
 
 def lengths(data: ReportData, variants: Sequence[Variant], *, tail: bool = False) -> Chart:
     shown, part = _few(data, variants)
     one_setting = len(grouped(shown, data.across)) == 1
-    names = [(data.brief_name if one_setting else data.variant_name)(each) for each in shown]
+    names = [(data.full_name if one_setting else data.variant_name)(each) for each in shown]
     counts = [_counts(data, each) for each in shown]
     styles = [
-        {"color": look["color"], "linestyle": _DASHES[at % len(_DASHES)], "linewidth": 1.4}
-        for at, look in enumerate(looks(len(shown)))
+        {"color": variant_look(each.number, data.colours)["color"], "linestyle": dash}
+        for each, dash in zip(shown, cycle(_DASHES))
     ]
 
     def paint(ax: Axes) -> None:
@@ -41,8 +41,7 @@ def lengths(data: ReportData, variants: Sequence[Variant], *, tail: bool = False
     if tail and min(each.sum() for each in counts) < 100:
         title, turns = "The longest game had", f"{max(map(len, counts)) - 1:,}"
     subtitle = ("How rare long games are" if tail else "How long a game is") + part
-    by_variant = ", depending on the variant" * (" to " in turns)
-    return Chart(f"{title} {turns} turns{by_variant}", paint, subtitle=subtitle)
+    return Chart(f"{title} {turns} turns", paint, subtitle=subtitle)
 
 
 def _few(data: ReportData, variants: Sequence[Variant]) -> tuple[list[Variant], str]:
@@ -51,7 +50,7 @@ def _few(data: ReportData, variants: Sequence[Variant]) -> tuple[list[Variant], 
     one_way = len(settings) in (1, len(variants))
     if len(variants) <= (MOST_CURVES if one_way else 4):
         return list(variants), ""
-    usual = min(settings, key=lambda setting: abs(data.seats(setting[0]) - USUAL_SEATS))
+    usual = data.usual(variants)
     where = f" at {data.setting_name(usual[0])}" if len(usual) > 1 and len(settings) > 1 else ""
     if 1 < len(usual) <= MOST_CURVES:
         return usual, where

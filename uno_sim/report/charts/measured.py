@@ -88,9 +88,9 @@ def _title(dots: Sequence[Dot], name: str, named: Namer, *, difference: bool) ->
     if difference:
         most = max(clear, key=lambda dot: abs(dot.estimate.value))
         size = number(most.estimate.value, decimals, signed=True)
-        where = f", at {named(most)}" * bool(named(most))
-        which = "largest " * (len(dots) > 1) + "clear " * (len(clear) < len(dots))
-        return f"The {which}difference in {name} is {size}{where}"
+        if len(dots) == 1:
+            return f"The difference in {name} is {size}"
+        return f"The largest clear difference in {name} is {size}, at {named(most)}"
     least, most = (pick(dots, key=lambda dot: dot.estimate.value) for pick in (min, max))
     low, high = (number(each.estimate.value, decimals) for each in (least, most))
     if least.estimate.high < most.estimate.low:

@@ -1,22 +1,146 @@
-"""The layouts of the tables that people read."""
+"""The two layouts of a run's figures, and the main table, which takes one of them.
 
+In both, a baseline shows its means and every other variant its change from them.
+"""
+
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from uno_sim.report.formatting import (
-    NO_VALUE,
-    capitalised,
-    decimals_for,
-    number,
-    plus_minus,
-    shorten,
-)
-from uno_sim.report.model import Effect, Estimate, Measure, ReportData, estimate
+from uno_sim.report.formatting import NO_VALUE, capitalised, decimals_for, number, plus_minus
+from uno_sim.report.model import FEW_CHANGES, Estimate, Measure, ReportData
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.variants import LONGEST_NAME, Variant, grouped
+from uno_sim.report.variants import Variant, grouped
 
-WIDTH = 100
-MOST_FACTOR_COLUMNS = 3
 INTERVALS = "± is a 95% interval"
+MOST_ROWS, MOST_BESIDE = 30, 4  # in the main table: rows, and settings side by side
+ROOMY = 100  # columns of a terminal, in which two settings fit side by side
+
+
+def main_table(data: ReportData, width: int) -> TextTable:
+    """The leading figures, with every player's.
+
+    A few changes go across the table, and many go down it. Of too many settings it shows the most
+    usual, and of too many changes an even spread.
+    """
+    data = data.pooled
+    measures = list(dict.fromkeys(own for each in data.leading for own in data.of_players(each)))
+    if len(data.changes) > FEW_CHANGES or data.averaged:
+        step = math.ceil(len(data.changes) / MOST_ROWS)
+        kept = {each for change in [data.baselines, *data.changes[::-step]] for each in change}
+        side_by_side = len(data.across) == 1 and len(data.settings) > 1
+        count = MOST_BESIDE if side_by_side else MOST_ROWS // (len(data.changes) + 2)
+        shown = [each for each in _usual_settings(data, count) if each in kept]
+        table = by_variant(data, measures, shown, beside=side_by_side)
+    elif len(data.settings) > 1 and not data.changes:
+        table = by_variant(data, measures, shown := _usual_settings(data, MOST_ROWS))
+    else:
+        paired = len(data.across) > 1 and len(data.values(data.across[-1])) == 2
+        beside = data.across[-1:] if paired and width >= ROOMY else []
+        shown = _usual_settings(data, MOST_ROWS // len(measures) - 1, beside)
+        table = by_figure(data, measures, shown, beside)
+    if table.spans:
+        table = replace(table, rows=[[row[0], *map(_tight, row[1:])] for row in table.rows])
+    if len(shown) < len(data.variants):
+        return replace(table, note=f"{table.note} The page has the variants that are not here.")
+    return table
+
+
+def _tight(cell: str) -> str:
+    return cell.replace(" ±", "±")
+
+
+def _usual_settings(data: ReportData, count: int, beside: Sequence[str] = ()) -> list[Variant]:
+    """The variants of so many settings, and of any other that has a player whom those lack."""
+    lines = grouped(data.variants, [name for name in data.across if name not in beside])
+    kept: set[Variant] = set()
+    seated: set[str] = set()
+    for at, line in enumerate(sorted(lines, key=lambda each: data.unusualness(each[0]))):
+        names = {row["player"] for each in line for row in data.rows("players", each)}
+        if at < max(count, 1) or names.intersection(data.roster) - seated:
+            kept.update(line)
+            seated |= names
+    return [each for each in data.variants if each in kept]
+
+
+def by_variant(
+    data: ReportData,
+    measures: Sequence[Measure],
+    variants: Sequence[Variant] | None = None,
+    *,
+    beside: bool = False,
+) -> TextTable:
+    """A row for each variant and a column for each figure.
+
+    The settings follow each other under their names, or with `beside` go side by side.
+    """
+    variants = data.variants if variants is None else variants
+    cells, settings = [_cells(data, each) for each in measures], grouped(variants, data.across)
+    rows = []
+    if beside:
+        for change in grouped(variants, data.vary):
+            own = [next((each for each in change if each in s), None) for s in settings]
+            figures = (cell(each) if each else NO_VALUE for cell in cells for each in own)
+            rows.append([data.brief_name(change[0]), *figures])
+        names = [data.setting_name(each[0]) for each in settings]
+        header = [data.brief_heading, *names * len(measures)]
+        spans = [("", 1), *((each.heading, len(settings)) for each in measures)]
+        return TextTable(header, rows, 1, spans, _note(data, rows))
+    for setting in settings:
+        name, indent = data.setting_name(setting[0]), ""
+        if name and data.changes:
+            rows.append([name])
+            indent = "  "
+        for variant in setting:
+            start = indent + data.brief_name(variant) if data.changes else name or "mean"
+            rows.append([start, *(cell(variant) for cell in cells)])
+    header = [data.brief_heading, *(each.heading for each in measures)]
+    return TextTable(header, rows, note=_note(data, rows))
+
+
+def by_figure(
+    data: ReportData,
+    measures: Sequence[Measure],
+    variants: Sequence[Variant] | None = None,
+    beside: Sequence[str] = (),
+) -> TextTable:
+    """A row for each figure in each setting, and a column for each change.
+
+    The values of the `across` factors in `beside` go side by side.
+    """
+    variants = data.variants if variants is None else variants
+    down = [key for key in data.across if key not in beside and len(grouped(variants, [key])) > 1]
+    across = [*beside, *data.vary]
+    columns = [each[0] for each in grouped(variants, across)]
+
+    def key(variant: Variant) -> tuple[object, ...]:
+        return tuple(variant.labels[name] for name in across)
+
+    def name(variant: Variant, factors: Sequence[str]) -> str:
+        return data.named({factor: variant.across[factor] for factor in factors})
+
+    rows = []
+    for measure in measures:
+        cell = _cells(data, measure, bare=bool(down))
+        heading = measure.heading if measure.player or not down else capitalised(measure.heading)
+        rows += [[heading]] if down else []
+        for line in grouped(variants, down):
+            own = {key(each): cell(each) for each in line}  # a run cut short may lack some
+            start = f"  {name(line[0], down)}" if down else heading
+            if set(own.values()) != {NO_VALUE}:
+                rows.append([start, *(own.get(key(each), NO_VALUE) for each in columns)])
+    alike = [key for key in data.across if key not in (*down, *beside) and data.values(key)[1:]]
+    corner = ": ".join(filter(None, [name(variants[0], alike), data.brief_heading]))
+    spans = [(name(group[0], beside), len(group)) for group in grouped(columns, beside)]
+    header = [corner, *(_column_name(data, each) for each in columns)]
+    return TextTable(header, rows, 1, [("", 1), *spans] if beside else [], _note(data, rows))
+
+
+def _column_name(data: ReportData, variant: Variant) -> str:
+    if len(data.vary) == 2 and len(data.changes) == 3 and len(variant.changed) != 1:
+        added = all(data.label(*pair).startswith("no ") for pair in data.variants[0].vary.items())
+        return "both" if variant.changed else "neither" if added else "baseline"
+    return data.brief_name(variant) if data.changes else "mean"
 
 
 def interval(found: Estimate, decimals: int, scale: int = 1, *, signed: bool = False) -> str:
@@ -24,180 +148,40 @@ def interval(found: Estimate, decimals: int, scale: int = 1, *, signed: bool = F
     return value + plus_minus(scale * found.margin, decimals)
 
 
-def _decimals(data: ReportData, measure: Measure) -> int:
+def _cells(data: ReportData, measure: Measure, *, bare: bool = False) -> Callable[[Variant], str]:
+    """What stands for a figure in each variant. With `bare`, a baseline has no interval."""
     changes = [effect.change for effect in data.effects(measure)]
     levels = [level for each in data.baselines if (level := data.level(each, measure))]
-    return decimals_for(measure.scale * each.margin for each in changes or levels)
-
-
-def _cells(data: ReportData, measure: Measure) -> Callable[[Variant], str]:
-    """What stands for a measure in a table: its change from the baseline, or else its mean."""
-    decimals = _decimals(data, measure)
+    decimals = decimals_for(measure.scale * each.margin for each in changes or levels)
+    # A main effect starts from an average over the grid, which no row shows.
+    in_per_cent = data.averaged and not measure.rate and measure.unit != "place"
 
     def cell(variant: Variant) -> str:
         if effect := data.effect(variant, measure):
-            doubt = "?" * effect.doubtful
-            if _in_per_cent(data, effect):
-                change = effect.change.times(effect.per_cent)
-                size, *margin = interval(change, 1, signed=True).split()
-                return " ".join([f"{size}%", *margin]) + doubt
-            return interval(effect.change, decimals, measure.scale, signed=True) + doubt
-        level = data.level(variant, measure)
-        return interval(level, decimals, measure.scale) if level else NO_VALUE
+            text = interval(effect.change, decimals, measure.scale, signed=True)
+            if in_per_cent and effect.baseline:
+                size = effect.size
+                text = f"{number(size.value, signed=True)}%{plus_minus(size.margin, 1)}"
+            return f"{text}?" if effect.doubtful else text
+        if not (level := data.level(variant, measure)):
+            return NO_VALUE
+        return interval(Estimate(level.value) if bare else level, decimals, measure.scale)
 
     return cell
 
 
-def _in_per_cent(data: ReportData, effect: Effect) -> bool:
-    """A main effect starts from an average over the grid, which no row shows."""
-    counted = not effect.measure.rate and effect.measure.unit != "place"
-    return data.averaged and counted and bool(effect.baseline)
-
-
-def _scale(data: ReportData, effect: Effect) -> float:
-    return effect.per_cent if _in_per_cent(data, effect) else effect.measure.scale
-
-
-def _bare(cell: str) -> str:
-    """A cell without its interval."""
-    return cell.split()[0].rstrip("?") + "?" * cell.endswith("?")
-
-
 def _note(data: ReportData, rows: Sequence[Sequence[str]]) -> str:
-    if not data.changes:
-        return f"{INTERVALS}."
-    doubt = "; ? could be chance" if any(cell.endswith("?") for row in rows for cell in row) else ""
-    baseline = data.named(data.variants[0].vary)
-    how = "each averaged over the other factors" if data.averaged else "in each figure's own unit"
-    jumping = {bool(each.summary["jump_ins_mean"]) for each in data.variants}
-    turns = " A jump-in is not a turn." * (len(jumping) > 1)
-    paired = bool(data.roster) and any(map(data.changes_fair_share, data.variants))
-    doubled = " Partners double a fair share of the wins." * paired
-    changes = f"Changes are from the baseline ({baseline}), {how}."
-    return f"{changes} {INTERVALS}{doubt}.{turns}{doubled}"
-
-
-def by_variant(
-    data: ReportData, measures: Sequence[Measure], variants: Sequence[Variant] | None = None
-) -> TextTable:
-    """A row for each variant and a column for each measure."""
-    cells = [_cells(data, measure) for measure in measures]
-    named = data.switches or data.averaged or len(data.vary) > MOST_FACTOR_COLUMNS
-    factors = [] if named else data.vary
-    rows = []
-    for setting in data.settings:
-        shown = [each for each in setting if variants is None or each in variants]
-        headed = bool(shown and data.changes and data.setting_name(setting[0]))
-        rows += [[data.setting_name(setting[0])]] * headed
-        for variant in shown:
-            name = data.change_name(variant) if data.changes else data.setting_name(variant)
-            first, *rest = [shorten(variant.vary[each], LONGEST_NAME) for each in factors] or [
-                name or "mean"
-            ]
-            rows.append(["  " * headed + first, *rest, *(cell(variant) for cell in cells)])
-    names = [shorten(factor) for factor in factors] or [""]
-    header = [*names, *(each.heading for each in measures)]
-    return TextTable(header, rows, len(names), note=_note(data, rows))
-
-
-def by_figure(data: ReportData, measures: Sequence[Measure]) -> TextTable:
-    """A row for each measure and a column for each variant, with the settings side by side."""
-    rows = [[each.heading, *map(_cells(data, each), data.variants)] for each in measures]
-    header = [_corner(data), *(_column_name(data, each) for each in data.variants)]
-    spans = [(data.setting_name(each[0]), len(each)) for each in data.settings]
-    return TextTable(header, rows, 1, [("", 1), *spans] if spans[1:] else [], _note(data, rows))
-
-
-def by_measure(
-    data: ReportData,
-    measures: Sequence[Measure],
-    variants: Sequence[Variant],
-    beside: Sequence[str],
-) -> TextTable:
-    """For each measure, a row for each setting and a column for each change.
-
-    The `across` factors in `beside` go side by side.
-    """
-    down = [name for name in differing(variants, data.across) if name not in beside]
-    lines = grouped(variants, down)
-    rows = []
-    for measure in measures:
-        cell = _cells(data, measure)
-        rows.append([capitalised(measure.heading) if measure.player is None else measure.heading])
-        for line in lines:
-            cells = (cell(each) if each.changed else _bare(cell(each)) for each in line)
-            rows.append([f"  {_setting(data, line[0], down)}", *cells])
-    names = [_column_name(data, each) for each in lines[0]]
-    spans = [(_setting(data, group[0], beside), len(group)) for group in grouped(lines[0], beside)]
-    return TextTable(
-        [_corner(data), *names], rows, 1, [("", 1), *spans] if beside else [], _note(data, rows)
-    )
-
-
-def by_change(
-    data: ReportData, measures: Sequence[Measure], variants: Sequence[Variant]
-) -> TextTable:
-    """A row for each change, and for each measure a column for each setting.
-
-    Only the widest interval of each column is given.
-    """
-    factors, settings = differing(variants, data.across), grouped(variants, data.across)
-    columns = []
-    for measure in measures:
-        cell, decimals = _cells(data, measure), _decimals(data, measure)
-        for setting in settings:
-            margins = [_scale(data, e) * e.change.margin for e in data.effects(measure, setting)]
-            widest = plus_minus(max(margins, default=0), decimals).removeprefix(" ±")
-            columns.append([*(_bare(cell(each)) for each in setting), widest or NO_VALUE])
-    names = [*(data.brief_name(each) for each in settings[0]), "± at most"]
-    rows = [list(row) for row in zip(names, *columns, strict=True)]
-    labels = [", ".join(shorten(own[0].across[name]) for name in factors) for own in settings]
-    header = [", ".join(map(shorten, factors)), *labels * len(measures)]
-    spans = [("", 1), *((measure.heading, len(settings)) for measure in measures)]
-    return TextTable(header, rows, 1, spans, _note(data, rows))
-
-
-def differing(variants: Sequence[Variant], factors: Sequence[str]) -> list[str]:
-    return [name for name in factors if len(grouped(variants, [name])) > 1]
-
-
-def _setting(data: ReportData, variant: Variant, factors: Sequence[str]) -> str:
-    return data.named({factor: variant.across[factor] for factor in factors})
-
-
-def _corner(data: ReportData) -> str:
-    """The factor, where the columns are headed by its bare labels."""
-    return shorten(data.vary[0]) if len(data.vary) == 1 and not data.switches else ""
-
-
-def _column_name(data: ReportData, variant: Variant) -> str:
-    if len(data.vary) == 1 and not data.switches:
-        return shorten(*variant.vary.values())
-    if len(data.vary) == 2 and len(data.changes) == 3 and len(variant.changed) != 1:
-        added = all(data.label(*pair).startswith("no ") for pair in data.variants[0].vary.items())
-        if variant.changed:
-            return "both" if added else "both changes"
-        return "neither" if added else "baseline"
-    return data.change_name(variant)
-
-
-def by_player(data: ReportData, variant: Variant) -> TextTable:
-    """One variant's players."""
-    players = data.rows("players", variant)
-    decimals = decimals_for(100 * estimate(row, "win_rate").margin for row in players)
-    per_game = ["games won, %"] * data.matches
-    placed = {key: Measure.of(key).heading for key in data.outcomes if key != "win_rate"}
-    header = ["", "seats", f"{data.units} won, %", *per_game, *placed.values()]
-    rows = [
-        [
-            shorten(row["player"], 40),
-            str(row["seats_held"]),
-            interval(estimate(row, "win_rate"), decimals, 100),
-            *(number(100 * row["game_win_rate"], decimals) for _ in per_game),
-            *(_cells(data, data.owned(key, row["player"]))(variant) for key in placed),
-            number(row["points_mean"]),
-        ]
-        for row in players
-    ]
-    note = f"Wins and points are for each seat held. {INTERVALS}."
-    return TextTable([*header, "points left in hand"], rows, note=note)
+    notes = [f"{INTERVALS}."]
+    if any(cell.endswith("?") for row in rows for cell in row[1:]):
+        notes = [f"{INTERVALS}, and ? could be chance."]
+    if data.changes:
+        baseline = data.named(data.variants[0].vary)
+        how = ", each averaged over the other factors" if data.averaged else ""
+        notes.insert(0, f"Changes are from the baseline ({baseline}){how}.")
+    if len({bool(each.summary["jump_ins_mean"]) for each in data.variants}) > 1:
+        notes.append("A jump-in is not a turn.")
+    if data.roster and any(map(data.changes_fair_share, data.variants)):
+        notes.append("Partners double a fair share of the wins.")
+    if data.roster and (data.tables.players["seats_held"] > 1).any():
+        notes.append("A player's wins are for each seat that it holds.")
+    return " ".join(notes)

@@ -6,7 +6,6 @@ from uno_sim.report.formatting import NO_VALUE, decimals_for, number, shorten
 from uno_sim.report.model import ReportData, estimate
 from uno_sim.report.tables.layouts import INTERVALS, interval
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.text.winners import best_player
 from uno_sim.report.variants import Variant
 
 
@@ -43,7 +42,7 @@ def skill_edges(data: ReportData) -> TextTable:
     units = list(dict.fromkeys(["game", data.unit]))
 
     def cells(variant: Variant) -> Iterable[str]:
-        for best in (best_player(data, variant, unit) for unit in units):
+        for best in (data.best_player(variant, unit) for unit in units):
             yield shorten(best["player"])
             yield interval(estimate(best, "edge"), 1, 100, signed=True)
 
@@ -52,7 +51,7 @@ def skill_edges(data: ReportData) -> TextTable:
 
 
 def unfinished_games(data: ReportData) -> TextTable:
-    columns = ["games", "unfinished", *["matches", "unfinished_matches"] * data.matches]
+    columns = ["games", "unfinished"] + (["matches", "unfinished_matches"] if data.matches else [])
     header = [column.replace("_", " ") for column in columns]
     return _listing(data, header, lambda variant: (f"{variant.summary[c]:,}" for c in columns))
 

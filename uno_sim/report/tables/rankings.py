@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from uno_sim.report.formatting import NO_VALUE, number, rough, shorten
 from uno_sim.report.model import ReportData, estimate
-from uno_sim.report.tables.layouts import INTERVALS, WIDTH, interval
+from uno_sim.report.tables.layouts import INTERVALS, interval
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import Row, Variant
 
-_SCALE = f"Elo scale, averaging 0. {INTERVALS}"
-_TIES = "; = is too close to the next to call"
+MOST_VARIANTS = 4  # in the main table
 
 
 def ranking(data: ReportData, variant: Variant) -> TextTable:
@@ -26,7 +25,7 @@ def ranking(data: ReportData, variant: Variant) -> TextTable:
         ]
         for row in ratings
     ]
-    header = ["", "entrant", "rating", "wins, %", "matches" if data.matches else "games"]
+    header = ["", "entrant", "rating", "wins, %", data.units]
     return _timed(data, TextTable(header, rows, 2, note=_note(rows)), ratings)
 
 
@@ -43,22 +42,13 @@ def rankings(data: ReportData, variants: Sequence[Variant]) -> TextTable:
     return _timed(data, TextTable(header, rows, 1, spans, _note(rows)), entrants)
 
 
-def standings(data: ReportData, most_rows: int) -> TextTable:
-    """The ranking, in as many variants as fit the width of a screen."""
-    variants = data.variants
-    if len(variants) == 1:
-        table = ranking(data, variants[0])
-    else:
-        shown = variants[:6]
-        while (table := rankings(data, shown)).width() > WIDTH and len(shown) > 1:
-            shown.pop()
-        if len(shown) < len(variants):
-            more = f"ratings.csv has all {len(variants)} variants."
-            table = replace(table, note=f"{table.note} {more}")
-    if len(table.rows) <= most_rows:
+def standings(data: ReportData) -> TextTable:
+    """A tournament's main table."""
+    variants = data.variants[:MOST_VARIANTS]
+    table = rankings(data, variants) if variants[1:] else ranking(data, variants[0])
+    if variants == data.variants:
         return table
-    rest = f"and {len(table.rows) - most_rows + 1} more, in ratings.csv"
-    return replace(table, rows=[*table.rows[: most_rows - 1], [rest]])
+    return replace(table, note=f"{table.note} ratings.csv has all {len(data.variants)} variants.")
 
 
 def _standing(entrant: Row, table: list[Row]) -> list[str]:
@@ -73,8 +63,9 @@ def _place(row: Row, table: list[Row]) -> str:
 
 
 def _note(rows: list[list[str]]) -> str:
+    note = f"Ratings are on the Elo scale, and average 0. {INTERVALS}."
     tied = any(cell.endswith("=") for row in rows for cell in row)
-    return f"{_SCALE}{_TIES * tied}."
+    return f"{note} A place with = is too close to the next to call." if tied else note
 
 
 def _timed(data: ReportData, table: TextTable, entrants: list[Row]) -> TextTable:

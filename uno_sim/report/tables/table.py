@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
-from uno_sim.report.formatting import columns_taken
+from wcwidth import wcswidth
 
 _GAP = "  "
 
@@ -20,25 +21,45 @@ class TextTable:
 
     def lines(self) -> list[str]:
         body = _decimals_aligned([row for row in self.rows if len(row) > 1], self.names)
-        columns = zip(self.header, *body, strict=True)
-        widths = [max(map(columns_taken, column)) for column in columns]
+        widths = [max(map(wcswidth, column)) for column in zip(self.header, *body, strict=True)]
         self._widen_for_spans(widths)
         cells = iter(body)
         rows = (self._line(next(cells), widths) if len(row) > 1 else row[0] for row in self.rows)
         spans = [self._span_line(widths)] if self.spans else []
         return [*spans, self._line(self.header, widths), *rows]
 
-    def width(self) -> int:
-        return max(map(columns_taken, self.lines()))
+    def folded(self, width: int) -> list["TextTable"]:
+        """Itself, or if it is wider than this, its columns in several tables."""
+        over = [text for text, count in self.spans for _ in range(count)]
 
-    def tightened(self) -> "TextTable":
-        """A little narrower: `5.0±0.1`."""
-        return replace(self, rows=[[cell.replace(" ±", "±") for cell in row] for row in self.rows])
+        def part(columns: list[int]) -> TextTable:
+            kept = [*range(self.names), *columns]
+            header, *rows = (
+                [row[at] for at in kept] if row[1:] else row for row in (self.header, *self.rows)
+            )
+            spans = [
+                (text, len(list(run))) for text, run in groupby(over[at] for at in kept if over)
+            ]
+            return replace(self, header=header, rows=rows, spans=spans)
+
+        def fits(columns: list[int]) -> bool:
+            return max(map(wcswidth, part(columns).lines())) <= width
+
+        parts: list[list[int]] = [[]]
+        for _, run in groupby(
+            range(self.names, len(self.header)), lambda at: over[at] if over else at
+        ):
+            whole = list(run)  # the columns under one heading stay together if they can
+            for columns in [whole] if fits(whole) else [[at] for at in whole]:
+                if parts[-1] and not fits(parts[-1] + columns):
+                    parts.append([])
+                parts[-1] += columns
+        return list(map(part, parts))
 
     def _widen_for_spans(self, widths: list[int]) -> None:
         start = 0
         for text, count in self.spans:
-            lacking = columns_taken(text) - sum(widths[start : start + count])
+            lacking = wcswidth(text) - sum(widths[start : start + count])
             for extra in range(lacking - len(_GAP) * (count - 1)):
                 widths[start + extra % count] += 1
             start += count
@@ -46,7 +67,7 @@ class TextTable:
     def _line(self, cells: list[str], widths: list[int]) -> str:
         padded = []
         for index, (cell, width) in enumerate(zip(cells, widths, strict=True)):
-            room = " " * (width - columns_taken(cell))
+            room = " " * (width - wcswidth(cell))
             padded.append(cell + room if index < self.names else room + cell)
         return _GAP.join(padded).rstrip()
 
@@ -54,13 +75,10 @@ class TextTable:
         parts, start = [], 0
         for text, count in self.spans:
             width = sum(widths[start : start + count]) + len(_GAP) * (count - 1)
-            room = width - columns_taken(text)
+            room = width - wcswidth(text)
             rule = "-" * (room // 2 - 1) + " "
-            parts.append(
-                f"{rule}{text}{rule[::-1]}{'-' * (room % 2)}"
-                if text and room >= 4
-                else " " * room + text
-            )
+            ruled = f"{rule}{text}{rule[::-1]}{'-' * (room % 2)}"
+            parts.append(ruled if text and room >= 4 else " " * room + text)
             start += count
         return _GAP.join(parts).rstrip()
 
@@ -73,6 +91,6 @@ def _decimals_aligned(rows: list[list[str]], names: int) -> list[list[str]]:
 
     tails = [max(map(tail, column)) for column in zip(*rows, strict=True)]
     return [
-        [cell + " " * (tails[at] - tail(cell)) * (at >= names) for at, cell in enumerate(row)]
+        [c if at < names else c + " " * (tails[at] - tail(c)) for at, c in enumerate(row)]
         for row in rows
     ]

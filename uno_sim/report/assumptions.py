@@ -1,0 +1,191 @@
+"""What a run takes as given, in words: its rules, its players and how it counts minutes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Any
+
+from uno_sim.loading.installed import built_in, built_in_names
+from uno_sim.metrics import Seconds
+from uno_sim.report.formatting import capitalised, counted, listing, shorten
+from uno_sim.report.model import ReportData
+from uno_sim.report.rule_words import in_words
+from uno_sim.report.variants import Row
+from uno_sim.rules import PRESETS, Traits
+from uno_sim.strategy_api.parameters import FILE
+
+_SEATING = {
+    "rotate": "Everyone takes every seat in turn.",
+    "circle": "Everyone takes every seat in turn, keeping their neighbours.",
+    "fixed": "They sit as listed, from seat 0.",
+}
+_TIMED = {
+    "turn": "seconds a turn",
+    "card_played": "a card laid",
+    "card_drawn": "a card drawn",
+    "game": "to deal and score",
+}
+# Where a preset differs from the official game in these, that is said. The rest is fine print.
+_NOTICED = ("stacking", "jump_in", "doubles", "draw", "voluntary_draw", "seven_zero", "mercy")
+_PERFECT = asdict(Traits())
+
+
+def assumptions(data: ReportData) -> dict[str, str]:
+    if not data.variants:
+        return {}
+    found = {"Rules": " ".join(_rules(data)), "Players": " ".join(_players(data))}
+    if data.experiment.get("seconds"):
+        found["Minutes"] = " ".join(_minutes(data))
+    return found
+
+
+def _keys_set(data: ReportData, factors: list[str]) -> list[Row]:
+    """What each value of these factors sets."""
+    return [data.keys_set(name, value) for name in factors for value in data.values(name)]
+
+
+def _rules(data: ReportData) -> Iterator[str]:
+    """Those of the baseline, but for what differs between the settings."""
+    given = dict(data.experiment["rules"])
+    for pair in data.variants[0].vary.items():
+        given |= data.keys_set(*pair)
+    across = _keys_set(data, data.across)
+    presets = [keys["preset"] for keys in across if "preset" in keys]
+    preset = given.get("preset", "baratov")
+    usual, official = asdict(PRESETS[preset]), asdict(PRESETS["official"])
+    noticed = () if presets else (*_NOTICED, "scoring") if data.matches else _NOTICED
+    own = [
+        in_words(key, value)
+        for key, default in usual.items()
+        if not any(key in keys for keys in across) and key not in ("cards", "house_rules")
+        if (value := given.get(key, default)) != default
+        or (key in noticed and value != official[key])
+    ]
+    rules = listing((in_words("preset", p) for p in dict.fromkeys(presets or [preset])), last="or")
+    rules = f"{rules}, with {listing(own, len(own))}" if own else rules
+    yield f"The baseline has {rules}." if data.changes else f"{capitalised(rules)}."
+    varied = {key for keys in _keys_set(data, [*data.across, *data.vary]) for key in keys}
+    if cards := given.get("cards"):
+        ranks = (_described(rank, own, f"cards.{rank}", varied) for rank, own in cards.items())
+        yield f"Cards added or changed: {listing(ranks, 6)}."
+    if entries := [each for each in given.get("house_rules") or () if isinstance(each, Mapping)]:
+        names = (_described(e["name"], e.get("params", {}), e["name"], varied) for e in entries)
+        yield f"House rules in Python: {listing(names, 6)}."
+
+
+def _described(name: str, fields: Row, path: str, varied: set[str], *first: str) -> str:
+    """`kind (limit 7)`, without the fields that are varied."""
+    kept = [pair for pair in fields.items() if not {pair[0], f"{path}.{pair[0]}"} & varied]
+    details = ", ".join([*first, *(_detail(*pair) for pair in kept)])
+    return f"{shorten(name)} ({details})" if details else shorten(name)
+
+
+def _detail(key: str, value: Any) -> str:
+    if key in ("extra_cards", "forget_uno"):
+        return in_words(key, value)
+    if isinstance(value, str) and FILE.fullmatch(value):
+        value = PurePath(value).name
+    if key == "slips" and isinstance(value, Mapping):
+        return listing(in_words(f"slips.{slip}", chance) for slip, chance in value.items())
+    return f"{shorten(key)} {shorten(value, 40)}"
+
+
+def _players(data: ReportData) -> Iterator[str]:
+    every = _keys_set(data, [*data.across, *data.vary])
+    varied = {key for keys in every for key in keys}
+    entries = data.experiment.get("entrants") or data.experiment.get("players") or []
+    sizes = {data.seats(each) for each in data.variants}
+    table = f", at {counted(min(sizes), 'seat')}" if len(sizes) == 1 else ""
+    if data.tournament:
+        rated = counted(len(data.rows("ratings", data.variants[0])), "entrant")
+        yield f"{rated}{table}, taking every seat in turn on shared deals."
+        if own := [_player(data, each, varied) for each in entries if _own_traits(data, each)]:
+            yield f"Some have traits: {listing(own, 4)}."
+    elif "players" in varied:
+        yield f"{listing(_lineups(data, entries, varied), 4, 'or')}, by variant{table}."
+    elif max(sizes) > len(entries):
+        *others, last = (_player(data, each, varied) for each in entries)
+        rest = f"and {last} in every other seat" if others else f"{last} in every seat"
+        yield f"{', '.join([*(f'one {each}' for each in others), rest])}{table}."
+    else:
+        yield f"{listing(_player(data, each, varied) for each in entries)}."
+    touched = any(part in (*_PERFECT, "players") for key in varied for part in key.split("."))
+    yield _common_traits(data, touched or any(_own_traits(data, each) for each in entries))
+    if adapted := data.experiment.get("adapted"):
+        names = dict.fromkeys(shorten(name) for each in adapted.values() for name in each)
+        yield f"Before playing, {listing(names)} trained on under each variant's rules."
+    if not data.tournament:
+        yield _SEATING[data.experiment["seating"]]
+
+
+def _lineups(data: ReportData, entries: list[Row], varied: set[str]) -> list[str]:
+    """Each list of players that `across` or `vary` gives."""
+    lists = [entries]
+    for factor, values in (data.experiment["across"] | data.experiment["vary"]).items():
+        if isinstance(values, Mapping):
+            lists += [keys.get("players", []) for keys in values.values()]
+        elif factor == "players":
+            lists += values
+    names = (" + ".join(_player(data, entry, varied) for entry in each) for each in lists if each)
+    return list(dict.fromkeys(names))
+
+
+def _player(data: ReportData, entry: Row, varied: set[str]) -> str:
+    name, file = entry["name"], PurePath(entry["strategy"]).name
+    strategy = [] if name in file.replace(":", ".").split(".") else [shorten(file, 40)]
+    return _described(name, _own_params(entry) | _own_traits(data, entry), name, varied, *strategy)
+
+
+def _own_params(entry: Row) -> Row:
+    """Those that are not the default. For a user's file that is unknown, as no code is run here."""
+    if entry["strategy"] not in built_in_names():
+        return dict(list(entry["params"].items())[:3])
+    declared = built_in(entry["strategy"]).load().parameters()
+    return {
+        key: value
+        for key, value in entry["params"].items()
+        if key not in declared or value != declared[key].default
+    }
+
+
+def _traits(data: ReportData) -> Row:
+    """What the file gives everyone. Reflex is for jump-ins alone."""
+    keys = [key for key in _PERFECT if key != "reflex" or data.has_jump_ins]
+    return {key: data.experiment.get(key, _PERFECT[key]) for key in keys}
+
+
+def _own_traits(data: ReportData, entry: Row) -> Row:
+    return {
+        k: entry[k] for k, usual in _traits(data).items() if entry.get(k) not in (None, {}, usual)
+    }
+
+
+def _common_traits(data: ReportData, exceptions: bool) -> str:
+    """The defaults are worth saying, as they flatter jump-ins and hide the penalties."""
+    common = [_detail(key, value) for key, value in _traits(data).items() if value != _PERFECT[key]]
+    if common:
+        clause = f"everyone plays with {listing(common)}"
+    elif data.has_jump_ins:
+        clause = "nobody is too slow to jump in, or forgets to call UNO"
+    else:
+        clause = "nobody forgets to call UNO"
+    return f"Unless said, {clause}." if exceptions else f"{capitalised(clause)}."
+
+
+def _minutes(data: ReportData) -> Iterator[str]:
+    """How counts became minutes, and whose assumption that is."""
+    given, usual = data.tables.manifest["plan"]["seconds"], asdict(Seconds())
+    scale = data.tables.manifest.get("minutes_scale", 1)
+    yield f"{listing(f'{scale * given[key]:.3g} {words}' for key, words in _TIMED.items())}."
+    ours = [key for key in _TIMED if given[key] == usual[key]]
+    if minutes := given["scale_to_minutes"]:
+        # What `scale_at` leaves open has its first value.
+        labels = data.named(data.variants[0].labels | given["scale_at"])
+        where = f" with {labels}" if len(data.variants) > 1 else ""
+        yield f"They are scaled so that a game takes {minutes:g} minutes{where}."
+        if ours:
+            yield "The proportions are our assumption, not a measurement."
+    elif len(ours) == len(_TIMED):
+        yield "That is our assumption, not a measurement: set your own under `seconds`."
+    elif ours:
+        yield f"Those for {listing(ours)} are our assumption, not a measurement."
