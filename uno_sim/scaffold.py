@@ -7,6 +7,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from uno_sim.errors import InputError
+from uno_sim.files import write_whole
 
 _PACKAGES = {"experiments": "uno_sim.shipped_experiments", "notebooks": "uno_sim.shipped_notebooks"}
 
@@ -53,15 +54,7 @@ def _walk(folder: Traversable, path: Path) -> Iterator[tuple[Path, Traversable]]
 
 def _copy(file: Traversable, target: Path) -> bool:
     """Copies the bytes alone, as the original may be read-only."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        copy = target.open("xb")
-    except FileExistsError:
+    if os.path.lexists(target):
         return False
-    try:
-        with copy:
-            copy.write(file.read_bytes())
-    except BaseException:
-        target.unlink()  # or the next try would keep half a file as the user's work
-        raise
+    write_whole(target, file.read_bytes())
     return True

@@ -1,7 +1,6 @@
 """The tables against the same figures worked out plainly from the game rows."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from uno_sim.aggregate.contrasts import contrast
-from uno_sim.aggregate.sums import merge
 from uno_sim.aggregate.tables import build_tables
 from uno_sim.errors import InputError
 from uno_sim.metrics import Seconds
@@ -98,15 +96,6 @@ def test_a_contrast_needs_labels_that_fit_one_variant():
         contrast(experiment, None, {"f0": 1}, {"f0": 0, "f1": 0})
     with pytest.raises(InputError, match="No variant fits"):
         contrast(experiment, None, {"f0": [1], "f1": 0}, {"f0": 0, "f1": 0})
-
-
-def test_a_figure_that_only_some_chunks_have_is_left_out():
-    now = made_up.experiment(factors=(2,))
-    then = replace(now, figures=("turns", "win_rate", "points"))
-    early, late = (made_up.sums_of(each)[0] for each in (then, now))
-    tables = build_tables(now, [merge(late, early)], {})
-    assert list(tables.summary.filter(like="_mean")) == ["turns_mean"]
-    assert set(tables.effects.figure) == set(then.figures)
 
 
 @pytest.mark.parametrize(

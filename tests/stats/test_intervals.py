@@ -8,9 +8,14 @@ from statsmodels.stats.proportion import proportion_confint
 
 from uno_sim.stats import exact
 from uno_sim.stats.duels import cycles
-from uno_sim.stats.intervals import Estimate, estimate_from_blocks, holm
-from uno_sim.stats.sequential import confidence_sequence, verdict
-from uno_sim.stats.spread import quantile
+from uno_sim.stats.exact import quantile
+from uno_sim.stats.intervals import (
+    Estimate,
+    confidence_sequence,
+    estimate_from_blocks,
+    holm,
+    verdict,
+)
 
 
 def test_a_paired_difference_is_students_paired_test():

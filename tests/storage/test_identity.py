@@ -14,8 +14,7 @@ from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.resolved import entries_in
 from uno_sim.files import write_files
 from uno_sim.storage.identity import differences, still_disqualified
-from uno_sim.storage.manifest import as_json, new_manifest, write_manifest
-from uno_sim.storage.versions import commit_of_checkout
+from uno_sim.storage.manifest import as_json, commit_of_checkout, new_manifest, write_manifest
 
 
 @pytest.fixture(autouse=True)

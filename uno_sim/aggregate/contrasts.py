@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uno_sim.aggregate.block_totals import BlockTotals
 from uno_sim.aggregate.effects import EffectRow, effect_values, effects_table
 from uno_sim.aggregate.level_sums import compared_figures
 from uno_sim.aggregate.ratios import EPISODES, Ratio, Ratios, ratios_of, stored_series
+from uno_sim.aggregate.sums import BlockTotals
 from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating

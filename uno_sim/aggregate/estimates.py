@@ -1,17 +1,17 @@
 """Figures and their differences, with standard errors, read from a setting's sums."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from uno_sim.aggregate.ratios import EPISODES, Figure, Ratios, product_name, ratios_of
+from uno_sim.aggregate.ratios import EPISODES, Figure, product_name, ratios_of
 from uno_sim.aggregate.sums import Sums
 from uno_sim.experiment.figures import scaled_variant
 from uno_sim.experiment.model import Plan, SettingPlan
 from uno_sim.experiment.seating import block_size, winning_seats
 from uno_sim.metrics import BY_KEY
+from uno_sim.stats.exact import standard_deviation
 from uno_sim.stats.intervals import Estimate, estimate_ratios
-from uno_sim.stats.spread import standard_deviation
 
 
 class _Term(NamedTuple):
@@ -33,7 +33,7 @@ class Estimates:
     ) -> None:
         self.plan, self.setting, self.sums = plan, setting, sums
         self.blocks, self.counts = sums["blocks"], sums["variants"]
-        self.ratios = _stored_only(ratios_of(plan, setting), self.counts)
+        self.ratios = ratios_of(plan, setting)
         self._size, self._minutes_scale = block_size(plan, setting), minutes_scale
 
     def total(self, variant: int, series: str) -> int:
@@ -132,12 +132,3 @@ def minutes_scale(plan: Plan, sums: Mapping[int, Sums]) -> float:
         return math.nan
     found = Estimates(plan, plan.settings[setting], sums[setting])
     return seconds.scale_to_minutes / (found.mean(variant, Figure("minutes")).value or math.nan)
-
-
-def _stored_only(ratios: list[Ratios], counts: Sequence[Sums]) -> list[Ratios]:
-    """Without any figure that some of the blocks were played too early to have."""
-    kept: dict[int, Ratios] = {}
-    for own, count in zip(ratios, counts, strict=True):
-        if id(own) not in kept:
-            kept[id(own)] = {f: r for f, r in own.items() if r.numerator in count["totals"]}
-    return [kept[id(own)] for own in ratios]

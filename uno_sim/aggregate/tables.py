@@ -8,9 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from uno_sim.aggregate.effects import effect_rows, effects_table
+from uno_sim.aggregate.effects import effect_rows, effects_table, has_main_effects, main_effect_rows
 from uno_sim.aggregate.estimates import Estimates, minutes_scale
-from uno_sim.aggregate.main_effects import has_main_effects, main_effect_rows
 from uno_sim.aggregate.precision import precision_rows
 from uno_sim.aggregate.ratios import EPISODES, Figure, games_series
 from uno_sim.aggregate.sums import Sums
@@ -19,8 +18,8 @@ from uno_sim.experiment.figures import figures_of
 from uno_sim.experiment.model import Plan
 from uno_sim.experiment.seating import fair_share
 from uno_sim.experiment.variants import labelled
-from uno_sim.stats.sequential import confidence_sequence
-from uno_sim.stats.spread import quantile
+from uno_sim.stats.exact import quantile
+from uno_sim.stats.intervals import confidence_sequence
 
 Row = dict[str, Any]
 

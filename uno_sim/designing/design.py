@@ -22,7 +22,6 @@ from uno_sim.designing.search import FINAL_SHARE, MOST_TRIED, Budget, RuleSearch
 from uno_sim.designing.space import Candidate, Space
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
-from uno_sim.experiment.config import schema
 from uno_sim.experiment.config.outline import Outline
 from uno_sim.experiment.config.read import read_outline
 from uno_sim.experiment.model import Experiment, derived_seed
@@ -223,13 +222,13 @@ def _scaling_reference(space: Space, sampled: Experiment) -> tuple[Candidate, in
 
 def _described(task: DesignTask) -> Experiment:
     """The search as its folder knows it. All that steers it counts, unlike in a run."""
-    run = schema.as_typed(task.space.outline.run)
+    run = task.space.outline.resolved(task.sampled)
     steering = {
         "the goal": run["goal"],
         "the budget": task.count,
         "the seconds": run.get("seconds"),
     }
-    return replace(task.sampled, resolved=run | task.space.described(task.sampled) | steering)
+    return replace(task.sampled, resolved=run | steering)
 
 
 def _stored_totals(experiment: Experiment, folder: Path, manifest: Mapping[str, Any]) -> Totals:

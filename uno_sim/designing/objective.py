@@ -24,8 +24,8 @@ from uno_sim.experiment.model import Experiment, specs_of
 from uno_sim.experiment.run_keys import Goal
 from uno_sim.experiment.seating import fair_share
 from uno_sim.metrics import BY_KEY, Metric
+from uno_sim.stats.exact import quantile
 from uno_sim.stats.intervals import ALPHA
-from uno_sim.stats.spread import quantile
 
 Floats = NDArray[np.float64]
 

@@ -15,7 +15,6 @@ from uno_sim.experiment.config.factors import Factor, Level
 from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, overlaid
 from uno_sim.experiment.config.nodes import ErrorCollector
 from uno_sim.experiment.config.outline import Outline
-from uno_sim.experiment.config.resolve import Resolver
 from uno_sim.experiment.model import Experiment, Label
 
 Candidate = tuple[int, ...]  # for each `vary` factor, the index of its value
@@ -93,11 +92,6 @@ class Space:
         """The experiment that has this candidate's values, and varies nothing."""
         given = overlaid(self.outline.given, self._sets(candidate))
         return replace(self._with({}, **run), given=given, factors=self._across).expand()
-
-    def described(self, sample: Experiment) -> dict[str, Any]:
-        """The whole space, as `Experiment.resolved` would hold it."""
-        outline = self.outline
-        return Resolver(outline.given, outline.factors, outline.line_ups.key).resolved(sample)
 
     def warnings(self, sample: Experiment) -> list[str]:
         outline = self.outline

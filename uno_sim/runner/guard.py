@@ -38,8 +38,7 @@ from uno_sim.runner.play import play_variant, with_stand_ins
 from uno_sim.simulator.recorders.choices import Departure, Following
 from uno_sim.storage.choices import has_only_built_ins
 from uno_sim.storage.chunks import FolderStore
-from uno_sim.storage.manifest import Manifest, as_json
-from uno_sim.storage.versions import versions
+from uno_sim.storage.manifest import Manifest, as_json, versions
 from uno_sim.workers.pool import Workers
 
 # How long to go on comparing: after hashes that agree, without, and to explain a departure.

@@ -1,5 +1,12 @@
-"""Exact sums of whole numbers, which give the same result in whatever order they are added."""
+"""Exact sums of whole numbers, which give the same result in whatever order they are added.
 
+The spread and the quantiles of single games follow from such sums too.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -42,3 +49,18 @@ def add(a: Any, b: Any) -> Any:
     if isinstance(a, list):
         return [x + y if type(x) is int else add(x, y) for x, y in zip(a, b, strict=True)]
     return a + b
+
+
+def standard_deviation(count: int, total: int, squares: int) -> float:
+    if count < 2:
+        return math.nan
+    return math.sqrt((count * squares - total**2) / (count * (count - 1)))
+
+
+def quantile(counts: Mapping[int, int], share: float) -> float:
+    """What `numpy.quantile` would give on the values that a histogram counts."""
+    values = sorted(counts)
+    reached = list(accumulate(counts[value] for value in values))
+    place = share * (reached[-1] - 1)
+    below, above = (values[bisect_right(reached, end(place))] for end in (math.floor, math.ceil))
+    return below + (above - below) * (place % 1)

@@ -1,7 +1,8 @@
 """Where every interval and p-value is worked out.
 
 Games in a block share a deal, but blocks are independent, so a standard error comes from how the
-blocks' totals scatter. An `Estimate` then gives Student's interval, or Wilson's for a rate.
+blocks' totals scatter. An `Estimate` then gives Student's interval, or Wilson's for a rate. A
+confidence sequence is an interval that may be looked at again and again while games come in.
 """
 
 import math
@@ -14,9 +15,11 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from uno_sim.stats.spread import standard_deviation
+from uno_sim.stats.exact import standard_deviation
 
 ALPHA = 0.05
+# For a confidence sequence, in blocks. Its guarantee is asymptotic, so a few blocks decide nothing.
+FEWEST_BLOCKS, TIGHTEST_AT = 100, 10_000
 
 Series = TypeVar("Series")
 
@@ -154,3 +157,27 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
     adjusted = np.full(len(p), np.nan)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return adjusted
+
+
+def confidence_sequence(estimate: Estimate) -> tuple[float, float]:
+    """Bounds that hold the truth at every look at once, 95 times in 100.
+
+    This is the Gaussian-mixture asymptotic confidence sequence of Waudby-Smith, Arbour, Sinha,
+    Kennedy and Ramdas, "Time-uniform central limit theory and asymptotic confidence sequences".
+    """
+    blocks = estimate.df + 1
+    if blocks < FEWEST_BLOCKS:
+        return math.nan, math.nan
+    surprise = -2 * math.log(ALPHA)
+    time = blocks * (surprise + math.log(surprise + 1)) / TIGHTEST_AT
+    reach = estimate.se * math.sqrt((1 + 1 / time) * (math.log(time + 1) + surprise))
+    return estimate.value - reach, estimate.value + reach
+
+
+def verdict(low: float, high: float, margin: float) -> str:
+    """What bounds on the first's lead over the second settle."""
+    if low > 0:
+        return "first"
+    if high < 0:
+        return "second"
+    return "equal" if -margin < low and high < margin else "undecided"

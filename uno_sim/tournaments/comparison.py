@@ -14,7 +14,7 @@ from uno_sim.experiment.model import Experiment
 from uno_sim.report.formatting import counted, listing, number, percent, plain
 from uno_sim.results import Results
 from uno_sim.runner.options import PathLike, RunOptions
-from uno_sim.stats.sequential import confidence_sequence, verdict
+from uno_sim.stats.intervals import confidence_sequence, verdict
 from uno_sim.tournaments.tournament import read_entrants
 
 MOST_GAMES = 1_000_000

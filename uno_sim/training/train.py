@@ -20,7 +20,7 @@ from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar, say
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest, new_manifest
-from uno_sim.strategies._policy.files import features_of, policy_file
+from uno_sim.strategies._policy.files import features_of, policy_file, read_weights
 from uno_sim.strategies._policy.situation_v1 import beyond_features
 from uno_sim.strategies.champion import Champion
 from uno_sim.strategies.learned import Learned
@@ -245,10 +245,20 @@ def _write_policy(config: TrainConfig, progress: TrainState, folder: Path, plan:
     model = progress.model if config.start else without_unmet_features(progress.model)
     weights = playing_weights(config.features, model) | critic_weights(model)
     name = checkpoints.policy_name(plan)
-    policy = policy_file(weights, json.dumps(about(config, progress.games)))
-    curve = to_csv(curve_table(config, progress.curve))
-    write_files(folder, {name: policy, checkpoints.CURVE_FILES[0]: curve})
+    files = {checkpoints.CURVE_FILES[0]: to_csv(curve_table(config, progress.curve))}
+    # Written again by another version it would get another hash, and runs with it could not go on.
+    if not _holds(folder / name, weights):
+        files[name] = policy_file(weights, json.dumps(about(config, progress.games)))
+    write_files(folder, files)
     return folder / name
+
+
+def _holds(file: Path, weights: Mapping[str, Any]) -> bool:
+    try:
+        stored = read_weights(file.read_bytes(), file.name)
+    except (OSError, InputError):
+        return False
+    return all(np.array_equal(stored.get(key, ()), each) for key, each in weights.items())
 
 
 def _finish(

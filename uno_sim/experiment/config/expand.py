@@ -73,7 +73,7 @@ def traits_of(own: dict[str, Any], given: Assignments) -> Traits:
 
 
 @dataclass
-class Planner:
+class Expansion:
     base: Assignments
     factors: Sequence[Factor]
     tournament: bool
