@@ -244,3 +244,31 @@ def test_loading_runs_no_strategy(tmp_path):
     assert len(loaded.games) == 10
     assert "mine" in repr(loaded)
     assert not mark.exists()
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_every_table_can_be_edited_without_changing_the_results(stored):
+    keys = {"players": ["high_first", "random"], "games": 8, "seconds": True, "seats": 4}
+    keys["rules"] = {"partners": True}
+    results = uno_sim.load(run("out", keys).folder) if stored else uno_sim.simulate(**keys, jobs=1)
+    before = results.read_games().copy()
+    tables = [results.games, results.read_games(columns=["turns"]), *results.iter_games()]
+    tables += [results.events(0), results.seat_facts(before, turn=2), results.measure("turns")]
+    for table in (*tables, results.contrast({}, {}), *results.frames().values()):
+        for column in range(table.shape[1]) if len(table) else ():
+            table.iloc[0, column] = table.iloc[-1, column]
+    pd.testing.assert_frame_equal(results.read_games(), before)
+
+
+@pytest.mark.parametrize("wanted", [5e-324, 1e-300, 1e-9])
+def test_a_precision_that_no_run_could_reach_is_reported_as_missed(wanted):
+    results = run("out", games=40, precision={"turns": wanted, "win_rate": wanted})
+    assert not uno_sim.load("out").precision.met.any()
+    assert results.precision.query("figure == 'turns'").games_needed.isna().all()
+    assert "precision" in repr(results)
+
+
+@pytest.mark.parametrize("minutes", [1e308, 1e-300])
+def test_a_length_that_no_game_could_be_scaled_to_is_refused(minutes):
+    with pytest.raises(InputError, match=r"scale_to_minutes: .* out of range"):
+        run("out", seconds={"scale_to_minutes": minutes})

@@ -1,5 +1,6 @@
 """A folder's tables after a spreadsheet has had them, and folders on awkward file systems."""
 
+import codecs
 import csv
 import errno
 import io
@@ -13,6 +14,8 @@ from runner.helpers import files_in, run
 
 import uno_sim
 from uno_sim.errors import InputError, RunError
+from uno_sim.files import checksum
+from uno_sim.storage.manifest import write_manifest
 
 RELEASED = Path(__file__).parents[1] / "formats/1/project/results"
 TOURNAMENT = {
@@ -155,3 +158,18 @@ def test_a_file_system_without_locks_gets_a_warning(tmp_path, monkeypatch, capsy
     for games in (6, 12):
         assert run(tmp_path / "out", games=games).complete
         assert capsys.readouterr().err.count("on a file system without locks") == 1
+
+
+def test_only_a_table_that_is_not_ascii_has_a_byte_order_mark(tmp_path):
+    players = [{"strategy": "random", "name": "Маша"}, "high_first"]
+    results = run(tmp_path, {"players": players, "games": 6})
+    marked = {f.stem for f in tmp_path.glob("*.csv") if f.read_bytes().startswith(codecs.BOM_UTF8)}
+    assert marked == {"players", "skill"}
+    shutil.rmtree(tmp_path / "chunks")
+    pd.testing.assert_frame_equal(uno_sim.load(tmp_path).players, results.players)
+
+    # The checksums of the releases are of tables without one.
+    unmarked = (tmp_path / "players.csv").read_bytes().removeprefix(codecs.BOM_UTF8)
+    results.manifest["checksums"]["players"] = checksum(unmarked)
+    write_manifest(tmp_path, results.manifest)
+    pd.testing.assert_frame_equal(uno_sim.load(tmp_path).players, results.players)
