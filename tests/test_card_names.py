@@ -128,3 +128,67 @@ def test_a_wild_may_come_with_its_colour(typed):
 def test_a_name_of_several_words_is_one_card(typed):
     hand = read_hand(f"Red Plus 2, {typed}, Blue 1", CATALOGUE)
     assert names_of(hand, CATALOGUE) == ["red draw two", "wild draw four", "blue 1"]
+
+
+def deck_with(preset="official", **cards):
+    return read_rules({"preset": preset, "cards": cards}).deck
+
+
+@pytest.mark.parametrize(
+    ("cards", "typed", "meant"),
+    [
+        ({}, "R+4", "wild draw four"),
+        *(
+            ({"draw_four": {"copies": 2, "draw": 4}}, typed, "red draw four")
+            for typed in ("R+4", "red draw 4", "r-draw_4", "Red Plus Four")
+        ),
+        ({"draw_four": {"copies": 2, "draw": 4}}, "red wild +4", "wild draw four"),
+        ({"ouch": {"copies": 1, "draw": 5}}, "R+5", "red ouch"),
+        ({"ouch": {"copies": 1, "draw": 2}}, "red draw 2", "red draw two"),
+        ({"ouch": {"copies": 1, "draw": 8, "wild": True}}, "Wild Draw Eight", "ouch"),
+        *(
+            ({"preset": "no_mercy"}, typed, "wild reverse draw four")
+            for typed in ("Wild Draw 4 Reverse", "Wild Reverse Draw 4", "W+4rev", "+4 reverse")
+        ),
+    ],
+)
+def test_a_name_means_the_card_of_the_deck_in_play(cards, typed, meant):
+    deck = deck_with(**cards)
+    assert names_of(read_hand(f"G1, {typed}", deck), deck) == ["green 1", meant]
+
+
+def test_a_spelling_that_two_cards_share_is_refused():
+    deck = deck_with(ouch={"copies": 1, "draw": 5}, oof={"copies": 1, "draw": 5, "swap": True})
+    with pytest.raises(InputError, match="could be the red oof or red ouch"):
+        read_card("R+5", deck)
+
+
+@pytest.mark.parametrize(
+    ("preset", "typed", "fields", "meant"),
+    [
+        ("no_mercy", "wild_color_roulette", {}, "colour_roulette"),
+        ("no_mercy", "Wild Color Roulette", {"wild": True, "roulette": True}, "colour_roulette"),
+        ("no_mercy", "wild_draw_4_reverse", {}, "wild_reverse_draw_four"),
+        ("no_mercy", "draw_four", {}, "coloured_draw_four"),
+        ("official", "draw_four", {}, "wild_draw_four"),
+        ("official", "colored_draw_4", {}, "coloured_draw_four"),
+        ("official", "wild_shuffle_hands", {"wild": True}, "shuffle_hands"),
+        ("official", "wild_customizable", {}, "blank"),
+        ("official", "wild_card", {}, "wild"),
+        ("official", "skips", {}, "skip"),
+        ("official", "revrese", {}, "reverse"),
+    ],
+)
+def test_a_ranks_printed_name_adds_no_blank_cards(preset, typed, fields, meant):
+    with pytest.raises(InputError, match=rf"did you mean {meant}\?"):
+        deck_with(preset, **{typed: {"copies": 4, **fields}})
+
+
+@every_deck
+def test_the_examples_in_an_error_are_cards_of_the_deck(deck):
+    with pytest.raises(InputError) as caught:
+        read_card("purple 3", deck)
+    names, short = str(caught.value).partition("like ")[2].rstrip(".").split("; or ")
+    cards = read_hand(names.replace("'", ""), deck)
+    assert cards == read_hand(short, deck)
+    assert len(cards) == 5 and all(deck.kinds[each.code].type.copies for each in cards)

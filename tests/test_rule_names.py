@@ -1,12 +1,11 @@
+import re
+
 import pytest
 
-from uno_sim import rule_names
-from uno_sim.rule_names import COMMON_RULES, hint, meant, settings_in
-from uno_sim.rules import OPTIONS, TRAITS
+from uno_sim.rule_names import common_rules, hint, meant
+from uno_sim.rules import OPTIONS, TRAITS, read_rules, read_traits
 
-ADVICE = [text for rule in COMMON_RULES for text in (rule.on, rule.off) if text]
-KNOWN = [*OPTIONS, *TRAITS, *(key for text in ADVICE for key, _ in settings_in(text))]
-KNOWN = list(dict.fromkeys(key.partition(".")[0] for key in KNOWN))
+KNOWN = [*OPTIONS, *TRAITS]
 
 
 @pytest.mark.parametrize(
@@ -37,6 +36,7 @@ KNOWN = list(dict.fromkeys(key.partition(".")[0] for key in KNOWN))
         ("teams", "partners: true"),
         ("reflect", "deflect: matching"),
         ("max_cards", "mercy: 25"),
+        ("eliminated", "mercy: 25"),
         ("no_mercy", "preset: no_mercy"),
         ("no_wild_finish", "finish_on: coloured"),
         ("color_roulette", "cards.colour_roulette"),
@@ -64,8 +64,17 @@ def test_a_hint_names_only_options_that_exist():
     assert meant("teams", ["stacking", "decks"]) == ""
 
 
-def test_no_name_is_taken_for_another_rules():
-    for rule in COMMON_RULES:
-        for name in rule.names.split():
-            assert rule_names._BY_WORDS[rule_names._words(name)] is rule, name
-            assert rule_names._rule_named(name) is rule, name
+def test_every_name_gets_its_own_advice_with_a_filler_too():
+    for name, rule in common_rules().items():
+        if name not in KNOWN and name.replace("_", "") not in {k.replace("_", "") for k in KNOWN}:
+            assert meant(name, KNOWN) == f"Here that is {rule.means}.", name
+            assert meant(f"allow {name}", KNOWN) == f"Here that is {rule.means}.", name
+
+
+def test_every_setting_that_is_advised_can_be_set():
+    advice = " ".join(f"{rule.means} {rule.negated}" for rule in common_rules().values())
+    for setting in set(re.findall("`([^`]+)`", advice)):
+        key, _, value = setting.partition(": ")
+        assert key.partition(".")[0] in KNOWN
+        if value:
+            (read_traits if key in TRAITS else read_rules)({key: value})

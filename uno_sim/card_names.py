@@ -1,24 +1,37 @@
-"""Reads cards as people and other programs write them: "red 5", "R5", "r-draw_2", "blue wild"."""
+"""Reads cards as people and other programs write them: "red 5", "R5", "r-draw_2", "blue wild".
+
+Each deck gets one table from spellings to cards, with spaces and punctuation squeezed out. Where
+cards share a spelling, the closer claim wins: a card's own name, then the usual ways to write its
+rank, and last a wild with the colour that it names. So "R+4" is the wild only in a deck with no
+coloured +4. Equal claims are ambiguous, and are refused. Examples in messages come from the deck.
+"""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from uno_sim import parse
 from uno_sim.deck import CATALOGUE, CHALLENGE_CODE, DECLINE_CODE, Deck, Kind
 from uno_sim.editions import (
     COLOUR_NAMES,
     COLOURS,
+    KNOWN,
     SPELLINGS,
+    CardType,
     Colour,
+    card_types,
+    draw_spellings,
     squeezed,
 )
 from uno_sim.errors import InputError, RulesError
 
 _CHOICES = {"draw": DECLINE_CODE, "challenge": CHALLENGE_CODE}
 _MOST_WORDS = 8  # in one name
+# How close a card's claim to a spelling is.
+_OWN_NAME, _USUAL, _WITH_A_COLOUR, _ONLY_ALONE = range(4)
 
 
 class Reading(NamedTuple):
@@ -26,24 +39,47 @@ class Reading(NamedTuple):
     named: Colour | None = None  # the colour that was written with a wild
 
 
-class _Names(NamedTuple):
-    anywhere: dict[str, Reading]
-    alone: dict[str, Reading]  # such as "draw four wild", which among other cards could be two
+class _Meaning(NamedTuple):
+    readings: list[Reading]
+    only_alone: bool  # such as "draw four wild", which among other cards could be two
 
 
 def read_card(text: str, deck: Deck) -> Reading:
-    """One card, or DRAW or CHALLENGE."""
+    """One card, or DRAW or CHALLENGE. It may be a classic card of which the deck has no copies."""
     spelling = squeezed(text)
     if spelling in _CHOICES:
         return Reading(_CHOICES[spelling])
-    if found := _names(deck).anywhere.get(spelling) or _names(deck).alone.get(spelling):
-        return found
-    if spelling in _names(CATALOGUE).anywhere:
-        raise InputError(f"{parse.shown(text)} is not a card of this deck.")
-    raise InputError(
-        f"{parse.shown(text)} is not a card. Write one like 'red 5', 'blue skip', 'green reverse', "
-        "'yellow +2', 'wild' or 'wild +4'; or R5, BS, GR, Y+2, W, W+4."
-    )
+    if spelling not in _meanings(deck):
+        raise no_such_card(text, deck)
+    first, *others = _meanings(deck)[spelling].readings
+    if others:
+        names = " or ".join(deck.kinds[each.code].name for each in (first, *others))
+        raise InputError(f"{parse.shown(text)} is ambiguous: it could be the {names}.")
+    return first
+
+
+def no_such_card(text: str, deck: Deck) -> InputError:
+    what = "a card of this deck" if squeezed(text) in _meanings(CATALOGUE) else "a card"
+    return InputError(f"{parse.shown(text)} is not {what}. Write one like {in_both_forms(deck)}.")
+
+
+def examples(deck: Deck) -> list[Kind]:
+    """A number, two other coloured cards and two wilds, as far as the deck has them."""
+    held = [kind for kind in deck.kinds.values() if kind.type.copies]
+    ranks = sorted({kind.type for kind in held}, key=deck.types.index)
+    numbers = sorted((each for each in ranks if each.is_number), key=lambda each: each.name != "5")
+    actions = [each for each in ranks if not each.is_number and not each.wild]
+    wilds = [each for each in ranks if each.wild]
+    chosen = dict.fromkeys([*numbers[:1], *actions[:1], *actions[-1:], *wilds[:1], *wilds[-1:]])
+    by_rank = [[kind for kind in held if kind.type == each] for each in chosen]
+    return [kinds[-place % len(kinds)] for place, kinds in enumerate(by_rank)]
+
+
+def in_both_forms(deck: Deck) -> str:
+    """The examples by their names, and then in short."""
+    kinds = examples(deck)
+    names = ", ".join(repr(kind.name) for kind in kinds)
+    return f"{names}; or {', '.join(map(short_name, kinds))}"
 
 
 def read_hand(text: str, deck: Deck) -> list[Reading]:
@@ -67,79 +103,125 @@ def short_name(kind: Kind) -> str:
 
 def check_names(deck: Deck) -> None:
     """Refuses a rank of one's own whose cards could not be told from others by name."""
-    _names(deck)
+    taken = set(_CHOICES)
+    for kind in deck.kinds.values():
+        if not taken.isdisjoint(_own_names(kind)):
+            key = f"cards.{kind.type.name}"
+            reason = f"{key}: {kind.name!r} could be taken for another card. Rename it."
+            raise RulesError(reason, key, "cards")
+        taken |= _own_names(kind)
+
+
+def check_ranks(edition: str, cards: Mapping[str, Mapping[str, Any]]) -> None:
+    """Refuses a rank of one's own that is a known one by another name, and would add blanks."""
+    in_the_box = [each for each in card_types(edition, {}) if each.copies]
+    for name, given in cards.items():
+        has_effects = bool(given.keys() - {"copies", "points", "wild"})
+        if name not in KNOWN and (meant := _known_rank(name, has_effects, in_the_box)):
+            raise RulesError(
+                f"cards.{name}: did you mean {meant}? A rank of your own needs another name, or it"
+                " would be taken for that one.",
+                f"cards.{name}",
+                "cards",
+            )
+
+
+def _known_rank(name: str, has_effects: bool, in_the_box: list[CardType]) -> str | None:
+    """A rank with effects may have a short name such as `swap`, but not a wild's whole name."""
+    spelling = re.sub(r"cards?$", "", squeezed(name))
+    if has_effects and not re.fullmatch(r"wild.+|.+wild", spelling):
+        return None
+    for rank in (*in_the_box, *KNOWN.values()):
+        bare = _rank_spellings(rank)
+        if rank.wild:
+            names = _wild_spellings(rank) | {each + "wild" for each in bare}
+        else:
+            names = {start + each for start in ("", "colour", "coloured") for each in bare}
+        if spelling in names or spelling.removesuffix("s") in names:
+            return rank.name
+    return None if has_effects else parse.misspelt(name, KNOWN)
 
 
 def _read_part(part: str, deck: Deck) -> list[Reading]:
     """Takes the longest name that leaves the rest readable, so "wild plus 4" is one card."""
-    names, words = _names(deck), part.split()
-    if squeezed(part) in _CHOICES or squeezed(part) in names.alone:
+    meanings, words = _meanings(deck), part.split()
+    if squeezed(part) in _CHOICES or squeezed(part) in meanings:
         return [read_card(part, deck)]
-    # By the word that it starts at: each name there, longest first, with the word after it.
-    options = [list(_names_at(words, start, names.anywhere)) for start in range(len(words))]
+    # By the word that a name starts at: where it can stop, the longest first.
+    stops = [list(_stops_from(words, start, meanings)) for start in range(len(words))]
     readable = {len(words)}
     for start in reversed(range(len(words))):
-        if any(stop in readable for stop, _ in options[start]):
+        if readable.intersection(stops[start]):
             readable.add(start)
     found, start = [], 0
     unclear = InputError(f"{parse.shown(part)} is ambiguous. Put a comma after each card.")
     while start < len(words):
-        if not options[start]:
+        if not stops[start]:
             read_card(" ".join(words[start:]), deck)  # says what is wrong with it
             raise unclear
-        stop, card = next((o for o in options[start] if o[0] in readable), options[start][0])
+        stop = next((each for each in stops[start] if each in readable), stops[start][0])
         longer = squeezed("".join(words[start : stop + 1]))
-        if longer.endswith("wild") and longer in names.alone:
+        if longer.endswith("wild") and longer in meanings and meanings[longer].only_alone:
             raise unclear
-        found.append(card)
+        found.append(read_card(" ".join(words[start:stop]), deck))
         start = stop
     return found
 
 
-def _names_at(
-    words: list[str], start: int, names: dict[str, Reading]
-) -> Iterator[tuple[int, Reading]]:
+def _stops_from(words: list[str], start: int, meanings: dict[str, _Meaning]) -> Iterator[int]:
     for stop in range(min(len(words), start + _MOST_WORDS), start, -1):
-        if card := names.get(squeezed("".join(words[start:stop]))):
-            yield stop, card
+        meaning = meanings.get(squeezed("".join(words[start:stop])))
+        if meaning and not meaning.only_alone:
+            yield stop
 
 
 @lru_cache(maxsize=64)
-def _names(deck: Deck) -> _Names:
-    """A card's own names come before those that are merely understood."""
-    anywhere, alone = names = _Names({}, {})
+def _meanings(deck: Deck) -> dict[str, _Meaning]:
+    """By spelling. Of claims that are as close, a known rank that the deck has goes first."""
+    claims: dict[str, dict[tuple[int, bool, bool], list[Reading]]] = defaultdict(dict)
     for code, kind in deck.kinds.items():
-        for spelling in {squeezed(kind.name), squeezed(short_name(kind))}:
-            if spelling in anywhere or spelling in _CHOICES:
-                key = f"cards.{kind.type.name}"
-                reason = f"{key}: {kind.name!r} could be taken for another card. Rename it."
-                raise RulesError(reason, key, "cards")
-            anywhere[spelling] = Reading(code)
-    for code, kind in deck.kinds.items():
-        for spelling in _spellings(kind):
-            anywhere.setdefault(spelling, Reading(code))
-    for code, kind in ((code, kind) for code, kind in deck.kinds.items() if kind.type.wild):
-        for spelling, colour in product(_spellings(kind), COLOURS):
-            name = COLOUR_NAMES[colour]
-            anywhere.setdefault(name + spelling, Reading(code, colour))
-            anywhere.setdefault(name[0] + spelling, Reading(code, colour))
-            alone.setdefault(spelling + name, Reading(code, colour))
-        alone |= {f"{rank}wild": Reading(code) for rank in _bare_ranks(kind) - {"4"}}
-    return names
+        for closeness, spelling, named in _claims_of(kind):
+            order = closeness, not kind.type.copies, kind.type.name not in KNOWN
+            claims[spelling].setdefault(order, []).append(Reading(code, named))
+    closest = {spelling: min(own.items()) for spelling, own in claims.items()}
+    return {
+        spelling: _Meaning(list(dict.fromkeys(readings)), order[0] == _ONLY_ALONE)
+        for spelling, (order, readings) in closest.items()
+    }
 
 
-def _bare_ranks(kind: Kind) -> set[str]:
-    """The ways to write its rank that have no colour, and no "wild" or "W"."""
-    spellings = (kind.type.name, *SPELLINGS.get(kind.type.name, ()))
-    return {squeezed(each) for each in spellings if not each.startswith(("wild", "W"))}
-
-
-def _spellings(kind: Kind) -> set[str]:
-    colour, name, bare = COLOUR_NAMES[kind.colour], squeezed(kind.type.name), _bare_ranks(kind)
+def _claims_of(kind: Kind) -> Iterator[tuple[int, str, Colour | None]]:
+    bare = _rank_spellings(kind.type)
+    yield from ((_OWN_NAME, each, None) for each in _own_names(kind))
     if not kind.type.wild:
-        return {start + rank for start in (colour, colour[0]) for rank in (name, *bare)}
-    ends = bare | {""} if name == "wild" else bare
+        colour = COLOUR_NAMES[kind.colour]
+        yield from ((_USUAL, start + each, None) for start in (colour, colour[0]) for each in bare)
+        return
+    spellings = _wild_spellings(kind.type) | _own_names(kind)
+    yield from ((_USUAL, each, None) for each in spellings)
+    yield from ((_ONLY_ALONE, each + "wild", None) for each in bare - {"4"})
+    for spelling, named in product(spellings, COLOURS):
+        colour = COLOUR_NAMES[named]
+        yield _WITH_A_COLOUR, colour + spelling, named
+        yield _WITH_A_COLOUR, colour[0] + spelling, named
+        yield _ONLY_ALONE, spelling + colour, named
+
+
+def _own_names(kind: Kind) -> set[str]:
+    return {squeezed(kind.name), squeezed(short_name(kind))}
+
+
+def _rank_spellings(rank: CardType) -> set[str]:
+    """Those with no colour, and no "wild" or "W". A draw card of one's own is also "+5"."""
+    by_effect = draw_spellings(rank.draw, rank.reverse) if rank.draw else ()
+    spellings = (rank.name, *SPELLINGS.get(rank.name, by_effect))
+    return {
+        squeezed(each) for each in spellings if not (rank.wild and each.startswith(("wild", "W")))
+    }
+
+
+def _wild_spellings(rank: CardType) -> set[str]:
+    bare = _rank_spellings(rank)
+    ends = bare | {""} if rank.name == "wild" else bare
     whole = {start + end for start in ("wild", "w", "wildcard") for end in ends}
-    return (
-        {name, squeezed(short_name(kind))} | whole | bare - {"4"}
-    )  # after a colour, 4 is a number
+    return {squeezed(rank.name)} | whole | bare - {"4"}  # after a colour, 4 is a number

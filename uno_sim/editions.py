@@ -149,30 +149,38 @@ KNOWN = {each.name: each for each in _COPIES}
 CLASSIC_NAMES = tuple(each.name for each in _CLASSIC_RANKS)
 EXTRA_WILDS = ("blank", "swap_hands", "shuffle_hands")  # those of the 112-card boxes
 
-_FOUR = "+4 4 d4 draw4 drawfour plus4 plusfour take4 takefour"
-_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
+
+
+def draw_spellings(cards: int, reverses: bool = False) -> tuple[str, ...]:
+    """The ways to write a card that draws so many, such as "+4", "draw4" and "plusfour"."""
+    numbers = str(cards), *NUMBER_WORDS[cards : cards + 1]
+    verbs = [verb + number for verb in ("draw", "plus", "take") for number in numbers]
+    draws = f"+{cards}", f"d{cards}", *verbs
+    if not reverses:
+        return draws
+    turns = ("rev", "reverse")
+    return tuple(both for a in turns for b in draws for both in (a + b, b + a))
+
+
 # The other ways to write a rank. The first is the shortest, for replays.
-SPELLINGS = {name: (name, word) for name, word in zip(_NUMBERS, _NUMBER_WORDS, strict=True)} | {
-    name: tuple(spellings.split())
-    for name, spellings in {
-        "skip": "skip s stop block",
-        "reverse": "rev r",
-        "draw_two": "+2 d2 dt draw2 plus2 plustwo take2 taketwo",
-        "wild": "W",
-        "wild_draw_four": _FOUR,
-        "coloured_draw_four": _FOUR.replace(" 4 ", " "),
-        "skip_everyone": "skipall skipeverybody",
-        "discard_all": "discard",
-        "wild_reverse_draw_four": " ".join(
-            start + end for start in ("rev", "reverse") for end in _FOUR.split() if end != "4"
-        ),
-        "wild_draw_six": "+6 d6 draw6 drawsix plus6 plussix",
-        "wild_draw_ten": "+10 d10 draw10 drawten plus10 plusten",
-        "colour_roulette": "roulette",
-        "blank": "blank customisable customizable",
-        "swap_hands": "swap",
-        "shuffle_hands": "shuffle",
-    }.items()
+SPELLINGS = {
+    **{name: (name, NUMBER_WORDS[int(name)]) for name in _NUMBERS},
+    "skip": ("skip", "s", "stop", "block"),
+    "reverse": ("rev", "r"),
+    "draw_two": (*draw_spellings(2), "dt"),
+    "wild": ("W",),
+    "wild_draw_four": (*draw_spellings(4), "4"),
+    "coloured_draw_four": draw_spellings(4),
+    "skip_everyone": ("skipall", "skipeverybody"),
+    "discard_all": ("discard", "discardcolour", "discardallcolour"),
+    "wild_reverse_draw_four": draw_spellings(4, reverses=True),
+    "wild_draw_six": draw_spellings(6),
+    "wild_draw_ten": draw_spellings(10),
+    "colour_roulette": ("roulette",),
+    "blank": ("blank", "customisable"),
+    "swap_hands": ("swap",),
+    "shuffle_hands": ("shuffle",),
 }
 
 NO_RANK = Rank(len(CLASSIC_NAMES))  # of DRAW and CHALLENGE
@@ -199,6 +207,11 @@ CARD_FIELDS: dict[str, Callable[[Any], Any]] = {
 _ON_THE_NEXT_SEAT = ("draw", "skip", "again", "roulette")
 _ON_HANDS = ("swap", "pass", "shuffle")
 _SEVEN_ZERO = {"7": "swap", "0": "pass"}
+
+
+def field_for(key: str) -> str:
+    """The field of `CardType` that a key of `CARD_FIELDS` sets."""
+    return "pass_" if key == "pass" else key
 
 
 def read_rank_name(typed: object) -> str:
@@ -228,7 +241,7 @@ def card_types(
         if reason := _fault_in(name, given):
             raise RulesError(f"cards.{name}: {reason}", f"cards.{name}", "cards")
         start = found.get(name) or (_wild if given.get("wild") else CardType)(name)
-        found[name] = replace(start, **{key + "_" * (key == "pass"): given[key] for key in given})
+        found[name] = replace(start, **{field_for(key): value for key, value in given.items()})
     return tuple(each for each in found.values() if each.copies or each.name in CLASSIC_NAMES)
 
 
@@ -241,11 +254,6 @@ def _fault_in(name: str, given: Mapping[str, Any]) -> str:
                 f"this rank takes only {', '.join(allowed)}, not {refused[0]}."
                 " For other effects, give a rank of your own another name."
             )
-    elif meant := _known_rank_like(name, given):
-        return (
-            f"did you mean {meant}? A rank of your own needs another name, or it would be taken"
-            " for that one."
-        )
     elif "copies" not in given:
         return f"a rank of your own needs `copies`. The known ranks are: {', '.join(KNOWN)}."
     for group in (_ON_THE_NEXT_SEAT, (*_ON_HANDS, "shed")):
@@ -254,11 +262,3 @@ def _fault_in(name: str, given: Mapping[str, Any]) -> str:
     if given.get("wild") and given.get("shed"):
         return "a wild has no colour, so it cannot shed."
     return ""
-
-
-def _known_rank_like(name: str, given: Mapping[str, Any]) -> str | None:
-    """A misspelt `draw_two: {copies: 3}` must not add a card that does nothing."""
-    if given.keys() - {"copies", "points"}:
-        return None
-    same = (known for known, rank in RANKS.items() if rank == name or rank == name.rstrip("s"))
-    return next(same, None) or parse.misspelt(name, KNOWN)

@@ -60,6 +60,15 @@ def whole(low: int, high: int, help: str, samples: Iterable[int] = ()) -> Option
     return Option(read, f"{low:,} to {high:,}", help, tuple(samples))
 
 
+def whole_or_off(high: int, help: str, samples: Iterable[int] = ()) -> Option:
+    """A number of which 0 turns the rule off, and may be written so."""
+
+    def read(given: object) -> int:
+        return 0 if parse.is_off(given) else parse.whole(given, 0, high)
+
+    return whole(0, high, help, samples)._replace(read=read)
+
+
 def choice(values: type[OptionValue] | Iterable[str], help: str, on: str | None = None) -> Option:
     """With `on`, true stands for that value and false for `none`."""
     enum = values if isinstance(values, type) else None
@@ -79,7 +88,12 @@ def by_name(
     find_part: Callable[[str], tuple[str, Reader]], values: str, help: str, samples: Iterable[Any]
 ) -> Option:
     """A mapping, of which `KEY.NAME` changes one entry."""
-    return Option(mapping_of(find_part, values), values, help, tuple(samples), None, find_part)
+    read_mapping = mapping_of(find_part, values)
+
+    def read(given: object) -> dict[str, Any]:
+        return {} if parse.is_off(given) else read_mapping(given)
+
+    return Option(read, values, help, tuple(samples), None, find_part)
 
 
 def mapping_of(find_part: Callable[[str], tuple[str, Reader]], values: str) -> Reader:

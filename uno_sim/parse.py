@@ -129,6 +129,11 @@ def flag(value: object) -> bool:
     return _FLAGS[spelling]
 
 
+def is_off(value: object) -> bool:
+    """Whether it is a word for having none of something."""
+    return isinstance(value, str | bool) and word(value) in ("false", "no", "off", "none")
+
+
 def choice(value: object, choices: Iterable[str], *, on: str | None = None) -> str:
     """One of some fixed words. With `on`, true stands for that word and false for `none`."""
     spelling, words = key(value), list(choices)

@@ -4,12 +4,14 @@ Each is declared once, here. Its parsing, its help, its field in the engine and 
 the values that `check` and the reference test try all follow from that.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
 
 from uno_sim import parse
-from uno_sim.card_names import check_names
+from uno_sim.card_names import check_names, check_ranks
 from uno_sim.deck import Deck, deck_of
 from uno_sim.editions import CARD_FIELDS, EDITIONS, MAX_CARDS, MAX_POINTS, read_rank_name
 from uno_sim.errors import InputError, RulesError
@@ -27,6 +29,7 @@ from uno_sim.options import (
     options_of,
     read_keys,
     whole,
+    whole_or_off,
 )
 
 MIN_SEATS, MAX_SEATS = 2, 10
@@ -135,12 +138,12 @@ class Rules:
         False, flag("Going out on a draw card still makes the next seat draw.")
     )
     uno_penalty: int = declare(
-        2, whole(0, MAX_CARDS, "Cards drawn when caught not calling UNO.", [2, 2, 0, 7])
+        2, whole_or_off(MAX_CARDS, "Cards drawn when caught not calling UNO.", [2, 2, 0, 7])
     )
     penalties: Mapping[str, int] = declare(
         {"hidden_hand": 4},
         _by_penalty(
-            whole(0, MAX_CARDS, "Cards drawn for each kind of slip."),
+            whole_or_off(MAX_CARDS, "Cards drawn for each kind of slip."),
             [{"hidden_hand": 4}, {"hidden_hand": 0, "talking": 3}],
         ),
     )
@@ -170,7 +173,10 @@ class Rules:
     sets: bool = declare(False, flag("Any number of cards of one number may be laid at once."))
     finish_on: str = declare("any", choice(FinishOn, "Which cards a seat may go out on."))
     mercy: int = declare(
-        0, whole(0, MAX_CARDS, "A hand this large is knocked out; 0 for no limit.", [0, 0, 10, 25])
+        0,
+        whole_or_off(
+            MAX_CARDS, "A hand this large is knocked out; 0 for no limit.", [0, 0, 10, 25]
+        ),
     )
     knock_out_points: int = declare(
         250, whole(0, MAX_POINTS, "The points that a knocked-out seat counts as.", [250, 30])
@@ -272,6 +278,19 @@ def read_seats(given: object) -> int:
     return parse.whole(given, MIN_SEATS, MAX_SEATS)
 
 
+_are_stored = ContextVar("are_stored", default=False)
+
+
+@contextmanager
+def reading_stored_rules() -> Iterator[None]:
+    """Meanwhile, a rank of one's own may have any name, so that a folder keeps the deck it had."""
+    token = _are_stored.set(True)
+    try:
+        yield
+    finally:
+        _are_stored.reset(token)
+
+
 def build_rules(keys: Mapping[str, Any]) -> Rules:
     """The rules from keys that have been read.
 
@@ -285,6 +304,8 @@ def build_rules(keys: Mapping[str, Any]) -> Rules:
     if rules.partners and rules.play_on:
         reason = "partners cannot go with play_on: a pair wins as soon as one of them goes out."
         raise RulesError(reason, "partners", "play_on")
+    if rules.cards and not _are_stored.get():
+        check_ranks(rules.edition, rules.cards)
     deck = rules.deck  # refuses one that cannot be played
     if rules.cards:
         check_names(deck)
@@ -314,10 +335,11 @@ def check_table(rules: Rules, seats: int, extra_cards: Sequence[int] = ()) -> No
             *dealt_by,
         )
     if (needed := sum(hands) + MIN_CARDS_AFTER_DEAL) > (cards := rules.deck.size):
-        extra = sum(extra_cards)
+        hand = f"a hand_size of {rules.hand_size}"
+        if extra := sum(extra_cards):
+            hand = f"{hand} and {extra} extra_cards"
         raise RulesError(
-            f"{seats} seats with a hand_size of {rules.hand_size}"
-            f"{f' and {extra} extra_cards' * bool(extra)} can't be dealt from {cards} cards, as"
+            f"{seats} seats with {hand} can't be dealt from {cards} cards, as"
             f" {MIN_CARDS_AFTER_DEAL} must be left. {_ways_to_deal(rules, seats, needed)}",
             *dealt_by,
             "seats",
@@ -329,6 +351,9 @@ def check_table(rules: Rules, seats: int, extra_cards: Sequence[int] = ()) -> No
 def _ways_to_deal(rules: Rules, seats: int, needed: int) -> str:
     decks = -(-needed * rules.decks // rules.deck.size)
     hand_size = rules.hand_size + (rules.deck.size - needed) // seats
-    ways = [f"decks to {decks}"] * (decks <= MAX_DECKS)
-    ways += [f"hand_size to {hand_size}"] * (hand_size >= MIN_HAND)
+    ways = []
+    if decks <= MAX_DECKS:
+        ways.append(f"decks to {decks}")
+    if hand_size >= MIN_HAND:
+        ways.append(f"hand_size to {hand_size}")
     return f"Set {', or '.join(ways)}." if ways else "Add cards, or seat fewer players."

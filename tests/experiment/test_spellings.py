@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from experiment.typed import read
+from experiment.typed import read, refusal
 
 from uno_sim.experiment.config.read import read_experiment
 
@@ -54,14 +54,11 @@ SAVED = {
     "a byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
     "big-endian UTF-16": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
-    "UTF-16 with no mark": CLEAN.encode("utf-16-le"),
     "CRLF": CLEAN.replace("\n", "\r\n").encode(),
     "CR": CLEAN.replace("\n", "\r").encode(),
     "trailing spaces": CLEAN.replace("\n", " \t \n").encode(),
     "no last newline": CLEAN.rstrip().encode(),
     "document marks": f"%YAML 1.1\n---\n{CLEAN}...\n".encode(),
-    "a code fence": f"```yaml\n{CLEAN}```\n".encode(),
-    "no-break spaces": CLEAN.replace("  ", "\u00a0\u00a0").encode(),
     "JSON": json.dumps(MAPPING).encode(),
     "JSON with tabs": json.dumps(MAPPING, indent="\t", ensure_ascii=False).encode("utf-16"),
     "tight JSON": json.dumps(MAPPING, separators=(",", ":")).encode(),
@@ -111,6 +108,29 @@ def test_the_clean_file_means_what_it_says(clean):
 @pytest.mark.parametrize("how", SAVED)
 def test_however_it_is_saved(clean, tmp_path, how):
     assert read(tmp_path, SAVED[how]) == clean
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (CLEAN.encode("utf-16-le"), "Save the file as UTF-8"),
+        (CLEAN.encode("cp1251"), "not UTF-8.*position 7"),
+        (f"```yaml\n{CLEAN}```\n".encode(), "line 1: .*Remove the lines of ```"),
+        (CLEAN.replace("  ", "\u00a0\u00a0").encode(), "line 7: .*no-break space"),
+        (CLEAN.replace("seed: ", "seed:\u00a0").encode(), "line 2: .*no-break space"),
+        (CLEAN.replace("  ", "\t").encode("utf-16"), "line 7: .*indented with a tab"),
+    ],
+    ids=range(6),
+)
+def test_what_yaml_cannot_read_is_refused_with_the_cause(tmp_path, saved, cause):
+    assert re.search(cause, refusal(tmp_path, saved))
+
+
+@pytest.mark.parametrize("off", ["off", "No", "none", "false"])
+def test_a_rule_that_takes_a_number_or_a_mapping_can_be_turned_off(tmp_path, off):
+    text = f"rules: {{preset: no_mercy, mercy: {off}, uno_penalty: {off}, penalties: {off}}}"
+    rules = read(tmp_path, text).settings[0].variants[0].rules
+    assert (rules.mercy, rules.uno_penalty, rules.penalties) == (0, 0, {})
 
 
 @pytest.mark.parametrize(("usual", "typed"), TYPED)

@@ -130,6 +130,13 @@ def test_a_wild_with_its_colour_is_one_answer():
         ({"rules": {"sets": True}}, "R5 G5, stop", "R5 G5 draw"),
         ({"rules": "official"}, "d", "draw"),
         ({"top": "B+2", "owed": 2}, "draw 2", "draw"),
+        *(
+            ({"top": "B+2", "owed": 2}, typed, "draw")
+            for typed in ("take 2", "Take two", "pick up 2", "take them", "draw two cards")
+        ),
+        *(({"top": "B+2", "owed": 2}, typed, "R+2") for typed in ("+2", "stack draw two")),
+        ({}, "draw two", "R+2"),
+        ({"rules": "official"}, "take one", "draw"),
         ({"top": "G5", "laid_by": 1}, "y", "G5"),
         ({"top": "G5", "laid_by": 1}, "No", "draw"),
         ({"top": "R7", "decision": "swap", "rules": {"seven_zero": True}}, "Bob", "2"),
@@ -148,6 +155,32 @@ def test_moves_are_read_as_people_type_them(described, typed, meant):
 def test_what_is_no_move_is_refused(typed, reason):
     with pytest.raises(InputError, match=reason):
         read_answers(Position(["R5 G5 G1", 3, 6], "Y5"), typed, NAMES)
+
+
+@pytest.mark.parametrize(
+    ("owed", "typed"), [(2, "draw two"), (2, "D2"), (4, "draw 2"), (4, "take 2"), (0, "take 2")]
+)
+def test_what_could_be_a_draw_or_a_draw_card_is_asked_again(owed, typed):
+    with pytest.raises(InputError, match="To lay a card, name it, as in 'red draw two'"):
+        read_answers(Position(["R+2 G1", 3, 6], "R+2", owed=owed), typed, NAMES)
+
+
+def test_so_is_a_rank_that_is_both_a_wild_and_a_coloured_card():
+    rules = {"cards": {"draw_four": {"copies": 2, "draw": 4}}}
+    position = Position(["red draw four, W+4", 3, 6], "R3", rules=rules)
+    with pytest.raises(InputError, match="wild draw four or red draw four"):
+        read_answers(position, "+4", NAMES)
+    assert repr(position.view._card(read_answers(position, "R+4", NAMES)[0].choice))[:3] == "red"
+
+
+def test_help_shows_only_cards_of_the_deck():
+    keys = ["--set=preset=no_mercy", "--set=cards.5.copies=0"]
+    shown = run("random", "--seed", "1", *keys, typed="help\nwild\nquit\n").stdout
+    offered = set(re.findall(r"'([^']+)'(?! is not)", " ".join(shown.split()))) - {"wild"}
+    rules = {"preset": "no_mercy", "cards.5.copies": 0}
+    cards = [name for name in offered if name[0].isalpha()]
+    assert len(cards) > 5
+    Position([", ".join(cards), 3], "G3", rules=rules | {"decks": 2})
 
 
 def test_every_move_that_a_hint_names_can_be_typed():

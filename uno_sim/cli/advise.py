@@ -119,7 +119,9 @@ def _with_lists_read(keys: dict[str, str]) -> dict[str, Any]:
 
 
 def _listed(flag: str, typed: str, wanted: str) -> list[str]:
-    item = r"[0-9]+|(?:knocked[\s_-])?out"
+    from uno_sim.position.description import WAYS_TO_LEAVE
+
+    item = "|".join(["[0-9]+", *WAYS_TO_LEAVE]).replace("_", r"[\s_-]")
     if not re.fullmatch(rf"(?:(?:{item})\b|[,\s])+", typed, re.IGNORECASE):
         raise InputError(f"{flag} takes {wanted}, not {shown(typed)}.")
     return re.findall(item, typed, re.IGNORECASE)

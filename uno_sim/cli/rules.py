@@ -81,7 +81,9 @@ def _deck_lines() -> list[str]:
 
 
 def _effects(rank: Any) -> str:
-    given = {name: getattr(rank, name + "_" * (name == "pass")) for name, _ in _FIELDS[2:]}
+    from uno_sim.editions import field_for
+
+    given = {name: getattr(rank, field_for(name)) for name, _ in _FIELDS[2:]}
     return ", ".join(
         name if value is True else f"{name}: {value}" for name, value in given.items() if value
     )

@@ -9,7 +9,7 @@ from uno_sim import card_names, parse
 from uno_sim.advising.moves import PARTS_OF_A_MOVE, name_of
 from uno_sim.card_names import Reading
 from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
-from uno_sim.editions import COLOUR_NAMES, COLOURS
+from uno_sim.editions import COLOUR_NAMES, COLOURS, NUMBER_WORDS
 from uno_sim.engine.enums import Decision
 from uno_sim.errors import InputError
 from uno_sim.position.choices import legal_codes
@@ -19,7 +19,11 @@ from uno_sim.strategy_api.answers import OF_A_COLOUR, YES_OR_NO
 _VERB = re.compile(r"^(lay|play|stack|add|name|swap( with)?)\s+(the\s+|a\s+)?", re.IGNORECASE)
 _YES = ("y", "yes", "lay", "play", "jump", "jump_in", "double")
 _NO = ("n", "no", "keep", "pass")
-_DRAW, _STOP = ("d", "draw", "take", "pick_up"), (*_NO, "stop", "done")
+_STOP = (*_NO, "stop", "done")
+_DRAWING = re.compile(
+    rf"(?P<verb>d|draw|take|pick_?up)(_the|_a)?_?(?P<number>[0-9]{{1,6}}|{'|'.join(NUMBER_WORDS)})?"
+    r"(?P<cards>_cards?|_them|_it)?"
+)
 
 
 class Answer(NamedTuple):
@@ -83,7 +87,7 @@ def _read(position: Position, typed: str, names: Sequence[str]) -> Reading:
         return _colour(text)
     if decision == Decision.SWAP:
         return _seat(position, text, names)
-    return _card_or_draw(position, text)
+    return _card_or_draw(position, text, is_laying=text != typed)
 
 
 def _yes_or_no(position: Position, text: str) -> Reading:
@@ -116,34 +120,64 @@ def _seat(position: Position, text: str, names: Sequence[str]) -> Reading:
     return Reading(found[0])
 
 
-def _card_or_draw(position: Position, text: str) -> Reading:
+def _card_or_draw(position: Position, text: str, is_laying: bool) -> Reading:
+    """`is_laying` if a verb such as "stack" came before the text."""
     game, word = position._game, parse.word(text)
-    if word in (_STOP if game.decision == Decision.EXTEND_SET else _DRAW):
+    if game.decision == Decision.EXTEND_SET:
+        declines = word in _STOP
+    else:
+        declines = not is_laying and _means_to_draw(position, word)
+    if declines:
         found = Reading(DECLINE_CODE)
+    elif word == "stop" and not is_laying:  # some call a Skip so
+        raise InputError("There is no set to stop. To leave, type quit.")
     else:
         found = Reading(CHALLENGE_CODE) if word == "c" else _card(position, text)
     if game.legal >> found.code & 1:
         return found
-    card = position._setting.cards[found.code]
+    card, deck = position._setting.cards[found.code], position._setting.deck
     if found.code in (DECLINE_CODE, CHALLENGE_CODE):
         raise InputError(f"You cannot {repr(card).lower()} now.")
+    if not deck.tables.copies[found.code]:
+        raise card_names.no_such_card(text, deck)
     if card not in position.view.hand:
         raise InputError(f"You hold no {card}.")
     raise InputError(f"You cannot lay the {card} now.")
 
 
+def _means_to_draw(position: Position, word: str) -> bool:
+    """A draw card is also called "draw two" or "take 2", which must not be laid by mistake.
+
+    Raises:
+        InputError: if it could mean either, or is not the number of cards at stake.
+    """
+    if not (drawing := _DRAWING.fullmatch(word)):
+        return False
+    verb, number, owed = drawing["verb"], drawing["number"], position.view.owed
+    if not number:
+        return True
+    cards = int(number) if number.isdigit() else NUMBER_WORDS.index(number)
+    namesakes = [card for card in position.view.playable if card.draws == cards]
+    may_be_a_card = verb in ("d", "draw") and not drawing["cards"]
+    if cards == (owed or 1) and not (may_be_a_card and namesakes):
+        return True
+    if may_be_a_card and not owed and cards > 1:
+        return False
+    to_draw = f"To take the {owed} cards, type take." if owed else "To draw, type draw."
+    if not namesakes:
+        raise InputError(to_draw)
+    raise InputError(f"{to_draw} To lay a card, name it, as in {repr(namesakes[0])!r}.")
+
+
 def _card(position: Position, text: str) -> Reading:
     """The colour may be left out where only one such card can be laid."""
     deck, fitting = position._setting.deck, []
-    for colour in COLOURS:
+    for colour in ("", *COLOUR_NAMES[:-1]):
         with suppress(InputError):
-            found = card_names.read_card(f"{COLOUR_NAMES[colour]} {text}", deck)
-            if found.named is None and position._game.legal >> found.code & 1:
+            found = card_names.read_card(f"{colour} {text}", deck)
+            if position._game.legal >> found.code & 1 and not (colour and found.named is not None):
                 fitting.append(found)
-    with suppress(InputError):
-        found = card_names.read_card(text, deck)
-        if position._game.legal >> found.code & 1 or not fitting:
-            return found
     if len(fitting) > 1:
-        raise InputError(f"Say which colour of {parse.shown(text)}.")
+        names = " or ".join(deck.kinds[each.code].name for each in fitting)
+        raise InputError(f"Say which colour of {parse.shown(text)}: {names}.")
     return fitting[0] if fitting else card_names.read_card(text, deck)

@@ -37,9 +37,7 @@ YOU, ADVISOR = "you", "heuristic"
 _HINT_GAMES = 5000
 _INTERVALS = "  95% interval"  # the column of a hint that is least missed
 _THE_SLOT = np.zeros(1, np.int64)
-_HELP = (
-    "Type one of the choices. A card is 'red 5' or 'R5', 'blue skip' or 'BS', 'Y+2' or 'W+4'.",
-    "A whole move will do too: 'blue wild', 'R5 R5', or any move as the hint words it.",
+_COMMANDS = (
     "Enter  makes your only move",
     f"hint   ranks your moves by their chance of winning, if {ADVISOR} plays every seat from here",
     f"auto   lets {ADVISOR} finish this game for you",
@@ -114,8 +112,11 @@ class Episode:
             self._typed_ahead = []
             target = self._setting.rules.target
             heading = f"Game {game.number + 1} of a match to {target:,} points."
-            totals = [self._totals(game), ""] * bool(game.number)
-            self._console.say_sentences("", *[*totals, heading] * self._setting.matches)
+            self._console.say("")
+            if game.number:
+                self._console.say_sentences(self._totals(game), "")
+            if self._setting.matches:
+                self._console.say_sentences(heading)
 
     def _ask(self, game: Game) -> int | None:
         """The person's choice; None if the advisor is to play for them."""
@@ -145,7 +146,8 @@ class Episode:
                     "", *_fitted(advised(position, findings), self._console.width), ""
                 )
             elif command in ("help", "?"):
-                self._console.say(*_HELP)
+                self._console.say_sentences(*questions.how_to_answer(self._setting.rules))
+                self._console.say(*_COMMANDS)
             else:
                 try:
                     first, *self._typed_ahead = read_answers(position, typed, self._names)
@@ -176,7 +178,7 @@ class Episode:
 
     def _outcome(self) -> list[str]:
         setting, winner = self._setting, int(self._simulator.episode_winner[0])
-        totals = [self._totals(self._game)] * setting.matches
+        totals = [self._totals(self._game)] if setting.matches else []
         what = "match" if setting.matches else "game"
         if winner == NOBODY:
             return [*totals, f"The {what} stops unfinished."]

@@ -1,12 +1,13 @@
 """`play`."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from uno_sim import parse
 from uno_sim.advising.wording import rules_in_words
+from uno_sim.card_names import examples, short_name
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import COUNTS, Experiment, PlayerSpec
@@ -14,6 +15,7 @@ from uno_sim.interactive.console import Console, Leave
 from uno_sim.interactive.episode import ADVISOR, YOU, Episode
 from uno_sim.loading.find import is_experiment_file
 from uno_sim.report.formatting import listing, plain
+from uno_sim.rules import Rules
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.runner.progress import say
 from uno_sim.simulator.schedule import Player
@@ -93,19 +95,32 @@ def _play_all(
     players = [*others[:seat], Player(YOU, None, specs[seat].traits), *others[seat:]]
     players = [replace(each, name=plain(each.name)) for each in players]
 
-    role = "" if specs[seat].name == YOU else f", in the place of {plain(specs[seat].name)}"
-    labels = listing(f"{plain(name)} = {plain(label)}" for name, label in variant.labels.items())
-    partner = (seat + setting.seats // 2) % setting.seats
-    introduction = [
-        f"You are seat {seat}{role}." + f" Your partner is seat {partner}." * rules.partners,
-        *[f"This is the table with {labels}."] * bool(labels),
-        f"Rules: {rules_in_words(rules)}. Seed: {experiment.seed}.",
-        "Type a card as 'red 5' or 'R5'. You can also type hint, auto, help or quit.",
-    ]
     for block in range(experiment.count if counted else 1):
         episode = Episode(console, rules, players, experiment.matches, experiment.seed, block)
-        console.say_sentences(*introduction * (block == 0))  # by now the compiler has had its say
+        if block == 0:  # by now the compiler has had its say
+            console.say_sentences(_place_of(seat, specs, rules), *_table_of(experiment, rules))
         episode.play()
+
+
+def _place_of(seat: int, specs: Sequence[PlayerSpec], rules: Rules) -> str:
+    place = f"You are seat {seat}."
+    if specs[seat].name != YOU:
+        place = f"You are seat {seat}, in the place of {plain(specs[seat].name)}."
+    if not rules.partners:
+        return place
+    return f"{place} Your partner is seat {(seat + len(specs) // 2) % len(specs)}."
+
+
+def _table_of(experiment: Experiment, rules: Rules) -> Iterator[str]:
+    if labels := experiment.settings[0].variants[0].labels:
+        values = listing(f"{plain(name)} = {plain(label)}" for name, label in labels.items())
+        yield f"This is the table with {values}."
+    yield f"Rules: {rules_in_words(rules)}. Seed: {experiment.seed}."
+    card = examples(rules.deck)[0]
+    yield (
+        f"Type a card as {card.name!r} or {short_name(card)!r}."
+        " You can also type hint, auto, help or quit."
+    )
 
 
 def _seat_of(name: str | None, specs: Sequence[PlayerSpec]) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from uno_sim.advising.wording import is_named
-from uno_sim.card_names import short_name
+from uno_sim.card_names import examples, in_both_forms, short_name
 from uno_sim.cards import Card
 from uno_sim.deck import DECLINE_CODE
 from uno_sim.editions import COLOUR_NAMES
@@ -11,7 +11,8 @@ from uno_sim.engine.enums import Decision
 from uno_sim.position.choices import legal_codes
 from uno_sim.position.position import Position
 from uno_sim.replays.transcript import Word
-from uno_sim.report.formatting import counted
+from uno_sim.report.formatting import counted, listing
+from uno_sim.rules import Rules
 from uno_sim.strategy_api.answers import OF_A_COLOUR, YES_OR_NO
 
 _ASKING = {
@@ -29,6 +30,20 @@ _ASKING = {
 
 def seat_called(seat: int, names: Sequence[str]) -> str:
     return f"seat {seat} ({names[seat]})"
+
+
+def how_to_answer(rules: Rules) -> list[str]:
+    """For `help`, with cards that this deck has."""
+    number, *others = examples(rules.deck)
+    wilds = [kind for kind in others if kind.type.wild and not kind.type.roulette]
+    moves = [f"'blue {kind.name}'" for kind in wilds[:1]]
+    if rules.doubles or rules.sets:
+        moves.append(f"'{short_name(number)} {short_name(number)}'")
+    moves.append("any move as the hint words it")
+    return [
+        f"Type one of the choices. A card is written like {in_both_forms(rules.deck)}.",
+        f"A whole move will do too: {listing(moves, last='or')}.",
+    ]
 
 
 def table_seen(position: Position, names: Sequence[str]) -> Iterator[list[Word]]:
@@ -53,7 +68,9 @@ def table_seen(position: Position, names: Sequence[str]) -> Iterator[list[Word]]
     top = [Word("On top:"), _card(view.top)]
     if is_named(view) and position.decision not in ("name_colour", "name_roulette", "swap"):
         top += [Word("with"), Word(COLOUR_NAMES[view.colour], view.colour), Word("named")]
-    yield top + [Word(f"({counted(view.owed, 'card')} to be drawn)")] * bool(view.owed)
+    if view.owed:
+        top.append(Word(f"({counted(view.owed, 'card')} to be drawn)"))
+    yield top
 
 
 def question(position: Position, names: Sequence[str]) -> list[Word]:
@@ -69,8 +86,9 @@ def question(position: Position, names: Sequence[str]) -> list[Word]:
         choices = [_card(card) for card in view.playable]
         if DECLINE_CODE in codes:
             choices.append(Word("stop" if decision == Decision.EXTEND_SET else "draw"))
-        choices += [Word("challenge")] * view.can_challenge
-    only = [Word("(your only move: press Enter)")] * (len(codes) == 1)
+        if view.can_challenge:
+            choices.append(Word("challenge"))
+    only = [Word("(your only move: press Enter)")] if len(codes) == 1 else []
     return [Word(_ASKING[decision]), *_listed(choices, last="or"), *only]
 
 
@@ -81,5 +99,7 @@ def _card(card: Card) -> Word:
 def _listed(words: Sequence[Word], last: str) -> Iterable[Word]:
     """`a, b or c`."""
     *others, final = words
+    if not others:
+        return [final]
     commas = [word._replace(text=f"{word.text},") for word in others[:-1]]
-    return [*commas, *others[-1:], *[Word(last)] * bool(others), final]
+    return [*commas, others[-1], Word(last), final]

@@ -24,6 +24,11 @@ from uno_sim.rules import MAX_SEATS, MIN_SEATS, Rules, check_table
 from uno_sim.strategy_api.view import View
 
 WENT_OUT, KNOCKED_OUT = "out", "knocked_out"
+# What may stand for the hand of a seat that has left.
+WAYS_TO_LEAVE = {
+    **dict.fromkeys((WENT_OUT, "went_out", "finished"), WENT_OUT),
+    **dict.fromkeys((KNOCKED_OUT, "eliminated"), KNOCKED_OUT),
+}
 
 
 @dataclass
@@ -84,11 +89,12 @@ def _read_hands(given: Any, rules: Rules) -> tuple[list[list[Card] | int], dict[
 
 def _read_hand(given: Any, rules: Rules) -> list[Card] | int | str:
     """Its cards, their number, or how the seat has left."""
-    ways = {WENT_OUT: rules.play_on, KNOCKED_OUT: rules.mercy}
-    if isinstance(given, str) and (way := parse.word(given)) in ways:
-        if not ways[way]:
-            option = "play_on" if way == WENT_OUT else "mercy"
-            raise InputError(f"a game goes on without a seat that is {given} only under {option}.")
+    if isinstance(given, str) and (way := WAYS_TO_LEAVE.get(parse.word(given))):
+        if way == KNOCKED_OUT and not rules.mercy:
+            raise InputError("a seat is knocked out only under mercy.")
+        if way == WENT_OUT and not rules.play_on:
+            reason = "a game goes on without a seat that is out only under play_on."
+            raise InputError(f"{reason} Did you mean 'knocked out'?" if rules.mercy else reason)
         return way
     is_size = isinstance(given, Real) and not isinstance(given, Card)
     if is_size or (isinstance(given, str) and given.strip().isdigit()):

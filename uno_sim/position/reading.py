@@ -53,7 +53,8 @@ def choices_in(given: Any, deck: Deck) -> list[Written]:
     listed = [given] if isinstance(given, Card) else given
     listed = list(listed) if hasattr(listed, "__iter__") else [None]
     if not all(isinstance(each, str | Card) for each in listed):
-        raise InputError(f"this takes cards, as in 'red 5, wild', not {parse.shown(given)}.")
+        example = ", ".join(kind.name for kind in card_names.examples(deck)[:2])
+        raise InputError(f"this takes cards, as in {example!r}, not {parse.shown(given)}.")
     # A card's number differs from deck to deck, and its name does not.
     readings = [card_names.read_card(str(each), deck) for each in listed]
     return [Written(choices_of(deck)[each.code], each.named) for each in readings]
@@ -65,7 +66,7 @@ def _only_cards(given: Any, deck: Deck) -> list[Written]:
         if NON_CARDS >> card & 1:
             raise InputError(f"{card} is a choice, not a card.")
         if not deck.tables.copies[card]:
-            raise InputError(f"{repr(card)!r} is not a card of this deck.")
+            raise card_names.no_such_card(repr(card), deck)
     return found
 
 

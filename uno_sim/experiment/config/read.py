@@ -24,7 +24,7 @@ from uno_sim.experiment.config.nodes import ErrorCollector, Node, from_python
 from uno_sim.experiment.config.outline import Outline
 from uno_sim.experiment.config.overrides import override_factors, read_overrides, refuse_overridden
 from uno_sim.experiment.config.players import LineUps
-from uno_sim.experiment.config.yaml_tree import read_text
+from uno_sim.experiment.config.yaml_tree import read_tree
 from uno_sim.experiment.model import Experiment
 from uno_sim.options import find_option
 from uno_sim.rules import TRAITS
@@ -63,10 +63,8 @@ def read_outline(
         given = {key: value for key, value in source.items() if value is not None}
         root = from_python(Node(given), errors)
     elif isinstance(source, str | os.PathLike):
-        from uno_sim.experiment.config.yaml_tree import parse_tree
-
         path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on an unknown user)
-        root = parse_tree(read_text(path), Node(None, str(path), 1), errors)
+        root = read_tree(path, errors)
         name, base = path.stem, base or path.parent
     else:
         raise InputError(f"An experiment is a path or a mapping, not {parse.shown(source)}.")

@@ -1,6 +1,10 @@
-"""The text of a file, however an editor saved it."""
+"""Reads a YAML or JSON file into a tree of nodes that know their lines.
 
-import json
+ruamel.yaml decodes and composes the bytes, and builds no objects: every value stays text until its
+key reads it. What is left for this module is to say what is wrong in words, to bound the tree's
+size, and to stop YAML from splitting `1,000` in two.
+"""
+
 import re
 import warnings
 from dataclasses import replace
@@ -18,26 +22,13 @@ from uno_sim.experiment import limits
 from uno_sim.experiment.config.nodes import ErrorCollector, Node, TreeLimit, too_deep
 
 SUFFIXES = (".yaml", ".yml", ".json")
-# What comes along when a file is pasted from a web page or a chat.
-_ODD_SPACES = re.compile(r"(?:^|(?<=[:,-]))[ \u00a0]+", re.MULTILINE)
-_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 
 
-def read_text(path: Path) -> str:
+def read_tree(path: Path, errors: ErrorCollector) -> Node:
     data = _read_bytes(path)
     if len(data) > limits.FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of {limits.FILE_BYTES // 1024} KiB.")
-    encoding = json.detect_encoding(data)  # YAML tells its encodings apart as JSON does
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise Node(None, str(path), line).error(
-            "this is not UTF-8 or UTF-16 text. Save the file as UTF-8."
-        ) from None
-    lines = re.split(r"\r*\n|\r", text.lstrip("\ufeff").rstrip("\x1a"))
-    text = "\n".join(line.rstrip() for line in lines)
-    return _ODD_SPACES.sub(lambda spaces: " " * len(spaces[0]), _FENCE.sub("", text))
+    return parse_tree(data, Node(None, str(path), 1), errors)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -67,85 +58,93 @@ def _nearest_file(path: Path) -> str:
 _STANDARD_TAG = re.compile(
     r"tag:yaml.org,2002:(map|seq|str|int|float|bool|null|timestamp|merge|value)"
 )
-_TAB_INDENT = re.compile(r" *\t\s*[^\s#]")
-_SLASH_COMMENT = re.compile(r"^[^#\n]*?(?<!\S)//", re.MULTILINE)
+# YAML takes a no-break space for a letter, and would move an indented key to the top level.
+_REFUSED = {
+    r"^ *\t\s*?[^\s#]": "this line is indented with a tab. Use spaces.",
+    r"^ *-?\xa0|^[^#\n'\"]*:\xa0": "this line has a no-break space. Use ordinary spaces.",
+}
 _LIKELY_FIXES = {
     "mapping values are not allowed": (
         "Check the indentation and the space after each colon, here and on the line above. "
         "Text with a colon in it needs quotes."
     ),
     "could not find expected ':'": "A key needs a colon and a space after it.",
-    "expected ',' or": "Close the bracket, or add the missing comma.",
+    "expected ',' or": "Close the bracket, or add the missing comma. A comment starts with #, not //.",
     "unknown escape character": "In double quotes, write a path with / in place of \\.",
     "escape sequence": "In double quotes, write a path with / in place of \\.",
     "undefined alias": "Text that starts with * needs quotes.",
     "end of stream": "Close the quote.",
     "another document": "A file holds one experiment: remove this ---.",
-    "cannot start any token": "Put the text in quotes, and use spaces in place of tabs.",
+    "character '`'": "Remove the lines of ``` around the text.",
+    "cannot start any token": "Put the text in quotes.",
 }
 
 
-def parse_tree(text: str, root: Node, errors: ErrorCollector) -> Node:
+def parse_tree(source: str | bytes, root: Node, errors: ErrorCollector) -> Node:
     """The tree of a text, whose origin and path are those of `root`."""
     try:
-        document = _compose(_without_tabs(text, root, errors))
-    except YAMLError as error:
-        if "maximum depth" in str(getattr(error, "problem", "")):
+        document = _compose(source)
+    except ReaderError as error:
+        raise _unreadable(error, root) from None
+    except MarkedYAMLError as error:
+        if "maximum depth" in str(error.problem):
             raise too_deep(root) from None
-        errors.add(*_explain(error, text, root))
-        errors.raise_any()
+        text = _text_at(error.problem_mark)
+        _refuse_odd_spaces(text, root)
+        if "\t" in text:  # YAML allows one between words, and ruamel.yaml does not
+            return parse_tree(text.replace("\t", " "), root, errors)
+        raise _invalid(error, root) from None
     except RecursionError:
         raise too_deep(root) from None
-    except (ValueError, OverflowError, AssertionError) as error:  # a bad escape or directive
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:  # such as a bad escape
         raise root.error(f"this is not valid YAML: {error}.") from None
-    return _Converter(errors).convert(document, root, 0) if document else root.holding(None)
+    if document is None:
+        return root.holding(None)
+    _refuse_odd_spaces(_text_at(document.start_mark), root)
+    return _Converter(errors).convert(document, root, 0)
 
 
-def _compose(text: str) -> Any:
+def _compose(source: str | bytes) -> Any:
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = 2 * limits.DEPTH  # before ruamel.yaml 0.19, Python's own limit stops it
     with warnings.catch_warnings(action="ignore"):
-        return yaml.compose(text)
+        return yaml.compose(source)
 
 
-def _without_tabs(text: str, root: Node, errors: ErrorCollector) -> str:
-    """A tab is a space, but for in YAML's indentation, where nobody can tell how wide it is."""
-    lines = text.split("\n")
-    if not _is_json(text):
-        for number, line in enumerate(lines, 1):
-            if _TAB_INDENT.match(line):
-                errors.add(_on_line(root, number), "this line is indented with a tab. Use spaces.")
-    return text.expandtabs(2)
+def _text_at(mark: Any) -> str:
+    """The whole of the decoded text that a mark points into."""
+    return str(mark.buffer).removesuffix("\0")
 
 
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except ValueError:
-        return False
-    return True
+def _refuse_odd_spaces(text: str, root: Node) -> None:
+    if text.lstrip("\ufeff").lstrip().startswith("{"):  # JSON may be indented anyhow
+        return
+    for number, line in enumerate(text.splitlines(), 1):
+        for pattern, reason in _REFUSED.items():
+            if re.search(pattern, line):
+                raise _on_line(root, number).error(reason)
 
 
 def _on_line(node: Node, line: int) -> Node:
     return replace(node, line=line) if node.line else node
 
 
-def _explain(error: YAMLError, text: str, root: Node) -> tuple[Node, str]:
-    if isinstance(error, ReaderError):
-        line = text.expandtabs(2).count("\n", 0, error.position) + 1
-        return _on_line(root, line), "there is a control character here. Save it as plain text."
-    if not isinstance(error, MarkedYAMLError):
-        return root, f"this is not valid YAML: {error}."
+def _unreadable(error: ReaderError, root: Node) -> InputError:
+    what = "a control character" if error.encoding == "unicode" else "a byte that is not UTF-8"
+    return replace(root, line=0).error(
+        f"there is {what} ({error.character:#04x}) at position {error.position + 1:,}."
+        " Save the file as UTF-8 plain text."
+    )
+
+
+def _invalid(error: MarkedYAMLError, root: Node) -> InputError:
     problem = str(error.problem)
-    if comment := _SLASH_COMMENT.search(text):
-        line = text.count("\n", 0, comment.start()) + 1
-        return _on_line(root, line), "a comment starts with #, not //. Change or remove it."
     # What was left open is noticed only further down.
     left_open = any(words in problem for words in ("expected ','", "expected ':'", "end of stream"))
     mark = (left_open and error.context_mark) or error.problem_mark
     fixes = (fix for words, fix in _LIKELY_FIXES.items() if words in problem)
     fix = next(fixes, "Check the indentation, brackets and quotes.")
-    return _on_line(root, mark.line + 1), f"this is not valid YAML ({problem}). {fix}"
+    return _on_line(root, mark.line + 1).error(f"this is not valid YAML ({problem}). {fix}")
 
 
 class _Converter:
