@@ -46,13 +46,16 @@ def as_dict(view: Any, history: bool = True) -> dict[str, Any]:
 def as_text(view: Any) -> str:
     """The position in a few lines, with the seats in their order of play."""
     data = _position(view)
-    game = f"game {data['game_number'] + 1}, " * data["in_match"]
     direction = "clockwise" if data["clockwise"] else "anticlockwise"
-    colour = data["colour"] if data["colour"] and view.top.colour != view.colour else ""
-    owed = f", {data['owed']} owed" * (data["owed"] > 0)
+    when = [f"turn {data['turns']}", direction, f"{_cards(data['pile_size'])} in the pile"]
+    if data["in_match"]:
+        when.insert(0, f"game {data['game_number'] + 1}")
+    top = data["top"]
+    if data["colour"] and view.top.colour != view.colour:
+        top = f"{top} (the colour is {data['colour']})"
     lines = [
-        f"{game}turn {data['turns']}, {direction}, {_cards(data['pile_size'])} in the pile",
-        f"top: {data['top']}{f' (the colour is {colour})' * bool(colour)}{owed}",
+        ", ".join(when),
+        f"top: {top}, {data['owed']} owed" if data["owed"] else f"top: {top}",
         f"hand: {', '.join(data['hand']) or 'empty'}",
         *(_seat_line(data, seat) for seat in range(len(data["seats"]))),
     ]
@@ -168,13 +171,15 @@ def _colour(colour: int) -> str | None:
 
 
 def _cards(count: int) -> str:
-    return f"{count} card{'s' * (count != 1)}"
+    return "1 card" if count == 1 else f"{count} cards"
 
 
 def _seat_line(data: dict[str, Any], seat: int) -> str:
     entry = data["seats"][seat]
     role = ", you" if seat == 0 else ", partner" if seat == data["partner"] else ""
-    parts = [_cards(entry["hand_size"]), *[f"total {entry['total']}"] * data["in_match"]]
+    parts = [_cards(entry["hand_size"])]
+    if data["in_match"]:
+        parts.append(f"total {entry['total']}")
     if shown := entry["shown"]:
         some = "holds" if len(shown) == entry["hand_size"] else "among them"
         parts.append(f"{some} {', '.join(shown)}")

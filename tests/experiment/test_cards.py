@@ -118,6 +118,7 @@ def test_what_cannot_be_played_is_refused_once_with_its_line(tmp_path, text, wan
         ("vary: {knock_out_points: [250, 0]}", "mercy: 20"),
         ("seats: 4\nvary: {open_hands: [none, partner]}", "partners: true"),
         ("seats: 4\nvary: {two_player_reverse: [plain, skip]}", "play_on: true"),
+        ("vary: {stack_must_match: [false, true]}", "deflect: any"),
         ("vary: {cards.blank.points: [40, 0]}", "edition: swap_hands"),
     ],
 )

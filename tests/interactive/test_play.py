@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 from random import Random
 
 import pytest
@@ -16,7 +17,7 @@ import uno_sim
 from uno_sim import InputError, Position
 from uno_sim.advising.moves import moves_in
 from uno_sim.cli import cli
-from uno_sim.interactive import watching
+from uno_sim.interactive import episode
 from uno_sim.interactive.answers import read_answers
 from uno_sim.rules import read_rules
 from uno_sim.simulator.play import play
@@ -98,7 +99,7 @@ def test_auto_plays_the_games_that_its_player_would(matches):
 
 def test_a_long_game_is_told_whole(monkeypatch):
     whole = run("random", "--seed", "2", typed="auto\n").stdout
-    monkeypatch.setattr(watching, "_ROOM", 50)
+    monkeypatch.setattr(episode, "Watcher", partial(episode.Watcher, room=50))
     assert run("random", "--seed", "2", typed="auto\n").stdout == whole
 
 
@@ -267,6 +268,5 @@ def test_a_narrow_terminal_breaks_no_word(sit, monkeypatch):
     assert narrow.split() == wide.split()
     assert "You can also type hint, auto, help or\nquit.\n" in narrow
     typed = iter(["hint", "quit"])
-    monkeypatch.setattr("uno_sim.interactive.episode._HINT_GAMES", 50)
     hinted = sit(lambda screen: next(typed), ["random"], seed=3)
     assert re.search(r"^move +wins  points behind +verdict\nlay .*% +best$", hinted, re.MULTILINE)

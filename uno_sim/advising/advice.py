@@ -9,9 +9,8 @@ import pandas as pd
 
 from uno_sim import parse
 from uno_sim.advising import wording
-from uno_sim.advising.bluffing import BreakEven, break_even
 from uno_sim.advising.moves import Move, moves_in
-from uno_sim.advising.ranking import GAME, MATCH, PLACE, best_first, compared
+from uno_sim.advising.ranking import GAME, MATCH, PLACE, BreakEven, best_first, break_even, compared
 from uno_sim.deck import CHALLENGE_CODE
 from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import InputError

@@ -64,7 +64,7 @@ def _goes_on(position: Position, code: int) -> bool:
 
 def _luck(game: Game, forgets: bool) -> bytes:
     """The streams that change when chance has a say."""
-    streams = [game.pile_rng, game.rule_rngs, *[game.trait_rng] * forgets]
+    streams = [game.pile_rng, game.rule_rngs, game.trait_rng if forgets else b""]
     return b"".join(map(bytes, streams))  # type: ignore[arg-type]
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from uno_sim.advising.bluffing import BreakEven
-from uno_sim.advising.ranking import MATCH, Goal, best_first
+from uno_sim.advising.ranking import MATCH, BreakEven, Goal, best_first
 from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.position.position import Position
 from uno_sim.replays.layout import WIDTH
@@ -43,7 +42,7 @@ def described(position: Position) -> list[str]:
         f"Cards in the other hands, in the order of play: {sizes}.",
     ]
     if left := [str(chair) for chair in range(view.chairs) if view.has_left(chair)]:
-        lines.append(f"No longer in the game: seat{'s' * (len(left) > 1)} {listing(left)}.")
+        lines.append(f"No longer in the game: {'seats' if left[1:] else 'seat'} {listing(left)}.")
     if view.partner:
         lines.append(f"Your partner is seat {view.chair(view.partner)}, and you win together.")
     if view.in_match:
@@ -66,7 +65,8 @@ def advised(position: Position, findings: Findings) -> list[str]:
     if findings.matches:
         for_match = best_first(moves, MATCH)
         tables.append(_table(for_match, MATCH))
-        notes += [_verdict(for_match, MATCH, "Best for the match")] * (len(moves) > 1)
+        if len(moves) > 1:
+            notes.append(_verdict(for_match, MATCH, "Best for the match"))
         times += f" to the end of the game and {findings.matches:,} to the end of the match"
     if findings.bluffing:
         notes += _on_bluffing(position, findings.bluffing)
@@ -90,9 +90,9 @@ def _table(moves: pd.DataFrame, goal: Goal) -> list[str]:
     for index, move in enumerate(moves.to_dict("records")):
         value, worse = move[goal.figure], move[f"{goal.prefix}worse"]
         low, high, gap = (move[goal.prefix + each] for each in ("low", "high", "behind"))
-        figures = [f"{value:.1%}", _span(low, high), f"{100 * gap:.1f}" * bool(index)]
+        figures = [f"{value:.1%}", _span(low, high), f"{100 * gap:.1f}" if index else ""]
         if not goal.is_chance:
-            figures = [f"{value:.3f}", f"{low:.3f}–{high:.3f}", f"{gap:.3f}" * bool(index)]
+            figures = [f"{value:.3f}", f"{low:.3f}–{high:.3f}", f"{gap:.3f}" if index else ""]
         verdict = "worse" if worse else "too close to call" if index else "best"
         rows.append([plain(move["move"]), *figures, verdict.replace(" ", _ONE_WORD)])
     header = ["move", goal.heading, "95% interval", behind, "verdict"]
@@ -112,8 +112,10 @@ def _verdict(moves: pd.DataFrame, goal: Goal, opening: str) -> str:
     best, *as_good = map(plain, moves.move[~moves[f"{goal.prefix}worse"]])
     if len(moves) == 1:
         return f"The only move: {best}."
+    if not as_good:
+        return f"{opening}: {best}."
     rivals = listing((f'"{move}"' for move in as_good), most=4, last="or")
-    return f"{opening}: {best}." + f" These games do not tell it from {rivals}." * bool(as_good)
+    return f"{opening}: {best}. These games do not tell it from {rivals}."
 
 
 def _on_bluffing(position: Position, found: BreakEven) -> list[str]:

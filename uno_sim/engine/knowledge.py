@@ -1,4 +1,9 @@
-"""What an attentive seat would remember. No rule reads it, so it is kept only if a player does."""
+"""What an attentive seat would remember. No rule reads it, so it is kept only if a player does.
+
+A hand counts the cards that it has `received`. When its seat draws on a colour, all of those are
+`ruled_out` for that colour, and so is one more for each of it laid since. What is left bounds how
+many it could hold. What seats have been `shown` of a hand follows that hand in a swap.
+"""
 
 from uno_sim.deck import CODES
 from uno_sim.engine.batch import Batch

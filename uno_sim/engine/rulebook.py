@@ -1,4 +1,9 @@
-"""The rule options in the form that the steps read, with what follows from them worked out once."""
+"""The rule options in the form that the steps read, with what follows from them worked out once.
+
+A `Rulebook` is one flat struct. For each kind of card it has what matches it, what may answer it,
+and a bit for each step that it brings about, so the steps never ask which edition they play. Sets
+of cards are bitsets. Rulebooks are cached by the rules' text, and each batch gets its own copy.
+"""
 
 import ctypes
 from collections import namedtuple
@@ -176,6 +181,17 @@ def dormant_options(rules: Rules, seats: int) -> dict[str, Any]:
 
     Such an option must change no game, so the built-in strategies take it to be off.
     """
+    found = _off_and_whether_usable(rules, seats).items()
+    return {key: off for key, (off, usable) in found if not usable and vars(rules)[key] != off}
+
+
+def can_act(key: str, rules: Rules, seats: int) -> bool:
+    """Whether the option is on, and not dormant."""
+    off, usable = _off_and_whether_usable(rules, seats)[key]
+    return bool(usable) and vars(rules)[key] != off
+
+
+def _off_and_whether_usable(rules: Rules, seats: int) -> dict[str, tuple[Any, Any]]:
     cards = [card for card in rules.deck.types if card.copies]
     draws = [card for card in cards if card.draw]
     stacks = [(a, b) for a in draws for b in draws if _STACKS[rules.stacking](a.draw, b.draw)]
@@ -184,7 +200,7 @@ def dormant_options(rules: Rules, seats: int) -> dict[str, Any]:
     twins = [card for card in cards if card.copies > 1]
     jumps = any(_may_be_jumped(card, rules) for card in twins)
     doubles = not rules.sets and any(card.is_number for card in twins)
-    off_unless: dict[str, tuple[Any, Any]] = {
+    return {
         "stacking": ("none", stacks),
         "stack_must_match": (False, may_mismatch),
         "deflect": ("none", deflects),
@@ -197,9 +213,6 @@ def dormant_options(rules: Rules, seats: int) -> dict[str, Any]:
         "finish_on": ("any", not all(map(_FINISHES[rules.finish_on], cards))),
         "open_hands": ("none", rules.partners or rules.open_hands == "all"),
         "play_on": (False, seats > 2),
-    }
-    return {
-        key: off for key, (off, acts) in off_unless.items() if not acts and vars(rules)[key] != off
     }
 
 

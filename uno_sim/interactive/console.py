@@ -17,21 +17,19 @@ _NARROWEST = 40
 
 
 class Leave(Exception):
-    """The person has typed `quit`, or there is no more input."""
+    """The person has typed `quit` or Ctrl-C, or there is no more input."""
 
 
 class Console:
     def __init__(self) -> None:
         # Click takes the colours out again where the output is no terminal.
         self.paint = layout.unpainted if os.environ.get("NO_COLOR") else layout.for_terminal
-        self._at_the_prompt = False
 
     @property
     def width(self) -> int:
         """Asked for each time, as a window can be resized in the middle of a game."""
-        if not (sys.stdout and sys.stdout.isatty()):
-            return layout.WIDTH
-        return min(max(shutil.get_terminal_size().columns, _NARROWEST), layout.WIDTH)
+        columns = shutil.get_terminal_size((layout.WIDTH, 0)).columns
+        return min(max(columns, _NARROWEST), layout.WIDTH)
 
     def say(self, *lines: str) -> None:
         width = self.width
@@ -45,25 +43,19 @@ class Console:
     def say_words(self, words: Iterable[Word]) -> None:
         """With a space between them, in as many lines as they need."""
         for number, row in enumerate(layout.wrapped(list(words), self.width - 2)):
-            self.say("  " * bool(number) + " ".join(map(self.paint, row)))
+            line = " ".join(map(self.paint, row))
+            self.say(f"  {line}" if number else line)
 
     def read(self) -> str:
         """One line. Raises `Leave` if there is none."""
-        if sys.stdin is None:
-            raise Leave
-        self._at_the_prompt = True
         try:
             typed = input("> ")
-        except EOFError:
+        except (EOFError, KeyboardInterrupt):
+            click.echo()
             raise Leave from None
-        self._at_the_prompt = False
         if not sys.stdin.isatty() and "ipykernel" not in type(sys.stdout).__module__:
             self.say(plain(typed))  # as a terminal would have
         return typed.strip().removeprefix("\ufeff")
-
-    def end_line(self) -> None:
-        if self._at_the_prompt:
-            self.say("")
 
 
 def _folded(line: str, width: int) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -58,16 +59,13 @@ def play(
 
 def sit_down(opponents: Any, keys: Mapping[str, Any], instead_of: str | None) -> None:
     """`play`, with the keys that replace the experiment's all in one mapping."""
-    console = Console()
-    try:
+    with suppress(Leave, KeyboardInterrupt):
         overrides = {key: value for key, value in keys.items() if value is not None}
         typed = set(map(parse.word, overrides))
         if "seed" not in typed:
             overrides["seed"] = secrets.randbelow(_SEEDS)
         experiment = _read(opponents, overrides)
-        _play_all(console, experiment, instead_of, counted=not typed.isdisjoint(COUNTS))
-    except (Leave, KeyboardInterrupt):
-        console.end_line()
+        _play_all(Console(), experiment, instead_of, counted=not typed.isdisjoint(COUNTS))
 
 
 def _read(opponents: Any, overrides: Mapping[str, Any]) -> Experiment:

@@ -15,8 +15,6 @@ from uno_sim.position.raw import read_as
 from uno_sim.simulator.recorders.log import EventLog
 from uno_sim.simulator.simulator import Callback, Recorder
 
-_ROOM = 4096  # events in one log. When it is full, another follows.
-
 
 class Stretch(NamedTuple):
     """Entries of the log, and a copy of the game after the last, if that is a place to pause."""
@@ -31,9 +29,11 @@ class Watcher(Recorder):
     The engine does not wait where there is only one move, but a person wants to see their turn.
     """
 
-    def __init__(self, player: int) -> None:
+    def __init__(self, player: int, room: int = 4096) -> None:
+        """`room` is the events in one log. When it is full, another follows."""
+        self._room = room
         self.raised: BaseException | None = None  # such as Ctrl-C, which then stops the engine
-        self._player, self._log, self._taken = player, EventLog(_ROOM), 0
+        self._player, self._log, self._taken = player, EventLog(self._room), 0
         self._stretches: list[Stretch] = []
         self._entry = PythonEntry(self._watch)
         super().__init__(Callback(self._entry.address, self._log.observer.data))
@@ -53,9 +53,9 @@ class Watcher(Recorder):
             call(self._log.observer.entry, batch_address, game_address)
             if event == Event.ASKED and self._is_a_forced_turn(game):
                 self._cut(read_as(Game, game))
-            if self._log.happened == _ROOM:
+            if self._log.happened == self._room:
                 self._cut(None)
-                self._log, self._taken = EventLog(_ROOM), 0
+                self._log, self._taken = EventLog(self._room), 0
                 batch.observer_data = address_of(self._log.observer.data)
         except BaseException as error:  # nothing may unwind through machine code
             self.raised = error

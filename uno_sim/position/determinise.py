@@ -1,4 +1,10 @@
-"""The cards that a seat cannot see: wiping them from a game, and dealing them anew."""
+"""The cards that a seat cannot see: wiping them from a game, and dealing them anew.
+
+Each unseen card needs a *place*, in a hand or in the pile, and the clues say which cards a place
+may hold. One arrangement that fits is found as an assignment problem. Random swaps that keep it
+fitting then reach all the others, which become equally likely. If none fits, some seat must have
+drawn by choice, and the clues are worked out again without trusting it.
+"""
 
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache

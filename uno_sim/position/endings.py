@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import InputError
-from uno_sim.position.rollout import Played
+from uno_sim.position.rollout import RolledOut
 
 
 class _WinnerAndPoints(NamedTuple):
@@ -34,7 +34,7 @@ class Endings(_WinnerAndPoints):
     _honest: NDArray[np.bool_]  # [game]: how a challenge in the position would be judged
 
     @classmethod
-    def _of(cls, played: Played, sides: tuple[int, ...], by_choice: bool) -> Self:
+    def _of(cls, played: RolledOut, sides: tuple[int, ...], by_choice: bool) -> Self:
         winner, points, places, match_winner = (
             each if each is None else each.swapaxes(0, 1) if by_choice else each[:, 0]
             for each in played[:-1]

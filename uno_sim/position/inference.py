@@ -41,7 +41,7 @@ class Contradiction(Exception):
         self.trusted = trusted
 
 
-class Hand:
+class HiddenHand:
     def __init__(self, places: list[int]) -> None:
         self.places = places
         self.trusted: set[int] = set()  # the seats whose draws narrowed it
@@ -140,12 +140,12 @@ class Clues:
         self._any_barred = self._some_barred = any_barred
         self._shedders, self._restricted = setting.book.shedders, setting.book.restricted
         self.discards = discards = Discards(setting)
-        self.last_to_lay: Hand | None = None
+        self.last_to_lay: HiddenHand | None = None
         self._revealed: list[int] = []
         self._tables: list[tuple[int, int]] = []  # the direction and the seats in, as hands moved
         events = _events(game)
         start, sizes = self._rewind(events)
-        self.hands = [Hand([self._any] * size) for size in sizes]
+        self.hands = [HiddenHand([self._any] * size) for size in sizes]
         events.append(_END)
         for at in range(len(events) - 1):
             event, seat, value = events[at]
@@ -199,7 +199,7 @@ class Clues:
         self.hands[seat].take(1 << card)
         self._end_shedding(self.hands[seat], card, following)
 
-    def _end_shedding(self, hand: Hand, card: int, following: int) -> None:
+    def _end_shedding(self, hand: HiddenHand, card: int, following: int) -> None:
         if following != Event.SHED:
             hand.rule_out(self._setting.of_colour[self._setting.colour_of[card]])
 
@@ -231,7 +231,8 @@ class Clues:
         if not rules.voluntary_draw or self._trusts(seat, hand):
             hand.rule_out(playable)
         unplayable = self._any & ~playable
-        hand.places += [unplayable | self._restricted * rules.voluntary_draw] * cards
+        drawn_past = unplayable | self._restricted if rules.voluntary_draw else unplayable
+        hand.places += [drawn_past] * cards
         if cards and following == Event.LAID_DRAWN:
             hand.places[-1] = self._any
         elif cards and rules.play_drawn != "must":
@@ -264,7 +265,7 @@ class Clues:
     def _stepper(self) -> Stepper:
         return Stepper(self._setting, self._game)
 
-    def _kept(self, seat: int, hand: Hand, unplayable: int) -> int:
+    def _kept(self, seat: int, hand: HiddenHand, unplayable: int) -> int:
         """What a seat's last card drawn may be, where it did not have to lay it."""
         setting, matching = self._setting, self.discards.matching
         if self._rules.draw == "until_playable":
@@ -274,7 +275,7 @@ class Clues:
             return unplayable | setting.of_colour[NO_COLOUR]
         return self._any
 
-    def _trusts(self, seat: int, hand: Hand) -> bool:
+    def _trusts(self, seat: int, hand: HiddenHand) -> bool:
         if seat in self._doubted:
             return False
         hand.trusted.add(seat)

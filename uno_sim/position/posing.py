@@ -215,8 +215,10 @@ def _why_not(setting: Setting, layout: Layout, moment: Moment, has_the_effect: i
         return "seat 0 holds no other card of that number"
     if decision != Decision.EXTEND_SET and top not in hand:
         return f"seat 0 holds no other {top}"
-    if decision == Decision.DOUBLE and (rules.sets or not followers):
-        return f"these rules do not double a {top}" + ". Try extend_set" * rules.sets
+    if decision == Decision.DOUBLE and rules.sets:
+        return f"these rules do not double a {top}. Try extend_set"
+    if decision == Decision.DOUBLE and not followers:
+        return f"these rules do not double a {top}"
     if decision == Decision.JUMP_IN and not has_the_effect:
         return f"under these rules, no race follows a {top}"
     barred = "the card is barred, by finish_on or by a house rule"

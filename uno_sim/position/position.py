@@ -1,4 +1,11 @@
-"""A moment in a game, to look at, step on from and play out."""
+"""A moment in a game, to look at, step on from and play out.
+
+A position is a copy of the engine's `Game`, which is either whole or *wiped* of the cards that the
+deciding seat cannot see. A wiped one is dealt only when somebody looks at it or steps on, as a
+search deals many at once. `stepper` takes single steps, `determinise` deals the hidden cards by the
+clues of `inference`, and `rollout` plays to the end. `description` and `posing` build a position
+from what a person says of it.
+"""
 
 import os
 from collections import defaultdict
@@ -29,7 +36,7 @@ from uno_sim.position.inference import Contradiction
 from uno_sim.position.posing import pose, read_moment
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
-from uno_sim.position.rollout import EPISODES, Played, dealt, gathered, play_from
+from uno_sim.position.rollout import EPISODES, RolledOut, dealt, gathered, play_from
 from uno_sim.position.setting import Setting, for_each_seat, read_people, setting_seen
 from uno_sim.position.stack import Guess, Stack, with_other_guess
 from uno_sim.position.stepper import Stepper
@@ -255,11 +262,12 @@ class Position:
 
     def __repr__(self) -> str:
         game, setting = self._game, self._setting
-        is_named = game.colour not in (setting.colour_of[game.top], NO_COLOUR)
-        top = (
-            f"{setting.cards[game.top]} on top" + f", colour {COLOUR_NAMES[game.colour]}" * is_named
-        )
-        lines = [top + f", {game.owed} owed" * bool(game.owed)]
+        on_top = [f"{setting.cards[game.top]} on top"]
+        if game.colour not in (setting.colour_of[game.top], NO_COLOUR):
+            on_top.append(f"colour {COLOUR_NAMES[game.colour]}")
+        if game.owed:
+            on_top.append(f"{game.owed} owed")
+        lines = [", ".join(on_top)]
         for seat, hand in enumerate(self.hands):
             empty = "knocked out" if game.knocked_out >> seat & 1 else "no cards"
             lines.append(f"seat {seat}: {', '.join(map(repr, hand)) or empty}")
@@ -302,7 +310,7 @@ class Position:
         openings: Sequence[int],
         seed: int,
         whole_match: bool,
-    ) -> Played:
+    ) -> RolledOut:
         """Roll-outs on new deals. `first` are choices, with no luck in them, to make beforehand."""
         parts = []
         for position, numbers, own_seed in self._by_stack(games, seed):
@@ -350,7 +358,7 @@ class Position:
         openings: Sequence[int],
         seed: int,
         whole_match: bool,
-    ) -> Played:
+    ) -> RolledOut:
         if whole_match and (reason := self._setting.why_no_match(game)):
             raise InputError(f"whole_match: {reason}")
         most = EPISODES // len(openings)

@@ -1,4 +1,9 @@
-"""Has the engine play on from a position, in place of a deal, many times over."""
+"""Has the engine play on from a position, in place of a deal, many times over.
+
+All the deals of the hidden cards are written first. The engine then calls `_open` wherever it would
+deal a game. That copies the position in, fills the hidden hands from the next deal, and leaves the
+deciding seat just the choices of one *opening*. So each choice is tried on the same cards and luck.
+"""
 
 import ctypes
 from collections.abc import Iterable, Sequence
@@ -126,7 +131,7 @@ def dealt(setting: Setting, wiped: Game, hidden: Hidden, seed: int) -> Game:
     return stepper.result()
 
 
-class Played(NamedTuple):
+class RolledOut(NamedTuple):
     """How the position's own game ended, by deal and opening. None where it does not apply."""
 
     winner: NDArray[np.int32]  # [deal, opening]
@@ -136,14 +141,14 @@ class Played(NamedTuple):
     honest: NDArray[np.bool_]  # [deal]
 
 
-def gathered(parts: Sequence[tuple[Sequence[int], Played]]) -> Played:
+def gathered(parts: Sequence[tuple[Sequence[int], RolledOut]]) -> RolledOut:
     """All the deals of several runs, each at the place that its number gives it."""
     if len(parts) == 1:
         return parts[0][1]
     order = np.concatenate([numbers for numbers, _ in parts]).argsort()
     fields = zip(*(played for _, played in parts), strict=True)
     whole: Any = (None if each[0] is None else np.concatenate(each)[order] for each in fields)
-    return Played(*whole)
+    return RolledOut(*whole)
 
 
 class _RollOuts:
@@ -173,7 +178,7 @@ class _RollOuts:
         deals: int,
         seed: int,
         whole_match: bool,
-    ) -> Played:
+    ) -> RolledOut:
         """`openings` are sets of choices. At most EPISODES games, which are deals × openings."""
         script, episodes, shape = self._script, deals * len(openings), (deals, len(openings))
         script.game, script.whole_match, script.dealer.hidden = address_of(game), whole_match, 0
@@ -187,7 +192,7 @@ class _RollOuts:
         games = _finish_remembering(self._simulator, setting)
         own = games.episode.searchsorted(range(episodes)) if whole_match else _COUNTING[:episodes]
         places, by_seat = games.played_places, (*shape, -1)
-        return Played(
+        return RolledOut(
             games.winner.take(own).reshape(shape),
             games.points.T.take(own, axis=0).reshape(by_seat),
             None if places is None else places.T.take(own, axis=0).reshape(by_seat),
@@ -208,7 +213,7 @@ def _finish_remembering(simulator: Simulator, setting: Setting) -> Games:
             game, slot = at(Game, game_address), simulator.slots.at(game_address)
             is_own_game = not game.number
             step = call(compiled(_open), batch_address, game_address)
-            for holder, each, memory in rules * is_own_game:
+            for holder, each, memory in rules if is_own_game else ():
                 remind(holder, each.rule, memory, setting.deck, slot, game.serial)
         except BaseException as error:  # nothing may unwind through machine code
             raised.append(error)
@@ -234,7 +239,7 @@ def play_from(
     openings: Sequence[int],
     runs: Iterable[tuple[int, int]],
     whole_match: bool,
-) -> list[Played]:
+) -> list[RolledOut]:
     """Plays runs of roll-outs. `runs` has the number of deals in each run, and its seed."""
     shown = any(game.seats[seat].hand.watchers for seat in range(setting.seats))
     key = setting.key, shown, *strategies

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from uno_sim import parse
-from uno_sim.editions import CardType
+from uno_sim.engine.rulebook import can_act
 from uno_sim.experiment.config.factors import Factor
 from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
@@ -47,16 +47,12 @@ def _can_challenge(table: _Conditions, key: Key) -> bool:
     )
 
 
-def _ranks(table: _Conditions) -> list[CardType]:
-    return [each for each in table.rules.deck.types if each.copies]
+def _holds(table: _Conditions, name: str) -> bool:
+    return any(each.name == name and each.copies for each in table.rules.deck.types)
 
 
-def _holds(table: _Conditions, *names: str) -> bool:
-    return any(each.name in names for each in _ranks(table))
-
-
-def _has_draw_card(table: _Conditions, key: Key) -> bool:
-    return any(each.draw for each in _ranks(table))
+def _can_act(table: _Conditions, key: Key) -> bool:
+    return can_act(key.head, table.rules, table.seats)
 
 
 def _rank_is_dealt(table: _Conditions, key: Key) -> bool:
@@ -64,16 +60,8 @@ def _rank_is_dealt(table: _Conditions, key: Key) -> bool:
     return field in ("", "copies") or _holds(table, rank)
 
 
-def _can_deflect(table: _Conditions, key: Key) -> bool:
-    return _has_draw_card(table, key) and _holds(table, "skip", "reverse")
-
-
 def _comes_to_two(table: _Conditions, key: Key) -> bool:
     return table.seats == 2 or table.rules.play_on or table.rules.mercy > 0
-
-
-def _shows_a_hand(table: _Conditions, key: Key) -> bool:
-    return table.rules.open_hands == "all" or table.rules.partners
 
 
 _MISSED_CALLS = (_calls_are_missed, "forget_uno, vigilance and uno_penalty all above 0")
@@ -82,16 +70,18 @@ _MATCHES = (lambda table, key: table.matches, "`matches` in place of `games`")
 _NEEDS: dict[str, tuple[Callable[[_Conditions, Key], bool], str]] = {
     "reflex": (lambda table, key: table.rules.jump_in != "none", "a jump_in other than none"),
     "two_player_reverse": (_comes_to_two, "a table of two seats, or seats that leave it"),
-    "deflect": (_can_deflect, "a draw card, and a skip or a reverse, in the deck"),
+    "deflect": (_can_act, "a draw card, and a skip or a reverse, in the deck"),
     "deflect_with": (lambda table, key: table.rules.deflect != "none", "a deflect other than none"),
-    "stack_must_match": (lambda table, key: table.rules.stacking != "none", "some stacking"),
+    "stack_must_match": (_can_act, "a stacking under which a reply can fail to match"),
     "jump_in_stack": (lambda table, key: table.rules.jump_in == "all", "jump_in: all"),
     "knock_out_points": (lambda table, key: table.rules.mercy > 0, "a mercy above 0"),
-    "open_hands": (_shows_a_hand, "partners, or the value all"),
-    "draw_four": (lambda table, key: _holds(table, "wild_draw_four"), "a deck with wild_draw_four"),
+    "open_hands": (_can_act, "partners, or the value all"),
+    "draw_four": (_can_act, "a deck with wild_draw_four"),
+    "finish_on": (_can_act, "a card that it would bar in the deck"),
+    "play_on": (_can_act, "more than two seats"),
     "cards": (_rank_is_dealt, "some copies of that rank in the deck"),
     **dict.fromkeys(
-        ("stacking", "draw_skips", "last_card_effect"), (_has_draw_card, "a draw card in the deck")
+        ("stacking", "draw_skips", "last_card_effect"), (_can_act, "a draw card in the deck")
     ),
     "params": (_can_challenge, "draw_four: challenge"),
     **dict.fromkeys(("forget_uno", "vigilance", "uno_penalty"), _MISSED_CALLS),
