@@ -12,8 +12,8 @@ from scipy.optimize import linear_sum_assignment
 
 from uno_sim import ALL_CARDS, BLUE, DRAW, GREEN, RED, WILDS, Card, Cards, Position, View
 from uno_sim.cards import cards_of, read_cards
+from uno_sim.position.context import context_seen
 from uno_sim.position.inference import Clues
-from uno_sim.position.setting import setting_seen
 from uno_sim.rules import Traits, read_rules
 
 
@@ -48,7 +48,7 @@ def test_changing_only_hidden_cards_changes_no_view_and_no_roll_out(number):
     for view in itertools.islice(views_in(rules, seated, number, False, 15), 5):
         position = Position.from_view(view, seed=1)
         # Its view is of a game that has all the cards in it, as at a real table.
-        other = Position._of(position._setting, position.resample(2)._whole, 3)
+        other = Position._of(position._context, position.resample(2)._whole, 3)
         assert everything_in(other.view) == everything_in(view)
         assert other.choices == position.choices
 
@@ -69,9 +69,9 @@ def fits(cards, places):
 
 
 def check_clues(view, eager):
-    setting = setting_seen(view._book)
-    trusted = setting.hidden_seats(view._game) if eager else ()
-    clues = Clues(setting, view._game, set(range(view.chairs)) - set(trusted))
+    context = context_seen(view._book)
+    trusted = context.hidden_seats(view._game) if eager else ()
+    clues = Clues(context, view._game, set(range(view.chairs)) - set(trusted))
     for cards, hand in zip(true_hands(view), clues.hands, strict=True):
         assert len(cards) == len(hand.places)
         assert fits(cards, hand.places)

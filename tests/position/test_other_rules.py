@@ -152,7 +152,7 @@ def test_a_position_from_a_view_has_each_seats_handicap_and_no_other_trait():
     table.advance()
     position = Position.from_view(table.slots.view(0))
     for each in (position, Position.from_view(position.view)):
-        assert each._setting.traits == [Traits(extra_cards=extra) for extra in (-2, 3, 0)]
+        assert each._context.traits == [Traits(extra_cards=extra) for extra in (-2, 3, 0)]
 
 
 class NoFives(HouseRule):

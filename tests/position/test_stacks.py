@@ -14,7 +14,7 @@ TWELVE = {"hands": ["W+4 R1 G2", 7], "top": "blue W+4", "owed": 12}
 
 def discards(position):
     view = position.view
-    return sorted(c for c in position._setting.cards.values() for _ in range(view.discarded(c)))
+    return sorted(c for c in position._context.cards.values() for _ in range(view.discarded(c)))
 
 
 @pytest.mark.parametrize("named", ["", "W+4", "W+4 W+4"])

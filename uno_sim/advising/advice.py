@@ -75,25 +75,25 @@ def advise(
 
 def weigh(position: Position, strategy: Any, games: int, seed: int) -> wording.Findings:
     """All of `advise` but the reading of its arguments and the words."""
-    moves, seat, setting = moves_in(position), position.seat, position._setting
+    moves, seat, context = moves_in(position), position.seat, position._context
     strategies = position._seated(strategy)
 
     def roll_out(move: Move, count: int, whole_match: bool) -> Endings:
         *first, last = move.choices
         played = position._resampled(strategies, count, first, [1 << last], seed, whole_match)
-        return Endings._of(played, setting.sides, by_choice=False)
+        return Endings._of(played, context.sides, by_choice=False)
 
     wins, places, unfinished, honest = [], [], [], None
     for move in moves:
         endings = roll_out(move, games, whole_match=False)
         wins.append(endings.won[:, seat])
-        places.append(np.where(endings.winner == NOBODY, setting.seats, endings.place[:, seat]))
+        places.append(np.where(endings.winner == NOBODY, context.seats, endings.place[:, seat]))
         unfinished.append(np.mean(endings.winner == NOBODY))
         honest = endings._honest if move.choices == (CHALLENGE_CODE,) else honest
     outcomes = {GAME: np.array(wins, float)}
-    if setting.rules.play_on:
+    if context.rules.play_on:
         outcomes[PLACE] = np.array(places, float)
-    matches = 0 if setting.why_no_match(position._game) else _matches_for(games)
+    matches = 0 if context.why_no_match(position._game) else _matches_for(games)
     if matches:
         won = [roll_out(move, matches, whole_match=True).match_won[:, seat] for move in moves]
         outcomes[MATCH] = np.array(won, float)

@@ -52,12 +52,12 @@ def _goes_on(position: Position, code: int) -> bool:
 
     One step must not settle for all the games who wins a race, or what a swap brings.
     """
-    before, stepper = position._whole, Stepper(position._setting, position._whole)
+    before, stepper = position._whole, Stepper(position._context, position._whole)
     stepper.choose(code)
     after, seat = stepper.game, before.asked
     if before.decision == Decision.JUMP_IN or after.decision not in PARTS_OF_A_MOVE:
         return False
-    forgets = position._setting.traits[seat].forget_uno > 0
+    forgets = position._context.traits[seat].forget_uno > 0
     same_hand = after.seats[seat].hand.dealt_to == before.seats[seat].hand.dealt_to
     return after.asked == seat and same_hand and _luck(after, forgets) == _luck(before, forgets)
 
@@ -73,7 +73,7 @@ def name_of(position: Position, code: int) -> str:
     view, decision = position.view, position._game.decision
     if decision in _YES_AND_NO:
         declines = code == DECLINE_CODE
-        card = next(iter(view.playable), "the card") if declines else position._setting.cards[code]
+        card = next(iter(view.playable), "the card") if declines else position._context.cards[code]
         return _YES_AND_NO[Decision(decision)][declines].format(card)
     if decision in OF_A_COLOUR:
         return f"name {COLOUR_NAMES[code]}"
@@ -81,4 +81,4 @@ def name_of(position: Position, code: int) -> str:
         return f"swap with seat {view.chair(code)}"
     if code == DECLINE_CODE:
         return f"draw {view.owed}" if view.owed else "draw"
-    return "challenge" if code == CHALLENGE_CODE else f"lay {position._setting.cards[code]}"
+    return "challenge" if code == CHALLENGE_CODE else f"lay {position._context.cards[code]}"

@@ -30,7 +30,7 @@ class Findings:
 
 
 def described(position: Position) -> list[str]:
-    view, game, setting = position.view, position._game, position._setting
+    view, game, context = position.view, position._game, position._context
     top = f"On top: {plain(view.top)}"
     if position.decision not in ("name_colour", "name_roulette", "swap") and is_named(view):
         top += f", with {COLOUR_NAMES[view.colour]} named"
@@ -46,8 +46,8 @@ def described(position: Position) -> list[str]:
     if view.partner:
         lines.append(f"Your partner is seat {view.chair(view.partner)}, and you win together.")
     if view.in_match:
-        totals = ", ".join(str(game.totals[chair]) for chair in range(setting.seats))
-        lines.append(f"Totals by seat: {totals}, in a match to {setting.rules.target:,}.")
+        totals = ", ".join(str(game.totals[chair]) for chair in range(context.seats))
+        lines.append(f"Totals by seat: {totals}, in a match to {context.rules.target:,}.")
     return _wrapped([*lines, f"Rules: {rules_in_words(position.rules)}."])
 
 
@@ -77,10 +77,10 @@ def advised(position: Position, findings: Findings) -> list[str]:
         notes.append(
             f"Up to {unfinished:.2%} of a move's games were unfinished, and count as lost."
         )
-    if position._setting.matches and not findings.matches:
-        reason = position._setting.why_no_match(position._game)
+    if position._context.matches and not findings.matches:
+        reason = position._context.why_no_match(position._game)
         notes.append(f"There is no figure for the match: {reason}")
-    notes += map(plain, position._setting.cautions)
+    notes += map(plain, position._context.cautions)
     return [*(line for table in tables for line in (*table, "")), *_wrapped(notes)]
 
 

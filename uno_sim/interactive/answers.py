@@ -61,16 +61,16 @@ def read_answers(position: Position, typed: str, names: Sequence[str]) -> list[A
 def _card_by_card(position: Position, parts: list[str]) -> list[str]:
     """A double or a set may be typed with no commas."""
     with suppress(InputError):
-        cards = card_names.read_hand(_without_verb(position, parts[0]), position._setting.deck)
+        cards = card_names.read_hand(_without_verb(position, parts[0]), position._context.deck)
         if len(cards) > 1:
-            return [*(repr(position._setting.cards[each.code]) for each in cards), *parts[1:]]
+            return [*(repr(position._context.cards[each.code]) for each in cards), *parts[1:]]
     return parts
 
 
 def _without_verb(position: Position, typed: str) -> str:
     """Unless the verb is part of a card's name, as in "swap hands"."""
     with suppress(InputError):
-        card_names.read_card(typed, position._setting.deck)
+        card_names.read_card(typed, position._context.deck)
         return typed
     return _VERB.sub("", typed)
 
@@ -97,7 +97,7 @@ def _yes_or_no(position: Position, text: str) -> Reading:
     if parse.word(text) in _YES:
         return Reading(int(card))
     with suppress(InputError):
-        if (found := card_names.read_card(text, position._setting.deck)).code == card:
+        if (found := card_names.read_card(text, position._context.deck)).code == card:
             return found
     raise InputError("Type yes or no.")
 
@@ -135,7 +135,7 @@ def _card_or_draw(position: Position, text: str, is_laying: bool) -> Reading:
         found = Reading(CHALLENGE_CODE) if word == "c" else _card(position, text)
     if game.legal >> found.code & 1:
         return found
-    card, deck = position._setting.cards[found.code], position._setting.deck
+    card, deck = position._context.cards[found.code], position._context.deck
     if found.code in (DECLINE_CODE, CHALLENGE_CODE):
         raise InputError(f"You cannot {repr(card).lower()} now.")
     if not deck.tables.copies[found.code]:
@@ -171,7 +171,7 @@ def _means_to_draw(position: Position, word: str) -> bool:
 
 def _card(position: Position, text: str) -> Reading:
     """The colour may be left out where only one such card can be laid."""
-    deck, fitting = position._setting.deck, []
+    deck, fitting = position._context.deck, []
     for colour in ("", *COLOUR_NAMES[:-1]):
         with suppress(InputError):
             found = card_names.read_card(f"{colour} {text}", deck)

@@ -21,9 +21,9 @@ from uno_sim.interactive.answers import Answer, read_answers
 from uno_sim.interactive.console import Console, Leave
 from uno_sim.interactive.watching import Watcher
 from uno_sim.position.choices import seated
+from uno_sim.position.context import Context
 from uno_sim.position.determinise import wiped
 from uno_sim.position.position import Position
-from uno_sim.position.setting import Setting
 from uno_sim.replays.layout import in_columns
 from uno_sim.replays.transcript import TranscriptWriter
 from uno_sim.report.formatting import listing, plain
@@ -59,7 +59,7 @@ class Episode:
     ) -> None:
         self._console, self._names = console, [each.name for each in players]
         self._seat = seat = [each.strategy for each in players].index(None)
-        self._setting = Setting(rules, [each.traits for each in players], matches)
+        self._context = Context(rules, [each.traits for each in players], matches)
         self._writer, self._watcher = TranscriptWriter(rules, len(players), seat), Watcher(seat)
         seating = np.arange(len(players), dtype=np.int16)[None]
         self._simulator = Simulator(
@@ -110,12 +110,12 @@ class Episode:
         if game.number != self._number:  # or the cards are only being dealt again
             self._number, self._turn, self._on_auto = game.number, None, False
             self._typed_ahead = []
-            target = self._setting.rules.target
+            target = self._context.rules.target
             heading = f"Game {game.number + 1} of a match to {target:,} points."
             self._console.say("")
             if game.number:
                 self._console.say_sentences(self._totals(game), "")
-            if self._setting.matches:
+            if self._context.matches:
                 self._console.say_sentences(heading)
 
     def _ask(self, game: Game) -> int | None:
@@ -126,7 +126,7 @@ class Episode:
             return choice
         # All that is shown comes from this, which has none of the hidden cards.
         position = Position._of(
-            self._setting, wiped(self._setting, game), game.counters.turns, True
+            self._context, wiped(self._context, game), game.counters.turns, True
         )
         self._console.say("")
         for words in questions.table_seen(position, self._names):
@@ -146,7 +146,7 @@ class Episode:
                     "", *_fitted(advised(position, findings), self._console.width), ""
                 )
             elif command in ("help", "?"):
-                self._console.say_sentences(*questions.how_to_answer(self._setting.rules))
+                self._console.say_sentences(*questions.how_to_answer(self._context.rules))
                 self._console.say(*_COMMANDS)
             else:
                 try:
@@ -177,12 +177,12 @@ class Episode:
         return f"Totals: {', '.join(totals)}."
 
     def _outcome(self) -> list[str]:
-        setting, winner = self._setting, int(self._simulator.episode_winner[0])
-        totals = [self._totals(self._game)] if setting.matches else []
-        what = "match" if setting.matches else "game"
+        context, winner = self._context, int(self._simulator.episode_winner[0])
+        totals = [self._totals(self._game)] if context.matches else []
+        what = "match" if context.matches else "game"
         if winner == NOBODY:
             return [*totals, f"The {what} stops unfinished."]
-        seats = [seat for seat, side in enumerate(setting.sides) if side == setting.sides[winner]]
+        seats = [seat for seat, side in enumerate(context.sides) if side == context.sides[winner]]
         who = listing(map(self._who, sorted(seats, key=lambda seat: seat != self._seat)))
         verb = "win" if len(seats) > 1 or self._seat in seats else "wins"
         return [*totals, f"{who[0].upper()}{who[1:]} {verb} the {what}."]

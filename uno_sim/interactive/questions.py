@@ -54,12 +54,12 @@ def table_seen(position: Position, names: Sequence[str]) -> Iterator[list[Word]]
         for seat in range(1, view.seats)
     ]
     yield [Word("After you:"), *_listed(sizes, last="and")]
-    cards = sorted(position._setting.deck.kinds.items(), key=lambda each: each[1][1:])
+    cards = sorted(position._context.deck.kinds.items(), key=lambda each: each[1][1:])
     for seat in (*range(1, view.seats), 0):
         shown = [
             Word(short_name(kind), kind.colour)
             for code, kind in cards
-            for card in [position._setting.cards[code]]
+            for card in [position._context.cards[code]]
             for _ in range(view.shown(seat, card) if seat else view.count(card))
         ]
         some = "" if len(shown) == view.hand_sizes[seat] else ", among others"

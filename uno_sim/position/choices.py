@@ -18,9 +18,9 @@ from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
 from uno_sim.loading.installed import built_in_names, is_built_in
 from uno_sim.loading.references import Named, instance_for_run
+from uno_sim.position.context import Context
 from uno_sim.position.raw import read_as
 from uno_sim.position.reading import choices_in
-from uno_sim.position.setting import Setting
 from uno_sim.simulator.interpreted import InBatches
 from uno_sim.simulator.schedule import Player
 from uno_sim.simulator.simulator import refuse_unplayable
@@ -50,14 +50,14 @@ def legal_codes(game: Game) -> list[int]:
     return codes
 
 
-def choice_for(setting: Setting, game: Game, code: int) -> Choice:
+def choice_for(context: Context, game: Game, code: int) -> Choice:
     """What the strategy's method for this decision would return."""
     if game.decision in YES_OR_NO:
         return code != DECLINE_CODE
-    return setting.cards[code] if game.decision in LAYING else code
+    return context.cards[code] if game.decision in LAYING else code
 
 
-def read_choice(setting: Setting, game: Game, choice: Any) -> tuple[int, int | None]:
+def read_choice(context: Context, game: Game, choice: Any) -> tuple[int, int | None]:
     """Its code, and the colour if one was written with a wild. Refuses one that is not legal."""
     named = None
     if game.decision in YES_OR_NO:
@@ -70,20 +70,20 @@ def read_choice(setting: Setting, game: Game, choice: Any) -> tuple[int, int | N
         code = choice if type(choice) is int and choice < len(COLOURS) else read_colour(choice)
     elif game.decision == Decision.SWAP:
         code = parse.whole(choice)
-    elif isinstance(choice, Card) and setting.cards.get(int(choice)) is choice:
+    elif isinstance(choice, Card) and context.cards.get(int(choice)) is choice:
         code = choice
     else:
-        ((code, named),) = choices_in([str(choice)], setting.deck)
+        ((code, named),) = choices_in([str(choice)], context.deck)
     if code < 0 or not game.legal >> code & 1:
-        raise InputError(f"{choice} is not legal here. The choices are: {listed(setting, game)}.")
+        raise InputError(f"{choice} is not legal here. The choices are: {listed(context, game)}.")
     return int(code), named
 
 
-def openings_for(setting: Setting, game: Game, choices: Any) -> list[int]:
+def openings_for(context: Context, game: Game, choices: Any) -> list[int]:
     """A set of one for each of the choices."""
     if not isinstance(choices, list | tuple | Cards) or not 0 < len(choices) <= CODES:
-        raise InputError(f"choices: this takes a list of some of these: {listed(setting, game)}.")
-    read = [read_choice(setting, game, choice) for choice in choices]
+        raise InputError(f"choices: this takes a list of some of these: {listed(context, game)}.")
+    read = [read_choice(context, game, choice) for choice in choices]
     if any(named is not None for _, named in read):
         raise InputError(
             "choices: a wild's colour is a decision of its own. To compare colours, step with the"
@@ -92,10 +92,10 @@ def openings_for(setting: Setting, game: Game, choices: Any) -> list[int]:
     return [1 << code for code, _ in read]
 
 
-def listed(setting: Setting, game: Game) -> str:
+def listed(context: Context, game: Game) -> str:
     if game.decision in OF_A_COLOUR:
         return ", ".join(COLOUR_NAMES[code] for code in legal_codes(game))
-    return ", ".join(repr(choice_for(setting, game, code)) for code in legal_codes(game))
+    return ", ".join(repr(choice_for(context, game, code)) for code in legal_codes(game))
 
 
 def seated(strategy: Any) -> BaseStrategy:
@@ -121,32 +121,32 @@ def seated_all(strategies: list[Any]) -> list[BaseStrategy]:
     return [loaded[id(each)] for each in strategies]
 
 
-def code_chosen(strategy: BaseStrategy, setting: Setting, game: Game) -> int:
+def code_chosen(strategy: BaseStrategy, context: Context, game: Game) -> int:
     """Asks in plain Python, so that an error has its traceback and nothing need be compiled."""
     if game.legal.bit_count() == 1:
         return lowest_bit(game.legal)
     decision, name = Decision(game.decision), type(strategy).__name__
     if strategy._defines("cannot_play"):
-        refuse_unplayable(setting.rules, [Player(name, strategy)])
+        refuse_unplayable(context.rules, [Player(name, strategy)])
     strategy = strategy if makes(strategy, decision) else _DEFAULTS
-    with in_play(setting.deck):
+    with in_play(context.deck):
         if isinstance(strategy, Strategy):
-            view = View(setting.book, read_as(Game, game))
+            view = View(context.book, read_as(Game, game))
             fresh = strategy._with_memory() if strategy._memories else strategy
             answer = answerer(strategy, decision)(fresh, view)
         else:
-            view, answer = _ask_in_a_batch(strategy, setting, game)
+            view, answer = _ask_in_a_batch(strategy, context, game)
     if not answer or answer & ~game.legal:
         raise StrategyError(
             f"{name} made a choice in {METHODS[decision]} that is not legal. "
-            f"The choices are: {listed(setting, game)}.",
+            f"The choices are: {listed(context, game)}.",
             name,
         )
     return lowest_bit(nth_of(answer, view.below(answer.bit_count())))
 
 
-def _ask_in_a_batch(strategy: BaseStrategy, setting: Setting, game: Game) -> tuple[View, int]:
-    decision, slots = Decision(game.decision), Slots(setting.book, 1)
+def _ask_in_a_batch(strategy: BaseStrategy, context: Context, game: Game) -> tuple[View, int]:
+    decision, slots = Decision(game.decision), Slots(context.book, 1)
     copy_bytes(slots.games[0], game, size_of(game))
     cards = game.legal & ANY_CARD
     if cards.bit_count() < 2 and deciding_method(strategy, decision) == "score":

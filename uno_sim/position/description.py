@@ -15,11 +15,11 @@ from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import clear_table
 from uno_sim.errors import InputError, RulesError
 from uno_sim.jit.intrinsics import clear
+from uno_sim.position.context import Context, for_each_seat
 from uno_sim.position.determinise import arrange
 from uno_sim.position.inference import Contradiction
 from uno_sim.position.reading import about, cards_in, one_card
 from uno_sim.position.rollout import dealt
-from uno_sim.position.setting import Setting, for_each_seat
 from uno_sim.rules import MAX_SEATS, MIN_SEATS, Rules, check_table
 from uno_sim.strategy_api.view import View
 
@@ -51,10 +51,10 @@ class Layout:
             cards.update(self.shown.get(seat, ()) if isinstance(hand, int) else hand)
         return cards
 
-    def unplaced(self, setting: Setting) -> dict[int, int]:
+    def unplaced(self, context: Context) -> dict[int, int]:
         """The copies left of each card in the deck."""
-        placed, copies = self.placed(), enumerate(setting.copies.tolist())
-        return {code: count - placed[setting.cards[code]] for code, count in copies if count}
+        placed, copies = self.placed(), enumerate(context.copies.tolist())
+        return {code: count - placed[context.cards[code]] for code, count in copies if count}
 
 
 def read_layout(
@@ -132,33 +132,33 @@ def _colours(given: Any) -> list[int]:
     return [read_colour(each) for each in (given if hasattr(given, "__iter__") else [given])]
 
 
-def read_totals(given: Any, setting: Setting) -> list[int]:
-    listed = for_each_seat(0 if given is None else given, setting.seats)
+def read_totals(given: Any, context: Context) -> list[int]:
+    listed = for_each_seat(0 if given is None else given, context.seats)
     totals = [parse.whole(total, 0, 10**9) for total in listed]
-    if len(set(zip(setting.sides, totals, strict=True))) > len(set(setting.sides)):
+    if len(set(zip(context.sides, totals, strict=True))) > len(set(context.sides)):
         raise InputError("partners share one total, so give it for both seats of each pair.")
     return totals
 
 
-def check_counts(setting: Setting, layout: Layout) -> None:
-    decks, in_all = setting.rules.decks, setting.deck.size
+def check_counts(context: Context, layout: Layout) -> None:
+    decks, in_all = context.rules.decks, context.deck.size
     have = "one deck has" if decks == 1 else f"{decks} decks have"
     for card, count in layout.placed().items():
-        if count > (copies := setting.copies[int(card)]):
+        if count > (copies := context.copies[int(card)]):
             raise InputError(f"there are {count} of the {card}, and {have} {copies}.")
     cards = sum(map(_size, layout.hands)) + 1 + len(layout.discards) + len(layout.pile or ())
     if cards > in_all:
         raise InputError(f"there are {cards} cards on the table, and {have} {in_all}.")
 
 
-def lay_out(setting: Setting, layout: Layout) -> Game:
+def lay_out(context: Context, layout: Layout) -> Game:
     """A game with the cards that are named in place, and no pile yet."""
-    check_counts(setting, layout)
+    check_counts(context, layout)
     game = Game()
-    clear_table(setting.book, game)
+    clear_table(context.book, game)
     clear(game.pile)
-    _fill_open_hands(View(setting.book, game), layout)
-    game.top, game.dealer = layout.top, setting.seats - 1
+    _fill_open_hands(View(context.book, game), layout)
+    game.top, game.dealer = layout.top, context.seats - 1
     for card in (layout.top, *layout.discards):
         game.discards[card] += 1
     for seat, cards in enumerate(layout.hands):
@@ -199,16 +199,16 @@ def _fill_open_hands(view: View, layout: Layout) -> None:
             layout.hands[seat] = layout.shown[seat]
 
 
-def deal_the_rest(setting: Setting, game: Game, layout: Layout, seed: int) -> Game:
+def deal_the_rest(context: Context, game: Game, layout: Layout, seed: int) -> Game:
     """What no hand takes is the pile, or if that is described, joins the discards."""
     unknown = [seat for seat, hand in enumerate(layout.hands) if isinstance(hand, int)]
     for card in layout.pile or ():
         game.discards[card] += 1  # out of the deal's way
     try:
-        hidden = arrange(setting, game, unknown, doubted=())
+        hidden = arrange(context, game, unknown, doubted=())
     except Contradiction:
         raise InputError("too few cards are left of the colours that those seats hold.") from None
-    game = dealt(setting, game, hidden, seed)
+    game = dealt(context, game, hidden, seed)
     game.pile_size = hidden.places - hidden.in_hands
     if layout.pile is not None:
         for place in range(game.pile_size):

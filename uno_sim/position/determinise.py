@@ -21,9 +21,9 @@ from uno_sim.engine.state import Game
 from uno_sim.engine.steps.jump_in import may_race
 from uno_sim.jit.intrinsics import bit, clear, select
 from uno_sim.jit.structs import Array, Frozen, array, i64, u8
+from uno_sim.position.context import Context
 from uno_sim.position.inference import Clues, Contradiction
 from uno_sim.position.raw import as_array, read_as, write
-from uno_sim.position.setting import Setting
 
 # A card is marked with this if it cannot be in the pile, which was seen shuffled without it.
 _HELD = CODES
@@ -50,10 +50,10 @@ class Hidden(Frozen):
     allowed: Array[int] = array(u8, MAX_CARDS * _SET_BYTES)  # the set of cards for each place
 
 
-def wiped(setting: Setting, whole: Game) -> Game:
+def wiped(context: Context, whole: Game) -> Game:
     """A copy without the cards, and the choices in a race, that the deciding seat cannot see."""
     game = read_as(Game, whole)
-    asked, hidden = game.asked, setting.hidden_seats(game)
+    asked, hidden = game.asked, context.hidden_seats(game)
     clear(game.pile)
     for seat in hidden:
         hand = game.seats[seat].hand
@@ -69,32 +69,32 @@ def wiped(setting: Setting, whole: Game) -> Game:
     return game
 
 
-def hidden_from(setting: Setting, game: Game) -> Hidden:
+def hidden_from(context: Context, game: Game) -> Hidden:
     """It doubts each seat whose play has shown that it does not lay whenever it can."""
-    seats, everyone = setting.hidden_seats(game), set(range(setting.seats))
+    seats, everyone = context.hidden_seats(game), set(range(context.seats))
     doubted = everyone.difference(seats)
     while True:
         try:
-            return arrange(setting, game, seats, doubted)
+            return arrange(context, game, seats, doubted)
         except Contradiction as contradiction:
             if doubted == everyone:
-                if not setting.may_bar_any_card:
+                if not context.may_bar_any_card:
                     raise
-                return arrange(setting, game, seats, doubted, any_barred=True)
+                return arrange(context, game, seats, doubted, any_barred=True)
             doubted |= contradiction.trusted - doubted or everyone
 
 
 def arrange(
-    setting: Setting,
+    context: Context,
     game: Game,
     seats: Sequence[int],
     doubted: Collection[int],
     any_barred: bool = False,
 ) -> Hidden:
     """Finds one way to fill these seats' emptied hands. `shuffle` then reaches the others."""
-    clues = Clues(setting, game, doubted, any_barred)
-    counts = setting.copies - as_array(game.discards)
-    for seat in set(range(setting.seats)).difference(seats):
+    clues = Clues(context, game, doubted, any_barred)
+    counts = context.copies - as_array(game.discards)
+    for seat in set(range(context.seats)).difference(seats):
         counts -= as_array(game.seats[seat].hand.counts)
     if (pile := clues.discards.pile) is None:
         cards = _EVERY_CODE.repeat(counts)

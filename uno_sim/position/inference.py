@@ -20,8 +20,8 @@ from uno_sim.engine.enums import LAYING, Decision, Event
 from uno_sim.engine.hands import move_hands
 from uno_sim.engine.house_rules import allowed_by_house_rules
 from uno_sim.engine.state import HISTORY, EventRecord, Game
+from uno_sim.position.context import Context
 from uno_sim.position.raw import write
-from uno_sim.position.setting import Setting
 from uno_sim.position.stepper import Stepper
 
 _Events = list[tuple[int, int, int]]
@@ -73,9 +73,9 @@ class HiddenHand:
 class Discards:
     """Follows the top card, the colour and the discards. A set of cards is 0 while unknown."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, context: Context) -> None:
         self.pile: Counter[int] | None = None  # holds the draw pile, if it was seen shuffled
-        self._setting, self._colour_of = setting, setting.colour_of
+        self._context, self._colour_of = context, context.colour_of
         self.top: int | None = None
         self.colour: int | None = None
         self._colour_before: int | None = None
@@ -83,23 +83,23 @@ class Discards:
 
     @property
     def of_the_colour(self) -> int:
-        return 0 if self.colour is None else self._setting.of_colour[self.colour]
+        return 0 if self.colour is None else self._context.of_colour[self.colour]
 
     @property
     def of_the_colour_before(self) -> int:
-        return 0 if self._colour_before is None else self._setting.of_colour[self._colour_before]
+        return 0 if self._colour_before is None else self._context.of_colour[self._colour_before]
 
     @property
     def matching(self) -> int:
-        setting = self._setting
+        context = self._context
         if self.colour is None:
             return 0
         if self.top is not None:
-            return setting.matching(self.top, self.colour)
+            return context.matching(self.top, self.colour)
         # Only the naming is remembered, so a wild is on top, unless a coloured card can cause one.
-        if setting.deck.bits_where(lambda card: card.roulette and not card.wild):
+        if context.deck.bits_where(lambda card: card.roulette and not card.wild):
             return 0
-        return self.of_the_colour | setting.of_colour[NO_COLOUR]
+        return self.of_the_colour | context.of_colour[NO_COLOUR]
 
     def laid(self, card: int) -> None:
         if self.top is not None:
@@ -133,13 +133,13 @@ class Clues:
     """
 
     def __init__(
-        self, setting: Setting, game: Game, doubted: Collection[int], any_barred: bool = False
+        self, context: Context, game: Game, doubted: Collection[int], any_barred: bool = False
     ) -> None:
-        self._setting, self._rules, self._game = setting, setting.rules, game
-        self._doubted, self._any = doubted, sum(setting.of_colour)
+        self._context, self._rules, self._game = context, context.rules, game
+        self._doubted, self._any = doubted, sum(context.of_colour)
         self._any_barred = self._some_barred = any_barred
-        self._shedders, self._restricted = setting.book.shedders, setting.book.restricted
-        self.discards = discards = Discards(setting)
+        self._shedders, self._restricted = context.book.shedders, context.book.restricted
+        self.discards = discards = Discards(context)
         self.last_to_lay: HiddenHand | None = None
         self._revealed: list[int] = []
         self._tables: list[tuple[int, int]] = []  # the direction and the seats in, as hands moved
@@ -157,8 +157,8 @@ class Clues:
 
     def _rewind(self, events: _Events) -> tuple[int, list[int]]:
         """The first event since the hands were last shuffled together, and their sizes then."""
-        game, reversing, start = self._game, self._setting.reversing, len(events)
-        sizes = [game.seats[seat].hand.size for seat in range(self._setting.seats)]
+        game, reversing, start = self._game, self._context.reversing, len(events)
+        sizes = [game.seats[seat].hand.size for seat in range(self._context.seats)]
         direction, in_game = game.direction, game.in_game
         for event, seat, value in reversed(events):
             if event in _LAYS:
@@ -201,7 +201,7 @@ class Clues:
 
     def _end_shedding(self, hand: HiddenHand, card: int, following: int) -> None:
         if following != Event.SHED:
-            hand.rule_out(self._setting.of_colour[self._setting.colour_of[card]])
+            hand.rule_out(self._context.of_colour[self._context.colour_of[card]])
 
     def _saw_taken(self, event: int, seat: int, card: int, following: int) -> None:
         self._revealed.append(1 << card)
@@ -240,13 +240,13 @@ class Clues:
 
     def _may_be_barred(self, seat: int, hand_size: int) -> int:
         """The cards that a hand of this size may have had to keep although they matched."""
-        setting = self._setting
-        if not setting.book.bars_cards:
+        context = self._context
+        if not context.book.bars_cards:
             return 0
-        if self._any_barred or (setting.may_bar_any_card and self._rules_bar(seat, hand_size)):
+        if self._any_barred or (context.may_bar_any_card and self._rules_bar(seat, hand_size)):
             self._some_barred = True
             return self._any
-        barred = ~setting.book.finishers & (self._any if hand_size == 1 else self._shedders)
+        barred = ~context.book.finishers & (self._any if hand_size == 1 else self._shedders)
         # A barred card of the colour still keeps a restricted Wild Draw Four from being laid.
         return barred and barred | self._restricted
 
@@ -263,16 +263,16 @@ class Clues:
 
     @cached_property
     def _stepper(self) -> Stepper:
-        return Stepper(self._setting, self._game)
+        return Stepper(self._context, self._game)
 
     def _kept(self, seat: int, hand: HiddenHand, unplayable: int) -> int:
         """What a seat's last card drawn may be, where it did not have to lay it."""
-        setting, matching = self._setting, self.discards.matching
+        context, matching = self._context, self.discards.matching
         if self._rules.draw == "until_playable":
-            ran_out = sum(len(each.places) for each in self.hands) + 1 == setting.deck.size
+            ran_out = sum(len(each.places) for each in self.hands) + 1 == context.deck.size
             return self._any if ran_out or not matching else matching
         if self._rules.play_drawn == "may" and self._trusts(seat, hand):
-            return unplayable | setting.of_colour[NO_COLOUR]
+            return unplayable | context.of_colour[NO_COLOUR]
         return self._any
 
     def _trusts(self, seat: int, hand: HiddenHand) -> bool:
@@ -283,9 +283,9 @@ class Clues:
 
     def _recall(self) -> None:
         """Adds what the game keeps for longer than its history: lacking colours and shown cards."""
-        game, hidden = self._game, self._setting.hidden_seats(self._game)
+        game, hidden = self._game, self._context.hidden_seats(self._game)
         trusts_draws = set(hidden).isdisjoint(self._doubted) and not self._some_barred
-        colours = self._setting.of_colour[:NO_COLOUR] if trusts_draws else []
+        colours = self._context.of_colour[:NO_COLOUR] if trusts_draws else []
         for seat in hidden:
             hand, known = self.hands[seat], game.seats[seat].hand
             for cards, ruled_out in zip(colours, known.ruled_out[:NO_COLOUR], strict=False):  # type: ignore[index,call-overload]

@@ -20,10 +20,10 @@ from uno_sim.engine.steps.lay import effects_after
 from uno_sim.engine.steps.stacking import add_to_stack
 from uno_sim.engine.steps.turn import drawn_choices, fitting_drawn, turn_choices
 from uno_sim.errors import InputError
+from uno_sim.position.context import Context
 from uno_sim.position.description import WENT_OUT, Layout
 from uno_sim.position.raw import read_as
 from uno_sim.position.reading import about, one_card
-from uno_sim.position.setting import Setting
 from uno_sim.position.stepper import Stepper
 from uno_sim.strategy_api.answers import METHODS
 
@@ -54,7 +54,7 @@ class Moment:
 
 
 def read_moment(
-    setting: Setting,
+    context: Context,
     layout: Layout,
     decision: Any,
     colour: Any,
@@ -65,11 +65,11 @@ def read_moment(
 ) -> Moment:
     decision, layer = _decision(decision, owed, drawn, laid_by), 0
     if laid_by is not None:
-        layer = parse.argument("laid_by", parse.whole, laid_by, 0, setting.seats - 1)
+        layer = parse.argument("laid_by", parse.whole, laid_by, 0, context.seats - 1)
     elif decision in _AFTER_ANOTHERS_CARD:
-        layer = max(set(range(setting.seats)) - layout.left.keys())
+        layer = max(set(range(context.seats)) - layout.left.keys())
     with about("owed"):
-        owed = _owed(setting, layout, decision, owed)
+        owed = _owed(context, layout, decision, owed)
     with about("colour"):
         colour = layout.named if colour is None else read_colour(colour)
         if layout.named not in (None, colour):
@@ -78,7 +78,7 @@ def read_moment(
     with about("colour_before"):
         before = NO_COLOUR if colour_before is None else read_colour(colour_before)
     with about("drawn"):
-        card = None if drawn is None else int(one_card(drawn, setting.deck).card)
+        card = None if drawn is None else int(one_card(drawn, context.deck).card)
     return Moment(decision, layer, owed, NO_COLOUR if colour is None else colour, before, card)
 
 
@@ -96,9 +96,9 @@ def _decision(given: Any, owed: Any, drawn: Any, laid_by: Any) -> Decision:
     return decision
 
 
-def _owed(setting: Setting, layout: Layout, decision: Decision, given: Any) -> int:
+def _owed(context: Context, layout: Layout, decision: Decision, given: Any) -> int:
     """By default, what the top card alone brings if it has yet to act."""
-    top, book, on_a_turn = layout.top, setting.book, decision not in _ASKED_BY
+    top, book, on_a_turn = layout.top, context.book, decision not in _ASKED_BY
     own = 0 if on_a_turn else book.deck.draws[top]
     owed = own if given is None else parse.whole(given, 0, 10**6)
     if on_a_turn and owed:
@@ -111,17 +111,17 @@ def _owed(setting: Setting, layout: Layout, decision: Decision, given: Any) -> i
     return owed
 
 
-def pose(setting: Setting, game: Game, layout: Layout, moment: Moment, draw_card: int) -> Game:
+def pose(context: Context, game: Game, layout: Layout, moment: Moment, draw_card: int) -> Game:
     """A copy of the game at the decision. It needs no card but those of seat 0 and the top one."""
-    stepper = Stepper(setting, game)
+    stepper = Stepper(context, game)
     game, step = stepper.game, _ASKED_BY.get(moment.decision, Step.NEXT_TURN)
     game.mover = game.layer = moment.layer
-    game.counters.turns = min(1, setting.rules.max_turns - 1)  # the first, and it is not the last
+    game.counters.turns = min(1, context.rules.max_turns - 1)  # the first, and it is not the last
     effects = _lay_top_card(stepper, moment, draw_card)
-    _set_colours(setting, game, moment, effects >> step << step)
+    _set_colours(context, game, moment, effects >> step << step)
     game.pending_effects = effects >> step + 1 << step + 1 | 1 << Step.NEXT_TURN
     stepper.call(announce, Event.OPENED, game.dealer, game.top)  # as if it had been turned up
-    if game.colour != setting.colour_of[game.top] and moment.colour != NO_COLOUR:
+    if game.colour != context.colour_of[game.top] and moment.colour != NO_COLOUR:
         stepper.call(announce, Event.NAMED, game.dealer, game.colour)
     _have_left(stepper, layout)
     game.decision, game.asked = NO_DECISION, 0
@@ -129,11 +129,11 @@ def pose(setting: Setting, game: Game, layout: Layout, moment: Moment, draw_card
         stepper.call(ask, Decision.LAY, 0, stepper.call(turn_choices))
     elif moment.drawn is not None:
         with about("drawn"):
-            _ask_about_drawn(setting, stepper, moment.drawn)
+            _ask_about_drawn(context, stepper, moment.drawn)
     elif effects >> step & 1:
         stepper.take(step)
     if (game.decision, game.asked) != (moment.decision, 0):
-        raise InputError(f"decision: {_why_not(setting, layout, moment, effects >> step & 1)}.")
+        raise InputError(f"decision: {_why_not(context, layout, moment, effects >> step & 1)}.")
     game.counters.turns = 1
     return stepper.result()
 
@@ -158,9 +158,9 @@ def _lay_top_card(stepper: Stepper, moment: Moment, draw_card: int) -> int:
     return effects
 
 
-def _set_colours(setting: Setting, game: Game, moment: Moment, effects_to_come: int) -> None:
-    top, own, given = setting.cards[game.top], setting.colour_of[game.top], moment.colour
-    is_named = setting.book.cards[game.top].effects & _NAMES_A_COLOUR
+def _set_colours(context: Context, game: Game, moment: Moment, effects_to_come: int) -> None:
+    top, own, given = context.cards[game.top], context.colour_of[game.top], moment.colour
+    is_named = context.book.cards[game.top].effects & _NAMES_A_COLOUR
     with about("colour"):
         if effects_to_come & _NAMES_A_COLOUR or moment.decision == Decision.NAME_COLOUR:
             if given not in (own, NO_COLOUR):
@@ -185,10 +185,10 @@ def _have_left(stepper: Stepper, layout: Layout) -> None:
         raise InputError("hands: so many seats have left that the game is over.")
 
 
-def _ask_about_drawn(setting: Setting, stepper: Stepper, card: int) -> None:
+def _ask_about_drawn(context: Context, stepper: Stepper, card: int) -> None:
     hand = stepper.game.seats[0].hand
     if not hand.counts[card] or hand.size == 1:
-        name = setting.cards[card]
+        name = context.cards[card]
         raise InputError(f"the hand of seat 0 should hold the {name} and what it had before.")
     remove_from_hand(hand, card)
     if not stepper.call(turn_choices) & DECLINE:
@@ -198,10 +198,10 @@ def _ask_about_drawn(setting: Setting, stepper: Stepper, card: int) -> None:
     stepper.call(ask, Decision.LAY_DRAWN, 0, choices)
 
 
-def _why_not(setting: Setting, layout: Layout, moment: Moment, has_the_effect: int) -> str:
+def _why_not(context: Context, layout: Layout, moment: Moment, has_the_effect: int) -> str:
     """In words, why the engine has not asked."""
-    top, rules, decision = layout.top, setting.rules, moment.decision
-    hand, followers = layout.hands[0], setting.book.cards[top].followers
+    top, rules, decision = layout.top, context.rules, moment.decision
+    hand, followers = layout.hands[0], context.book.cards[top].followers
     assert not isinstance(hand, int)
     if reason := {
         Decision.NAME_COLOUR: f"the {top} on top is no wild whose player names the colour",
@@ -227,4 +227,4 @@ def _why_not(setting: Setting, layout: Layout, moment: Moment, has_the_effect: i
     why = (
         "it is simply the turn of seat 0" if moment.layer else "a seat needs doubles to race itself"
     )
-    return f"{why}, or {barred}" if setting.book.bars_cards else why
+    return f"{why}, or {barred}" if context.book.bars_cards else why

@@ -23,6 +23,7 @@ from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
 from uno_sim.position import choices as choosing
 from uno_sim.position.choices import Choice
+from uno_sim.position.context import Context, context_seen, for_each_seat, read_people
 from uno_sim.position.description import (
     check_counts,
     deal_the_rest,
@@ -37,7 +38,6 @@ from uno_sim.position.posing import pose, read_moment
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
 from uno_sim.position.rollout import EPISODES, RolledOut, dealt, gathered, play_from
-from uno_sim.position.setting import Setting, for_each_seat, read_people, setting_seen
 from uno_sim.position.stack import Guess, Stack, with_other_guess
 from uno_sim.position.stepper import Stepper
 from uno_sim.rules import Rules
@@ -107,33 +107,33 @@ class Position:
         layout = read_layout(read, hands, top, discards, pile, shown, lacks)
         with about("traits"):
             people = read_people(traits, read, len(layout.hands))
-        setting = Setting(read, people, matches=totals is not None)
-        check_counts(setting, layout)
-        moment = read_moment(setting, layout, decision, colour, colour_before, owed, drawn, laid_by)
+        context = Context(read, people, matches=totals is not None)
+        check_counts(context, layout)
+        moment = read_moment(context, layout, decision, colour, colour_before, owed, drawn, laid_by)
         guess = Guess((), int(layout.top))
         if moment.owed:
             with about("owed"):
-                unseen = layout.unplaced(setting)
-                stack = Stack(setting, layout.top, moment.owed, layout.discards, unseen)
+                unseen = layout.unplaced(context)
+                stack = Stack(context, layout.top, moment.owed, layout.discards, unseen)
             guess = next(stack.guesses(_stream(seed)))
-            layout.discards += [setting.cards[card] for card in guess.cards]
+            layout.discards += [context.cards[card] for card in guess.cards]
             self._stack = (stack, guess) if guess.cards and layout.pile is None else None
-        game = lay_out(setting, layout)
+        game = lay_out(context, layout)
         with about("totals"):
-            for seat, total in enumerate(read_totals(totals, setting)):
+            for seat, total in enumerate(read_totals(totals, context)):
                 game.totals[seat] = total
-        setting.reseed(game, seed)
-        game = pose(setting, game, layout, moment, guess.last)
-        self._start(setting, deal_the_rest(setting, game, layout, seed), seed)
+        context.reseed(game, seed)
+        game = pose(context, game, layout, moment, guess.last)
+        self._start(context, deal_the_rest(context, game, layout, seed), seed)
 
-    def _start(self, setting: Setting, game: Game, seed: int, is_wiped: bool = False) -> None:
-        self._setting, self._game, self._is_wiped, self._seed = setting, game, is_wiped, seed
-        setting.reseed(game, seed)
+    def _start(self, context: Context, game: Game, seed: int, is_wiped: bool = False) -> None:
+        self._context, self._game, self._is_wiped, self._seed = context, game, is_wiped, seed
+        context.reseed(game, seed)
 
     @classmethod
-    def _of(cls, setting: Setting, game: Game, seed: int, is_wiped: bool = False) -> Self:
+    def _of(cls, context: Context, game: Game, seed: int, is_wiped: bool = False) -> Self:
         position = object.__new__(cls)
-        position._start(setting, game, seed, is_wiped)
+        position._start(context, game, seed, is_wiped)
         return position
 
     @classmethod
@@ -143,9 +143,9 @@ class Position:
         By default the seed comes from the seat's own stream, so a strategy stays repeatable.
         """
         seed = view.below(_MAX_SEED) if seed is None else read_seed(seed)
-        setting = setting_seen(view._book, view._game)
-        setting.warn_once()
-        return cls._of(setting, wiped(setting, view._game), seed, True)
+        context = context_seen(view._book, view._game)
+        context.warn_once()
+        return cls._of(context, wiped(context, view._game), seed, True)
 
     # The decision.
 
@@ -163,38 +163,38 @@ class Position:
     @property
     def choices(self) -> list[Choice]:
         """The legal answers, as that method gives them. There may be only one."""
-        setting, game = self._setting, self._game
-        return [choosing.choice_for(setting, game, code) for code in choosing.legal_codes(game)]
+        context, game = self._context, self._game
+        return [choosing.choice_for(context, game, code) for code in choosing.legal_codes(game)]
 
     @property
     def view(self) -> View:
         """What the deciding seat knows; once the game is over, the seat that decided last."""
-        return View(self._setting.book, read_as(Game, self._game))
+        return View(self._context.book, read_as(Game, self._game))
 
     def choice_of(self, strategy: Any) -> Choice:
         """What a strategy does here, with a fresh memory. The seed settles its ties."""
-        code = choosing.code_chosen(choosing.seated(strategy), self._setting, self._playing)
-        return choosing.choice_for(self._setting, self._game, code)
+        code = choosing.code_chosen(choosing.seated(strategy), self._context, self._playing)
+        return choosing.choice_for(self._context, self._game, code)
 
     # The table.
 
     @property
     def rules(self) -> Rules:
         """The rules of the game, with every option filled in."""
-        return self._setting.rules
+        return self._context.rules
 
     @property
     def hands(self) -> list[list[Card]]:
         """Every seat's cards, the hidden ones too."""
-        cards, seats = self._setting.cards, self._whole.seats
-        counts = [bytes(seats[seat].hand.counts) for seat in range(self._setting.seats)]  # type: ignore[call-overload]
+        cards, seats = self._context.cards, self._whole.seats
+        counts = [bytes(seats[seat].hand.counts) for seat in range(self._context.seats)]  # type: ignore[call-overload]
         return [[cards[at] for at, held in enumerate(each) for _ in range(held)] for each in counts]
 
     @property
     def pile(self) -> list[Card]:
         """The draw pile, sorted: each draw takes one of its cards at random."""
         codes = as_array(self._whole.pile)[: self._game.pile_size].tolist()
-        return [self._setting.cards[code] for code in sorted(codes)]
+        return [self._context.cards[code] for code in sorted(codes)]
 
     @property
     def winner(self) -> int | None:
@@ -208,23 +208,23 @@ class Position:
 
         A wild with a colour, as in "blue wild", lays it and names that colour.
         """
-        self._setting.warn_once()
-        code, named = choosing.read_choice(self._setting, self._playing, choice)
+        self._context.warn_once()
+        code, named = choosing.read_choice(self._context, self._playing, choice)
         after = self._after(code)
         if named is None or not after.decision:
             return after
         if after._game.decision != Decision.NAME_COLOUR:
-            card = self._setting.cards[code]
+            card = self._context.cards[code]
             raise InputError(f"seat {self.seat} names no colour straight after the {card}.")
         return after._after(named)
 
     def resample(self, seed: int) -> Self:
         """The same to the deciding seat, with all that it cannot see dealt anew, and new luck."""
-        self._setting.warn_once()
+        self._context.warn_once()
         seed = read_seed(seed)
         if self._stack:
             return self._with_stack(next(self._stack[0].guesses(_stream(seed))), seed)
-        return self._of(self._setting, wiped(self._setting, self._playing), seed, True)
+        return self._of(self._context, wiped(self._context, self._playing), seed, True)
 
     def roll_out(
         self,
@@ -246,24 +246,24 @@ class Position:
             seed: by default, the position's own.
             whole_match: play the rest of the match too, for `Endings.match_won`.
         """
-        game, setting = self._playing, self._setting
-        setting.warn_once()
+        game, context = self._playing, self._context
+        context.warn_once()
         games = parse.argument("games", parse.whole, games, 1)
         openings = [game.legal]
         if choices is not None:
-            openings = choosing.openings_for(setting, game, choices)
+            openings = choosing.openings_for(context, game, choices)
         seed = self._seed if seed is None else read_seed(seed)
         strategies, whole_match = self._seated(strategy), _read_flag("whole_match", whole_match)
         if _read_flag("resample", resample):
             played = self._resampled(strategies, games, (), openings, seed, whole_match)
         else:
             played = self._play(self._whole, None, strategies, games, openings, seed, whole_match)
-        return Endings._of(played, setting.sides, by_choice=choices is not None)
+        return Endings._of(played, context.sides, by_choice=choices is not None)
 
     def __repr__(self) -> str:
-        game, setting = self._game, self._setting
-        on_top = [f"{setting.cards[game.top]} on top"]
-        if game.colour not in (setting.colour_of[game.top], NO_COLOUR):
+        game, context = self._game, self._context
+        on_top = [f"{context.cards[game.top]} on top"]
+        if game.colour not in (context.colour_of[game.top], NO_COLOUR):
             on_top.append(f"colour {COLOUR_NAMES[game.colour]}")
         if game.owed:
             on_top.append(f"{game.owed} owed")
@@ -272,7 +272,7 @@ class Position:
             empty = "knocked out" if game.knocked_out >> seat & 1 else "no cards"
             lines.append(f"seat {seat}: {', '.join(map(repr, hand)) or empty}")
         if self.decision:
-            choices = choosing.listed(setting, game)
+            choices = choosing.listed(context, game)
             lines.append(f"seat {self.seat} decides {self.decision}: {choices}")
         else:
             lines.append("unfinished" if self.winner is None else f"seat {self.winner} has won")
@@ -282,24 +282,24 @@ class Position:
         """Whether all is the same: the rules, the cards, what the seats have seen, and the seed."""
         if not isinstance(other, Position):
             return NotImplemented
-        return self._state == other._state and self._setting.plays_as(other._setting)
+        return self._state == other._state and self._context.plays_as(other._context)
 
     def __hash__(self) -> int:
         return hash(self._state)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = self._setting, self._game, self._seed, self._is_wiped
+        parts = self._context, self._game, self._seed, self._is_wiped
         return self._of, parts, {"_stack": self._stack}
 
     def _after(self, code: int) -> Self:
-        stepper = Stepper(self._setting, self._whole)
+        stepper = Stepper(self._context, self._whole)
         stepper.choose(code)
-        return self._of(stepper.setting(), stepper.result(), _next_seed(self._seed, 0))
+        return self._of(stepper.context(), stepper.result(), _next_seed(self._seed, 0))
 
     def _seated(self, strategy: Any) -> list[BaseStrategy]:
         if not isinstance(strategy, list | tuple):
-            return [choosing.seated(strategy)] * self._setting.seats
-        seats = parse.argument("strategy", for_each_seat, strategy, self._setting.seats)
+            return [choosing.seated(strategy)] * self._context.seats
+        seats = parse.argument("strategy", for_each_seat, strategy, self._context.seats)
         return choosing.seated_all(seats)
 
     def _resampled(
@@ -341,7 +341,7 @@ class Position:
         assert self._stack
         stack, own = self._stack
         game = with_other_guess(self._wiped, own, guess)
-        position = self._of(self._setting, game, seed, True)
+        position = self._of(self._context, game, seed, True)
         position._stack = stack, guess
         try:
             fits = game.pile_size >= 0 and position._hidden
@@ -359,12 +359,12 @@ class Position:
         seed: int,
         whole_match: bool,
     ) -> RolledOut:
-        if whole_match and (reason := self._setting.why_no_match(game)):
+        if whole_match and (reason := self._context.why_no_match(game)):
             raise InputError(f"whole_match: {reason}")
         most = EPISODES // len(openings)
         parts = [range(first, min(first + most, games)) for first in range(0, games, most)]
         runs = [(len(each), _next_seed(seed, 2 + each.start)) for each in parts]
-        played = play_from(self._setting, strategies, game, hidden, openings, runs, whole_match)
+        played = play_from(self._context, strategies, game, hidden, openings, runs, whole_match)
         return gathered(list(zip(parts, played, strict=True)))
 
     @property
@@ -382,18 +382,18 @@ class Position:
 
     @cached_property
     def _wiped(self) -> Game:
-        return self._game if self._is_wiped else wiped(self._setting, self._game)
+        return self._game if self._is_wiped else wiped(self._context, self._game)
 
     @cached_property
     def _hidden(self) -> Hidden:
-        return hidden_from(self._setting, self._wiped)
+        return hidden_from(self._context, self._wiped)
 
     @cached_property
     def _whole(self) -> Game:
         """Dealt only when it is needed, as a search never looks at one deal alone."""
         if not self._is_wiped:
             return self._game
-        return dealt(self._setting, self._game, self._hidden, self._seed)
+        return dealt(self._context, self._game, self._hidden, self._seed)
 
 
 def read_seed(seed: Any) -> int:

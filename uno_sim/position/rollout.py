@@ -34,10 +34,10 @@ from uno_sim.jit.structs import (
     pointer,
     u8,
 )
+from uno_sim.position.context import Context
 from uno_sim.position.determinise import Hidden, deal_out, forget_arrangement, shuffle
 from uno_sim.position.memories import remind
 from uno_sim.position.raw import compiled
-from uno_sim.position.setting import Setting
 from uno_sim.position.stepper import Stepper
 from uno_sim.simulator.play import finish
 from uno_sim.simulator.schedule import Games, Schedule
@@ -123,9 +123,9 @@ def _deal(dealer: _Dealer, hidden: Hidden, deals: int, seed: int) -> None:
     call(compiled(_write_deals), address_of(dealer), deals)
 
 
-def dealt(setting: Setting, wiped: Game, hidden: Hidden, seed: int) -> Game:
+def dealt(context: Context, wiped: Game, hidden: Hidden, seed: int) -> Game:
     """A copy of the game with its hidden cards dealt."""
-    stepper, cards = Stepper(setting, wiped), (ctypes.c_uint8 * MAX_CARDS)()
+    stepper, cards = Stepper(context, wiped), (ctypes.c_uint8 * MAX_CARDS)()
     _deal(_Dealer(deals=cards), hidden, 1, seed)
     stepper.call(deal_out, hidden, cards, 0)
     return stepper.result()
@@ -154,24 +154,24 @@ def gathered(parts: Sequence[tuple[Sequence[int], RolledOut]]) -> RolledOut:
 class _RollOuts:
     """A simulator that is used again and again, as setting one up takes longer than many games."""
 
-    def __init__(self, setting: Setting, strategies: Sequence[BaseStrategy], shown: bool) -> None:
-        self._deals = np.empty(EPISODES * setting.deck.size, np.uint8)
+    def __init__(self, context: Context, strategies: Sequence[BaseStrategy], shown: bool) -> None:
+        self._deals = np.empty(EPISODES * context.deck.size, np.uint8)
         self._honest = np.empty(EPISODES, bool)
         self._script = _Script(honest=point_to(self._honest))
         self._script.dealer.deals = point_to(self._deals)
-        seating = np.tile(np.arange(setting.seats, dtype=np.int16), (EPISODES, 1))
+        seating = np.tile(np.arange(context.seats, dtype=np.int16), (EPISODES, 1))
         self._blocks, rotations = np.zeros((2, EPISODES), np.int64)
         self._simulator = Simulator(
-            setting.rules,
-            setting.players(strategies),
-            Schedule(0, self._blocks, rotations, seating, setting.matches),
+            context.rules,
+            context.players(strategies),
+            Schedule(0, self._blocks, rotations, seating, context.matches),
             opener=Callback(compiled(_open), self._script),
             keep=["shown"] * shown,
         )
 
     def play(
         self,
-        setting: Setting,
+        context: Context,
         game: Game,
         hidden: Hidden | None,
         openings: Sequence[int],
@@ -189,7 +189,7 @@ class _RollOuts:
             _deal(script.dealer, hidden, deals, seed)
         self._blocks[:episodes] = _COUNTING[:deals].repeat(len(openings))
         self._simulator.restart(episodes, seed)
-        games = _finish_remembering(self._simulator, setting)
+        games = _finish_remembering(self._simulator, context)
         own = games.episode.searchsorted(range(episodes)) if whole_match else _COUNTING[:episodes]
         places, by_seat = games.played_places, (*shape, -1)
         return RolledOut(
@@ -201,12 +201,12 @@ class _RollOuts:
         )
 
 
-def _finish_remembering(simulator: Simulator, setting: Setting) -> Games:
+def _finish_remembering(simulator: Simulator, context: Context) -> Games:
     """Each time that the position's own game opens, its house rules get their memories back."""
-    if not setting.memories:
+    if not context.memories:
         return finish(simulator)
-    holders, raised = simulator.memories()[-len(setting.memories) :], []
-    rules = list(zip(holders, setting.house_rules, setting.memories, strict=True))
+    holders, raised = simulator.memories()[-len(context.memories) :], []
+    rules = list(zip(holders, context.house_rules, context.memories, strict=True))
 
     def open_and_remind(batch_address: int, game_address: int) -> int:
         try:
@@ -214,7 +214,7 @@ def _finish_remembering(simulator: Simulator, setting: Setting) -> Games:
             is_own_game = not game.number
             step = call(compiled(_open), batch_address, game_address)
             for holder, each, memory in rules if is_own_game else ():
-                remind(holder, each.rule, memory, setting.deck, slot, game.serial)
+                remind(holder, each.rule, memory, context.deck, slot, game.serial)
         except BaseException as error:  # nothing may unwind through machine code
             raised.append(error)
         return Step.IDLE if raised else step
@@ -232,7 +232,7 @@ _idle: dict[Any, _RollOuts] = {}
 
 
 def play_from(
-    setting: Setting,
+    context: Context,
     strategies: Sequence[BaseStrategy],
     game: Game,
     hidden: Hidden | None,
@@ -241,11 +241,11 @@ def play_from(
     whole_match: bool,
 ) -> list[RolledOut]:
     """Plays runs of roll-outs. `runs` has the number of deals in each run, and its seed."""
-    shown = any(game.seats[seat].hand.watchers for seat in range(setting.seats))
-    key = setting.key, shown, *strategies
+    shown = any(game.seats[seat].hand.watchers for seat in range(context.seats))
+    key = context.key, shown, *strategies
     # Nobody else can use it meanwhile, and if it fails, it is not kept.
-    roll_outs = _idle.pop(key, None) or _RollOuts(setting, strategies, shown)
-    played = [roll_outs.play(setting, game, hidden, openings, *each, whole_match) for each in runs]
+    roll_outs = _idle.pop(key, None) or _RollOuts(context, strategies, shown)
+    played = [roll_outs.play(context, game, hidden, openings, *each, whole_match) for each in runs]
     _idle[key] = roll_outs
     for old in list(_idle)[:-_SIMULATORS_KEPT]:
         _idle.pop(old, None)

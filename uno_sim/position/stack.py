@@ -19,8 +19,8 @@ from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.stacking import add_to_stack, answer_choices
 from uno_sim.errors import InputError
+from uno_sim.position.context import Context
 from uno_sim.position.raw import read_as
-from uno_sim.position.setting import Setting
 from uno_sim.position.stepper import Stepper
 
 Counts = tuple[int, ...]  # of each kind of draw card, in the order of their codes
@@ -45,24 +45,24 @@ class Stack:
 
     def __init__(
         self,
-        setting: Setting,
+        context: Context,
         top: Card,
         owed: int,
         discards: Sequence[int],
         unseen: Mapping[int, int],
     ) -> None:
-        self._draws = setting.deck.column("draws").tolist()
+        self._draws = context.deck.column("draws").tolist()
         self._kinds = [int(card) for card in unseen if self._draws[card]]
         self._top, self._rest = int(top), owed - self._draws[top]
         named = Counter(map(int, discards))
         self._named = tuple(named[card] for card in self._kinds)
         self._all = tuple(named[card] + unseen[card] for card in self._kinds)
-        self._under = _cards_under(setting, self._kinds)
+        self._under = _cards_under(context, self._kinds)
         if not self._draws[top]:
-            self._find_what_was_deflected(setting, top, discards)
+            self._find_what_was_deflected(context, top, discards)
         self._pool = self._named if self._is_possible(self._named) else self._all
         if not self._is_possible(self._pool):
-            raise InputError(self._why_not(setting, top, owed))
+            raise InputError(self._why_not(context, top, owed))
 
     def guesses(self, rng: Stream) -> Iterator[Guess]:
         """Without end."""
@@ -74,7 +74,7 @@ class Stack:
             yield Guess(tuple(sorted(unnamed.elements())), last)
 
     def _find_what_was_deflected(
-        self, setting: Setting, top: Card, discards: Sequence[int]
+        self, context: Context, top: Card, discards: Sequence[int]
     ) -> None:
         """The last draw card settles what may be stacked, so where that differs it must be said."""
         named = [int(card) for card in discards if self._draws[card]]
@@ -82,15 +82,15 @@ class Stack:
         for card in named[-1:] or self._kinds:
             self._under[self._top] = {card}
             if self._is_possible(self._all):
-                replies.add(setting.book.cards[card].replies)
+                replies.add(context.book.cards[card].replies)
         self._under[self._top] = set(named[-1:] or self._kinds)
         if len(replies) > 1:
             raise InputError(
                 f"say which draw card the {top} has deflected: name it last among the discards."
             )
 
-    def _why_not(self, setting: Setting, top: Card, owed: int) -> str:
-        whole_deck = tuple(int(setting.copies[card]) - (card == self._top) for card in self._kinds)
+    def _why_not(self, context: Context, top: Card, owed: int) -> str:
+        whole_deck = tuple(int(context.copies[card]) - (card == self._top) for card in self._kinds)
         stack = f"no stack topped by the {top} comes to {owed}"
         if self._is_possible(whole_deck):
             return f"{stack} with the cards that are left. Those that it needs are elsewhere."
@@ -158,18 +158,18 @@ def with_other_guess(wiped: Game, old: Guess, new: Guess) -> Game:
     return game
 
 
-def _cards_under(setting: Setting, kinds: Sequence[int]) -> dict[int, set[int]]:
+def _cards_under(context: Context, kinds: Sequence[int]) -> dict[int, set[int]]:
     """For each draw card, those that the engine lets it be added to. House rules have no say."""
-    plain = Setting(replace(setting.rules, house_rules=()), setting.traits, matches=False)
+    plain = Context(replace(context.rules, house_rules=()), context.traits, matches=False)
     stepper, book = Stepper(plain, Game()), plain.book
     game, under = stepper.game, {card: set[int]() for card in kinds}
     for card in (*kinds, *kinds):
         add_to_hand(game.seats[0].hand, card)
-    deflectors = [int(card) for card in setting.cards if book.deflectors >> card & 1]
+    deflectors = [int(card) for card in context.cards if book.deflectors >> card & 1]
     for last in kinds:
         game.draw_card, added = last, 0
         for top in (last, *deflectors):
-            own = setting.colour_of[top]
+            own = context.colour_of[top]
             for colour in COLOURS if own == NO_COLOUR else [own]:
                 game.top, game.colour = top, colour
                 added |= stepper.call(answer_choices)

@@ -12,9 +12,9 @@ from uno_sim.engine.scheduler import STEP_TABLE
 from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError
 from uno_sim.jit.intrinsics import at, copy_bytes, interpreted_entries, size_of
+from uno_sim.position.context import Context
 from uno_sim.position.memories import remembered, remind
 from uno_sim.position.raw import read_as
-from uno_sim.position.setting import Setting
 from uno_sim.simulator.house_rules import HouseRules
 from uno_sim.simulator.simulator import seat_people
 from uno_sim.simulator.slots import Slots
@@ -39,19 +39,19 @@ interpreted_entries[id(_watch)] = _watch  # only plain Python calls it, so it ma
 class Stepper:
     """`game` is a copy of the one given, in a batch of its own."""
 
-    def __init__(self, setting: Setting, game: Game) -> None:
-        batch = self.batch = Batch(book=setting.book, width=1, observer=id(_watch))
+    def __init__(self, context: Context, game: Game) -> None:
+        batch = self.batch = Batch(book=context.book, width=1, observer=id(_watch))
         batch.keeps_knowledge = batch.keeps_shown = batch.keeps_history = True
-        self._setting, self._slots = setting, Slots(batch.book, 1)
+        self._context, self._slots = context, Slots(batch.book, 1)
         batch.first_game, batch.stride = int(self._slots.addresses[0]), self._slots.stride
-        seat_people(batch, setting.rules, setting.traits)
-        in_python = [replace(each, compiled=False) for each in setting.house_rules]
+        seat_people(batch, context.rules, context.traits)
+        in_python = [replace(each, compiled=False) for each in context.house_rules]
         self._house_rules = HouseRules(batch, self._slots, in_python, lambda _: None)
         self.game = self._slots.games[0]
         copy_bytes(self.game, game, size_of(game))
-        for holder, memory in zip(self._house_rules.memories, setting.memories, strict=False):
+        for holder, memory in zip(self._house_rules.memories, context.memories, strict=False):
             if memory:
-                remind(holder, holder[0], memory, setting.deck, 0, game.serial)
+                remind(holder, holder[0], memory, context.deck, 0, game.serial)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """What an engine function of (batch, game, …) returns; None if it puts a decision.
@@ -60,14 +60,14 @@ class Stepper:
             HouseRuleError: if a house rule fails meanwhile.
         """
         try:
-            with in_play(self._setting.deck):
+            with in_play(self._context.deck):
                 result = function(self.batch, self.game, *arguments)
         except _Stop:
             result = None
         if error := self._house_rules.raised:
             if not isinstance(error, Exception):
                 raise error
-            name = self._setting.house_rules[self.batch.run.house_rule - 1].name
+            name = self._context.house_rules[self.batch.run.house_rule - 1].name
             what = f"The house rule {name} raised {type(error).__name__}: {error}"
             raise HouseRuleError(what, name) from error
         return result
@@ -87,6 +87,6 @@ class Stepper:
     def result(self) -> Game:
         return read_as(Game, self.game)
 
-    def setting(self) -> Setting:
+    def context(self) -> Context:
         """With what the house rules now remember."""
-        return self._setting.remembering(remembered(self._house_rules.memories))
+        return self._context.remembering(remembered(self._house_rules.memories))

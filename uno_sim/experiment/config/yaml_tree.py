@@ -69,7 +69,7 @@ _LIKELY_FIXES = {
         "Text with a colon in it needs quotes."
     ),
     "could not find expected ':'": "A key needs a colon and a space after it.",
-    "expected ',' or": "Close the bracket, or add the missing comma. A comment starts with #, not //.",
+    "expected ',' or": "Close the bracket, or add a comma. A comment starts with #, not //.",
     "unknown escape character": "In double quotes, write a path with / in place of \\.",
     "escape sequence": "In double quotes, write a path with / in place of \\.",
     "undefined alias": "Text that starts with * needs quotes.",

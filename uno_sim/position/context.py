@@ -35,7 +35,7 @@ _ONE_EPISODE, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dt
 _SHOW_A_HAND = {"hand", "count", "held", "points", "unseen", "shown", "could_hold", "getattr"}
 
 
-class Setting:
+class Context:
     """The rules' house rules must have been found already."""
 
     memories: tuple[Memory, ...] = ()  # for each house rule, once a step has left one with any
@@ -54,7 +54,7 @@ class Setting:
         self._hidden_seats: dict[tuple[int, int], tuple[int, ...]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setting, (self.rules, self.traits, self.matches), {"memories": self.memories}
+        return Context, (self.rules, self.traits, self.matches), {"memories": self.memories}
 
     def remembering(self, memories: tuple[Memory, ...]) -> Self:
         if not memories:
@@ -65,7 +65,7 @@ class Setting:
 
     @cached_property
     def key(self) -> tuple[Any, ...]:
-        """Equal for settings that play alike. Two house rules can look alike and not be."""
+        """Equal for contexts that play alike. Two house rules can look alike and not be."""
         as_text = repr((replace(self.rules, house_rules=()), self.traits))
         return as_text, self.matches, *self.house_rules
 
@@ -206,15 +206,15 @@ def read_people(given: Any, rules: Rules, seats: int) -> list[Traits]:
     return people
 
 
-def setting_seen(book: Rulebook, game: Game | None = None) -> Setting:
+def context_seen(book: Rulebook, game: Game | None = None) -> Context:
     """Of the people's traits, a seat sees only the handicaps. They matter in later deals."""
     extra_cards = (0,) * book.seats
     if game and book.matches:
         people = book._b_base_.people  # type: ignore[attr-defined]  # a book is in its batch
         extra_cards = tuple(people[game.players[seat]].extra_cards for seat in range(book.seats))
-    return _setting_of(book.source, extra_cards, book.matches)
+    return _context_of(book.source, extra_cards, book.matches)
 
 
 @lru_cache(maxsize=64)
-def _setting_of(source: RuleSource, extra_cards: tuple[int, ...], matches: bool) -> Setting:
-    return Setting(source.rules, [Traits(extra_cards=each) for each in extra_cards], matches)
+def _context_of(source: RuleSource, extra_cards: tuple[int, ...], matches: bool) -> Context:
+    return Context(source.rules, [Traits(extra_cards=each) for each in extra_cards], matches)
