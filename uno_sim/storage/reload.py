@@ -26,7 +26,7 @@ from uno_sim.experiment.resolved import (
     with_labels,
 )
 from uno_sim.experiment.seating import block_size
-from uno_sim.rules import PRESETS, TRAITS
+from uno_sim.rules import PRESETS, TRAITS, reading_stored_rules
 from uno_sim.storage.identity import source_changes
 from uno_sim.storage.manifest import (
     Manifest,
@@ -110,6 +110,7 @@ def reload(manifest: Manifest, folder: Path | None) -> Experiment:
     return replace(playing, settings=tuple(replace(s, seats=old["seats"]) for s, old in pairs))
 
 
+@reading_stored_rules()
 def _reread(
     manifest: Manifest, folder: Path | None, overrides: Mapping[str, Any] | None = None
 ) -> Experiment:
