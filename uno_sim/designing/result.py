@@ -1,18 +1,15 @@
 """What `design` returns, and the files that it adds to its final run's folder."""
 
-import io
-import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from ruamel.yaml import YAML
 
 from uno_sim.designing.finding import Finding
 from uno_sim.experiment.model import RUN_KEYS, Label, default_of
+from uno_sim.experiment.resolved import as_yaml, path_from, with_files_at
 from uno_sim.files import write_files
 from uno_sim.report import console
 from uno_sim.report.formatting import plain
@@ -20,7 +17,6 @@ from uno_sim.results import Results
 from uno_sim.rules import Traits
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import as_json
-from uno_sim.strategy_api.parameters import FILE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -92,25 +88,12 @@ def _as_file(finding: Finding, folder: Path) -> str:
         inherited |= {"slips": {}, "params": {}}
         keys["players"] = [_without(entry, inherited) for entry in keys["players"]]
     keys = _without(keys, usual | {"across": {}, "vary": {}})
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.default_flow_style = False
-    yaml.dump(_relative(keys, folder), text)
+    # Files are named from the folder, so that the project can be moved.
+    places = {file: path_from(folder, file) or file for file in finding.results.manifest["files"]}
+    text = as_yaml(with_files_at(keys, places))
     verdict = "The best rules found" if finding.met else "These rules came nearest to the limits"
-    return f"# {verdict}, from `uno-sim design`. Play them with `uno-sim run`.\n{text.getvalue()}"
+    return f"# {verdict}, from `uno-sim design`. Play them with `uno-sim run`.\n{text}"
 
 
 def _without(keys: dict[str, Any], usual: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if key not in usual or usual[key] != value}
-
-
-def _relative(value: Any, folder: Path) -> Any:
-    """With strategies' files named from the folder, so that a project can be moved."""
-    if isinstance(value, dict):
-        return {key: _relative(each, folder) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_relative(each, folder) for each in value]
-    if isinstance(value, str) and (file := FILE.fullmatch(value)) and Path(file[1]).is_absolute():
-        with suppress(ValueError):  # it is on another drive
-            return Path(os.path.relpath(file[1], folder)).as_posix() + value[len(file[1]) :]
-    return value

@@ -1,10 +1,12 @@
 """Looks into `Plan.resolved`, the experiment's file with every default filled in, and writes it."""
 
 import io
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from copy import deepcopy
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from uno_sim.strategy_api.parameters import FILE
@@ -82,6 +84,14 @@ def with_files_at(value: Any, places: Mapping[str, str]) -> Any:
     return value
 
 
+def path_from(folder: Path, file: str) -> str:
+    """Empty if the file is on another drive."""
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:
+        return ""
+
+
 def portable_names(files: Collection[str]) -> dict[str, str]:
     """Short paths that tell these files apart, and hold nothing of the machine that they are on.
 
@@ -105,5 +115,6 @@ def as_yaml(keys: Mapping[str, Any]) -> str:
 
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.default_flow_style = False
     yaml.dump(keys, text)
     return text.getvalue()

@@ -4,7 +4,6 @@ Whatever is put into a template is escaped.
 """
 
 import base64
-import io
 import os
 from collections.abc import Sequence
 from functools import cache
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from ruamel.yaml import YAML
 
 from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError, RunError
@@ -23,6 +21,7 @@ from uno_sim.report.formatting import plain
 from uno_sim.report.model import ReportData
 from uno_sim.report.sentences import opening
 from uno_sim.report.tables.layouts import ROOMY
+from uno_sim.storage.reload import recipe
 
 if TYPE_CHECKING:
     from uno_sim.report.sections import Section
@@ -70,7 +69,7 @@ def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) 
 def search_page(results: Tables) -> Path | None:
     """The page that `design` wrote for these results. Their tables lack what it says."""
     folder: Path | None = getattr(results, "folder", None)
-    if not folder or list(results.manifest["plan"]["vary"]) != ["candidate"]:
+    if not folder or results.plan.vary != ("candidate",):
         return None
     page = folder / "report.html"
     return page if page.exists() and (folder / "plots" / "trade_off.png").exists() else None
@@ -98,8 +97,7 @@ def write_page(
         **summary,
         sections=parts,
         images={name: base64.b64encode(svg).decode() for name, (_, svg) in pictures.items()},
-        command="tournament" if data.tournament else "run",
-        experiment=_as_yaml(data.experiment),
+        recipe=recipe(results.manifest),
         versions=_versions(results),
     )
     files: dict[str, bytes] = {}
@@ -115,13 +113,6 @@ def _write(folder: Path, files: dict[str, bytes], is_own: bool) -> None:
         write_files(folder, files, refuse=not is_own)
     except OSError as error:
         raise RunError(f"cannot write the report in {plain(folder)}: {error.strerror}") from error
-
-
-def _as_yaml(experiment: object) -> str:
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.dump(experiment, text)
-    return text.getvalue()
 
 
 def _versions(tables: Tables) -> str:

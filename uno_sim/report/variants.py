@@ -39,8 +39,8 @@ class Variant:
 class Variants:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
-        self.experiment: Row = tables.manifest["experiment"]
-        self.across, self.vary = (list(tables.manifest["plan"][key]) for key in ("across", "vary"))
+        self.experiment: Row = dict(tables.plan.resolved)
+        self.across, self.vary = list(tables.plan.across), list(tables.plan.vary)
         self._rows: dict[str, dict[tuple[Any, ...], list[Row]]] = {}
         summaries = self._records("summary")
         self._numbers: dict[tuple[Any, ...], int] = {}

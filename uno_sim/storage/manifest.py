@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import platform
 import re
 import subprocess
@@ -27,7 +26,7 @@ from uno_sim.experiment.model import (
     house_rules_of,
     specs_of,
 )
-from uno_sim.experiment.resolved import entries_in
+from uno_sim.experiment.resolved import entries_in, path_from
 from uno_sim.files import write_files
 from uno_sim.loading.house_rules import hash_key
 from uno_sim.loading.references import named_in
@@ -64,7 +63,7 @@ def new_manifest(
         "complete": False,
         "versions": versions(),
         "hashes": _hashes(entered),
-        "files": {file: _relative(file, folder) for file in _files(entered)},
+        "files": {file: path_from(folder, file) for file in _files(entered)},
         **replace(playing, figures=figures).as_json(),
     }
     # Each chunk's checksum covers the key. A run that goes on from a folder keeps the folder's.
@@ -130,13 +129,6 @@ def _files(experiment: Experiment) -> list[str]:
     return list(
         dict.fromkeys(file[1] for file in map(FILE_REFERENCE.fullmatch, references) if file)
     )
-
-
-def _relative(file: str, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(file, folder)).as_posix()
-    except ValueError:  # it is on another drive
-        return ""
 
 
 def versions() -> dict[str, str | int]:
