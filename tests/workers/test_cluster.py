@@ -1,11 +1,12 @@
 """A real scheduler and real workers, each in a process of its own, with every port on 127.0.0.1."""
 
+import itertools
 import platform
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from importlib.resources import files
 
 import psutil
@@ -18,6 +19,7 @@ from uno_sim.api import play_experiment
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.runner.options import RunOptions
+from uno_sim.workers import cluster as backend
 
 distributed = pytest.importorskip("distributed")
 
@@ -173,7 +175,7 @@ def test_a_worker_with_another_python_is_sent_no_bytecode(cluster, monkeypatch):
         assert sent == [platform.python_version]
 
         # One that joins after that check refuses each task before it unpickles it.
-        monkeypatch.setattr("uno_sim.workers.cluster.Cluster._check_versions", lambda _: None)
+        monkeypatch.setattr("uno_sim.workers.cluster.Cluster._check_versions", lambda *_: None)
         with pytest.raises(RunError, match=r"worker at .* on Python 3\.99, but this is"):
             uno_sim.simulate(["random", "random"], scheduler=client)
 
@@ -209,6 +211,36 @@ def test_a_lost_scheduler_fails_the_run(doomed, experiment):
         cluster.processes[0].kill()
         with pytest.raises(RunError, match="connection to the cluster was lost"):
             running.result(timeout=60)
+
+
+def test_losing_the_last_worker_is_said_and_then_stops_the_run(doomed, capsys):
+    with closing(backend.Cluster(doomed.address, isolated=False, patience=0.5)) as connection:
+        outcomes = connection.run(abs, enumerate(itertools.count()))
+        assert next(outcomes)[1].error is None
+        doomed.processes[1].kill()
+        with pytest.raises(RunError, match=r"No worker joined within 0\.5 seconds"):
+            list(outcomes)
+    assert "lost its last worker" in capsys.readouterr().err
+
+
+def test_a_late_worker_without_uno_sim_is_named(doomed):
+    with closing(backend.Cluster(doomed.address, isolated=False)) as connection:
+        late = doomed.launch(f"import sys; sys.modules['uno_sim'] = None{WORKER}", doomed.address)
+        with pytest.raises(RunError, match=f"The worker at {late} has no uno-sim"):
+            for _, outcome in connection.run(abs, enumerate(itertools.count())):
+                assert outcome.error is None
+
+
+def test_an_adaptive_cluster_is_woken(tmp_path):
+    ports = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    keys = {"processes": False, "protocol": "tcp", "local_directory": tmp_path}
+    with (
+        distributed.LocalCluster(n_workers=0, dashboard_address=None, **ports, **keys) as own,
+        distributed.Client(own, set_as_default=False) as client,
+    ):
+        own.adapt(minimum=0, maximum=1, interval="100ms")
+        results = uno_sim.simulate(["random", "heuristic"], games=100, scheduler=client)
+    assert len(results.games) == 100
 
 
 def test_a_closed_port_is_explained_and_leaves_no_folder(tmp_path):

@@ -4,18 +4,23 @@ Each task travels whole, as bytes. Data that is scattered beforehand would die w
 holds it, and bytes let a worker compare versions before it unpickles any of our code: bytecode
 from another version of Python can crash it.
 
+Workers come and go, as batch jobs start and end. So a run looks at the cluster every two seconds:
+it checks the workers that are new, and says when none is left.
+
 Users' code that must be isolated runs in a local worker of the cluster's worker. So one that hangs
 or crashes is named as it would be at home, and the cluster's own processes come to no harm.
 """
 
+import asyncio
 import itertools
 import multiprocessing
 import pickle
 import platform
 import queue
 import sys
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, cast
@@ -30,26 +35,33 @@ from uno_sim.workers.serve import Outcome
 from uno_sim.workers.status import on_cluster
 
 _CONNECT_SECONDS = 4
-_FIRST_WORKER_SECONDS = 60
+_LOOK_SECONDS = 2
 _TASKS_A_THREAD = 2
+_LONGEST_BACKLOG = 500  # tasks
 _LOST = "The connection to the cluster was lost."
 
 
 class Cluster:
-    """A connection to a scheduler. A client that the user passed in stays open."""
+    """A connection to a scheduler. A client that the user passed in stays open.
 
-    def __init__(self, scheduler: Any, isolated: bool) -> None:
-        self._ours, self._isolated = isinstance(scheduler, str), isolated
+    It waits `patience` seconds for a worker, and longer if the cluster has asked for some.
+    """
+
+    def __init__(self, scheduler: Any, isolated: bool, patience: float = 60) -> None:
+        self._ours, self._isolated, self._patience = isinstance(scheduler, str), isolated, patience
         self._client = _connect(scheduler) if self._ours else _given_client(scheduler)
+        self._threads: dict[str, int] = {}  # by the address of each worker that has been checked
+        self._next_look = 0.0
         try:
-            self._await_a_worker()
-            self._check_versions()
+            self._look()
         except BaseException:
             self.close()
             raise
 
     def count(self) -> int:
-        return max(1, sum(self._client.nthreads().values()))
+        if time.monotonic() >= self._next_look:
+            self._look()
+        return sum(self._threads.values())
 
     def start(self, modules: Sequence[str]) -> None:
         """A cluster's workers are running already."""
@@ -57,18 +69,23 @@ class Cluster:
     def run(
         self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
     ) -> Generator[tuple[int, Outcome], None, None]:
-        packed, ahead = cloudpickle.dumps(function), _TASKS_A_THREAD * self.count()
+        packed, done = cloudpickle.dumps(function), 0
         numbers: dict[Any, int] = {}
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         try:
             while True:
-                for number, task in itertools.islice(tasks, ahead - len(numbers)):
+                # An adaptive cluster grows with its backlog, so a run that proves long builds one.
+                ahead = _TASKS_A_THREAD * self.count() + min(done // 4, _LONGEST_BACKLOG)
+                for number, task in itertools.islice(tasks, max(ahead - len(numbers), 0)):
                     numbers[self._submit(packed, task, finished.put)] = number
                 if not numbers:
                     return
                 with suppress(queue.Empty):  # on Windows, an endless wait is deaf to Ctrl-C
                     future = finished.get(timeout=0.5)
-                    yield numbers.pop(future), _outcome_of(future)
+                    outcome, done = self._fetch(future), done + 1
+                    if outcome.error:
+                        self._check_new_workers()  # one without uno-sim cannot name itself
+                    yield numbers.pop(future), outcome
         finally:
             for future in numbers:
                 future.release()
@@ -79,26 +96,65 @@ class Cluster:
 
     def _submit(self, function: bytes, task: Any, when_done: Callable[[Any], None]) -> Any:
         call = pickle.dumps((function, cloudpickle.dumps(task)))
-        if self._client.status != "running":
-            raise InternalError(_LOST)
-        future = self._client.submit(_run_checked, _versions(), call, self._isolated, pure=False)
+        parcel = pickle.dumps(_Parcel(call, self._isolated))
+        future = self._connected.submit(pickle.loads, parcel, pure=False)
         future.add_done_callback(when_done)
         return future
 
-    def _await_a_worker(self) -> None:
-        if self._client.nthreads():
-            return
-        address = self._client.scheduler.address
-        print(f"Waiting for a worker to join {address}.", file=sys.stderr)
-        try:
-            self._client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
-        except TimeoutError:
-            raise RunError(
-                f"No worker joined within {_FIRST_WORKER_SECONDS} seconds."
-                f" Start one with: dask worker {address}"
-            ) from None
+    def _fetch(self, future: Any) -> Outcome:
+        """Dask calls a task done while its result is on the worker, which may yet be lost."""
 
-    def _check_versions(self) -> None:
+        async def result() -> Outcome:
+            return await future
+
+        arrival = asyncio.run_coroutine_threadsafe(result(), self._client.loop.asyncio_loop)
+        while not wait([arrival], _LOOK_SECONDS).done:
+            self._look()
+        return _outcome_of(arrival)
+
+    @property
+    def _connected(self) -> Any:
+        if self._client.status != "running":
+            raise InternalError(_LOST)
+        return self._client
+
+    def _look(self) -> None:
+        """Returns once the cluster has a worker, and all its workers can play our games."""
+        had_workers = bool(self._threads)
+        self._check_new_workers()
+        if not self._threads:
+            self._await_a_worker(had_workers)
+        self._next_look = time.monotonic() + _LOOK_SECONDS
+
+    def _await_a_worker(self, had_workers: bool) -> None:
+        address, deadline = self._client.scheduler.address, time.monotonic() + self._patience
+        if had_workers:
+            print("\nThe cluster has lost its last worker.", file=sys.stderr)
+        print(f"Waiting for a worker to join {address}.", file=sys.stderr, flush=True)
+        lure = self._connected.submit(abs, 0, pure=False)  # an adaptive cluster waits for a task
+        try:
+            while not self._threads:
+                is_promised = self._client.cluster and self._client.cluster.requested
+                if time.monotonic() > deadline and not is_promised:
+                    raise RunError(
+                        f"No worker joined within {self._patience:g} seconds."
+                        f" Start one with: dask worker {address}"
+                    )
+                time.sleep(0.2)
+                self._check_new_workers()
+        finally:
+            lure.release()
+
+    def _check_new_workers(self) -> None:
+        try:
+            threads = self._connected.nthreads()
+            if new := sorted(threads.keys() - self._threads.keys()):
+                self._check_versions(new)
+        except (CancelledError, OSError) as error:
+            raise InternalError(_LOST) from error
+        self._threads = threads
+
+    def _check_versions(self, workers: list[str]) -> None:
         def versions() -> str:  # nested, so it travels by value to a worker without uno-sim
             try:
                 import uno_sim.engine as theirs
@@ -108,7 +164,7 @@ class Cluster:
             return f"uno-sim {__version__} with engine version {theirs.ENGINE_VERSION}"
 
         # This function travels by name, so any Python can answer.
-        pythons = self._client.run(platform.python_version, on_error="ignore")
+        pythons = self._client.run(platform.python_version, workers=workers, on_error="ignore")
         for address, theirs in sorted(pythons.items()):
             if _minor(theirs) != _minor(platform.python_version()):
                 raise RunError(
@@ -119,6 +175,20 @@ class Cluster:
         releases = self._client.run(versions, workers=list(pythons), on_error="ignore")
         for address, theirs in sorted(releases.items()):
             _refuse_other_versions(address, theirs, _release())
+
+
+class _Parcel:
+    """A task that runs as it is unpickled.
+
+    Dask reports nothing if a worker cannot import a task's function. It can always import
+    `pickle.loads`, and then a missing uno-sim is an ordinary error of the task.
+    """
+
+    def __init__(self, call: bytes, isolated: bool) -> None:
+        self._arguments = _versions(), call, isolated
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _run_checked, self._arguments
 
 
 def _connect(address: str) -> Any:
