@@ -193,3 +193,19 @@ def test_workers_play_the_same_games_with_a_rule_from_a_file_and_one_from_python
     with Workers(1, isolated=True) as workers:
         there = Run(here.experiment, workers, quiet=True).execute()[0]
     assert there.summary.equals(here.summary)
+
+
+def test_a_run_says_where_a_house_rule_never_acted(project):
+    (project / "kind.py").write_text(KIND.partition("\n    def after_lay")[0])
+
+    def said(*limits, **how):
+        keys = {"players": ["random"], "seats": 3, "games": 12, "name": f"from{limits[0]}"}
+        keys |= {"rules": {"house_rules": ["kind.py"]}, "vary": {"kind.limit": list(limits)}}
+        results = uno_sim.run(keys, jobs=1, quiet=True, **how)
+        assert repr(uno_sim.load(results.folder)) == repr(results)
+        return " ".join(repr(results).split())
+
+    assert "never acted" not in said(6, 7, report=False)
+    assert "kind never acted with kind.limit = 99, so it" in said(7, 99, report=False)
+    assert "The house rule kind never acted, so it changed no game." in said(98, 99)
+    assert "kind never acted" in (project / "results/from98/report.html").read_text("utf-8")

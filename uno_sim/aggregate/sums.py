@@ -5,7 +5,8 @@ do not grow with the games, and they add up to the same in any order and however
 
     blocks          how many they cover
     variants        for each, `totals` by series, `squares` by figure, the `lengths` of its games,
-                    the counts of unfinished ones, and in a tournament `matchups`
+                    the counts of unfinished ones, in a tournament `matchups`, and under
+                    `house_rules` each rule's `acts` in so many `games`
     products        for each pair "i,j" of variants that are compared, the sums over blocks of one
                     series times another, by `product_name`
     levels          in a grid of several factors, what its main effects need: see `level_sums`
@@ -56,6 +57,8 @@ def sum_games(plan: Plan, setting: SettingPlan, played: Iterable[tuple[Schedule,
         series.append({name: totals.series[name] for name in stored_series(own)})
         counts = _sum_single_games(plan, games, totals)
         counts["totals"] = {name: int(values.sum()) for name, values in series[-1].items()}
+        if games.rule_acts:
+            counts["house_rules"] = {"games": len(games.winner), "acts": games.rule_acts}
         if plan.tournament:
             counts["matchups"] = sum_matchups(len(variant.names), schedule, games, variant.partners)
         variants.append(counts)

@@ -123,6 +123,8 @@ def build_tables(plan: Plan, sums: Sequence[Sums], manifest: dict[str, Any]) -> 
         manifest = manifest | {"minutes_scale": scale}
     pairs = zip(plan.settings, sums, strict=True)
     settings = [Estimates(plan, setting, own, scale) for setting, own in pairs if own]
+    if idle := _idle_house_rules(settings):
+        manifest = manifest | {"idle_house_rules": idle}
     factors = list(plan.factors)
 
     def table(rows_of: Callable[[Estimates, int], Iterable[Row]]) -> pd.DataFrame:
@@ -156,6 +158,25 @@ def build_tables(plan: Plan, sums: Sequence[Sums], manifest: dict[str, Any]) -> 
         reasons = list(plan.disqualified.items())
         tables.disqualified = pd.DataFrame(reasons, columns=["player", "reason"])
     return tables
+
+
+def _idle_house_rules(settings: list[Estimates]) -> dict[str, list[Row]]:
+    """By rule, the labels of the variants in which it never acted; none if it acted nowhere.
+
+    Version 0.1.0 did not count a rule's acts, so nothing is said of a variant with its games.
+    """
+    idle: dict[str, list[Row]] = {}
+    active = set()
+    for found in settings:
+        for index, variant in enumerate(found.setting.variants):
+            counted = found.counts[index].get("house_rules", {})
+            is_whole = counted.get("games") == found.total(index, games_series(found.plan))
+            for name, acts in counted.get("acts", {}).items():
+                if is_whole and not acts:
+                    idle.setdefault(name, []).append(dict(variant.labels))
+                else:
+                    active.add(name)
+    return {name: labels if name in active else [] for name, labels in idle.items()}
 
 
 def _summary(found: Estimates, variant: int) -> Iterator[Row]:

@@ -37,7 +37,7 @@ Sweeps = Callable[[Batch, LaneGroup], None]
 _TURNS_TO_A_ROUND, _ROUNDS_TO_A_DEAL = 3, 3
 
 
-class Status(IntEnum):
+class BatchStatus(IntEnum):
     PLAYING = 0
     WAITING = 1  # for answers from outside, or because every game is over
     RESULTS_FULL = 2
@@ -193,9 +193,9 @@ def advance(batch_address: int, rounds: int) -> int:
     batch = at(Batch, batch_address)
     for _ in range(rounds):
         if batch.run.failed_game:
-            return Status.FAILED
+            return BatchStatus.FAILED
         if batch.run.rows + batch.width > batch.capacity:
-            return Status.RESULTS_FULL
+            return BatchStatus.RESULTS_FULL
         group = batch.groups[batch.run.group]
         _take_answers(batch, group)
         if batch.run.rounds % _ROUNDS_TO_A_DEAL == 0 or batch.group_count > 1:
@@ -205,9 +205,9 @@ def advance(batch_address: int, rounds: int) -> int:
         if _must_wait(batch, group) and not batch.run.failed_game:
             batch.run.group = (batch.run.group + 1) % batch.group_count
             if batch.run.group == 0:
-                return Status.WAITING
+                return BatchStatus.WAITING
             _fetch_group(batch)
-    return Status.PLAYING
+    return BatchStatus.PLAYING
 
 
 def _play_on(batch: Batch, group: LaneGroup) -> None:

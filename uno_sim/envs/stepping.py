@@ -9,7 +9,7 @@ from functools import cache
 from uno_sim.engine.batch import LANES, Batch, game_in
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.enums import NOBODY, Step
-from uno_sim.engine.scheduler import Status
+from uno_sim.engine.scheduler import BatchStatus
 from uno_sim.engine.steps.deal import start_episode
 from uno_sim.envs.encoding import Encoding
 from uno_sim.envs.observations import ObserveJob
@@ -100,10 +100,10 @@ def _schedule_episode(batch: Batch, job: StepJob, slot: int) -> None:
 
 def _play_group(batch: Batch, engine: int, group: int) -> bool:
     """A round at a time, until the engine moves on to the next group."""
-    status = int(Status.PLAYING)
-    while status == Status.PLAYING and batch.run.group == group:
+    status = int(BatchStatus.PLAYING)
+    while status == BatchStatus.PLAYING and batch.run.group == group:
         status = call(engine, address_of(batch), 1)
-    return status == Status.PLAYING or status == Status.WAITING
+    return status == BatchStatus.PLAYING or status == BatchStatus.WAITING
 
 
 def _note_outcome(batch: Batch, job: StepJob, slot: int) -> None:

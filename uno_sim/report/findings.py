@@ -4,9 +4,9 @@
 Figures are in the tables' own units, so a rate is a fraction.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from uno_sim.report.model import Effect, Measure
 from uno_sim.report.variants import Variant
@@ -151,6 +151,14 @@ class StoppedEarly(Finding):
 class PrecisionMissed(Finding):
     figures: Sequence[str]
     needed: int | None
+
+
+@dataclass(frozen=True)
+class IdleRule(Finding):
+    """A house rule never barred a card or took an action."""
+
+    name: str
+    where: Sequence[Mapping[str, Any]]  # those variants' labels; none if it acted nowhere
 
 
 @dataclass(frozen=True)

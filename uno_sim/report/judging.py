@@ -479,6 +479,8 @@ def _notes(data: ReportData) -> Iterator[Finding]:
         needed = [int(row["games_needed"]) for row in missed if pd.notna(row["games_needed"])]
         figures = list(dict.fromkeys(row["figure"] for row in missed))
         yield kinds.PrecisionMissed(figures, max(needed, default=None))
+    for name, where in data.tables.manifest.get("idle_house_rules", {}).items():
+        yield kinds.IdleRule(name, where)
     if count := data.total("unfinished"):
         worst = max(data.variants, key=lambda v: v.summary["unfinished"] / v.summary["games"])
         yield kinds.UnfinishedGames(count, worst)

@@ -351,6 +351,16 @@ class _Teller:
         return f"{missed}: about {found.needed:,} a variant would do"
 
     @_sentence.register
+    def _idle_rule(self, found: kinds.IdleRule) -> str:
+        idle = f"The house rule {plain(found.name)} never acted"
+        if not found.where:
+            return f"{idle}, so it changed no game"
+        first = self._where(found.where[0])
+        if len(found.where) == 1:
+            return f"{idle} {first}, so it changed no game there"
+        return f"{idle} in {len(found.where)} variants, such as that {first}"
+
+    @_sentence.register
     def _unfinished_games(self, found: kinds.UnfinishedGames) -> str:
         share = f"{100 * found.worst.summary['unfinished'] / found.worst.summary['games']:.3g}%"
         if len(self.data.variants) > 1:

@@ -58,7 +58,7 @@ class Games:
     episode_winner: NDArray[np.int32]  # [episode]: the seat that won the match or the lone game
     sides: tuple[int, ...] = ()  # each seat's, if partners share one
     played_places: NDArray[np.int32] | None = None  # see `place`
-    rule_acts: tuple[int, ...] = ()  # how often each house rule acted, in all these games
+    rule_acts: dict[str, int] = field(default_factory=dict)  # by house rule, in all these games
 
     @property
     def place(self) -> NDArray[np.int32]:

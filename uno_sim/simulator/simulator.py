@@ -12,7 +12,7 @@ from uno_sim.deck import in_play
 from uno_sim.engine.batch import LANES, Batch, PlayerTraits
 from uno_sim.engine.enums import STEPS, Decision, Step
 from uno_sim.engine.rulebook import write_rulebook
-from uno_sim.engine.scheduler import Status, advance, consult_queue, known_of
+from uno_sim.engine.scheduler import BatchStatus, advance, consult_queue, known_of
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.scoring import COLUMNS
 from uno_sim.errors import InternalError, UnsupportedRules
@@ -181,13 +181,13 @@ class Simulator:
                 if self.tape:
                     self.tape.accept_answers()
                 status = call(self._engine, address_of(self.batch), _ROUNDS_BETWEEN_RETURNS)
-                if status == Status.FAILED or self.batch.run.failed_game:
+                if status == BatchStatus.FAILED or self.batch.run.failed_game:
                     self._raise_fault()
                 if status == RAISED:
                     raise InternalError("The engine raised an error. Try NUMBA_DISABLE_JIT=1.")
-                if status == Status.RESULTS_FULL:
+                if status == BatchStatus.RESULTS_FULL:
                     self._make_room(2 * self.batch.capacity)
-                elif status == Status.WAITING and not (self._has_python and self._answer()):
+                elif status == BatchStatus.WAITING and not (self._has_python and self._answer()):
                     return
 
     def pending(self) -> list[PendingDecision]:
@@ -214,6 +214,7 @@ class Simulator:
             rows, fun = np.split(rows, [-len(FUN_COUNTED)])
             figures |= dict(zip(FUN_COUNTED, fun, strict=True))
         points, place = rows[len(COLUMNS) :][: book.seats], rows[len(COLUMNS) + book.seats :]
+        acts = self.batch.run.rule_acts
         return Games(
             episode=columns["episode"],
             number=columns["number"],
@@ -223,7 +224,7 @@ class Simulator:
             episode_winner=self.episode_winner,
             played_places=place if self.rules.play_on else None,
             sides=self.rules.sides(book.seats) if self.rules.partners else (),
-            rule_acts=tuple(self.batch.run.rule_acts[: len(self.house_rules)]),  # type: ignore[index,arg-type]
+            rule_acts={each.name: acts[place] for place, each in enumerate(self.house_rules)},
         )
 
     @property
