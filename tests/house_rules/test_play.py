@@ -13,8 +13,8 @@ import uno_sim
 from uno_sim import ATTACKS, NUMBERS, WILDS, HouseRule, memory
 from uno_sim.engine.enums import LAYING, Event
 from uno_sim.errors import RulesError
+from uno_sim.experiment.config.house_rules import with_house_rules
 from uno_sim.loading.find import instance_of
-from uno_sim.loading.house_rules import with_house_rules
 from uno_sim.rules import OPTIONS, Traits, check_table, read_rules
 from uno_sim.simulator.play import finish
 from uno_sim.simulator.recorders.log import EventLog

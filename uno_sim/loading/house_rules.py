@@ -1,20 +1,12 @@
-"""House rules, from however a user lists them to the form that the simulator takes."""
+"""A house rule as an experiment holds it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from uno_sim import parse
-from uno_sim.errors import InputError
-from uno_sim.loading.classes import HOUSE_RULE
-from uno_sim.loading.find import find
 from uno_sim.loading.references import fingerprint_with
 from uno_sim.loading.source import Source
-from uno_sim.rules import Rules
 from uno_sim.simulator.house_rules import SeatedRule
-from uno_sim.strategy_api.house_rule import HouseRule
-
-_ENTRY_KEYS = ("rule", "name", "params", "compiled")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,62 +47,3 @@ def as_listed(rule: HouseRuleSpec | SeatedRule) -> dict[str, Any]:
     if isinstance(rule, SeatedRule):
         return {"rule": rule.rule, "name": rule.name} | compiled
     return {"rule": rule.source, "name": rule.name, "params": dict(rule.params)} | compiled
-
-
-def entry_key(typed: object) -> str:
-    """The clean spelling of a key of a house rule's mapping. `strategy` is read as `rule`."""
-    key = parse.word(typed)
-    if key in ("strategy", "house_rule"):
-        return "rule"
-    if key not in _ENTRY_KEYS:
-        nearest = parse.nearest(typed, _ENTRY_KEYS)
-        raise InputError(
-            f"unknown key. Did you mean {nearest!r}?"
-            if nearest
-            else "unknown key. A house rule is written {rule: kind.py, name: gentle, params:"
-            " {limit: 5}}, with its parameters under params."
-        )
-    return key
-
-
-def with_house_rules(rules: Rules) -> Rules:
-    """The rules with each house rule loaded and prepared in this process.
-
-    A house rule may be a file (from the current folder), a class, an instance, a mapping as in an
-    experiment file, or one from an experiment's variant.
-
-    Raises:
-        InputError: if one cannot be found, or its parameters are wrong.
-    """
-    if all(isinstance(each, SeatedRule) for each in rules.house_rules):
-        return rules
-    try:
-        return replace(rules, house_rules=tuple(map(_seated, rules.house_rules)))
-    except InputError as error:
-        raise InputError(f"house_rules: {error}") from None
-
-
-def _seated(given: Any) -> SeatedRule:
-    if isinstance(given, SeatedRule):
-        return given
-    if isinstance(given, HouseRule):  # it has been prepared already
-        return SeatedRule(type(given).__name__, given)
-    spec = given if isinstance(given, HouseRuleSpec) else _spec(given)
-    return SeatedRule(spec.name, spec.source.create(spec.params), spec.compiled)
-
-
-def _spec(given: Any) -> HouseRuleSpec:
-    typed = given if isinstance(given, Mapping) else {"rule": given}
-    keys = {parse.argument(str(key), entry_key, key): value for key, value in typed.items()}
-    if "rule" not in keys:
-        raise InputError("an entry needs a rule, as in {rule: kind.py}.")
-    source, params = find(keys["rule"], kind=HOUSE_RULE), keys.get("params") or {}
-    if not isinstance(params, Mapping):
-        raise InputError(f"params takes a mapping, not {parse.shown(params)}.")
-    compiled = keys.get("compiled")
-    return HouseRuleSpec(
-        parse.argument("name", parse.name, keys.get("name", source.name)),
-        source,
-        {**source.params, **params},
-        None if compiled is None else parse.argument("compiled", parse.flag, compiled),
-    )

@@ -9,8 +9,8 @@ from uno_sim import card_names, parse
 from uno_sim.cards import Card, choices_of
 from uno_sim.deck import NON_CARDS, Deck
 from uno_sim.errors import InputError
+from uno_sim.experiment.config.house_rules import with_house_rules
 from uno_sim.loading.find import is_experiment_file
-from uno_sim.loading.house_rules import with_house_rules
 from uno_sim.rules import Rules, read_rules
 
 

@@ -1,12 +1,20 @@
 """The entries of `house_rules`, which are read as those of `players` are."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from uno_sim.experiment.config.nodes import Node
+from uno_sim import parse
+from uno_sim.errors import InputError
+from uno_sim.experiment.config.nodes import ErrorCollector, Node, from_python
 from uno_sim.experiment.config.players import LineUps, PlayerEntry, file_of
 from uno_sim.loading.classes import HOUSE_RULE
-from uno_sim.loading.house_rules import entry_key
-from uno_sim.rules import OPTIONS
+from uno_sim.loading.house_rules import HouseRuleSpec
+from uno_sim.rules import OPTIONS, Rules
+from uno_sim.simulator.house_rules import SeatedRule
+from uno_sim.strategy_api.house_rule import HouseRule
+
+_ENTRY_KEYS = ("rule", "name", "params", "compiled")
 
 
 class HouseRuleLists(LineUps):
@@ -17,14 +25,8 @@ class HouseRuleLists(LineUps):
     @classmethod
     def beside(cls, players: LineUps) -> "HouseRuleLists":
         """A rule that fails to load is a mistake even where an entrant would be disqualified."""
-        return cls(
-            players.base,
-            players.errors,
-            tournament=False,
-            forgiving=False,
-            isolated=players.isolated,
-            time_limit=players.time_limit,
-        )
+        base, errors = players.base, players.errors
+        return cls(base, errors, time_limit=players.time_limit, isolated=players.isolated)
 
     def _entries(self, node: Node) -> list[tuple[PlayerEntry, Path | None]]:
         items = [] if node.value is None or node.value == "none" else node.listed()
@@ -40,7 +42,51 @@ class HouseRuleLists(LineUps):
         return found
 
     def _key(self, typed: str) -> str:
-        return "strategy" if (key := entry_key(typed)) == "rule" else key
+        if (key := parse.word(typed)) in ("rule", "house_rule", "strategy"):
+            return "strategy"
+        if key in _ENTRY_KEYS:
+            return key
+        if nearest := parse.nearest(typed, _ENTRY_KEYS):
+            raise InputError(f"unknown key. Did you mean {nearest!r}?")
+        raise InputError(
+            "unknown key. A house rule is written {rule: kind.py, name: gentle, params:"
+            " {limit: 5}}, with its parameters under params."
+        )
 
     def _lacks_a_class(self) -> str:
         return "an entry needs a rule, as in {rule: kind.py}."
+
+
+def with_house_rules(rules: Rules) -> Rules:
+    """The rules with each house rule loaded and prepared in this process.
+
+    A house rule may be a file (from the current folder), a class, an instance, a mapping as in an
+    experiment file, or one from an experiment's variant.
+
+    Raises:
+        InputError: if one cannot be found, or its parameters are wrong.
+    """
+    if all(isinstance(each, SeatedRule) for each in rules.house_rules):
+        return rules
+    try:
+        return replace(rules, house_rules=tuple(map(_seated, rules.house_rules)))
+    except InputError as error:
+        raise InputError(f"house_rules: {error}") from None
+
+
+def _seated(given: Any) -> SeatedRule:
+    if isinstance(given, SeatedRule):
+        return given
+    if isinstance(given, HouseRule):  # it has been prepared already
+        return SeatedRule(type(given).__name__, given)
+    spec = given if isinstance(given, HouseRuleSpec) else _spec(given)
+    return SeatedRule(spec.name, spec.source.create(spec.params), spec.compiled)
+
+
+def _spec(given: Any) -> HouseRuleSpec:
+    errors = ErrorCollector()
+    entries = HouseRuleLists(Path().absolute(), errors).read(from_python(Node([given]), errors))
+    errors.raise_any()
+    (entry,) = entries
+    assert entry.source
+    return HouseRuleSpec(entry.name, entry.source, entry.params, entry.compiled)

@@ -60,10 +60,10 @@ class LineUps:
         base: Path,
         errors: ErrorCollector,
         *,
-        tournament: bool,
-        forgiving: bool,
-        isolated: bool,
-        time_limit: float,
+        time_limit: float | None = None,
+        tournament: bool = False,
+        forgiving: bool = False,
+        isolated: bool = False,
     ) -> None:
         self.base, self.errors, self.time_limit = base, errors, time_limit
         self.tournament, self.forgiving = tournament, forgiving
@@ -171,7 +171,7 @@ class LineUps:
         return PlayerEntry(source.name, source.reference, node, source, "", parameters, params)
 
     def _find(self, strategy: Any, kind: Kind = STRATEGY) -> Source:
-        if not isinstance(strategy, str | os.PathLike):
+        if self.time_limit is None or not isinstance(strategy, str | os.PathLike):
             return find(strategy, self.base, kind)
         if (key := (os.fspath(strategy), kind)) not in self._sources:
             try:

@@ -22,7 +22,12 @@ from uno_sim.experiment.config.keys import (
 )
 from uno_sim.experiment.config.nodes import ErrorCollector, Node, from_python
 from uno_sim.experiment.config.outline import Outline
-from uno_sim.experiment.config.overrides import override_factors, read_overrides, refuse_overridden
+from uno_sim.experiment.config.overrides import (
+    override_factors,
+    override_run_keys,
+    read_overrides,
+    refuse_overridden,
+)
 from uno_sim.experiment.config.players import LineUps
 from uno_sim.experiment.config.yaml_tree import read_tree
 from uno_sim.experiment.model import Experiment
@@ -82,7 +87,7 @@ class _Reading:
         self.overrides = read_overrides(overrides, errors)
         self._move_listed_seats()
         self.warnings = override_factors(self.sections, self.overrides, errors)
-        schema.override_run_keys(self.top, self.overrides, errors)
+        override_run_keys(self.top, self.overrides, errors)
 
     def outline(
         self, name: str | None, base: Path, wanted: bool | None, in_process: bool

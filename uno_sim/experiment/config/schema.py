@@ -88,32 +88,3 @@ def as_typed(run: Mapping[str, Any]) -> dict[str, Any]:
         for key, value in run.items()
         if value or key not in RUN_KEYS or not RUN_KEYS[key].optional
     }
-
-
-def override_run_keys(
-    top: dict[str, Node], overrides: dict[str, Node], errors: ErrorCollector
-) -> None:
-    """Moves overrides of run keys to the top level. `games` counts matches if the file does."""
-    known = (*RUN_KEYS, *COUNTS)
-    given = {parse.word(k): overrides.pop(k) for k in [*overrides] if parse.word(k) in known}
-    if "matches" in given:
-        top.pop("games", None)
-    elif "games" in given and "matches" in top:
-        given["matches"] = given.pop("games")
-    top |= given
-    for typed in [*overrides]:
-        head, _, rest = typed.partition(".")
-        part, _, rest = rest.partition(".")
-        if (key := parse.word(head)) in RUN_KEYS and parse.key(part) in RUN_KEYS[key].parts:
-            top[key] = _with_part(top.get(key), [part, *filter(None, [rest])], overrides.pop(typed))
-        elif (meant := parse.misspelt(typed, (*TOP_KEYS, *OPTIONS))) in known and not part:
-            errors.add(overrides.pop(typed), f"unknown key. Did you mean {meant!r}?")
-
-
-def _with_part(whole: Node | None, path: list[str], value: Node) -> Node:
-    """The mapping with the value at this path set."""
-    if not path:
-        return value
-    parts = dict(whole.value) if whole and isinstance(whole.value, dict) else {}
-    name = next((each for each in parts if parse.key(each) == parse.key(path[0])), path[0])
-    return (whole or value).holding(parts | {name: _with_part(parts.get(name), path[1:], value)})
