@@ -1,5 +1,12 @@
 """The errors that users are meant to read: the command line prints them without a traceback."""
 
+import linecache
+
+
+def quoted(file: str, line: int) -> str:
+    """A line of a user's code, as every message shows one."""
+    return f"  {file}, line {line}: {linecache.getline(file, line).strip()}".removesuffix(": ")
+
 
 class UnoSimError(Exception):
     """Something that uno-sim can explain."""

@@ -11,6 +11,7 @@ from loading.submitted import favours, turns_of, utils_for, write
 import uno_sim
 from uno_sim import Position, Strategy
 from uno_sim.jit.hashing import hash_and_arrays
+from uno_sim.loading import objects
 from uno_sim.loading.find import find
 from uno_sim.loading.source import is_same_code
 from uno_sim.workers.modules import is_installed
@@ -131,6 +132,39 @@ def test_a_position_prepares_a_class_again(tmp_path):
     for colour in (0, 2):
         write(tmp_path, {"colour.txt": str(colour)})
         assert position.choice_of(Mine).colour == colour
+
+
+@pytest.mark.parametrize("held", [lambda colour: colour, lambda colour: [colour]])
+def test_a_position_sees_an_edit_to_a_class(held):
+    class Mine(Strategy):
+        wanted: object = None
+
+        def score(self, view, card):
+            return self.wanted in (card.colour, [card.colour])
+
+    position, games = Position(["R5 G3 B9", 5], top="R3"), []
+    for colour in (0, 2):
+        Mine.wanted = held(colour)
+        assert position.choice_of(Mine).colour == colour
+        games.append([repr(position.roll_out(each, games=40, seed=1)) for each in (Mine, Mine())])
+    assert games[0][0] == games[0][1] != games[1][0] == games[1][1]
+
+
+def test_a_folder_with_a_shorter_fingerprint_goes_on(monkeypatch):
+    helper = functools.partial(max, 0)
+
+    class Mine(Strategy):
+        def score(self, view, card):
+            return helper(card.points)
+
+    options = {"out": "out", "jobs": 1, "quiet": True, "report": False}
+    play = functools.partial(uno_sim.run, {"players": [Mine, "random"]}, **options)
+    assert "+" in find(Mine).fingerprint
+    with monkeypatch.context() as patch:
+        whole = objects.code_hash
+        patch.setattr(objects, "code_hash", lambda cls: whole(cls).partition("+")[0])
+        play(games=10)
+    assert len(play(games=20).games) == 20
 
 
 @pytest.mark.parametrize("route", ROUTES)

@@ -2,12 +2,12 @@ import itertools
 import os
 import sys
 import time
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 
 import pytest
 
 from uno_sim.errors import RunError, StrategyError
-from uno_sim.workers import start
+from uno_sim.workers import local, start
 from uno_sim.workers.pool import Workers
 
 
@@ -36,6 +36,17 @@ def test_endless_tasks_can_be_abandoned():
         results = workers.map(abs, itertools.count())
         assert list(itertools.islice(results, 5)) == [0, 1, 2, 3, 4]
         results.close()
+
+
+def test_more_workers_than_windows_can_wait_on(monkeypatch):
+    def wait_on_one(pipes, seconds):
+        assert len(pipes) == 1
+        return wait(pipes, seconds)
+
+    monkeypatch.setattr(local, "_MOST_AWAITED", 1)
+    monkeypatch.setattr(local, "wait", wait_on_one)
+    with Workers(2) as workers:
+        assert list(workers.map(abs, range(-9, 0))) == list(range(9, 0, -1))
 
 
 def test_an_error_arrives_with_its_details():

@@ -2,11 +2,14 @@
 
 Finding out what a file defines means running it. For a tournament that is done in a worker process,
 which sends back the file's content and a summary of its class, so that the command's own process
-runs nobody's code.
+runs nobody's code. What a file does at its top level is kept from harming others in that process.
 """
 
 import os
+import sys
+import threading
 import traceback
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -15,16 +18,29 @@ from types import ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from uno_sim.cards import Card, Cards
 from uno_sim.errors import InputError
 from uno_sim.loading.bundle import Bundle
 from uno_sim.loading.classes import Kind, check_class, pick
 from uno_sim.loading.importer import import_afresh, is_blank, lock_for, with_imports
-from uno_sim.loading.side_effects import no_stricter, printing_aside
 from uno_sim.loading.source import Source, StrategyClass, Summary, printable
+from uno_sim.strategy_api.batch import BatchStrategy
+from uno_sim.strategy_api.house_rule import HouseRule
+from uno_sim.strategy_api.strategy import Strategy
+from uno_sim.strategy_api.view import View
 from uno_sim.workers.directory import OwnDirectory
 from uno_sim.workers.kept import Kept, for_a_new_run
 from uno_sim.workers.status import in_worker
 from uno_sim.workers.timeouts import Interrupted, our_failure_in
+
+_SHARED_CLASSES = (Strategy, BatchStrategy, HouseRule, View, Card, Cards)
+
+_streams: list[Any] = []  # standard output as it was, for each file that is running now
+_streams_lock = threading.Lock()
+# After `sys.stdout = TextIOWrapper(sys.stdout.buffer)`, dropping that would close our own stream.
+_wrappers: dict[int, Any] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,5 +166,51 @@ def reraise_unless_users(error: BaseException) -> None:
 @contextmanager
 def _running_a_file() -> Iterator[None]:
     """A worker goes on to run other people's code. The user's own process is theirs to set up."""
-    with printing_aside(), no_stricter() if in_worker() else nullcontext():
+    with _printing_aside(), _no_stricter() if in_worker() else nullcontext():
         yield
+
+
+@contextmanager
+def _printing_aside() -> Iterator[None]:
+    """Standard output is for results. Unlike `redirect_stdout`, threads may leave in any order."""
+    with _streams_lock:
+        _streams.append(sys.stdout)
+        sys.stdout = ours = sys.stderr
+    try:
+        yield
+    finally:
+        with _streams_lock:
+            left = (sys.stdout, sys.stderr)
+            _wrappers.update({id(each): each for each in left if each is not ours})
+            sys.stdout = _streams.pop()
+
+
+@contextmanager
+def _no_stricter() -> Iterator[None]:
+    """Undoes the settings by which other people's sound code would raise an error."""
+    depth, filters = sys.getrecursionlimit(), list(warnings.filters)
+    arithmetic: Any = np.geterr()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))
+        np.seterr(**{name: arithmetic[name] for name, now in np.geterr().items() if now == "raise"})
+        kept = [each for each in warnings.filters if each[0] != "error" or each in filters]
+        warnings.filters[:] = kept  # type: ignore[index]
+
+
+@contextmanager
+def classes_unchanged(file: str) -> Iterator[None]:
+    """Undoes and refuses an assignment such as `Strategy.compiled = True`, which is everyone's."""
+    before = [(cls, name, each) for cls in _SHARED_CLASSES for name, each in vars(cls).items()]
+    try:
+        yield
+    finally:
+        changed = [entry for entry in before if vars(entry[0]).get(entry[1]) is not entry[2]]
+        for cls, name, member in changed:
+            setattr(cls, name, member)
+    for cls, name, _ in changed:
+        raise InputError(
+            f"{file} changes {cls.__name__}.{name}, which everybody shares."
+            " Define it in a class of your own."
+        )

@@ -11,9 +11,8 @@ from uno_sim import parse
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.loading import installed, objects
 from uno_sim.loading.classes import STRATEGY, Kind, is_of_kind, wrong_kind
-from uno_sim.loading.files import InFile, file_of, from_file
+from uno_sim.loading.files import InFile, classes_unchanged, file_of, from_file
 from uno_sim.loading.references import named
-from uno_sim.loading.side_effects import classes_unchanged
 from uno_sim.loading.source import Source, StrategyClass, printable
 from uno_sim.strategy_api.base import BaseStrategy, Configurable
 from uno_sim.strategy_api.parameters import FILE, Parameter

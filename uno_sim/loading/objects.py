@@ -65,12 +65,7 @@ def from_class(strategy: StrategyClass) -> InlineSource:
     reference = f"{REFERENCE}{strategy.__name__}"
     _latest[reference] = strategy
     strategy._data_folder = None  # an earlier load may have set it
-    home = strategy.__module__.partition(".")[0]
-
-    def is_fixed(module: str) -> bool:
-        return is_library(module) and module.partition(".")[0] != home
-
-    code, plus, behind = hash_of(strategy, is_fixed=is_fixed, stand_in=_StandIns()).partition("+")
+    code, plus, behind = code_hash(strategy).partition("+")
     return InlineSource(
         name=strategy.__name__,
         reference=reference,
@@ -78,6 +73,16 @@ def from_class(strategy: StrategyClass) -> InlineSource:
         strategy=strategy,
         data=data,
     )
+
+
+def code_hash(strategy: StrategyClass) -> str:
+    """Of the class and all of the user's code and values that it reaches."""
+    home = strategy.__module__.partition(".")[0]
+
+    def is_fixed(module: str) -> bool:
+        return is_library(module) and module.partition(".")[0] != home
+
+    return hash_of(strategy, is_fixed=is_fixed, stand_in=_StandIns())
 
 
 class _StandIns:

@@ -46,7 +46,8 @@ def expand(strategy: Any, base: Path, *, rules: bool = False) -> list[Any]:
     else:
         return [strategy]
     if not found:
-        raise InputError(f"there is no strategy{' or house rule' * rules} in {path}.")
+        wanted = "strategy or house rule" if rules else "strategy"
+        raise InputError(f"there is no {wanted} in {path}.")
     return [str(file) for file in found]
 
 

@@ -1,6 +1,7 @@
 """Choices as strategies and people give them, and as the engine numbers them."""
 
-from functools import partial
+from functools import lru_cache, partial
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from uno_sim.jit.intrinsics import copy_bytes, lowest_bit, nth_of, size_of
 from uno_sim.loading.classes import is_strategy
 from uno_sim.loading.find import instance_of
 from uno_sim.loading.installed import built_in_names, is_built_in
+from uno_sim.loading.objects import code_hash
 from uno_sim.loading.references import Named, instance_for_run
 from uno_sim.position.context import Context
 from uno_sim.position.raw import read_as
@@ -33,13 +35,15 @@ from uno_sim.strategy_api.answers import (
     deciding_method,
     makes,
 )
-from uno_sim.strategy_api.base import BaseStrategy
+from uno_sim.strategy_api.base import BaseStrategy, is_bookkeeping
+from uno_sim.strategy_api.method_names import is_ours
 from uno_sim.strategy_api.strategy import Strategy
 from uno_sim.strategy_api.view import View
 from uno_sim.workers.kept import BUILT_IN, IN_PLAY
 
 Choice = Card | bool | int
 _DEFAULTS = Strategy()
+_UNCHANGING = {FunctionType, property, staticmethod, int, float, bool, str, type(None)}
 
 
 def legal_codes(game: Game) -> list[int]:
@@ -98,20 +102,36 @@ def listed(context: Context, game: Game) -> str:
     return ", ".join(repr(choice_for(context, game, code)) for code in legal_codes(game))
 
 
-def seated(strategy: Any) -> BaseStrategy:
-    """An instance of the strategy as it is now. The same one is given again where that is safe."""
+def seated(strategy: Any, *, in_python: bool = False) -> BaseStrategy:
+    """An instance of the strategy as it is now. `in_python` promises that it won't be compiled.
+
+    Where that is safe it is the same one as before, so that its simulator can be used again.
+    """
     if isinstance(strategy, BaseStrategy):
         return strategy
     if isinstance(strategy, Named):
         return instance_for_run(strategy, strategy.params)
-    make = strategy if is_strategy(strategy) else partial(instance_of, strategy)
-    if is_built_in(strategy) if is_strategy(strategy) else strategy in built_in_names():
-        return BUILT_IN.get(strategy, make)
-    if playing.deck and is_strategy(strategy):  # a strategy asks, in the middle of its run
-        return IN_PLAY.get(strategy, make)
     if not playing.deck:
         IN_PLAY.clear()
-    return make()
+    if not is_strategy(strategy):
+        make = partial(instance_of, strategy)
+        return BUILT_IN.get(strategy, make) if strategy in built_in_names() else make()
+    if is_built_in(strategy):
+        return BUILT_IN.get(strategy, strategy)
+    if playing.deck:  # a strategy asks, in the middle of its run
+        return IN_PLAY.get(strategy, strategy)
+    if strategy._defines("prepare") or strategy._takes_over_init():
+        return strategy()  # no hash sees all that these read
+    own = (vars(base).items() for base in strategy.__mro__[:-1] if not is_ours(base))
+    members = [each for items in own for name, each in items if not is_bookkeeping(name)]
+    if in_python and {*map(type, members)} <= _UNCHANGING:  # which is quicker than the hash
+        return _instance_as_of(strategy, *members)
+    return _instance_as_of(strategy, code_hash(strategy))
+
+
+@lru_cache(maxsize=64, typed=True)
+def _instance_as_of(strategy: type[BaseStrategy], *code: Any) -> BaseStrategy:
+    return strategy()
 
 
 def seated_all(strategies: list[Any]) -> list[BaseStrategy]:

@@ -173,7 +173,8 @@ class Position:
 
     def choice_of(self, strategy: Any) -> Choice:
         """What a strategy does here, with a fresh memory. The seed settles its ties."""
-        code = choosing.code_chosen(choosing.seated(strategy), self._context, self._playing)
+        asked = choosing.seated(strategy, in_python=True)
+        code = choosing.code_chosen(asked, self._context, self._playing)
         return choosing.choice_for(self._context, self._game, code)
 
     # The table.

@@ -1,5 +1,6 @@
 """From the players and house rules that an experiment names to those that the simulator seats."""
 
+import inspect
 import math
 import traceback
 from collections.abc import Iterable, Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
-from uno_sim.errors import InputError
+from uno_sim.errors import InputError, quoted
 from uno_sim.experiment.model import PlayerSpec, Setting, code_of
 from uno_sim.loading.files import reraise_unless_users
 from uno_sim.loading.house_rules import HouseRuleSpec
@@ -17,6 +18,7 @@ from uno_sim.rules import Rules
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.play import prepare
 from uno_sim.simulator.schedule import Player
+from uno_sim.strategy_api.base import Configurable
 from uno_sim.workers.crashes import blame, failure_of
 from uno_sim.workers.directory import OwnDirectory
 from uno_sim.workers.status import Activity, Stage, on_cluster, reporting
@@ -102,12 +104,15 @@ def _failure(activity: Activity, error: BaseException) -> BaseException:
     what = type(error).__name__
     if activity.stage == "load":
         return blame(activity, f"raised {what}: {error}")
-    if isinstance(error, InputError):
-        return failure_of(activity, f"{activity.subject} failed in prepare: {error}")
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if frame.name == "prepare"][-1:]
-    places = "".join(f"\n  {each.filename}, line {each.lineno}: {each.line}" for each in own)
-    return failure_of(activity, f"{activity.subject} raised {what} in prepare: {error}{places}")
+    ours = inspect.getfile(Configurable)
+    own = [f for f in frames if f.name in ("prepare", "__init__") and f.filename != ours][:1]
+    step = own[0].name if own else "prepare"
+    if isinstance(error, InputError):
+        where = f"failed in {step}" if own else "cannot be set up"
+        return failure_of(activity, f"{activity.subject} {where}: {error}")
+    places = "".join(f"\n{quoted(each.filename, each.lineno or 0)}" for each in own)
+    return failure_of(activity, f"{activity.subject} raised {what} in {step}: {error}{places}")
 
 
 def is_quick(setting: Setting) -> bool:

@@ -18,6 +18,7 @@ from uno_sim.experiment.model import COUNTS, RUN_KEYS
 from uno_sim.experiment.resolved import SECTIONS, entries_in, factor_values, is_entry, with_labels
 from uno_sim.loading.house_rules import hash_key
 from uno_sim.loading.objects import REFERENCE
+from uno_sim.loading.source import is_same_code
 from uno_sim.storage.manifest import Manifest, as_json
 from uno_sim.storage.upgrade import class_hashes_compare, later_parameters, with_later_keys
 
@@ -54,7 +55,7 @@ def source_changes(old: Manifest, new: Manifest) -> list[str]:
     return found + [
         f"the source or data of {name} has changed"
         for name, hashes in new["hashes"].items()
-        if name not in unknown and old["hashes"].get(name, hashes) != hashes
+        if name not in unknown and not is_same_code(old["hashes"].get(name, hashes), hashes)
     ]
 
 

@@ -1,8 +1,8 @@
 """Decides which of a class's methods are ours to call, and warns of those that nobody calls.
 
-A class may spell "colour" the American way. It may also have been written before one of our methods
-existed, with a helper of that name. So a method with such a name counts as ours only if it takes
-our arguments and the class does not call it itself.
+A class may spell "colour" the American way, and may have a helper of its own with the name of one
+of our rarer methods. So a method with such a name counts as ours only if it takes our arguments and
+the class does not call it itself.
 """
 
 import inspect
@@ -14,8 +14,8 @@ from uno_sim import parse
 from uno_sim.jit.hashing import function_of, members_of, names_in
 from uno_sim.strategy_api.lookups import actions_not_called, comparisons_in_vain, lookups_by_name
 
-# The methods that the first release did not have.
-_LATER = ("extend_set", "name_roulette", "score_roulette", "cannot_play")
+# The methods whose names a helper may have. Every new method belongs here.
+_MAY_BE_HELPERS = ("extend_set", "name_roulette", "score_roulette", "cannot_play")
 _AMERICAN = {"name_color": "name_colour", "score_color": "score_colour"}
 # What other programs call our methods.
 _OTHER_NAMES = {
@@ -48,8 +48,8 @@ def sort_out_methods(cls: Any) -> None:
     def could_be(name: str, method: str) -> bool:
         return name not in called and _takes_the_same(members[name], ours[method])
 
-    later = [name for name in _LATER if name in members and name in ours]
-    cls._helpers = frozenset(name for name in later if not could_be(name, name))
+    doubtful = [name for name in _MAY_BE_HELPERS if name in members and name in ours]
+    cls._helpers = frozenset(name for name in doubtful if not could_be(name, name))
     for name, method in _AMERICAN.items():
         is_nearer = name in members and _depth(cls, name) < _depth(cls, method)
         if is_nearer and method in ours and could_be(name, method):

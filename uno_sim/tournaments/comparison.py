@@ -119,8 +119,9 @@ def _conclusion(found: Comparison) -> str:
     if found.verdict == "undecided":
         return f"Undecided between {first} and {second}. Allow more games, or a wider margin."
     stronger, weaker = (first, second) if found.verdict == "first" else (second, first)
-    slight = -found.margin < found.low and found.high < found.margin
-    return f"{stronger} is stronger than {weaker}{f', by less than {margin}' if slight else ''}."
+    if -found.margin < found.low and found.high < found.margin:
+        return f"{stronger} is stronger than {weaker}, by less than {margin}."
+    return f"{stronger} is stronger than {weaker}."
 
 
 def _evidence(found: Comparison) -> list[str]:

@@ -9,5 +9,7 @@ status     whose code a worker is running, in memory that its parent can read
 crashes    who is to blame for a worker that died or stopped answering
 timeouts   the watchdog, which holds users' code to `time_limit`
 stopwatch  the time that counts towards that limit
+kept       users' classes and instances, for the length of one run
+modules    tells users' own modules from installed libraries
 directory  keeps a strategy's `os.chdir` to itself
 """

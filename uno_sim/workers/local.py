@@ -25,6 +25,8 @@ from uno_sim.workers.stopwatch import LOOK_EVERY, Stopwatch
 
 _GRACE_SECONDS = 2  # the worker's own watchdog comes first if it can, as it knows the game too
 _FINISHING_SECONDS = 0.3  # for a task that is no longer wanted: less than a new worker would take
+_MOST_AWAITED = 61  # Windows can wait on no more pipes at once
+_POLL_SECONDS = 0.005
 _THREAD_COUNTS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -130,7 +132,9 @@ class _Dispatcher:
 
     def collect(self) -> list[tuple[int, Outcome]]:
         """Waits a moment, and returns what has come of any tasks."""
-        wait([attempt.worker.pipe for attempt in self.busy], LOOK_EVERY)
+        pipes = [attempt.worker.pipe for attempt in self.busy]
+        is_all = len(pipes) <= _MOST_AWAITED  # the others are only polled, below
+        wait(pipes[:_MOST_AWAITED], LOOK_EVERY if is_all else _POLL_SECONDS)
         outcomes = ((attempt.task.number, self._outcome(attempt)) for attempt in list(self.busy))
         return [(number, outcome) for number, outcome in outcomes if outcome]
 

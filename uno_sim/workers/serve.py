@@ -83,11 +83,14 @@ def serve(parent: int, pipe: Any, lifeline: Any, status_file: Path, modules: Seq
 
 
 def _answer(pipe: Any) -> None:
-    job, function = None, None
+    job, function, module_count = None, None, 0
     while _has_a_message(pipe):
         if isinstance(message := pipe.recv(), set):
             job = function = None
-            _end_run(message)
+            forget(message)
+            if len(sys.modules) != module_count:
+                _drop_users_modules()
+                module_count = len(sys.modules)
             continue
         new_job, task = message
         if new_job:
@@ -111,9 +114,8 @@ def _has_a_message(pipe: Any) -> bool:
     return bool(pipe.poll(_IDLE_SECONDS))
 
 
-def _end_run(tokens: set[str]) -> None:
+def _drop_users_modules() -> None:
     """A user's module may be edited before the next run, which then imports it again."""
-    forget(tokens)
     for module in users_modules():
         if module.__name__ != "__main__" and not module.__name__.startswith(PRIVATE):
             del sys.modules[module.__name__]
