@@ -46,15 +46,18 @@ def from_csv(
         pyarrow.csv.ParseOptions(newlines_in_values=True),
         pyarrow.csv.ConvertOptions(column_types=types, null_values=[""]),
     )
-    table = rows.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).rename(columns=_plain)
-    if list(table) != list(kinds):
+    if rows.column_names != list(types):
         raise ValueError("its columns are not those that were written")
-    for name in (name for name, kind in kinds.items() if kind not in _DTYPES):
-        table[name] = _labels_and_text(table[name], labels.get(name, ()))
-    return table.astype({name: _DTYPES[kind] for name, kind in kinds.items() if kind in _DTYPES})
+    columns = {
+        name: pd.Series(cells.to_pylist(), dtype=_DTYPES[kind])
+        if kind in _DTYPES
+        else _labels_and_text(cells.to_pylist(), labels.get(name, ()))
+        for (name, kind), cells in zip(kinds.items(), rows.columns, strict=True)
+    }
+    return pd.DataFrame(columns)
 
 
-def _labels_and_text(cells: pd.Series, labels: Sequence[Any]) -> pd.Series:
+def _labels_and_text(cells: list[str], labels: Sequence[Any]) -> pd.Series:
     known: dict[str, Any] = {"": None}
     for label in labels:
         if str(label) in ("True", "False"):

@@ -101,20 +101,24 @@ def _from_files(folder: Path, manifest: Manifest) -> Tables:
             table = from_csv(content := path.read_bytes(), manifest["tables"][name], known)
             setattr(tables, name, table)
             if written := manifest.get("checksums", {}).get(name):
-                again = to_csv(table)  # the releases wrote no byte-order mark
-                spellings = content, again, again.removeprefix(codecs.BOM_UTF8)
-                is_whole = written in map(checksum, spellings)
+                is_whole = checksum(content) == written or _was_written_as(table, written)
             else:
                 is_whole = name != "summary" or _has_its_variants(table, plan)
             if not is_whole:
                 raise ValueError("it has been changed since it was written")
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, TypeError) as error:
             raise InputError(
                 f"Cannot read {path}: {getattr(error, 'strerror', None) or error}. The exact sums"
                 f" behind it, in {folder / 'chunks'}, are missing or damaged too. Running the"
                 " experiment again writes it anew."
             ) from error
     return tables
+
+
+def _was_written_as(table: pd.DataFrame, written: str) -> bool:
+    """Whether a table that a spreadsheet has respelt comes to the file with this checksum."""
+    again = to_csv(table)  # version 0.1.0 wrote it without a byte-order mark
+    return written in (checksum(again), checksum(again.removeprefix(codecs.BOM_UTF8)))
 
 
 def _has_its_variants(summary: pd.DataFrame, plan: Plan) -> bool:
