@@ -111,7 +111,7 @@ def test_one_player_can_be_picked_and_keys_overridden():
     [
         ({"player": "randon"}, "Did you mean 'random'"),
         ({"player": []}, "nobody is called"),
-        ({"sets": True}, "cannot express sets. That takes observation_version=2"),
+        ({"sets": True, "observation_version": 1}, "sets. That takes observation_version=2"),
         ({"precision": {"turns": 1}}, "precision"),
         ({"out": "rows.csv"}, "ends in .npy"),
         ({"out": "old.npy", "overwrite": "false"}, "exists already"),
@@ -134,3 +134,9 @@ def test_a_strategy_that_fails_leaves_the_old_file(tmp_path):
     with pytest.raises(StrategyError, match="no idea"):
         export_decisions({"players": [Broken, "random"]}, tmp_path / "old.npy", overwrite=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["kept"]
+
+
+@pytest.mark.parametrize(("sets", "size"), [([False], 535), ([False, True], 2639)])
+def test_the_version_is_the_first_that_can_express_every_variant(sets, size):
+    rows = next(iter_decisions({"players": ["random"], "seats": 2, "vary": {"sets": sets}}))
+    assert rows["observation"].shape[1] == size

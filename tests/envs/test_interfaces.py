@@ -1,9 +1,14 @@
 """The libraries' own tests, and what they leave open."""
 
+import runpy
+import sys
+from types import SimpleNamespace
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
 from pettingzoo.test import api_test, seed_test
 
 from uno_sim import HouseRule, InputError, Strategy, StrategyError
@@ -40,7 +45,7 @@ def test_gymnasium_passes_it(table):
 @pytest.mark.filterwarnings("ignore:.*Using the latest versioned environment `uno_sim/Uno-v1`")
 @pytest.mark.filterwarnings("error:.*out of date")
 @pytest.mark.parametrize(("name", "actions"), [("Uno", 69), ("Uno-v1", 69), ("Uno-v2", 135)])
-def test_only_a_name_that_asks_for_version_2_gets_it(name, actions):
+def test_under_classic_rules_only_the_second_name_gives_version_2(name, actions):
     name = f"uno_sim.envs:uno_sim/{name}"
     env = gymnasium.make(name)
     assert env.action_space.n == gymnasium.make(env.spec).action_space.n == actions
@@ -93,6 +98,58 @@ def test_gymnasiums_own_wrapper_counts_the_episodes(table):
     assert sum(env.return_queue) == sum(rewards.sum() for _, rewards, *_ in steps) > 0
     if "reward_seat" in table:
         assert all((rewards == info["rewards"][:, 1]).all() for _, rewards, *_, info in steps)
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_a_batch_limits_steps_and_resets_as_gymnasiums_own_does(mode):
+    keys = {"opponents": "random", "rules": {"hand_size": 3}, "max_episode_steps": 4}
+    ours = gymnasium.make_vec(NAME, 5, autoreset_mode=mode, **keys)
+    theirs = gymnasium.make_vec(NAME, 5, "sync", {"autoreset_mode": mode}, **keys)
+    assert ours.metadata["autoreset_mode"] is mode
+    rows, _ = ours.reset(seed=list(range(5)))
+    theirs.reset(seed=0)
+    ends = np.zeros(2, int)
+    for _ in range(40):
+        (*found, info), (*wanted, told) = (env.step(first_legal(rows)) for env in (ours, theirs))
+        np.testing.assert_equal(found, wanted)
+        np.testing.assert_equal(info["seat"], told["seat"])
+        rows, over = found[0], found[2] | found[3]
+        ends += found[2].sum(), found[3].sum()
+        if over.any() and mode is AutoresetMode.SAME_STEP:
+            np.testing.assert_equal(list(info["final_obs"]), list(told["final_obs"]))
+            for key in ("seat", "_seat"):
+                np.testing.assert_equal(info["final_info"][key] * over, told["final_info"][key])
+        if over.any() and mode is AutoresetMode.DISABLED:
+            with pytest.raises(InputError, match="is over, and autoreset_mode is disabled"):
+                ours.step(first_legal(rows))
+            rows, _ = ours.reset(options={"reset_mask": over})
+            theirs.reset(options={"reset_mask": over})
+    assert ends.all()
+
+
+@pytest.mark.parametrize("keys", [{"autoreset_mode": "soon"}, {"max_episode_steps": 0}])
+def test_a_wrong_argument_of_make_vec_is_named(keys):
+    with pytest.raises(InputError, match=next(iter(keys))):
+        gymnasium.make_vec(NAME, 2, **keys)
+
+
+def test_the_sb3_adapter_tells_of_each_new_episode(monkeypatch):
+    """Without PyTorch: the stand-in has the little of its base class that is used."""
+
+    class VecEnv:
+        def __init__(self, num_envs, *_):
+            self.num_envs, self._seeds, self._reset_seeds = num_envs, list(range(num_envs)), list
+
+    stand_in = SimpleNamespace(VecEnv=VecEnv)
+    monkeypatch.setitem(sys.modules, "stable_baselines3.common.vec_env", stand_in)
+    env, seats = runpy.run_module("uno_sim.envs.sb3")["UnoVecEnv"](8, "random"), set()
+    env.reset()
+    for _ in range(100):
+        told = [info["seat"] for info in env.reset_infos]
+        env.step_async(env.action_masks().argmax(axis=1))
+        assert [info["seat"] for info in env.step_wait()[3]] == told
+        seats.add(tuple(told))
+    assert len(seats) > 5
 
 
 def test_the_second_name_makes_version_2():

@@ -55,5 +55,6 @@ def test_the_adapter_plays_as_make_vec_env_does():
                 [observations, rewards, over], [dict(expected[0]), *expected[1:3]]
             )
             np.testing.assert_equal(infos, expected[3])
+            assert ours.reset_infos == theirs.reset_infos
             ends += over.sum()
         assert (ours.render() == theirs.render()).all()

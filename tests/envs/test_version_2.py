@@ -111,7 +111,8 @@ def test_the_largest_deck_has_an_action_for_each_kind():
 def test_version_1_refuses_a_later_rule_and_version_2_shows_it(key, value):
     message = f"version 1 of the observations cannot express {key}.*observation_version=2"
     with pytest.raises(InputError, match=message):
-        UnoEnv("random", seats=4, rules={key: value})
+        UnoEnv("random", seats=4, rules={key: value}, observation_version=1)
+    assert UnoEnv("random", seats=4, rules={key: value}).observation_version == 2
     fixed = slice(FEATURES_V2["seats"].start, None)
     usual, changed = (batch(1, rules=each).reset(seed=1)[0] for each in ({}, {key: value}))
     assert (usual["observation"][0, fixed] != changed["observation"][0, fixed]).any()
@@ -119,13 +120,13 @@ def test_version_1_refuses_a_later_rule_and_version_2_shows_it(key, value):
 
 def test_a_new_option_changes_neither_version():
     """It stands in for one that is declared later, at its default and then at another value."""
-    from uno_sim.envs.observations import VERSIONS, Encoder, cannot_express
+    from uno_sim.envs.layouts import LAYOUTS
 
     usual = read_rules()
     later = replace(usual, stacking="sideways")
-    assert "cannot express stacking" in cannot_express(VERSIONS[1], later)
-    features = Encoder(VERSIONS[2], later, 2, False)._blank
-    assert len(features) == len(Encoder(VERSIONS[2], usual, 2, False)._blank)
+    assert "cannot express stacking" in LAYOUTS[1].refusal(later)
+    features = LAYOUTS[2].blank(later, 2, False)
+    assert len(features) == len(LAYOUTS[2].blank(usual, 2, False))
     assert not features[FEATURES_V2["rules.stacking"]].any()
 
 

@@ -1,11 +1,11 @@
 from .aec import UnoAECEnv as UnoAECEnv
 from .export import export_decisions as export_decisions
 from .export import iter_decisions as iter_decisions
+from .layouts import ACTION_NAMES as ACTION_NAMES
+from .layouts import ACTION_NAMES_V2 as ACTION_NAMES_V2
+from .layouts import FEATURES as FEATURES
+from .layouts import FEATURES_V2 as FEATURES_V2
+from .layouts import OBSERVATION_VERSION as OBSERVATION_VERSION
 from .policy import Policy as Policy
 from .single import UnoEnv as UnoEnv
 from .vector import UnoVectorEnv as UnoVectorEnv
-from .version_1 import ACTION_NAMES as ACTION_NAMES
-from .version_1 import FEATURES as FEATURES
-from .version_1 import OBSERVATION_VERSION as OBSERVATION_VERSION
-from .version_2 import ACTION_NAMES_V2 as ACTION_NAMES_V2
-from .version_2 import FEATURES_V2 as FEATURES_V2

@@ -7,7 +7,7 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from uno_sim import parse
-from uno_sim.envs import rendering, spaces
+from uno_sim.envs import rendering
 from uno_sim.envs.episodes import Episodes
 from uno_sim.envs.observations import Observation
 from uno_sim.envs.set_up import read_set_up
@@ -37,17 +37,18 @@ class UnoAECEnv(AECEnv):
         traits: Mapping[str, Any] | None = None,
         matches: bool = False,
         render_mode: str | None = None,
-        observation_version: int = 1,
+        observation_version: int | None = None,
     ) -> None:
         super().__init__()
         set_up = read_set_up(None, seats, None, rules, traits, matches, observation_version)
         self._episodes, self._rng = Episodes(set_up, 1), np.random.default_rng()
         self.metadata = self.metadata | {"name": f"uno_sim_v{set_up.version}"}
         self.render_mode = rendering.read_render_mode(render_mode)
-        self.action_names, version = set_up.encoder.action_names, set_up.encoder.version
-        agents = self.possible_agents = [f"player_{seat}" for seat in range(set_up.seats)]
-        self.observation_spaces = {agent: spaces.observation_space(version) for agent in agents}
-        self.action_spaces = {agent: spaces.action_space(version) for agent in agents}
+        self.action_names, self.observation_version = set_up.encoder.action_names, set_up.version
+        self.possible_agents = [f"player_{seat}" for seat in range(set_up.seats)]
+        spaces = {agent: set_up.encoder.layout.spaces() for agent in self.possible_agents}
+        self.observation_spaces = {agent: own[0] for agent, own in spaces.items()}
+        self.action_spaces = {agent: own[1] for agent, own in spaces.items()}
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -75,10 +76,8 @@ class UnoAECEnv(AECEnv):
         outcome = self._episodes.step(action)
         self.infos[agent] = {"illegal": bool(outcome.illegal[0])}
         if news := self._episodes.first_info(outcome):
-            for (
-                each,
-                info,
-            ) in self.infos.items():  # like a reward, a game waits for the agent's turn
+            # Like a reward, a game's result waits for the agent's turn.
+            for each, info in self.infos.items():
                 self.infos[each] = info | news | {"games": info.get("games", ()) + news["games"]}
         if outcome.terminated[0]:
             self.terminations = dict.fromkeys(self.agents, True)

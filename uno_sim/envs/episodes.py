@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from uno_sim import parse
-from uno_sim.envs.live_games import LiveGames, Outcome
+from uno_sim.envs.live_games import Flags, LiveGames, StepResult
 from uno_sim.envs.observations import Observation
 from uno_sim.envs.set_up import SetUp
 from uno_sim.errors import InputError
@@ -29,9 +29,12 @@ class Episodes:
     agent has a choice still takes one step: leaving it out would bias the win rate.
     """
 
-    def __init__(self, set_up: SetUp, count: int) -> None:
+    def __init__(self, set_up: SetUp, count: int, most_steps: int | None = None) -> None:
         self.set_up = set_up
         self.count = parse.argument("num_envs", parse.whole, count, 1, MOST_GAMES)
+        if most_steps is not None:
+            most_steps = parse.argument("max_episode_steps", parse.whole, most_steps, 1)
+        self._most_steps, self._steps = most_steps, np.zeros(self.count, np.int64)
         self._own_rngs: dict[int, np.random.Generator] = {}
         self._live: LiveGames | None = None
 
@@ -53,20 +56,32 @@ class Episodes:
         games, self._rng = self._games, rng
         self._own_rngs = {} if own_rngs is None else self._own_rngs | dict(own_rngs)
         self._live = None  # games that stop half way cannot go on
+        self._steps[slots] = 0
         observation = games.start(slots, self._draw_blocks(slots))
         self._live = games
         return observation
 
-    def step(self, actions: Any) -> Outcome:
+    def step(self, actions: Any) -> StepResult:
         games = self._games
         actions = self.set_up.encoder.read_actions(actions, self.count)
         self._live = None
-        outcome = games.step(actions, self._draw_blocks(games.ended.nonzero()[0]))
+        restarting = games.ended.nonzero()[0]
+        outcome = games.step(actions, self._draw_blocks(restarting))
         self._live = games
+        if self._most_steps:
+            self._steps += 1
+            self._steps[restarting] = 0
+            is_cut = self._steps >= self._most_steps
+            outcome.truncated[is_cut] = games.ended[is_cut] = True
         if games.any_illegal:
             message = "An illegal action was replaced by a random legal one. Use the action_mask."
             warnings.warn(message, stacklevel=3)
         return outcome
+
+    @property
+    def ended(self) -> Flags:
+        """The slots whose episode is over, and that the next step would start again."""
+        return self._games.ended
 
     @property
     def seats(self) -> Words:
@@ -87,7 +102,7 @@ class Episodes:
         rows = self.observe() if is_asked else self._games.observe_as_onlooker(0, seat or 0)
         return first_of(rows)
 
-    def first_info(self, outcome: Outcome) -> dict[str, Any]:
+    def first_info(self, outcome: StepResult) -> dict[str, Any]:
         """What `info` says of the first slot's games."""
         info: dict[str, Any] = (
             {"games": outcome.games.get(0, ())} if self.set_up.reports_games else {}

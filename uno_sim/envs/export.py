@@ -19,8 +19,9 @@ from uno_sim import parse
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NOBODY, Event
 from uno_sim.engine.state import Game
-from uno_sim.envs.encoding import Encoding, Version
-from uno_sim.envs.observations import Encoder, read_version
+from uno_sim.envs.encoding import Encoding, write_observation
+from uno_sim.envs.layouts import choose_layout
+from uno_sim.envs.observations import Encoder
 from uno_sim.envs.rewards import reward_tables
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
@@ -51,7 +52,7 @@ def iter_decisions(
     experiment: PathLike | Mapping[str, Any],
     *,
     player: str | Iterable[str] | None = None,
-    observation_version: int = 1,
+    observation_version: int | None = None,
     **overrides: Any,
 ) -> Iterator[Rows]:
     """Plays an experiment in this process, and yields its decisions in batches of whole episodes.
@@ -69,7 +70,7 @@ def iter_decisions(
     Args:
         experiment: a file, a mapping or a results folder, as for `uno_sim.run`.
         player: the name, or the names, of those whose decisions are wanted. By default, all.
-        observation_version: as for the environments.
+        observation_version: as for the environments. One version serves all the variants.
         overrides: keys that replace the experiment's, such as `games=1000`.
 
     Raises:
@@ -85,7 +86,7 @@ def export_decisions(
     out: PathLike,
     *,
     player: str | Iterable[str] | None = None,
-    observation_version: int = 1,
+    observation_version: int | None = None,
     overwrite: bool = False,
     **overrides: Any,
 ) -> Rows:
@@ -126,13 +127,14 @@ class _Export:
     """The arguments, read and checked. A loop over it plays the games."""
 
     def __init__(self, given: Any, player: Any, version: Any, overrides: Mapping[str, Any]) -> None:
-        self._version = read_version(version)
         experiment = self._experiment = _read_experiment(given, overrides)
         if experiment.precision and overrides.keys().isdisjoint(COUNTS):
             raise InputError("precision leaves the count open. Pass games= or matches= as well.")
         self._names = _read_players(experiment, player)
+        variants = (each for setting in experiment.settings for each in setting.variants)
+        layout = choose_layout(version, (each.rules for each in variants))
         self._encoders = {
-            (place, index): Encoder(self._version, each.rules, setting.seats, experiment.matches)
+            (place, index): Encoder(layout, each.rules, setting.seats, experiment.matches)
             for place, setting in enumerate(experiment.settings)
             for index, each in enumerate(setting.variants)
         }
@@ -145,8 +147,8 @@ class _Export:
                 ("seat", np.int8),
                 ("won", np.bool_),
                 ("finished", np.bool_),
-                ("observation", np.uint8, self._version.size),
-                ("action_mask", np.int8, len(self._version.action_names)),
+                ("observation", np.uint8, layout.size),
+                ("action_mask", np.int8, len(layout.action_names)),
             ],
             align=True,
         )
@@ -238,7 +240,7 @@ class _DecisionLog(Recorder):
         first = (self._rows[name].ctypes.data for name in ("observation", "action_mask"))
         encoding = address_of(encoder.encoding)
         self._log = _Log(self._choices, point_to(wanted), encoding, *first, dtype.itemsize, room)
-        super().__init__(Callback(_observer(encoder.version), self._log))
+        super().__init__(Callback(_observer(*encoder.known.items()), self._log))
 
     @property
     def count(self) -> int:
@@ -267,21 +269,21 @@ class _DecisionLog(Recorder):
 
 
 @cache
-def _observer(version: Version) -> int:
-    see = version.see
+def _observer(*known: tuple[str, int]) -> int:
+    return entry_point(_write_down, "the export", dict(known))
 
-    def write_down(batch_address: int, game_address: int) -> int:
-        """The engine tells of a choice before it acts on it."""
-        batch, game = at(Batch, batch_address), at(Game, game_address)
-        log, event = at(_Log, batch.observer_data), batch.run.event
-        if event.event == Event.CHOSE and log.wanted[game.players[game.asked]]:
-            if log.count < log.room:
-                encoding, offset = at(Encoding, log.encoding), log.count * log.stride
-                see(encoding, View(batch.book, game), log.observation + offset, log.mask + offset)
-                choice = log.choices[log.count]
-                choice.episode, choice.number, choice.seat = game.episode, game.number, game.asked
-                choice.action = encoding.action_of[game.decision][event.value]
-            log.count += 1
-        return 0
 
-    return entry_point(write_down, "the export")
+def _write_down(batch_address: int, game_address: int) -> int:
+    """The engine tells of a choice before it acts on it."""
+    batch, game = at(Batch, batch_address), at(Game, game_address)
+    log, event = at(_Log, batch.observer_data), batch.run.event
+    if event.event == Event.CHOSE and log.wanted[game.players[game.asked]]:
+        if log.count < log.room:
+            encoding, offset = at(Encoding, log.encoding), log.count * log.stride
+            view = View(batch.book, game)
+            write_observation(encoding, view, log.observation + offset, log.mask + offset)
+            choice = log.choices[log.count]
+            choice.episode, choice.number, choice.seat = game.episode, game.number, game.asked
+            choice.action = encoding.action_of[game.decision][event.value]
+        log.count += 1
+    return 0

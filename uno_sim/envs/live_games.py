@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from uno_sim.deck import in_play
 from uno_sim.engine.enums import NOBODY
 from uno_sim.engine.knowledge import shows_hands
-from uno_sim.envs.observations import Observation, ObserveJob, observer_of
+from uno_sim.envs.observations import Observation, ObserveJob
 from uno_sim.envs.rewards import reward_tables
 from uno_sim.envs.set_up import SetUp
 from uno_sim.envs.stepping import LEAVE, START, StepJob, step_entry
@@ -34,7 +34,7 @@ class Saved(NamedTuple):
     snapshot: Snapshot
 
 
-class Outcome(NamedTuple):
+class StepResult(NamedTuple):
     """What a step came to, for each slot."""
 
     observation: Observation
@@ -73,7 +73,7 @@ class LiveGames:
             *map(point_to, (*arrays, *self._tables)),
             players=len(set_up.players),
             home=NOBODY if set_up.seat is None else set_up.seat,
-            observer=observer_of(set_up.encoder.version, self.slots.book),
+            observer=set_up.encoder.observer(self.slots.book),
             observing=ObserveJob(rows=count, games=point_to(self.slots.addresses)),
         )
         self._step_entry = step_entry(set_up.rules.deck.fits_one_word)
@@ -98,7 +98,7 @@ class LiveGames:
             self._unreported.pop(slot, None)
         return self._play(blocks)
 
-    def step(self, actions: Words, blocks: Words) -> Outcome:
+    def step(self, actions: Words, blocks: Words) -> StepResult:
         """The slots that have `ended` ignore their actions, and start episodes from these deals."""
         self._orders[:] = actions
         observation = self._play(blocks)
@@ -107,7 +107,7 @@ class LiveGames:
         games = {slot: self._unreported.pop(slot) for slot in due}
         arrays: Any = self._rewards, self._terminated, self._truncated, self._illegal
         rewards, terminated, truncated, illegal = (array.copy() for array in arrays)
-        return Outcome(observation, rewards, terminated, truncated, illegal, games)
+        return StepResult(observation, rewards, terminated, truncated, illegal, games)
 
     @property
     def any_illegal(self) -> bool:

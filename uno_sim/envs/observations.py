@@ -1,4 +1,4 @@
-"""A seat's view as a row of bytes, with a mask of its legal actions, in either version."""
+"""A seat's view as a row of bytes, with a mask of its legal actions."""
 
 from functools import cache
 from typing import Any
@@ -6,78 +6,48 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim import parse
 from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE, NOT_A_CHOICE, in_play
 from uno_sim.engine.batch import LANES
 from uno_sim.engine.enums import LAYING, Decision
 from uno_sim.engine.rulebook import Rulebook, known_to_views
 from uno_sim.engine.state import Game, fetch_ahead
-from uno_sim.envs.encoding import (
-    COLOURS,
-    LARGEST,
-    PASS,
-    SEATS,
-    Encoding,
-    Version,
-    places_in,
-)
-from uno_sim.envs.version_1 import VERSION_1
-from uno_sim.envs.version_2 import VERSION_2
+from uno_sim.envs.encoding import Encoding, new_encoding, write_observation
+from uno_sim.envs.layouts import COLOURS, PASS, SEATS, Layout
 from uno_sim.errors import InputError, InternalError
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, call, prefetch
+from uno_sim.jit.known import fields_of, numbers_of
 from uno_sim.jit.structs import CACHE_LINE, Array, Struct, i64, point_to, pointer
 from uno_sim.rules import Rules
 from uno_sim.strategy_api.gathering import Words
 from uno_sim.strategy_api.view import View
 
 Observation = dict[str, NDArray[Any]]
-VERSIONS = {version.number: version for version in (VERSION_1, VERSION_2)}
 
 # How far ahead memory is fetched. A step observes one group of games just after the engine has
 # fetched the next.
 _GAMES_AHEAD, _ROWS_AHEAD = 2 * LANES, 4
 
 
-def read_version(given: Any) -> Version:
-    return VERSIONS[parse.argument("observation_version", parse.whole, given, 1, len(VERSIONS))]
-
-
-def cannot_express(version: Version, rules: Rules) -> str | None:
-    """Why the version will not do for these rules, if it will not."""
-    if not (lacking := version.lacks(rules)):
-        return None
-    able = [number for number, each in VERSIONS.items() if not each.lacks(rules)]
-    fix = f" That takes observation_version={able[0]}." if able else ""
-    return f"version {version.number} of the observations cannot express {', '.join(lacking)}.{fix}"
-
-
 class Encoder:
-    """One version of the observations and the actions, at one table.
+    """A layout of the observations and the actions, at a table whose rules it can express."""
 
-    Raises:
-        InputError: if the version cannot express the rules.
-    """
-
-    def __init__(self, version: Version, rules: Rules, seats: int, matches: bool) -> None:
-        if why := cannot_express(version, rules):
-            raise InputError(f"rules: {why}")
-        self.version, self._deck = version, rules.deck
-        self._blank = np.zeros(version.size, np.uint8)
-        for name, values in version.constants(rules, seats, matches).items():
-            self._blank[version.features[name]][: len(values)] = np.minimum(values, LARGEST)
-        self.encoding = Encoding(self._blank.ctypes.data)
-        names = list(version.action_names)
+    def __init__(self, layout: Layout, rules: Rules, seats: int, matches: bool) -> None:
+        self.layout, self._deck, names = layout, rules.deck, list(layout.action_names)
+        self._blank = np.pad(layout.blank(rules, seats, matches), (0, len(names)))
+        self.encoding = new_encoding(layout, self._blank.ctypes.data)
+        sizes = fields_of(self.encoding, "size", "actions", "kinds", "only_classic")
+        self.known = sizes | numbers_of(self.encoding.offsets)  # for the writer's entry points
         to_lay = [action for action, name in enumerate(names) if name.startswith("lay ")]
         laying = {DECLINE_CODE: PASS, CHALLENGE_CODE: names.index("challenge")}
         naming = {code: names.index(f"name {colour}") for code, colour in enumerate(COLOURS)}
         swapping = {seat: names.index(f"swap with seat {seat}") for seat in range(1, SEATS)}
-        for code, place in places_in(version.cards, self._deck).items():
+        for code, place in layout.places_in(self._deck).items():
             self.encoding.place_of_card[code], laying[code] = place, to_lay[place]
             names[to_lay[place]] = f"lay {self._deck.kinds[code].name}"
         self.action_names = tuple(names)
         np.ctypeslib.as_array(self.encoding.choice_of)[:] = NOT_A_CHOICE
-        for place, name in enumerate(version.decisions):
+        for place, name in enumerate(layout.decisions):
             decision = Decision[name.upper()]
             self.encoding.place_of_decision[decision] = place
             actions = laying if decision in LAYING else swapping if name == "swap" else naming
@@ -93,13 +63,17 @@ class Encoder:
         job = ObserveJob(0, len(games), len(games), point_to(games))
         observation = self.prepare(job)
         with in_play(self._deck):
-            if call(observer_of(self.version, book), address_of(job), address_of(book)):
+            if call(self.observer(book), address_of(job), address_of(book)):
                 raise InternalError("Observing raised an error. Try NUMBA_DISABLE_JIT=1.")
         return observation
 
+    def observer(self, book: Rulebook) -> int:
+        """An entry point that takes an `ObserveJob` and that rulebook."""
+        return _observer(*self.known.items(), *known_to_views(book).items())
+
     def prepare(self, job: "ObserveJob") -> Observation:
         """New arrays, for the job to fill in."""
-        features = np.empty((job.rows, self.version.size), np.uint8)
+        features = np.empty((job.rows, self.layout.size), np.uint8)
         masks = np.empty((job.rows, len(self.action_names)), np.int8)
         job.features, job.masks = features.ctypes.data, masks.ctypes.data
         job.encoding = address_of(self.encoding)
@@ -132,27 +106,21 @@ class ObserveJob(Struct):
     masks: int = i64
 
 
-def observer_of(version: Version, book: Rulebook) -> int:
-    """An entry point that takes a job and that rulebook."""
-    return _observer(version, *known_to_views(book).items())
-
-
 @cache
-def _observer(version: Version, *known: tuple[str, int]) -> int:
-    see, size, actions = version.see, version.size, len(version.action_names)
-    lines = size // CACHE_LINE + 1
+def _observer(*known: tuple[str, int]) -> int:
+    return entry_point(_observe_all, "the environments", dict(known))
 
-    def observe_all(job_address: int, book_address: int) -> int:
-        job, book = at(ObserveJob, job_address), at(Rulebook, book_address)
-        encoding = at(Encoding, job.encoding)
-        for row in range(job.first, job.end):
-            if row + _GAMES_AHEAD < job.rows:
-                fetch_ahead(at(Game, job.games[row + _GAMES_AHEAD]), book.seats)
-            features, mask = job.features + row * size, job.masks + row * actions
-            for line in range(lines):
-                prefetch(features + _ROWS_AHEAD * size + line * CACHE_LINE)
-            prefetch(mask + _ROWS_AHEAD * actions)
-            see(encoding, View(book, at(Game, job.games[row])), features, mask)
-        return 0
 
-    return entry_point(observe_all, "the environments", dict(known))
+def _observe_all(job_address: int, book_address: int) -> int:
+    job, book = at(ObserveJob, job_address), at(Rulebook, book_address)
+    encoding = at(Encoding, job.encoding)
+    size, actions = encoding.size, encoding.actions
+    for row in range(job.first, job.end):
+        if row + _GAMES_AHEAD < job.rows:
+            fetch_ahead(at(Game, job.games[row + _GAMES_AHEAD]), book.seats)
+        features, mask = job.features + row * size, job.masks + row * actions
+        for line in range(size // CACHE_LINE + 1):
+            prefetch(features + _ROWS_AHEAD * size + line * CACHE_LINE)
+        prefetch(mask + _ROWS_AHEAD * actions)
+        write_observation(encoding, View(book, at(Game, job.games[row])), features, mask)
+    return 0

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from uno_sim.engine.rulebook import RuleSource
-from uno_sim.envs.observations import VERSIONS, Encoder, Observation, cannot_express
+from uno_sim.envs.layouts import LAYOUTS
+from uno_sim.envs.observations import Encoder, Observation
 from uno_sim.errors import InputError
 from uno_sim.rules import Rules
 from uno_sim.strategy_api.batch import BatchStrategy, Views
@@ -24,10 +25,10 @@ class Policy(BatchStrategy):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if cls.observation_version not in VERSIONS:
+        if cls.observation_version not in LAYOUTS:
             raise InputError(
                 f"{cls.__name__} takes version {cls.observation_version!r} of the observations,"
-                f" and this uno-sim makes versions {' and '.join(map(str, VERSIONS))}."
+                f" and this uno-sim makes versions {' and '.join(map(str, LAYOUTS))}."
             )
 
     def act(self, observations: Observation, luck: NDArray[np.float64]) -> ArrayLike:
@@ -38,7 +39,7 @@ class Policy(BatchStrategy):
         raise NotImplementedError("a Policy must define `act`")
 
     def cannot_play(self, rules: Rules) -> str | None:
-        return cannot_express(VERSIONS[self.observation_version], rules)
+        return LAYOUTS[self.observation_version].refusal(rules)
 
     def _is_chosen(self, views: Views, choices: Any) -> NDArray[np.bool_]:
         """A batch strategy gets a row for each choice, and `act` wants one for each game."""
@@ -60,4 +61,4 @@ class Policy(BatchStrategy):
 
 @lru_cache(maxsize=16)
 def _encoder(version: int, source: RuleSource, seats: int, matches: bool) -> Encoder:
-    return Encoder(VERSIONS[version], source.rules, seats, matches)
+    return Encoder(LAYOUTS[version], source.rules, seats, matches)

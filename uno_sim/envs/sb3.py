@@ -25,6 +25,8 @@ class UnoVecEnv(VecEnv):
     def __init__(self, num_envs: int, opponents: Any = "heuristic", **arguments: Any) -> None:
         if opponents is None:
             raise InputError("UnoVecEnv needs opponents: Stable-Baselines3 trains one seat.")
+        if "autoreset_mode" in arguments:
+            raise InputError("UnoVecEnv takes no autoreset_mode: Stable-Baselines3 has its own.")
         env = self._env = UnoVectorEnv(num_envs, opponents, **arguments)
         self._masks: Any = None
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
@@ -41,15 +43,16 @@ class UnoVecEnv(VecEnv):
     def step_wait(self) -> Any:
         """Stable-Baselines3 wants the next episode to start in the step that ends the last."""
         observations, rewards, terminated, truncated, info = self._env.step(self._actions)
-        over, infos = (
-            terminated | truncated,
-            self._by_game(info, {"TimeLimit.truncated": truncated}),
-        )
+        over = terminated | truncated
+        infos = self._by_game(info | {"TimeLimit.truncated": truncated & ~terminated})
         for game in over.nonzero()[0].tolist():
             last = {key: rows[game].copy() for key, rows in observations.items()}
             infos[game]["terminal_observation"] = last
         if over.any():
-            observations, _ = self._env.reset(options={"reset_mask": over})
+            observations, info = self._env.reset(options={"reset_mask": over})
+            ended = {name: column[over] for name, column in info.items()}
+            for game, own in zip(over.nonzero()[0].tolist(), self._by_game(ended), strict=True):
+                self.reset_infos[game] = own
         return self._shown(observations), rewards, over, infos
 
     def action_masks(self) -> Any:
@@ -82,8 +85,7 @@ class UnoVecEnv(VecEnv):
         self._masks = observations["action_mask"].astype(np.bool_)
         return observations
 
-    def _by_game(self, info: dict[str, Any], more: Any = ()) -> list[dict[str, Any]]:
+    def _by_game(self, info: dict[str, Any]) -> list[dict[str, Any]]:
         columns = {name: each for name, each in info.items() if not name.startswith("_")}
-        columns.update(more)
         rows = zip(*(list(c) if c.ndim > 1 else c.tolist() for c in columns.values()), strict=True)
         return [dict(zip(columns, row, strict=True)) for row in rows]

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from uno_sim import parse
-from uno_sim.envs.observations import VERSIONS, Encoder, read_version
+from uno_sim.envs.layouts import LAYOUTS, choose_layout
+from uno_sim.envs.observations import Encoder
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Variant
@@ -47,7 +48,7 @@ class SetUp:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(VERSIONS[self.version], self.variant.rules, self.seats, self.matches)
+        return Encoder(LAYOUTS[self.version], self.variant.rules, self.seats, self.matches)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SetUp, tuple(getattr(self, each.name) for each in fields(self))
@@ -63,10 +64,9 @@ def read_set_up(
     rules: Any,
     traits: Mapping[str, Any] | None,
     matches: bool,
-    observation_version: int,
+    observation_version: int | None,
 ) -> SetUp:
     """The arguments go through an experiment's checks. With no opponents, agents fill the table."""
-    version = read_version(observation_version).number
     listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
     players = [{"strategy": "random", "name": "agent"}, *([] if opponents is None else listed)]
     keys = {"rules": rules, "seats": max(len(players), MIN_SEATS) if seats is None else seats}
@@ -79,7 +79,7 @@ def read_set_up(
     [variant] = setting.variants
     if seat is not None:
         seat = parse.argument("seat", parse.whole, seat, 0, setting.seats - 1)
+    version = choose_layout(observation_version, [variant.rules]).version
     set_up = SetUp(variant, setting.seats, seat, bool(matches), version)
-    set_up.encoder  # noqa: B018 (refuses rules that the version cannot express)
     refuse_unplayable(set_up.rules, set_up.players)
     return set_up

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 
 from uno_sim import parse
-from uno_sim.envs import rendering, spaces
+from uno_sim.envs import rendering
 from uno_sim.envs.episodes import Episodes, first_of
 from uno_sim.envs.live_games import Flags
 from uno_sim.envs.observations import Observation
@@ -29,8 +29,8 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
         traits: for every seat, such as `{"reflex": 0.5}`. An opponent's own override them.
         matches: an episode is a whole match, not a lone game.
         render_mode: "ansi" for text, "human" to print it, or "rgb_array" for a picture.
-        observation_version: 2 plays all rules. Version 1 is smaller, and refuses other decks,
-            partners and the like.
+        observation_version: by default 1, which is smaller, or 2 where the rules need that, as
+            other decks and partners do. The attribute of this name says which it is.
 
     Raises:
         InputError: if an argument is wrong.
@@ -49,7 +49,7 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
         traits: Mapping[str, Any] | None = None,
         matches: bool = False,
         render_mode: str | None = None,
-        observation_version: int = 1,
+        observation_version: int | None = None,
     ) -> None:
         if opponents is None:
             raise InputError(
@@ -58,9 +58,8 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
         set_up = read_set_up(opponents, seats, seat, rules, traits, matches, observation_version)
         self._episodes = Episodes(set_up, 1)
         self.render_mode = rendering.read_render_mode(render_mode)
-        self.action_names = set_up.encoder.action_names
-        self.observation_space = spaces.observation_space(set_up.encoder.version)
-        self.action_space = spaces.action_space(set_up.encoder.version)
+        self.action_names, self.observation_version = set_up.encoder.action_names, set_up.version
+        self.observation_space, self.action_space = set_up.encoder.layout.spaces()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
