@@ -46,6 +46,7 @@ _under_way: set[str] = set()
 _said: set[str] = set()
 _one_thread = threading.RLock()
 _may_compile = ContextVar("may_compile", default=True)
+_doubted = ContextVar("doubted", default="")
 _is_specialising = ContextVar("is_specialising", default=False)
 
 
@@ -99,6 +100,10 @@ class EntryPoint:
         values = hashlib.sha256(repr(sorted(known.items())).encode()).hexdigest()[:16]
         name = f"{self.name}_{values}"
         with _one_thread:
+            if self.what == _doubted.get():
+                _loaded.pop(name, None)
+                for file in cache_folder().glob(f"{self.name}*"):
+                    file.unlink(missing_ok=True)
             if name not in _loaded:
                 _under_way.add(name)
                 try:
@@ -132,6 +137,11 @@ def only_from_cache() -> AbstractContextManager[None]:
     return _setting(_may_compile, False)
 
 
+def afresh(what: str) -> AbstractContextManager[None]:
+    """Meanwhile, the entry points that are called `what` are compiled again, whatever is cached."""
+    return _setting(_doubted, what)
+
+
 def specialising() -> AbstractContextManager[None]:
     """Meanwhile, `EntryPoint.address` compiles for all that is known: for a long run."""
     return _setting(_is_specialising, True)
@@ -142,7 +152,7 @@ def is_specialising() -> bool:
 
 
 @contextmanager
-def _setting(variable: ContextVar[bool], value: bool) -> Iterator[None]:
+def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
     before = variable.set(value)
     try:
         yield

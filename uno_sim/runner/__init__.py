@@ -12,5 +12,5 @@ chunks      plays one chunk, on a worker
 play        plays one variant under the watchdog
 players     loads the strategies and house rules that it seats
 progress    the progress bar, and what a run says as it starts
-speed_hint  says when `compiled = True` would save time
+switch      compiles users' code once that repays, and holds it against plain Python
 """

@@ -11,13 +11,13 @@ from uno_sim.aggregate.totals import Chunk, ChunkResult, add_timings
 from uno_sim.errors import StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
-from uno_sim.runner.plan import games_before
+from uno_sim.runner.plan import BLOCKS_TIMED, games_before
 from uno_sim.runner.play import play_variant, with_stand_ins
+from uno_sim.simulator.choosing import CHOSEN
 from uno_sim.simulator.dispatch import runs_compiled
 from uno_sim.simulator.recorders.choices import Choices, Following, Tape, Writing
 from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
 
-_BLOCKS_TIMED = 1024  # timing slows play, and these are plenty
 # Under `keep_games: false`, only chunks that begin among so many games keep their choices.
 _GAMES_ALWAYS_NOTED = 2000
 
@@ -41,6 +41,8 @@ def play_chunk(
                 before = variant.players, variant.rules.partners, followed
                 schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
                 players = with_stand_ins(experiment, variant, followed)
+                if _is_timed(experiment, chunk):
+                    players = list(map(_as_written, players))
             plain = [place for place, each in enumerate(players) if not runs_compiled(each)]
             writing = Writing(plain) if plain and notes and not given else None
             tape = Following(given) if given else writing
@@ -64,6 +66,15 @@ def play_chunk(
     return replace(played, games=[games for _, games in kept])
 
 
+def _is_timed(experiment: Experiment, chunk: Chunk) -> bool:
+    return experiment.tournament and chunk.start < BLOCKS_TIMED
+
+
+def _as_written(player: Player) -> Player:
+    """An entrant's timing must not depend on whether we chose to compile it."""
+    return replace(player, compiled=None) if player.compiled == CHOSEN else player
+
+
 @cache
 def _keep_freed_memory() -> None:
     """glibc keeps twice the largest block that it has seen freed, if that was under 32 MiB.
@@ -82,7 +93,7 @@ def _play_variant(
     tape: Tape | None,
 ) -> tuple[Games, Timings]:
     variant = experiment.settings[chunk.setting].variants[index]
-    timed = experiment.tournament and chunk.start < _BLOCKS_TIMED
+    timed = _is_timed(experiment, chunk)
     try:
         played = play_variant(
             experiment,

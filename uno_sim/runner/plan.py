@@ -4,19 +4,25 @@ Chunks start small, so that a short run is shared out too, and grow to a size th
 memory of a worker and the number of files. Where there are many variants they start larger,
 since setting up each variant's table again would take longer than its few games. With `precision`,
 a chunk also ends wherever the run may stop.
+
+Sums are exact, so the boundaries change no table, with two exceptions. A comparison looks at its
+verdict after each chunk, and a tournament times its first chunks. There, they must not depend on
+whether users' code was compiled by our choice.
 """
 
 import itertools
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from uno_sim.aggregate.precision import looks
 from uno_sim.aggregate.totals import Chunk, episodes_in
-from uno_sim.experiment.model import Experiment, Setting
+from uno_sim.experiment.model import Experiment, Setting, code_of
 from uno_sim.experiment.seating import GAMES_PER_MATCH, block_count, block_size
 from uno_sim.runner.players import is_quick
+from uno_sim.simulator.choosing import CHOSEN
 
+BLOCKS_TIMED = 1024  # in a tournament. Timing slows play, and these are plenty
 _MOST_GAMES = 2**18  # in a chunk, over all its variants
 _FEWEST_AT_FULL_SIZE = 1024  # for each variant, however many there are
 _MANY_VARIANTS = 32
@@ -33,10 +39,15 @@ class _Growth(NamedTuple):
 _QUICK, _SLOW = _Growth(512, 128), _Growth(32, 16)
 
 
-def missing_chunks(experiment: Experiment, stored: Collection[Chunk] = ()) -> Iterator[Chunk]:
-    """What is left to play. The settings take turns, so an unfinished run has some of each."""
+def missing_chunks(
+    experiment: Experiment, stored: Collection[Chunk] = (), *, steady: bool = False
+) -> Iterator[Chunk]:
+    """What is left to play. The settings take turns, so an unfinished run has some of each.
+
+    With `steady`, users' code gets the same chunks however it runs.
+    """
     settings = [
-        _gaps(index, _boundaries(experiment, setting), stored)
+        _gaps(index, _boundaries(experiment, setting, steady), stored)
         for index, setting in enumerate(experiment.settings)
     ]
     for turn in itertools.zip_longest(*settings, fillvalue=()):
@@ -53,6 +64,15 @@ def may_be_brief(experiment: Experiment, episodes_done: int = 0) -> bool:
 
 def total_episodes(experiment: Experiment) -> int:
     return sum(episodes_in(experiment, whole) for whole in whole_settings(experiment))
+
+
+def total_games(experiment: Experiment, chunks: Iterable[Chunk] | None = None) -> int:
+    """In these chunks, or else in the whole run. For matches it is a guess."""
+    return sum(
+        episodes_in(experiment, each)
+        * games_per_episode(experiment, experiment.settings[each.setting])
+        for each in (whole_settings(experiment) if chunks is None else chunks)
+    )
 
 
 def whole_settings(experiment: Experiment) -> list[Chunk]:
@@ -72,24 +92,37 @@ def games_before(experiment: Experiment, chunk: Chunk) -> int:
     return chunk.start * block_size(experiment, setting) * games_per_episode(experiment, setting)
 
 
-def _boundaries(experiment: Experiment, setting: Setting) -> Iterator[range]:
+def _boundaries(experiment: Experiment, setting: Setting, steady: bool) -> Iterator[range]:
     games_a_block = block_size(experiment, setting) * games_per_episode(experiment, setting)
-    variants, quick = len(setting.variants), is_quick(setting)
-    first, pace = _QUICK if quick else _SLOW
-    if quick and variants >= _MANY_VARIANTS:
-        first = max(first, min(_WORTH_SETTING_UP, 2 * _MOST_GAMES // variants))
-    most = max(_MOST_GAMES // variants, _FEWEST_AT_FULL_SIZE, first)
+    variants, quick_from = len(setting.variants), _quick_from(experiment, setting, steady)
+    quick = _QUICK
+    if variants >= _MANY_VARIANTS:
+        quick = quick._replace(
+            first=max(quick.first, min(_WORTH_SETTING_UP, 2 * _MOST_GAMES // variants))
+        )
     ends = (
         looks(experiment, setting) if experiment.precision else [block_count(experiment, setting)]
     )
     start = 0
     for end in ends:
         while start < end:
+            first, pace = quick if start >= quick_from else _SLOW
+            most = max(_MOST_GAMES // variants, _FEWEST_AT_FULL_SIZE, first)
             before = start * games_a_block
             games = min(max(first, min(before, pace * math.isqrt(before))), most)
             stop = min(start + max(1, games // games_a_block), end)
             yield range(start, stop)
             start = stop
+
+
+def _quick_from(experiment: Experiment, setting: Setting, steady: bool) -> float:
+    """The first block of the chunks that are sized for machine code."""
+    specs = code_of(setting)
+    is_users = (not s.source.installed and not s.source.summary.in_batches for s in specs)
+    if not is_quick(setting) or (steady and any(is_users)):
+        return math.inf
+    is_chosen = any(spec.compiled == CHOSEN for spec in specs)
+    return BLOCKS_TIMED if experiment.tournament and is_chosen else 0
 
 
 def _gaps(

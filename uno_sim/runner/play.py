@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from uno_sim.experiment.model import Experiment, Variant
+from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
 from uno_sim.simulator.simulator import Simulator
@@ -57,13 +57,14 @@ def play_variant(
 def with_stand_ins(
     experiment: Experiment, variant: Variant, places: Collection[int]
 ) -> list[Player]:
-    """The variant's players. Those at these places in its list are not even loaded.
-
-    A stand-in has the player's name and traits, and leaves every decision to the default.
-    """
+    """The variant's players, with stand-ins at these places in its list."""
+    seconds = load_seconds(experiment.time_limit)
     return [
-        Player(spec.name, _DEFAULTS, spec.traits, compiled=True)
-        if place in places
-        else seat_players([spec], load_seconds(experiment.time_limit))[0]
+        stand_in(spec) if place in places else seat_players([spec], seconds)[0]
         for place, spec in enumerate(variant.players)
     ]
+
+
+def stand_in(spec: PlayerSpec) -> Player:
+    """Has the player's name and traits, and leaves every decision to the default."""
+    return Player(spec.name, _DEFAULTS, spec.traits, compiled=True)

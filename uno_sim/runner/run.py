@@ -3,12 +3,12 @@
 import os
 import shlex
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from uno_sim.aggregate.tables import Tables
@@ -19,12 +19,12 @@ from uno_sim.loading.source import printable
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.guard import check_stored_games, may_play_differently
-from uno_sim.runner.plan import may_be_brief, missing_chunks
+from uno_sim.runner.plan import may_be_brief, missing_chunks, total_episodes, total_games
 from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import announce, progress_bar, say
 from uno_sim.runner.refusals import refuse_unplayable_rules
-from uno_sim.runner.speed_hint import SpeedHint
 from uno_sim.runner.stopping import Stopping, Until
+from uno_sim.runner.switch import Switch
 from uno_sim.storage.chunks import FolderStore, MemoryStore, Store
 from uno_sim.storage.folder import ResultsFolder
 from uno_sim.storage.manifest import Manifest, new_manifest, with_figures_of
@@ -70,7 +70,7 @@ class Run:
             if self.entered.on_error == "disqualify":  # any other run has had its preflight
                 preflight(totals.experiment, self.workers.local_jobs)
                 refuse_unplayable_rules(totals.experiment, self.workers, self.quiet)
-            _play_missing(totals, store, self.workers, stopping, self.quiet)
+            self._play_missing(totals, store, stopping)
         tables = tables_of(totals, manifest | {"complete": True})
         if folder:
             folder.finish(tables)
@@ -110,6 +110,57 @@ class Run:
         for name in () if self.quiet else found:
             say(f"Found {name} to be random. From now on this folder checks it by its hash alone.")
 
+    def _play_missing(self, totals: Totals, store: Store, stopping: Stopping) -> None:
+        experiment, workers, done = totals.experiment, self.workers, totals.episodes
+        left = total_episodes(experiment) - done
+        games = total_games(experiment) - total_games(experiment, totals.chunks)
+        compile_players(experiment, workers.local_jobs, quiet=self.quiet)
+        switch = Switch(experiment, 0 if stopping.may_stop_early else games, workers, self.quiet)
+        while not stopping.is_over:  # once more if the switch comes part of the way through
+            if (playing := switch.applied_to(experiment)) is not experiment:
+                compile_players(playing, workers.local_jobs, quiet=self.quiet)
+            with (
+                progress_bar(experiment, totals.episodes, self.quiet) as bar,
+                closing(self._played(playing, totals, stopping, switch)) as results,
+            ):
+                for played in results:
+                    store.add(played)
+                    totals.add(played)
+                    bar.update(totals.episodes - bar.n)
+                    switch.note((totals.episodes - done) / left)
+                    stopping.review(played.chunk.setting)
+                    if stopping.is_over:
+                        return
+
+    def _played(
+        self, playing: Experiment, totals: Totals, stopping: Stopping, switch: Switch
+    ) -> Generator[ChunkResult, None, None]:
+        """The missing chunks, until the switch is due. Those under way then are still finished.
+
+        Of several failures it raises the earliest in the plan, whichever worker was quickest.
+        """
+        stored = frozenset(totals.chunks)
+
+        def wanted() -> Iterator[Chunk]:
+            planned = missing_chunks(playing, stored, steady=bool(self.until))
+            return (chunk for chunk in planned if chunk.setting not in stopping.finished)
+
+        job = partial(play_chunk, playing, self.folder is not None)
+        brief = may_be_brief(playing, totals.episodes)
+        chunks = takewhile(lambda _: not switch.is_due, wanted())
+        failures: dict[Chunk, StrategyError] = {}
+        with closing(
+            _results(job, chunks, self.workers, brief, stopping.may_stop_early)
+        ) as results:
+            for played in (each for each in results if each.chunk.setting not in stopping.finished):
+                if played.failure:
+                    failures[played.chunk] = played.failure
+                else:
+                    yield played
+                due = next(c for c in wanted() if c not in totals.chunks) if failures else None
+                if due in failures:
+                    raise failures[due]
+
     def _is_playing(self, error: StrategyError, reasons: dict[str, str]) -> bool:
         variants = (v for setting in self.entered.settings for v in setting.variants)
         entered = any(player.name == error.player for v in variants for player in v.players)
@@ -127,45 +178,6 @@ class Run:
 
 def _as_typed(path: Path) -> str:
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
-
-
-def _play_missing(
-    totals: Totals, store: Store, workers: Workers, stopping: Stopping, quiet: bool
-) -> None:
-    """Of several failures it raises the earliest in the plan, whichever worker was quickest."""
-    experiment, stored = totals.experiment, frozenset(totals.chunks)
-
-    def wanted() -> Iterator[Chunk]:
-        planned = missing_chunks(experiment, stored)
-        return (chunk for chunk in planned if chunk.setting not in stopping.finished)
-
-    compile_players(experiment, workers.local_jobs, quiet=quiet)
-    job = partial(play_chunk, experiment, isinstance(store, FolderStore))
-    brief = may_be_brief(experiment, totals.episodes)
-    results = _results(job, wanted(), workers, brief, stopping.may_stop_early)
-    failures: dict[Chunk, StrategyError] = {}
-    hint = None if quiet or stopping.may_stop_early else SpeedHint(totals, workers)
-    with closing(results), progress_bar(experiment, totals.episodes, quiet) as bar:
-        for played in results:
-            if played.chunk.setting in stopping.finished:
-                continue
-            if played.failure:
-                failures[played.chunk] = played.failure
-            else:
-                store.add(played)
-                totals.add(played)
-                bar.update(totals.episodes - bar.n)
-                stopping.review(played.chunk.setting)
-                if stopping.is_over:
-                    return
-                if hint and (advice := hint.look()):
-                    bar.write(advice, file=sys.stderr)
-                    bar.unpause()  # or the trial would count in its estimate
-            if (
-                failures
-                and (due := next(c for c in wanted() if c not in totals.chunks)) in failures
-            ):
-                raise failures[due]
 
 
 def _results(
