@@ -30,8 +30,10 @@ from uno_sim.metrics import Seconds
 from uno_sim.report.formatting import counted
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.plan import games_per_episode
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar, say, total_episodes
+from uno_sim.runner.switch import Switch
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.search import SearchFolder
 
@@ -179,7 +181,9 @@ def _search(
         threadpool_limits(1),  # so that sums come out alike whatever the cores
     ):
         bar.total = round(task.count * (1 - FINAL_SHARE))
-        player = RoundPlayer(task.space, workers, stored, bar)
+        games = bar.total * games_per_episode(task.sampled, task.sampled.settings[0])
+        switch = Switch(task.sampled, 0 if stored else games, workers, options.quiet)
+        player = RoundPlayer(task.space, workers, stored, bar, switch)
         _fix_seconds(task, player)
         finalists = search.finalists(task.sample, partial(player.measure, task.objective))
         bar.total = bar.n

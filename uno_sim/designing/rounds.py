@@ -11,7 +11,8 @@ from uno_sim.designing.objective import Measured, Objective
 from uno_sim.designing.space import Candidate, Space
 from uno_sim.experiment.model import Experiment, derived_seed
 from uno_sim.runner.chunks import play_chunk
-from uno_sim.runner.plan import missing_chunks
+from uno_sim.runner.plan import missing_chunks, total_games
+from uno_sim.runner.switch import Switch
 from uno_sim.storage.search import Rounds
 from uno_sim.workers.pool import Workers
 
@@ -22,9 +23,11 @@ _CANDIDATES_A_TASK = 8
 class RoundPlayer:
     """`played` counts the games or matches so far, recalled ones too. `bar` shows them."""
 
-    def __init__(self, space: Space, workers: Workers, stored: Rounds, bar: Any) -> None:
+    def __init__(
+        self, space: Space, workers: Workers, stored: Rounds, bar: Any, switch: Switch
+    ) -> None:
         self._space, self._workers, self._stored, self._bar = space, workers, stored, bar
-        self._number = 0
+        self._switch, self._number = switch, 0
         self.played = 0
 
     def measure(
@@ -48,7 +51,8 @@ class RoundPlayer:
     ) -> list[list[Estimates]]:
         starts = range(0, len(candidates), _CANDIDATES_A_TASK)
         groups = [candidates[start : start + _CANDIDATES_A_TASK] for start in starts]
-        totals = [Totals(self._space.round_of(each, count=count, seed=seed)) for each in groups]
+        rounds = (self._space.round_of(each, count=count, seed=seed) for each in groups)
+        totals = [Totals(self._switch.applied_to(each)) for each in rounds]
         owners = [(each, chunk) for each in totals for chunk in missing_chunks(each.experiment)]
         tasks = ((each.experiment, chunk) for each, chunk in owners)
         for (each, chunk), result in zip(owners, self._workers.map(_play, tasks), strict=True):
@@ -57,6 +61,7 @@ class RoundPlayer:
                 raise result.failure
             each.add(result)
             self._bar.update(episodes_in(each.experiment, chunk))
+            self._switch.advance(total_games(each.experiment, [chunk]))
         return list(map(estimates_of, totals))
 
 

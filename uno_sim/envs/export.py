@@ -32,13 +32,16 @@ from uno_sim.jit.intrinsics import address_of, at
 from uno_sim.jit.structs import Array, Struct, allocate, flag, i16, i32, i64, point_to, pointer, u8
 from uno_sim.rules import Rules
 from uno_sim.runner.options import PathLike
+from uno_sim.runner.plan import total_games
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.progress import say
+from uno_sim.runner.switch import Switch
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Callback, Recorder
 from uno_sim.storage.manifest import is_manifest, read_manifest
 from uno_sim.storage.reload import read_to_run
 from uno_sim.strategy_api.view import View
+from uno_sim.workers.pool import Workers
 
 Rows = NDArray[np.void]
 
@@ -156,10 +159,13 @@ class _Export:
             say(f"Warning: {warning}")
 
     def __iter__(self) -> Iterator[Rows]:
+        switch = Switch(self._experiment, total_games(self._experiment), Workers(1))
         for (setting, variant), encoder in self._encoders.items():
-            yield from filter(len, self._batches(setting, variant, encoder))
+            yield from filter(len, self._batches(setting, variant, encoder, switch))
 
-    def _batches(self, setting: int, variant: int, encoder: Encoder) -> Iterator[Rows]:
+    def _batches(
+        self, setting: int, variant: int, encoder: Encoder, switch: Switch
+    ) -> Iterator[Rows]:
         """Nobody knows beforehand how long games are, so a batch that overflows is played again."""
         experiment, table = self._experiment, self._experiment.settings[setting]
         played = table.variants[variant]
@@ -173,7 +179,9 @@ class _Export:
             schedule = seating.schedule(experiment, table, played, blocks)
             log.clear()
             records = ("knowledge", "shown")
-            games = play_variant(experiment, played, schedule, recorder=log, keep=records).games
+            playing = switch.variant(played)
+            games = play_variant(experiment, playing, schedule, recorder=log, keep=records).games
+            switch.advance(len(games.winner))
             fitting = 0.8 * usual_room * len(blocks) / max(log.count, 1)
             most = min(size * _MOST_GROWTH, _MOST_EPISODES // table.seats)
             size = max(1, min(math.floor(fitting), most))

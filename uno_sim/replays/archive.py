@@ -29,8 +29,9 @@ from uno_sim.metrics import COUNTED
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.corrections import corrected, correction_to
 from uno_sim.runner.guard import may_play_differently, same_games
-from uno_sim.runner.plan import games_per_episode, missing_chunks
+from uno_sim.runner.plan import games_per_episode, missing_chunks, total_games
 from uno_sim.runner.play import play_variant, with_stand_ins
+from uno_sim.runner.switch import Switch
 from uno_sim.simulator.recorders.choices import Choices, Following
 from uno_sim.simulator.recorders.log import EventLog
 from uno_sim.simulator.schedule import Games, Schedule
@@ -40,6 +41,7 @@ from uno_sim.storage.game_rows import game_rows
 from uno_sim.storage.identity import source_changes
 from uno_sim.storage.manifest import Manifest, new_manifest, with_figures_of
 from uno_sim.storage.reload import reload
+from uno_sim.workers.pool import Workers
 
 ROOM = 2**22  # events: enough for most batches, and memory that is not written costs nothing
 _MOST_GAMES = 4096  # played at once, which bounds the memory that their log takes
@@ -84,6 +86,8 @@ class Archive:
         self._manifest, self._store, self._folder, self._played = manifest, store, folder, played
         self._loaded: dict[frozenset[str], Experiment] = {}
         self._changes: dict[frozenset[str], list[str]] = {}
+        self._switched: dict[frozenset[str], tuple[int, Experiment]] = {}
+        self._games_wanted = 0
         self._latest: ChunkResult | None = None
         self.experiment = self.with_code_of([])
 
@@ -102,7 +106,7 @@ class Archive:
         Raises:
             InputError: for a number beyond the run.
         """
-        experiment = self.experiment
+        experiment, self._games_wanted = self.experiment, len(games)
         for game in (*games[:1], *games[-1:]):
             seating.locate(experiment, game)  # before a number too large for NumPy gets there
         numbers = np.array(games, np.int64)
@@ -120,7 +124,7 @@ class Archive:
     def play_again(self, selection: Selection) -> Rerun:
         """Raises `InputError` if the games are not those that the run played."""
         choices, room = self.choices_for(selection), ROOM
-        experiment = self.with_code_of(_not_followed(selection.variant, choices))
+        experiment = self._playing(_not_followed(selection.variant, choices), self._games_wanted)
         variant = selection.variant_in(experiment)
         players = with_stand_ins(experiment, variant, choices.players if choices else ())
         while True:
@@ -231,6 +235,15 @@ class Archive:
         )
         return Selection(*where[:2], variant, next(holders, None), episodes, schedule, games)
 
+    def _playing(self, asked: list[PlayerSpec], games: int) -> Experiment:
+        """With these players' code, which is compiled if so many games repay that."""
+        names = frozenset(each.name for each in asked)
+        if games > self._switched.get(names, (-1,))[0]:
+            experiment = self.with_code_of(asked)
+            switch = Switch(experiment, games, Workers(1), quiet=True)
+            self._switched[names] = games, switch.applied_to(experiment)
+        return self._switched[names][1]
+
     def _read(self, chunk: Chunk) -> ChunkResult | None:
         if not self._latest or self._latest.chunk != chunk:
             self._latest = self._store.read(chunk, check_rows=False)
@@ -276,7 +289,8 @@ class Archive:
                 f"{random[0]} is random, and its choices in these games were not stored. Under"
                 " `keep_games: false` only those of the first games are."
             )
-        experiment = replace(self.with_code_of(asked), keep_games=True)
+        games = max(total_games(self.experiment, [chunk]), self._games_wanted)
+        experiment = replace(self._playing(asked, games), keep_games=True)
         again = play_chunk(experiment, False, chunk, given)
         if again.failure:
             raise again.failure

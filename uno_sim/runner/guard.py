@@ -33,8 +33,9 @@ from uno_sim.experiment.model import Experiment, disqualify, house_rules_of
 from uno_sim.loading.house_rules import hash_key
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.corrections import corrected, correction_to
-from uno_sim.runner.plan import games_before
+from uno_sim.runner.plan import games_before, total_games
 from uno_sim.runner.play import play_variant, with_stand_ins
+from uno_sim.runner.switch import Switch
 from uno_sim.simulator.recorders.choices import Departure, Following
 from uno_sim.storage.choices import has_only_built_ins
 from uno_sim.storage.chunks import FolderStore
@@ -91,7 +92,8 @@ def check_stored_games(
     guard = _Guard(experiment, store, workers, earlier.get("random", ()))
     try:
         changed = guard.first_changed(first or [min(chunks)], _BRIEF_SECONDS)
-        changed = changed or guard.first_changed(doubtful, math.inf)
+        if doubtful and not changed:
+            changed = guard.first_changed(doubtful, math.inf)
     except StrategyError as error:
         if experiment.on_error != "disqualify":
             raise
@@ -132,13 +134,15 @@ class _Guard:
     known: Collection[str] = ()  # to be random
     found: list[str] = field(default_factory=list)  # to be so too
 
-    def first_changed(self, chunks: Iterable[Chunk], seconds: float) -> Chunk | None:
+    def first_changed(self, chunks: Collection[Chunk], seconds: float) -> Chunk | None:
         """The settings take turns. The time counts from when the first chunk is back."""
+        games = total_games(self.experiment, chunks)
+        playing = Switch(self.experiment, games, self.workers, True).applied_to(self.experiment)
         read = filter(None, (self.store.read(each, check_rows=False) for each in _in_turn(chunks)))
         end = None
         # The first goes alone, so that only one worker asks an agent that is random.
         for some in (islice(read, 1), read):
-            job = partial(_examine, self.experiment, {*self.known, *self.found}, seconds)
+            job = partial(_examine, playing, {*self.known, *self.found}, seconds)
             # Starting workers would take longer than a few games.
             in_place = self.workers.optional and seconds <= _BRIEF_SECONDS
             with closing((Workers(1) if in_place else self.workers).map(job, some)) as findings:

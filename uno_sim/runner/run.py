@@ -19,7 +19,7 @@ from uno_sim.loading.source import printable
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.guard import check_stored_games, may_play_differently
-from uno_sim.runner.plan import may_be_brief, missing_chunks, total_episodes, total_games
+from uno_sim.runner.plan import may_be_brief, missing_chunks, total_games
 from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import announce, progress_bar, say
 from uno_sim.runner.refusals import refuse_unplayable_rules
@@ -111,8 +111,7 @@ class Run:
             say(f"Found {name} to be random. From now on this folder checks it by its hash alone.")
 
     def _play_missing(self, totals: Totals, store: Store, stopping: Stopping) -> None:
-        experiment, workers, done = totals.experiment, self.workers, totals.episodes
-        left = total_episodes(experiment) - done
+        experiment, workers = totals.experiment, self.workers
         games = total_games(experiment) - total_games(experiment, totals.chunks)
         compile_players(experiment, workers.local_jobs, quiet=self.quiet)
         switch = Switch(experiment, 0 if stopping.may_stop_early else games, workers, self.quiet)
@@ -127,7 +126,7 @@ class Run:
                     store.add(played)
                     totals.add(played)
                     bar.update(totals.episodes - bar.n)
-                    switch.note((totals.episodes - done) / left)
+                    switch.advance(total_games(experiment, [played.chunk]))
                     stopping.review(played.chunk.setting)
                     if stopping.is_over:
                         return

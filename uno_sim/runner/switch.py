@@ -33,8 +33,8 @@ from uno_sim.simulator.simulator import Simulator
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds, watched_finish
 
-_SECONDS_TO_REPAY = 1.0  # of plain Python, for the trial and for each class that is compiled
-_SECONDS_MEASURED = 0.2  # of the run, before its pace is trusted
+SECONDS_TO_REPAY = 1.0  # of plain Python, for the trial and for each class that is compiled
+SECONDS_MEASURED = 0.5  # of the run, before its pace is trusted
 # The least that plain Python adds to a game.
 _SECONDS_A_GAME = {PlayerSpec: 4e-6, HouseRuleSpec: 100e-6}
 _TRIAL_SECONDS, _TRIAL_GAMES = 0.02, 256  # for each class, whichever comes first
@@ -66,6 +66,7 @@ class Switch:
         self._workers = Workers(1) if workers.optional else workers
         self._chosen: dict[_Key, Any] = {}
         self._failing: set[_Key] = set()
+        self._played = 0.0
         self._first: tuple[float, float] | None = None
         specs = [] if cache.compiler_is_off() else code_of(*experiment.settings)
         self._open = {_key(each): each for each in specs if _is_open(each)}
@@ -75,31 +76,38 @@ class Switch:
             verdicts = self._try(insisting, _insists)
             self._failing = {key for key, each in verdicts.items() if each.compiled is False}
 
-    def note(self, share: float) -> None:
-        """Call it as the work goes on, with the share that is done. `is_due` may then be set."""
+    def advance(self, games: float) -> None:
+        """Call it whenever so many more games have been played. That may make it due."""
+        self._played += games
         if self._open and not self.is_due:
             # The first call only starts the clock, as workers and caches were cold until then.
-            began, share_then = self._first = self._first or (time.monotonic(), share)
+            began, played_then = self._first = self._first or (time.monotonic(), self._played)
             spent = left = time.monotonic() - began
-            if self._games and share > share_then:
-                left = spent / (share - share_then) * (1 - share)
-            self.is_due = spent > _SECONDS_MEASURED and left > self._seconds_to_repay
+            if self._games and self._played > played_then:
+                left = spent / (self._played - played_then) * (self._games - self._played)
+            self.is_due = spent > SECONDS_MEASURED and left > self._seconds_to_repay
 
     def applied_to(self, experiment: Experiment) -> Experiment:
         """An experiment with the same code, as it is now to be played. It compiles what is due."""
-        if self.is_due:
-            self._choose()
-        if not self._chosen and not self._failing:
+        if not (self.is_due or self._chosen or self._failing):
             return experiment
         settings = (
-            replace(setting, variants=tuple(map(self._variant, setting.variants)))
+            replace(setting, variants=tuple(map(self.variant, setting.variants)))
             for setting in experiment.settings
         )
         return replace(experiment, settings=tuple(settings))
 
+    def variant(self, variant: Variant) -> Variant:
+        """The same for one variant."""
+        if self.is_due:
+            self._choose()
+        house_rules = tuple(map(self._spec, variant.rules.house_rules))
+        rules = replace(variant.rules, house_rules=house_rules) if house_rules else variant.rules
+        return replace(variant, players=tuple(map(self._spec, variant.players)), rules=rules)
+
     @property
     def _seconds_to_repay(self) -> float:
-        return _SECONDS_TO_REPAY * (1 + len(self._open))
+        return SECONDS_TO_REPAY * (1 + len(self._open))
 
     def _choose(self) -> None:
         specs, self._open, self.is_due = self._open, {}, False
@@ -120,11 +128,6 @@ class Switch:
         tables = _tables_with(self._experiment, set(specs), is_meant)
         found = self._workers.map(job, tables, on_crash=lambda *_: {})  # the run will say whose
         return {key: verdict for each in found for key, verdict in each.items()}
-
-    def _variant(self, variant: Variant) -> Variant:
-        house_rules = tuple(map(self._spec, variant.rules.house_rules))
-        rules = replace(variant.rules, house_rules=house_rules) if house_rules else variant.rules
-        return replace(variant, players=tuple(map(self._spec, variant.players)), rules=rules)
 
     def _spec(self, spec: _Spec) -> _Spec:
         if _key(spec) in self._chosen and _is_open(spec):

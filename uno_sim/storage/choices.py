@@ -20,8 +20,8 @@ from uno_sim.loading.references import named_in
 from uno_sim.loading.source import Source, StrategyClass, Summary, summarise
 from uno_sim.simulator.recorders.choices import Choices
 from uno_sim.storage.manifest import Manifest, as_json
+from uno_sim.strategy_api.batch import BatchStrategy
 from uno_sim.strategy_api.parameters import Parameter
-from uno_sim.strategy_api.strategy import Strategy
 
 
 def choices_as_json(by_variant: Sequence[Choices | None]) -> list[Any]:
@@ -56,7 +56,8 @@ class _LeftOut(Source):
 
     @property
     def summary(self) -> Summary:
-        return replace(summarise(Strategy), parameters=self.parameters)
+        # As a batch strategy, it is neither compiled nor tried.
+        return replace(summarise(BatchStrategy), parameters=self.parameters)
 
 
 def with_code_of_only(manifest: Manifest, names: Collection[str]) -> Manifest:

@@ -16,8 +16,10 @@ from uno_sim.files import remove_files, write_files
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.rules import check_table
 from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.plan import total_games
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar, say
+from uno_sim.runner.switch import Switch
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest, new_manifest
 from uno_sim.strategies._policy.files import features_of, policy_file, read_weights
@@ -217,17 +219,28 @@ def _learn(
     if progress.games == config.games:
         return
     compile_players(config)
+    left = 1 - progress.games / config.games
+    switches = {
+        Switch(each, left * total_games(each), workers, quiet): each for each in config.experiments
+    }
+
+    def playing() -> TrainConfig:
+        return replace(config, experiments=tuple(s.applied_to(e) for s, e in switches.items()))
+
     if not progress.curve:
-        end_stage(config, progress, workers)
+        end_stage(playing(), progress, workers)
     with progress_bar(config.experiment, progress.games, quiet) as bar:
         if not quiet:
             bar.total, bar.bar_format = config.games, bar.bar_format + "{postfix}"
             bar.unit = f" {config.units}"
         while progress.games < config.games:
             end = stage_end(progress.games, config.games)
-            play_round(config, progress, workers)
+            before = progress.games
+            play_round(playing(), progress, workers)
+            for switch, each in switches.items():
+                switch.advance(total_games(each) * (progress.games - before) / config.games)
             if progress.games == end:
-                end_stage(config, progress, workers)
+                end_stage(playing(), progress, workers)
             checkpoints.save(folder, plan, progress)
             if progress.games == end:
                 _write_policy(config, progress, folder, plan)

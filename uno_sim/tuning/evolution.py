@@ -14,9 +14,10 @@ from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Setting, derived_seed, specs_of
 from uno_sim.report.formatting import plain
 from uno_sim.runner.compiling import compile_players
-from uno_sim.runner.plan import games_per_episode
+from uno_sim.runner.plan import games_per_episode, total_games
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
+from uno_sim.runner.switch import Switch
 from uno_sim.storage.search import Rounds
 from uno_sim.strategy_api.base import BaseStrategy
 from uno_sim.tuning.space import Dimension
@@ -56,15 +57,23 @@ def evolve(
     optimiser: Any,
     workers: Workers,
     rounds: Rounds,
+    generations: int,
+    quiet: bool,
 ) -> Iterator[Generation]:
-    """Endless. Noise keeps the centre of the search moving, so the latest centres are averaged."""
+    """Noise keeps the centre of the search moving, so the latest centres are averaged."""
     compile_players(experiment, workers.local_jobs)
+    games = (generations - len(rounds)) * optimiser.population_size * total_games(experiment)
+    switch = Switch(experiment, games, workers, quiet)
     centres: list[NDArray[np.float64]] = []
 
     def play(trials: list[Trial]) -> list[float]:
-        return list(workers.map(partial(win_rate, experiment), trials))
+        rates: list[float] = []
+        for rate in workers.map(partial(win_rate, switch.applied_to(experiment)), trials):
+            rates.append(rate)
+            switch.advance(total_games(experiment))
+        return rates
 
-    while True:
+    for _ in range(generations):
         seed = derived_seed(experiment.seed, 1 + len(centres))
         points = [optimiser.ask() for _ in range(optimiser.population_size)]
         trials = [Trial(_params_at(point, space), seed) for point in points]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +128,7 @@ def search_and_measure(
         if rounds and not options.quiet:
             say(f"{options.out} already holds {len(rounds):,} of the {generations:,} generations.")
         with workers_for(task, options, saving=isolated) as workers:
-            steps = islice(evolve(task, space, optimiser, workers, rounds), generations)
+            steps = evolve(task, space, optimiser, workers, rounds, generations, options.quiet)
             history = _follow(steps, generations, options.quiet)
         params = history[-1].params
         final = replace(before_and_after(task, params, final_games), warnings=())
