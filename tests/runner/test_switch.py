@@ -14,10 +14,10 @@ from uno_sim.simulator import simulator
 
 FILES = {
     "mine.py": """
-from uno_sim import WILDS, Strategy, param
+from uno_sim import WILDS, Strategy, parameter
 
 class Mine(Strategy):
-    keep: float = param(1.0, 0, 2)
+    keep: float = parameter(1.0, low=0, high=2)
 
     def score(self, view, card):
         return -self.keep if card in WILDS else view.held(card.colour)
@@ -161,7 +161,7 @@ def test_compiled_false_is_kept_to_in_silence(long, in_class, in_python, capsys)
             list(uno_sim.envs.iter_decisions({"players": ["mine.py", "random"]}, games=20))
         )[["game", "action"]].tolist(),
         lambda: uno_sim.train(
-            {"players": ["learned", "mine.py"]}, games=300, out="train", overwrite=True, jobs=1
+            against="mine.py", games=300, out="train", overwrite=True, jobs=1
         ).curve.to_csv(),
     ],
     ids=["tune", "design", "export", "train"],
