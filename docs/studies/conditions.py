@@ -6,9 +6,10 @@ import pandas as pd
 
 from studies.shared import Play, Tables, study
 from uno_sim import Results
-from uno_sim.report.model import SIGNIFICANCE, Estimate, estimate
+from uno_sim.report.model import Estimate, estimate
 from uno_sim.report.tables.layouts import interval
 from uno_sim.report.tables.table import TextTable
+from uno_sim.stats.intervals import ALPHA
 
 TURN = 20
 BANDS = {"in the lead": 0, "1 or 2 behind": 2, "3 or 4 behind": 4, "5 or more behind": 1000}
@@ -63,4 +64,4 @@ def dealt(results: Results, seats: pd.DataFrame) -> TextTable:
 
 def change(row: dict[Any, Any], column: str, p: str) -> str:
     found = Estimate(row[column], row[f"{column}_low"], row[f"{column}_high"])
-    return interval(found, 1, 100, signed=True) + "?" * (row[p] >= SIGNIFICANCE)
+    return interval(found, 1, 100, signed=True) + "?" * (row[p] >= ALPHA)

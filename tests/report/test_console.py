@@ -47,7 +47,7 @@ def test_wide_letters_keep_the_columns_in_line():
 
 
 def test_the_main_experiment_gives_every_effect_at_every_table_size():
-    results = shipped("stacking", 1000)
+    results = shipped("stacking", 4000)
     assert_fits(results)
     rows = re.findall(r"^  (\d+) seats  (.*)$", repr(results), re.MULTILINE)
     figures = [("turns", ""), ("cards_played", "")]

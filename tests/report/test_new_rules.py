@@ -41,6 +41,15 @@ def test_the_assumptions_are_in_words(tmp_path):
         assert words in text
 
 
+def test_a_house_rule_that_never_acted_opens_the_verdict(tmp_path):
+    (tmp_path / "kind.py").write_text(KIND.replace("= 7", "= 999"))
+    vary = {
+        "rule": {"off": {"house_rules": []}, "on": {"house_rules": [str(tmp_path / "kind.py")]}}
+    }
+    results = uno_sim.simulate(PLAYERS, games=40, vary=vary, jobs=1)
+    assert verdict(results)[0] == "The house rule kind never acted, so it changed no game."
+
+
 def test_a_handicap_that_is_varied_is_in_words():
     results = uno_sim.simulate(FOUR, games=400, vary={"Bob.extra_cards": [0, -4]}, jobs=1)
     assert any(s.startswith("Bob wins more often with 4 cards fewer (") for s in verdict(results))

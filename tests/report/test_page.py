@@ -39,7 +39,7 @@ def browser():
 
 @pytest.fixture(scope="module", params=PLOTS)
 def report(request, tmp_path_factory):
-    results = odd(request.param) if request.param in ODD else shipped("stacking", 1000)
+    results = odd(request.param) if request.param in ODD else shipped("stacking", 4000)
     return request.param, uno_sim.write_report(results, tmp_path_factory.mktemp("report"))
 
 

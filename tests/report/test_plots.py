@@ -33,7 +33,7 @@ def test_a_variant_keeps_its_colour_in_every_plot():
         pairs = zip(key.get_texts(), key.get_lines(), strict=True)
         return {text.get_text(): line.get_color() for text, line in pairs}
 
-    results = shipped("stacking", 1000)
+    results = shipped("stacking", 4000)
     four = {"seats": 4, "decks": 1}
     every = colours(plots.lengths(results, where=four, ax=axes()))
     assert len(set(every.values())) == 4
@@ -47,7 +47,7 @@ def test_a_variant_keeps_its_colour_in_every_plot():
 
 
 def test_a_numeric_factor_is_a_curve_of_the_effects_and_their_intervals():
-    results = shipped("stacking", 1000)
+    results = shipped("stacking", 4000)
     where = {"decks": 4, "stacking": "none", "jump_ins": "with"}
     ax = plots.effects(results, "cards_played", where=where, ax=axes())
     rows = results.effects.query(
@@ -79,7 +79,7 @@ def test_main_effects_are_a_row_for_each_level():
 
 
 def test_seats_get_a_panel_for_each_size_of_table():
-    panels = plots.seats(shipped("stacking", 1000), ax=axes()).child_axes
+    panels = plots.seats(shipped("stacking", 4000), ax=axes()).child_axes
     assert [each.get_title("left") for each in panels] == [f"{n} seats" for n in (2, 3, 4, 6, 10)]
     assert [len(each.lines[1].get_xdata()) for each in panels] == [2, 3, 4, 6, 10]
 

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -56,7 +57,7 @@ SHORTER = "At 4 seats with 1 deck, a game is shorter with stacking (88 turns in 
     [
         (
             (-12, 0.3),
-            SHORTER + "With stacking, a game is shorter in each of the 10 settings.",
+            "(88 turns in place of 100), and likewise in every other setting.",
         ),
         (
             (by_seats(-4, -8, -12, -20, -35), 0.3),
@@ -74,7 +75,7 @@ SHORTER = "At 4 seats with 1 deck, a game is shorter with stacking (88 turns in 
             (by_seats(0.1, -11, -12, -13, -13), 0.3),
             SHORTER + "At 2 seats, there is no clear effect of stacking on the length of a game.",
         ),
-        ((0.4, 0.1), "a game is longer with stacking (100.4 turns in place of 100.0)."),
+        ((0.4, 0.1), "a game is longer with stacking (100.4 turns in place of 100.0)"),
         ((by_seats(9, 0, 0, 0, 0), 0.5), "At 2 seats with 1 deck, a game is longer with stacking"),
         ((0.02, 0.2), "With stacking, the length of a game moves by 0.3% at most."),
     ],
@@ -85,7 +86,7 @@ def test_a_change_in_length(played, turns, words):
 
 def test_a_change_in_a_rate_gives_both_rates(played):
     text = said(played, win_rate=(0.04, 0.002))
-    assert "hold_wilds wins more often with stacking (29% in place of 25%)." in text
+    assert "hold_wilds wins more often with stacking (29% in place of 25%), and" in text
 
 
 def test_one_setting_of_ten_is_not_the_finding(played):
@@ -105,7 +106,7 @@ def test_noise_is_seldom_taken_for_an_effect(played):
 def test_a_run_that_cannot_tell_says_how_many_games_would(played):
     text = said(played, turns=(0.5, 12))
     assert "too few games to tell the effect of stacking on the length of a game" in text
-    games = int(re.search(r"about ([\d,]+) a variant", text)[1].replace(",", ""))
+    games = int(re.search(r"about ([\d,]+) games a variant", text)[1].replace(",", ""))
     # An effect of 1% must be 2.8 standard errors.
     assert games == pytest.approx(ReportData(played).played * (2.8 * 12 / 1.96) ** 2, rel=0.1)
     assert "too few" not in " ".join(told(with_effects(played, turns=(4, 0.1))))
@@ -137,10 +138,9 @@ def test_the_dealer_has_an_edge_unless_the_seats_are_fixed(played):
     seats = results.seats = played.seats.copy()
     seats["win_rate"] = 1 / seats.seats + 0.02 * (seats.seat == seats.seats - 1)
     seats["low"], seats["high"] = seats.win_rate - 0.002, seats.win_rate + 0.002
-    edge = "the dealer has an edge, and wins 27"
+    edge = "the dealer has an edge: it wins 27"
     assert edge in printed(results)
-    results.manifest = copy.deepcopy(played.manifest)
-    results.manifest["experiment"]["seating"] = "fixed"
+    results.plan = replace(played.plan, seating="fixed")
     assert "dealer" not in printed(results)
 
 
@@ -190,7 +190,7 @@ def test_a_finding_is_not_said_again_for_another_measure_of_length():
 
 
 def test_the_main_experiment_is_answered():
-    length, larger, wins = verdict(shipped("stacking", 1000))
+    length, larger, wins = verdict(shipped("stacking", 4000))
     assert length.startswith("At 4 seats with 1 deck, a game is shorter with jump-ins (")
     assert larger.startswith("The effect of jump-ins is larger at 10 seats")
     assert wins.startswith("No change moves the win rate of heuristic by more than")
@@ -206,7 +206,7 @@ def test_one_variant_is_described():
 
 
 def test_equal_players_have_no_leader():
-    assert "it is too close to say who wins most often" in verdict(odd("family"))[0]
+    assert "nobody clearly wins most" in verdict(odd("family"))[0]
 
 
 def test_a_player_whom_a_change_brings_in_is_shown():
@@ -231,8 +231,7 @@ def test_a_sweep_of_a_trait_says_where_an_edge_ends():
 )
 def test_the_file_says_which_figures_lead(headline, start):
     results = copy.copy(odd("family"))
-    results.manifest = copy.deepcopy(results.manifest)
-    results.manifest["experiment"]["headline"] = headline
+    results.plan = replace(results.plan, headline=headline)
     assert ("cards drawn" in " ".join(verdict(results))) == (start == "cards drawn")
     assert repr(results).split("\n\n")[2].splitlines()[1].startswith(start)
     assert "cards played" not in repr(results)
@@ -241,7 +240,7 @@ def test_the_file_says_which_figures_lead(headline, start):
 def test_notes_come_only_where_they_are_due():
     assert judge(ReportData(odd("one variant"))).notes == []
     unfinished = odd("unfinished").summary.unfinished.sum()
-    assert f"! {unfinished} games hit max_turns" in printed(odd("unfinished"))
+    assert f"! {unfinished} games (" in printed(odd("unfinished"))
 
 
 def test_every_value_of_every_rule_has_words():
@@ -254,9 +253,7 @@ def test_every_value_of_every_rule_has_words():
 def test_a_tournament_names_its_leader_and_the_games_that_would_break_a_tie():
     first, tie = verdict(odd("tournament"))
     assert first.startswith("hold_wilds is the strongest: it wins ")
-    assert re.match(
-        r"There are too few games to tell .+ from .+: that takes about [\d,]+ games", tie
-    )
+    assert re.match(r".+ are close, and it takes about [\d,]+ games to tell them apart", tie)
 
 
 def test_only_parameters_that_are_not_the_default_are_mentioned():
@@ -294,7 +291,7 @@ def test_minutes_lead_and_say_whose_assumption_they_are(seconds, words, ours):
 def test_a_precision_that_was_not_reached_is_a_warning():
     results = uno_sim.simulate(PLAYERS, games=2000, precision={"turns": 0.01}, jobs=1)
     warning = printed(results)
-    assert f"in turns: about {int(results.precision.games_needed[0]):,} a variant" in warning
+    assert f"in turns: it takes about {int(results.precision.games_needed[0]):,} games" in warning
 
 
 def test_a_handful_of_matches_gives_no_absurd_figure():
@@ -303,7 +300,7 @@ def test_a_handful_of_matches_gives_no_absurd_figure():
     data = ReportData(results)
     assert verdict(results)[0].startswith("There are too few matches to tell anything")
     # Two deals give an interval of 12.7 standard errors, where a long run's has 1.96.
-    needed = enough_games(data, Estimate(0, -12.71, 12.71), smallest=0.028)
+    needed = enough_games(data, 0, 12.71, smallest=0.028)
     assert needed == pytest.approx(6 * 100**2, rel=0.05)
     alike = Effect(data.variants[1], data.players[0], Estimate(0.5, 0.5, 0.5), 0.5)
     assert alike.doubtful

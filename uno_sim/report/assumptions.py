@@ -31,25 +31,20 @@ _PERFECT = asdict(Traits())
 
 
 def assumptions(data: ReportData) -> dict[str, str]:
-    if not data.variants:
-        return {}
-    found = {"Rules": " ".join(_rules(data)), "Players": " ".join(_players(data))}
-    if data.experiment.get("seconds"):
-        found["Minutes"] = " ".join(_minutes(data))
-    return found
+    factors = data.tables.plan.factors
+    varied = {key for name in factors for v in data.values(name) for key in data.keys_set(name, v)}
+    found = {"Rules": _rules(data, varied), "Players": _players(data, varied)}
+    if seconds := data.tables.plan.seconds:
+        found["Minutes"] = _minutes(data, seconds)
+    return {name: " ".join(sentences) for name, sentences in found.items()}
 
 
-def _keys_set(data: ReportData, factors: list[str]) -> list[Row]:
-    """What each value of these factors sets."""
-    return [data.keys_set(name, value) for name in factors for value in data.values(name)]
-
-
-def _rules(data: ReportData) -> Iterator[str]:
+def _rules(data: ReportData, varied: set[str]) -> Iterator[str]:
     """Those of the baseline, but for what differs between the settings."""
     given = dict(data.experiment["rules"])
     for pair in data.variants[0].vary.items():
-        given |= data.keys_set(*pair)
-    across = _keys_set(data, data.across)
+        given.update(data.keys_set(*pair))
+    across = [data.keys_set(name, value) for name in data.across for value in data.values(name)]
     presets = [keys["preset"] for keys in across if "preset" in keys]
     preset = given.get("preset", "baratov")
     usual, official = asdict(PRESETS[preset]), asdict(PRESETS["official"])
@@ -64,7 +59,6 @@ def _rules(data: ReportData) -> Iterator[str]:
     rules = listing((in_words("preset", p) for p in dict.fromkeys(presets or [preset])), last="or")
     rules = f"{rules}, with {listing(own, len(own))}" if own else rules
     yield f"The baseline has {rules}." if data.changes else f"{capitalised(rules)}."
-    varied = {key for keys in _keys_set(data, [*data.across, *data.vary]) for key in keys}
     if cards := given.get("cards"):
         ranks = (_described(rank, own, f"cards.{rank}", varied) for rank, own in cards.items())
         yield f"Cards added or changed: {listing(ranks, 6)}."
@@ -90,9 +84,7 @@ def _detail(key: str, value: Any) -> str:
     return f"{shorten(key)} {shorten(value, 40)}"
 
 
-def _players(data: ReportData) -> Iterator[str]:
-    every = _keys_set(data, [*data.across, *data.vary])
-    varied = {key for keys in every for key in keys}
+def _players(data: ReportData, varied: set[str]) -> Iterator[str]:
     entries = data.experiment.get("entrants") or data.experiment.get("players") or []
     sizes = {data.seats(each) for each in data.variants}
     table = f", at {counted(min(sizes), 'seat')}" if len(sizes) == 1 else ""
@@ -102,7 +94,9 @@ def _players(data: ReportData) -> Iterator[str]:
         if own := [_player(data, each, varied) for each in entries if _own_traits(data, each)]:
             yield f"Some have traits: {listing(own, 4)}."
     elif "players" in varied:
-        yield f"{listing(_lineups(data, entries, varied), 4, 'or')}, by variant{table}."
+        tables = (data.rows("players", each) for each in data.variants)
+        lineups = dict.fromkeys(" + ".join(shorten(r["player"]) for r in rows) for rows in tables)
+        yield f"{listing(lineups, 4, 'or')}{table}."
     elif max(sizes) > len(entries):
         *others, last = (_player(data, each, varied) for each in entries)
         rest = f"and {last} in every other seat" if others else f"{last} in every seat"
@@ -115,25 +109,13 @@ def _players(data: ReportData) -> Iterator[str]:
         names = dict.fromkeys(shorten(name) for each in adapted.values() for name in each)
         yield f"Before playing, {listing(names)} trained on under each variant's rules."
     if not data.tournament:
-        yield _SEATING[data.experiment["seating"]]
-
-
-def _lineups(data: ReportData, entries: list[Row], varied: set[str]) -> list[str]:
-    """Each list of players that `across` or `vary` gives."""
-    lists = [entries]
-    for factor, values in (data.experiment["across"] | data.experiment["vary"]).items():
-        if isinstance(values, Mapping):
-            lists += [keys.get("players", []) for keys in values.values()]
-        elif factor == "players":
-            lists += values
-    names = (" + ".join(_player(data, entry, varied) for entry in each) for each in lists if each)
-    return list(dict.fromkeys(names))
+        yield _SEATING[data.tables.plan.seating]
 
 
 def _player(data: ReportData, entry: Row, varied: set[str]) -> str:
     name, file = entry["name"], PurePath(entry["strategy"]).name
     strategy = [] if name in file.replace(":", ".").split(".") else [shorten(file, 40)]
-    return _described(name, _own_params(entry) | _own_traits(data, entry), name, varied, *strategy)
+    return _described(name, {**_own_params(entry), **_own_traits(data, entry)}, name, varied, *strategy)
 
 
 def _own_params(entry: Row) -> Row:
@@ -172,20 +154,17 @@ def _common_traits(data: ReportData, exceptions: bool) -> str:
     return f"Unless said, {clause}." if exceptions else f"{capitalised(clause)}."
 
 
-def _minutes(data: ReportData) -> Iterator[str]:
+def _minutes(data: ReportData, seconds: Seconds) -> Iterator[str]:
     """How counts became minutes, and whose assumption that is."""
-    given, usual = data.tables.manifest["plan"]["seconds"], asdict(Seconds())
-    scale = data.tables.manifest.get("minutes_scale", 1)
+    given, scale = asdict(seconds), data.tables.manifest.get("minutes_scale", 1)
     yield f"{listing(f'{scale * given[key]:.3g} {words}' for key, words in _TIMED.items())}."
-    ours = [key for key in _TIMED if given[key] == usual[key]]
-    if minutes := given["scale_to_minutes"]:
-        # What `scale_at` leaves open has its first value.
-        labels = data.named(data.variants[0].labels | given["scale_at"])
+    ours = [key for key in _TIMED if given[key] == getattr(Seconds, key)]
+    if minutes := seconds.scale_to_minutes:
+        labels = data.named({**data.variants[0].labels, **seconds.scale_at})
         where = f" with {labels}" if len(data.variants) > 1 else ""
         yield f"They are scaled so that a game takes {minutes:g} minutes{where}."
-        if ours:
-            yield "The proportions are our assumption, not a measurement."
-    elif len(ours) == len(_TIMED):
-        yield "That is our assumption, not a measurement: set your own under `seconds`."
+    if len(ours) == len(_TIMED):
+        subject = "The proportions are" if minutes else "That is"
+        yield f"{subject} our assumption, not a measurement: set your own under `seconds`."
     elif ours:
         yield f"Those for {listing(ours)} are our assumption, not a measurement."

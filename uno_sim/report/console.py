@@ -6,12 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from uno_sim.aggregate.tables import Tables
-from uno_sim.report.assumptions import assumptions
 from uno_sim.report.formatting import plain, shorten
 from uno_sim.report.model import ReportData
-from uno_sim.report.sentences import opening
-from uno_sim.report.tables.layouts import ROOMY, main_table
-from uno_sim.report.tables.rankings import standings
+from uno_sim.report.summary import summary
+from uno_sim.report.tables.layouts import ROOMY
 from uno_sim.report.tables.table import TextTable
 
 MOST_FURTHER = 4  # findings under the table. The page has them all
@@ -20,24 +18,18 @@ MOST_DISQUALIFIED = 8
 
 def describe(tables: Tables) -> str:
     """The text that a run prints, and that `print(results)` gives."""
-    data = ReportData(tables)
-    found = opening(data)
+    found = summary(ReportData(tables), text_width())
+    facts = [
+        line for key, text in found.assumptions.items() for line in wrapped(text, f"{key}:", 9)
+    ]
     return screen(
         wrapped(f"{found.title}: {found.size}") + wrapped(found.question),
         points(found.notes, "! ") + points(found.verdict),
-        *(table_lines(each) for each in main_tables(data, text_width())),
+        table_lines(found.table) if found.table else [],
         points(found.further[:MOST_FURTHER], "- "),
-        _disqualified(data),
-        [line for name, text in assumptions(data).items() for line in wrapped(text, f"{name}:", 9)]
-        + _files(tables),
+        _disqualified(found.disqualified),
+        facts + _files(tables),
     )
-
-
-def main_tables(data: ReportData, width: int) -> list[TextTable]:
-    """None before any game is played."""
-    if not data.variants:
-        return []
-    return [standings(data) if data.tournament else main_table(data, width)]
 
 
 def text_width() -> int:
@@ -66,9 +58,8 @@ def table_lines(table: TextTable) -> list[str]:
     return [*first.lines(), *more, *wrapped(table.note)]
 
 
-def _disqualified(data: ReportData) -> list[str]:
-    out, width = data.disqualified, text_width()
-    lines = []
+def _disqualified(out: list[tuple[str, str]]) -> list[str]:
+    lines, width = [], text_width()
     for name, reason in out[:MOST_DISQUALIFIED]:
         line = f"  {shorten(name)}: {plain(' '.join(reason.split()))}"
         lines.append(line if len(line) <= width else f"{line[: width - 3]}...")

@@ -8,19 +8,16 @@ import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError, RunError
 from uno_sim.files import write_files
-from uno_sim.report.assumptions import assumptions
-from uno_sim.report.console import main_tables
 from uno_sim.report.formatting import plain
 from uno_sim.report.model import ReportData
-from uno_sim.report.sentences import opening
-from uno_sim.report.tables.layouts import ROOMY
+from uno_sim.report.summary import summary
 from uno_sim.storage.reload import recipe
 
 if TYPE_CHECKING:
@@ -29,17 +26,7 @@ if TYPE_CHECKING:
 
 def cell_html(tables: Tables) -> str:
     """What results look like in a notebook cell."""
-    return render("cell.html", **_summary(ReportData(tables)), frames=list(tables.frames()))
-
-
-def _summary(data: ReportData) -> dict[str, Any]:
-    """What a cell shows, and a page starts with."""
-    return {
-        "opening": opening(data),
-        "tables": main_tables(data, ROOMY),
-        "disqualified": data.disqualified,
-        "assumptions": assumptions(data),
-    }
+    return render("cell.html", summary=summary(ReportData(tables)), frames=list(tables.frames()))
 
 
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:
@@ -86,15 +73,14 @@ def write_page(
     from uno_sim.report.sections import sections  # a cell need not wait for Matplotlib
 
     data = ReportData(results)
-    summary = _summary(data)
+    found = summary(data)
     if first:
-        own = summary["opening"]._replace(verdict=verdict, further=further)
-        summary |= {"opening": own, "tables": []}
+        found = found._replace(verdict=verdict, further=further, table=None)
     parts = [*filter(None, [first]), *sections(data)]
     pictures = {name: chart.render() for part in parts for name, chart in part.charts.items()}
     page = render(
         "page.html",
-        **summary,
+        summary=found,
         sections=parts,
         images={name: base64.b64encode(svg).decode() for name, (_, svg) in pictures.items()},
         recipe=recipe(results.manifest),

@@ -5,238 +5,175 @@ setting, the usual one if it shows anything, so that it can be in plain numbers.
 then says where the effect differs most. A claim must be clear after Holm's correction over every
 effect that could have been picked in its place, since one result in twenty looks large by chance.
 
-Each finding has a priority, and the three that come first are the verdict. Everything is worked
-out from the intervals in the tables, so a stored folder needs no games.
+Each finding has a rank, and the three that rank first are the verdict. Everything is worked out
+from the intervals in the tables, so a stored folder needs no games.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
-from itertools import groupby, pairwise, permutations
+from itertools import pairwise, permutations
 from statistics import NormalDist
-
-import pandas as pd
+from typing import NamedTuple
 
 from uno_sim.metrics import NEGLIGIBLE_RATE
 from uno_sim.report import findings as kinds
-from uno_sim.report.findings import Finding, Findings, Share
-from uno_sim.report.model import (
-    FEW_CHANGES,
-    SIGNIFICANCE,
-    Effect,
-    Estimate,
-    Measure,
-    ReportData,
-    estimate,
-)
+from uno_sim.report.findings import Finding
+from uno_sim.report.model import FEW_CHANGES, Effect, Estimate, Measure, ReportData, estimate
 from uno_sim.report.variants import Variant
-from uno_sim.stats.intervals import holm, student_quantile
+from uno_sim.stats.intervals import ALPHA, holm, student_quantile
 from uno_sim.stats.power import games_to_tell
 
 VERDICT = 3  # findings
 MOST_NAMED = 3  # changes in one finding
 FEW_DEALS = 10  # under this, a run tells nothing
 ENOUGH_GAMES = 1000  # under this, finding no effect says little
-SMALL = 2  # percentage points. Win rates that all move by less are told by their bound
-WIDE = 10  # points, or per cent. A wider bound says nothing
-NOTABLE = 1.5  # points, or per cent: the least difference between two effects that is worth words
+# In percentage points, or for a count in per cent of the baseline:
+SMALL = 2  # win rates that all move by less are told by their bound
+WIDE = 5  # a wider bound says nothing
+NOTABLE = 1.5  # the least difference between two effects that is worth words
 NEGLIGIBLE_ELO = 3.5  # half a percentage point of a pair's wins
 
-
-class Priority(IntEnum):
-    ANSWER = 0  # to a question that the file asks
-    SECOND = 1  # the rest of that answer
-    DETAIL = 2
-    ASIDE = 3  # never in the verdict
+# The ranks: an answer to the file's question, the rest of it, a detail, and what is no verdict.
+ANSWER, SECOND, DETAIL, ASIDE = range(4)
+Ranked = Iterator[tuple[int, Finding]]
 
 
-Ranked = Iterator[tuple[Priority, Finding]]
+class Findings(NamedTuple):
+    notes: list[Finding]  # what limits all the rest
+    verdict: list[Finding]
+    further: list[Finding]
 
 
 def judge(data: ReportData) -> Findings:
-    notes = list(_notes(data))
-    if not data.variants:
-        return Findings(notes, [], [])
-    found = _each_once(list(_candidates(data.pooled)))
-    ranked = sorted(found, key=lambda pair: pair[0])[:VERDICT]
-    first = {id(finding) for priority, finding in ranked if priority < Priority.ASIDE}
-    verdict = [finding for _, finding in found if id(finding) in first]
-    further = [finding for _, finding in found if id(finding) not in first]
-    return Findings(notes, verdict, further)
+    stories: dict[object, tuple[int, Finding]] = {}
+    for rank, finding in _candidates(data.pooled) if data.variants else ():
+        stories.setdefault(_story(finding), (rank, finding))
+    found = list(stories.values())
+    first = sorted((rank, at) for at, (rank, _) in enumerate(found) if rank < ASIDE)[:VERDICT]
+    verdict = [each for at, (rank, each) in enumerate(found) if (rank, at) in first]
+    further = [each for at, (rank, each) in enumerate(found) if (rank, at) not in first]
+    return Findings(list(_notes(data)), verdict, further)
+
+
+def _story(finding: Finding) -> object:
+    """The same for two findings that say one thing, if only in two measures of length."""
+    match finding:
+        case kinds.Moved([first, *_] as effects) if first.measure.group in ("length", "match"):
+            changes = frozenset(each.variant for each in effects)
+            return changes, first.change.value > 0, first.measure.group
+        case kinds.Varies(usual, other) if usual.measure.group in ("length", "match"):
+            return usual.variant, other.variant
+        case kinds.Leader(key, _, name):
+            return name, key == "last_rate"
+    return id(finding)
+
+
+def _notes(data: ReportData) -> Iterator[Finding]:
+    precision = data.tables.precision
+    if not data.tables.manifest["complete"]:
+        yield kinds.StoppedEarly()
+    elif len(precision) and len(missed := precision[~precision["met"]]):
+        needed = max(map(int, missed["games_needed"].dropna()), default=None)
+        yield kinds.PrecisionMissed(list(missed["figure"].unique()), needed)
+    if total := data.total("unfinished"):
+        yield kinds.Unfinished(total, "game")
+    if data.matches and (total := data.total("unfinished_matches")):
+        yield kinds.Unfinished(total, "match")
 
 
 def _candidates(data: ReportData) -> Ranked:
     """Everything worth saying, in the order in which it would be said."""
     usual = data.usual(data.variants)[0]
-    length = next((each for each in data.leading if each.group != "outcome"), Measure.of("turns"))
+    length = next((each for each in data.leading if each in data.lengths), Measure.of("turns"))
+    for name, where in data.tables.manifest.get("idle_house_rules", {}).items():
+        yield ANSWER, kinds.IdleRule(name, where)
     if data.nobody_won:
-        yield Priority.ANSWER, kinds.NobodyWon()
+        yield ANSWER, kinds.NobodyWon()
     elif data.blocks < FEW_DEALS and not data.averaged:
-        yield Priority.ANSWER, kinds.TooFewGames(ENOUGH_GAMES)
-        yield Priority.ANSWER, level(data, length, usual)
+        yield ANSWER, kinds.TooFewGames(ENOUGH_GAMES)
+        yield ANSWER, level(data, length, usual)
     elif data.tournament:
-        yield from _tournament(data)
-        yield Priority.ASIDE, level(data, length, usual)
+        yield from _tournament(data, usual)
+        yield ASIDE, level(data, length, usual)
     else:
-        yield from _experiment(data, usual)
+        yield from _experiment(data, usual, length)
 
 
-def _experiment(data: ReportData, usual: Variant) -> Ranked:
-    unsettled: list[Effect] = []
-    answered = True
-    for measure, asked in _questions(data):
-        wins = measure.group == "outcome"
-        found = list((_of_players if wins else _of_the_table)(data, measure, usual))
-        if not asked:
-            found = [(Priority.ASIDE, each) for rank, each in found if rank == Priority.ANSWER]
-        yield from found
-        effects = _effects(data, measure, data.variants)
-        if asked and effects and not _clear(effects):
-            steady = any(isinstance(each, kinds.Steady) for _, each in found)
-            unsettled += filter(_could_matter, effects) if steady else effects
-            answered &= steady
+def _experiment(data: ReportData, usual: Variant, length: Measure) -> Ranked:
+    unsettled: dict[Measure, int] = {}
+    for measure, asked in _questions(data, length):
+        found = list(changes(data, measure, data.variants))
+        if asked and not found and (effects := _effects(data, measure, data.variants)):
+            unsettled[measure] = max(_games_to_show(data, each) for each in effects)
+        if measure.group == "outcome":
+            found = list(_with_leaders(data, measure, usual, found))
+        elif not any(isinstance(each, kinds.Moved) for _, each in found):
+            found.insert(0, (SECOND if found else ANSWER, level(data, measure, usual)))
+        own = data.players[0] if measure.key == "win_rate" and data.roster else measure
+        if not data.changes and (apart := extremes(data, own, data.variants)):
+            found.append((SECOND, apart))
+        yield from found if asked else ((ASIDE, each) for rank, each in found if rank == ANSWER)
     if unsettled:
-        needed = max(_games_to_show(data, each, len(data.changes)) for each in unsettled)
-        measures = dict.fromkeys(Measure.of(each.measure.key) for each in unsettled)
-        priority = Priority.ASIDE if answered else Priority.ANSWER
-        yield priority, kinds.TooFewGames(needed, measures=list(measures))
+        yield ANSWER, kinds.TooFewGames(max(unsettled.values()), list(unsettled))
+    yield from _breaks_even(data)
     if edge := seat_edge(data, usual):
-        yield Priority.ASIDE, edge
+        yield ASIDE, edge
 
 
-def _questions(data: ReportData) -> list[tuple[Measure, bool]]:
+def _questions(data: ReportData, length: Measure) -> Iterator[tuple[Measure, bool]]:
     """The figures to speak of, each with whether the file asks about it.
 
     Without a `headline` it asks about wins and one measure of length, or about wins alone where
     only the players are varied. Of the fun figures, the one that moves most is told.
     """
-    if data.headline:
-        found = [(each, each in data.headline) for each in data.leading]
-    else:
-        length = next(each for each in data.leading if each in data.lengths)
-        of_players = data.roster and data.changes and data.varies_only_players
-        asks_length = length.unit == "minutes" or not of_players
-        found = [
-            (each, asks_length if each == length else each.group == "outcome")
-            for each in data.leading
-            if each == length or each not in data.lengths
-        ]
-    fun = [each for m in data.fun if m not in data.leading for each in _clear(data.effects(m))]
-    if fun := [each for each in fun if each.baseline]:
-        found.append((max(fun, key=lambda e: abs(e.change.value / e.baseline)).measure, False))
-    return found
-
-
-def _each_once(found: list[tuple[Priority, Finding]]) -> list[tuple[Priority, Finding]]:
-    """Drops what repeats an earlier finding, if only in another measure of length."""
-
-    def story(finding: Finding) -> object:
-        match finding:
-            case kinds.Moved([first, *_] as effects) if first.measure.group in ("length", "match"):
-                changes = frozenset(each.variant for each in effects)
-                return changes, first.change.value > 0, first.measure.group
-            case kinds.Varies(usual, other) if usual.measure.group in ("length", "match"):
-                return usual.variant, other.variant
-            case kinds.Leader(key, variant):
-                return key, variant
-        return id(finding)
-
-    stories: dict[object, tuple[Priority, Finding]] = {}
-    for each in found:
-        stories.setdefault(story(each[1]), each)
-    return list(stories.values())
-
-
-def _of_the_table(data: ReportData, measure: Measure, usual: Variant) -> Ranked:
-    found = list(changes(data, measure, data.variants))
-    if not any(isinstance(each, kinds.Moved) for _, each in found):
-        yield Priority.SECOND if found else Priority.ANSWER, level(data, measure, usual)
-    yield from found
-    if not data.changes and (apart := extremes(data, measure, data.variants)):
-        yield Priority.SECOND, apart
-
-
-def _of_players(data: ReportData, measure: Measure, usual: Variant) -> Ranked:
-    key = "win_rate" if measure.key == "place" else measure.key
-    before = leader(data, usual, key)
-    many = len(data.roster) > 2 and measure == data.leading[0] and not measure.player
-    asked = many or not data.changes
-    if before and (asked or before.clear):
-        yield Priority.ANSWER if asked else Priority.ASIDE, before
-    yield from changes(data, measure, data.variants)
-    if key != "win_rate" or not data.roster:
-        return
-    if not data.changes and (apart := extremes(data, data.players[0], data.variants)):
-        yield Priority.SECOND, apart
-    if crossing := _breaks_even(data):
-        yield Priority.SECOND, crossing
-    yield from _other_leaders(data, usual, before)
-    if asked and before and not before.clear:
-        (one, first), (other, second), *_ = _shares(data, usual).items()
-        gap = _around(first.value - second.value, first.margin + second.margin)
-        if gap.high > NEGLIGIBLE_RATE and (needed := enough_games(data, gap, NEGLIGIBLE_RATE)):
-            yield Priority.DETAIL, kinds.TooFewGames(needed, players=[one, other])
-
-
-def _other_leaders(data: ReportData, usual: Variant, before: kinds.Leader | None) -> Ranked:
-    """Who leads where a change makes a new contest, or gives the old one to somebody else."""
-
-    def contest(variant: Variant) -> tuple[float, frozenset[str]]:
-        return data.fair_share(variant), frozenset(_shares(data, variant))
-
-    contests, leaders = {contest(usual)}, {before.first.name} if before else set()
-    for variant in data.usual(data.variants)[1:]:
-        if not (after := leader(data, variant)) or len(contests) > MOST_NAMED:
-            continue
-        if contest(variant) not in contests:
-            yield Priority.ANSWER if len(contests) == 1 else Priority.SECOND, after
-        elif after.clear and after.first.name not in leaders and len(data.roster) > 2:
-            yield Priority.DETAIL, after
-        else:
-            continue
-        contests.add(contest(variant))
-        leaders.add(after.first.name)
-    games = leader(data, usual, "game_win_rate") if data.matches else None
-    if before and games and games.clear and games.first.name != before.first.name:
-        yield Priority.ASIDE, games
+    of_players = data.roster and data.changes and data.varies_only_players
+    for each in data.leading:
+        if data.headline:
+            yield each, each in data.headline
+        elif each == length:
+            yield each, each.unit == "minutes" or not of_players
+        elif each not in data.lengths:
+            yield each, each.group == "outcome"
+    fun = [e for m in data.fun if m not in data.leading for e in data.effects(m) if e.baseline]
+    if fun := _clear(fun):
+        yield max(fun, key=lambda e: abs(e.change.value / e.baseline)).measure, False
 
 
 def level(data: ReportData, measure: Measure, variant: Variant) -> kinds.Level:
-    found = data.level(variant, measure)
-    return kinds.Level(measure, variant, found.value if found else math.nan)
+    return kinds.Level(measure, variant, (data.level(variant, measure) or Estimate(math.nan)).value)
 
 
 def extremes(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> kinds.Range | None:
     """Where a figure is least and most, if those clearly differ. Wins go by their edge."""
+    if measure.group == "outcome" and not measure.player:
+        return None
     found = {
         each: own.plus(-data.fair_share(each) if measure.player else 0)
         for each in variants
         if (own := data.level(each, measure))
     }
-    if len(found) < 2:
-        return None
-    least, most = (pick(found, key=lambda each: found[each].value) for pick in (min, max))
-    if not _apart(found[least], found[most], math.comb(len(found), 2)):
-        return None
-    return kinds.Range(level(data, measure, least), level(data, measure, most))
+    order = sorted(found, key=lambda each: found[each].value)
+    if order[1:] and _apart(found[order[0]], found[order[-1]], math.comb(len(order), 2)):
+        return kinds.Range(level(data, measure, order[0]), level(data, measure, order[-1]))
+    return None
 
 
 def changes(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> Ranked:
     """What the changes among these variants do to a figure. Nothing, if the run cannot tell."""
-    effects = _effects(data, measure, variants)
-    clear = _clear(effects)
+    if not (effects := _effects(data, measure, variants)):
+        return
+    same = not any(each.change.value or each.change.margin for each in effects)
     reaches = [abs(each.size.value) + each.size.margin for each in effects]
-    bound = math.inf if any(map(math.isnan, reaches)) else max(reaches, default=math.inf)
+    bound = 0 if same else math.inf if any(map(math.isnan, reaches)) else max(reaches)
     small = measure.key == "win_rate" and bound <= SMALL and len(data.changes) > 1
-    if clear and not small:
+    games = data.total(data.units) // len(data.settings) // 2 if data.averaged else data.played
+    if (clear := _clear(effects)) and not small:
         largest = max(clear, key=lambda each: abs(each.change.value))
         yield from _moves(data, [e for e in effects if e.measure == largest.measure], clear)
-    elif effects and data.played * (len(data.changes) if data.averaged else 1) >= ENOUGH_GAMES:
-        same = not any(each.change.value or each.change.margin for each in effects)
-        whose = {each.measure for each in effects}
-        if same or bound <= WIDE:
-            told = measure if len(whose) > 1 else whose.pop()
-            yield Priority.ANSWER, kinds.Steady(told, 0 if same else bound)
+    elif bound <= WIDE and games >= ENOUGH_GAMES:
+        whose = measure if effects[0].measure != effects[-1].measure else effects[0].measure
+        paired = measure.group == "outcome" and any(map(data.changes_fair_share, variants))
+        yield ANSWER, kinds.Steady(whose, bound, paired)
 
 
 def main_change(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> Finding | None:
@@ -246,60 +183,45 @@ def main_change(data: ReportData, measure: Measure, variants: Sequence[Variant])
 
 
 def _effects(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> list[Effect]:
-    """A figure that names no player is that of the player singled out, or else everybody's.
+    """A player's figure that names nobody is that of the player singled out, or else everybody's.
 
     Of two players, one mirrors the other. Partners double every win rate, which is no effect.
     """
-    if measure.group != "outcome":
-        return data.effects(measure, variants)
     measures = data.of_players(measure)
     if len(measures) > 1 and (data.singled_out or len(measures) == 2):
         measures = [each for each in measures if each.player == data.players[0].player]
-    alike = [each for each in variants if not data.changes_fair_share(each)]
-    return [effect for each in measures for effect in data.effects(each, alike)]
+    if measure.group == "outcome":
+        variants = [each for each in variants if not data.changes_fair_share(each)]
+    return [effect for each in measures for effect in data.effects(each, variants)]
 
 
 def _clear(effects: Sequence[Effect]) -> list[Effect]:
     corrected = holm([each.p for each in effects])
-    return [e for e, p in zip(effects, corrected, strict=True) if e.clear and p < SIGNIFICANCE]
-
-
-def _could_matter(effect: Effect) -> bool:
-    reach = abs(effect.change.value) + effect.change.margin
-    return reach > effect.measure.negligible(effect.baseline)
+    return [each for each, p in zip(effects, corrected, strict=True) if each.clear and p < ALPHA]
 
 
 def _moves(data: ReportData, effects: Sequence[Effect], clear: Sequence[Effect]) -> Ranked:
     """The changes that raise a figure and those that lower it, in one setting."""
-    found = [each for each in effects if each in clear]
-    found = [each for each in found if len(each.variant.changed) == 1] or found
+    alone = [each for each in effects if len(each.variant.changed) == 1]
+    found = [each for each in alone if each in clear] or [each for each in effects if each in clear]
     setting = data.usual([each.variant for each in found])[0].across
     here = [each for each in found if each.variant.across == setting]
-    here.sort(key=lambda each: (not _is_preset(data, each.variant), -abs(each.change.value)))
-    doubtful = [
-        each.variant
-        for each in effects
-        if each.variant.across == setting and len(each.variant.changed) == 1 and each not in clear
-    ]
+    # A whole other preset is named first, as the other changes tend to be its parts.
+    here.sort(key=lambda e: (data.keys_changed(e.variant) != ["preset"], -abs(e.change.value)))
+    doubtful = [e.variant for e in alone if e.variant.across == setting and e not in clear]
     if len(data.changes) > FEW_CHANGES or data.averaged:
         here, doubtful = _worth_naming(data, here), []
-    rising = here[0].change.value > 0
+    first, rising = here[0], here[0].change.value > 0
     same = [each for each in here if (each.change.value > 0) == rising]
-    yield Priority.ANSWER, kinds.Moved(same[:MOST_NAMED], doubtful)
+    other = _differs_most(first, [e for e in effects if e.variant.vary == first.variant.vary])
+    named = [each.variant.vary for each in same[:MOST_NAMED]]
+    agree = [e for e in found if e.variant.vary in named and (e.change.value > 0) == rising]
+    everywhere = not other and len(agree) == len(named) * len(data.settings) > len(named)
+    yield ANSWER, kinds.Moved(same[:MOST_NAMED], doubtful, everywhere)
     if opposite := [each for each in here if each not in same]:
-        yield Priority.SECOND, kinds.Moved(opposite[:MOST_NAMED])
-    same_change = [each for each in effects if each.variant.vary == here[0].variant.vary]
-    holds = all(each in clear and (each.change.value > 0) == rising for each in same_change)
-    if other := _differs_most(here[0], same_change):
-        yield Priority.DETAIL, kinds.Varies(here[0], other)
-    elif holds and len(same_change) == len(data.settings) > 1:
-        yield Priority.DETAIL, kinds.Holds(here[0])
-
-
-def _is_preset(data: ReportData, variant: Variant) -> bool:
-    """A whole other set of rules is named first, as the other changes tend to be its parts."""
-    factor = variant.changed[0]
-    return list(data.keys_set(factor, variant.vary[factor])) == ["preset"]
+        yield SECOND, kinds.Moved(opposite[:MOST_NAMED])
+    if other:
+        yield DETAIL, kinds.Varies(first, other)
 
 
 def _worth_naming(data: ReportData, effects: Sequence[Effect]) -> list[Effect]:
@@ -314,175 +236,151 @@ def _worth_naming(data: ReportData, effects: Sequence[Effect]) -> list[Effect]:
 
 
 def _differs_most(usual: Effect, effects: Sequence[Effect]) -> Effect | None:
-    """The same change where one `across` factor differs, if it clearly does something else."""
-    across = usual.variant.across.items()
-    others = [each for each in effects if len(each.variant.across.items() - across) == 1]
-
-    def gap(other: Effect) -> float:
-        return abs(other.size.value - usual.size.value)
-
-    notable = max(NOTABLE, abs(usual.size.value) / 5)
-    found = [e for e in others if gap(e) > notable and _apart(usual.size, e.size, len(others))]
-    return max(found, key=gap, default=None)
+    """Of one change's effects where one `across` factor differs, if that is clearly another."""
+    near = [e for e in effects if len(e.variant.across.items() - usual.variant.across.items()) == 1]
+    apart = (each for each in near if _apart(usual.size, each.size, len(near)))
+    gaps = {abs(each.size.value - usual.size.value): each for each in apart}
+    return (
+        gaps[max(gaps)] if max(gaps, default=0) > max(NOTABLE, abs(usual.size.value) / 5) else None
+    )
 
 
-def _apart(one: Estimate, other: Estimate, pairs: int = 1) -> bool:
+def _apart(one: Estimate, other: Estimate | float, pairs: int = 1) -> bool:
     """Whether two estimates clearly differ, if they were picked from so many pairs.
 
     Their margins are added, which holds however the two depend on each other.
     """
-    quantile = NormalDist().inv_cdf
-    widened = quantile(SIGNIFICANCE / 2 / pairs) / quantile(SIGNIFICANCE / 2)
-    return abs(one.value - other.value) > widened * (one.margin + other.margin)
+    value, margin = (other.value, other.margin) if isinstance(other, Estimate) else (other, 0)
+    widened = NormalDist().inv_cdf(ALPHA / 2 / pairs) / NormalDist().inv_cdf(ALPHA / 2)
+    return abs(one.value - value) > widened * (one.margin + margin)
 
 
-def _shares(data: ReportData, variant: Variant, key: str = "win_rate") -> dict[str, Estimate]:
-    """Each player's or pair's, largest first."""
-    if key == "last_rate":
-        levels = ((name, data.level(variant, data.owned(key, name))) for name in data.roster)
-        found = {name: each for name, each in levels if each}
-    else:
-        found = {
-            data.side(variant, row["player"]): estimate(row, "edge").plus(row["fair_share"])
-            for row in data.rows("skill", variant)
-            if row["unit"] == (data.unit if key == "win_rate" else "game")
-        }
-    return dict(sorted(found.items(), key=lambda pair: -pair[1].value))
+def _with_leaders(
+    data: ReportData, measure: Measure, usual: Variant, moves: list[tuple[int, Finding]]
+) -> Ranked:
+    """Who leads at the baseline, then the `moves`, then who else leads after a change."""
+    key = "win_rate" if measure.key == "place" else measure.key
+    many = len(data.roster) > 2 and measure == data.leading[0] and not measure.player
+    first = leader(data, usual, key)
+    is_clear = isinstance(first, kinds.Leader)
+    if first and (many or not data.changes):
+        yield ANSWER, first
+    elif first and is_clear:
+        yield ASIDE, first
+    yield from moves
+    upsets = is_clear and len(data.roster) > 2  # of two, the moves tell it all
+    for variant in data.usual(data.variants)[1:]:
+        new = not first or data.changes_fair_share(variant)  # a contest that the baseline lacks
+        if isinstance(found := leader(data, variant, key), kinds.Leader) and (new or upsets):
+            yield ANSWER if new else DETAIL, found
+    if data.matches and is_clear and (games := leader(data, usual, "game_win_rate")):
+        yield ASIDE, games
 
 
-def leader(data: ReportData, variant: Variant, key: str = "win_rate") -> kinds.Leader | None:
+def leader(data: ReportData, variant: Variant, key: str = "win_rate") -> Finding | None:
     """None where there is no contest."""
-    if len(shares := _shares(data, variant, key)) < 2:
+    shares = sorted(data.shares(variant, key).items(), key=lambda pair: -pair[1].value)
+    if len(shares) < 2 or data.blocks < FEW_DEALS or data.nobody_won:
         return None
-    (one, most), (other, next_most), *_ = shares.items()
-    first, second = Share(one, most.value), Share(other, next_most.value)
-    clear = data.blocks >= FEW_DEALS and _apart(most, next_most)
-    return kinds.Leader(key, variant, first, second, clear)
+    (name, first), (other, second), *_ = shares
+    if _apart(first, second):
+        return kinds.Leader(key, variant, name, first.value)
+    gap, margin = first.value - second.value, first.margin + second.margin
+    needed = enough_games(data, gap, margin, NEGLIGIBLE_RATE)
+    tie = kinds.TooClose(variant, (name, other), (first.value, second.value), True, needed)
+    return tie if key == "win_rate" else None
 
 
-def _breaks_even(data: ReportData) -> kinds.BreaksEven | None:
+def _breaks_even(data: ReportData) -> Ranked:
     """In a sweep of a player's own trait, the first setting in which its edge changes sign."""
-    if len(data.vary) != 1 or not data.is_sweep(factor := data.vary[0]):
-        return None
-    if (player := data.owner(factor)) is None:
-        return None
+    factor, *others = data.vary or [""]
+    if others or not ((player := data.owner(factor)) and data.is_sweep(factor)):
+        return
     for setting in data.settings:
         above = {
             each: rate.value > data.fair_share(each)
             for each in sorted(setting, key=lambda each: each.vary[factor])
             if (rate := data.level(each, data.win_rate(player)))
-            and _apart(rate, _around(data.fair_share(each)), len(data.variants))
+            and _apart(rate, data.fair_share(each), len(data.variants))
         }
-        for one, other in pairwise(above):
-            if above[one] != above[other]:
-                return kinds.BreaksEven(player, *((one, other) if above[one] else (other, one)))
-    return None
+        for pair in pairwise(above):
+            if above[pair[0]] != above[pair[1]]:
+                yield SECOND, kinds.BreaksEven(player, *sorted(pair, key=lambda v: not above[v]))
+                return
 
 
 def seat_edge(data: ReportData, variant: Variant) -> kinds.SeatEdge | None:
     """Where different players keep their seats, an edge may be the player's, so none is claimed."""
-    if data.keep_their_seats or data.blocks < FEW_DEALS:
-        return None
     rows, fair = data.rows("seats", variant), data.fair_share(variant)
     best = max(rows[0], rows[-1], key=lambda row: row["win_rate"])
-    rate = estimate(best, "win_rate")
-    if rate.value - fair > NEGLIGIBLE_RATE and _apart(rate, _around(fair), 2):
+    rate, telling = (
+        estimate(best, "win_rate"),
+        data.blocks >= FEW_DEALS and not data.keep_their_seats,
+    )
+    if telling and rate.value - fair > NEGLIGIBLE_RATE and _apart(rate, fair, 2):
         return kinds.SeatEdge(variant, best is rows[-1], rate.value)
     return None
 
 
-def _games_to_show(data: ReportData, effect: Effect, rivals: int) -> int:
-    smallest = effect.measure.negligible(effect.baseline or 1)
-    return enough_games(data, effect.change, smallest, rivals) or ENOUGH_GAMES
+def _games_to_show(data: ReportData, effect: Effect) -> int:
+    change, smallest = effect.change, effect.measure.negligible(effect.baseline or 1)
+    return (
+        enough_games(data, change.value, change.margin, smallest, len(data.changes)) or ENOUGH_GAMES
+    )
 
 
-def _around(value: float, margin: float = 0) -> Estimate:
-    return Estimate(value, value - margin, value + margin)
-
-
-def enough_games(data: ReportData, gap: Estimate, smallest: float, rivals: int = 1) -> int | None:
-    """The games or matches a variant that would show a gap, or that it is under `smallest`."""
-    # An estimate that is not clear is mostly noise, so only what its interval vouches for counts.
-    assured = max(abs(gap.value) - gap.margin, 0)
+def enough_games(
+    data: ReportData, gap: float, margin: float, smallest: float, rivals: int = 1
+) -> int | None:
+    """The games a variant that would show a gap, unless it is known to be under `smallest`."""
+    if abs(gap) + margin <= smallest:
+        return None
     # From a few deals an interval is many standard errors wide, which a longer run's will not be.
-    se = gap.margin / student_quantile(max(data.blocks - 1, 1))
-    needed = games_to_tell(assured, se, data.played, smallest, rivals)
+    se = margin / student_quantile(max(data.blocks - 1, 1))
+    # An estimate that is not clear is mostly noise, so only what its interval vouches for counts.
+    needed = games_to_tell(max(abs(gap) - margin, 0), se, data.played, smallest, rivals)
     return needed and max(needed, int(float(f"{2 * data.played:.2g}")))
 
 
-def _tournament(data: ReportData) -> Ranked:
-    heads = [strongest(data, [each]) for each in data.variants]
-    usual = strongest(data, data.usual(data.variants)[:1])
-    if all(each.clear and each.first.name == usual.first.name for each in heads):
-        yield (
-            Priority.ANSWER,
-            strongest(data, list(dict.fromkeys([*usual.variants, *data.variants]))),
-        )
-    else:
-        yield Priority.ANSWER, usual
-        told = {usual.first.name} if usual.clear else set()
-        for each in heads:
-            if each.clear and each.first.name not in told:
-                told.add(each.first.name)
-                yield Priority.SECOND, each
+def _tournament(data: ReportData, usual: Variant) -> Ranked:
+    heads = {each: standing(data, each) for each in data.variants}
+    names = {each.name if isinstance(each, kinds.Leader) else None for each in heads.values()}
+    head = heads[usual]
+    if isinstance(head, kinds.Leader) and len(names) == 1 < len(heads):
+        head = head._replace(everywhere=True)
+    yield ANSWER, head
+    yield from ((SECOND, each) for each in heads.values() if isinstance(each, kinds.Leader))
     if data.changes:
-        swaps = [swap for each in data.variants for swap in _overtakings(data, each)]
-        yield Priority.ANSWER, kinds.Reordered(swaps)
-    if tie := _highest_tie(data, usual.variants[0]):
-        yield Priority.DETAIL, tie
-    if cycle := next((ring for each in data.variants for ring in _cycles(data, each)), None):
-        yield Priority.SECOND, cycle
+        swaps = (kinds.Reordered(each, _overtakings(data, each)) for each in data.variants)
+        yield ANSWER, next((each for each in swaps if each.pairs), kinds.Reordered())
+    if ringed := [each for each in data.variants if data.rows("cycles", each)]:
+        rows = data.rows("cycles", ringed[0])
+        ring = [(row["player"], row["beats"]) for row in rows if row["cycle"] == rows[0]["cycle"]]
+        yield SECOND, kinds.Cycle(ringed[0], ring)
+    lower = (standing(data, usual, at) for at in range(1, len(data.rows("ratings", usual)) - 1))
+    ties = (each for each in lower if isinstance(each, kinds.TooClose) and each.needed)
+    if isinstance(head, kinds.Leader) and (tie := next(ties, None)):
+        yield DETAIL, tie
 
 
-def strongest(data: ReportData, variants: Sequence[Variant]) -> kinds.Strongest:
-    rows = data.rows("ratings", variants[0])
-    first, second = (Share(row["player"], row["win_rate"]) for row in rows[:2])
-    return kinds.Strongest(variants, first, second, rows[0]["clear_of_next"])
+def standing(data: ReportData, variant: Variant, place: int = 0) -> Finding:
+    """Whether the entrant in this place of a ranking, counted from 0, is clear of the next."""
+    rows = data.rows("ratings", variant)
+    first, second = rows[place : place + 2]
+    if first["clear_of_next"]:
+        return kinds.Leader("rating", variant, first["player"], first["win_rate"])
+    margin = math.hypot(estimate(first, "rating").margin, estimate(second, "rating").margin)
+    gap = first["rating"] - second["rating"]
+    needed = enough_games(data, gap, margin, NEGLIGIBLE_ELO, len(rows) - 1)
+    names, rates = ((first[column], second[column]) for column in ("player", "win_rate"))
+    return kinds.TooClose(variant, names, rates, place == 0, needed)
 
 
-def _overtakings(data: ReportData, variant: Variant) -> list[tuple[Variant, str, str]]:
-    def tiers(each: Variant) -> dict[str, int]:
-        """For each entrant, how many clear gaps there are above it."""
-        rows = data.rows("ratings", each)
-        return {
-            row["player"]: sum(above["clear_of_next"] for above in rows[:at])
-            for at, row in enumerate(rows)
-        }
-
-    before, after = tiers(data.baseline_of(variant)), tiers(variant)
+def _overtakings(data: ReportData, variant: Variant) -> list[tuple[str, str]]:
+    # For each entrant, how many clear gaps there are above it.
+    before, after = (
+        {row["player"]: sum(r["clear_of_next"] for r in rows[:at]) for at, row in enumerate(rows)}
+        for rows in (data.rows("ratings", each) for each in (data.baseline_of(variant), variant))
+    )
     pairs = permutations([name for name in after if name in before], 2)
-    return [(variant, a, b) for a, b in pairs if after[a] < after[b] and before[a] > before[b]]
-
-
-def _highest_tie(data: ReportData, variant: Variant) -> kinds.TooFewGames | None:
-    ratings = data.rows("ratings", variant)
-    for pair in pairwise(ratings):
-        first, second = (estimate(row, "rating") for row in pair)
-        gap = _around(first.value - second.value, math.hypot(first.margin, second.margin))
-        if pair[0]["clear_of_next"] or gap.high <= NEGLIGIBLE_ELO:
-            continue
-        if needed := enough_games(data, gap, NEGLIGIBLE_ELO, len(ratings) - 1):
-            return kinds.TooFewGames(needed, players=[row["player"] for row in pair])
-    return None
-
-
-def _cycles(data: ReportData, variant: Variant) -> Iterator[kinds.Cycle]:
-    for _, steps in groupby(data.rows("cycles", variant), lambda step: step["cycle"]):
-        yield kinds.Cycle(variant, [step["player"] for step in steps])
-
-
-def _notes(data: ReportData) -> Iterator[Finding]:
-    missed = [row for row in data.tables.precision.to_dict("records") if not row["met"]]
-    if not data.tables.manifest["complete"]:
-        yield kinds.StoppedEarly()
-    elif missed:
-        needed = [int(row["games_needed"]) for row in missed if pd.notna(row["games_needed"])]
-        figures = list(dict.fromkeys(row["figure"] for row in missed))
-        yield kinds.PrecisionMissed(figures, max(needed, default=None))
-    for name, where in data.tables.manifest.get("idle_house_rules", {}).items():
-        yield kinds.IdleRule(name, where)
-    if count := data.total("unfinished"):
-        worst = max(data.variants, key=lambda v: v.summary["unfinished"] / v.summary["games"])
-        yield kinds.UnfinishedGames(count, worst)
-    if data.matches and (count := data.total("unfinished_matches")):
-        yield kinds.UnfinishedMatches(count)
+    return [(a, b) for a, b in pairs if after[a] < after[b] and before[a] > before[b]]

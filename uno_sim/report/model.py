@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,9 +14,8 @@ from uno_sim.aggregate.tables import Tables
 from uno_sim.metrics import BY_KEY, METRICS, Metric
 from uno_sim.report.formatting import shorten
 from uno_sim.report.variants import LONGEST_NAME, Row, Variant, Variants
-from uno_sim.stats.intervals import holm
+from uno_sim.stats.intervals import ALPHA, holm
 
-SIGNIFICANCE = 0.05
 FEW_CHANGES = 4  # with more, the factors of a grid are told by their main effects
 # A player's figure: its columns in the players' table, its heading, and its name in a sentence.
 _OWNED = {
@@ -36,8 +36,7 @@ class Measure(Metric):
         return cls(**vars(BY_KEY[key]))
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     value: float
     low: float = math.nan
     high: float = math.nan
@@ -54,8 +53,7 @@ class Estimate:
         return Estimate(scale * self.value, scale * self.low, scale * self.high)
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(NamedTuple):
     """A change in a measure from the baseline, in the measure's own unit."""
 
     variant: Variant
@@ -89,31 +87,27 @@ class Effect:
 class ReportData(Variants):
     def __init__(self, tables: Tables) -> None:
         super().__init__(tables)
-        self.matches = "matches" in self.experiment
+        self.matches, self.tournament = tables.plan.matches, tables.plan.tournament
         self.unit = "match" if self.matches else "game"
         self.units = "matches" if self.matches else "games"
-        self.tournament = "entrants" in self.experiment
         self.averaged = False  # whether the effects are main effects: see `pooled`
         self.figures = [Measure.of(m.key) for m in METRICS if f"{m.key}_mean" in tables.summary]
         self.lengths = self.in_group("length", "match")
         self.fun = self.in_group("fun")
-
-    @cached_property
-    def has_jump_ins(self) -> bool:
-        return any(each.summary["jump_ins_mean"] for each in self._all_variants)
-
-    @property
-    def nobody_won(self) -> bool:
-        return not (len(self.variants) and self.tables.seats["win_rate"].any())
-
-    @property
-    def keep_their_seats(self) -> bool:
-        return bool(self.roster) and self.experiment.get("seating") == "fixed"
-
-    @property
-    def disqualified(self) -> list[tuple[str, str]]:
-        """Each entrant left out, and why."""
-        return [(row["player"], row["reason"]) for row in self._records("disqualified")]
+        self.has_jump_ins = any(each.summary["jump_ins_mean"] for each in self.variants)
+        self.nobody_won = not any(tables.seats.get("win_rate", ()))
+        # The players' names as listed. There are none if one player holds every seat.
+        rivals = [rows for each in self.variants if len(rows := self.rows("players", each)) > 1]
+        self.roster = list(dict.fromkeys(row["player"] for rows in rivals for row in rows))
+        self.keep_their_seats = bool(self.roster) and self.tables.plan.seating == "fixed"
+        # The figures that each player has.
+        self.outcomes = [key for key, own in _OWNED.items() if own[0][0] in tables.players]
+        self.headline = self._headline()
+        varied = [key for each in self.variants for key in self.keys_changed(each)]
+        self.varies_only_players = all(key == "players" or self.owner(key) for key in varied)
+        # The players whom `headline` names, and then those whose traits `vary` changes.
+        named = [*(each.player for each in self.headline), *map(self.owner, dict.fromkeys(varied))]
+        self.singled_out = [name for name in named if name and name in self.roster]
 
     def baseline_of(self, variant: Variant) -> Variant:
         return next((each for each in self.baselines if each.across == variant.across), variant)
@@ -126,22 +120,32 @@ class ReportData(Variants):
         """Partners double everybody's win rate, which is no gain for anybody."""
         return self.fair_share(variant) != self.fair_share(self.baseline_of(variant))
 
-    def side(self, variant: Variant, player: str) -> str:
-        """`Ann + Cy` for two players who are each other's only partner. Else the player's name."""
+    def shares(self, variant: Variant, key: str) -> dict[str, Estimate]:
+        """Each side's `win_rate`, `game_win_rate` or `last_rate`."""
+        if key == "last_rate":
+            levels = ((name, self.level(variant, self.owned(key, name))) for name in self.roster)
+            return {name: each for name, each in levels if each}
+        unit, pairs = self.unit if key == "win_rate" else "game", self._pairs(variant)
+        return {
+            pairs.get(row["player"]) or row["player"]: estimate(row, "edge").plus(row["fair_share"])
+            for row in self.rows("skill", variant)
+            if row["unit"] == unit
+        }
+
+    def _pairs(self, variant: Variant) -> dict[str, str]:
+        """`Ann + Cy` for each of two players who are each other's only partner."""
+        found: dict[str, str] = {}
         rows = self.rows("players", variant)
         paired = self.fair_share(variant) * self.seats(variant) > 1.5 and not self.tournament
         seated = [row for row in rows for _ in range(row["seats_held"])] if paired else []
         for one, other in zip(seated, seated[len(seated) // 2 :], strict=False):
-            names = one["player"], other["player"]
-            alone = one["seats_held"] == other["seats_held"] == 1
-            if player in names and alone and one["win_rate"] == other["win_rate"]:
-                return " + ".join(names)
-        return player
-
-    def best_player(self, variant: Variant, unit: str) -> Row:
-        """The row of `skill` with the largest edge in a `game` or a `match`."""
-        rows = (row for row in self.rows("skill", variant) if row["unit"] == unit)
-        return max(rows, key=lambda row: row["edge"])
+            if (
+                one["seats_held"] == other["seats_held"] == 1
+                and one["win_rate"] == other["win_rate"]
+            ):
+                names = one["player"], other["player"]
+                found |= dict.fromkeys(names, " + ".join(names))
+        return found
 
     def total(self, column: str) -> int:
         return sum(int(each.summary[column]) for each in self._all_variants)
@@ -154,7 +158,7 @@ class ReportData(Variants):
     @property
     def blocks(self) -> int:
         """The deals of a variant, on which its intervals rest: the fewest, where they differ."""
-        if self.experiment.get("seating") == "fixed" and not self.tournament:
+        if self.tables.plan.seating == "fixed" and not self.tournament:
             return self.played
         return min(int(each.summary[self.units]) // self.seats(each) for each in self.baselines)
 
@@ -183,27 +187,6 @@ class ReportData(Variants):
         return view
 
     @cached_property
-    def roster(self) -> list[str]:
-        """The players' names as listed. None if one player holds every seat."""
-        rivals = [rows for each in self.variants if len(rows := self.rows("players", each)) > 1]
-        return list(dict.fromkeys(row["player"] for rows in rivals for row in rows))
-
-    @cached_property
-    def singled_out(self) -> list[str]:
-        """The players whom `headline` names, and then those whose traits `vary` changes."""
-        owners = [*(each.player for each in self.headline), *map(self.owner, self._varied)]
-        return [name for name in dict.fromkeys(owners) if name and name in self.roster]
-
-    @property
-    def _varied(self) -> list[str]:
-        pairs = ((name, value) for name in self.vary for value in self.values(name))
-        return [key for pair in pairs for key in self.keys_set(*pair)]
-
-    @property
-    def varies_only_players(self) -> bool:
-        return all(key == "players" or self.owner(key) for key in self._varied)
-
-    @cached_property
     def players(self) -> list[Measure]:
         """The win rates. First come those that the file singles out, then those that move most."""
         names = list(self.roster)
@@ -225,16 +208,10 @@ class ReportData(Variants):
         noun = f"the {noun} of {shorten(player, LONGEST_NAME)}"
         return replace(Measure.of(key), name=f"{shorten(player)} {name}", noun=noun, player=player)
 
-    @property
-    def outcomes(self) -> list[str]:
-        """The figures that each player has."""
-        return [key for key, (columns, *_) in _OWNED.items() if columns[0] in self.tables.players]
-
-    @cached_property
-    def headline(self) -> list[Measure]:
+    def _headline(self) -> list[Measure]:
         known = {*self.outcomes, *(each.key for each in self.figures)}
         found = []
-        for entry in self.experiment.get("headline") or ():
+        for entry in self.tables.plan.headline:
             player, _, key = entry.removesuffix("_mean").rpartition(".")
             if key in known and player in ("", *self.roster):
                 found.append(self.owned(key, player) if player else Measure.of(key))
@@ -304,7 +281,7 @@ class ReportData(Variants):
         for rows in questions.values():
             corrected = holm([row["p"] for row in rows.values()])
             for (variant, row), p in zip(list(rows.items()), corrected, strict=True):
-                rows[variant] = row | {"clear": bool(p < SIGNIFICANCE)}
+                rows[variant] = {**row, "clear": bool(p < ALPHA)}
         return questions
 
     def _main_effects(self) -> list[tuple[Variant, Row]]:
@@ -316,7 +293,7 @@ class ReportData(Variants):
         }
         levels: dict[str, dict[str, int]] = defaultdict(dict)  # the table has them as text
         found = []
-        for row in self._records("main_effects"):
+        for row in self.records("main_effects"):
             own = levels[row["factor"]]
             level = own.setdefault(row["level"], len(own) + 1)
             setting = self._labels("main_effects", row, self.across).values()

@@ -5,16 +5,15 @@ baseline in the `vary` factors, and is made in every setting.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from uno_sim.aggregate.tables import Tables
 from uno_sim.report.formatting import listing, plain, shorten
 from uno_sim.report.rule_words import in_words
 
-Row = dict[str, Any]
+Row = Mapping[str, Any]
 LONGEST_NAME = 60
 USUAL_SEATS = 4
 _OFF = {"false", "off", "no", "none", "without"}
@@ -42,11 +41,16 @@ class Variants:
         self.experiment: Row = dict(tables.plan.resolved)
         self.across, self.vary = list(tables.plan.across), list(tables.plan.vary)
         self._rows: dict[str, dict[tuple[Any, ...], list[Row]]] = {}
-        summaries = self._records("summary")
+        summaries = self.records("summary")
         self._numbers: dict[tuple[Any, ...], int] = {}
         self._arrange([self._variant(row, summaries[0]) for row in summaries])
         self._all_variants = self.variants
         self.colours = len(self._numbers)  # how many the variants take
+        self._names = set(tables.players.get("player", ()))
+        self._values = {
+            name: list(dict.fromkeys(each.labels[name] for each in self.variants))
+            for name in tables.plan.factors
+        }
 
     def _arrange(self, variants: Sequence[Variant]) -> None:
         # Each setting's variants: the baseline, then the simplest changes first.
@@ -66,7 +70,7 @@ class Variants:
     def _order(self, variant: Variant) -> tuple[int, list[int]]:
         return len(variant.changed), [self.vary.index(name) for name in variant.changed]
 
-    def _records(self, table: str) -> list[Any]:
+    def records(self, table: str) -> list[Any]:
         return getattr(self.tables, table).to_dict("records")
 
     def _labels(self, table: str, row: Row, factors: Sequence[str] | None = None) -> Row:
@@ -77,7 +81,7 @@ class Variants:
         """One variant's rows of a table."""
         if table not in self._rows:
             self._rows[table] = defaultdict(list)
-            records, factors = self._records(table), variant.labels
+            records, factors = self.records(table), variant.labels
             columns = [self.tables.label_column(table, name) for name in factors if records]
             for row in records:
                 self._rows[table][tuple(row[each] for each in columns)].append(row)
@@ -85,13 +89,6 @@ class Variants:
 
     def values(self, factor: str) -> list[Any]:
         return self._values[factor]
-
-    @cached_property
-    def _values(self) -> dict[str, list[Any]]:
-        return {
-            name: list(dict.fromkeys(each.labels[name] for each in self._all_variants))
-            for name in (*self.across, *self.vary)
-        }
 
     def seats(self, variant: Variant) -> int:
         return len(self.rows("seats", variant))
@@ -116,13 +113,12 @@ class Variants:
             return {factor: value}
         return self.experiment["vary" if factor in self.vary else "across"][factor].get(value, {})
 
-    @cached_property
-    def _player_names(self) -> list[str]:
-        return list(dict.fromkeys(row["player"] for row in self._records("players")))
+    def keys_changed(self, variant: Variant) -> list[str]:
+        return [key for name in variant.changed for key in self.keys_set(name, variant.vary[name])]
 
     def owner(self, key: str) -> str | None:
         """The player whose trait or parameter a key such as `Ann.reflex` is."""
-        return next((name for name in self._player_names if key.startswith(f"{name}.")), None)
+        return next((name for name in self._names if key.startswith(f"{name}.")), None)
 
     def is_switch(self, factor: str) -> bool:
         """Whether a factor is simply off or on."""
@@ -146,9 +142,7 @@ class Variants:
         return words if owner == subject else f"{words} for {shorten(owner)}"
 
     def is_sweep(self, factor: str) -> bool:
-        """Whether a factor runs over three or more numbers."""
-        values = self.values(factor)
-        return len(values) >= 3 and all(type(each) in (int, float) for each in values)
+        return is_sweep(self.values(factor))
 
     def named(self, labels: Mapping[str, Any]) -> str:
         """`4 seats, 1 deck`. What is off goes last: "no stacking, jump-ins" reads as neither."""
@@ -182,6 +176,11 @@ class Variants:
     def setting_name(self, variant: Variant) -> str:
         """`4 seats, 1 deck`. Empty where there is only one setting."""
         return self.named(variant.across) if len(self.settings) > 1 else ""
+
+
+def is_sweep(values: Collection[Any]) -> bool:
+    """Whether a factor's values are three or more numbers."""
+    return len(values) >= 3 and all(type(each) in (int, float) for each in values)
 
 
 def spoken(factor: str) -> str:

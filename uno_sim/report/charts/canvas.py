@@ -20,8 +20,6 @@ from matplotlib.transforms import offset_copy
 INK, FAINT, GRID = "#1f2933", "#6b7480", "#e4e7eb"
 TEXT_SIZE = 9
 WIDTH, HEIGHT = 4.3, 2.6  # of the axes, in inches
-TALLEST = 8
-MARGIN = 1.0  # beside the axes, for their labels
 # People with any common colour blindness can tell the colours of each set apart. Okabe and Ito's
 # are for variants, and Paul Tol's for anything else, so that a player is not taken for a variant.
 _BASELINE = "#555555"
@@ -29,10 +27,10 @@ _OF_VARIANTS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
 _OF_OTHERS = ("#332288", "#cc6677", "#117733", "#999933", "#882255", "#44aa99", "#88ccee")
 _MARKERS = "os^DvPX<>p"
 _LETTERS_AN_INCH = 14
-_MAKER = "uno-sim"
-_DOTS_AN_INCH = 150
 # Text stays text in an SVG, and the same results give the same file.
 _SAVING = {"svg.fonttype": "none", "svg.hashsalt": "uno-sim"}
+
+Style = dict[str, Any]  # of a line and its marks
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Chart:
     width: float = WIDTH
     height: float = HEIGHT
     subtitle: str = ""  # what is drawn
-    margin: float = MARGIN
+    margin: float = 1.0  # beside the axes, for their labels
 
     def draw(self, ax: Axes | None = None, *, title: bool = True) -> Axes:
         """Draws on `ax`, or on a new figure of pyplot's."""
@@ -60,13 +58,13 @@ class Chart:
         png, svg = io.BytesIO(), io.BytesIO()
         with matplotlib.style.context(["default", _SAVING]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from")
-            figure = Figure(dpi=_DOTS_AN_INCH)
+            figure = Figure(dpi=150)
             canvas = FigureCanvasAgg(figure)
             self._fill(figure, title=True)
             ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.1).execute(figure)
             figure.set_layout_engine(None)  # or each file would lay it out and draw it once more
-            canvas.print_png(png, metadata={"Software": _MAKER}, pil_kwargs={"compress_level": 2})
-            figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": _MAKER})
+            canvas.print_png(png, pil_kwargs={"compress_level": 2})
+            figure.savefig(svg, format="svg", metadata={"Date": None})
         return png.getvalue(), svg.getvalue()
 
     def _fill(self, figure: Figure, title: bool) -> Axes:
@@ -102,46 +100,34 @@ def _styled(ax: Axes) -> Axes:
     return ax
 
 
-@dataclass(frozen=True)
-class Panels:
-    """Small multiples: a named panel for each group, all on one vertical scale."""
+def panel_grid(count: int) -> tuple[int, int, float]:
+    """The rows and columns of so many panels, and how many inches high they are together."""
+    rows = math.ceil(count / 3)
+    return rows, math.ceil(count / rows), HEIGHT if rows == 1 else 1.75 * rows
 
-    names: Sequence[str]
 
-    @property
-    def columns(self) -> int:
-        return len(self.names) if len(self.names) <= 3 else 2 if len(self.names) == 4 else 3
-
-    @property
-    def rows(self) -> int:
-        return math.ceil(len(self.names) / self.columns)
-
-    @property
-    def height(self) -> float:
-        return HEIGHT if self.rows == 1 else 1.75 * self.rows
-
-    def within(self, ax: Axes) -> list[Axes]:
-        """The panels, laid over `ax`, which keeps the labels and the key. One panel is `ax`."""
-        if len(self.names) == 1:
-            return [ax]
-        ax.set(xticks=[], yticks=[])
-        ax.spines["bottom"].set_visible(False)
-        ax.xaxis.labelpad, ax.yaxis.labelpad = 17, 37
-        titles = [textwrap.fill(name, 56 // self.columns) for name in self.names]
-        above = (0.08 + 0.15 * max(title.count("\n") + 1 for title in titles)) / self.height
-        across, down = 0.045, 0.3 / self.height  # the gaps
-        width, height = (1 + across) / self.columns, (1 + down) / self.rows
-        found: list[Axes] = []
-        for at, title in enumerate(titles):
-            row, column = divmod(at, self.columns)
-            bottom = (self.rows - 1 - row) * height
-            box = column * width, bottom, width - across, height - down - above
-            panel = _styled(ax.inset_axes(box, sharey=found[0] if found else None))
-            panel.set_title(literal(title), loc="left", y=1, pad=4, size=TEXT_SIZE, color=INK)
-            panel.tick_params(labelleft=column == 0)
-            panel.yaxis.grid(True, color=GRID, linewidth=0.8)
-            found.append(panel)
-        return found
+def panels(ax: Axes, names: Sequence[str]) -> list[Axes]:
+    """Named panels on one vertical scale, laid over `ax`, which keeps the labels and the key."""
+    if len(names) == 1:
+        return [ax]
+    rows, columns, tall = panel_grid(len(names))
+    ax.set(xticks=[], yticks=[])
+    ax.spines["bottom"].set_visible(False)
+    ax.xaxis.labelpad, ax.yaxis.labelpad = 17, 37
+    titles = [textwrap.fill(name, 56 // columns) for name in names]
+    above = (0.08 + 0.15 * max(title.count("\n") + 1 for title in titles)) / tall
+    across, down = 0.045, 0.3 / tall  # the gaps
+    width, height = (1 + across) / columns, (1 + down) / rows
+    found: list[Axes] = []
+    for at, title in enumerate(titles):
+        row, column = divmod(at, columns)
+        box = column * width, (rows - 1 - row) * height, width - across, height - down - above
+        panel = _styled(ax.inset_axes(box, sharey=found[0] if found else None))
+        panel.set_title(literal(title), loc="left", y=1, pad=4, size=TEXT_SIZE, color=INK)
+        panel.tick_params(labelleft=column == 0)
+        panel.yaxis.grid(True, color=GRID, linewidth=0.8)
+        found.append(panel)
+    return found
 
 
 def literal(text: str) -> str:
@@ -154,15 +140,15 @@ def inches(labels: Sequence[str]) -> float:
     return max(len(line) for label in labels for line in label.split("\n")) / _LETTERS_AN_INCH
 
 
-def looks(count: int, *, ordered: bool = False) -> list[dict[str, Any]]:
+def looks(count: int) -> list[Style]:
     """A colour and a marker for each series, so that colour is never the only clue."""
     colours: Sequence[Any] = _OF_OTHERS
-    if count > len(_OF_OTHERS) or (ordered and count > 3):
+    if count > len(_OF_OTHERS):
         colours = [colormaps["plasma"](0.85 * at / (count - 1)) for at in range(count)]
     return [{"color": colours[at], "marker": _MARKERS[at % len(_MARKERS)]} for at in range(count)]
 
 
-def variant_look(number: int, count: int) -> dict[str, Any]:
+def variant_look(number: int, count: int) -> Style:
     """The colour and marker of one of a run's variants, in every plot. The first is grey."""
     colour: Any = _BASELINE if count > 1 else _OF_VARIANTS[0]
     if number and count > len(_OF_VARIANTS) + 1:
@@ -178,11 +164,11 @@ def label_axes(ax: Axes, x: str, y: str, *, grid: str) -> None:
     (ax.xaxis if grid == "x" else ax.yaxis).grid(True, color=GRID, linewidth=0.8)
 
 
-def add_legend(ax: Axes, entries: Sequence[tuple[str, dict[str, Any]]], width: float) -> None:
+def add_legend(ax: Axes, entries: Sequence[tuple[str, Style]], width: float) -> None:
     """A key under the axes: for each entry, its name and its line's style."""
     if not entries:
         return
-    names = [textwrap.fill(name, int(_LETTERS_AN_INCH * width)) for name, _ in entries]
+    names = [textwrap.fill(name, int(_LETTERS_AN_INCH * (width - 0.7))) for name, _ in entries]
     figure: Any = ax.figure
     legend = ax.legend(
         [Line2D([], [], markersize=4.5, **style) for _, style in entries],
@@ -195,9 +181,7 @@ def add_legend(ax: Axes, entries: Sequence[tuple[str, dict[str, Any]]], width: f
         fontsize=TEXT_SIZE,
         labelcolor=INK,
         borderpad=0,
-        borderaxespad=0,
         columnspacing=1.2,
-        handletextpad=0.5,
     )
     # Set afterwards, as some releases of matplotlib drop a name that starts with an underscore.
     for text, name in zip(legend.get_texts(), names, strict=True):

@@ -6,9 +6,10 @@ from matplotlib.colors import Normalize
 
 from uno_sim.report.charts.canvas import INK, TEXT_SIZE, Chart, inches, literal
 from uno_sim.report.formatting import counted
-from uno_sim.report.model import SIGNIFICANCE, ReportData
-from uno_sim.report.sentences import name_of
+from uno_sim.report.model import ReportData
 from uno_sim.report.variants import Variant
+from uno_sim.report.wording import name_of
+from uno_sim.stats.intervals import ALPHA
 
 MOST_ENTRANTS = 40
 MOST_WITH_NUMBERS = 14
@@ -22,7 +23,7 @@ def head_to_head(data: ReportData, variant: Variant) -> Chart:
     for row in data.rows("head_to_head", variant):
         if row["player"] in places and row["opponent"] in places:
             at = places[row["player"]], places[row["opponent"]]
-            shares[at], clear[at] = 100 * row["share"], row["p_holm"] < SIGNIFICANCE
+            shares[at], clear[at] = 100 * row["share"], row["p_holm"] < ALPHA
 
     def paint(ax: Axes) -> None:
         reach = max(1, np.nanmax(abs(shares - 50), initial=0))

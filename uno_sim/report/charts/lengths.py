@@ -6,7 +6,6 @@ from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
 from numpy.typing import NDArray
 
 from uno_sim.report.charts.canvas import WIDTH, Chart, add_legend, label_axes, variant_look
@@ -33,31 +32,29 @@ def lengths(data: ReportData, variants: Sequence[Variant], *, tail: bool = False
         if len(shown) > 1:
             add_legend(ax, list(zip(names, styles, strict=True)), WIDTH)
 
-    share, title = (
-        (0.99, "One game in 100 lasts over") if tail else (0.5, "Half the games end within")
-    )
-    ends = [int(np.searchsorted(each.cumsum(), share * each.sum())) for each in counts]
-    turns = " to ".join(f"{each:,}" for each in dict.fromkeys([min(ends), max(ends)]))
-    if tail and min(each.sum() for each in counts) < 100:
-        title, turns = "The longest game had", f"{max(map(len, counts)) - 1:,}"
-    subtitle = ("How rare long games are" if tail else "How long a game is") + part
-    return Chart(f"{title} {turns} turns", paint, subtitle=subtitle)
+    # Of under 100 games, the hundredth is no more than the longest.
+    rare = tail and min(each.sum() for each in counts) >= 100
+    ends = sorted(_within(each, 0.99 if rare else 0.5) for each in counts)
+    turns = " to ".join(f"{each:,}" for each in dict.fromkeys([ends[0], ends[-1]]))
+    title = "One game in 100 lasts over" if rare else "Half the games end within"
+    what = "How rare long games are" if tail else "How long a game is"
+    return Chart(f"{title} {turns} turns", paint, subtitle=what + part)
 
 
-def _few(data: ReportData, variants: Sequence[Variant]) -> tuple[list[Variant], str]:
+def _few(data: ReportData, variants: Sequence[Variant]) -> tuple[Sequence[Variant], str]:
     """As many variants as can be told apart, and words for which they are."""
-    settings = grouped(variants, data.across)
-    one_way = len(settings) in (1, len(variants))
-    if len(variants) <= (MOST_CURVES if one_way else 4):
-        return list(variants), ""
-    usual = data.usual(variants)
-    where = f" at {data.setting_name(usual[0])}" if len(usual) > 1 and len(settings) > 1 else ""
-    if 1 < len(usual) <= MOST_CURVES:
-        return usual, where
-    among = usual if len(usual) > 1 else variants
-    ranked = sorted(among, key=lambda each: each.summary["turns_mean"])
-    ends = dict.fromkeys([among[0], ranked[0], ranked[-1]])
+    where = ""
+    if data.changes and len(variants) > len(usual := data.usual(variants)) > 1:
+        variants, where = usual, f" ({data.setting_name(usual[0])})"
+    if len(variants) <= MOST_CURVES:
+        return variants, where
+    ranked = sorted(variants, key=lambda each: each.summary["turns_mean"])
+    ends = dict.fromkeys([variants[0], ranked[0], ranked[-1]])
     return list(ends), f"{where}: the first, shortest and longest variants"
+
+
+def _within(games: NDArray[np.float64], share: float) -> int:
+    return int(np.searchsorted(games.cumsum(), share * games.sum()))
 
 
 def _counts(data: ReportData, variant: Variant) -> NDArray[np.float64]:
@@ -68,17 +65,13 @@ def _counts(data: ReportData, variant: Variant) -> NDArray[np.float64]:
 
 
 def _paint_bulk(ax: Axes, counts: list[NDArray[np.float64]], styles: list[dict]) -> None:
-    reach = max(int(np.searchsorted(each.cumsum(), 0.995 * each.sum())) for each in counts) + 1
+    reach = max(_within(each, 0.995) for each in counts) + 1
     bins = min(45, max(6, math.sqrt(min(each.sum() for each in counts))))
     step = math.ceil(reach / bins)
     edges = np.arange(0, reach + step, step)
     for games, style in zip(counts, styles, strict=True):
         binned = np.histogram(np.arange(len(games)), edges - 0.5, weights=games)[0]
-        shares = 100 * binned / games.sum()
-        if len(counts) == 1:
-            ax.stairs(shares, edges - 0.5, fill=True, color=style["color"], alpha=0.85)
-        else:
-            ax.plot(edges[:-1] + (step - 1) / 2, shares, **style)
+        ax.plot(edges[:-1] + (step - 1) / 2, 100 * binned / games.sum(), **style)
     ax.set(xlim=(0, edges[-1]), ylim=(0, None))
     within = f"in each span of {step} turns" if step > 1 else "of each length"
     label_axes(ax, "length (turns)", f"games {within} (%)", grid="y")
@@ -93,6 +86,6 @@ def _paint_tail(ax: Axes, counts: list[NDArray[np.float64]], styles: list[dict])
     ax.set_yscale("log")
     names = [f"1 in {10**power:,}" if power else "all" for power in powers]
     ax.set_yticks([10.0**-power for power in powers], names)
-    ax.yaxis.set_minor_locator(NullLocator())
+    ax.minorticks_off()
     ax.set_xlim(left=0)
     label_axes(ax, "length (turns)", "games at least this long", grid="y")

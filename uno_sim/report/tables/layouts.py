@@ -40,14 +40,11 @@ def main_table(data: ReportData, width: int) -> TextTable:
         shown = _usual_settings(data, MOST_ROWS // len(measures) - 1, beside)
         table = by_figure(data, measures, shown, beside)
     if table.spans:
-        table = replace(table, rows=[[row[0], *map(_tight, row[1:])] for row in table.rows])
+        tight = [[row[0], *(cell.replace(" ±", "±") for cell in row[1:])] for row in table.rows]
+        table = replace(table, rows=tight)
     if len(shown) < len(data.variants):
         return replace(table, note=f"{table.note} The page has the variants that are not here.")
     return table
-
-
-def _tight(cell: str) -> str:
-    return cell.replace(" ±", "±")
 
 
 def _usual_settings(data: ReportData, count: int, beside: Sequence[str] = ()) -> list[Variant]:
@@ -109,7 +106,7 @@ def by_figure(
     The values of the `across` factors in `beside` go side by side.
     """
     variants = data.variants if variants is None else variants
-    down = [key for key in data.across if key not in beside and len(grouped(variants, [key])) > 1]
+    down = [key for key in data.across if key not in beside and data.values(key)[1:]]
     across = [*beside, *data.vary]
     columns = [each[0] for each in grouped(variants, across)]
 
@@ -129,10 +126,8 @@ def by_figure(
             start = f"  {name(line[0], down)}" if down else heading
             if set(own.values()) != {NO_VALUE}:
                 rows.append([start, *(own.get(key(each), NO_VALUE) for each in columns)])
-    alike = [key for key in data.across if key not in (*down, *beside) and data.values(key)[1:]]
-    corner = ": ".join(filter(None, [name(variants[0], alike), data.brief_heading]))
     spans = [(name(group[0], beside), len(group)) for group in grouped(columns, beside)]
-    header = [corner, *(_column_name(data, each) for each in columns)]
+    header = [data.brief_heading, *(_column_name(data, each) for each in columns)]
     return TextTable(header, rows, 1, [("", 1), *spans] if beside else [], _note(data, rows))
 
 
