@@ -22,7 +22,7 @@ from uno_sim.report.charts.lengths import lengths as _lengths
 from uno_sim.report.charts.measured import measured
 from uno_sim.report.formatting import listing, plain
 from uno_sim.report.model import Measure, ReportData
-from uno_sim.report.variants import Variant
+from uno_sim.report.variants import VariantRow
 
 __all__ = [
     "effects",
@@ -194,13 +194,13 @@ def head_to_head(
     return _head_to_head(data, variants[0]).draw(ax, title=title)
 
 
-def _effects(data: ReportData, variants: list[Variant], figure: Measure) -> Chart:
+def _effects(data: ReportData, variants: list[VariantRow], figure: Measure) -> Chart:
     if not data.effects(figure, variants):
         raise InputError("there are no effects to plot: they need a variant other than a baseline")
     return estimates.effects(data, variants, figure)
 
 
-def _chosen(results: Tables, where: _Where) -> tuple[ReportData, list[Variant]]:
+def _chosen(results: Tables, where: _Where) -> tuple[ReportData, list[VariantRow]]:
     data = ReportData(results)
     variants = data.variants
     for factor, wanted in (where or {}).items():
@@ -217,7 +217,7 @@ def _chosen(results: Tables, where: _Where) -> tuple[ReportData, list[Variant]]:
     return data, variants
 
 
-def _rated(results: Tables, where: _Where) -> tuple[ReportData, list[Variant]]:
+def _rated(results: Tables, where: _Where) -> tuple[ReportData, list[VariantRow]]:
     if results.ratings.empty:
         raise InputError("these results have no ratings: only a tournament's do")
     return _chosen(results, where)

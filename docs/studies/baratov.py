@@ -12,7 +12,7 @@ from uno_sim.metrics import Seconds
 from uno_sim.report.model import Measure, ReportData, estimate
 from uno_sim.report.tables.layouts import by_variant, interval
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.variants import Variant, grouped
+from uno_sim.report.variants import VariantRow, grouped
 
 EVENING = [*GAME_LENGTH, Measure.of("turns_per_match"), Measure.of("games_per_match")]
 
@@ -44,7 +44,7 @@ def baratov_tables(play: Play) -> Tables:
     }
 
 
-def wins(found: ReportData, variants: Sequence[Variant]) -> TextTable:
+def wins(found: ReportData, variants: Sequence[VariantRow]) -> TextTable:
     """Each player's share of the games and of the matches."""
     rows = []
     for variant in variants:
@@ -56,7 +56,7 @@ def wins(found: ReportData, variants: Sequence[Variant]) -> TextTable:
     return TextTable(["", "% won of the", *(row["player"] for row in own)], rows, names=2)
 
 
-def minutes_saved(found: ReportData, variants: Sequence[Variant]) -> TextTable:
+def minutes_saved(found: ReportData, variants: Sequence[VariantRow]) -> TextTable:
     """What Baratov saves under other guesses at the seconds, which only weigh the means."""
     guesses = {
         "our default": Seconds(),

@@ -6,7 +6,7 @@ import pandas as pd
 
 from studies.shared import Play, Tables, study
 from uno_sim import Results
-from uno_sim.report.model import Estimate, estimate
+from uno_sim.report.model import Interval, estimate
 from uno_sim.report.tables.layouts import interval
 from uno_sim.report.tables.table import TextTable
 from uno_sim.stats.intervals import ALPHA
@@ -63,5 +63,5 @@ def dealt(results: Results, seats: pd.DataFrame) -> TextTable:
 
 
 def change(row: dict[Any, Any], column: str, p: str) -> str:
-    found = Estimate(row[column], row[f"{column}_low"], row[f"{column}_high"])
+    found = Interval(row[column], row[f"{column}_low"], row[f"{column}_high"])
     return interval(found, 1, 100, signed=True) + "?" * (row[p] >= ALPHA)

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from studies.shared import FUN, GAME_LENGTH, Play, Tables, by_setting, study
-from uno_sim.report.model import Estimate, Measure, ReportData
+from uno_sim.report.model import Interval, Measure, ReportData
 from uno_sim.report.tables.layouts import by_variant, interval
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.variants import Variant
+from uno_sim.report.variants import VariantRow
 
 
 @study
@@ -67,7 +67,7 @@ def no_mercy(play: Play) -> Tables:
                         mean(found, variant, each, 2 if each.key == "knock_outs" else 1)
                         for each in figures
                     ),
-                    interval(Estimate(share.mean, share.low, share.high), 1, 100)
+                    interval(Interval(share.mean, share.low, share.high), 1, 100)
                     if variant.changed
                     else "0",
                     *(mean(found, each, wins, 1) for each in (variant, other)),
@@ -85,7 +85,7 @@ def no_mercy_rules(play: Play) -> Tables:
     return {"no-mercy-rules": by_variant(found, [*measures, found.win_rate("heuristic")])}
 
 
-def mean(found: ReportData, variant: Variant, measure: Measure, decimals: int) -> str:
+def mean(found: ReportData, variant: VariantRow, measure: Measure, decimals: int) -> str:
     level = found.level(variant, measure)
     assert level is not None
     return interval(level, decimals, measure.scale)

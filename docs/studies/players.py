@@ -9,7 +9,7 @@ from uno_sim import plots
 from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.tables.layouts import by_figure, by_variant
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.variants import Variant
+from uno_sim.report.variants import VariantRow
 
 
 @study
@@ -41,7 +41,7 @@ def reflexes(play: Play) -> Tables:
     }
 
 
-def break_even(found: ReportData, setting: Sequence[Variant]) -> str:
+def break_even(found: ReportData, setting: Sequence[VariantRow]) -> str:
     """Where the subject's edge, and each end of its interval, crosses zero between two variants."""
     ordered = sorted(setting, key=lambda each: each.vary["subject.reflex"])
     reflex = [each.vary["subject.reflex"] for each in ordered]

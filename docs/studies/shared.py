@@ -13,7 +13,7 @@ from uno_sim.metrics import in_group
 from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.tables.layouts import by_figure
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.variants import Variant
+from uno_sim.report.variants import VariantRow
 
 FIGURES = Path(__file__).absolute().parents[1] / "figures"
 GAME_LENGTH = [Measure.of("turns"), Measure.of("cards_played")]
@@ -30,7 +30,7 @@ def study(function: Callable[[Play], Tables]) -> Callable[[Play], Tables]:
     return function
 
 
-def among(found: ReportData, *labels: str) -> list[Variant]:
+def among(found: ReportData, *labels: str) -> list[VariantRow]:
     return [each for each in found.variants if set(each.vary.values()) <= set(labels)]
 
 

@@ -7,7 +7,7 @@ import uno_sim
 from uno_sim.api import play_experiment
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.report.model import ReportData
-from uno_sim.report.summary import summary
+from uno_sim.report.overview import overview
 from uno_sim.runner.options import RunOptions
 
 PLAYERS = ["hold_wilds", "random"]
@@ -75,11 +75,11 @@ def shipped(name, games):
 
 
 def verdict(results):
-    return summary(ReportData(results)).verdict
+    return overview(ReportData(results)).verdict
 
 
 def told(results):
-    found = summary(ReportData(results))
+    found = overview(ReportData(results))
     return found.verdict + found.further
 
 

@@ -107,4 +107,4 @@ def test_playing_on_tells_who_comes_last():
     results = uno_sim.simulate(PLAYERS, seats=3, games=2000, rules={"play_on": True}, jobs=1)
     rate = results.players.set_index("player").last_rate["random"]
     assert f"random comes last most often, in {rate:.0%} of games." in verdict(results)
-    assert "play until one seat is left" in printed(results)
+    assert "playing on until one seat is left" in printed(results)

@@ -13,7 +13,7 @@ from report.runs import PLAYERS, odd, printed, shipped, told, verdict
 import uno_sim
 from uno_sim.report import findings
 from uno_sim.report.judging import enough_games, judge
-from uno_sim.report.model import Effect, Estimate, Measure, ReportData
+from uno_sim.report.model import Effect, Interval, Measure, ReportData
 from uno_sim.report.rule_words import in_words
 from uno_sim.rules import OPTIONS, PRESETS
 
@@ -237,6 +237,11 @@ def test_the_file_says_which_figures_lead(headline, start):
     assert "cards played" not in repr(results)
 
 
+def test_a_headline_of_wins_gives_the_length_where_one_player_holds_every_seat():
+    results = uno_sim.simulate(["random"], seats=2, games=40, headline=["win_rate"], jobs=1)
+    assert verdict(results)[0].startswith("A game takes ")
+
+
 def test_notes_come_only_where_they_are_due():
     assert judge(ReportData(odd("one variant"))).notes == []
     unfinished = odd("unfinished").summary.unfinished.sum()
@@ -302,7 +307,7 @@ def test_a_handful_of_matches_gives_no_absurd_figure():
     # Two deals give an interval of 12.7 standard errors, where a long run's has 1.96.
     needed = enough_games(data, 0, 12.71, smallest=0.028)
     assert needed == pytest.approx(6 * 100**2, rel=0.05)
-    alike = Effect(data.variants[1], data.players[0], Estimate(0.5, 0.5, 0.5), 0.5)
+    alike = Effect(data.variants[1], data.players[0], Interval(0.5, 0.5, 0.5), 0.5)
     assert alike.doubtful
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from uno_sim.designing.finding import Finding, heading_of
+from uno_sim.designing.finding import SearchReport, heading_of
 from uno_sim.designing.objective import Limit, Measured, metric_of
 from uno_sim.report.charts import canvas
 from uno_sim.report.charts.canvas import Chart
 
 
-def trade_off(finding: Finding) -> Chart:
+def trade_off(finding: SearchReport) -> Chart:
     objective = finding.objective
     value = objective.value(finding.ranked.value)[0]
     start = "Within the limits" if objective.limits else "At best"
@@ -26,7 +26,7 @@ def trade_off(finding: Finding) -> Chart:
     )
 
 
-def _paint(finding: Finding, ax: Axes) -> None:
+def _paint(finding: SearchReport, ax: Axes) -> None:
     objective, cost = finding.objective, finding.objective.cost
     blue, orange = (look["color"] for look in canvas.looks(2))
     dots: dict[str, Any] = {"marker": "o", "linestyle": ""}
@@ -57,6 +57,8 @@ def _paint(finding: Finding, ax: Axes) -> None:
     canvas.add_legend(ax, legend, canvas.WIDTH)
 
 
-def _points(finding: Finding, measured: Measured, cost: Limit) -> tuple[np.ndarray, np.ndarray]:
+def _points(
+    finding: SearchReport, measured: Measured, cost: Limit
+) -> tuple[np.ndarray, np.ndarray]:
     across = metric_of(cost.name).scale * cost.worst(measured.value)
     return across, finding.scale * finding.objective.value(measured.value)

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from uno_sim import parse
 from uno_sim.aggregate.totals import Totals
 from uno_sim.api import play_experiment
-from uno_sim.designing.finding import Finding
+from uno_sim.designing.finding import SearchReport
 from uno_sim.designing.objective import Objective
 from uno_sim.designing.result import FILES, Design, write_design
 from uno_sim.designing.rounds import RoundPlayer, estimates_of
@@ -164,7 +164,7 @@ def search_and_measure(task: DesignTask, options: RunOptions) -> Design:
         results = play_experiment(final, replace(options, report=False), within=folder)
         measured = objective.measure(estimates_of(_stored_totals(final, path, results.manifest)))
         played += total_episodes(results.experiment)
-        finding = Finding(space, objective, search, labelled, measured, results, played)
+        finding = SearchReport(space, objective, search, labelled, measured, results, played)
         return write_design(finding, path, options.report)
 
 

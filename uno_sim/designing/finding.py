@@ -36,7 +36,7 @@ _MOST_VALUES = 6  # of more factors, a sentence names only those that leave thei
 
 
 @dataclass(frozen=True)
-class Finding:
+class SearchReport:
     """`final` is the finalists' measurements on fresh deals, in the order of their letters."""
 
     space: Space

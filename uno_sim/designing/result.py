@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from uno_sim.designing.finding import Finding
+from uno_sim.designing.finding import SearchReport
 from uno_sim.experiment.model import RUN_KEYS, Label, default_of
 from uno_sim.experiment.resolved import as_yaml, path_from, with_files_at
 from uno_sim.files import write_files
@@ -42,7 +42,7 @@ class Design:
     met: bool
     file: Path
     results: Results
-    _finding: Finding
+    _finding: SearchReport
 
     def plot(self, ax: "Axes | None" = None, *, title: bool = True) -> "Axes":
         """Draws the objective against the first limited figure, on `ax` or on new axes."""
@@ -61,7 +61,7 @@ class Design:
         )
 
 
-def write_design(finding: Finding, folder: Path, report: bool) -> Design:
+def write_design(finding: SearchReport, folder: Path, report: bool) -> Design:
     best, frame = finding.space.labels(finding.best), finding.frame()
     file = _as_file(finding, folder).encode(errors="backslashreplace")
     write_files(folder, {CANDIDATES: to_csv(frame), BEST: file})
@@ -77,7 +77,7 @@ def write_design(finding: Finding, folder: Path, report: bool) -> Design:
     return Design(frame, best, finding.met, folder / BEST, finding.results, finding)
 
 
-def _as_file(finding: Finding, folder: Path) -> str:
+def _as_file(finding: SearchReport, folder: Path) -> str:
     """Every rule is written out. The defaults of the run and of the players are left out."""
     name = finding.space.outline.run["name"]
     winner = finding.space.alone(finding.best, count=finding.results.experiment.count)

@@ -115,7 +115,9 @@ def _players(data: ReportData, varied: set[str]) -> Iterator[str]:
 def _player(data: ReportData, entry: Row, varied: set[str]) -> str:
     name, file = entry["name"], PurePath(entry["strategy"]).name
     strategy = [] if name in file.replace(":", ".").split(".") else [shorten(file, 40)]
-    return _described(name, {**_own_params(entry), **_own_traits(data, entry)}, name, varied, *strategy)
+    return _described(
+        name, {**_own_params(entry), **_own_traits(data, entry)}, name, varied, *strategy
+    )
 
 
 def _own_params(entry: Row) -> Row:

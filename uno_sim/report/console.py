@@ -8,7 +8,7 @@ from pathlib import Path
 from uno_sim.aggregate.tables import Tables
 from uno_sim.report.formatting import plain, shorten
 from uno_sim.report.model import ReportData
-from uno_sim.report.summary import summary
+from uno_sim.report.overview import overview
 from uno_sim.report.tables.layouts import ROOMY
 from uno_sim.report.tables.table import TextTable
 
@@ -18,7 +18,7 @@ MOST_DISQUALIFIED = 8
 
 def describe(tables: Tables) -> str:
     """The text that a run prints, and that `print(results)` gives."""
-    found = summary(ReportData(tables), text_width())
+    found = overview(ReportData(tables), text_width())
     facts = [
         line for key, text in found.assumptions.items() for line in wrapped(text, f"{key}:", 9)
     ]

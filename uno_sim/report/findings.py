@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from uno_sim.report.formatting import capitalised, counted, listing, plain, rounded_up
 from uno_sim.report.model import Effect, Measure, ReportData
-from uno_sim.report.variants import Row, Variant
+from uno_sim.report.variants import Row, VariantRow
 from uno_sim.report.wording import Speaker, amounts, name_of, rates, words_for
 
 
@@ -25,11 +25,11 @@ def sentences(data: ReportData, findings: Iterable[Finding]) -> list[str]:
     return found
 
 
-class Level(NamedTuple):
+class Mean(NamedTuple):
     """A figure's mean in one variant."""
 
     measure: Measure
-    variant: Variant
+    variant: VariantRow
     value: float
 
     def sentence(self, say: Speaker) -> str:
@@ -40,8 +40,8 @@ class Level(NamedTuple):
 class Range(NamedTuple):
     """A figure clearly differs between two variants."""
 
-    least: Level
-    most: Level
+    least: Mean
+    most: Mean
 
     def sentence(self, say: Speaker) -> str:
         measure, (here, there) = self.least.measure, (say.variant(end.variant) for end in self)
@@ -58,7 +58,7 @@ class Moved(NamedTuple):
     """In one setting, these changes clearly move a figure the same way."""
 
     effects: Sequence[Effect]
-    doubtful: Sequence[Variant] = ()  # of a few changes, those that do not clearly move it
+    doubtful: Sequence[VariantRow] = ()  # of a few changes, those that do not clearly move it
     everywhere: bool = False  # whether each clearly goes this way in every other setting too
 
     def sentence(self, say: Speaker) -> str:
@@ -75,8 +75,8 @@ class Moved(NamedTuple):
                 name = f'"{data.brief_name(effect.variant)}"'
             parts.append(f"{name} ({after if own == before else f'{after} in place of {own}'})")
         clause = f"{words.way(first.change.value)} {listing(parts)}"
-        if data.averaged:
-            clause = f"{clause}, averaged over the other factors"
+        if data.averaged and not say.has_said_averaged:
+            clause, say.has_said_averaged = f"{clause}, averaged over the other factors", True
         if self.everywhere:
             clause = f"{clause}, and likewise in every other setting"
         if doubtful := [data.change_name(each, player) for each in self.doubtful]:
@@ -125,7 +125,7 @@ class Leader(NamedTuple):
     """Who clearly wins most in a variant, comes last most, or heads a tournament."""
 
     key: str  # `win_rate`, `game_win_rate`, `last_rate` or `rating`
-    variant: Variant
+    variant: VariantRow
     name: str  # a player's, or a pair's
     rate: float
     everywhere: bool = False  # whether it heads the tournament in every variant
@@ -147,7 +147,7 @@ class Leader(NamedTuple):
 class TooClose(NamedTuple):
     """Two neighbours in the order of wins can't be told apart."""
 
-    variant: Variant
+    variant: VariantRow
     names: tuple[str, str]
     rates: tuple[float, float]
     top: bool  # whether they are the first two
@@ -166,8 +166,8 @@ class BreaksEven(NamedTuple):
     """Between two values of a sweep, a player goes from above a fair share to below it."""
 
     player: str
-    above: Variant
-    below: Variant
+    above: VariantRow
+    below: VariantRow
 
     def sentence(self, say: Speaker) -> str:
         above, below = (say.data.label(*next(iter(v.vary.items())), self.player) for v in self[1:])
@@ -180,7 +180,7 @@ class BreaksEven(NamedTuple):
 class SeatEdge(NamedTuple):
     """The dealer, or else the seat after it, clearly wins more than a fair share."""
 
-    variant: Variant
+    variant: VariantRow
     dealer: bool
     rate: float
 
@@ -194,7 +194,7 @@ class SeatEdge(NamedTuple):
 class Reordered(NamedTuple):
     """Pairs of entrants who are clearly in one order at the baseline, and in the other here."""
 
-    variant: Variant | None = None  # None if no variant has any
+    variant: VariantRow | None = None  # None if no variant has any
     pairs: Sequence[tuple[str, str]] = ()
 
     def sentence(self, say: Speaker) -> str:
@@ -205,7 +205,7 @@ class Reordered(NamedTuple):
 
 
 class Cycle(NamedTuple):
-    variant: Variant
+    variant: VariantRow
     steps: Sequence[tuple[str, str]]  # each entrant, and the one that it clearly beats
 
     def sentence(self, say: Speaker) -> str:

@@ -17,7 +17,7 @@ from uno_sim.errors import InputError, RunError
 from uno_sim.files import write_files
 from uno_sim.report.formatting import plain
 from uno_sim.report.model import ReportData
-from uno_sim.report.summary import summary
+from uno_sim.report.overview import overview
 from uno_sim.storage.reload import recipe
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def cell_html(tables: Tables) -> str:
     """What results look like in a notebook cell."""
-    return render("cell.html", summary=summary(ReportData(tables)), frames=list(tables.frames()))
+    return render("cell.html", overview=overview(ReportData(tables)), frames=list(tables.frames()))
 
 
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:
@@ -73,14 +73,14 @@ def write_page(
     from uno_sim.report.sections import sections  # a cell need not wait for Matplotlib
 
     data = ReportData(results)
-    found = summary(data)
+    found = overview(data)
     if first:
         found = found._replace(verdict=verdict, further=further, table=None)
     parts = [*filter(None, [first]), *sections(data)]
     pictures = {name: chart.render() for part in parts for name, chart in part.charts.items()}
     page = render(
         "page.html",
-        summary=found,
+        overview=found,
         sections=parts,
         images={name: base64.b64encode(svg).decode() for name, (_, svg) in pictures.items()},
         recipe=recipe(results.manifest),

@@ -18,13 +18,12 @@ from typing import NamedTuple
 from uno_sim.metrics import NEGLIGIBLE_RATE
 from uno_sim.report import findings as kinds
 from uno_sim.report.findings import Finding
-from uno_sim.report.model import FEW_CHANGES, Effect, Estimate, Measure, ReportData, estimate
-from uno_sim.report.variants import Variant
+from uno_sim.report.model import FEW_CHANGES, Effect, Interval, Measure, ReportData, estimate
+from uno_sim.report.variants import VariantRow
 from uno_sim.stats.intervals import ALPHA, holm, student_quantile
 from uno_sim.stats.power import games_to_tell
 
 VERDICT = 3  # findings
-MOST_NAMED = 3  # changes in one finding
 FEW_DEALS = 10  # under this, a run tells nothing
 ENOUGH_GAMES = 1000  # under this, finding no effect says little
 # In percentage points, or for a count in per cent of the baseline:
@@ -38,13 +37,13 @@ ANSWER, SECOND, DETAIL, ASIDE = range(4)
 Ranked = Iterator[tuple[int, Finding]]
 
 
-class Findings(NamedTuple):
+class Judgement(NamedTuple):
     notes: list[Finding]  # what limits all the rest
     verdict: list[Finding]
     further: list[Finding]
 
 
-def judge(data: ReportData) -> Findings:
+def judge(data: ReportData) -> Judgement:
     stories: dict[object, tuple[int, Finding]] = {}
     for rank, finding in _candidates(data.pooled) if data.variants else ():
         stories.setdefault(_story(finding), (rank, finding))
@@ -52,7 +51,7 @@ def judge(data: ReportData) -> Findings:
     first = sorted((rank, at) for at, (rank, _) in enumerate(found) if rank < ASIDE)[:VERDICT]
     verdict = [each for at, (rank, each) in enumerate(found) if (rank, at) in first]
     further = [each for at, (rank, each) in enumerate(found) if (rank, at) not in first]
-    return Findings(list(_notes(data)), verdict, further)
+    return Judgement(list(_notes(data)), verdict, further)
 
 
 def _story(finding: Finding) -> object:
@@ -99,7 +98,7 @@ def _candidates(data: ReportData) -> Ranked:
         yield from _experiment(data, usual, length)
 
 
-def _experiment(data: ReportData, usual: Variant, length: Measure) -> Ranked:
+def _experiment(data: ReportData, usual: VariantRow, length: Measure) -> Ranked:
     unsettled: dict[Measure, int] = {}
     for measure, asked in _questions(data, length):
         found = list(changes(data, measure, data.variants))
@@ -139,11 +138,13 @@ def _questions(data: ReportData, length: Measure) -> Iterator[tuple[Measure, boo
         yield max(fun, key=lambda e: abs(e.change.value / e.baseline)).measure, False
 
 
-def level(data: ReportData, measure: Measure, variant: Variant) -> kinds.Level:
-    return kinds.Level(measure, variant, (data.level(variant, measure) or Estimate(math.nan)).value)
+def level(data: ReportData, measure: Measure, variant: VariantRow) -> kinds.Mean:
+    return kinds.Mean(measure, variant, (data.level(variant, measure) or Interval(math.nan)).value)
 
 
-def extremes(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> kinds.Range | None:
+def extremes(
+    data: ReportData, measure: Measure, variants: Sequence[VariantRow]
+) -> kinds.Range | None:
     """Where a figure is least and most, if those clearly differ. Wins go by their edge."""
     if measure.group == "outcome" and not measure.player:
         return None
@@ -158,7 +159,7 @@ def extremes(data: ReportData, measure: Measure, variants: Sequence[Variant]) ->
     return None
 
 
-def changes(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> Ranked:
+def changes(data: ReportData, measure: Measure, variants: Sequence[VariantRow]) -> Ranked:
     """What the changes among these variants do to a figure. Nothing, if the run cannot tell."""
     if not (effects := _effects(data, measure, variants)):
         return
@@ -176,13 +177,15 @@ def changes(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> 
         yield ANSWER, kinds.Steady(whose, bound, paired)
 
 
-def main_change(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> Finding | None:
+def main_change(
+    data: ReportData, measure: Measure, variants: Sequence[VariantRow]
+) -> Finding | None:
     """The one thing to say of what the changes do to a figure."""
     _, found = next(changes(data, measure, variants), (None, None))
     return kinds.Moved(found.effects[:1]) if isinstance(found, kinds.Moved) else found
 
 
-def _effects(data: ReportData, measure: Measure, variants: Sequence[Variant]) -> list[Effect]:
+def _effects(data: ReportData, measure: Measure, variants: Sequence[VariantRow]) -> list[Effect]:
     """A player's figure that names nobody is that of the player singled out, or else everybody's.
 
     Of two players, one mirrors the other. Partners double every win rate, which is no effect.
@@ -211,15 +214,16 @@ def _moves(data: ReportData, effects: Sequence[Effect], clear: Sequence[Effect])
     doubtful = [e.variant for e in alone if e.variant.across == setting and e not in clear]
     if len(data.changes) > FEW_CHANGES or data.averaged:
         here, doubtful = _worth_naming(data, here), []
+    most = 2 if data.averaged else 3  # a main effect takes more words, as each has its own start
     first, rising = here[0], here[0].change.value > 0
     same = [each for each in here if (each.change.value > 0) == rising]
     other = _differs_most(first, [e for e in effects if e.variant.vary == first.variant.vary])
-    named = [each.variant.vary for each in same[:MOST_NAMED]]
+    named = [each.variant.vary for each in same[:most]]
     agree = [e for e in found if e.variant.vary in named and (e.change.value > 0) == rising]
     everywhere = not other and len(agree) == len(named) * len(data.settings) > len(named)
-    yield ANSWER, kinds.Moved(same[:MOST_NAMED], doubtful, everywhere)
+    yield ANSWER, kinds.Moved(same[:most], doubtful, everywhere)
     if opposite := [each for each in here if each not in same]:
-        yield SECOND, kinds.Moved(opposite[:MOST_NAMED])
+        yield SECOND, kinds.Moved(opposite[:most])
     if other:
         yield DETAIL, kinds.Varies(first, other)
 
@@ -245,18 +249,18 @@ def _differs_most(usual: Effect, effects: Sequence[Effect]) -> Effect | None:
     )
 
 
-def _apart(one: Estimate, other: Estimate | float, pairs: int = 1) -> bool:
+def _apart(one: Interval, other: Interval | float, pairs: int = 1) -> bool:
     """Whether two estimates clearly differ, if they were picked from so many pairs.
 
     Their margins are added, which holds however the two depend on each other.
     """
-    value, margin = (other.value, other.margin) if isinstance(other, Estimate) else (other, 0)
+    value, margin = (other.value, other.margin) if isinstance(other, Interval) else (other, 0)
     widened = NormalDist().inv_cdf(ALPHA / 2 / pairs) / NormalDist().inv_cdf(ALPHA / 2)
     return abs(one.value - value) > widened * (one.margin + margin)
 
 
 def _with_leaders(
-    data: ReportData, measure: Measure, usual: Variant, moves: list[tuple[int, Finding]]
+    data: ReportData, measure: Measure, usual: VariantRow, moves: list[tuple[int, Finding]]
 ) -> Ranked:
     """Who leads at the baseline, then the `moves`, then who else leads after a change."""
     key = "win_rate" if measure.key == "place" else measure.key
@@ -277,7 +281,7 @@ def _with_leaders(
         yield ASIDE, games
 
 
-def leader(data: ReportData, variant: Variant, key: str = "win_rate") -> Finding | None:
+def leader(data: ReportData, variant: VariantRow, key: str = "win_rate") -> Finding | None:
     """None where there is no contest."""
     shares = sorted(data.shares(variant, key).items(), key=lambda pair: -pair[1].value)
     if len(shares) < 2 or data.blocks < FEW_DEALS or data.nobody_won:
@@ -309,7 +313,7 @@ def _breaks_even(data: ReportData) -> Ranked:
                 return
 
 
-def seat_edge(data: ReportData, variant: Variant) -> kinds.SeatEdge | None:
+def seat_edge(data: ReportData, variant: VariantRow) -> kinds.SeatEdge | None:
     """Where different players keep their seats, an edge may be the player's, so none is claimed."""
     rows, fair = data.rows("seats", variant), data.fair_share(variant)
     best = max(rows[0], rows[-1], key=lambda row: row["win_rate"])
@@ -342,7 +346,7 @@ def enough_games(
     return needed and max(needed, int(float(f"{2 * data.played:.2g}")))
 
 
-def _tournament(data: ReportData, usual: Variant) -> Ranked:
+def _tournament(data: ReportData, usual: VariantRow) -> Ranked:
     heads = {each: standing(data, each) for each in data.variants}
     names = {each.name if isinstance(each, kinds.Leader) else None for each in heads.values()}
     head = heads[usual]
@@ -363,7 +367,7 @@ def _tournament(data: ReportData, usual: Variant) -> Ranked:
         yield DETAIL, tie
 
 
-def standing(data: ReportData, variant: Variant, place: int = 0) -> Finding:
+def standing(data: ReportData, variant: VariantRow, place: int = 0) -> Finding:
     """Whether the entrant in this place of a ranking, counted from 0, is clear of the next."""
     rows = data.rows("ratings", variant)
     first, second = rows[place : place + 2]
@@ -376,7 +380,7 @@ def standing(data: ReportData, variant: Variant, place: int = 0) -> Finding:
     return kinds.TooClose(variant, names, rates, place == 0, needed)
 
 
-def _overtakings(data: ReportData, variant: Variant) -> list[tuple[str, str]]:
+def _overtakings(data: ReportData, variant: VariantRow) -> list[tuple[str, str]]:
     # For each entrant, how many clear gaps there are above it.
     before, after = (
         {row["player"]: sum(r["clear_of_next"] for r in rows[:at]) for at, row in enumerate(rows)}

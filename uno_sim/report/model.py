@@ -13,7 +13,7 @@ import pandas as pd
 from uno_sim.aggregate.tables import Tables
 from uno_sim.metrics import BY_KEY, METRICS, Metric
 from uno_sim.report.formatting import shorten
-from uno_sim.report.variants import LONGEST_NAME, Row, Variant, Variants
+from uno_sim.report.variants import LONGEST_NAME, Row, VariantRow, Variants
 from uno_sim.stats.intervals import ALPHA, holm
 
 FEW_CHANGES = 4  # with more, the factors of a grid are told by their main effects
@@ -36,7 +36,7 @@ class Measure(Metric):
         return cls(**vars(BY_KEY[key]))
 
 
-class Estimate(NamedTuple):
+class Interval(NamedTuple):
     value: float
     low: float = math.nan
     high: float = math.nan
@@ -46,19 +46,19 @@ class Estimate(NamedTuple):
         """Half the interval; the longer half where it is lopsided."""
         return max(self.value - self.low, self.high - self.value)
 
-    def plus(self, amount: float) -> "Estimate":
-        return Estimate(self.value + amount, self.low + amount, self.high + amount)
+    def plus(self, amount: float) -> "Interval":
+        return Interval(self.value + amount, self.low + amount, self.high + amount)
 
-    def times(self, scale: float) -> "Estimate":
-        return Estimate(scale * self.value, scale * self.low, scale * self.high)
+    def times(self, scale: float) -> "Interval":
+        return Interval(scale * self.value, scale * self.low, scale * self.high)
 
 
 class Effect(NamedTuple):
     """A change in a measure from the baseline, in the measure's own unit."""
 
-    variant: Variant
+    variant: VariantRow
     measure: Measure
-    change: Estimate
+    change: Interval
     baseline: float
     p: float = math.nan
     clear: bool = False  # after Holm's correction over this measure's effects in all variants
@@ -77,7 +77,7 @@ class Effect(NamedTuple):
         return self.baseline + self.change.value
 
     @property
-    def size(self) -> Estimate:
+    def size(self) -> Interval:
         """In percentage points, or for a count in per cent. NaN for a count that starts from 0."""
         if self.measure.rate:
             return self.change.times(100)
@@ -109,18 +109,18 @@ class ReportData(Variants):
         named = [*(each.player for each in self.headline), *map(self.owner, dict.fromkeys(varied))]
         self.singled_out = [name for name in named if name and name in self.roster]
 
-    def baseline_of(self, variant: Variant) -> Variant:
+    def baseline_of(self, variant: VariantRow) -> VariantRow:
         return next((each for each in self.baselines if each.across == variant.across), variant)
 
-    def fair_share(self, variant: Variant) -> float:
+    def fair_share(self, variant: VariantRow) -> float:
         """What each of equal players would win: twice as much with partners."""
         return self.rows("skill", variant)[0]["fair_share"]
 
-    def changes_fair_share(self, variant: Variant) -> bool:
+    def changes_fair_share(self, variant: VariantRow) -> bool:
         """Partners double everybody's win rate, which is no gain for anybody."""
         return self.fair_share(variant) != self.fair_share(self.baseline_of(variant))
 
-    def shares(self, variant: Variant, key: str) -> dict[str, Estimate]:
+    def shares(self, variant: VariantRow, key: str) -> dict[str, Interval]:
         """Each side's `win_rate`, `game_win_rate` or `last_rate`."""
         if key == "last_rate":
             levels = ((name, self.level(variant, self.owned(key, name))) for name in self.roster)
@@ -132,7 +132,7 @@ class ReportData(Variants):
             if row["unit"] == unit
         }
 
-    def _pairs(self, variant: Variant) -> dict[str, str]:
+    def _pairs(self, variant: VariantRow) -> dict[str, str]:
         """`Ann + Cy` for each of two players who are each other's only partner."""
         found: dict[str, str] = {}
         rows = self.rows("players", variant)
@@ -209,7 +209,7 @@ class ReportData(Variants):
         return replace(Measure.of(key), name=f"{shorten(player)} {name}", noun=noun, player=player)
 
     def _headline(self) -> list[Measure]:
-        known = {*self.outcomes, *(each.key for each in self.figures)}
+        known = {*(self.outcomes if self.roster else ()), *(each.key for each in self.figures)}
         found = []
         for entry in self.tables.plan.headline:
             player, _, key = entry.removesuffix("_mean").rpartition(".")
@@ -243,7 +243,7 @@ class ReportData(Variants):
             return [measure]
         return [self.owned(measure.key, name) for name in self.roster]
 
-    def level(self, variant: Variant, measure: Measure) -> Estimate | None:
+    def level(self, variant: VariantRow, measure: Measure) -> Interval | None:
         """A measure's mean in a variant, unless the variant lacks the figure or the player."""
         if measure.player is None:
             rows = [variant.summary]
@@ -251,27 +251,29 @@ class ReportData(Variants):
         else:
             rows = [row for row in self.rows("players", variant) if row["player"] == measure.player]
             columns = _OWNED[measure.key][0]
-        found = (Estimate(*(row[column] for column in columns)) for row in rows)
+        found = (Interval(*(row[column] for column in columns)) for row in rows)
         return next((each for each in found if not math.isnan(each.value)), None)
 
-    def effect(self, variant: Variant, measure: Measure) -> Effect | None:
+    def effect(self, variant: VariantRow, measure: Measure) -> Effect | None:
         row = self._effects.get((measure.key, measure.player), {}).get(variant)
         if row is None:
             return None
         change = estimate(row, "estimate")
         return Effect(variant, measure, change, row["baseline"], row["p"], row["clear"])
 
-    def effects(self, measure: Measure, variants: Sequence[Variant] | None = None) -> list[Effect]:
+    def effects(
+        self, measure: Measure, variants: Sequence[VariantRow] | None = None
+    ) -> list[Effect]:
         among = self.variants if variants is None else variants
         return [effect for each in among if (effect := self.effect(each, measure))]
 
     @cached_property
-    def _effects(self) -> dict[tuple[str, str | None], dict[Variant, Row]]:
+    def _effects(self) -> dict[tuple[str, str | None], dict[VariantRow, Row]]:
         """The rows of each question: what the changes do to one figure, or to one player's.
 
         `p_holm` also counts every other player and seat, about which the question does not ask.
         """
-        questions: dict[tuple[str, str | None], dict[Variant, Row]] = defaultdict(dict)
+        questions: dict[tuple[str, str | None], dict[VariantRow, Row]] = defaultdict(dict)
         pairs = ((each, row) for each in self.variants for row in self.rows("effects", each))
         for variant, row in self._main_effects() if self.averaged else pairs:
             is_difference = row.get("kind", "difference") == "difference"
@@ -284,7 +286,7 @@ class ReportData(Variants):
                 rows[variant] = {**row, "clear": bool(p < ALPHA)}
         return questions
 
-    def _main_effects(self) -> list[tuple[Variant, Row]]:
+    def _main_effects(self) -> list[tuple[VariantRow, Row]]:
         """Each row, with the variant that differs from the baseline in that level alone."""
         variants = {
             (*each.across.values(), name, self.values(name).index(each.vary[name])): each
@@ -301,5 +303,5 @@ class ReportData(Variants):
         return found
 
 
-def estimate(row: Row, column: str) -> Estimate:
-    return Estimate(row[column], row["low"], row["high"])
+def estimate(row: Row, column: str) -> Interval:
+    return Interval(row[column], row["low"], row["high"])

@@ -79,7 +79,7 @@ _PHRASES: dict[str, dict[Any, str]] = {
         "coloured": "no going out on a wild",
         "number": "going out only on a number",
     },
-    "play_on": {True: "play until one seat is left", False: "play until one seat is out"},
+    "play_on": {True: "playing on until one seat is left", False: "no playing on"},
     "open_hands": {"none": "hidden hands", "partner": "partners' hands open", "all": "open hands"},
     "mercy": {0: "no knock-outs", ...: "a knock-out at {} cards"},
     "knock_out_points": {...: "{} points for a knock-out"},

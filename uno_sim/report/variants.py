@@ -23,7 +23,7 @@ _SPOKEN = {"jump_in": "jump-ins", "jump_ins": "jump-ins", "seven_zero": "seven-z
 
 
 @dataclass(frozen=True, eq=False)
-class Variant:
+class VariantRow:
     across: Mapping[str, Any]
     vary: Mapping[str, Any]
     changed: tuple[str, ...]  # the factors in which it differs from its baseline
@@ -52,7 +52,7 @@ class Variants:
             for name in tables.plan.factors
         }
 
-    def _arrange(self, variants: Sequence[Variant]) -> None:
+    def _arrange(self, variants: Sequence[VariantRow]) -> None:
         # Each setting's variants: the baseline, then the simplest changes first.
         self.settings = [sorted(each, key=self._order) for each in grouped(variants, self.across)]
         self.variants = [each for setting in self.settings for each in setting]
@@ -60,14 +60,14 @@ class Variants:
         self.changes = grouped([each for each in self.variants if each.changed], self.vary)
         self.baselines = [each for each in self.variants if not each.changed]
 
-    def _variant(self, row: Any, first: Any) -> Variant:
+    def _variant(self, row: Any, first: Any) -> VariantRow:
         labels, usual = (self._labels("summary", each) for each in (row, first))
         across, vary = ({name: labels[name] for name in each} for each in (self.across, self.vary))
         changed = tuple(name for name in self.vary if vary[name] != usual[name])
         number = self._numbers.setdefault(tuple((vary or across).values()), len(self._numbers))
-        return Variant(across, vary, changed, row, number)
+        return VariantRow(across, vary, changed, row, number)
 
-    def _order(self, variant: Variant) -> tuple[int, list[int]]:
+    def _order(self, variant: VariantRow) -> tuple[int, list[int]]:
         return len(variant.changed), [self.vary.index(name) for name in variant.changed]
 
     def records(self, table: str) -> list[Any]:
@@ -77,7 +77,7 @@ class Variants:
         names = [*self.across, *self.vary] if factors is None else factors
         return {name: row[self.tables.label_column(table, name)] for name in names}
 
-    def rows(self, table: str, variant: Variant) -> list[Row]:
+    def rows(self, table: str, variant: VariantRow) -> list[Row]:
         """One variant's rows of a table."""
         if table not in self._rows:
             self._rows[table] = defaultdict(list)
@@ -90,15 +90,15 @@ class Variants:
     def values(self, factor: str) -> list[Any]:
         return self._values[factor]
 
-    def seats(self, variant: Variant) -> int:
+    def seats(self, variant: VariantRow) -> int:
         return len(self.rows("seats", variant))
 
-    def unusualness(self, variant: Variant) -> tuple[int, int]:
+    def unusualness(self, variant: VariantRow) -> tuple[int, int]:
         """Least for the *usual* setting: nearest to four seats, with each other factor's first."""
         moved = [name for name in self.across if variant.across[name] != self.values(name)[0]]
         return len(set(moved) - {"seats"}), abs(self.seats(variant) - USUAL_SEATS)
 
-    def usual(self, variants: Sequence[Variant]) -> list[Variant]:
+    def usual(self, variants: Sequence[VariantRow]) -> list[VariantRow]:
         """Those of the variants that are in the most usual of their settings."""
         return min(grouped(variants, self.across), key=lambda each: self.unusualness(each[0]))
 
@@ -113,7 +113,7 @@ class Variants:
             return {factor: value}
         return self.experiment["vary" if factor in self.vary else "across"][factor].get(value, {})
 
-    def keys_changed(self, variant: Variant) -> list[str]:
+    def keys_changed(self, variant: VariantRow) -> list[str]:
         return [key for name in variant.changed for key in self.keys_set(name, variant.vary[name])]
 
     def owner(self, key: str) -> str | None:
@@ -148,16 +148,16 @@ class Variants:
         """`4 seats, 1 deck`. What is off goes last: "no stacking, jump-ins" reads as neither."""
         return ", ".join(_off_last([self.label(*pair) for pair in labels.items()]))
 
-    def change_name(self, variant: Variant, subject: str | None = None) -> str:
+    def change_name(self, variant: VariantRow, subject: str | None = None) -> str:
         """What sets a variant apart from its baseline: `stacking and jump-ins`."""
         changes = [self.label(name, variant.vary[name], subject) for name in variant.changed]
         return listing(_off_last(changes)) or "baseline"
 
-    def full_name(self, variant: Variant) -> str:
+    def full_name(self, variant: VariantRow) -> str:
         """As `change_name`, but the baseline of a lone factor goes by its value."""
         return self.named(variant.vary) if len(self.vary) == 1 else self.change_name(variant)
 
-    def brief_name(self, variant: Variant) -> str:
+    def brief_name(self, variant: VariantRow) -> str:
         """For a row or a column. A lone factor's labels go bare, under `brief_heading`."""
         if self.brief_heading:
             return shorten(variant.vary[self.vary[0]], LONGEST_NAME)
@@ -168,12 +168,12 @@ class Variants:
         lone = len(self.vary) == 1 and self.has_labels(self.vary[0])
         return spoken(self.vary[0]) if lone and not self.is_switch(self.vary[0]) else ""
 
-    def variant_name(self, variant: Variant) -> str:
+    def variant_name(self, variant: VariantRow) -> str:
         """`4 seats, 1 deck: stacking`. Empty where there is only one variant."""
         change = self.full_name(variant) if self.changes else ""
         return ": ".join(filter(None, [self.setting_name(variant), change]))
 
-    def setting_name(self, variant: Variant) -> str:
+    def setting_name(self, variant: VariantRow) -> str:
         """`4 seats, 1 deck`. Empty where there is only one setting."""
         return self.named(variant.across) if len(self.settings) > 1 else ""
 
@@ -192,9 +192,9 @@ def _off_last(labels: list[str]) -> list[str]:
     return sorted(labels, key=lambda label: label.startswith("no "))
 
 
-def grouped(variants: Sequence[Variant], factors: Sequence[str]) -> list[list[Variant]]:
+def grouped(variants: Sequence[VariantRow], factors: Sequence[str]) -> list[list[VariantRow]]:
     """The variants that agree in these factors, in order of first appearance."""
-    groups: dict[tuple[Any, ...], list[Variant]] = {}
+    groups: dict[tuple[Any, ...], list[VariantRow]] = {}
     for each in variants:
         groups.setdefault(tuple(each.labels[name] for name in factors), []).append(each)
     return list(groups.values())

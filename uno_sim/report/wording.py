@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from uno_sim.report.formatting import capitalised, listing, number, shorten
 from uno_sim.report.model import Measure, ReportData
-from uno_sim.report.variants import LONGEST_NAME, Row, Variant
+from uno_sim.report.variants import LONGEST_NAME, Row, VariantRow
 
 
 class Words(NamedTuple):
@@ -67,6 +67,7 @@ class Speaker:
     def __init__(self, data: ReportData) -> None:
         self.data = data
         self.last_place = self.place = ""
+        self.has_said_averaged = False
 
     def where(self, labels: Row, *more: str) -> str:
         """`at 4 seats with 1 deck`. Empty where the run has only one such place."""
@@ -76,7 +77,7 @@ class Speaker:
         others = listing([*(data.label(*pair) for pair in labels.items()), *more])
         return " ".join(filter(None, [seats, others and f"with {others}"]))
 
-    def variant(self, variant: Variant) -> str:
+    def variant(self, variant: VariantRow) -> str:
         """Its setting, and what sets it apart there."""
         if len(variant.vary) <= 1:
             return self.where(variant.labels)
@@ -90,7 +91,7 @@ class Speaker:
             return clause if name_first else capitalised(clause)
         return f"{'There' if place == self.last_place else capitalised(place)}, {clause}"
 
-    def against_fair(self, rate: float, variant: Variant) -> str:
+    def against_fair(self, rate: float, variant: VariantRow) -> str:
         fair = self.data.fair_share(variant)
         return f"{rates(rate, fair)[0]}, where a fair share is {100 * fair:.3g}%"
 

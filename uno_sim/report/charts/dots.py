@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from uno_sim.report.charts import canvas
 from uno_sim.report.charts.canvas import FAINT, WIDTH, Chart, Style
 from uno_sim.report.formatting import plain
-from uno_sim.report.model import Estimate
+from uno_sim.report.model import Interval
 
 MOST_COLOURS, MOST_PANELS, MOST_IN_A_ROW, MOST_LARGE_MARKS = 7, 9, 5, 40
 TALLEST = 8  # inches
@@ -24,7 +24,7 @@ _DOUBTFUL = ("could be chance", {"color": FAINT, "marker": "o", "mfc": "white", 
 
 
 class Dot(NamedTuple):
-    estimate: Estimate
+    estimate: Interval
     names: Sequence[str]
     x: float = math.nan  # the number that its last name stands for, if the dots have an `axis`
     clear: bool = True

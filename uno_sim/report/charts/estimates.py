@@ -14,8 +14,8 @@ from uno_sim.report import judging
 from uno_sim.report.charts.canvas import Chart, variant_look
 from uno_sim.report.charts.dots import MOST_IN_A_ROW, Dot, Dots
 from uno_sim.report.findings import Finding
-from uno_sim.report.model import Estimate, Measure, ReportData, estimate
-from uno_sim.report.variants import Variant, grouped, is_sweep, spoken
+from uno_sim.report.model import Interval, Measure, ReportData, estimate
+from uno_sim.report.variants import VariantRow, grouped, is_sweep, spoken
 from uno_sim.report.wording import Speaker, name_of
 
 MOST_VARIANTS_IN_ROWS = 24
@@ -24,8 +24,8 @@ _ABOVE_FAIR = "win rate above a fair share\n(percentage points)"
 
 
 class _Point(NamedTuple):
-    variant: Variant
-    estimate: Estimate
+    variant: VariantRow
+    estimate: Interval
     whose: str = ""  # a player or the like, where a variant has several
     clear: bool = True
 
@@ -46,7 +46,7 @@ def _plot(
     if data.averaged and len(grouped(variants, data.across)) <= MOST_IN_A_ROW:
         x = ""
 
-    def named(variant: Variant, factors: Sequence[str]) -> str:
+    def named(variant: VariantRow, factors: Sequence[str]) -> str:
         kept = [key for key in factors if key != x and len(values[key]) > 1]
         return data.named({key: variant.labels[key] for key in kept})
 
@@ -63,14 +63,14 @@ def _plot(
     return Dots(list(map(dot, points)), title, subtitle, quantity, spoken(x), brief=brief)
 
 
-def effects(data: ReportData, variants: Sequence[Variant], measure: Measure) -> Chart:
+def effects(data: ReportData, variants: Sequence[VariantRow], measure: Measure) -> Chart:
     found = data.effects(measure, variants)
     relative = measure.unit != "place" and not any(math.isnan(each.size.value) for each in found)
     points = [
         _Point(e.variant, e.size if relative else e.change, "", not e.doubtful) for e in found
     ]
     if any(map(data.is_sweep, data.vary)) and not data.averaged:  # a curve starts at its baseline
-        points += [_Point(each, Estimate(0)) for each in variants if not each.changed]
+        points += [_Point(each, Interval(0)) for each in variants if not each.changed]
     unit = "percentage points" if measure.rate else "%" if relative else "on average"
     name = measure.noun if measure.player else measure.name
     what = f"{'Main effect' if data.averaged else 'Effect'} on {name}"
@@ -78,7 +78,7 @@ def effects(data: ReportData, variants: Sequence[Variant], measure: Measure) -> 
     return _plot(data, points, finding, what, f"change in {measure.name}\n({unit})").chart()
 
 
-def means(data: ReportData, variants: Sequence[Variant], measure: Measure) -> Chart:
+def means(data: ReportData, variants: Sequence[VariantRow], measure: Measure) -> Chart:
     levels = ((each, data.level(each, measure)) for each in variants)
     points = [_Point(each, level.times(measure.scale)) for each, level in levels if level]
     usual = judging.level(data, measure, data.usual(variants)[0])
@@ -87,7 +87,7 @@ def means(data: ReportData, variants: Sequence[Variant], measure: Measure) -> Ch
     return replace(plot, reference=None).chart()
 
 
-def players(data: ReportData, variants: Sequence[Variant]) -> Chart:
+def players(data: ReportData, variants: Sequence[VariantRow]) -> Chart:
     """Over a sweep, one player's curves say more than everybody's baseline."""
     swept = data.players[0].player if data.players and any(map(data.is_sweep, data.vary)) else None
     shown, part = (variants, "") if swept else _thinned(variants)
@@ -104,8 +104,8 @@ def players(data: ReportData, variants: Sequence[Variant]) -> Chart:
     return _plot(data, points, found, what, _ABOVE_FAIR).chart()
 
 
-def skill(data: ReportData, variants: Sequence[Variant]) -> Chart:
-    def best(variant: Variant, unit: str) -> Estimate:
+def skill(data: ReportData, variants: Sequence[VariantRow]) -> Chart:
+    def best(variant: VariantRow, unit: str) -> Interval:
         rows = (row for row in data.rows("skill", variant) if row["unit"] == unit)
         return estimate(max(rows, key=lambda row: row["edge"]), "edge").times(100)
 
@@ -116,7 +116,7 @@ def skill(data: ReportData, variants: Sequence[Variant]) -> Chart:
     ).chart()
 
 
-def ratings(data: ReportData, variants: Sequence[Variant]) -> Chart:
+def ratings(data: ReportData, variants: Sequence[VariantRow]) -> Chart:
     """Entrants run down the page, best first, in up to five variants."""
     shown = variants[:MOST_IN_A_ROW]
     points = [
@@ -129,7 +129,7 @@ def ratings(data: ReportData, variants: Sequence[Variant]) -> Chart:
     return plot.rows([1, 2, 3], [0])
 
 
-def seats(data: ReportData, variants: Sequence[Variant]) -> Chart:
+def seats(data: ReportData, variants: Sequence[VariantRow]) -> Chart:
     """A panel for each size of table, with all its variants if they are few. Else its baselines."""
     sizes = sorted({data.seats(each) for each in variants})
     panels = [[each for each in variants if data.seats(each) == size] for size in sizes]
@@ -138,7 +138,7 @@ def seats(data: ReportData, variants: Sequence[Variant]) -> Chart:
     shown = [each for own in panels for each in own[:MOST_LINES_A_PANEL]]
     differing = {key for key in shown[0].labels for own in panels if grouped(own, [key])[1:]}
 
-    def dot(variant: Variant, seat: int) -> Dot:
+    def dot(variant: VariantRow, seat: int) -> Dot:
         rate = estimate(data.rows("seats", variant)[seat], "win_rate")
         setting = data.named({k: value for k, value in variant.across.items() if k in differing})
         change = data.full_name(variant) if differing & set(data.vary) else ""
@@ -161,21 +161,21 @@ def seats(data: ReportData, variants: Sequence[Variant]) -> Chart:
     return Dots(dots, title, subtitle, _ABOVE_FAIR, axis).curves([0, 1], [2], ticks)
 
 
-def unfinished(data: ReportData, variants: Sequence[Variant]) -> Chart:
+def unfinished(data: ReportData, variants: Sequence[VariantRow]) -> Chart:
     points = [
-        _Point(v, Estimate(100 * v.summary["unfinished"] / v.summary["games"])) for v in variants
+        _Point(v, Interval(100 * v.summary["unfinished"] / v.summary["games"])) for v in variants
     ]
     return _plot(data, points, None, "Games that hit max_turns", "unfinished games (%)").chart()
 
 
-def _thinned(variants: Sequence[Variant]) -> tuple[Sequence[Variant], str]:
+def _thinned(variants: Sequence[VariantRow]) -> tuple[Sequence[VariantRow], str]:
     """Every variant, or only the baselines where there would be too many to read."""
     baselines = [each for each in variants if not each.changed]
     shown = baselines if baselines and len(variants) > MOST_VARIANTS_IN_ROWS else variants
     return shown, _part(shown, variants)
 
 
-def _part(shown: Sequence[Variant], variants: Sequence[Variant]) -> str:
+def _part(shown: Sequence[VariantRow], variants: Sequence[VariantRow]) -> str:
     if len(shown) == len(variants):
         return ""
     baselines = sum(not each.changed for each in variants) == len(shown) and not shown[-1].changed

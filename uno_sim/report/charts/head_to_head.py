@@ -7,7 +7,7 @@ from matplotlib.colors import Normalize
 from uno_sim.report.charts.canvas import INK, TEXT_SIZE, Chart, inches, literal
 from uno_sim.report.formatting import counted
 from uno_sim.report.model import ReportData
-from uno_sim.report.variants import Variant
+from uno_sim.report.variants import VariantRow
 from uno_sim.report.wording import name_of
 from uno_sim.stats.intervals import ALPHA
 
@@ -15,7 +15,7 @@ MOST_ENTRANTS = 40
 MOST_WITH_NUMBERS = 14
 
 
-def head_to_head(data: ReportData, variant: Variant) -> Chart:
+def head_to_head(data: ReportData, variant: VariantRow) -> Chart:
     entrants = [row["player"] for row in data.rows("ratings", variant)]
     places = {name: place for place, name in enumerate(entrants[:MOST_ENTRANTS])}
     shares = np.full((len(places), len(places)), np.nan)

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from uno_sim.report.charts.canvas import WIDTH, Chart, add_legend, label_axes, variant_look
 from uno_sim.report.model import ReportData
-from uno_sim.report.variants import Variant, grouped
+from uno_sim.report.variants import VariantRow, grouped
 
 MOST_CURVES = 6
 _DASHES = ("solid", "dashed", "dashdot", "dotted")
 
 
-def lengths(data: ReportData, variants: Sequence[Variant], *, tail: bool = False) -> Chart:
+def lengths(data: ReportData, variants: Sequence[VariantRow], *, tail: bool = False) -> Chart:
     shown, part = _few(data, variants)
     one_setting = len(grouped(shown, data.across)) == 1
     names = [(data.full_name if one_setting else data.variant_name)(each) for each in shown]
@@ -41,7 +41,7 @@ def lengths(data: ReportData, variants: Sequence[Variant], *, tail: bool = False
     return Chart(f"{title} {turns} turns", paint, subtitle=what + part)
 
 
-def _few(data: ReportData, variants: Sequence[Variant]) -> tuple[Sequence[Variant], str]:
+def _few(data: ReportData, variants: Sequence[VariantRow]) -> tuple[Sequence[VariantRow], str]:
     """As many variants as can be told apart, and words for which they are."""
     where = ""
     if data.changes and len(variants) > len(usual := data.usual(variants)) > 1:
@@ -57,7 +57,7 @@ def _within(games: NDArray[np.float64], share: float) -> int:
     return int(np.searchsorted(games.cumsum(), share * games.sum()))
 
 
-def _counts(data: ReportData, variant: Variant) -> NDArray[np.float64]:
+def _counts(data: ReportData, variant: VariantRow) -> NDArray[np.float64]:
     """The games of each length, from 0 turns up."""
     rows = data.rows("lengths", variant)
     turns, games = ([row[column] for row in rows] for column in ("turns", "games"))

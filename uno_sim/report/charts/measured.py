@@ -8,7 +8,7 @@ from uno_sim.errors import InputError
 from uno_sim.report.charts.canvas import Chart
 from uno_sim.report.charts.dots import Dot, Dots
 from uno_sim.report.formatting import listing, plain, shorten
-from uno_sim.report.model import Estimate
+from uno_sim.report.model import Interval
 from uno_sim.report.variants import LONGEST_NAME, is_sweep
 from uno_sim.stats.intervals import ALPHA
 
@@ -36,7 +36,7 @@ def measured(table: pd.DataFrame, column: str, name: str) -> Chart:
     (p, drawn), start = _COLUMNS[column], "" if column == "mean" else f"{column}_"
     dots = [
         Dot(
-            Estimate(row[column], row[f"{start}low"], row[f"{start}high"]),
+            Interval(row[column], row[f"{start}low"], row[f"{start}high"]),
             [f"{plain(k)} = {shorten(row[k], LONGEST_NAME)}" for k in labels] or ["all games"],
             row.get(axis, math.nan),
             clear=not p or row[p] < ALPHA,

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from uno_sim.report.formatting import NO_VALUE, capitalised, decimals_for, number, plus_minus
-from uno_sim.report.model import FEW_CHANGES, Estimate, Measure, ReportData
+from uno_sim.report.model import FEW_CHANGES, Interval, Measure, ReportData
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.variants import Variant, grouped
+from uno_sim.report.variants import VariantRow, grouped
 
 INTERVALS = "± is a 95% interval"
 MOST_ROWS, MOST_BESIDE = 30, 4  # in the main table: rows, and settings side by side
@@ -47,10 +47,10 @@ def main_table(data: ReportData, width: int) -> TextTable:
     return table
 
 
-def _usual_settings(data: ReportData, count: int, beside: Sequence[str] = ()) -> list[Variant]:
+def _usual_settings(data: ReportData, count: int, beside: Sequence[str] = ()) -> list[VariantRow]:
     """The variants of so many settings, and of any other that has a player whom those lack."""
     lines = grouped(data.variants, [name for name in data.across if name not in beside])
-    kept: set[Variant] = set()
+    kept: set[VariantRow] = set()
     seated: set[str] = set()
     for at, line in enumerate(sorted(lines, key=lambda each: data.unusualness(each[0]))):
         names = {row["player"] for each in line for row in data.rows("players", each)}
@@ -63,7 +63,7 @@ def _usual_settings(data: ReportData, count: int, beside: Sequence[str] = ()) ->
 def by_variant(
     data: ReportData,
     measures: Sequence[Measure],
-    variants: Sequence[Variant] | None = None,
+    variants: Sequence[VariantRow] | None = None,
     *,
     beside: bool = False,
 ) -> TextTable:
@@ -98,7 +98,7 @@ def by_variant(
 def by_figure(
     data: ReportData,
     measures: Sequence[Measure],
-    variants: Sequence[Variant] | None = None,
+    variants: Sequence[VariantRow] | None = None,
     beside: Sequence[str] = (),
 ) -> TextTable:
     """A row for each figure in each setting, and a column for each change.
@@ -110,10 +110,10 @@ def by_figure(
     across = [*beside, *data.vary]
     columns = [each[0] for each in grouped(variants, across)]
 
-    def key(variant: Variant) -> tuple[object, ...]:
+    def key(variant: VariantRow) -> tuple[object, ...]:
         return tuple(variant.labels[name] for name in across)
 
-    def name(variant: Variant, factors: Sequence[str]) -> str:
+    def name(variant: VariantRow, factors: Sequence[str]) -> str:
         return data.named({factor: variant.across[factor] for factor in factors})
 
     rows = []
@@ -131,19 +131,21 @@ def by_figure(
     return TextTable(header, rows, 1, [("", 1), *spans] if beside else [], _note(data, rows))
 
 
-def _column_name(data: ReportData, variant: Variant) -> str:
+def _column_name(data: ReportData, variant: VariantRow) -> str:
     if len(data.vary) == 2 and len(data.changes) == 3 and len(variant.changed) != 1:
         added = all(data.label(*pair).startswith("no ") for pair in data.variants[0].vary.items())
         return "both" if variant.changed else "neither" if added else "baseline"
     return data.brief_name(variant) if data.changes else "mean"
 
 
-def interval(found: Estimate, decimals: int, scale: int = 1, *, signed: bool = False) -> str:
+def interval(found: Interval, decimals: int, scale: int = 1, *, signed: bool = False) -> str:
     value = number(scale * found.value, decimals, signed=signed)
     return value + plus_minus(scale * found.margin, decimals)
 
 
-def _cells(data: ReportData, measure: Measure, *, bare: bool = False) -> Callable[[Variant], str]:
+def _cells(
+    data: ReportData, measure: Measure, *, bare: bool = False
+) -> Callable[[VariantRow], str]:
     """What stands for a figure in each variant. With `bare`, a baseline has no interval."""
     changes = [effect.change for effect in data.effects(measure)]
     levels = [level for each in data.baselines if (level := data.level(each, measure))]
@@ -151,7 +153,7 @@ def _cells(data: ReportData, measure: Measure, *, bare: bool = False) -> Callabl
     # A main effect starts from an average over the grid, which no row shows.
     in_per_cent = data.averaged and not measure.rate and measure.unit != "place"
 
-    def cell(variant: Variant) -> str:
+    def cell(variant: VariantRow) -> str:
         if effect := data.effect(variant, measure):
             text = interval(effect.change, decimals, measure.scale, signed=True)
             if in_per_cent and effect.baseline:
@@ -160,7 +162,7 @@ def _cells(data: ReportData, measure: Measure, *, bare: bool = False) -> Callabl
             return f"{text}?" if effect.doubtful else text
         if not (level := data.level(variant, measure)):
             return NO_VALUE
-        return interval(Estimate(level.value) if bare else level, decimals, measure.scale)
+        return interval(Interval(level.value) if bare else level, decimals, measure.scale)
 
     return cell
 

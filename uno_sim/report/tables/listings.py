@@ -6,11 +6,11 @@ from uno_sim.report.formatting import NO_VALUE, decimals_for, number, rough, sho
 from uno_sim.report.model import ReportData, estimate
 from uno_sim.report.tables.layouts import INTERVALS, interval
 from uno_sim.report.tables.table import TextTable
-from uno_sim.report.variants import Row, Variant
+from uno_sim.report.variants import Row, VariantRow
 
 
 def length_spread(data: ReportData) -> TextTable:
-    def cells(variant: Variant) -> Iterable[str]:
+    def cells(variant: VariantRow) -> Iterable[str]:
         summary, longest = variant.summary, data.rows("lengths", variant)[-1]["turns"]
         yield from (number(summary[f"turns_{each}"]) for each in ("mean", "sd"))
         ends = summary["turns_median"], summary["turns_p95"], longest, summary["unfinished"]
@@ -31,7 +31,7 @@ def win_rates(data: ReportData, column: str) -> TextTable:
     names = list(dict.fromkeys(name for each in rates.values() for name in each))
     decimals = decimals_for(100 * rate.margin for each in rates.values() for rate in each.values())
 
-    def cells(variant: Variant) -> Iterable[str]:
+    def cells(variant: VariantRow) -> Iterable[str]:
         own = rates[variant]
         return (interval(own[name], decimals, 100) if name in own else NO_VALUE for name in names)
 
@@ -40,13 +40,16 @@ def win_rates(data: ReportData, column: str) -> TextTable:
 
 
 def _listing(
-    data: ReportData, header: list[str], cells: Callable[[Variant], Iterable[str]], note: str = ""
+    data: ReportData,
+    header: list[str],
+    cells: Callable[[VariantRow], Iterable[str]],
+    note: str = "",
 ) -> TextTable:
     rows = [[data.variant_name(each) or "all games", *cells(each)] for each in data.variants]
     return TextTable(["", *header], rows, note=note)
 
 
-def rankings(data: ReportData, variants: Sequence[Variant]) -> TextTable:
+def rankings(data: ReportData, variants: Sequence[VariantRow]) -> TextTable:
     """Each entrant's place and rating in these variants, in the order of the first."""
     tables = [{row["player"]: row for row in data.rows("ratings", each)} for each in variants]
     columns = ["place", "rating"] if variants[1:] else ["place", "rating", "wins, %", data.units]

@@ -14,7 +14,7 @@ from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import LONGEST_NAME
 
 
-class Summary(NamedTuple):
+class Overview(NamedTuple):
     title: str
     size: str
     question: str
@@ -26,7 +26,7 @@ class Summary(NamedTuple):
     assumptions: dict[str, str]
 
 
-def summary(data: ReportData, width: int = ROOMY) -> Summary:
+def overview(data: ReportData, width: int = ROOMY) -> Overview:
     size, table = counted(data.total("games"), "game"), None
     if data.matches:
         size = f"{counted(data.total('matches'), 'match')} ({size})"
@@ -36,7 +36,7 @@ def summary(data: ReportData, width: int = ROOMY) -> Summary:
         shown = data.variants[:MOST_BESIDE]
         table = rankings(data, shown) if data.tournament else main_table(data, width)
     notes, verdict, further = (sentences(data.pooled, part) for part in judge(data))
-    return Summary(
+    return Overview(
         shorten(data.tables.plan.name, LONGEST_NAME),
         f"{size}, seed {data.tables.plan.seed}",
         plain(" ".join(data.tables.plan.description.split())),
