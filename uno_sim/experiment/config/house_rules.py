@@ -1,5 +1,6 @@
 """The entries of `house_rules`, which are read as those of `players` are."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -84,6 +85,8 @@ def _seated(given: Any) -> SeatedRule:
 
 
 def _spec(given: Any) -> HouseRuleSpec:
+    if isinstance(given, Mapping):
+        given = {key: value for key, value in given.items() if value is not None}
     errors = ErrorCollector()
     entries = HouseRuleLists(Path().absolute(), errors).read(from_python(Node([given]), errors))
     errors.raise_any()
