@@ -35,7 +35,7 @@ _RENAMED = {"unfinished_sittings": "unfinished_episodes", "meetings": "matchups"
 # The plots that the releases drew, as globs without a suffix.
 _PLOTS = (
     *("ratings", "head-to-head", "head-to-head-[0-9]*", "effect-*", "mean-*", "lengths"),
-    *("players", "seats", "skill", "unfinished", "trade_off"),
+    *("length-tail", "players", "seats", "skill", "unfinished", "trade_off"),
 )
 _ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?[/\\]")  # on any system
 
