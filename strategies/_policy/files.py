@@ -1,57 +1,98 @@
-"""The file that holds a policy's weights."""
+"""The file that holds a policy's weights.
+
+A file names the inputs that its first layer reads, and plays with a weight of 0 for any other. So
+a set of features may grow without changing how a file plays. An input must never be removed or
+renamed, or change its meaning.
+"""
 
 import io
+import json
 import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim import InputError
-from uno_sim.strategies._policy import network, network_v2
-from uno_sim.strategies._policy.network import Weights
+from uno_sim.strategies._policy.network import NetworkPlayer, Weights
 
 FORMAT = 1
-# By the version of the features. A file keeps playing as it did: so other features, or another
-# shape, take the next number, and the code for the earlier ones stays.
-SHAPES_OF = {1: network.SHAPES, 2: network_v2.SHAPES}
 _LARGEST = 2**24  # bytes, unpacked
 
 
-def features_of(weights: Weights) -> int:
-    """The version of the features that these weights read."""
-    shape = weights["situation"].shape
-    return next(version for version, shapes in SHAPES_OF.items() if shapes["situation"] == shape)
+def first_inputs(features: int) -> dict[str, list[str]]:
+    """The inputs of a file that names none, as those of the first two releases do not."""
+    return json.loads(Path(__file__).with_name("first_inputs.json").read_bytes())[str(features)]
 
 
-def policy_file(weights: Weights, about: str) -> bytes:
+def spread_rows(matrix: NDArray[Any], names: Sequence[str], wanted: Sequence[str]) -> NDArray[Any]:
+    """A row for each of the wanted inputs, from a row for each of `names`. The others are 0."""
+    spread = np.zeros((len(wanted), *matrix.shape[1:]), matrix.dtype)
+    spread[[wanted.index(name) for name in names]] = matrix
+    return spread
+
+
+def policy_file(player: type[NetworkPlayer], weights: Weights, about: str) -> bytes:
     """`about` says how it was trained, and has no part in play."""
-    header = {"format": FORMAT, "features": features_of(weights), "about": about}
-    arrays: dict[str, Any] = {**header, **weights}
+    header = {"format": FORMAT, "features": player.features, "about": about}
+    inputs = {f"{key}_inputs": names for key, names in player.inputs().items()}
+    arrays: dict[str, Any] = {**header, **inputs, **weights}
     file = io.BytesIO()
     np.savez_compressed(file, **arrays)
     return file.getvalue()
 
 
-def read_weights(content: bytes, name: str) -> Weights:
-    """Those of the policy, and of any critics that its training left for the next one."""
-    arrays = _read_arrays(content, name)
-    for key, known in (("format", [FORMAT]), ("features", list(SHAPES_OF))):
-        found = arrays.get(key)
-        if found is None or found.shape or found.dtype.kind not in "iu":
-            raise InputError(f"{name} is not a policy from `uno-sim train`: it names no {key}.")
-        if found not in known:
-            raise InputError(
-                f"{name} has {key} {found}, and this version of uno-sim reads only "
-                f"{' and '.join(map(str, known))}. Upgrade uno-sim."
-            )
-    shapes = SHAPES_OF[int(arrays["features"])]
-    for key, shape in shapes.items():
-        found = arrays.get(key)
-        if found is None or found.shape != shape or found.dtype.str[1:] != "i2":
-            raise InputError(f"{name} is damaged: {key} must be {shape[0]} by {shape[1]} int16.")
+def read_weights(
+    content: bytes, name: str, players: Sequence[type[NetworkPlayer]]
+) -> tuple[type[NetworkPlayer], Weights]:
+    """The player that has the file's set of features, and the weights for it.
+
+    They include those of any critics that its training left for the next one.
+    """
+    arrays, by_features = _read_arrays(content, name), {each.features: each for each in players}
+    _read_number(arrays, "format", [FORMAT], name)
+    player = by_features[_read_number(arrays, "features", list(by_features), name)]
+    inputs, weights = _read_inputs(arrays, player, name), {}
+    for key, (rows, columns) in player.shapes().items():
+        found, rows = arrays.get(key), len(inputs[key]) if key in inputs else rows
+        if found is None or found.shape != (rows, columns) or found.dtype.str[1:] != "i2":
+            raise InputError(f"{name} is damaged: {key} must be {rows} by {columns} int16.")
+        weights[key] = found.astype(np.int16)
+    for key, wanted in player.inputs().items():
+        weights[key] = spread_rows(weights[key], inputs[key], wanted)
     critics = [key for key, found in arrays.items() if "critic" in key and found.dtype.kind == "i"]
-    return {key: arrays[key].astype(np.int16) for key in (*shapes, *critics)}
+    return player, weights | {key: arrays[key].astype(np.int16) for key in critics}
+
+
+def _read_number(arrays: Mapping[str, NDArray[Any]], key: str, known: list[int], name: str) -> int:
+    found = arrays.get(key)
+    if found is None or found.shape or found.dtype.kind not in "iu":
+        raise InputError(f"{name} is not a policy from `uno-sim train`: it names no {key}.")
+    if found not in known:
+        raise InputError(
+            f"{name} has {key} {found}, and this version of uno-sim reads only "
+            f"{' and '.join(map(str, known))}. Upgrade uno-sim."
+        )
+    return int(found)
+
+
+def _read_inputs(
+    arrays: Mapping[str, NDArray[Any]], player: type[NetworkPlayer], name: str
+) -> dict[str, list[str]]:
+    inputs = first_inputs(player.features)
+    for key, known in player.inputs().items():
+        stored = arrays.get(f"{key}_inputs", inputs[key])
+        names = inputs[key] = np.ravel(stored).astype(str).tolist()
+        if len(set(names)) < len(names):
+            raise InputError(f"{name} is damaged: it names an input of {key} twice.")
+        if unknown := [each for each in names if each not in known]:
+            raise InputError(
+                f"{name} reads the input {unknown[0]!r}, which this version of uno-sim lacks."
+                " Upgrade uno-sim."
+            )
+    return inputs
 
 
 def _read_arrays(content: bytes, name: str) -> dict[str, NDArray[Any]]:

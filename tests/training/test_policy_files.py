@@ -11,6 +11,8 @@ import pytest
 
 from uno_sim import InputError, Position
 from uno_sim.loading.find import find
+from uno_sim.strategies._policy.files import first_inputs, policy_file
+from uno_sim.strategies.champion import Champion
 from uno_sim.strategies.learned import Learned
 
 KEPT = Path(__file__).with_name("features_1.npz")
@@ -55,8 +57,7 @@ POSITIONS = {
     "name_colour": lambda: Position([HAND, 3, 1], "Y2", lacks={2: ["red"]}).step("W+4"),
     "swap": lambda: Position([HAND, 3, 1, 8], "G2", rules=WILD_RULES).step("G7"),
 }
-# The choice, and each option's score. If these change, so does the play of users' files: give the
-# new features the next number, and leave these as they are.
+# The choice, and each option's score. If these change, so does the play of users' files.
 PINNED = {
     "lay": ("wild draw four", [384, 408, 433, 362, 431, 440, 268]),
     "lay at five seats": ("wild", [434, 445, 406, 350, 493, 483]),
@@ -108,6 +109,25 @@ def test_a_file_that_is_replaced_is_another_strategy(tmp_path):
     assert find(path).load().weights()["score"].tolist() == [[1]] * 16
 
 
+@pytest.mark.parametrize("player", [Learned, Champion])
+def test_no_released_input_is_gone(player):
+    for key, names in player.inputs().items():
+        assert len(set(names)) == len(names) == player.shapes()[key][0]
+        assert set(first_inputs(player.features)[key]) <= set(names)
+
+
+def test_a_file_gives_no_weight_to_an_input_that_it_does_not_name(tmp_path):
+    """As a file does that was written before the features grew."""
+    weights = Champion.weights()
+    arrays = dict(np.load(io.BytesIO(policy_file(Champion, weights, ""))))
+    for key in ("situation", "move"):
+        kept = np.random.default_rng(1).permutation(len(weights[key]))
+        arrays |= {name: arrays[name][kept[5:]] for name in (key, f"{key}_inputs")}
+        weights[key][kept[:5]] = 0
+    np.savez(tmp_path / "earlier.npz", **arrays)
+    np.testing.assert_equal(find(tmp_path / "earlier.npz").load().weights(), weights)
+
+
 def test_the_shipped_policy_is_small_and_plain():
     path = Learned.data_path("learned.npz")
     assert path.stat().st_size < 1_000_000
@@ -144,6 +164,8 @@ DAMAGE = {
     "newer features": (lambda: changed(features=9), "has features 9.*Upgrade"),
     "a layer missing": (lambda: changed(hidden=None), "hidden must be 48 by 16 int16"),
     "another shape": (lambda: changed(move=np.zeros((4, 48), np.int16)), "move must be"),
+    "a newer input": (lambda: changed(move_inputs=["basics.luck"]), "'basics.luck'.*Upgrade"),
+    "an input twice": (lambda: changed(move_inputs=["basics.zero"] * 2), "move twice"),
     "floats": (lambda: changed(score=np.zeros((16, 1))), "score must be"),
 }
 

@@ -14,7 +14,7 @@ from uno_sim.loading.find import find
 from uno_sim.rules import Rules
 from uno_sim.simulator.play import play
 from uno_sim.simulator.schedule import Player
-from uno_sim.strategies._policy.situation_v1 import ONE
+from uno_sim.strategies._policy.network import ONE
 from uno_sim.strategies.champion import Champion
 from uno_sim.strategies.learned import Learned
 from uno_sim.training import checkpoints
@@ -177,11 +177,11 @@ def test_the_command_learns_every_variant_of_a_file(tmp_path):
         (["--start", "heuristic"], "--start: this takes `champion`, `learned` or a policy file"),
         (
             ["--start", "learned", "--features", "2"],
-            "--start: learned has version 1.* Use champion",
+            "--start: learned has the small set.* Use champion",
         ),
         (["--start", "learned", "--set", "sets=true"], "nothing of sets. Start from champion"),
         (["--features", "1", "--set", "preset=no_mercy"], "--features: .*nothing of mercy"),
-        (["--features", "3"], "--features: .*1 to 2"),
+        (["--features", "3"], "--features: this takes small .* or full"),
         (["--self-play-share", "2"], "--self-play-share"),
         (["--self-play", "--self-play-share", "0.5"], "only one"),
         (["--seats", "10", "--set", "learner.extra_cards=5"], "every seat"),
@@ -262,3 +262,21 @@ def test_rewards_go_by_side_and_by_place(keys, rewards):
     data = collector.record(lambda: play(rules, [Player("it", collector.strategy)], games))
     by_game = data.reward[data.is_last].reshape(20, 4)
     assert np.sort(by_game) == pytest.approx(np.tile(rewards, (20, 1)))
+
+
+def test_a_checkpoint_goes_on_after_the_features_have_grown(tmp_path):
+    """This one is made to lack `basics.owed`, as if that had been added since."""
+    train(tmp_path, features="full", games=40)
+    file, row = tmp_path / checkpoints.CHECKPOINT, FEATURES[2].position_inputs.index("basics.owed")
+    arrays = dict(np.load(file))
+    about, before = json.loads(arrays["about"].item()), arrays["policy.weights0"].copy()
+    del about["inputs"]["situation"][row]
+    for key in [key for key in arrays if key.startswith(("policy.", "critic.")) and key[-1] == "0"]:
+        for axis in {"columns0": (), "rows0": (0, 1)}.get(key.partition(".")[2], (0,)):
+            arrays[key] = np.delete(arrays[key], row, axis)
+    with file.open("wb") as opened:
+        np.savez(opened, **arrays | {"about": json.dumps(about).encode()})
+    folder = checkpoints.TrainingFolder(about["manifest"], tmp_path, overwrite=False)
+    before[row] = 0
+    assert np.array_equal(folder.read(tmp_path)[1].model.policy["weights0"], before)
+    assert train(tmp_path, features="full", games=80).curve.trained_on.is_monotonic_increasing

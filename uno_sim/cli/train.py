@@ -21,8 +21,8 @@ from uno_sim.runner.options import RunOptions
 )
 @click.option(
     "--features",
-    metavar="N",
-    help="1 as `learned` has, or 2 as `champion` has.  [default: 1 where that will do]",
+    metavar="SET",
+    help="small as `learned` has, or full as `champion` has.  [default: small where that will do]",
 )
 @playing_options
 def command(

@@ -39,12 +39,11 @@ def from_policy(path: Path) -> Trained:
 @lru_cache(maxsize=256)
 def _policy_class(content: bytes, path: str) -> StrategyClass:
     """`learned` or `champion` with other weights. Under the same name, it shares their code."""
-    from uno_sim.strategies._policy.files import features_of, read_weights
+    from uno_sim.strategies._policy.files import read_weights
     from uno_sim.strategies.champion import Champion
     from uno_sim.strategies.learned import Learned
 
-    weights = read_weights(content, path)
-    base = {1: Learned, 2: Champion}[features_of(weights)]
+    base, weights = read_weights(content, path, [Learned, Champion])
     body = {
         "__doc__": "Scores each choice with a small network, trained by `uno-sim train`.",
         "data_files": (),

@@ -11,15 +11,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment
 from uno_sim.files import remove_files, write_files
 from uno_sim.storage import manifest as manifests
+from uno_sim.storage.checkpoint_folder import CheckpointFolder
 from uno_sim.storage.folder import clear_results, in_the_way_of_results, set_results_aside
-from uno_sim.storage.identity import differences, listed
 from uno_sim.storage.manifest import Manifest, as_json, new_manifest
-from uno_sim.storage.output import OutputFolder
-from uno_sim.storage.upgrade import upgraded
 
 CHECKPOINT = "search.checkpoint"
 
@@ -45,13 +42,13 @@ class Rounds:
         return self._stored[at][1]
 
 
-class SearchFolder(OutputFolder):
+class SearchFolder(CheckpointFolder):
     """`described` is the experiment that is searched, with the search's settings in `resolved`.
 
     `files` are those that the command writes beside the final run.
     """
 
-    work, saved = "search", "rounds"
+    work, saved, checkpoint = "search", "rounds", CHECKPOINT
 
     def __init__(
         self,
@@ -60,20 +57,15 @@ class SearchFolder(OutputFolder):
         overwrite: bool,
         files: Sequence[str] = (),
     ) -> None:
-        super().__init__(described.name, out, overwrite)
-        self._manifest, self._files = new_manifest(described, {}), files
+        super().__init__(new_manifest(described, {}), out, overwrite)
+        self._files = files
 
-    def obstacle(self, folder: Path) -> str:
-        if not (folder / CHECKPOINT).exists():
-            return "holds a run" if (folder / manifests.FILE).exists() else "holds other files"
-        try:
-            found = differences(_read(folder)[0], self._manifest)
-        except InputError as error:
-            return str(error)
-        return f"holds another {self.work} ({listed(found)})" if found else ""
+    def decode(self, content: bytes) -> tuple[Manifest, list[Any]]:
+        stored = json.loads(content)
+        return stored["manifest"], [[asked, found] for asked, found in stored["rounds"]]
 
     def in_the_way(self, folder: Path) -> list[Path]:
-        own = () if (folder / CHECKPOINT).exists() else self._files
+        own = () if self.is_begun(folder) else self._files
         present = (folder / name for name in own if (folder / name).exists())
         return [*in_the_way_of_results(folder), *present]
 
@@ -83,25 +75,13 @@ class SearchFolder(OutputFolder):
 
     def rounds(self) -> Rounds:
         """Those played so far, once the folder is claimed. Each new one is saved as it ends."""
-        if self.overwrite or not (self.path / CHECKPOINT).exists():
-            self._save([])
-        return Rounds(_read(self.path)[1], self._save)
+        if (stored := self.progress()) is None:
+            self._save(stored := [])
+        return Rounds(stored, self._save)
 
     def _save(self, rounds: list[Any]) -> None:
         if (self.path / manifests.FILE).exists():  # a longer search may end elsewhere
             set_results_aside(self.path)
             remove_files(self.path, self._files)
-        text = json.dumps({"manifest": self._manifest, "rounds": rounds})
+        text = json.dumps({"manifest": self.manifest, "rounds": rounds})
         write_files(self.path, {CHECKPOINT: text.encode()}, durably=True)
-
-
-def _read(folder: Path) -> tuple[Manifest, list[Any]]:
-    try:
-        stored = json.loads((folder / CHECKPOINT).read_bytes())
-        if stored["manifest"]["format"] <= manifests.FORMAT:
-            return upgraded(stored["manifest"]), [
-                [asked, found] for asked, found in stored["rounds"]
-            ]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        pass
-    raise InputError("holds a checkpoint that is damaged, or from a later version")

@@ -4,6 +4,7 @@ import glob
 import io
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,11 @@ import numpy as np
 
 from uno_sim.errors import InputError
 from uno_sim.files import remove_files, write_files
-from uno_sim.runner.options import PathLike
-from uno_sim.storage.identity import differences, listed
+from uno_sim.storage.checkpoint_folder import CheckpointFolder
 from uno_sim.storage.manifest import Manifest
-from uno_sim.storage.output import OutputFolder
-from uno_sim.training.features import FEATURES
+from uno_sim.strategies._policy.files import first_inputs, spread_rows
+from uno_sim.training.features import FEATURES, Features
+from uno_sim.training.networks import with_inputs
 from uno_sim.training.ppo import ActorCritic
 from uno_sim.training.rounds import TrainState
 
@@ -28,39 +29,42 @@ def policy_name(manifest: Manifest) -> str:
     return f"{manifest['plan']['name']}.npz"
 
 
-class TrainingFolder(OutputFolder):
-    work, saved, foreign = "training", "checkpoint", "is no part of a training there"
+class TrainingFolder(CheckpointFolder):
+    work, saved, checkpoint = "training", "checkpoint", CHECKPOINT
+    foreign = "is no part of a training there"
 
-    def __init__(self, manifest: Manifest, out: PathLike | None, overwrite: bool) -> None:
-        super().__init__(manifest["plan"]["name"], out, overwrite)
-        self._manifest = manifest
-
-    def obstacle(self, folder: Path) -> str:
-        if not (folder / CHECKPOINT).exists():
-            return "holds other files"
-        try:
-            found = differences(_read(folder)[0], self._manifest)
-        except InputError as error:
-            return str(error)
-        return f"holds another training ({listed(found)})" if found else ""
+    def decode(self, content: bytes) -> tuple[Manifest, TrainState]:
+        with np.load(io.BytesIO(content)) as arrays:
+            about = json.loads(arrays["about"].item())
+            model = ActorCritic(*(_owned_by(owner, arrays) for owner in ActorCritic._fields))
+            pool = [_owned_by(str(at), arrays) for at in range(about["pool"])]
+        state = TrainState(model, about["games"], about["decisions_a_game"], pool, about["curve"])
+        inputs = about.get("inputs") or first_inputs(about["features"])
+        return about["manifest"], _with_todays_inputs(state, inputs, FEATURES[about["features"]])
 
     def in_the_way(self, folder: Path) -> list[Path]:
-        ours = _written(folder, self._manifest)
-        names = (policy_name(self._manifest), *CURVE_FILES)
+        ours, names = self._written(folder), (policy_name(self.manifest), *CURVE_FILES)
         return [folder / name for name in names if name not in ours and (folder / name).exists()]
 
     def clear(self, folder: Path) -> None:
-        remove_files(folder, map(glob.escape, _written(folder, self._manifest)))
+        remove_files(folder, map(glob.escape, self._written(folder)))
 
-    def progress(self) -> TrainState | None:
-        """That of the training which this one goes on from, once the folder is claimed."""
-        is_begun = (self.path / CHECKPOINT).exists() and not self.overwrite
-        return _read(self.path)[1] if is_begun else None
+    def _written(self, folder: Path) -> list[str]:
+        """The files of the training that is in the folder, with its checkpoint last."""
+        if not self.is_begun(folder):
+            return []
+        try:
+            policy = policy_name(self.read(folder)[0])
+        except InputError:
+            policy = policy_name(self.manifest)
+        return [Path(policy).name, *CURVE_FILES, CHECKPOINT]
 
 
 def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
+    features = FEATURES[manifest["experiment"].get("features", 1)]
     about = {
-        "features": manifest["experiment"].get("features", 1),
+        "features": features.number,
+        "inputs": features.explorer.inputs(),
         "manifest": manifest,
         "pool": len(progress.pool),
         "games": progress.games,
@@ -75,32 +79,26 @@ def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
     write_files(folder, {CHECKPOINT: file.getvalue()}, durably=True)
 
 
-def _read(folder: Path) -> tuple[Manifest, TrainState]:
-    try:
-        with np.load(io.BytesIO((folder / CHECKPOINT).read_bytes())) as arrays:
-            about = json.loads(arrays["about"].item())
-            model = ActorCritic(*(_owned_by(owner, arrays) for owner in ActorCritic._fields))
-            pool = [_owned_by(str(at), arrays) for at in range(about["pool"])]
-        if about["features"] not in FEATURES:
-            raise ValueError("other features")
-        progress = TrainState(
-            model, about["games"], about["decisions_a_game"], pool, about["curve"]
-        )
-        return about["manifest"], progress
-    except Exception:  # each decompressor has errors of its own
-        raise InputError("holds a checkpoint that is damaged, or from another version") from None
-
-
 def _owned_by(owner: str, arrays: Mapping[str, Any]) -> dict[str, Any]:
     return {key.partition(".")[2]: arrays[key] for key in arrays if key.startswith(f"{owner}.")}
 
 
-def _written(folder: Path, manifest: Manifest) -> list[str]:
-    """The files of the training that is in the folder, with its checkpoint last."""
-    if not (folder / CHECKPOINT).exists():
-        return []
-    try:
-        policy = policy_name(_read(folder)[0])
-    except InputError:
-        policy = policy_name(manifest)
-    return [Path(policy).name, *CURVE_FILES, CHECKPOINT]
+def _with_todays_inputs(
+    progress: TrainState, stored: Mapping[str, list[str]], features: Features
+) -> TrainState:
+    """An input that the features have gained since the checkpoint starts with weights of 0."""
+    now = features.explorer.inputs()
+    privileged = features.position_inputs[features.situation :]
+
+    def read_by_networks(inputs: Mapping[str, list[str]]) -> list[list[str]]:
+        """In the order of `ActorCritic`."""
+        position = inputs["situation"] + privileged
+        moves = [f"move.{name}" for name in inputs["move"]]
+        return [inputs["situation"] + moves, position, features.for_match_critic(position)]
+
+    states = map(with_inputs, progress.model, read_by_networks(stored), read_by_networks(now))
+    pool = [
+        weights | {key: spread_rows(weights[key], stored[key], now[key]) for key in now}
+        for weights in progress.pool
+    ]
+    return replace(progress, model=ActorCritic(*states), pool=pool)

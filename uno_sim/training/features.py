@@ -1,23 +1,42 @@
-"""What differs in training between the versions of the features."""
+"""The two sets of features, with what each needs to be trained."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from types import ModuleType
+from functools import cached_property
 
-from uno_sim.strategies._policy import network, network_v2, situation_v2
-from uno_sim.strategies._policy.network import Weights, width_of
-from uno_sim.training import actor_v1, actor_v2
+from uno_sim.strategies._policy.network import names_in
+from uno_sim.training.explorer import Explorer, FullExplorer, SmallExplorer
 
 
 @dataclass(frozen=True)
 class Features:
-    actor: ModuleType  # has `ExploringPolicy`, its `RolloutBuffer` and the two records
-    shapes: dict[str, tuple[int, int]]
-    for_playing: Callable[[Weights], Weights]
-    privileged: int  # how many more features the critic has
+    name: str
+    built_in: str  # the strategy that has them
+    explorer: type[Explorer]
     critic_layers: tuple[int, int]
-    # The columns of a position that the match critic reads. Without any, a match is one long game.
-    match_columns: tuple[int, ...] = ()
+
+    @property
+    def number(self) -> int:
+        return self.explorer.features
+
+    @cached_property
+    def shapes(self) -> dict[str, tuple[int, int]]:
+        return self.explorer.shapes()
+
+    @cached_property
+    def position_inputs(self) -> list[str]:
+        """What the critic reads: the situation, and then the privileged features."""
+        privileged = type(self.explorer.DecisionRecord().privileged)
+        return self.explorer.inputs()["situation"] + names_in(privileged, "privileged")
+
+    @cached_property
+    def match_columns(self) -> tuple[int, ...]:
+        """Those of a position that the match critic reads. With none, a match is one long game."""
+        return tuple(map(self.position_inputs.index, self.for_match_critic(self.position_inputs)))
+
+    @staticmethod
+    def for_match_critic(inputs: list[str]) -> list[str]:
+        parts = ("extras.standing.", "privileged.opponents.")
+        return [name for name in inputs if name.startswith(parts)]
 
     @property
     def situation(self) -> int:
@@ -29,31 +48,9 @@ class Features:
 
     @property
     def position(self) -> int:
-        return self.situation + self.privileged
+        return len(self.position_inputs)
 
 
-def _match_columns() -> tuple[int, ...]:
-    """The standing, which opens the extras, and who the opponents are, which ends a position."""
-    start = width_of(situation_v2.Basics)
-    end = width_of(situation_v2.Situation) + width_of(actor_v2.PrivilegedFeatures)
-    standing = range(start, start + width_of(situation_v2.Standing))
-    return (*standing, *range(end - actor_v2.OPPONENT_CODE, end))
-
-
-FEATURES = {
-    1: Features(
-        actor_v1,
-        network.SHAPES,
-        network.for_playing,
-        privileged=3 * width_of(actor_v1.PrivilegedFeatures),
-        critic_layers=network.SHAPES["hidden"],
-    ),
-    2: Features(
-        actor_v2,
-        network_v2.SHAPES,
-        network_v2.for_playing,
-        privileged=width_of(actor_v2.PrivilegedFeatures),
-        critic_layers=(64, 32),
-        match_columns=_match_columns(),
-    ),
-}
+SMALL = Features("small", "learned", SmallExplorer, critic_layers=(48, 16))
+FULL = Features("full", "champion", FullExplorer, critic_layers=(64, 32))
+FEATURES = {each.number: each for each in (SMALL, FULL)}

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from uno_sim.strategies._policy.files import spread_rows
+
 Floats = NDArray[np.float32]
 # A network with its optimiser's state. Copies that have learned apart are joined by their mean.
 State = dict[str, Floats]
@@ -64,6 +66,15 @@ def random_weights(widths: Sequence[int], rng: np.random.Generator) -> list[Floa
     weights = [rng.normal(0, size[0] ** -0.5, size).astype(np.float32) for size in pairwise(widths)]
     weights[-1] *= 0.1
     return weights
+
+
+def with_inputs(state: State, names: Sequence[str], wanted: Sequence[str]) -> State:
+    """The same network, which reads the inputs `names`, as one that reads the `wanted` ones."""
+    if not state:
+        return state
+    keys = "weights0", "mean0", "square0", "rows0"
+    spread = {key: spread_rows(state[key], names, wanted) for key in keys}
+    return state | spread | {"rows0": spread_rows(spread["rows0"].T, names, wanted).T.copy()}
 
 
 def weights_of(state: State) -> list[Floats]:

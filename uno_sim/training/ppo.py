@@ -1,6 +1,6 @@
 """Learning from experience: a clipped policy gradient (PPO) against a critic's estimates (GAE).
 
-A match is too long to learn from as a whole. So with version 2 of the features, a *match critic*
+A match is too long to learn from as a whole. So with the full set of features, a *match critic*
 learns the chance of winning it from the totals, and each game is rewarded with the chance that it
 leaves.
 """
@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from uno_sim.jit.vectors import WEIGHT_BITS
-from uno_sim.strategies._policy.network import Weights
-from uno_sim.strategies._policy.situation_v1 import ONE
+from uno_sim.strategies._policy.network import ONE, Weights
 from uno_sim.training.features import Features
 from uno_sim.training.networks import (
     Floats,
@@ -39,7 +38,7 @@ _MAX_WEIGHT = 16  # so that a layer's sum stays far inside 32 bits
 class ActorCritic(NamedTuple):
     policy: State  # scores a situation with a move
     critic: State  # the log odds of winning from a position, less those at the game's start
-    match_critic: State  # the log odds of winning a match from its totals; empty in version 1
+    match_critic: State  # the log odds of winning a match from its totals; may be empty
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def playing_weights(features: Features, model: ActorCritic) -> Weights:
 
 
 def critic_weights(model: ActorCritic) -> Weights:
-    """For a policy file of version 2, so that a training which starts from it need not wait."""
+    """A file of the full set has these, so that a training which starts from it need not wait."""
     critics = {"critic": model.critic, "match_critic": model.match_critic}
     return {
         f"{name}_{at}": _in_whole_numbers(matrix)
@@ -216,7 +215,7 @@ class _PolicyMinibatch:
         self.inputs: Floats | SharedInputs
         if features.match_columns:
             self.inputs = SharedInputs(_scaled(situations), _scaled(moves), count)
-        else:  # the quicker way rounds differently, and version 1 keeps making the same files
+        else:  # the quicker way rounds differently, which would change what a seed trains
             self.inputs = _scaled(np.hstack([situations.repeat(count, axis=0), moves]))
 
     def slope(self, scores: Floats) -> Floats:

@@ -1,4 +1,9 @@
-"""The rounds of a training: all workers start from the same networks, which are then averaged."""
+"""The rounds of a training.
+
+In a round, every worker starts from the same networks, plays its own games and learns from them.
+The networks are then averaged. A twentieth of the training is a *stage*. It ends by measuring the
+policy for the learning curve, and by adding it to the pool of earlier selves that self-play meets.
+"""
 
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -8,18 +13,19 @@ import numpy as np
 
 from uno_sim.strategies._policy.network import Weights
 from uno_sim.training.config import TrainConfig
+from uno_sim.training.features import FULL
 from uno_sim.training.networks import mean_state
 from uno_sim.training.ppo import ActorCritic, Hyperparameters, playing_weights
 from uno_sim.training.worker import EvaluationTask, LearningTask, collect_and_learn, evaluate
 from uno_sim.workers.pool import Workers
 
-STAGES = 20  # each ends with a point of the curve, and a self for the pool
+STAGES = 20
 POOL = 8
 BATCH, SMALLEST_BATCH = 4096, 1024  # decisions to a step: of all workers, and of one
 STEPS = 48  # to a round
 RATE = 0.012
 FIRST_TEMPERATURE, LAST_TEMPERATURE = 0.004, 0.0004
-_FINE_TUNING_SHARE, _LONGEST_FINE_STEP = 0.1, 0.3  # of the rate, in versions 1 and 2
+_FINE_TUNING_SHARE, _LONGEST_FINE_STEP = 0.1, 0.3  # of the rate, for the small set and the full
 _LONG = 25_000_000  # decisions
 _FIRST_GAMES = 64  # of a worker, before it is known how long a game is
 _FEWEST_MEASURED, _MOST_MEASURED = 2000, 200_000  # games at a table, at the end
@@ -43,7 +49,7 @@ def stage_end(done: int, total: int) -> int:
 def play_round(config: TrainConfig, progress: TrainState, workers: Workers) -> None:
     total, done, count = config.games, progress.games, max(workers.count, 1)
     hyper = _hyperparameters(done / total, total * progress.decisions_per_game, count)
-    if config.start and config.version > 1:
+    if config.start and config.features is FULL:
         hyper = _for_fine_tuning(hyper, done / total, total * progress.decisions_per_game)
     elif config.start:
         # Long steps would undo what it knows, and more so while the critic knows nothing.

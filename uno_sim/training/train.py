@@ -22,15 +22,13 @@ from uno_sim.runner.progress import progress_bar, say
 from uno_sim.runner.switch import Switch
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest, new_manifest
-from uno_sim.strategies._policy.files import features_of, policy_file, read_weights
-from uno_sim.strategies._policy.situation_v1 import beyond_features
-from uno_sim.strategies.champion import Champion
-from uno_sim.strategies.learned import Learned
+from uno_sim.strategies._policy.files import policy_file, read_weights
+from uno_sim.strategies._policy.network import NetworkPlayer
+from uno_sim.strategies._policy.small_situation import beyond_features
 from uno_sim.training import checkpoints
-from uno_sim.training.config import Start, Table, TrainConfig
-from uno_sim.training.features import FEATURES
+from uno_sim.training.config import Start, TrainConfig, TrainingTable
+from uno_sim.training.features import FEATURES, FULL, SMALL, Features
 from uno_sim.training.ppo import critic_weights, new_model, playing_weights, without_unmet_features
-from uno_sim.training.provenance import about
 from uno_sim.training.result import Training, curve_chart, curve_table
 from uno_sim.training.rounds import TrainState, end_stage, play_round, stage_end
 from uno_sim.training.worker import compile_players
@@ -48,7 +46,7 @@ def train(
     self_play: bool = False,
     self_play_share: float | None = None,
     start: PathLike | None = None,
-    features: int | None = None,
+    features: str | int | None = None,
     out: PathLike | None = None,
     jobs: int | None = None,
     scheduler: Any = None,
@@ -70,8 +68,9 @@ def train(
             With no file and no `against` it always does, and `heuristic` measures it.
         self_play_share: play this share of the games so, and the rest against the opponents.
         start: `champion`, `learned` or a policy file, to begin from in place of random weights.
-        features: 1, as `learned` has, or 2, as `champion` has. By default those of `start`, or
-            else 1 where that can express the rules. Version 2 learns matches far better.
+        features: "small" or 1, as `learned` has; "full" or 2, as `champion` has. By default those
+            of `start`, or else the small set where that can express the rules. The full set
+            learns matches far better.
         keys: those of an experiment file, such as `seats`, `rules`, `across` and `seed`. `games`
             is for each table, and by default a million.
 
@@ -131,7 +130,7 @@ def configure(
 ) -> TrainConfig:
     """Raises `InputError` for whatever cannot be trained."""
     begun = parse.argument("start", read_start, start)
-    config = TrainConfig(tuple(experiments), 1, self_play, begun)
+    config = TrainConfig(tuple(experiments), SMALL.number, self_play, begun)
     if any(len(table.variant.players) < 2 for table in config.tables):
         raise InputError("train needs two players: one whose place it takes, and an opponent.")
     if any(each.precision for each in experiments):
@@ -140,19 +139,28 @@ def configure(
         _check_self_play(table)
     beyond = next(filter(None, (beyond_features(t.variant.rules) for t in config.tables)), None)
     if features is not None:
-        version = parse.argument("features", parse.whole, features, min(FEATURES), max(FEATURES))
+        chosen = parse.argument("features", _read_features, features)
     else:
-        version = features_of(begun.weights) if begun else 2 if beyond else 1
-    if begun and (own := features_of(begun.weights)) != version:
-        other = "champion" if version == 2 else "learned"
-        raise InputError(f"start: {begun.name} has version {own} of the features. Use {other}.")
-    if beyond and version == 1:
-        fix = "Start from champion." if begun else "Use version 2."
-        raise InputError(f"{'start' if begun else 'features'}: {beyond}. {fix}")
-    return replace(config, version=version)
+        chosen = FEATURES[begun.features] if begun else FULL if beyond else SMALL
+    if begun and (own := FEATURES[begun.features]) is not chosen:
+        raise InputError(
+            f"start: {begun.name} has the {own.name} set of features. Use {chosen.built_in}."
+        )
+    if beyond and chosen is SMALL:
+        if begun:
+            raise InputError(f"start: {begun.name} has {beyond}. Start from champion.")
+        raise InputError(f"features: this is {beyond}. Use the full set.")
+    return replace(config, feature_set=chosen.number)
 
 
-def _check_self_play(table: Table) -> None:
+def _read_features(given: Any) -> Features:
+    for each in FEATURES.values():
+        if parse.word(given) in (each.name, str(each.number)):
+            return each
+    raise InputError(f"this takes small (1) or full (2), not {parse.shown(given)}.")
+
+
+def _check_self_play(table: TrainingTable) -> None:
     seats, variant = table.setting.seats, table.variant
     try:
         check_table(variant.rules, seats, [variant.players[0].traits.extra_cards] * seats)
@@ -165,11 +173,11 @@ def read_start(start: Any) -> Start | None:
         return None
     source = find(start)
     strategy: Any = source.load()
-    if not issubclass(strategy, Learned | Champion):
+    if not issubclass(strategy, NetworkPlayer):
         raise InputError(
             f"this takes `champion`, `learned` or a policy file, and {source.name} is none of them."
         )
-    return Start(source.name, source.fingerprint, strategy.weights())
+    return Start(source.name, source.fingerprint, strategy.features, strategy.weights())
 
 
 def train_at(config: TrainConfig, options: RunOptions, *, announce: bool = True) -> Training:
@@ -193,15 +201,15 @@ def train_at(config: TrainConfig, options: RunOptions, *, announce: bool = True)
 
 
 def _manifest_of(config: TrainConfig) -> Manifest:
-    """What is newer than the first release is named only where it is used."""
+    """A key is left out at its default, as stored checkpoints lack it."""
     share, (first, *others) = config.self_play, config.experiments
     described = {
         **first.resolved,
         "self_play": bool(share) if share in (0, 1) else share,
         "start": config.start and config.start.fingerprint,
     }
-    if config.version > 1:
-        described["features"] = config.version
+    if config.features is not SMALL:
+        described["features"] = config.feature_set
     if others:
         manifests = (new_manifest(each, {}) for each in others)
         described["further files"] = [[each["experiment"], each["hashes"]] for each in manifests]
@@ -260,15 +268,15 @@ def _write_policy(config: TrainConfig, progress: TrainState, folder: Path, plan:
     name = checkpoints.policy_name(plan)
     files = {checkpoints.CURVE_FILES[0]: to_csv(curve_table(config, progress.curve))}
     # Written again by another version it would get another hash, and runs with it could not go on.
-    if not _holds(folder / name, weights):
-        files[name] = policy_file(weights, json.dumps(about(config, progress.games)))
+    if not _holds(folder / name, player := config.features.explorer, weights):
+        files[name] = policy_file(player, weights, json.dumps(config.about(progress.games)))
     write_files(folder, files)
     return folder / name
 
 
-def _holds(file: Path, weights: Mapping[str, Any]) -> bool:
+def _holds(file: Path, player: type[NetworkPlayer], weights: Mapping[str, Any]) -> bool:
     try:
-        stored = read_weights(file.read_bytes(), file.name)
+        stored = read_weights(file.read_bytes(), file.name, [player])[1]
     except (OSError, InputError):
         return False
     return all(np.array_equal(stored.get(key, ()), each) for key, each in weights.items())
@@ -277,10 +285,8 @@ def _holds(file: Path, weights: Mapping[str, Any]) -> bool:
 def _finish(
     config: TrainConfig, progress: TrainState, folder: Path, plan: Manifest, report: bool
 ) -> Training:
-    policy, curve = (
-        _write_policy(config, progress, folder, plan),
-        curve_table(config, progress.curve),
-    )
+    policy = _write_policy(config, progress, folder, plan)
+    curve = curve_table(config, progress.curve)
     pictures = checkpoints.CURVE_FILES[1:]
     if report:
         write_files(folder, dict(zip(pictures, curve_chart(config, curve).render(), strict=True)))

@@ -1,4 +1,4 @@
-"""Turns the games that the exploring policy plays into arrays that it can learn from."""
+"""Turns the games that an explorer plays into arrays that it can learn from."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -11,8 +11,7 @@ from uno_sim.jit.intrinsics import address_of, size_of
 from uno_sim.jit.structs import allocate, column
 from uno_sim.rules import MAX_SEATS
 from uno_sim.simulator.schedule import Games
-from uno_sim.strategies._policy.network import Weights
-from uno_sim.strategies._policy.situation_v1 import ONE
+from uno_sim.strategies._policy.network import ONE, Weights
 from uno_sim.training.features import Features
 
 
@@ -47,16 +46,16 @@ def joined(parts: Sequence[Trajectories]) -> Trajectories:
 
 
 class Collector:
-    """An exploring policy with its buffer. Until asked to `record`, it overwrites one entry."""
+    """An explorer with its buffer. Until asked to `record`, it overwrites one entry."""
 
     def __init__(self, features: Features) -> None:
-        self._features, self._actor = features, features.actor
-        self._buffer = allocate(self._actor.RolloutBuffer, 1)[0]
-        self.strategy = self._actor.ExploringPolicy(buffer=address_of(self._buffer))
+        self._features, self._explorer = features, features.explorer
+        self._buffer = allocate(self._explorer.Buffer, 1)[0]
+        self.strategy = self._explorer(buffer=address_of(self._buffer))
         self._make_room(1, 1)
 
     def play_by(self, weights: Weights, *, explores: bool) -> None:
-        for name, matrix in self._features.for_playing(weights).items():
+        for name, matrix in self._explorer.matrices(weights).items():
             np.frombuffer(getattr(self._buffer, name), np.int16)[:] = matrix.ravel()
         self._buffer.explores = explores
 
@@ -74,8 +73,10 @@ class Collector:
             )
 
     def _make_room(self, decisions: int, options: int) -> None:
-        self._decisions = self._buffer.decisions = allocate(self._actor.DecisionRecord, decisions)
-        self._options = self._buffer.options = allocate(self._actor.OptionRecord, options)
+        self._decisions = self._buffer.decisions = allocate(
+            self._explorer.DecisionRecord, decisions
+        )
+        self._options = self._buffer.options = allocate(self._explorer.OptionRecord, options)
         self._buffer.last_decision, self._buffer.last_option = decisions - 1, options - 1
 
     def _read(self, decisions: int, options: int, games: Games, matches: bool) -> Trajectories:
@@ -88,6 +89,8 @@ class Collector:
         trajectory = episode * MAX_SEATS + seat
         order = np.argsort(trajectory, kind="stable")
         is_last, features = np.diff(trajectory[order], append=-1) != 0, self._features
+        if not features.match_columns:
+            game[:] = 0  # a match is one long game
         games_each = len(games.episode) / max(len(games.episode_winner), 1)
         return Trajectories(
             positions=_features(self._decisions)[order, : features.position],

@@ -16,12 +16,11 @@ from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.simulator.play import prepare
 from uno_sim.simulator.schedule import Games, Player, Schedule
 from uno_sim.stats.intervals import estimate_from_blocks
-from uno_sim.strategies._policy.network import Weights
-from uno_sim.strategies._policy.situation_v1 import ONE
-from uno_sim.training.actor_v2 import OPPONENT_CODE
-from uno_sim.training.config import Table, TrainConfig
-from uno_sim.training.features import FEATURES
+from uno_sim.strategies._policy.network import ONE, Weights
+from uno_sim.training.config import TrainConfig, TrainingTable
+from uno_sim.training.features import Features
 from uno_sim.training.ppo import ActorCritic, Hyperparameters, learn, playing_weights
+from uno_sim.training.privileged import OPPONENT_CODE
 from uno_sim.training.trajectories import Collector, Trajectories, joined
 
 AGAINST_EARLIER = 0.25  # the share of self-play's games in which the others are an earlier self
@@ -49,8 +48,8 @@ class EvaluationTask:
 class _ThreadState:
     """What a thread keeps from task to task."""
 
-    def __init__(self, version: int) -> None:
-        self.collector, self.earlier = Collector(FEATURES[version]), Collector(FEATURES[version])
+    def __init__(self, features: Features) -> None:
+        self.collector, self.earlier = Collector(features), Collector(features)
         self.libraries = ThreadpoolController()
 
     def players(self, variant: Variant) -> list[Player]:
@@ -63,8 +62,8 @@ class _ThreadState:
 
 def _thread_state(config: TrainConfig) -> _ThreadState:
     states = vars(_local)
-    if (key := f"version {config.version}") not in states:
-        states[key] = _ThreadState(config.version)
+    if (key := config.features.name) not in states:
+        states[key] = _ThreadState(config.features)
     return states[key]
 
 
@@ -87,7 +86,11 @@ def collect_and_learn(task: LearningTask) -> tuple[ActorCritic, int]:
 
 
 def _trajectories(
-    task: LearningTask, state: _ThreadState, table: Table, games: int, rng: np.random.Generator
+    task: LearningTask,
+    state: _ThreadState,
+    table: TrainingTable,
+    games: int,
+    rng: np.random.Generator,
 ) -> Trajectories:
     players, places = state.players(table.variant), _places(table, games, rng)
     share, matches = task.config.self_play, table.experiment.matches
@@ -111,11 +114,11 @@ def _code_for(variant: Variant) -> list[int]:
     return [ONE // 2 if code >> place & 1 else -ONE // 2 for place in range(OPPONENT_CODE)]
 
 
-def _play(table: Table, players: list[Player], schedule: Schedule) -> Games:
+def _play(table: TrainingTable, players: list[Player], schedule: Schedule) -> Games:
     return play_variant(table.experiment, table.variant, schedule, players=players).games
 
 
-def _places(table: Table, games: int, rng: np.random.Generator) -> Any:
+def _places(table: TrainingTable, games: int, rng: np.random.Generator) -> Any:
     """[game, seat]: a player, seated as an experiment would. Each game has a deal of its own."""
     size = seating.block_size(table.experiment, table.setting)
     first = int(rng.integers(2**30))

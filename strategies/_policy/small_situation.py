@@ -1,10 +1,8 @@
-"""What a policy's network is told of a decision, whichever way it goes.
+"""What the small set of features says of a decision, whichever way it goes.
 
 No feature tells one colour or number from another, so what is learned of red 5 holds for blue 8.
-Policy files depend on the meaning and the order of every field: see `files.SHAPES_OF`.
+Policy files depend on every field, and the set is closed: new features go into the full one.
 """
-
-from math import log2
 
 from uno_sim import (
     ALL_CARDS,
@@ -29,12 +27,10 @@ from uno_sim import (
 )
 from uno_sim.editions import NO_RANK
 from uno_sim.jit.intrinsics import count_bits, select
-from uno_sim.jit.structs import Array, ConstTable, Struct, array, i16, i32, inline
+from uno_sim.jit.structs import Array, Struct, array, i16, i32, inline
 from uno_sim.rules import MAX_SEATS, Rules
+from uno_sim.strategies._policy.network import ONE, NoExtras, amount
 
-ONE = 256
-LAY, LAY_DRAWN, ANSWER_DRAW, DOUBLE, JUMP_IN, NAME_COLOUR, SWAP = range(7)
-_AMOUNTS = ConstTable(round(ONE / 2 * log2(1 + count)) for count in range(128))
 _RANKS = 13
 _RECALLED = 16  # events at two seats; with more, they tell too little for the time, and it is half
 
@@ -45,7 +41,7 @@ class Size(Struct):
     two: int = i16
 
 
-class Situation(Struct):
+class Basics(Struct):
     always: int = i16
     decision: Array[int] = array(i16, 7)
     owed: int = i16
@@ -104,6 +100,11 @@ class Situation(Struct):
     own_hand_scoring: int = i16
 
 
+class Situation(Struct):
+    basics: Basics = inline(Basics)
+    extras: NoExtras = inline(NoExtras)
+
+
 class Clues(Struct):
     """How lately a seat did each thing: ONE for the last event, down to 0 for out of mind."""
 
@@ -136,12 +137,7 @@ def beyond_features(rules: Rules) -> str | None:
     )
     if not unknown:
         return None
-    return f"version 1 of the features knows nothing of {' or '.join(unknown)}"
-
-
-def amount(count: int) -> int:
-    """A count on a scale that is finest near 0: 3 is ONE, and 15 twice that."""
-    return _AMOUNTS[min(count, 127)]
+    return f"the small set of features, which knows nothing of {' or '.join(unknown)}"
 
 
 def share(notes: Notes, count: int) -> int:
@@ -167,7 +163,7 @@ def reverse_skips(view: View) -> bool:
     return view.seats == 2 and view.rules.two_player_reverse == TwoPlayerReverse.SKIP
 
 
-def describe_situation(view: View, decision: int, notes: Notes, seen: Situation) -> None:
+def describe_situation(view: View, decision: int, notes: Notes, seen: Basics) -> None:
     seen.always = seen.decision[decision] = ONE
     seen.owed = amount(view.owed)
     if view.can_challenge:
@@ -184,7 +180,7 @@ def _describe_size(cards: int, size: Size) -> None:
     size.cards, size.one, size.two = amount(cards), ONE * (cards == 1), ONE * (cards == 2)
 
 
-def _describe_hand(view: View, notes: Notes, seen: Situation) -> None:
+def _describe_hand(view: View, notes: Notes, seen: Basics) -> None:
     for colour in range(NO_COLOUR + 1):
         notes.held[colour] = view.held(colour)
         notes.unseen[colour] = view.unseen(ALL_CARDS.of_colour(colour))
@@ -207,7 +203,7 @@ def _describe_hand(view: View, notes: Notes, seen: Situation) -> None:
     seen.links = amount(count_bits(linked_ranks(view.hand)))
 
 
-def _describe_others(view: View, notes: Notes, seen: Situation) -> None:
+def _describe_others(view: View, notes: Notes, seen: Basics) -> None:
     sizes, seats = view.hand_sizes, view.seats
     leader, fewest, in_hands = 1, sizes[1], sizes[1]
     for seat in range(2, seats):
@@ -250,7 +246,7 @@ def _read_clues(view: View, notes: Notes) -> None:
         colour, rank = after, select(lays, card.rank, rank)
 
 
-def _describe_rules(view: View, seen: Situation) -> None:
+def _describe_rules(view: View, seen: Basics) -> None:
     rules = view._book.in_force
     seen.more_decks = amount(rules.decks - 1)
     seen.twos_stack = ONE * (rules.stacking >= Stacking.DRAW_TWO)
@@ -265,7 +261,7 @@ def _describe_rules(view: View, seen: Situation) -> None:
     seen.reverse_skips, seen.seven_zero = ONE * reverse_skips(view), ONE * rules.seven_zero
 
 
-def _describe_match(view: View, seen: Situation) -> None:
+def _describe_match(view: View, seen: Basics) -> None:
     totals, target = view.totals, view.rules.target
     seen.own_total = min(ONE * totals[0] // target, 2 * ONE)
     seen.lowest_total = min(ONE * min(totals[1:]) // target, 2 * ONE)

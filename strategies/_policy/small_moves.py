@@ -1,6 +1,6 @@
-"""What a policy's network is told of one choice: mostly, the position that it would leave.
+"""What the small set of features says of one choice: mostly, the position that it would leave.
 
-Policy files depend on the meaning and the order of every field: see `files.SHAPES_OF`.
+Policy files depend on every field, and the set is closed: new features go into the full one.
 """
 
 from math import exp
@@ -24,15 +24,12 @@ from uno_sim import (
     JumpIn,
     View,
 )
+from uno_sim.engine.enums import Decision
 from uno_sim.jit.intrinsics import count_bits, select
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, i16, inline
-from uno_sim.strategies._policy.situation_v1 import (
-    LAY_DRAWN,
-    NAME_COLOUR,
-    ONE,
-    SWAP,
+from uno_sim.strategies._policy.network import ONE, NoExtras, amount
+from uno_sim.strategies._policy.small_situation import (
     Notes,
-    amount,
     linked_ranks,
     ranks_of,
     reverse_skips,
@@ -51,7 +48,7 @@ class Rival(Struct):
     left: int = i16
 
 
-class Move(Struct):
+class Basics(Struct):
     kind: Array[int] = array(i16, 6)  # a number, then each rank from SKIP
     declines: int = i16
     challenges: int = i16
@@ -99,12 +96,16 @@ class Move(Struct):
     next_could_hold: int = i16
 
 
-def describe_move(view: View, decision: int, choice: int, notes: Notes, move: Move) -> None:
-    """`choice` is a card, DRAW or CHALLENGE; a colour; or a seat."""
+class Move(Struct):
+    basics: Basics = inline(Basics)
+    extras: NoExtras = inline(NoExtras)
+
+
+def describe_move(view: View, decision: int, choice: int, notes: Notes, move: Basics) -> None:
     top, colour, hand, follower, laid = view.top, view.colour, view.hand, 1, 0
-    if decision == SWAP:
+    if decision == Decision.SWAP:
         follower = choice
-    elif decision == NAME_COLOUR:
+    elif decision == Decision.NAME_COLOUR:
         colour, follower = choice, _follower(view, top)
     elif choice >= DRAW:
         move.declines, move.challenges = ONE * (choice == DRAW), ONE * (choice == CHALLENGE)
@@ -125,13 +126,13 @@ def _follower(view: View, card: Card) -> int:
     return select(skips, select(view.seats > 2, 2, 0), select(reverses, view.seats - 1, 1))
 
 
-def _describe_card(view: View, decision: int, card: Card, move: Move) -> None:
+def _describe_card(view: View, decision: int, card: Card, move: Basics) -> None:
     rules, rank = view._book.in_force, card.rank
     move.kind[max(rank - SKIP + 1, 0)] = ONE
     move.keeps_twin = ONE * (view.count(card) > 1)
     if rules.seven_zero:
         move.seven, move.zero = ONE * (rank == 7), ONE * (rank == 0)
-    if rules.draw_four == DrawFour.CHALLENGE and decision <= LAY_DRAWN:
+    if rules.draw_four == DrawFour.CHALLENGE and decision <= Decision.LAY_DRAWN:
         move.bluffs = ONE * ((rank == DRAW_FOUR) & bool(view.hand.of_colour(view.colour)))
     if rules.jump_in != JumpIn.NONE:
         may_be_jumped = (rank < SKIP) | (rules.jump_in == JumpIn.ALL)
@@ -141,7 +142,7 @@ def _describe_card(view: View, decision: int, card: Card, move: Move) -> None:
 
 
 def _describe_hand(
-    view: View, hand: Cards, top: Card, colour: int, held: int, notes: Notes, move: Move
+    view: View, hand: Cards, top: Card, colour: int, held: int, notes: Notes, move: Basics
 ) -> None:
     of_colour, links = hand.of_colour(colour), linked_ranks(hand)
     of_rank = hand.of_rank(top.rank) - of_colour - WILDS
@@ -161,7 +162,7 @@ def _describe_hand(
 
 
 def _describe_follower(
-    view: View, top: Card, colour: int, follower: int, notes: Notes, move: Move
+    view: View, top: Card, colour: int, follower: int, notes: Notes, move: Basics
 ) -> None:
     seat, of_rank = max(follower, 1), ALL_CARDS.of_rank(top.rank) - WILDS
     cards, clues = view.hand_sizes[seat], notes.clues[seat]
@@ -181,7 +182,7 @@ def _describe_follower(
     move.follower_stuck = _NONE_AMONG[min((ways + cards * rank_share) // 16, 127)]
 
 
-def _describe_others(view: View, colour: int, notes: Notes, move: Move) -> None:
+def _describe_others(view: View, colour: int, notes: Notes, move: Basics) -> None:
     _describe_rival(view, notes.leader, colour, notes, move.leader)
     move.wild_was_laid_on = ONE * ((view.top in WILDS) & (colour == view.colour_before))
     move.previous_could_hold = amount(view.could_hold(-1, colour))

@@ -1,8 +1,8 @@
-"""What version 2 of the features says of a decision, whichever way it goes.
+"""What the full set of features says of a decision, whichever way it goes.
 
 Cards count by their effects, so the features suit any deck. `Extras` are all 0 in a lone game of
-the classic kind, where the network then skips them. Policy files depend on the meaning and the
-order of every field: see `files.SHAPES_OF`.
+the classic kind, where the network then skips them. Fields may be added, two at a time, but policy
+files depend on the name and meaning of each.
 """
 
 from uno_sim import (
@@ -25,7 +25,7 @@ from uno_sim.engine.enums import Decision
 from uno_sim.jit.intrinsics import count_bits, dot, lowest_bit, select, sum_at, without_lowest
 from uno_sim.jit.structs import Array, Struct, array, i16, inline
 from uno_sim.rules import FinishOn, OpenHands
-from uno_sim.strategies._policy.notes_v2 import (
+from uno_sim.strategies._policy.full_notes import (
     Memory,
     Notes,
     better_by,
@@ -33,8 +33,8 @@ from uno_sim.strategies._policy.notes_v2 import (
     open_share,
     unseen_share,
 )
-from uno_sim.strategies._policy.situation_v1 import ONE, amount
-from uno_sim.strategies._policy.tracking_v2 import since
+from uno_sim.strategies._policy.full_tracking import since
+from uno_sim.strategies._policy.network import ONE, amount
 
 
 class OtherSeat(Struct):

@@ -2,7 +2,7 @@
 
 Evidence about a hand covers the cards that were in it at the time, and none taken later. So each
 piece is kept as a *mark*: how many cards the seat had taken by then. Policy files depend on every
-step here: see `files.SHAPES_OF`.
+step here.
 """
 
 from uno_sim import NO_COLOUR, Event, View
@@ -12,7 +12,7 @@ from uno_sim.engine.state import HISTORY
 from uno_sim.jit.intrinsics import clear, has_bit, select
 from uno_sim.jit.structs import Array, Struct, array, i16
 from uno_sim.rules import MAX_SEATS
-from uno_sim.strategies._policy.situation_v1 import ONE
+from uno_sim.strategies._policy.network import ONE
 
 RANKS = 32  # later ranks of one's own share the last
 _DEALT = 128  # a new hand counts as so many cards taken, so that a mark of 0 covers none of it

@@ -1,6 +1,6 @@
-"""What version 2 of the features says of one choice: mostly, the position that it would leave.
+"""What the full set of features says of one choice: mostly, the position that it would leave.
 
-Policy files depend on the meaning and the order of every field: see `files.SHAPES_OF`.
+Fields may be added, two at a time, but policy files depend on the name and meaning of each.
 """
 
 from uno_sim import ALL_CARDS, COLOURS, NO_COLOUR, JumpIn, View
@@ -19,10 +19,16 @@ from uno_sim.jit.intrinsics import (
 )
 from uno_sim.jit.structs import Struct, bitset, flag, i16, i32, inline
 from uno_sim.rules import FinishOn
-from uno_sim.strategies._policy.notes_v2 import Memory, Notes, none_among, open_share, unseen_share
-from uno_sim.strategies._policy.situation_v1 import ONE, amount
-from uno_sim.strategies._policy.situation_v2 import near_limit, reverse_skips, within
-from uno_sim.strategies._policy.tracking_v2 import rank_of, since
+from uno_sim.strategies._policy.full_notes import (
+    Memory,
+    Notes,
+    none_among,
+    open_share,
+    unseen_share,
+)
+from uno_sim.strategies._policy.full_situation import near_limit, reverse_skips, within
+from uno_sim.strategies._policy.full_tracking import rank_of, since
+from uno_sim.strategies._policy.network import ONE, amount
 
 
 class Reading(Struct):
@@ -125,7 +131,7 @@ class Move(Struct):
     extras: Extras = inline(Extras)
 
 
-class Outcome(Struct):
+class Aftermath(Struct):
     """The table as a choice would leave it."""
 
     kinds: int = bitset  # in the hand
@@ -141,12 +147,15 @@ class Outcome(Struct):
 
 
 def describe_move(
-    view: View, decision: int, choice: int, memory: Memory, notes: Notes, after: Outcome, move: Move
+    view: View,
+    decision: int,
+    choice: int,
+    memory: Memory,
+    notes: Notes,
+    after: Aftermath,
+    move: Move,
 ) -> None:
-    """`choice` is the code of a card, of DRAW or of CHALLENGE; a colour; or a seat.
-
-    `after` is blank, and is used as working space.
-    """
+    """`after` is blank, and is used as working space."""
     game, deck, seen = view._game, view._book.deck, move.basics
     after.top, after.colour, after.follower = game.top, game.colour, 1
     after.kinds, after.size = view._hand.kinds, notes.size
@@ -171,7 +180,7 @@ def describe_move(
         _describe_extras(view, memory, notes, after, move.extras)
 
 
-def _lay(view: View, card: int, notes: Notes, after: Outcome) -> None:
+def _lay(view: View, card: int, notes: Notes, after: Aftermath) -> None:
     deck = view._book.deck
     wild = deck.colour[card] == NO_COLOUR
     after.top, after.lays = card, True
@@ -185,7 +194,7 @@ def _lay(view: View, card: int, notes: Notes, after: Outcome) -> None:
     _pass_play_on(view, notes, after, select(deck.reverses[card], notes.seats - 1, 1))
 
 
-def _pass_play_on(view: View, notes: Notes, after: Outcome, step: int) -> None:
+def _pass_play_on(view: View, notes: Notes, after: Aftermath, step: int) -> None:
     """Who is hit and who follows, if nobody stacks or jumps in."""
     deck, card = view._book.deck, after.top
     hits = has_bit(notes.draw_cards, card) | (view.owed > 0)
@@ -196,7 +205,7 @@ def _pass_play_on(view: View, notes: Notes, after: Outcome, step: int) -> None:
     after.follower = select(deck.again[card], 0, (1 + passed + hits) * step % notes.seats)
 
 
-def _describe_card(view: View, decision: int, notes: Notes, after: Outcome, seen: Basics) -> None:
+def _describe_card(view: View, decision: int, notes: Notes, after: Aftermath, seen: Basics) -> None:
     book, deck, card = view._book, view._book.deck, after.top
     number, wild = has_bit(notes.numbers, card), deck.colour[card] == NO_COLOUR
     draws = has_bit(notes.draw_cards, card)
@@ -211,7 +220,7 @@ def _describe_card(view: View, decision: int, notes: Notes, after: Outcome, seen
     seen.unseen_twins = amount(notes.unseen[card]) * may_be_jumped
 
 
-def _describe_hand(view: View, notes: Notes, after: Outcome, seen: Basics) -> None:
+def _describe_hand(view: View, notes: Notes, after: Aftermath, seen: Basics) -> None:
     book, deck, kinds, colour = view._book, view._book.deck, after.kinds, after.colour
     coloured, of_rank = of_colour(book, colour), after.of_rank
     fitting = kinds & (coloured | of_rank)
@@ -245,7 +254,7 @@ def _describe_hand(view: View, notes: Notes, after: Outcome, seen: Basics) -> No
 
 
 def _describe_others(
-    view: View, memory: Memory, notes: Notes, after: Outcome, seen: Basics
+    view: View, memory: Memory, notes: Notes, after: Aftermath, seen: Basics
 ) -> None:
     book, game, colour, seat = view._book, view._game, after.colour, max(after.follower, 1)
     coloured, rank = of_colour(book, colour), rank_of(book.deck, after.top)
@@ -284,7 +293,7 @@ def _read(
     memory: Memory,
     notes: Notes,
     seat: int,
-    after: Outcome,
+    after: Aftermath,
     rank: int,
     rank_share: int,
     seen: Reading,
@@ -300,7 +309,7 @@ def _read(
 
 
 def _describe_victim(
-    view: View, memory: Memory, notes: Notes, after: Outcome, seen: Basics
+    view: View, memory: Memory, notes: Notes, after: Aftermath, seen: Basics
 ) -> None:
     book, victim = view._book, notes.rivals[after.victim]
     seen.victim_cards, seen.victim_has_one = amount(victim.size), ONE * (victim.size == 1)
@@ -320,7 +329,7 @@ def _describe_victim(
 
 
 def _describe_extras(
-    view: View, memory: Memory, notes: Notes, after: Outcome, seen: Extras
+    view: View, memory: Memory, notes: Notes, after: Aftermath, seen: Extras
 ) -> None:
     book, deck, card = view._book, view._book.deck, after.top
     victim, follower = notes.rivals[after.victim], notes.rivals[after.follower]
@@ -350,7 +359,7 @@ def _describe_extras(
         seen.dearest_to_follow = within(12 * dearest, 4)
 
 
-def _describe_effects(view: View, notes: Notes, after: Outcome, seen: Extras) -> None:
+def _describe_effects(view: View, notes: Notes, after: Aftermath, seen: Extras) -> None:
     deck, card = view._book.deck, after.top
     usual = select(deck.colour[card] == NO_COLOUR, 4, 2)
     seen.big_draw = amount(max(deck.draws[card] - usual, 0))

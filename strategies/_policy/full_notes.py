@@ -12,8 +12,8 @@ from uno_sim.engine.legal import of_colour
 from uno_sim.jit.intrinsics import clear, dot, lowest_bit, select, sum_at, without_lowest
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, bitset, flag, i32, i64, inline, u8
 from uno_sim.rules import MAX_SEATS, FinishOn, OpenHands
-from uno_sim.strategies._policy.situation_v1 import ONE
-from uno_sim.strategies._policy.tracking_v2 import Evidence, Tracker, rank_of, read_events, since
+from uno_sim.strategies._policy.full_tracking import Evidence, Tracker, rank_of, read_events, since
+from uno_sim.strategies._policy.network import ONE
 from uno_sim.strategies._sensible import minds_mercy
 
 _DECAY = ConstTable(round(ONE * exp(-steps / 32)) for steps in range(256))
