@@ -1,6 +1,7 @@
 """What `__init__` sets is memory, and what `prepare` or the class holds cannot change."""
 
 import copy
+import heapq
 import json
 import pickle
 import random
@@ -204,6 +205,7 @@ CHANGES = {
     "OrderedDict": (lambda: OrderedDict(a=1, b=2), lambda held: held.move_to_end("a")),
     "deque": (lambda: deque([1], 3), lambda held: held.appendleft(2)),
     "array": (lambda: np.zeros(3), lambda held: held.__iadd__(1)),
+    "heap": (lambda: [1], lambda held: heapq.heappush(held, 2)),
     "nested": (lambda: ({"a": [[1]]},), lambda held: held[0]["a"][0].append(1)),
 }
 
@@ -226,6 +228,14 @@ def test_changing_what_is_shared_shows_the_fix(kind, route):
 
     with pytest.raises(StrategyError, match="set it in `__init__`"):
         turns(Mine, games=2)
+
+
+@pytest.mark.parametrize("kind", ["list", "array"])
+def test_a_position_shows_the_fix_too(kind):
+    make, change = CHANGES[kind]
+    body = {"held": make(), "lay": lambda self, view: change(self.held)}
+    with pytest.raises((TypeError, ValueError), match="set it in `__init__`"):
+        uno_sim.Position(["R5 G3", 5], top="R3").choice_of(type("Mine", (Strategy,), body))
 
 
 def test_counting_in_the_class_shows_the_fix():

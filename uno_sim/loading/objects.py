@@ -172,7 +172,7 @@ def pickled_by_value(strategy: StrategyClass) -> bytes:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, cached_property):  # it holds a lock
             return cached_property, (value.func,), {"attrname": value.attrname}

@@ -1,5 +1,7 @@
 """Choices as strategies and people give them, and as the engine numbers them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from types import FunctionType
 from typing import Any
@@ -37,6 +39,7 @@ from uno_sim.strategy_api.answers import (
 )
 from uno_sim.strategy_api.base import BaseStrategy, is_bookkeeping
 from uno_sim.strategy_api.method_names import is_ours
+from uno_sim.strategy_api.shared import ARRAY_FIX
 from uno_sim.strategy_api.strategy import Strategy
 from uno_sim.strategy_api.view import View
 from uno_sim.workers.kept import BUILT_IN, IN_PLAY
@@ -149,7 +152,7 @@ def code_chosen(strategy: BaseStrategy, context: Context, game: Game) -> int:
     if strategy._defines("cannot_play"):
         refuse_unplayable(context.rules, [Player(name, strategy)])
     strategy = strategy if makes(strategy, decision) else _DEFAULTS
-    with in_play(context.deck):
+    with in_play(context.deck), _showing_the_fix():
         if isinstance(strategy, Strategy):
             view = View(context.book, read_as(Game, game))
             fresh = strategy._with_memory() if strategy._memories else strategy
@@ -163,6 +166,16 @@ def code_chosen(strategy: BaseStrategy, context: Context, game: Game) -> int:
             name,
         )
     return lowest_bit(nth_of(answer, view.below(answer.bit_count())))
+
+
+@contextmanager
+def _showing_the_fix() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        if "read-only" in str(error):
+            error.add_note(ARRAY_FIX)
+        raise
 
 
 def _ask_in_a_batch(strategy: BaseStrategy, context: Context, game: Game) -> tuple[View, int]:

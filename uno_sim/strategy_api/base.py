@@ -2,23 +2,25 @@
 
 import copy
 import dataclasses
+import dis
 import inspect
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from types import FunctionType
 from typing import Any, ClassVar, Self
 
 from uno_sim.deck import in_play
 from uno_sim.errors import HouseRuleError, InputError, StrategyError
-from uno_sim.jit.hashing import function_of, members_of, names_in
+from uno_sim.jit.hashing import codes_in, function_of, members_of, names_in
 from uno_sim.rules import Rules
 from uno_sim.strategy_api import init
 from uno_sim.strategy_api.method_names import is_ours, sort_out_methods
 from uno_sim.strategy_api.parameters import TYPES, Memory, Parameter, anchored
-from uno_sim.strategy_api.shared import cannot_change, contents, read_only
+from uno_sim.strategy_api.shared import cannot_change, contents, is_container, read_only
 
 
 class Configurable:
@@ -39,7 +41,7 @@ class Configurable:
 
     _parameter_values: dict[str, Any]
     _as_prepared: dict[str, Any]  # its parameters and what `prepare` set, before that was read-only
-    _watched_classes: list[type]  # the classes that its code could change directly
+    _watched_classes: tuple[list[type], set[str]]  # see `_reached_directly`
 
     def __init_subclass__(cls) -> None:
         annotations = inspect.get_annotations(cls)
@@ -107,7 +109,7 @@ class Configurable:
         """`@dataclass` adds an `__init__` and takes the hash away after the class has been made."""
         cls._takes_over_init()
         if cls.__hash__ is None or dataclasses.is_dataclass(cls):
-            cls.__hash__ = object.__hash__  # type: ignore[method-assign]
+            cls.__hash__ = object.__hash__
 
     def __new__(cls, *_: Any, **__: Any) -> Self:
         cls._finish_class()
@@ -132,7 +134,10 @@ class Configurable:
             params |= dict(list(given.items())[1:])
         for name in params.keys() - cls._parameters.keys():
             known = ", ".join(cls._parameters) or "none"
-            raise InputError(f"{cls.__name__} has no parameter {name!r}; it has {known}.")
+            message = f"{cls.__name__} has no parameter {name!r}; it has {known}."
+            if has_init and name in inspect.signature(cls.__init__).parameters:
+                message += f" {init.ONLY_PLAIN}"
+            raise InputError(message)
         params = {k: v.read(k, params.get(k, v.default)) for k, v in cls._parameters.items()}
         own.update(params, _parameter_values=params)
         with in_play(None):  # what it sets up must suit any deck
@@ -153,7 +158,7 @@ class Configurable:
     def _try_init(self, keywords: dict[str, Any]) -> None:
         cls = type(self)
 
-        def blank() -> Self:
+        def blank() -> Configurable:
             twin = object.__new__(cls)
             vars(twin).update(vars(self), **copy.deepcopy(cls._memories))
             return twin
@@ -244,25 +249,32 @@ def _folder_of(strategy: type) -> Path:
 
 @contextmanager
 def classes_kept(named: Iterable[tuple[str, Configurable | None]]) -> Iterator[None]:
-    """Raises, afterwards, if one of these players or house rules has changed its class."""
-    watched = [
-        (name, owner, cls) for name, owner in named if owner for cls in owner._watched_classes
-    ]
-    before = [_contents_of(cls) for *_, cls in watched]
+    """Raises, afterwards, if one of these players or house rules has changed what it shares."""
+    before = [(name, owner, _unguarded(owner)) for name, owner in named if owner]
     yield
-    for (name, owner, cls), then in zip(watched, before, strict=True):
-        now = _contents_of(cls)
-        for attribute in sorted(then.keys() | now.keys()):
-            if then.get(attribute) != now.get(attribute):
-                why = cannot_change(f"{cls.__name__}.{attribute}")
-                if isinstance(owner, BaseStrategy):
-                    raise StrategyError(f"{name} changed its class. {why}", name)
-                raise HouseRuleError(f"The house rule {name} changed its class. {why}", name)
+    for name, owner, then in before:
+        now = _unguarded(owner)
+        if changed := [each for each in then | now if then.get(each) != now.get(each)]:
+            if isinstance(owner, BaseStrategy):
+                raise StrategyError(f"{name} failed: {cannot_change(changed[0])}", name)
+            raise HouseRuleError(f"The house rule {name} failed: {cannot_change(changed[0])}", name)
 
 
-def _contents_of(cls: type) -> dict[str, list[Any]]:
-    own = vars(cls).items()
-    return {name: list(contents(value)) for name, value in own if not is_bookkeeping(name)}
+def _unguarded(owner: Configurable) -> dict[str, Any]:
+    """What it could change in spite of its read-only copies: its classes, and lists by `heapq`."""
+    found: dict[str, Any] = {
+        f"{type(owner).__name__}.{name}": len(value)
+        for name, value in vars(owner)["_shared_by_seats"].items()
+        if isinstance(value, list) and hasattr(value, "_original")
+    }
+    classes, names = owner._watched_classes
+    for cls in classes:
+        for name, value in vars(cls).items():
+            if not is_bookkeeping(name):
+                is_read = name in names or not is_container(value)
+                state = list(contents(value)) if is_read else id(value)
+                found[f"{cls.__name__}.{name}"] = state, found.get(f"{cls.__name__}.{name}")
+    return found
 
 
 def is_bookkeeping(name: str) -> bool:
@@ -278,8 +290,11 @@ def _held_by(cls: type[Configurable]) -> dict[str, Any]:
     }
 
 
-def _reached_directly(cls: type) -> list[type]:
-    """The user's classes among its bases, if their code can get at a class and not only `self`."""
+def _reached_directly(cls: type) -> tuple[list[type], set[str]]:
+    """The user's classes among its bases, if their code can get at a class and not only `self`.
+
+    With them come the attributes that the code takes from anything but `self`.
+    """
     own = [base for base in cls.__mro__[:-1] if not base.__module__.startswith("uno_sim.")]
     members = [member for base in own for member in vars(base).values()]
     methods = [each for each in map(function_of, members) if isinstance(each, FunctionType)]
@@ -288,4 +303,10 @@ def _reached_directly(cls: type) -> list[type]:
     names = {name for each in functions for name in (*names_in(each), *each.__code__.co_freevars)}
     routes = {"type", "__class__", *(base.__name__ for base in own)}
     has_class_method = any(isinstance(member, classmethod) for member in members)
-    return own if has_class_method or names & routes else []
+    if not has_class_method and not names & routes:
+        return [], set()
+    codes = (code for each in functions for code in codes_in(each.__code__))
+    steps = (pair for code in codes for pair in pairwise(dis.get_instructions(code)))
+    return own, {
+        step.argval for last, step in steps if "_ATTR" in step.opname and last.argval != "self"
+    }

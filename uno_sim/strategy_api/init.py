@@ -22,6 +22,10 @@ from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.strategy_api.parameters import TYPES
 from uno_sim.strategy_api.shared import contents, is_container
 
+ONLY_PLAIN = (
+    "An argument of `__init__` is a parameter if its default is a number, a bool or text, as in"
+    " `danger=2`. Make or load anything else in `prepare`."
+)
 # Thousands of games are in flight, so more than this for each is surely a model or a table.
 _MOST_SECONDS, _MOST_BYTES = 0.05, 2**20
 _CHANCE = frozenset(("random", "Random", "default_rng", "secrets", "urandom", "uuid4", "time"))
@@ -31,7 +35,7 @@ class Varying:
     """Stands for the start of a memory that may differ from game to game, and so can't compile."""
 
 
-class OwnInit(staticmethod):  # type: ignore[type-arg]
+class OwnInit(staticmethod):
     """Holds a user's `__init__`, so that making an instance calls ours and all else calls theirs.
 
     A metaclass could do the same, but would clash with that of `ABC` or of a `Protocol`.
@@ -66,7 +70,7 @@ def arguments_of(init: Any) -> list[inspect.Parameter]:
 
 def declared_by(init: Any) -> dict[str, tuple[type, Any]]:
     """The type and the default of each argument that can be a parameter."""
-    found = {}
+    found: dict[str, tuple[type, Any]] = {}
     for each in arguments_of(init):
         annotated = TYPES.get(getattr(each.annotation, "__name__", str(each.annotation)))
         if plain := TYPES.get(type(each.default).__name__):
@@ -76,7 +80,7 @@ def declared_by(init: Any) -> dict[str, tuple[type, Any]]:
 
 def keywords_for(cls: Any, params: dict[str, Any]) -> dict[str, Any]:
     """The parameters that its `__init__` takes. `**keywords` gets those that are not defaults."""
-    keywords = {}
+    keywords: dict[str, Any] = {}
     for each in arguments_of(cls.__init__):
         if each.kind is each.VAR_KEYWORD:
             keywords |= {k: v for k, v in params.items() if v != cls._parameters[k].default}
@@ -84,9 +88,7 @@ def keywords_for(cls: Any, params: dict[str, Any]) -> dict[str, Any]:
             keywords[each.name] = params[each.name]
         elif each.default is each.empty and each.kind is not each.VAR_POSITIONAL:
             raise InputError(
-                f"{cls.__name__}.__init__ needs {each.name}, and nothing supplies it. Give it a"
-                f" default that is a number, a bool or text, as in `{each.name}=2`, and it is a"
-                " parameter."
+                f"{cls.__name__}.__init__ needs {each.name}, and nothing supplies it. {ONLY_PLAIN}"
             )
     return keywords
 
