@@ -14,7 +14,7 @@ from uno_sim.runner.guard import repeats
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import say
-from uno_sim.runner.refusals import refuse_unplayable_rules
+from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
 from uno_sim.runner.run import Run
 from uno_sim.runner.stopping import Until
 from uno_sim.storage.chunks import FolderStore
@@ -117,12 +117,14 @@ def play_experiment(
     # A cluster's own processes are shared, and cannot say whose code has crashed them.
     with workers_for(experiment, options, saving=save or options.scheduler is not None) as workers:
         if experiment.on_error != "disqualify":
-            refuse_unplayable_rules(experiment, workers, options.quiet)
+            refuse_unplayable_rules(experiment, workers)
         if not save:
             tables, store, played = Run(experiment, workers, options.quiet, until).execute()
             return Results(tables, store, None, played)
         check = partial(repeats, experiment, workers)
         folder = ResultsFolder(experiment, options.folder, options.overwrite, check, within)
+        if experiment.on_error != "disqualify" and not folder.goes_on():
+            try_other_decks(experiment, workers, options.quiet)
         with folder.claimed() as path:
             tables, store, played = Run(experiment, workers, options.quiet, until, folder).execute()
             results = Results(tables, store, path, played)

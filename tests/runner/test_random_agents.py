@@ -4,11 +4,13 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 from runner.helpers import files_in, run, tables_in
 
 import uno_sim
 from uno_sim import BatchStrategy, HouseRule, InputError, Strategy
+from uno_sim.envs import iter_decisions
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -95,6 +97,17 @@ def test_a_folder_shows_its_games_without_the_agent_or_its_file():
     assert not calls()
 
 
+@pytest.mark.parametrize("count", [{"games": 150}, {"matches": 2}])
+def test_an_export_of_a_folder_has_the_agents_real_decisions(count):
+    games = run("out", {"players": ["agent.py", "random"]} | count).games
+    calls()
+    rows = np.concatenate(list(iter_decisions("out")))
+    assert not calls()
+    winners = games.set_index("game").winner[rows["game"]].to_numpy()
+    assert (rows["won"] == (rows["seat"] == winners)).all()
+    assert np.array_equal(rows, np.concatenate(list(iter_decisions("out"))))
+
+
 def test_a_debugger_asks_the_agent_and_still_shows_the_real_game():
     run("out", {"players": ["agent.py", "random"]}, games=10)
     results = uno_sim.load("out")
@@ -103,7 +116,10 @@ def test_a_debugger_asks_the_agent_and_still_shows_the_real_game():
     assert calls()
 
 
-@pytest.mark.parametrize("keys", [{"players": []}, {"entrants": [], "keep_games": False}])
+@pytest.mark.parametrize(
+    "keys",
+    [{"players": [], "rules": {"preset": "no_mercy"}}, {"entrants": [], "keep_games": False}],
+)
 def test_a_random_agent_is_found_out_once_and_its_run_goes_on(keys):
     keys = {key: ["agent.py", "random"] if value == [] else value for key, value in keys.items()}
     run("out", keys, games=200)

@@ -30,6 +30,7 @@ from uno_sim.files import write_large_file
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at
 from uno_sim.jit.structs import Array, Struct, allocate, flag, i16, i32, i64, point_to, pointer, u8
+from uno_sim.replays.archive import Archive
 from uno_sim.rules import Rules
 from uno_sim.runner.options import PathLike
 from uno_sim.runner.plan import total_games
@@ -38,6 +39,7 @@ from uno_sim.runner.progress import say
 from uno_sim.runner.switch import Switch
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Callback, Recorder
+from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.manifest import is_manifest, read_manifest
 from uno_sim.storage.reload import read_to_run
 from uno_sim.strategy_api.view import View
@@ -133,6 +135,7 @@ class _Export:
         experiment = self._experiment = _read_experiment(given, overrides)
         if experiment.precision and overrides.keys().isdisjoint(COUNTS):
             raise InputError("precision leaves the count open. Pass games= or matches= as well.")
+        self._archive = _archive_of(given, overrides)
         self._names = _read_players(experiment, player)
         variants = (each for setting in experiment.settings for each in setting.variants)
         layout = choose_layout(version, (each.rules for each in variants))
@@ -176,12 +179,15 @@ class _Export:
         end = seating.block_count(experiment, table) if wanted.any() else 0
         while start < end:
             blocks = range(start, min(start + size, end))
-            schedule = seating.schedule(experiment, table, played, blocks)
             log.clear()
-            records = ("knowledge", "shown")
-            playing = switch.variant(played)
-            games = play_variant(experiment, playing, schedule, recorder=log, keep=records).games
-            switch.advance(len(games.winner))
+            options: Any = {"recorder": log, "keep": ("knowledge", "shown")}
+            if self._archive and (noted := self._archive.noted_blocks(setting, variant, blocks)):
+                schedule, games = noted.schedule, self._archive.play(noted, **options)
+                blocks = range(start, schedule.block[-1] + 1)
+            else:
+                schedule = seating.schedule(experiment, table, played, blocks)
+                games = play_variant(experiment, switch.variant(played), schedule, **options).games
+                switch.advance(len(games.winner))
             fitting = 0.8 * usual_room * len(blocks) / max(log.count, 1)
             most = min(size * _MOST_GROWTH, _MOST_EPISODES // table.seats)
             size = max(1, min(math.floor(fitting), most))
@@ -201,6 +207,17 @@ def _read_experiment(given: Any, overrides: Mapping[str, Any]) -> Experiment:
     if place and (place.is_dir() or is_manifest(place)):
         return disqualify(experiment, read_manifest(place)["disqualified"])
     return experiment
+
+
+def _archive_of(given: Any, overrides: Mapping[str, Any]) -> Archive | None:
+    """Where a folder has stored choices, its own games are exported, and nobody is asked again."""
+    folder = Path(given).expanduser() if isinstance(given, str | os.PathLike) else None
+    if not folder or not folder.is_dir() or not overrides.keys() <= set(COUNTS):
+        return None
+    manifest = read_manifest(folder)
+    if overrides and ("matches" in overrides) != manifest["plan"]["matches"]:
+        return None
+    return Archive(manifest, FolderStore(folder, manifest["key"]), folder, None)
 
 
 def _read_players(experiment: Experiment, given: Any) -> list[str]:

@@ -119,22 +119,37 @@ class Archive:
         order = np.lexsort(keys)
         breaks = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
         for group in np.split(order, breaks) if len(order) else ():
-            yield self._selection(numbers[group], np.unique(episodes[group]))
+            # Settings can differ in how far their last block goes beyond the count.
+            setting, index, *_ = seating.locate(experiment, int(numbers[group[-1]]))
+            yield self._selection(setting, index, np.unique(episodes[group]), numbers[group])
+
+    def noted_blocks(self, setting: int, index: int, blocks: range) -> Selection | None:
+        """As many of a variant's blocks, from the first, as one chunk has stored choices for."""
+        chunk = self._chunk_with(setting, blocks.start)
+        stored = chunk and self._read(chunk)
+        if not stored or not stored.choices or not stored.choices[index]:
+            return None
+        size = seating.block_size(self.experiment, self.experiment.settings[setting])
+        episodes = np.arange(blocks.start * size, min(blocks.stop, stored.chunk.stop) * size)
+        return self._selection(setting, index, episodes, np.zeros(0, np.int64))
+
+    def play(self, selection: Selection, **options: Any) -> Games:
+        """All the games of its episodes. `options` are the `Simulator`'s, such as a `recorder`.
+
+        Raises:
+            InputError: if they are not those that the run played.
+        """
+        games = self._play(selection, **options)
+        self._checked_rows(selection, games)
+        return games
 
     def play_again(self, selection: Selection) -> Rerun:
-        """Raises `InputError` if the games are not those that the run played."""
-        choices, room = self.choices_for(selection), ROOM
-        experiment = self._playing(_not_followed(selection.variant, choices), self._games_wanted)
-        variant = selection.variant_in(experiment)
-        players = with_stand_ins(experiment, variant, choices.players if choices else ())
+        """The same, with the events of the wanted games."""
+        room = ROOM
         while True:
-            log, tape = EventLog(room, brief=True), choices and Following(choices)
-            played = play_variant(
-                experiment, variant, selection.schedule, players=players, recorder=log, tape=tape
-            )
+            games = self._play(selection, recorder=(log := EventLog(room, brief=True)))
             if log.happened <= room:
-                changes = self.changes(selection, choices)
-                return self.checked(selection, played.games, log.entries(), changes)
+                return self.rerun(selection, games, log.entries())
             room = log.happened
 
     def choices_for(self, selection: Selection) -> Choices | None:
@@ -147,28 +162,10 @@ class Archive:
         size = seating.block_size(self.experiment, self.experiment.settings[selection.setting])
         return choices.of_episodes(selection.episodes - stored.chunk.start * size)
 
-    def changes(self, selection: Selection, choices: Choices | None) -> list[str]:
-        """What has changed since the run that could change these games."""
-        asked = _not_followed(selection.variant, choices)
-        rules = (hash_key(rule.name) for rule in selection.variant.rules.house_rules)
-        names = frozenset([*rules, *(each.name for each in asked)])
-        if names not in self._changes:
-            now = new_manifest(self.with_code_of(asked), {})
-            hashes = {name: each for name, each in now["hashes"].items() if name in names}
-            self._changes[names] = source_changes(self._manifest, now | {"hashes": hashes})
-        return self._changes[names]
-
-    def checked(
-        self, selection: Selection, games: Games, entries: NDArray[Any], changes: list[str]
-    ) -> Rerun:
+    def rerun(self, selection: Selection, games: Games, entries: NDArray[Any]) -> Rerun:
         """The wanted games among those played. Raises `InputError` if one is unlike its row."""
-        where = self.experiment, selection.setting, selection.index, selection.schedule, games
-        numbers = seating.game_numbers(*where)
-        rows = game_rows(*where).to_pandas().set_index("game")
-        stored, has_rows = self._rows(selection)
-        now = rows[stored.columns].reindex(stored.index)
-        if len(unlike := stored.index[(now.fillna(-1) != stored.fillna(-1)).any(axis=1)]):
-            raise self._not_the_same(f"Game {unlike[0]}", selection.setting, changes)
+        rows, has_rows = self._checked_rows(selection, games)
+        numbers = rows.index.to_numpy()
         if len(missing := selection.wanted[~np.isin(selection.wanted, numbers)]):
             first = missing[0] - missing[0] % seating.GAMES_PER_MATCH
             last = numbers[numbers < missing[0]].max()
@@ -180,7 +177,14 @@ class Archive:
         sizes = np.diff(np.flatnonzero(entries["event"] == Event.ENDED), prepend=-1)
         if not (kept := np.isin(numbers, selection.wanted)).all():
             entries, sizes = entries[kept.repeat(sizes)], sizes[kept]
-        return Rerun(selection, entries, sizes, rows.loc[selection.wanted], has_rows, changes)
+        return Rerun(
+            selection,
+            entries,
+            sizes,
+            rows.loc[selection.wanted],
+            has_rows,
+            self._changes_to(selection),
+        )
 
     def longest_game(self, lengths: pd.DataFrame) -> int:
         """Of several with the most turns, the first in the first variant that has one."""
@@ -199,6 +203,38 @@ class Archive:
             if len(found := rows["game"][rows["turns"] == row["turns"]]):
                 return int(found.iloc[0])
         raise self._not_the_same("The longest game", setting)
+
+    def _play(self, selection: Selection, **options: Any) -> Games:
+        choices = self.choices_for(selection)
+        experiment = self._playing(_not_followed(selection.variant, choices), self._games_wanted)
+        variant = selection.variant_in(experiment)
+        players = with_stand_ins(experiment, variant, choices.players if choices else ())
+        options |= {"players": players, "tape": choices and Following(choices)}
+        return play_variant(experiment, variant, selection.schedule, **options).games
+
+    def _checked_rows(self, selection: Selection, games: Games) -> tuple[pd.DataFrame, bool]:
+        """The games' rows, and whether the run had rows of its own for them to agree with."""
+        where = self.experiment, selection.setting, selection.index, selection.schedule, games
+        rows = game_rows(*where).to_pandas().set_index("game")
+        stored, has_rows = self._rows(selection)
+        each = seating.GAMES_PER_MATCH if self.experiment.matches else 1
+        stored = stored[(stored.index // each).isin(rows.index // each)]
+        now = rows[stored.columns].reindex(stored.index)
+        if len(unlike := stored.index[(now.fillna(-1) != stored.fillna(-1)).any(axis=1)]):
+            changes = self._changes_to(selection)
+            raise self._not_the_same(f"Game {unlike[0]}", selection.setting, changes)
+        return rows, has_rows
+
+    def _changes_to(self, selection: Selection) -> list[str]:
+        """What has changed since the run that could change these games."""
+        asked = _not_followed(selection.variant, self.choices_for(selection))
+        rules = (hash_key(rule.name) for rule in selection.variant.rules.house_rules)
+        names = frozenset([*rules, *(each.name for each in asked)])
+        if names not in self._changes:
+            now = new_manifest(self.with_code_of(asked), {})
+            hashes = {name: each for name, each in now["hashes"].items() if name in names}
+            self._changes[names] = source_changes(self._manifest, now | {"hashes": hashes})
+        return self._changes[names]
 
     def _chunks_to_search(self, setting: int, variant: int, turns: int) -> Iterator[Chunk]:
         """A folder's sums say which chunk has a game of that length. In memory it could be any."""
@@ -219,21 +255,19 @@ class Archive:
         most = max(1, _MOST_GAMES // games_per_episode(self.experiment, setting))
         return episodes - (episodes - bounds[bounds.searchsorted(episodes, "right") - 1]) % most
 
-    def _selection(self, games: NDArray[np.int64], episodes: NDArray[np.int64]) -> Selection:
-        # Settings can differ in how far their last block goes beyond the count.
-        where = seating.locate(self.experiment, int(games[-1]))
-        setting = self.experiment.settings[where.setting]
-        size, variant = (
-            seating.block_size(self.experiment, setting),
-            setting.variants[where.variant],
-        )
-        blocks = range(episodes[0] // size, where.block + 1)
-        whole = seating.schedule(self.experiment, setting, variant, blocks)
+    def _selection(
+        self, setting: int, index: int, episodes: NDArray[np.int64], games: NDArray[np.int64]
+    ) -> Selection:
+        own = self.experiment.settings[setting]
+        size, variant = seating.block_size(self.experiment, own), own.variants[index]
+        blocks = range(episodes[0] // size, episodes[-1] // size + 1)
+        whole = seating.schedule(self.experiment, own, variant, blocks)
         schedule = whole.of_episodes(episodes - blocks.start * size)
-        holders = (
-            c for c in self._chunks if c.setting == where.setting and where.block in c.blocks
-        )
-        return Selection(*where[:2], variant, next(holders, None), episodes, schedule, games)
+        chunk = self._chunk_with(setting, blocks.start)
+        return Selection(setting, index, variant, chunk, episodes, schedule, games)
+
+    def _chunk_with(self, setting: int, block: int) -> Chunk | None:
+        return next((c for c in self._chunks if c.setting == setting and block in c.blocks), None)
 
     def _playing(self, asked: list[PlayerSpec], games: int) -> Experiment:
         """With these players' code, which is compiled if so many games repay that."""
@@ -250,7 +284,7 @@ class Archive:
         return self._latest
 
     def _rows(self, selection: Selection) -> tuple[pd.DataFrame, bool]:
-        """What the wanted games must agree with, and whether those are the run's own rows."""
+        """What its chunk's games must agree with, and whether those are the run's own rows."""
         seats = self.experiment.settings[selection.setting].seats
         counted = [name for name in counters_of(self._as_stored) if name in COUNTED]
         by_seat = ["points", "place"] if is_on(self.experiment, "play_on") else ["points"]
@@ -261,7 +295,7 @@ class Archive:
             rows = stored
         elif chunk and self._may_differ:
             rows = self._rows_played_again(chunk, selection.index, columns)
-        return rows[rows["game"].isin(selection.wanted)].set_index("game"), stored is not None
+        return rows.set_index("game"), stored is not None
 
     def _stored_rows(self, chunk: Chunk, index: int, columns: list[str]) -> pd.DataFrame | None:
         if self.experiment.keep_games:

@@ -29,8 +29,9 @@ def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -
     rules = seat_rules(variant.rules)
     in_python = tuple(replace(each, compiled=False) for each in rules.house_rules)
     log, rules = EventLog(ROOM), replace(rules, house_rules=in_python)
+    tape = choices and Following(choices, asked=choices.players)
     table = partial(Simulator, rules, players, selection.schedule)
-    simulator = table(recorder=log, tape=choices and Following(choices))
+    simulator = table(recorder=log, tape=tape)
     try:
         games = watched_finish(simulator, archive.experiment.time_limit)
     except StrategyError as error:
@@ -54,10 +55,10 @@ def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -
             print(
                 "The debugger stands at the start of that decision. Type `help`, or `q` to leave."
             )
-            again = table(recorder=EventLog(1), tape=choices and Following(choices))
+            again = table(recorder=EventLog(1), tape=tape)
             _stop_at(log.happened, culprit, again)
         raise
-    return archive.checked(selection, games, log.entries(), archive.changes(selection, choices))
+    return archive.rerun(selection, games, log.entries())
 
 
 def _as_python(player: Player) -> Player:

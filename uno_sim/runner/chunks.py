@@ -8,11 +8,11 @@ import numpy as np
 
 from uno_sim.aggregate.sums import sum_games
 from uno_sim.aggregate.totals import Chunk, ChunkResult, add_timings
-from uno_sim.errors import StrategyError
+from uno_sim.errors import StrategyError, UnsupportedRules
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
 from uno_sim.runner.plan import BLOCKS_TIMED, games_before
-from uno_sim.runner.play import play_variant, with_stand_ins
+from uno_sim.runner.play import in_variant, play_variant, with_stand_ins
 from uno_sim.simulator.choosing import CHOSEN
 from uno_sim.simulator.dispatch import runs_compiled
 from uno_sim.simulator.recorders.choices import Choices, Following, Tape, Writing
@@ -110,5 +110,7 @@ def _play_variant(
                 chunk.setting, index, error.block, error.rotation, error.number
             )
             error.game = seating.game_number(experiment, place)
+        if isinstance(error, UnsupportedRules):
+            in_variant(error, variant)
         raise
     return played.games, played.timings if timed else {}

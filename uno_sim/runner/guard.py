@@ -258,7 +258,7 @@ def _departures(
         return {}
     schedule = seating.schedule(experiment, setting, variant, stored.chunk.blocks)
     players = with_stand_ins(experiment, variant, {*choices.players} - {*asked})
-    tape = Following(choices.of_episodes(np.array(episodes)), checked=asked)
+    tape = Following(choices.of_episodes(np.array(episodes)), asked=asked, stops=True)
     some = schedule.of_episodes(episodes)
     play_variant(experiment, variant, some, players=players, tape=tape, width=len(episodes))
     return tape.departures()

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
+from uno_sim.errors import UnsupportedRules
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
@@ -68,3 +69,10 @@ def with_stand_ins(
 def stand_in(spec: PlayerSpec) -> Player:
     """Has the player's name and traits, and leaves every decision to the default."""
     return Player(spec.name, _DEFAULTS, spec.traits, compiled=True)
+
+
+def in_variant(error: UnsupportedRules, variant: Variant) -> UnsupportedRules:
+    """The error, which now also says which variant it is about."""
+    if named := ", ".join(f"{name}: {label}" for name, label in variant.labels.items()):
+        error.args = (f"{error}\nThis is in the variant with {named}.",)
+    return error

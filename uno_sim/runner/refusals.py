@@ -1,12 +1,12 @@
 """Finds a player that cannot play some variant's rules, before a folder is made or cleared.
 
 A strategy may say so itself, in `cannot_play`. One that was written for the classic deck, as with a
-table of 54 cards, shows it only in play. So a user's strategy first plays a few of the run's own
-games on each other deck.
+table of 54 cards, shows it only in play. So before a folder is touched, a user's strategy plays
+a few of the run's own games on each other deck.
 """
 
+import time
 from collections.abc import Iterator
-from contextlib import closing
 from functools import partial
 
 from uno_sim.errors import StrategyError, UnsupportedRules
@@ -16,7 +16,7 @@ from uno_sim.experiment.variants import VariantIndex
 from uno_sim.loading.files import reraise_unless_users
 from uno_sim.loading.references import named_in
 from uno_sim.runner.compiling import compile_players
-from uno_sim.runner.play import play_variant
+from uno_sim.runner.play import in_variant, play_variant
 from uno_sim.runner.players import set_up
 from uno_sim.runner.preflight import for_each
 from uno_sim.simulator.schedule import Player
@@ -27,13 +27,14 @@ from uno_sim.workers.status import Activity
 from uno_sim.workers.timeouts import load_seconds, load_timeout
 
 _TRIAL_BLOCKS = 8
+_SLOW_GAME_SECONDS = 0.5  # such an agent may be paid for, so it plays only two games
 _DECKS_TRIED = 16  # a misfit on any further deck stops the run in its first chunk
 
 _Asked = list[tuple[PlayerSpec, Variant]]
 
 
-def refuse_unplayable_rules(experiment: Experiment, workers: Workers, quiet: bool = False) -> None:
-    """Raises `UnsupportedRules` for the first such player, and says in which variant."""
+def refuse_unplayable_rules(experiment: Experiment, workers: Workers) -> None:
+    """Raises `UnsupportedRules` for the first player that says so, and names the variant."""
     asked: dict[str, _Asked] = {}
     for _, variant in _variants(experiment):
         for spec in (each for each in variant.players if each.source.summary.may_refuse):
@@ -41,17 +42,16 @@ def refuse_unplayable_rules(experiment: Experiment, workers: Workers, quiet: boo
     ask = partial(_ask, load_seconds(experiment.time_limit))
     tasks = list(asked.values())
     for_each(ask, tasks, lambda task: [task[0][0]], experiment, workers.local_jobs)
-    # Where entrants are disqualified, a failure in the first chunk costs no more than a trial.
-    if experiment.on_error != "disqualify" and (trials := _trials(experiment)):
+
+
+def try_other_decks(experiment: Experiment, workers: Workers, quiet: bool = False) -> None:
+    """The same for the first that shows it in play."""
+    if trials := _trials(experiment):
         compile_players(experiment, workers.local_jobs, quiet=quiet)
         job = partial(_try_deck, experiment)
-        if workers.optional:
-            results = (job(index) for index in trials)
-        else:
-            results = workers.map(job, trials, on_crash=lambda *_: None)
-        with closing(results):
-            for _ in results:
-                pass
+        list(
+            (Workers(1) if workers.optional else workers).map(job, trials, on_crash=lambda *_: None)
+        )
 
 
 def _variants(experiment: Experiment) -> Iterator[tuple[VariantIndex, Variant]]:
@@ -69,7 +69,7 @@ def _ask(seconds: float, asked: _Asked) -> None:
                 with OwnDirectory(type(strategy), spec.name):
                     refuse_unplayable(variant.rules, [Player(spec.name, strategy)])
             except UnsupportedRules as error:
-                raise _in_variant(error, variant) from None
+                raise in_variant(error, variant) from None
             except BaseException as error:
                 reraise_unless_users(error)
                 message = f"{spec.name} raised {type(error).__name__} in cannot_play: {error}"
@@ -94,15 +94,14 @@ def _try_deck(experiment: Experiment, index: VariantIndex) -> None:
     setting = experiment.settings[index[0]]
     variant = setting.variants[index[1]]
     blocks = range(min(_TRIAL_BLOCKS, seating.block_count(experiment, setting)))
+    schedule = seating.schedule(experiment, setting, variant, blocks)
     try:
-        play_variant(experiment, variant, seating.schedule(experiment, setting, variant, blocks))
+        play_variant(experiment, variant, schedule.of_episodes(slice(1)))  # this one may compile
+        start = time.monotonic()
+        play_variant(experiment, variant, schedule.of_episodes(slice(1, 2)))
+        if time.monotonic() - start < _SLOW_GAME_SECONDS:
+            play_variant(experiment, variant, schedule.of_episodes(slice(2, None)))
     except UnsupportedRules as error:
-        raise _in_variant(error, variant) from error.__cause__
+        raise in_variant(error, variant) from error.__cause__
     except StrategyError:
         return  # the run meets it again, and can then say how to replay that game
-
-
-def _in_variant(error: UnsupportedRules, variant: Variant) -> UnsupportedRules:
-    if named := ", ".join(f"{name}: {label}" for name, label in variant.labels.items()):
-        error.args = (f"{error}\nThis is in the variant with {named}.",)
-    return error

@@ -69,7 +69,7 @@ class Run:
         if not stopping.is_over:
             if self.entered.on_error == "disqualify":  # any other run has had its preflight
                 preflight(totals.experiment, self.workers.local_jobs)
-                refuse_unplayable_rules(totals.experiment, self.workers, self.quiet)
+                refuse_unplayable_rules(totals.experiment, self.workers)
             self._play_missing(totals, store, stopping)
         tables = tables_of(totals, manifest | {"complete": True})
         if folder:

@@ -77,6 +77,13 @@ class OutputFolder(ABC):
                     self.clear(self.path)
                 yield self.path
 
+    def goes_on(self) -> bool:
+        """Whether `claimed` will find part of the same work."""
+        places = [self._out] if self._out else siblings(self._first)
+        return not self.overwrite and any(
+            p.is_dir() and not is_empty(p) and not self.obstacle(p) for p in places
+        )
+
     def _choose(self) -> Path:
         first = self._first
         used = (each for each in siblings(first) if not is_empty(each))

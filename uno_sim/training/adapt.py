@@ -21,7 +21,7 @@ from uno_sim.results import Results
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import say
-from uno_sim.runner.refusals import refuse_unplayable_rules
+from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.output import LOCK
 from uno_sim.storage.search import CHECKPOINT, SearchFolder
@@ -141,7 +141,8 @@ def adapt_to(experiment: Experiment, training: Any, options: RunOptions) -> Adap
         )
     preflight(experiment, options.jobs)
     with workers_for(experiment, options, saving=True) as workers:
-        refuse_unplayable_rules(experiment, workers, options.quiet)  # now, and not after training
+        refuse_unplayable_rules(experiment, workers)  # now, and not after training
+        try_other_decks(experiment, workers, options.quiet)
     configs = {each.task: _training_for(experiment, each, count) for each in learners}
     described = replace(experiment, resolved={**experiment.resolved, "training": count})
     folder = _AdaptationFolder(described, options.out, options.overwrite, [GAINS])

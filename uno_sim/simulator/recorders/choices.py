@@ -7,7 +7,8 @@ for a seat in a game.
 
 The engine knows nothing of this. A `Tape` takes over the queues that answer for its players inside
 the engine, such as the default decisions, and accepts Python's answers itself. Either way it sees
-each game just after the choice, when it can still note it or put another in its place.
+each game just after the choice, when it can still note it or put another in its place. For a player
+that is not to be asked, it answers before the queue does.
 """
 
 from collections.abc import Sequence
@@ -57,7 +58,7 @@ class Choices:
 class Departure(NamedTuple):
     """Where a player first chose otherwise in an episode."""
 
-    after: int  # so many choices that were the same
+    number: int  # of the choice, among those that the tape has for the episode
     player: int
     choice: int
 
@@ -69,18 +70,19 @@ class _Place(Struct):
     span: int = i64  # the product of the bases of the word's digits so far
     # The rest is for following.
     next_word: int = i64
-    followed: int = i64
+    choices: int = i64
     departed: int = i64  # the player that did, from 1
     instead: int = i64
 
 
 class _Tape(Struct):
     covers: Array[bool] = pointer(flag)  # by player
-    checks: Array[bool] = pointer(flag)
+    answers_for: Array[bool] = pointer(flag)  # the same, for those that are not asked
     places: Array[_Place] = pointer(_Place)  # by episode
     words: Array[int] = pointer(i64)  # while writing, each has its episode in the upper half
     count: int = i64
     follows: bool = flag
+    stops: bool = flag
 
 
 def _accept_answers(batch_address: int, tape_address: int) -> int:
@@ -94,10 +96,26 @@ def _accept_answers(batch_address: int, tape_address: int) -> int:
 def _answer_in_engine(batch_address: int, queue_address: int) -> int:
     """This queue's `params` is the queue that it stands in for, and its `memories` the tape."""
     batch, queue = at(Batch, batch_address), at(DecisionQueue, queue_address)
+    tape = at(_Tape, queue.memories)
+    if tape.follows:
+        _answer_unasked(batch, tape)
     if call(at(DecisionQueue, queue.params).answerer, batch_address, queue.params):
         return 1
-    _go_over(batch, at(_Tape, queue.memories), batch.run.group, batch.run.lanes)
+    _go_over(batch, tape, batch.run.group, batch.run.lanes)
     return 0
+
+
+def _answer_unasked(batch: Batch, tape: _Tape) -> None:
+    """It takes the lanes that it answers out of `run.lanes`."""
+    group, lanes = batch.run.group, batch.run.lanes
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= wrap(lanes - 1)
+        game = game_in(batch, group * LANES + lane)
+        if tape.answers_for[game.players[game.asked]]:
+            stored = _next_choice(tape, game)
+            batch.groups[group].waiting_for[lane] = accept(batch, game, game.decision, stored)
+            batch.run.lanes &= ~wrap(1 << lane)
 
 
 def _go_over(batch: Batch, tape: _Tape, group: int, lanes: int) -> None:
@@ -111,7 +129,7 @@ def _go_over(batch: Batch, tape: _Tape, group: int, lanes: int) -> None:
         # A game that has failed is idle, and one that was passed on waits in another queue.
         if step < Step.IDLE and tape.covers[game.players[game.asked]]:
             if tape.follows:
-                step = _follow(batch, tape, game, step)
+                step = _correct(batch, tape, game, step)
             else:
                 _note(tape, game)
         waiting_for[lane] = step
@@ -134,7 +152,8 @@ def _legal_before(game: Any) -> int:
     return count_bits(low) + count_bits(high)
 
 
-def _follow(batch: Batch, tape: _Tape, game: Game, step: int) -> int:
+def _next_choice(tape: _Tape, game: Game) -> int:
+    """As a set of one."""
     place, base = tape.places[game.episode], count_bits(game.legal)
     # A game that has gone another way, as under a changed house rule, may outlast its words.
     if place.span * base > _LAST and tape.words[place.next_word - 1] < _LAST:
@@ -142,10 +161,15 @@ def _follow(batch: Batch, tape: _Tape, game: Game, step: int) -> int:
         place.next_word += 1
     stored = nth_of(game.legal, place.word % base)
     place.word, place.span = place.word // base, min(place.span * base, _LAST)
+    place.choices += 1
+    return stored
+
+
+def _correct(batch: Batch, tape: _Tape, game: Game, step: int) -> int:
+    stored, place = _next_choice(tape, game), tape.places[game.episode]
     if lowest_bit(stored) == game.choice:
-        place.followed += 1
         return step
-    if tape.checks[game.players[game.asked]]:
+    if tape.stops:
         place.departed, place.instead = game.players[game.asked] + 1, game.choice
         return Step.IDLE
     return accept(batch, game, game.decision, stored)
@@ -206,21 +230,22 @@ class Writing(Tape):
 
 
 class Following(Tape):
-    """The players are still asked, so seat a stand-in for one that must not be.
+    """Seat a stand-in for each of its players, but for those that are to be `asked` all the same.
 
-    An episode is given up where a player that is `checked` chooses otherwise. Its slot is then
-    lost, so the simulator must be as wide as its schedule is long.
+    Where one of those chooses otherwise, the stored choice is played; or with `stops`, the episode
+    is given up. Its slot is then lost, so the simulator must be as wide as its schedule is long.
     """
 
-    def __init__(self, choices: Choices, *, checked: Sequence[int] = ()) -> None:
+    def __init__(self, choices: Choices, *, asked: Sequence[int] = (), stops: bool = False) -> None:
         super().__init__(choices.players)
-        self._stored, self._checked = choices.words.astype(np.int64), checked
+        self._stored, self._asked, self._stops = choices.words.astype(np.int64), asked, stops
 
     def attach(self, batch: Batch, player_count: int) -> None:
         super().attach(batch, player_count)
         self._hold(self._stored)
-        self._checks = np.isin(np.arange(player_count), self._checked)
-        self._tape.follows, self._tape.checks = True, point_to(self._checks)
+        self._unasked = self._covers & ~np.isin(np.arange(player_count), self._asked)
+        self._tape.answers_for = point_to(self._unasked)
+        self._tape.follows, self._tape.stops = True, self._stops
         firsts = np.flatnonzero(np.roll(self._stored >= _LAST, 1))
         column(self._places, "word")[:] = self._stored[firsts] % _LAST
         column(self._places, "next_word")[:] = firsts + 1
@@ -228,7 +253,7 @@ class Following(Tape):
     def departures(self) -> dict[int, Departure]:
         """By episode, for those that were given up."""
         return {
-            episode: Departure(place.followed, place.departed - 1, place.instead)
+            episode: Departure(place.choices, place.departed - 1, place.instead)
             for episode, place in enumerate(self._places)
             if place.departed
         }
