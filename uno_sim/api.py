@@ -9,11 +9,11 @@ from typing import Any
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
+from uno_sim.log import warn
 from uno_sim.results import Results
 from uno_sim.runner.guard import repeats
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
-from uno_sim.runner.progress import say
 from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
 from uno_sim.runner.run import Run
 from uno_sim.runner.stopping import Until
@@ -110,8 +110,7 @@ def play_experiment(
     """
     if within:
         experiment = with_stored_count(experiment, within.path)
-    for warning in experiment.warnings:
-        say(f"Warning: {warning}")
+    warn(*experiment.warnings)
     if experiment.on_error != "disqualify":
         preflight(experiment, options.jobs)  # before a folder is made or cleared
     # A cluster's own processes are shared, and cannot say whose code has crashed them.

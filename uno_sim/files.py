@@ -13,7 +13,6 @@ import hashlib
 import json
 import os
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -21,6 +20,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from uno_sim.errors import InputError
+from uno_sim.log import say
 
 RECORD = ".uno-sim.json"
 DRAFT = re.compile(r"\..+\.draft")  # Parquet readers skip a name that starts with a dot
@@ -154,7 +154,7 @@ def _set_aside(folder: Path, names: list[str]) -> None:
         )
     else:
         return
-    print(what, file=sys.stderr, flush=True)
+    say(what)
 
 
 def _checksum_of(path: Path) -> str:

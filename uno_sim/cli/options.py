@@ -89,7 +89,3 @@ def read_assignments(
 def from_flag(flag: str, values: Iterable[str]) -> list[str]:
     """The values of a repeatable flag, marked so that an error in one names the flag."""
     return [parse.FlagValue(value, flag) for value in values]
-
-
-def warn(message: str) -> None:
-    click.echo(f"Warning: {message}", err=True)

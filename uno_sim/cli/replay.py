@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from uno_sim.cli.options import warn
+from uno_sim.log import warn
 
 
 @click.command()

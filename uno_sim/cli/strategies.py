@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from uno_sim.cli.options import warn
 from uno_sim.errors import InputError
+from uno_sim.log import warn
 
 
 @click.command()

@@ -26,13 +26,14 @@ from uno_sim.experiment.config.outline import Outline
 from uno_sim.experiment.config.read import read_outline
 from uno_sim.experiment.model import Experiment, derived_seed
 from uno_sim.experiment.run_keys import Goal
+from uno_sim.log import say, warn
 from uno_sim.metrics import Seconds
 from uno_sim.report.formatting import counted
+from uno_sim.runner.chunking import games_per_episode, total_episodes
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.options import PathLike, RunOptions
-from uno_sim.runner.plan import games_per_episode
 from uno_sim.runner.preflight import preflight, workers_for
-from uno_sim.runner.progress import progress_bar, say, total_episodes
+from uno_sim.runner.progress import progress_bar
 from uno_sim.runner.switch import Switch
 from uno_sim.storage.chunks import FolderStore
 from uno_sim.storage.search import SearchFolder
@@ -150,8 +151,7 @@ def _budget(outline: Outline, sampled: Experiment, count: int) -> Budget:
 
 def search_and_measure(task: DesignTask, options: RunOptions) -> Design:
     space, objective = task.space, task.objective
-    for warning in task.warnings:
-        say(f"Warning: {warning}")
+    warn(*task.warnings)
     preflight(task.sampled)
     folder = SearchFolder(_described(task), options.out, options.overwrite, FILES)
     with folder.claimed() as path:

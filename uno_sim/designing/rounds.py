@@ -10,8 +10,8 @@ from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals, episodes_in
 from uno_sim.designing.objective import Measured, Objective
 from uno_sim.designing.space import Candidate, Space
 from uno_sim.experiment.model import Experiment, derived_seed
+from uno_sim.runner.chunking import missing_chunks, total_games
 from uno_sim.runner.chunks import play_chunk
-from uno_sim.runner.plan import missing_chunks, total_games
 from uno_sim.runner.switch import Switch
 from uno_sim.storage.search import Rounds
 from uno_sim.workers.pool import Workers

@@ -30,12 +30,12 @@ from uno_sim.files import write_large_file
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at
 from uno_sim.jit.structs import Array, Struct, allocate, flag, i16, i32, i64, point_to, pointer, u8
+from uno_sim.log import warn
 from uno_sim.replays.archive import Archive
 from uno_sim.rules import Rules
+from uno_sim.runner.chunking import total_games
 from uno_sim.runner.options import PathLike
-from uno_sim.runner.plan import total_games
 from uno_sim.runner.play import play_variant
-from uno_sim.runner.progress import say
 from uno_sim.runner.switch import Switch
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Callback, Recorder
@@ -158,8 +158,7 @@ class _Export:
             ],
             align=True,
         )
-        for warning in experiment.warnings:
-            say(f"Warning: {warning}")
+        warn(*experiment.warnings)
 
     def __iter__(self) -> Iterator[Rows]:
         switch = Switch(self._experiment, total_games(self._experiment), Workers(1))

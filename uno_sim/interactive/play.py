@@ -15,10 +15,10 @@ from uno_sim.experiment.model import COUNTS, Experiment, PlayerSpec
 from uno_sim.interactive.console import Console, Leave
 from uno_sim.interactive.episode import ADVISOR, YOU, Episode
 from uno_sim.loading.find import is_experiment_file
+from uno_sim.log import warn
 from uno_sim.report.formatting import listing, plain
 from uno_sim.rules import Rules
 from uno_sim.runner.players import seat_players, seat_rules
-from uno_sim.runner.progress import say
 from uno_sim.simulator.schedule import Player
 
 _USUAL_SEATS = 4  # where no opponent is named
@@ -87,8 +87,7 @@ def _play_all(
     variant = setting.variants[0]
     specs = [*variant.players, *variant.players[-1:] * setting.seats][: setting.seats]
     seat = _seat_of(instead_of, specs)
-    for warning in experiment.warnings:
-        say(f"Warning: {warning}")
+    warn(*experiment.warnings)
     rules, others = seat_rules(variant.rules), seat_players(specs[:seat] + specs[seat + 1 :])
     players = [*others[:seat], Player(YOU, None, specs[seat].traits), *others[seat:]]
     players = [replace(each, name=plain(each.name)) for each in players]

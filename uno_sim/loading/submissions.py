@@ -8,7 +8,6 @@ out in silence.
 import ast
 import glob
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
@@ -18,6 +17,7 @@ from uno_sim.loading.bundle import read_file
 from uno_sim.loading.importer import imported_by, is_blank, parsed
 from uno_sim.loading.installed import built_in_names
 from uno_sim.loading.source import printable
+from uno_sim.log import warn
 from uno_sim.strategy_api.parameters import FILE
 
 _DEEPEST = 4  # folders inside one submission
@@ -132,7 +132,7 @@ def _why_passed_over(path: Path) -> str | None:
 
 
 def _warn(path: Path, reason: str) -> None:
-    print(printable(f"Warning: {path} {reason}, so it does not enter."), file=sys.stderr)
+    warn(printable(f"{path} {reason}, so it does not enter."))
 
 
 def _listing(folder: Path) -> list[Path]:

@@ -26,10 +26,10 @@ from uno_sim.experiment.figures import counters_of, is_on
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.loading.house_rules import hash_key
 from uno_sim.metrics import COUNTED
+from uno_sim.runner.chunking import games_per_episode, missing_chunks, total_games
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.corrections import corrected, correction_to
 from uno_sim.runner.guard import may_play_differently, same_games
-from uno_sim.runner.plan import games_per_episode, missing_chunks, total_games
 from uno_sim.runner.play import play_variant, with_stand_ins
 from uno_sim.runner.switch import Switch
 from uno_sim.simulator.recorders.choices import Choices, Following

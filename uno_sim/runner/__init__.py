@@ -4,9 +4,10 @@ options     the options that every command shares
 preflight   prepares the strategies and house rules, and chooses the workers
 refusals    finds a player that cannot play some variant's rules
 compiling   compiles what the cache lacks, side by side
-plan        cuts the games into chunks
+chunking    cuts the games into chunks
 run         plays the missing chunks, and starts again without a disqualified entrant
-guard       checks that a folder's stored games still come out the same
+guard       holds a folder's games against today's code, and finds who is random
+corrections says which later correction may have changed an old folder's games
 stopping    ends a run early, at its precision or its verdict
 chunks      plays one chunk, on a worker
 play        plays one variant under the watchdog

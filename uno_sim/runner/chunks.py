@@ -11,7 +11,7 @@ from uno_sim.aggregate.totals import Chunk, ChunkResult, add_timings
 from uno_sim.errors import StrategyError, UnsupportedRules
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
-from uno_sim.runner.plan import BLOCKS_TIMED, games_before
+from uno_sim.runner.chunking import BLOCKS_TIMED, games_before
 from uno_sim.runner.play import in_variant, play_variant, with_stand_ins
 from uno_sim.simulator.choosing import CHOSEN
 from uno_sim.simulator.dispatch import runs_compiled

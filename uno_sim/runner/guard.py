@@ -31,9 +31,9 @@ from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, disqualify, house_rules_of
 from uno_sim.loading.house_rules import hash_key
+from uno_sim.runner.chunking import games_before, total_games
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.corrections import corrected, correction_to
-from uno_sim.runner.plan import games_before, total_games
 from uno_sim.runner.play import play_variant, with_stand_ins
 from uno_sim.runner.switch import Switch
 from uno_sim.simulator.recorders.choices import Departure, Following

@@ -13,8 +13,8 @@ from uno_sim.experiment.model import Experiment, code_of
 from uno_sim.loading.objects import InlineSource
 from uno_sim.loading.references import named_in
 from uno_sim.loading.source import Source
+from uno_sim.runner.chunking import may_be_brief
 from uno_sim.runner.options import RunOptions
-from uno_sim.runner.plan import may_be_brief
 from uno_sim.runner.players import Spec, activity_of, set_up
 from uno_sim.workers.kept import BUILT_IN
 from uno_sim.workers.pool import Workers

@@ -1,8 +1,8 @@
 """What a run says on standard error while it plays."""
 
 import shutil
-import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,17 +10,16 @@ from typing import Any
 
 from uno_sim.aggregate.totals import episodes_in
 from uno_sim.experiment.model import Experiment
-from uno_sim.runner.plan import games_per_episode, total_episodes, whole_settings
-from uno_sim.workers.status import in_worker
+from uno_sim.log import say, warn
+from uno_sim.runner.chunking import games_per_episode, total_episodes, whole_settings
+
+with warnings.catch_warnings(action="ignore"):  # that a notebook has no widgets
+    from tqdm.autonotebook import tqdm  # as `tqdm.auto`, which takes long to import asyncio too
 
 _LONG_RUN = 100_000  # games
 _BYTES_A_GAME, _BYTES_A_SEAT = 4.5, 1.5  # as measured, for the Parquet rows
 _BAR = "{percentage:3.0f}%|{bar}| {n_fmt} of {total_fmt}{unit}, {rate_fmt}, {remaining} left"
 _OPEN_ENDED_BAR = "{n_fmt}{unit} so far, {rate_fmt}; it stops at the precision asked for"
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 def unit_of(experiment: Experiment) -> str:
@@ -30,12 +29,12 @@ def unit_of(experiment: Experiment) -> str:
 def announce(experiment: Experiment, folder: Path, done: int, finished: bool) -> None:
     """Says what is left of an old run, and what a long one will take."""
     total, unit = total_episodes(experiment), unit_of(experiment)
+    if finished:
+        say(f"{folder} already holds all {done:,} {unit}.")
+        return
     if experiment.precision:  # its count is only the most that it may play
         if done:
-            say(f"{folder} already holds {'all ' * finished}{done:,} {unit}.")
-        return
-    if finished:
-        say(f"{folder} already holds all {total:,} {unit}.")
+            say(f"{folder} already holds {done:,} {unit}.")
         return
     if done:
         say(f"{folder} already holds {done:,} of the {total:,} {unit}.")
@@ -43,26 +42,19 @@ def announce(experiment: Experiment, folder: Path, done: int, finished: bool) ->
     if games >= _LONG_RUN:
         say(f"Playing {total - done:,} {unit}, which need about {_size(size)} in {folder}.")
     if size > (free := shutil.disk_usage(folder).free):
-        say(f"Warning: only {_size(free)} is free there. `keep_games: false` needs almost none.")
+        warn(f"only {_size(free)} is free there. `keep_games: false` needs almost none.")
 
 
-def _tqdm() -> Any:
-    from tqdm import tqdm
+class Bar(tqdm):  # type: ignore[type-arg]
+    """A widget in a notebook, and otherwise a line on standard error."""
 
-    if in_worker():  # its own lock is a semaphore, which Python warns of when a worker is ended
-        tqdm.set_lock(threading.RLock())
-    return tqdm
+    _lock = threading.RLock()  # tqdm's own is a semaphore, which Python warns of when a worker ends
 
 
 def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
-    """A widget in a notebook. It shows only once the run has taken a second."""
-    tqdm = _tqdm()
-    if not quiet and "ipykernel" in sys.modules and _has_widgets():
-        from tqdm import auto
-
-        tqdm = auto.tqdm
+    """It shows only once the run has taken a second."""
     total = total_episodes(experiment)
-    return tqdm(
+    return Bar(
         total=None if experiment.precision else total,
         initial=done,
         unit=f" {unit_of(experiment)}",
@@ -72,7 +64,7 @@ def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
         delay=1,
         smoothing=0.05,
         miniters=1,
-        mininterval=0.2 if "ipykernel" in sys.modules or sys.stderr.isatty() else 2,
+        mininterval=0.5,
         disable=quiet,
     )
 
@@ -87,7 +79,7 @@ def compiling_bar(names: Sequence[str], quiet: bool) -> Iterator[Callable[[str],
         bar.update()
 
     left = list(names)
-    with _tqdm()(
+    with Bar(
         desc=", ".join(dict.fromkeys(left)),
         total=len(left),
         bar_format="{n_fmt} of {total_fmt} compiled; left: {desc}",
@@ -98,12 +90,6 @@ def compiling_bar(names: Sequence[str], quiet: bool) -> Iterator[Callable[[str],
         disable=quiet or len(left) < 2,
     ) as bar:
         yield done
-
-
-def _has_widgets() -> bool:
-    from importlib.util import find_spec
-
-    return find_spec("ipywidgets") is not None
 
 
 def _games_and_bytes(experiment: Experiment) -> tuple[float, float]:

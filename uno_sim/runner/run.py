@@ -16,12 +16,13 @@ from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
 from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.experiment.model import Experiment, disqualify
 from uno_sim.loading.source import printable
+from uno_sim.log import say
+from uno_sim.runner.chunking import may_be_brief, missing_chunks, total_games
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.guard import check_stored_games, may_play_differently
-from uno_sim.runner.plan import may_be_brief, missing_chunks, total_games
 from uno_sim.runner.preflight import preflight
-from uno_sim.runner.progress import announce, progress_bar, say
+from uno_sim.runner.progress import announce, progress_bar
 from uno_sim.runner.refusals import refuse_unplayable_rules
 from uno_sim.runner.stopping import Stopping, Until
 from uno_sim.runner.switch import Switch

@@ -23,9 +23,9 @@ from uno_sim.experiment.model import Experiment, PlayerSpec, Setting, Variant, c
 from uno_sim.jit import cache
 from uno_sim.loading.house_rules import HouseRuleSpec
 from uno_sim.loading.installed import built_in_names
+from uno_sim.log import say
 from uno_sim.runner.play import stand_in
 from uno_sim.runner.players import Spec, seat_all
-from uno_sim.runner.progress import say
 from uno_sim.simulator.choosing import CHOSEN, is_left_to_us, refusal_of
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.schedule import Games, Player, Schedule

@@ -55,7 +55,7 @@ class ChoiceRows:
 
 @cache
 def _compiled(function: Entry) -> int:
-    return entry_point(function, "the choices for strategies in Python")
+    return entry_point(function, "the bridge to plain Python")
 
 
 def _list(address: int, games: int) -> int:

@@ -82,7 +82,7 @@ def _write_facts(address: int, rows: int) -> int:
 
 @cache
 def _writer() -> int:
-    return entry_point(_write_facts, "the view for plain Python")
+    return entry_point(_write_facts, "the bridge to plain Python")
 
 
 class FactReader:

@@ -7,12 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.engine.enums import NOBODY
-from uno_sim.metrics import COUNTED
 from uno_sim.rules import Traits
 from uno_sim.strategy_api.base import BaseStrategy
-
-__all__ = ["COUNTED", "NOBODY", "Games", "Player", "Schedule"]
-
 
 Timings = dict[str, tuple[int, float]]  # for each player, its decisions and their seconds
 

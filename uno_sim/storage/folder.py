@@ -13,6 +13,7 @@ from uno_sim.experiment.figures import figures_of
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.naming import safe_folder_name
 from uno_sim.files import free_name, read_record, remove_empty, remove_files, write_whole
+from uno_sim.log import say
 from uno_sim.storage import manifest as manifests
 from uno_sim.storage.chunks import CHUNK_FILE, CHUNK_FOLDERS, FolderStore
 from uno_sim.storage.identity import differences, listed, still_disqualified, unverifiable
@@ -23,7 +24,7 @@ from uno_sim.storage.manifest import (
     with_figures_of,
     write_manifest,
 )
-from uno_sim.storage.output import RESULTS, OutputFolder, say, siblings
+from uno_sim.storage.output import RESULTS, OutputFolder, siblings
 from uno_sim.storage.table_files import write_tables
 from uno_sim.storage.upgrade import record_files
 

@@ -6,7 +6,6 @@ whether a folder holds the same work and which of its files are the command's ow
 
 import errno
 import re
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -19,6 +18,7 @@ from typing import ClassVar
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment.naming import safe_folder_name
 from uno_sim.files import DRAFT, RECORD
+from uno_sim.log import say, warn
 
 RESULTS = Path("results")
 
@@ -162,8 +162,8 @@ def _locked(folder: Path) -> Iterator[None]:
         except OSError as error:
             if error.errno not in _NO_LOCKS:
                 raise InputError(f"Cannot write to {folder}: {error.strerror or error}.") from None
-            say(
-                f"Warning: {folder} is on a file system without locks."
+            warn(
+                f"{folder} is on a file system without locks."
                 " Take care to run only one command at a time in it."
             )
         except UnicodeEncodeError:
@@ -171,7 +171,3 @@ def _locked(folder: Path) -> Iterator[None]:
                 f"This locale cannot spell {folder}. Set PYTHONUTF8=1, or choose another --out."
             ) from None
         yield
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

@@ -16,11 +16,11 @@ from uno_sim.experiment.model import COUNTS, Experiment, PlayerSpec, Setting, Va
 from uno_sim.experiment.variants import labelled
 from uno_sim.files import remove_empty, remove_files, write_files
 from uno_sim.loading.policies import is_policy
+from uno_sim.log import say
 from uno_sim.report.formatting import plain
 from uno_sim.results import Results
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
-from uno_sim.runner.progress import say
 from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.output import LOCK

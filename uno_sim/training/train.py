@@ -14,11 +14,12 @@ from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
 from uno_sim.files import remove_files, write_files
 from uno_sim.loading.find import find, is_experiment_file
+from uno_sim.log import say, warn
 from uno_sim.rules import check_table
+from uno_sim.runner.chunking import total_games
 from uno_sim.runner.options import PathLike, RunOptions
-from uno_sim.runner.plan import total_games
 from uno_sim.runner.preflight import preflight, workers_for
-from uno_sim.runner.progress import progress_bar, say
+from uno_sim.runner.progress import progress_bar
 from uno_sim.runner.switch import Switch
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest, new_manifest
@@ -184,8 +185,7 @@ def train_at(config: TrainConfig, options: RunOptions, *, announce: bool = True)
     """With `announce` it says what the folder holds already."""
     manifest = _manifest_of(config)
     for experiment in config.experiments:
-        for warning in experiment.warnings:
-            say(f"Warning: {warning}")
+        warn(*experiment.warnings)
         preflight(experiment)
     settings = tuple(each for experiment in config.experiments for each in experiment.settings)
     everyone = replace(config.experiment, settings=settings)

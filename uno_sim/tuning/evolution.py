@@ -13,8 +13,8 @@ from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Setting, derived_seed, specs_of
 from uno_sim.report.formatting import plain
+from uno_sim.runner.chunking import games_per_episode, total_games
 from uno_sim.runner.compiling import compile_players
-from uno_sim.runner.plan import games_per_episode, total_games
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players
 from uno_sim.runner.switch import Switch

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm.auto import tqdm
 
 from uno_sim import parse
 from uno_sim.api import play_experiment
@@ -16,10 +15,11 @@ from uno_sim.experiment import naming
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, PlayerSpec, default_of
 from uno_sim.loading.find import find, find_in_time, is_experiment_file
+from uno_sim.log import say, warn
 from uno_sim.report.formatting import percent, plain
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
-from uno_sim.runner.progress import say
+from uno_sim.runner.progress import Bar
 from uno_sim.storage.search import Rounds, SearchFolder
 from uno_sim.tuning.evolution import Generation, evolve, optimiser_for
 from uno_sim.tuning.result import Tuning, before_and_after
@@ -114,8 +114,7 @@ def search_and_measure(
     optimiser = optimiser_for(space, population, task.seed)
     # All that could refuse the final run is tried before the search, whose work would be lost.
     before_and_after(task, {each.name: player.params[each.name] for each in space}, final_games)
-    for warning in task.warnings:
-        say(f"Warning: {warning}")
+    warn(*task.warnings)
     preflight(task)
     folder = None
     if options.out is not None:
@@ -183,7 +182,7 @@ def _player_to_tune(task: Experiment) -> PlayerSpec:
 def _follow(steps: Iterator[Generation], total: int, quiet: bool) -> list[Generation]:
     history: list[Generation] = []
     try:
-        with tqdm(steps, total=total, unit=" generations", delay=1, disable=quiet) as bar:
+        with Bar(steps, total=total, unit=" generations", delay=1, disable=quiet) as bar:
             for generation in bar:
                 history.append(generation)
                 bar.set_postfix_str(f"candidates win {percent(generation.win_rate)}", refresh=False)

@@ -17,7 +17,6 @@ import multiprocessing
 import pickle
 import platform
 import queue
-import sys
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, wait
@@ -30,6 +29,7 @@ import cloudpickle
 import uno_sim
 from uno_sim import engine
 from uno_sim.errors import InputError, InternalError, RunError
+from uno_sim.log import say
 from uno_sim.workers.local import LocalWorkers
 from uno_sim.workers.serve import Outcome
 from uno_sim.workers.status import on_cluster
@@ -129,8 +129,8 @@ class Cluster:
     def _await_a_worker(self, had_workers: bool) -> None:
         address, deadline = self._client.scheduler.address, time.monotonic() + self._patience
         if had_workers:
-            print("\nThe cluster has lost its last worker.", file=sys.stderr)
-        print(f"Waiting for a worker to join {address}.", file=sys.stderr, flush=True)
+            say("The cluster has lost its last worker.")
+        say(f"Waiting for a worker to join {address}.")
         lure = self._connected.submit(abs, 0, pure=False)  # an adaptive cluster waits for a task
         try:
             while not self._threads:

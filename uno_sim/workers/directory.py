@@ -6,10 +6,11 @@ Here such a strategy gets its folder whenever its code runs, and the process get
 """
 
 import os
-import sys
 from contextlib import suppress
 from typing import Self
 from weakref import WeakKeyDictionary
+
+from uno_sim.log import warn
 
 _chosen: WeakKeyDictionary[type, str] = WeakKeyDictionary()
 
@@ -38,10 +39,9 @@ class OwnDirectory:
         with suppress(OSError):
             os.chdir(home)
         if self._name and self.owner not in _chosen:
-            print(
-                f"Warning: {self._name} changes the current folder. That holds only while its own"
-                " code runs. To read a file, declare it in `data_files`.",
-                file=sys.stderr,
+            warn(
+                f"{self._name} changes the current folder. That holds only while its own"
+                " code runs. To read a file, declare it in `data_files`."
             )
         if self.owner and now:
             _chosen[self.owner] = now

@@ -177,7 +177,7 @@ def _correct(batch: Batch, tape: _Tape, game: Game, step: int) -> int:
 
 @cache
 def _compiled(function: Entry) -> int:
-    return entry_point(function, "the record of choices")
+    return entry_point(function, "the bridge to plain Python")
 
 
 class Tape:

@@ -4,7 +4,7 @@ from runner.helpers import EXPERIMENT
 
 from uno_sim.aggregate.totals import Chunk, episodes_in
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.runner.plan import missing_chunks
+from uno_sim.runner.chunking import missing_chunks
 
 
 def plan(games, stored=(), **keys):
