@@ -106,6 +106,13 @@ def test_a_design_keeps_added_games_and_an_edited_winner(tmp_path):
     assert {(tmp_path / "best.kept.yaml").read_bytes()} == edits
 
 
+def test_a_search_without_a_record_sets_aside_only_what_differs(tmp_path):
+    uno_sim.design(DESIGN, out=tmp_path, **QUICK)
+    (tmp_path / RECORD).unlink()  # as in a folder of an earlier release
+    uno_sim.design(DESIGN, out=tmp_path, overwrite=True, **QUICK)
+    assert not list(tmp_path.glob("*kept*"))
+
+
 def test_a_design_sets_another_run_aside_whole(tmp_path):
     uno_sim.design(DESIGN, out=tmp_path, **QUICK)
     run(tmp_path, TWO, overwrite=True)

@@ -28,50 +28,8 @@ Row = dict[str, Any]
 class Tables:
     """A manifest and its tables. A table that a run does not have has no columns.
 
-    A table of variants starts with one column for each `across` and `vary` entry, and runs in the
-    order of the variants, each setting's baseline first. `low` and `high` bound a 95% interval and
-    are NaN under two blocks. Rates are fractions.
-
-    summary: a variant. `games`, `unfinished`; `_mean`, `_low`, `_high`, `_sd` of each figure;
-        `turns_median`, `turns_p95`. The figures are `turns`, `cards_played`, `cards_drawn`,
-        `jump_ins` and `stacks`; with `fun_figures` also `lead_changes`, `comeback`, `largest_draw`,
-        `longest_wait` and `choice_share` (whose `_sd` is NaN); with matches also `games_per_match`,
-        `turns_per_match` and `cards_played_per_match`, and the counts `matches` and
-        `unfinished_matches`; with `mercy` also `knock_outs`; with `seconds` also `minutes`, and
-        `minutes_per_match`.
-    players: a variant's player. `player`, `seats_held`, `win_rate`, `low`, `high`, `points_mean`;
-        with matches, `win_rate` is per match and `game_win_rate` stands after `high`. With
-        `play_on`, `place_mean` and `last_rate`, each with its `_low` and `_high`.
-    seats: a variant's seat. `seat`, then as `players` from `win_rate` on.
-    effects: a figure of a variant against its baseline. `kind` (`difference` or `interaction`),
-        `figure` (one of the summary's, `win_rate`, `points`, `place` or `last_rate`), `player` and
-        `seat` (missing unless the figure is theirs), `baseline`, `estimate`, `low`, `high`, `se`,
-        `p`, `p_holm`.
-    main_effects: with two or more `vary` factors, a level against its factor's first, averaged over
-        the other factors. The `across` columns, `factor`, `level` (as text), then as `effects`
-        from `figure` on.
-    precision: a figure that the key `precision` names. The `across` columns, `figure`, `wanted`,
-        `half_width` (the widest), `met`, and the `games` (or matches) of a variant: those played,
-        and about how many would do, `games_needed`.
-    lengths: a length that a variant's games had. `turns`, `games`, `share`.
-    skill: a variant's player in a `unit` (`game`, and `match` where they are played). `player`,
-        `unit`, `fair_share`, `win_rate`, `edge` (the second less the first), its `low` and `high`.
-
-    Tournaments add:
-
-    ratings: an entrant, best first. `player`, `rating` (Elo scale, averaging 0), `low`, `high`,
-        `win_rate`, `games` (the games or matches it sat in), `rank` (from 1), `p_next` (of the gap
-        to the next in rank, Holm-adjusted), `clear_of_next` (False where the two cannot be told
-        apart, and for the last); under `vary`, `rating_change` and `rank_change` (places gained)
-        from the baseline.
-    head_to_head: an ordered pair who met. `player`, `opponent`, `games` (shared), `share` (the
-        player's, of the games that either won), `low`, `high`, `p_holm` (against a half).
-    cycles: a step of a ring in which each entrant clearly beats the next. `cycle` (from 1),
-        `player`, `beats`, `share`.
-    lead: a variant of just two entrants. `player`, `opponent`, `lead` (the difference in their win
-        rates), and `low` and `high` of a confidence sequence, which holds wherever the run stopped.
-    timings: an entrant. `player`, `decisions`, `microseconds` (for each). It does not repeat.
-    disqualified: an entrant left out. `player`, `reason`.
+    docs/reference/results.md lists the columns. A table of variants starts with a column for each
+    factor, and runs in the order of the variants, each setting's baseline first.
     """
 
     manifest: dict[str, Any]

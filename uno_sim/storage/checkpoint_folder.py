@@ -10,7 +10,7 @@ from uno_sim.storage import manifest as manifests
 from uno_sim.storage.identity import differences, listed
 from uno_sim.storage.manifest import Manifest
 from uno_sim.storage.output import OutputFolder
-from uno_sim.storage.upgrade import upgraded
+from uno_sim.storage.upgrade import record_checkpoint, upgraded
 
 
 class CheckpointFolder(OutputFolder):
@@ -44,7 +44,14 @@ class CheckpointFolder(OutputFolder):
 
     def progress(self) -> Any:
         """What to go on from, or None, once the folder is claimed."""
-        return self.read(self.path)[1] if self.is_begun(self.path) and not self.overwrite else None
+        if not self.is_begun(self.path):
+            return None
+        try:
+            progress = self.read(self.path)[1]
+        except InputError:  # only --overwrite gets this far, and the file is then set aside
+            return None
+        record_checkpoint(self.path / self.checkpoint)
+        return None if self.overwrite else progress
 
     def obstacle(self, folder: Path) -> str:
         if not self.is_begun(folder):

@@ -4,7 +4,7 @@ Two manifests are compared by what they mean, and not by their text, as the olde
 earlier version or from another place. So:
 
 - keys that cannot change a game or a stored sum are left out;
-- a key that only one of them has counts, in the other, as the value that it had before it existed;
+- a key that only one of them has counts, in the other, as its default (see `upgrade`);
 - a strategy's file counts by its name and its hash, wherever it is.
 """
 

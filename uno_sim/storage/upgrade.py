@@ -107,6 +107,12 @@ def record_files(folder: Path, manifest: dict[str, Any]) -> None:
     write_record(folder, {k: v for k, v in found.items() if (folder / k).exists()} | record)
 
 
+def record_checkpoint(file: Path) -> None:
+    """As `record_files`, for a checkpoint that has proved readable."""
+    if file.name not in (record := read_record(file.parent)):
+        write_record(file.parent, record | {file.name: [checksum(file.read_bytes())]})
+
+
 def sums_by_name(plan: Plan, setting: SettingPlan, sums: Sums) -> Sums:
     """From the sums of format 1, which stored totals and products as lists by position."""
     ratios = [_ratios(plan, setting, variant) for variant in setting.variants]

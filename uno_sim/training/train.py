@@ -10,7 +10,7 @@ import numpy as np
 
 from uno_sim import parse
 from uno_sim.errors import InputError, RulesError
-from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.config.read import read_against
 from uno_sim.experiment.model import Experiment
 from uno_sim.files import remove_files, write_files
 from uno_sim.loading.find import find, is_experiment_file
@@ -35,7 +35,7 @@ from uno_sim.training.rounds import TrainState, end_stage, play_round, stage_end
 from uno_sim.training.worker import compile_players
 from uno_sim.workers.pool import Workers
 
-GAMES, YARDSTICK = 1_000_000, "heuristic"
+GAMES = 1_000_000
 _LEARNER = {"strategy": "random", "name": "learner"}  # only its seat and its traits are used
 
 
@@ -102,19 +102,10 @@ def _read_tables(
     file: Any, against: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None
 ) -> Experiment:
     given = {key: value for key, value in keys.items() if value is not None}
-    if file is not None:
-        if not is_experiment_file(file):
-            raise InputError(f"{file} is not an experiment file. Name an opponent with `against`.")
-        if against:
-            raise InputError(f"{file} lists its own players, so it takes no `against`.")
-        return read_experiment(file, {**given, **(overrides or {})})
-    others = list(against) if isinstance(against, list | tuple) else [against]
-    line_ups = [[_LEARNER, other or YARDSTICK] for other in others or [None]]
-    seated: dict[str, Any] = {"players": line_ups[0]}
-    if len(line_ups) > 1:
-        seated = {"across": {"players": line_ups, **given.get("across", {})}}
-    count = {} if "matches" in given else {"games": GAMES}
-    return read_experiment({"name": "policy", **count, **given, **seated}, overrides)
+    if file is not None and not is_experiment_file(file):
+        raise InputError(f"{file} is not an experiment file. Name an opponent with `against`.")
+    defaults = {"name": "policy"} | ({} if "matches" in given else {"games": GAMES})
+    return read_against(file, against, given, overrides, first=_LEARNER, defaults=defaults)
 
 
 def read_share(self_play: bool, share: Any, *, alone: bool) -> float:

@@ -12,7 +12,7 @@ from uno_sim import parse
 from uno_sim.api import play_experiment
 from uno_sim.errors import InputError
 from uno_sim.experiment import naming
-from uno_sim.experiment.config.read import read_experiment
+from uno_sim.experiment.config.read import read_against
 from uno_sim.experiment.model import Experiment, PlayerSpec, default_of
 from uno_sim.loading.find import find, find_in_time, is_experiment_file
 from uno_sim.log import say, warn
@@ -79,21 +79,21 @@ def read_task(
     strategy: Any, against: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None = None
 ) -> Experiment:
     """The games that judge a candidate, which takes the place of the first player."""
-    if is_experiment_file(strategy):
-        if against:
-            raise InputError(f"{strategy} lists its own players, so it takes no `against`.")
-        return read_experiment(strategy, {**keys, **(overrides or {})})
-    others = list(against) if isinstance(against, list | tuple) else [against]
-    others = [other or "heuristic" for other in others or [None]]
-    seated: dict[str, Any] = {"players": [strategy, others[0]]}
-    if len(others) > 1:
-        labels = naming.numbered([parse.argument("against", _name_of, other) for other in others])
-        tables = {
-            label: {"players": [strategy, other]}
-            for label, other in zip(labels, others, strict=True)
-        }
-        seated = {"across": {"against": tables, **(keys.get("across") or {})}}
-    return read_experiment({"name": "tune", **keys, **seated}, overrides)
+    file = strategy if is_experiment_file(strategy) else None
+    return read_against(
+        file,
+        against,
+        keys,
+        overrides,
+        first=strategy,
+        defaults={"name": "tune"},
+        factor=_by_opponent,
+    )
+
+
+def _by_opponent(line_ups: list[list[Any]]) -> dict[str, Any]:
+    labels = naming.numbered([parse.argument("against", _name_of, other) for _, other in line_ups])
+    return {"against": {k: {"players": v} for k, v in zip(labels, line_ups, strict=True)}}
 
 
 def search_and_measure(

@@ -1,7 +1,7 @@
 """Reads an experiment or a tournament, from a file or a mapping."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,32 @@ def read_experiment(
     """
     read = read_outline(source, overrides, tournament=tournament, base=base, in_process=in_process)
     return read.expand()
+
+
+def read_against(
+    file: Any,
+    against: Any,
+    keys: Mapping[str, Any],
+    overrides: Mapping[str, Any] | None,
+    *,
+    first: Any,
+    defaults: Mapping[str, Any],
+    factor: Callable[[list[list[Any]]], dict[str, Any]] = lambda line_ups: {"players": line_ups},
+) -> Experiment:
+    """The experiment in `file`, or without one that of `first` against each opponent in turn.
+
+    Several opponents have a table each, and `factor` makes their line-ups an entry of `across`.
+    """
+    if file is not None:
+        if against:
+            raise InputError(f"{file} lists its own players, so it takes no `against`.")
+        return read_experiment(file, {**keys, **(overrides or {})})
+    others = list(against) if isinstance(against, list | tuple) else [against]
+    line_ups = [[first, other or "heuristic"] for other in others or [None]]
+    seated: dict[str, Any] = {"players": line_ups[0]}
+    if len(line_ups) > 1:
+        seated = {"across": {**factor(line_ups), **(keys.get("across") or {})}}
+    return read_experiment({**defaults, **keys, **seated}, overrides)
 
 
 def read_outline(
