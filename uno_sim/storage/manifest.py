@@ -166,7 +166,8 @@ def commit_of_checkout(root: Path) -> str | None:
         first, *lines = done.stdout.decode(errors="replace").splitlines()
         commit = first.removeprefix("# branch.oid ")
         if commit.isalnum():  # a repository with no commit says "(initial)"
-            return commit + "-dirty" * any(not line.startswith("#") for line in lines)
+            is_clean = all(line.startswith("#") for line in lines)
+            return commit if is_clean else f"{commit}-dirty"
     return None
 
 

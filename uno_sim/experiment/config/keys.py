@@ -188,8 +188,9 @@ class KeyReader:
             return f"unknown key. {rule_names.hint(typed.partition('.')[2], OPTIONS)}"
         with_parts = [key for key, option in (OPTIONS | TRAITS).items() if option.find_part]
         if dot and not parse.nearest(head, with_parts):
-            fix, noun = parse.suggestion(head, by_name | rules), " or house rule" * bool(rules)
-            return f"there is no player{noun} {parse.shown(head)}. {fix}"
+            noun = "player or house rule" if rules else "player"
+            fix = parse.suggestion(head, by_name | rules)
+            return f"there is no {noun} {parse.shown(head)}. {fix}"
         return f"unknown key. {rule_names.hint(head or typed, known)}"
 
 
