@@ -32,7 +32,7 @@ def correction_to(manifest: Manifest, rules: Rules, seats: int) -> str:
 
 def corrected(what: str, correction: str, consequence: str) -> InputError:
     return InputError(
-        f"{what} came out otherwise in uno-sim {_UNCORRECTED}, which played them, because"
+        f"{what} were played in uno-sim {_UNCORRECTED} and come out otherwise today, because"
         f" {correction}. {consequence} The stored tables and the report still open. For today's"
         " games, run the experiment again with another --out."
     )
