@@ -11,7 +11,7 @@ import time
 
 from benchmarks.measuring import OPTIONS
 
-PARTS = ("speed", "growth", "environment", "export", "commands", "scale", "compiling")
+PARTS = ("speed", "unasked", "growth", "environment", "export", "commands", "scale", "compiling")
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measures speed and memory.")
 parser.add_argument(
