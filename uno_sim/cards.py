@@ -9,6 +9,7 @@ deck in play, and works each constant out when it needs it.
 import operator
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar, NoReturn
 
@@ -309,11 +310,11 @@ def read_cards(cards: str | Iterable[Card | str], *, one: bool = False) -> list[
         found = [card_names.read_card(cards, deck)] if one else card_names.read_hand(cards, deck)
         return [choices_of(deck)[each.code] for each in found]
 
-    try:
-        return read(playing.deck or CATALOGUE)
-    except InputError:
-        if playing.deck is None:
-            raise
+    if playing.deck is None:
+        return read(CATALOGUE)
+    for deck in (playing.deck, playing.deck.with_absent):
+        with suppress(InputError):
+            return read(deck)
     return read(CATALOGUE)
 
 
@@ -389,7 +390,7 @@ class Cards(Handle):
     def of_rank(self, rank: int | str) -> "Cards":
         """Those of this rank."""
         deck = self._deck or playing.deck
-        tables, kinds = (deck or CATALOGUE).tables, (deck or CATALOGUE).kinds
+        tables, kinds = (deck or CATALOGUE).tables, (deck or CATALOGUE).with_absent.kinds
         if isinstance(rank, Card):
             raise CardError("of_rank takes a rank, such as `card.rank`, and not a card.")
         if isinstance(rank, str):
@@ -445,7 +446,7 @@ class Cards(Handle):
 
     @compiles_as(lambda self, other: self._bits == other._bits)
     def __eq__(self, other: Any) -> bool:
-        if isinstance(other, Card) and self._deck is None and _is_broad(self):
+        if isinstance(other, Card) and self._deck is None and is_broad(self):
             raise CardError("a card was compared with a set. Ask `card in WILDS`, not `==`.")
         if isinstance(other, Attribute) and self._deck is None and self._slots in _NAMED_SLOTS:
             what = type(other).__name__.lower()
@@ -505,10 +506,6 @@ class Cards(Handle):
     def __reduce__(self) -> tuple[Any, ...]:
         return _set_of, (self._deck, self._bits, self._slots)
 
-    def __setstate__(self, state: tuple[None, dict[str, int]]) -> None:
-        """For pickles of the first release."""
-        self._deck, self._bits, self._slots = None, state[1]["bits"], state[1]["bits"]
-
     def __deepcopy__(self, _: Any) -> "Cards":
         return self
 
@@ -540,7 +537,7 @@ def _combined(operation: Callable[[int, int], int], left: Cards, given: Any) -> 
     return _set_of(None, operation(left._bits, right._bits), operation(left._slots, right._slots))
 
 
-def _is_broad(cards: Cards) -> bool:
+def is_broad(cards: Cards) -> bool:
     """Whether it is a named set that no single card could equal."""
     return cards._slots in _NAMED_SLOTS and cards._bits.bit_count() > 1
 

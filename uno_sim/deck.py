@@ -133,8 +133,8 @@ class DeckTables(Frozen):
 class Deck:
     """The cards of a table. Make one with `deck_of`."""
 
-    def __init__(self, types: tuple[CardType, ...]) -> None:
-        self.types = types
+    def __init__(self, types: tuple[CardType, ...], absent: tuple[CardType, ...] = ()) -> None:
+        self.types, self._absent = types, absent
         self.kinds = _numbered(types)
         self.size = sum(kind.type.copies for kind in self.kinds.values())
         self.codes = max(FIRST_EXTRA, max(self.kinds) + 1)
@@ -146,7 +146,12 @@ class Deck:
                 _keep_agreed(name, facts_by_deck(self.kinds[code]))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _deck_with, (self.types,)
+        return _deck_with, (self.types, self._absent)
+
+    @cached_property
+    def with_absent(self) -> "Deck":
+        """One that also has codes for the ranks of one's own with no copies, so as to name them."""
+        return _deck_with((*self.types, *self._absent), ()) if self._absent else self
 
     @cached_property
     def has_classic_kinds(self) -> bool:
@@ -172,6 +177,7 @@ class Deck:
     @cached_property
     def tables(self) -> DeckTables:
         ranks = max(FIRST_OWN_RANK, *(kind.rank + 1 for kind in self.kinds.values()))
+        ranks = min(ranks + len(self._absent), FIRST_OWN_RANK + MAX_KINDS)
         tables = DeckTables(size=self.size, codes=self.codes, ranks=ranks, own_slot=NON_CARDS)
         for code in range(CODES):
             tables.colour[code], tables.rank[code] = NO_COLOUR, NO_RANK
@@ -224,8 +230,8 @@ def _numbered(types: tuple[CardType, ...]) -> dict[int, Kind]:
 
 
 @lru_cache(maxsize=1024)
-def _deck_with(types: tuple[CardType, ...]) -> Deck:
-    return Deck(types)
+def _deck_with(types: tuple[CardType, ...], absent: tuple[CardType, ...]) -> Deck:
+    return Deck(types, absent)
 
 
 def deck_of(
@@ -245,7 +251,8 @@ def _deck_of(edition: str, changes: Any, decks: int, seven_zero: bool) -> Deck:
     one = card_types(edition, {name: dict(each) for name, each in changes}, seven_zero)
     types = tuple(replace(each, copies=each.copies * decks) for each in one)
     _check_counts([each for each in types if each.copies])
-    return _deck_with(types)
+    absent = tuple(each for each in types if not each.copies and each.name not in KNOWN)
+    return _deck_with(tuple(each for each in types if each not in absent), absent)
 
 
 def _check_counts(types: list[CardType]) -> None:

@@ -229,7 +229,8 @@ def card_types(
 ) -> tuple[CardType, ...]:
     """One deck of an edition, with the changes of the rule key `cards`.
 
-    It has the classic ranks, with no copies if need be, and then those others that have some.
+    It has the classic ranks and those of one's own, even with no copies, and the others that it
+    has copies of.
     """
     column = EDITIONS.index(edition)
     found = {each.name: replace(each, copies=copies[column]) for each, copies in _COPIES.items()}
@@ -242,7 +243,8 @@ def card_types(
             raise RulesError(f"cards.{name}: {reason}", f"cards.{name}", "cards")
         start = found.get(name) or (_wild if given.get("wild") else CardType)(name)
         found[name] = replace(start, **{field_for(key): value for key, value in given.items()})
-    return tuple(each for each in found.values() if each.copies or each.name in CLASSIC_NAMES)
+    absent = {name for name in KNOWN.keys() - CLASSIC_NAMES if not found[name].copies}
+    return tuple(each for name, each in found.items() if name not in absent)
 
 
 def _fault_in(name: str, given: Mapping[str, Any]) -> str:

@@ -89,7 +89,8 @@ class Audit(HouseRule):
 
 
 def play(keys, *house_rules, seats=3, games=20, traits=None, compiled=None, **options):
-    listed = [{"rule": each, "compiled": compiled} for each in house_rules]
+    how = {} if compiled is None else {"compiled": compiled}
+    listed = [{"rule": each, **how} for each in house_rules]
     rules = with_house_rules(read_rules({**keys, "house_rules": listed}))
     plan = Schedule(5, np.arange(games), np.zeros(games, int), np.zeros((games, seats), np.int16))
     return finish(Simulator(rules, [Player("random", RANDOM, traits or Traits())], plan, **options))

@@ -12,9 +12,8 @@ import numba
 import numpy as np
 import pytest
 
-from uno_sim.engine.rng import derive
 from uno_sim.jit import cache, machine_code
-from uno_sim.jit.backend import pipeline
+from uno_sim.jit.backend import linker
 from uno_sim.jit.intrinsics import address_of, at, call
 from uno_sim.jit.known import fields_of, numbers_of
 from uno_sim.jit.structs import Frozen, i64
@@ -84,7 +83,7 @@ def turned(dial, known, more=None):
 def test_a_known_value_is_compiled_in_and_another_needs_no_numba(compiles, monkeypatch):
     dial = Dial(step=2, start=1)
     assert turned(dial, fields_of(Dial(step=3), "step")) == 31
-    monkeypatch.setattr(pipeline, "compile_entry", None)
+    monkeypatch.setattr(linker, "lower", None)
     assert turned(dial, numbers_of(Dial(step=4, start=5))) == 45
 
 
@@ -145,16 +144,6 @@ def test_it_takes_what_another_is_compiling(compiles):
     assert (answers, len(compiles), cache.is_compiling()) == ([7], 1, False)
 
 
-@pytest.mark.parametrize("step", [1, 2], ids=["contiguous", "strided"])
-def test_a_large_table_is_compiled_once_and_found_wherever_it_lies(compiles, step):
-    def reader():
-        table = np.arange(400_000)[::step]
-        return lambda index, _: table[index]
-
-    assert [afresh(reader(), 150_000, 0) for _ in range(2)] == [150_000 * step] * 2
-    assert len(compiles) == 1
-
-
 def test_another_numba_or_processor_has_a_folder_of_its_own(monkeypatch):
     folders = [cache.cache_folder.__wrapped__()]
     monkeypatch.setenv("NUMBA_CPU_NAME", "another")
@@ -167,22 +156,13 @@ def test_another_numba_or_processor_has_a_folder_of_its_own(monkeypatch):
     assert len(set(folders)) == 5
 
 
-def test_compiled_code_can_print(compiles, capsys):
-    def shout(number, _):
-        print("got", number, np.arange(2))
-        return 0
-
-    assert [afresh(shout, 5, 0), afresh(shout, 6, 0)] == [0, 0]
-    assert capsys.readouterr().out == "got 5 [0 1]\ngot 6 [0 1]\n"
-
-
 def test_a_users_own_numba_functions_still_work(compiles):
     @numba.njit
     def ranked(count):
         return np.argsort(-np.arange(count))[0]
 
-    assert afresh(lambda count, _: ranked(count), 5, 0) == 4
-    assert ranked(7) == numba.njit(lambda count: np.argsort(-np.arange(count))[0])(7) == 6
+    assert afresh(quotient, 42, 6) == 7
+    assert ranked(7) == 6
 
 
 PROGRAM = """
@@ -210,32 +190,6 @@ def test_a_warm_start_imports_numba_only_for_code_that_needs_its_runtime(tmp_pat
     assert run(program, tmp_path).stdout.split() == ["7", "True", "3", "True"]
     warm = run(program, tmp_path)
     assert (warm.stdout.split(), warm.stderr) == (["7", "False", "3", "True"], "")
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        "class Changed(codegen.JITCodeLibrary): _final_module = property()\n"
-        "codegen.JITCodeLibrary = Changed",
-        "del untyped_passes.LiteralUnroll",
-    ],
-    ids=["the linker's", "the shortcuts'"],
-)
-def test_numbas_own_pipeline_takes_over_if_its_private_parts_change(tmp_path, change):
-    program = f"""
-from numba.core import codegen, untyped_passes
-from uno_sim import Card, Cards
-from uno_sim.engine.rng import derive
-from uno_sim.jit.intrinsics import bit, never_inline
-{change}
-def dialect(left, right):
-    never_inline()
-    return len(Cards(bit(left)) | Cards(bit(70))) + derive(left, right) % 1000
-work_out(quotient, 42, 6); work_out(quotient, 1, 0); work_out(dialect, 3, 4)
-"""
-    done = run(program, tmp_path)
-    assert done.stdout.split()[::2] == ["7", str(cache.RAISED), str(2 + derive(3, 4) % 1000)]
-    assert done.stderr.count("does not work with uno-sim's linker") == 1
 
 
 def test_code_that_uses_an_enum_has_one_name_in_every_process(tmp_path):

@@ -47,9 +47,8 @@ def test_one_compilation_serves_every_decision_that_is_not_overridden():
     rules = read_rules({"seven_zero": True})
     code = compiled(instance_of("champion"))
     known = known_to_views(write_rulebook(rules, 4))
-    assert len({code.entry(each, "it", known) for each in decisions_under(rules)}) == 1
-    own = compiled(Stubborn())._callers
-    assert [each.name for each in own if own[each] != code._callers[each]] == ["DOUBLE"]
+    assert len({code.entry(each, rules.deck, known) for each in decisions_under(rules)}) == 1
+    assert [each.name for each in compiled(Stubborn()).program.bodies] == ["DOUBLE"]
 
 
 def scores_in(position):

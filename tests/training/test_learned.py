@@ -36,7 +36,8 @@ def test_all_policies_share_one_compilation():
     known = known_to_views(write_rulebook(Rules(), 4))
     decisions = decisions_under(read_rules(EVERY_DECISION))
     codes = [compiled(instance_of(strategy)) for strategy in ("learned", KEPT)]
-    assert len({code.entry(each, "it", known) for code in codes for each in decisions}) == 1
+    deck = Rules().deck
+    assert len({code.entry(each, deck, known) for code in codes for each in decisions}) == 1
 
 
 def win_rate_at_least(opponent, seats, rules):

@@ -53,9 +53,7 @@ class HouseRuleHooks(Frozen):
     """One house rule, as the engine calls it."""
 
     entry_for: Array[int] = array(i64, len(Hook))  # entry points (batch, game)
-    params: int = i64  # addresses, for their own use
-    memories: int = i64
-    deck_tables: int = i64
+    workspace_for: Array[int] = array(i64, len(Hook))  # addresses, for their own use
 
 
 class Progress(Struct):

@@ -18,7 +18,6 @@ from uno_sim.errors import InternalError
 from uno_sim.jit.intrinsics import address_of, call
 from uno_sim.jit.structs import point_to
 from uno_sim.simulator.diagnostics import explain
-from uno_sim.simulator.dispatch import runs_compiled
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Fault, Simulator
 from uno_sim.simulator.snapshot import Snapshot, restore, take_snapshot
@@ -77,7 +76,7 @@ class LiveGames:
             observing=ObserveJob(rows=count, games=point_to(self.slots.addresses)),
         )
         self._step_entry = step_entry(set_up.rules.deck.fits_one_word)
-        self._needs_python = not all(map(runs_compiled, set_up.players[1:]))
+        self._needs_python = self._simulator.may_need_python
         self._unreported: dict[int, tuple[GameResult, ...]] = {}
         self._state: list[NDArray[Any]] = [blocks, seating, homes, self.seats, self._flags]
         if saved:

@@ -10,9 +10,10 @@ import ctypes
 import gc
 import hashlib
 import os
+import re
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
@@ -28,20 +29,22 @@ from uno_sim.jit.known import Known
 from uno_sim.jit.machine_code import (
     MACHINE_FAULTS,
     Compiled,
-    Entry,
     Lowered,
     MachineCode,
+    link_pieces,
     load,
     toolchain,
 )
 from uno_sim.jit.machine_code import RAISED as RAISED
+from uno_sim.jit.machine_code import Entry as Entry
+from uno_sim.jit.machine_code import Piece as Piece
 
 # How long to wait for another process that is compiling the same thing. It may have been stopped.
 _LOCK_SECONDS = 120
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 _loaded: dict[str, int] = {}
-_kept: list[Any] = []  # the arrays that loaded code knows by their address
+_pieces: dict[str, Piece] = {}
 _under_way: set[str] = set()
 _said: set[str] = set()
 _one_thread = threading.RLock()
@@ -72,48 +75,87 @@ class EntryPoint:
 
     def __init__(self, function: Entry, what: str) -> None:
         self.function, self.what = function, what
-        source, self._arrays = hash_and_arrays((function.__module__, function))
-        self.name = f"uno_sim_{source}"
-        # Numba copies a small array into the code, but knows a large one by these two addresses.
-        self.addresses = {
-            f"{part}{index}": address
-            for index, array in enumerate(self._arrays)
-            for part, address in (("array", id(array)), ("data", array.ctypes.data))
-        }
+        self.name = f"uno_sim_{hash_and_arrays((function.__module__, function))[0]}"
 
     def address(self, known: Known | None = None, more: Known | None = None) -> int:
         """It takes `more` for granted too if the cache has that code, or within `specialising`."""
         if compiler_is_off():
             interpreted_entries[id(self.function)] = self.function
             return id(self.function)
-        known = known or {}
-        if more and (is_specialising() or self.is_cached({**known, **more})):
-            return self._address({**known, **more})
-        return self._address(known)
+        return _most_special(self._address, known or {}, more)
 
     def is_cached(self, known: Known) -> bool:
-        with suppress(NotCompiled), only_from_cache():
-            return bool(self._address(known))
-        return False
+        return _is_cached(self._address, known)
 
     def _address(self, known: Known) -> int:
-        values = hashlib.sha256(repr(sorted(known.items())).encode()).hexdigest()[:16]
-        name = f"{self.name}_{values}"
-        with _one_thread:
-            if self.what == _doubted.get():
-                _loaded.pop(name, None)
-                for file in cache_folder().glob(f"{self.name}*"):
-                    file.unlink(missing_ok=True)
-            if name not in _loaded:
-                _under_way.add(name)
-                try:
-                    _loaded[name] = _load(self, name, known)
-                except MACHINE_FAULTS as error:
-                    raise InternalError(f"The compiler failed on {self.what}: {error!r}") from error
-                finally:
-                    _under_way.remove(name)
-                _kept.extend(self._arrays)
-        return _loaded[name]
+        name = _name_with(self.name, known)
+        return _address(name, self.what, lambda: _compile(self, name, known))
+
+
+def linked_entry_point(
+    name: str,
+    what: str,
+    known: Known,
+    more: Known | None,
+    text: str,
+    pieces: Callable[[], Mapping[str, Piece]],
+) -> int:
+    """As `EntryPoint.address`, for one that is LLVM text already: see `link_pieces`.
+
+    `name` must change with the text and the pieces.
+    """
+
+    def address(known: Known) -> int:
+        own = _name_with(name, known)
+        return _address(own, what, lambda: link_pieces(own, text, pieces(), known))
+
+    return _most_special(address, known, more)
+
+
+def _most_special(address: Callable[[Known], int], known: Known, more: Known | None) -> int:
+    if more and (is_specialising() or _is_cached(address, {**known, **more})):
+        return address({**known, **more})
+    return address(known)
+
+
+def _is_cached(address: Callable[[Known], int], known: Known) -> bool:
+    with suppress(NotCompiled), only_from_cache():
+        return bool(address(known))
+    return False
+
+
+def piece_of(name: str, function: Callable[[], Entry]) -> Piece:
+    """`name` must change with whatever the function reaches outside the core."""
+    if name not in _pieces:
+        file = cache_folder() / f"{name}.piece"
+        if content := _read(file):
+            _pieces[name] = Piece.from_bytes(content)
+        else:
+            from uno_sim.jit.backend.linker import piece
+
+            _pieces[name] = piece(function(), re.sub(r"\W", "_", name))
+            _write(file, _pieces[name].to_bytes())
+    return _pieces[name]
+
+
+def _name_with(name: str, known: Known) -> str:
+    return f"{name}_{hashlib.sha256(repr(sorted(known.items())).encode()).hexdigest()[:16]}"
+
+
+def _address(name: str, what: str, make: Callable[[], Compiled]) -> int:
+    with _one_thread:
+        if what == _doubted.get():
+            _loaded.pop(name, None)
+            (cache_folder() / f"{name}.bin").unlink(missing_ok=True)
+        if name not in _loaded:
+            _under_way.add(name)
+            try:
+                _loaded[name] = _load(name, what, make)
+            except MACHINE_FAULTS as error:
+                raise InternalError(f"The compiler failed on {what}: {error!r}") from error
+            finally:
+                _under_way.remove(name)
+    return _loaded[name]
 
 
 class PythonEntry:
@@ -187,47 +229,42 @@ def cache_folder() -> Path:
     return Path(root).absolute() / hash_of(core_hash(), toolchain())
 
 
-def _load(entry: EntryPoint, name: str, known: Known) -> int:
+def _load(name: str, what: str, make: Callable[[], Compiled]) -> int:
     file = cache_folder() / f"{name}.bin"
-    if address := _load_file(file, entry.addresses):
+    if address := _load_file(file):
         return address
     if not _may_compile.get():
-        raise NotCompiled(entry.what, name)
-    _say_once(entry.what, announcement([entry.what]))
+        raise NotCompiled(what, name)
+    _say_once(what, announcement([what]))
     with _one_process(file):
-        if address := _load_file(file, entry.addresses):
+        if address := _load_file(file):
             return address
         with _collector_off():
-            code = _compile(entry, name, known)
+            code = make()
         if isinstance(code, int):
             return code
         _write(file, code.to_bytes())
-    address = load(code, entry.addresses)
+    address = load(code)
     assert address, "the linker has checked what it imports"
     return address
 
 
 def _compile(entry: EntryPoint, name: str, known: Known) -> Compiled:
-    from uno_sim.jit.backend import pipeline
+    from uno_sim.jit.backend import linker
 
     file = cache_folder() / f"{entry.name}.llvm"
     if content := _read(file):
-        return pipeline.link(Lowered.from_bytes(content), name, known)
-
-    from uno_sim.jit.backend.translate import translate
-
-    return pipeline.compile_entry(
-        lambda: translate(entry.function, entry.name),
-        name,
-        known,
-        {address: what for what, address in entry.addresses.items()},
-        keep=lambda lowered: _write(file, lowered.to_bytes()) if known else None,
-    )
+        return linker.link(Lowered.from_bytes(content), name, known)
+    with linker.deferring():
+        lowered = linker.lower(entry.function, entry.name)
+        if known and linker.is_self_contained(lowered):
+            _write(file, lowered.to_bytes())
+        return linker.link(lowered, name, known)
 
 
-def _load_file(file: Path, addresses: Mapping[str, int]) -> int | None:
+def _load_file(file: Path) -> int | None:
     content = _read(file)
-    return load(MachineCode.from_bytes(content), addresses) if content else None
+    return load(MachineCode.from_bytes(content)) if content else None
 
 
 def _read(file: Path) -> bytes | None:

@@ -38,6 +38,32 @@ def _whole_fields(struct: Any) -> list[str]:
     return [name for name, kind in struct._fields_ if getattr(kind, "_type_", None) in _WHOLE]
 
 
+def left_open(text: str) -> tuple[str, dict[str, str]]:
+    """The text with each such read passed through a function, and the type of each by its name.
+
+    LLVM can then tidy the text before any value is known. `definitions` gives the functions later.
+    """
+    reads = {name: kind for _, name, kind in _READ.findall(text)}
+
+    def call(read: re.Match[str]) -> str:
+        variable, name, kind = read.groups()
+        raw = f'{variable[:-1]} as read"'
+        passed = f'{variable} = call {kind} @"{KNOWABLE}{name}"({kind} {raw})'
+        return f"{read[0].replace(variable, raw)}\n  {passed}"
+
+    promises = "memory(none) nounwind willreturn speculatable"
+    declared = [f'declare {kind} @"{KNOWABLE}{n}"({kind}) {promises}' for n, kind in reads.items()]
+    return "\n".join([_READ.sub(call, text), *declared]), reads
+
+
+def definitions(reads: Mapping[str, str], known: Mapping[str, int | str]) -> str:
+    return "\n".join(
+        f'define {kind} @"{KNOWABLE}{name}"({kind} %read) alwaysinline '
+        f"{{ ret {kind} {known.get(name, '%read')} }}"
+        for name, kind in reads.items()
+    )
+
+
 def put_in(known: Known, text: str) -> str:
     def constant(read: re.Match[str]) -> str:
         variable, name, kind = read.groups()

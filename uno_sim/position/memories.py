@@ -4,16 +4,13 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from uno_sim.cards import Cards, as_cards
-from uno_sim.deck import Deck
-from uno_sim.simulator.compiled import _filled
 from uno_sim.strategy_api.house_rule import HouseRule
 
 Memory = dict[str, Any]  # one rule's, by name. It is empty until the rule has run
 
 
 def remembered(holders: Sequence[Any]) -> tuple[Memory, ...]:
-    """Of the first slot, where the rules ran in Python. `holders` are `HouseRules.memories`."""
+    """Of the first slot, where the rules ran in Python. `holders` are `HouseRules.holders`."""
     found = tuple(
         {name: getattr(copies[0][1], name) for name in rule._memories} if copies else {}
         for rule, copies in holders
@@ -21,15 +18,9 @@ def remembered(holders: Sequence[Any]) -> tuple[Memory, ...]:
     return found if any(found) else ()
 
 
-def remind(
-    holder: Any, rule: HouseRule, memory: Memory, deck: Deck, slot: int, serial: int
-) -> None:
+def remind(holder: Any, rule: HouseRule, memory: Memory, slot: int, serial: int) -> None:
     """Gives the rule that memory for the game with this serial. Later games start afresh."""
     if isinstance(holder, tuple):
         holder[1][slot] = serial, rule._with_memory(copy.deepcopy(memory))
-    elif values := {
-        name: as_cards(value) if isinstance(rule._memories[name], Cards) else value
-        for name, value in memory.items()
-        if hasattr(holder[0], name)  # compiled code keeps only what it uses
-    }:
-        holder[1 + slot] = _filled(type(holder[0]), values | {"_serial": serial}, deck, 1)[0]
+    elif memory:
+        holder.remind(slot, serial, copy.deepcopy(memory))

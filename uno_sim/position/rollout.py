@@ -205,7 +205,7 @@ def _finish_remembering(simulator: Simulator, context: Context) -> Games:
     """Each time that the position's own game opens, its house rules get their memories back."""
     if not context.memories:
         return finish(simulator)
-    holders, raised = simulator.memories()[-len(context.memories) :], []
+    holders, raised = simulator.rule_memories, []
     rules = list(zip(holders, context.house_rules, context.memories, strict=True))
 
     def open_and_remind(batch_address: int, game_address: int) -> int:
@@ -214,7 +214,7 @@ def _finish_remembering(simulator: Simulator, context: Context) -> Games:
             is_own_game = not game.number
             step = call(compiled(_open), batch_address, game_address)
             for holder, each, memory in rules if is_own_game else ():
-                remind(holder, each.rule, memory, context.deck, slot, game.serial)
+                remind(holder, each.rule, memory, slot, game.serial)
         except BaseException as error:  # nothing may unwind through machine code
             raised.append(error)
         return Step.IDLE if raised else step

@@ -49,9 +49,9 @@ class Stepper:
         self._house_rules = HouseRules(batch, self._slots, in_python, lambda _: None)
         self.game = self._slots.games[0]
         copy_bytes(self.game, game, size_of(game))
-        for holder, memory in zip(self._house_rules.memories, context.memories, strict=False):
+        for holder, memory in zip(self._house_rules.holders, context.memories, strict=False):
             if memory:
-                remind(holder, holder[0], memory, context.deck, 0, game.serial)
+                remind(holder, holder[0], memory, 0, game.serial)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """What an engine function of (batch, game, …) returns; None if it puts a decision.
@@ -89,4 +89,4 @@ class Stepper:
 
     def context(self) -> Context:
         """With what the house rules now remember."""
-        return self._context.remembering(remembered(self._house_rules.memories))
+        return self._context.remembering(remembered(self._house_rules.holders))

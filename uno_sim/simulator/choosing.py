@@ -19,17 +19,14 @@ bits. The games are the same in every case, and nobody is asked anything twice. 
             player = replace(player, compiled=CHOSEN)
 """
 
-from typing import Any
-
-from uno_sim.errors import StrategyError
 from uno_sim.rules import Rules
+from uno_sim.simulator.compiled import CHOSEN as CHOSEN
+from uno_sim.simulator.compiled import compiled
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.refusal import Refusal
 from uno_sim.simulator.schedule import Player
 from uno_sim.strategy_api.house_rule import HouseRule
 from uno_sim.strategy_api.strategy import Strategy
-
-CHOSEN: Any = "chosen"
 
 
 def is_left_to_us(seated: Player | SeatedRule) -> bool:
@@ -37,8 +34,7 @@ def is_left_to_us(seated: Player | SeatedRule) -> bool:
     owner = seated.rule if isinstance(seated, SeatedRule) else seated.strategy
     if seated.compiled is not None or not isinstance(owner, Strategy | HouseRule):
         return False
-    classes = (each for each in type(owner).__mro__ if each not in (Strategy, HouseRule))
-    return all(vars(each).get("compiled") is None for each in classes)
+    return owner.compiled is None
 
 
 def refusal_of(seated: Player | SeatedRule, rules: Rules) -> Refusal | None:
@@ -46,18 +42,6 @@ def refusal_of(seated: Player | SeatedRule, rules: Rules) -> Refusal | None:
 
     The result has a `reason`, a `file` and a `line`, and prints as all three.
     """
-    from dataclasses import replace
-
-    from uno_sim.simulator.play import prepare
-
-    own = replace(seated, compiled=True)
-    try:
-        if isinstance(own, SeatedRule):
-            prepare(
-                [Player("default", Strategy(), compiled=True)], replace(rules, house_rules=(own,))
-            )
-        else:
-            prepare([own], replace(rules, house_rules=()))
-    except StrategyError as error:
-        return Refusal(str(error).splitlines()[0], "", 0)
-    return None
+    owner = seated.rule if isinstance(seated, SeatedRule) else seated.strategy
+    assert owner
+    return compiled(owner).refusal

@@ -1,265 +1,152 @@
-"""A strategy or a house rule as machine code.
+"""Whether a strategy or a house rule runs as machine code, and which compiler makes that.
 
-Compiled, `self` is a pair of structs: its parameters, with whatever `prepare` set, and its memory.
-So the code depends only on their types, and a new value compiles nothing.
+A user's code goes through `compiler`, which keeps to Python's meaning. What a class has unchanged
+from a built-in goes through `native`.
 """
 
-import ctypes
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from uno_sim.cards import Card, Cards
-from uno_sim.deck import NO_CARD, Deck
-from uno_sim.engine.batch import Batch, DecisionQueue, slot_of
-from uno_sim.engine.decisions import accept
-from uno_sim.engine.enums import Decision, Hook
+from uno_sim.deck import Deck
+from uno_sim.engine.enums import Decision
 from uno_sim.engine.knowledge import KNOWLEDGE
-from uno_sim.engine.scheduler import sweep
-from uno_sim.engine.state import Game
-from uno_sim.errors import HouseRuleError, InternalError, StrategyError
-from uno_sim.jit import structs
-from uno_sim.jit.cache import Entry, EntryPoint, compiler_is_off
-from uno_sim.jit.hashing import (
-    function_of,
-    hash_and_arrays,
-    members_of,
-    names_mentioned,
-    names_reached,
-)
-from uno_sim.jit.intrinsics import (
-    address_of,
-    assume,
-    at,
-    copy_bytes,
-    select,
-    size_of,
-    thread_address,
-)
+from uno_sim.errors import HouseRuleError, StrategyError
+from uno_sim.jit.cache import compiler_is_off
+from uno_sim.jit.hashing import members_of, names_mentioned, names_reached
 from uno_sim.jit.known import Known
-from uno_sim.jit.structs import Code, Frozen, Handle, Struct, made_class
-from uno_sim.simulator.compile_errors import cannot_compile
+from uno_sim.simulator.native import Native, choose_any
+from uno_sim.simulator.refusal import Refusal
 from uno_sim.strategy_api.answers import METHODS, answerer, makes
 from uno_sim.strategy_api.base import Configurable
-from uno_sim.strategy_api.house_rule import HouseRule, Table, callers_of
-from uno_sim.strategy_api.sequences import BySeat, History
+from uno_sim.strategy_api.house_rule import HouseRule, callers_of
 from uno_sim.strategy_api.strategy import Strategy
 from uno_sim.strategy_api.view import View
 
-Caller = Callable[[Any, Any], Any]  # calls one of its methods, given `self` and a view
+CHOSEN: Any = "chosen"  # a value of `compiled`: see `choosing`
+_WAY_OUT = "To let it run as plain Python, remove `compiled = True`, or give it `compiled: false`."
 
-# By the name of `self`'s class, which has a hash of the user's code in it.
-_entries: dict[tuple[Any, ...], EntryPoint] = {}
 _compiled: "WeakKeyDictionary[Configurable, Compiled]" = WeakKeyDictionary()
 
 
-class _Whole(Code):
-    """A remembered `int`. Numba would cut a float down to fit one, where Python keeps it all."""
-
-    widens_to = None  # type: ignore[assignment]
-
-
 class Compiled:
-    """`callers` are by decision for a strategy, and by hook for a house rule."""
+    """The code of one instance. Each decision or hook is in `native` or in `program`."""
 
-    def __init__(self, owner: Configurable, callers: Mapping[Any, Caller]) -> None:
-        self._callers, self._class = callers, type(owner)
-        members = members_of(type(owner))
-        used = names_reached(callers.values(), members)  # type: ignore[arg-type]
-        self._fixed = {
-            name: value
-            for name, value in owner._as_prepared.items()
-            if name in used and _field_for(value, writable=False)
+    def __init__(self, owner: Any) -> None:
+        members, callers = members_of(type(owner)), _callers_of(owner)
+        users = _users_members(owner)
+        built_in = {
+            key: caller
+            for key, caller in callers.items()
+            if isinstance(owner, Strategy) and users.isdisjoint(names_reached([caller], members))
         }
-        self._kept = {"_serial": 0} | {n: v for n, v in owner._memories.items() if n in used}
-        self._remembers = len(self._kept) > 1
-        self._structs = _struct_for(Frozen, self._fixed), _struct_for(Struct, self._kept)
-        shared = sorted(used & members.keys() - owner._as_prepared.keys() - self._kept.keys())
-        self._body = {name: _as_member(members[name]) for name in shared}
-        # Text and tuples have no field, so they are compiled in, and a new value compiles anew.
-        others = used & owner._as_prepared.keys() - self._fixed.keys() - self._kept.keys()
-        self._body |= {name: _as_member(owner._as_prepared[name]) for name in sorted(others)}
-        own = names_mentioned(self._body)
-        read = own | names_reached(
-            [vars(View)[name] for name in own & vars(View).keys()], vars(View)
-        )
-        self.reads_history = not read.isdisjoint({"history", "getattr"})
-        self.reads_shown = not read.isdisjoint({"shown", "getattr"})
-        self.reads_knowledge = not read.isdisjoint({*KNOWLEDGE, "getattr"})
-        self._params: dict[Deck, Struct] = {}
+        if not all(caller is choose_any for caller in built_in.values()) and (
+            users & names_reached(callers.values(), members)
+        ):
+            built_in = {key: each for key, each in built_in.items() if each is choose_any}
+        self.native = Native(owner, built_in) if built_in else None
+        self.program: Any = None
+        self.refusal: Refusal | None = None
+        if rest := {key: each for key, each in callers.items() if key not in built_in}:
+            from uno_sim.simulator.compiler.program import Program  # a run of built-ins needs none
 
-    def entry(
-        self, key: Decision | Hook, name: str, known: Known, more: Known | None = None
-    ) -> int:
-        """The entry point for a decision or a hook. `name` is blamed if it does not compile.
+            try:
+                self.program = Program(owner, rest)
+            except Refusal as refusal:
+                self.refusal = Refusal(*refusal.args)  # without the frames, which hold the owner
+        used = names_reached(callers.values(), members) & members.keys()
+        self._note_reads(names_mentioned({name: members[name] for name in sorted(used)}))
+
+    def entry(self, key: Any, deck: Deck, known: Known, more: Known | None = None) -> int:
+        """The entry point for a decision or a hook.
 
         `known` is what it takes for granted, and `more` what a specialised one does too.
         """
-        is_rule, caller = issubclass(self._class, HouseRule), self._callers[key]
-        asked = None if caller is _choose_any else key
-        known_as = self._self_class.__name__, asked, caller
-        if known_as not in _entries:
-            make: Any = _hook_entry if is_rule else _queue_entry
-            function = make(asked, caller, _self_finder(self._self_class, self._remembers))
-            what = "the default decisions" if self._class is Strategy else self._class.__name__
-            _entries[known_as] = EntryPoint(function, what)
-        try:
-            return _entries[known_as].address(known, more)
-        except InternalError:
-            raise
-        except Exception as error:
-            kind = HouseRuleError if is_rule else StrategyError
-            who = "The house rule " * is_rule + name
-            raise kind(cannot_compile(who, error, self._class), name) from None
+        if self.program and key in self.program.bodies:
+            return self.program.address(key, deck, known, more)  # type: ignore[no-any-return]
+        assert self.native
+        return self.native.entry(key, known, more)
 
-    def params(self, deck: Deck) -> Struct:
-        if deck not in self._params:
-            self._params[deck] = _filled(self._structs[0], self._fixed, deck, 1)[0]
-        return self._params[deck]
+    def _note_reads(self, names: set[str]) -> None:
+        names |= {name for body in self._bodies() for name in body.pieces}
+        of_view = [vars(View)[name] for name in names & vars(View).keys()]
+        read = names | names_reached(of_view, vars(View))
+        self.reads_history, self.reads_shown = "history" in read, "shown" in read
+        self.reads_knowledge = not read.isdisjoint(KNOWLEDGE)
 
-    def memories(self, deck: Deck, count: int) -> Any:
-        """So many, after one to reset them from."""
-        return _filled(self._structs[1], self._kept, deck, 1 + count * self._remembers)
+    def _bodies(self) -> list[Any]:
+        return list(self.program.bodies.values()) if self.program else []
 
-    @cached_property
-    def _self_class(self) -> Any:
-        parts = dict(zip(("_params_fields", "_memory_fields"), self._structs, strict=True))
-        name = f"{self._class.__name__}_{hash_and_arrays((parts, self._body))[0]}"
-        needs = (View, Card, _Whole, BySeat, History)
-        return made_class(Handle, name, parts=parts, needs=needs, **self._body)
+    @property
+    def acts(self) -> bool:
+        return any(body.acts for body in self._bodies())
 
 
-def compiled(owner: Any) -> Compiled:
-    """Of a strategy or a house rule."""
+def compiled(owner: Configurable) -> Compiled:
     if owner not in _compiled:
-        if isinstance(owner, HouseRule):
-            callers: Mapping[Any, Caller] = callers_of(owner)
-        else:
-            own = [decision for decision in Decision if makes(owner, decision)]
-            callers = {decision: _caller_for(owner, decision) for decision in own or Decision}
-        _compiled[owner] = Compiled(owner, callers)
+        _compiled[owner] = Compiled(owner)
     return _compiled[owner]
 
 
-def _caller_for(strategy: Strategy, decision: Decision) -> Caller:
-    """A large built-in has one method for all decisions, and so compiles only once.
-
-    A method that a subclass overrides is still called.
-    """
-    classes = type(strategy).__mro__
-    definer = next(each for each in classes if METHODS[decision] in vars(each))
-    is_shared = "_choose_any" in vars(definer) and definer.__module__.startswith("uno_sim.")
-    return _choose_any if is_shared else answerer(strategy, decision)
+def _callers_of(owner: Any) -> dict[Any, Callable[[Any, Any], Any]]:
+    if isinstance(owner, HouseRule):
+        return dict(callers_of(owner))
+    own = [decision for decision in Decision if makes(owner, decision)]
+    return {decision: _caller_for(owner, decision) for decision in own or Decision}
 
 
-def _choose_any(strategy: Any, view: View) -> int:
-    return strategy._choose_any(view)
+def _caller_for(strategy: Strategy, decision: Decision) -> Any:
+    definer = next(each for each in type(strategy).__mro__ if METHODS[decision] in vars(each))
+    is_shared = "_choose_any" in vars(definer) and _is_built_in(definer)
+    return choose_any if is_shared else answerer(strategy, decision)
+
+
+def _is_built_in(cls: type) -> bool:
+    return cls.__module__.startswith("uno_sim.")
+
+
+def _users_members(owner: Any) -> set[str]:
+    """What of a built-in's or of the interface a user's class overrides, apart from parameters."""
+    own = [cls for cls in type(owner).__mro__[:-1] if not _is_built_in(cls)]
+    names = {name for cls in own for name in vars(cls)}
+    if any(isinstance(vars(cls).get("prepare"), FunctionType) for cls in own):
+        names |= set() if hasattr(owner, "_choose_any") else owner._as_prepared.keys()
+    ours = {name for cls in type(owner).__mro__ if _is_built_in(cls) for name in vars(cls)}
+    return (names & (ours | owner._as_prepared.keys())) - owner._parameters.keys()
+
+
+def way_of(owner: Configurable, override: bool | None) -> Any:
+    """True, False or CHOSEN. To inherit `compiled = True` from a built-in is not to insist."""
+    if compiler_is_off():
+        return False
+    if override is not None:
+        return override
+    classes = type(owner).__mro__
+    sayer = next((cls for cls in classes if "compiled" in vars(cls)), None)
+    if sayer is None or not vars(sayer)["compiled"]:
+        return False
+    return CHOSEN if _is_built_in(sayer) and not _is_built_in(classes[0]) else True
 
 
 def wants_compiling(owner: Configurable, override: bool | None) -> bool:
-    wanted = getattr(owner, "compiled", False) if override is None else override
-    return wanted and not compiler_is_off()
+    way = way_of(owner, override)
+    return not compiled(owner).refusal if way == CHOSEN else bool(way)
 
 
-def _self_finder(self_class: Any, remembers: bool) -> Callable[..., Any]:
-    params_struct, memory_struct = self_class.parts.values()
+def insisted(owner: Configurable, name: str) -> Compiled:
+    """Its code, for a player or a house rule of this name.
 
-    def find_self(place: Any, game: Game, index: int) -> Any:
-        """With the memory at this index, which starts afresh if it was another game's."""
-        memory = fresh = at(memory_struct, place.memories)
-        if remembers:
-            memory = at(memory_struct, place.memories + (1 + index) * size_of(fresh))
-            if memory._serial != game.serial:
-                copy_bytes(memory, fresh, size_of(fresh))
-                memory._serial = game.serial
-        return self_class(at(params_struct, place.params), memory)
-
-    return find_self
+    Raises:
+        StrategyError: if it cannot be compiled.
+    """
+    code = compiled(owner)
+    if code.refusal and isinstance(owner, HouseRule):
+        raise HouseRuleError(f"The house rule {cannot_compile(name, code.refusal)}", name)
+    if code.refusal:
+        raise StrategyError(cannot_compile(name, code.refusal), name)
+    return code
 
 
-def _queue_entry(decision: int | None, answer: Caller, find_self: Callable[..., Any]) -> Entry:
-    """For one kind of decision, or with None for any."""
-    is_fixed, fixed = decision is not None, decision or 0
-
-    def answer_game(place: tuple[Batch, DecisionQueue], game: Game) -> int:
-        batch, queue = place
-        batch.run.answering = address_of(game)
-        strategy = find_self(queue, game, slot_of(batch, game) * batch.book.seats + game.asked)
-        asked = select(is_fixed, fixed, game.decision)
-        assume(game.decision == asked)
-        return accept(batch, game, asked, answer(strategy, View(batch.book, game)))
-
-    def answer_lanes(batch_address: int, queue_address: int) -> int:
-        batch, queue = at(Batch, batch_address), at(DecisionQueue, queue_address)
-        sweep(batch, batch.run.lanes, answer_game, (batch, queue))
-        return 0
-
-    return answer_lanes
-
-
-def _hook_entry(hook: int, call_rule: Caller, find_self: Callable[..., Any]) -> Entry:
-    def run_hook(batch_address: int, game_address: int) -> int:
-        batch, game = at(Batch, batch_address), at(Game, game_address)
-        hooks = batch.house_rules[batch.run.house_rule - 1]
-        assume(hooks.deck_tables == thread_address())  # which spares each call the look-up
-        assume(batch.book.seats >= 2)  # so that the next seat needs no check
-        rule = find_self(hooks, game, slot_of(batch, game))
-        call_rule(rule, Table(batch.book, game, batch, hook))
-        return 0
-
-    return run_hook
-
-
-def _as_member(member: Any) -> Any:
-    """Methods and properties stay as they are; a class constant becomes a property."""
-    if isinstance(member, staticmethod):
-        function = member.__func__
-        return lambda self, *arguments: function(*arguments)
-    if isinstance(function_of(member), FunctionType):
-        return member
-
-    def read(self: Any) -> Any:
-        return member
-
-    vars(read)["constant"] = member  # for `comparisons`
-    return property(read)
-
-
-def _field_for(value: Any, writable: bool) -> Any:
-    if isinstance(value, Card | Cards):
-        return structs.holding(type(value))
-    if writable and isinstance(value, int) and not isinstance(value, bool):
-        return structs.holding(_Whole)
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.ndim:
-        return structs.ndarray_like(value, writable=writable)
-    for kinds, field in ((bool | np.bool_, "flag"), (int | np.integer, "i64"), (float, "f64")):
-        if isinstance(value, kinds):
-            return getattr(structs, field)
-    return structs.f32 if isinstance(value, np.float32) else None
-
-
-def _struct_for(base: type[Struct], values: dict[str, Any]) -> Any:
-    fields = {name: _field_for(value, writable=base is Struct) for name, value in values.items()}
-    for name in (name for name, field in fields.items() if not field):
-        raise StrategyError(
-            f"The memory {name} is a {type(values[name]).__name__}. Compiled code can keep "
-            "a number, a bool, a Card, Cards or a NumPy array; plain Python can keep anything."
-        )
-    return made_class(base, "self", **fields)
-
-
-def _filled(struct: Any, values: dict[str, Any], deck: Deck, count: int) -> Any:
-    """So many structs, of which the first has the values."""
-    made = structs.allocate(struct, count)
-    for name, value in values.items():
-        if isinstance(value, np.ndarray):
-            ctypes.memmove(getattr(made[0], name), value.tobytes(), value.nbytes)
-        elif isinstance(value, Card):
-            setattr(made[0], name, (value._bits_in(deck) or 1 << NO_CARD).bit_length() - 1)
-        else:
-            setattr(made[0], name, value._bits_in(deck) if isinstance(value, Cards) else value)
-    return made
+def cannot_compile(name: str, refusal: Refusal) -> str:
+    return f"{name} cannot be compiled: {refusal}\n{_WAY_OUT}"

@@ -14,7 +14,9 @@ from uno_sim.deck import NOT_A_CHOICE
 from uno_sim.editions import COLOUR_NAMES, COLOURS, Rank
 from uno_sim.engine.enums import LAYING, NO_DECISION, Decision
 from uno_sim.errors import HouseRuleError, StrategyError, UnsupportedRules
+from uno_sim.simulator.compiled import cannot_compile
 from uno_sim.simulator.house_rules import SeatedRule
+from uno_sim.simulator.refusal import Refusal
 from uno_sim.simulator.simulator import Fault, Simulator
 from uno_sim.strategy_api.answers import METHODS
 from uno_sim.strategy_api.shared import ARRAY_FIX
@@ -35,6 +37,11 @@ def explain(simulator: Simulator, fault: Fault) -> StrategyError:
     """Plays the game again alone and in Python, which gives a line even for compiled code."""
     who, schedule, game = simulator.running_in(fault.slot), simulator.schedule, fault.game
     where = int(schedule.block[game.episode]), int(schedule.rotation[game.episode]), game.number
+    if isinstance(fault.__cause__, Refusal):
+        is_rule, message = isinstance(who, SeatedRule), cannot_compile(who.name, fault.__cause__)
+        if is_rule:
+            return HouseRuleError(f"The house rule {message}", who.name, *where)
+        return StrategyError(message, who.name, *where)
     returned = _LastReturn()
     if not simulator.opener and all(player.strategy for player in simulator.players):
         simulator, fault = _again(simulator, who, game.episode, returned) or (simulator, fault)

@@ -17,10 +17,11 @@ from uno_sim.jit.intrinsics import address_of, at, select, without_lowest
 from uno_sim.jit.known import Known
 from uno_sim.jit.structs import allocate
 from uno_sim.rules import MAX_SEATS, Rules
-from uno_sim.simulator.compiled import compiled, wants_compiling
+from uno_sim.simulator.compiled import CHOSEN, compiled, insisted, wants_compiling, way_of
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.interpreted import Interpreted
 from uno_sim.simulator.schedule import Player
+from uno_sim.simulator.slots import Slots
 from uno_sim.strategy_api.answers import deciding_method, makes
 from uno_sim.strategy_api.strategy import Strategy
 
@@ -56,7 +57,7 @@ def keep_what_is_read(
         batch.keeps_shown |= bool(batch.opener) or shows_hands(batch.book.source.rules)
         return
     for owner in [*(each.strategy for each in seated), *(each.rule for each in house_rules)]:
-        code = compiled(owner)
+        code = compiled(owner)  # type: ignore[arg-type]
         batch.keeps_knowledge |= code.reads_knowledge
         batch.keeps_shown |= code.reads_shown and shows_hands(batch.book.source.rules)
         batch.keeps_history |= code.reads_history
@@ -64,6 +65,7 @@ def keep_what_is_read(
 
 def open_queues(
     batch: Batch,
+    slots: Slots,
     players: Sequence[Player],
     interpret: Callable[[Any], Interpreted],
     timed: bool,
@@ -76,21 +78,13 @@ def open_queues(
         for player in players
     ]
     left = [each for each in possible if not all(each in made for made in own)]
-    handlers = _handlers_of(_DEFAULTS, EVERYBODY, left, batch, interpret, more)
-    defaults = {handler.decision: STEPS + number for number, handler in enumerate(handlers)}
+    opened = _Queues(batch, slots, interpret, more)
+    defaults = opened.add(_DEFAULTS, EVERYBODY, left, timed=False)
     for index, player in enumerate(players):
-        strategy, queue_for = player.strategy, batch.people[index].queue_for
+        steps = defaults | opened.add(player, index, own[index], timed)
         for decision in Decision:
-            queue_for[decision] = defaults.get(decision, Step.IDLE)
-        for handler in _handlers_of(player, index, own[index], batch, interpret, more):
-            decision = handler.decision
-            handler.queue.at_once &= not timed
-            queue_for[decision] = STEPS + len(handlers)
-            handlers.append(handler)
-            if strategy and handler.interpreted and deciding_method(strategy, decision) == "score":
-                shortcut = DecisionQueue(_lone_card_entry(), True, params=queue_for[decision])
-                queue_for[decision] = STEPS + len(handlers)
-                handlers.append(DecisionHandler(EVERYBODY, decision, shortcut))
+            batch.people[index].queue_for[decision] = steps.get(decision, Step.IDLE)
+    handlers = opened.handlers
     queues = batch.queues = allocate(DecisionQueue, len(handlers))
     queues[:] = [handler.queue for handler in handlers]
     return handlers
@@ -100,34 +94,65 @@ def compile_decisions(player: Player | None, rules: Rules) -> None:
     """Compiles the player's own decisions, or with None the default ones, but not the engine."""
     player = player or _DEFAULTS
     if player.strategy and runs_compiled(player):
+        code = insisted(player.strategy, player.name)
         known = known_to_views(write_rulebook(rules, MAX_SEATS))
         for decision in decisions_under(rules):
             if player is _DEFAULTS or makes(player.strategy, decision):
-                compiled(player.strategy).entry(decision, player.name, known)
+                code.entry(decision, rules.deck, known)
 
 
-def _handlers_of(
-    player: Player,
-    index: int,
-    decisions: list[Decision],
-    batch: Batch,
-    interpret: Callable[[Any], Interpreted],
-    more: Known,
-) -> list[DecisionHandler]:
-    if player.strategy is None or not decisions:
-        return [DecisionHandler(index, decision, DecisionQueue()) for decision in decisions]
-    if not runs_compiled(player):
-        interpreted = interpret(player.strategy)
-        return [DecisionHandler(index, each, DecisionQueue(), interpreted) for each in decisions]
-    code, deck = compiled(player.strategy), batch.book.source.deck
-    memories = code.memories(deck, batch.width * batch.book.seats)
-    addresses = address_of(code.params(deck)), address_of(memories)
-    entries = [
-        code.entry(each, player.name, known_to_views(batch.book), more) for each in decisions
-    ]
-    queues = [DecisionQueue(entry, True, *addresses) for entry in entries]
-    pairs = zip(decisions, queues, strict=True)
-    return [DecisionHandler(index, decision, queue, None, memories) for decision, queue in pairs]
+class _Queues:
+    def __init__(
+        self, batch: Batch, slots: Slots, interpret: Callable[[Any], Interpreted], more: Known
+    ) -> None:
+        self._batch, self._slots, self._interpret, self._more = batch, slots, interpret, more
+        self.handlers: list[DecisionHandler] = []
+
+    def add(
+        self, player: Player, index: int, decisions: list[Decision], timed: bool
+    ) -> dict[Decision, int]:
+        """What a game waits for, to have the player make each of these decisions."""
+        strategy = player.strategy
+        if strategy is None or not decisions:
+            return {each: self._open(index, each, DecisionQueue()) for each in decisions}
+        if runs_compiled(player):
+            return self._add_compiled(player, index, decisions, timed)
+        interpreted, steps = self._interpret(strategy), {}
+        for each in decisions:
+            steps[each] = self._open(index, each, DecisionQueue(), interpreted)
+            if deciding_method(strategy, each) == "score":
+                shortcut = DecisionQueue(_lone_card_entry(), True, params=steps[each])
+                steps[each] = self._open(EVERYBODY, each, shortcut)
+        return steps
+
+    def _add_compiled(
+        self, player: Any, index: int, decisions: list[Decision], timed: bool
+    ) -> dict[Decision, int]:
+        batch, code = self._batch, insisted(player.strategy, player.name)
+        deck, seats = batch.book.source.deck, batch.width * batch.book.seats
+        memories = code.native.memories(deck, seats) if code.native else None
+        if code.program:
+            from uno_sim.simulator.workspace import AfterTrap, Running
+
+            insists = way_of(player.strategy, player.compiled) != CHOSEN
+            running = Running(code.program, player.strategy, batch, seats, insists)
+            after_trap = AfterTrap(running, player.strategy, self._slots)
+        steps = {}
+        for each in decisions:
+            entry = code.entry(each, deck, known_to_views(batch.book), self._more)
+            if code.program and each in code.program.bodies:
+                workspace = running.workspace(self._open(index, each, DecisionQueue(), after_trap))
+                steps[each] = self._open(index, each, DecisionQueue(entry, not timed, workspace))
+            else:
+                assert code.native
+                addresses = address_of(code.native.params(deck)), address_of(memories)
+                queue = DecisionQueue(entry, not timed, *addresses)
+                steps[each] = self._open(index, each, queue, None, memories)
+        return steps
+
+    def _open(self, *handler: Any) -> int:
+        self.handlers.append(DecisionHandler(*handler))
+        return STEPS + len(self.handlers) - 1
 
 
 @cache

@@ -28,7 +28,7 @@ from uno_sim.simulator.dispatch import (
     open_queues,
     runs_compiled,
 )
-from uno_sim.simulator.house_rules import HouseRules, SeatedRule, seated_rule
+from uno_sim.simulator.house_rules import HouseRules, SeatedRule, as_observed, seated_rule
 from uno_sim.simulator.interpreted import InBatches, Interpreted, OneByOne
 from uno_sim.simulator.recorders.choices import Tape
 from uno_sim.simulator.schedule import Games, Player, Schedule
@@ -139,6 +139,7 @@ class Simulator:
             raise ValueError("the schedule seats a player who is not there")
         self.rules, self.players, self.schedule = rules, players, schedule
         self.house_rules = [seated_rule(each) for each in rules.house_rules]
+        self.house_rules = [as_observed(r) if recorder else r for r in self.house_rules]
         self._code = [(each.name, each.strategy) for each in players]
         self._code += [(each.name, each.rule) for each in self.house_rules]
         self.recorder, self.opener, self.on_call = recorder, opener, on_call
@@ -167,7 +168,7 @@ class Simulator:
         more = more_known(batch, _engine(advance), known)
         self._engine = _engine(advance).address(known, more)
         self._consulting = _engine(consult_queue).address() if timed else 0
-        self._handlers = open_queues(batch, players, self._interpret, timed, more)
+        self._handlers = open_queues(batch, self.slots, players, self._interpret, timed, more)
         self._rules.load_compiled(more)
         self._has_python = any(each.interpreted for each in self._handlers) or timed
         self.tape = tape
@@ -239,6 +240,16 @@ class Simulator:
         return (
             found + [part for each in in_python for part in each.memories()] + self._rules.memories
         )
+
+    @property
+    def rule_memories(self) -> list[Any]:
+        """What holds the memory of each house rule: see `position.memories`."""
+        return self._rules.holders
+
+    @property
+    def may_need_python(self) -> bool:
+        """Whether a game can come to wait for Python, as it does after a trap too."""
+        return self._has_python
 
     def pulse(self) -> tuple[int | None, tuple[int, ...]]:
         """For another thread: the slot being decided, if any, and a value that changes with every

@@ -81,8 +81,8 @@ class HouseRule(Configurable):
     whole table, which starts afresh in every game. Several rules run in the order of their list.
     """
 
-    # True runs the same source as machine code.
-    compiled: ClassVar[bool] = False
+    # True insists on machine code, and False on plain Python. The games are the same.
+    compiled: ClassVar[bool | None] = None
 
     def allows(self, table: Table, card: Card) -> bool:
         """False bars a card that the seat could otherwise lay, by whatever route."""

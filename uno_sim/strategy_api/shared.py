@@ -22,7 +22,7 @@ ARRAY_FIX = f"An array that `prepare` or the class holds is shared by all seats 
 
 _MAPPINGS = (dict, Counter, defaultdict, OrderedDict)
 _CONTAINERS = (list, set, deque, bytearray, *_MAPPINGS)
-_WRITERS = """
+WRITERS = """
     __setitem__ __delitem__ __iadd__ __isub__ __imul__ __iand__ __ior__ __ixor__
     add append appendleft clear difference_update discard extend extendleft insert
     intersection_update move_to_end pop popitem popleft remove reverse rotate setdefault sort
@@ -43,7 +43,7 @@ def _read_only_type(plain: Any) -> Any:
             raise KeyError(key)
         return read_only(self.default_factory(), self._name)
 
-    body: dict[str, Any] = {name: refuse for name in _WRITERS if hasattr(plain, name)}
+    body: dict[str, Any] = {name: refuse for name in WRITERS if hasattr(plain, name)}
     # A copy, however it is made, is an ordinary container again.
     body["__new__"] = lambda _, *arguments, **keywords: plain(*arguments, **keywords)
     body["__reduce_ex__"] = lambda self, _: (copy.copy, (self.copy(),))

@@ -29,8 +29,8 @@ class Strategy(BaseStrategy):
     cards, or gives several the best score, its seat's random stream picks one.
     """
 
-    # True runs the same source as machine code.
-    compiled: ClassVar[bool] = False
+    # True insists on machine code, and False on plain Python. The games are the same.
+    compiled: ClassVar[bool | None] = None
 
     def score(self, view: View, card: Card) -> float:
         """How much it wants to lay this card, on its turn or on a stack, when it has several."""

@@ -54,12 +54,7 @@ def llvm_call(builder: Any, name: str, result: Any, *args: Any) -> Any:
 
 @twin_of(intrinsics.wrap, _words)
 def _wrap(context: Any, builder: Any, sig: Any, number: Any) -> Any:
-    """Numba tells LLVM that signed arithmetic never overflows. The linker takes that back
-    everywhere, and this does so for the function so far, in case Numba's own pipeline is in use."""
-    for block in builder.function.blocks:
-        for instruction in block.instructions:
-            if "nsw" in instruction.flags:
-                instruction.flags.remove("nsw")
+    """Numba tells LLVM that signed arithmetic never overflows, and the linker takes that back."""
     return number
 
 

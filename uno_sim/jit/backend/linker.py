@@ -4,11 +4,11 @@ Left alone, Numba optimises every function and makes machine code of it, then co
 caller and does both again. While `deferring`, a function stops as LLVM text with a list of its
 callees. `lower` gathers those texts, and `link` optimises them as a whole into an object file.
 
-Only this module and `shortcuts` override Numba's private methods. `pipeline` tries them before use.
+Only this module and `shortcuts` override Numba's private methods.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,8 +23,20 @@ from numba.core.runtime import rtsys
 
 from uno_sim.jit.backend import shortcuts
 from uno_sim.jit.backend.pipeline import HelperCompiler
-from uno_sim.jit.known import Known, put_in
-from uno_sim.jit.machine_code import RAISED, Compiled, Entry, Lowered, MachineCode, is_linkable
+from uno_sim.jit.backend.translate import translate
+from uno_sim.jit.known import Known, left_open, put_in
+from uno_sim.jit.machine_code import (
+    RAISED,
+    Compiled,
+    Entry,
+    Lowered,
+    MachineCode,
+    Piece,
+    imports_of,
+    is_linkable,
+    machine_of,
+    optimise,
+)
 
 _WORD = ir.IntType(64)
 # Numba's names for the variables that hold an address in this process: of a function's Python
@@ -108,18 +120,34 @@ def lower(function: Entry, name: str) -> Lowered:
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     signature = numba.int64(numba.int64, numba.int64)
     jit = numba.njit(signature, boundscheck=True, pipeline_class=HelperCompiler, **options)
-    jitted = jit(function)
+    jitted = jit(translate(function, name))
     (body,) = jitted.overloads.values()
     _kept.append(jitted)
     wrapper = str(_c_wrapper(body.fndesc, name))
     return Lowered(name, [wrapper, *_texts_of(body.library)])
 
 
-def link(lowered: Lowered, name: str, known: Known, addresses: Mapping[int, str]) -> Compiled:
-    """LLVM's share, which gives the entry point this name. As `pipeline.compile_entry`."""
+def piece(function: Entry, name: str) -> Piece:
+    """The function with all that it calls inlined, for any known values."""
+    with deferring():
+        lowered = lower(function, name)
+        codegen = cpu_target.target_context.codegen()
+        module, reads = llvm.parse_assembly(str(codegen._create_empty_module(name))), {}
+        for text, own in map(left_open, lowered.texts):
+            module.link_in(llvm.parse_assembly(text))
+            reads |= own
+    _hide_all_but(name, module)
+    options = _target_for(lowered, codegen)
+    optimise(module, machine_of(options), 1, loops=False, slp=False)
+    return Piece(name, str(module), reads, options)
+
+
+@global_compiler_lock
+def link(lowered: Lowered, name: str, known: Known) -> Compiled:
+    """LLVM's share, which gives the entry point this name."""
     codegen = cpu_target.target_context.codegen()
     library = JITCodeLibrary(codegen, name)
-    module, machine = library._final_module, _machine_for(lowered, codegen)
+    module, machine = library._final_module, machine_of(_target_for(lowered, codegen))
     for text in lowered.texts:
         module.link_in(llvm.parse_assembly(put_in(known, text)))
     module.get_function(lowered.name).name = name
@@ -127,24 +155,19 @@ def link(lowered: Lowered, name: str, known: Known, addresses: Mapping[int, str]
     if any(_COUNTS_REFERENCES in text for text in lowered.texts):
         library._optimize_final_module()  # twice over, and so drops most of the counting
     else:
-        _optimise(module, machine)
+        loops, slp = bool(numba.config.LOOP_VECTORIZE), bool(numba.config.SLP_VECTORIZE)
+        optimise(module, machine, int(numba.config.OPT), loops=loops, slp=slp)
     module = library._final_module
     module.verify()
     if numba.config.DUMP_ASSEMBLY:
         print(machine.emit_assembly(module))
 
-    symbols = [*module.functions, *module.global_variables]
-    imports = [each.name for each in symbols if each.is_declaration]
-    imports = [each for each in imports if not each.startswith("llvm.")]
-    variables = [each for each in module.global_variables if _holds_an_address(each.name)]
-    meanings = [addresses.get(_address_in(each.name), "") for each in variables]
-    if not all(meanings) or not is_linkable(imports):
+    imports = imports_of(module)
+    if any(_holds_an_address(v.name) for v in module.global_variables) or not is_linkable(imports):
         library._finalize_final_module()
         _kept.append(library)
         return int(library.get_pointer_to_function(name))
-    for variable, meaning in zip(variables, meanings, strict=True):
-        variable.name, variable.linkage = f"{name}.{meaning}", "external"
-    return MachineCode(name, imports, meanings, machine.emit_object(module))
+    return MachineCode(name, imports, machine.emit_object(module))
 
 
 def is_self_contained(lowered: Lowered) -> bool:
@@ -156,23 +179,14 @@ def is_self_contained(lowered: Lowered) -> bool:
     )
 
 
-def _machine_for(lowered: Lowered, codegen: Any) -> Any:
+def _target_for(lowered: Lowered, codegen: Any) -> dict[str, Any]:
     """Only code that asks for AVX-512, as a network's does, gains more than a slow clock costs."""
-    is_slowed = codegen.magic_tuple()[1] in _SLOWED_BY_AVX512
-    if not is_slowed or any("llvm.x86.avx512" in text for text in lowered.texts):
-        return codegen._tm
-    options = {"opt": numba.config.OPT}
+    options: dict[str, Any] = {"opt": int(numba.config.OPT)}
     codegen._customize_tm_options(options)
-    options["features"] = ",".join(filter(None, (options["features"], "-avx512f")))
-    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(**options)
-
-
-def _optimise(module: Any, machine: Any) -> None:
-    options = llvm.create_pipeline_tuning_options(speed_level=int(numba.config.OPT))
-    options.loop_vectorization = bool(numba.config.LOOP_VECTORIZE)
-    options.slp_vectorization = bool(numba.config.SLP_VECTORIZE)
-    builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
+    is_slowed = codegen.magic_tuple()[1] in _SLOWED_BY_AVX512
+    if is_slowed and not any("llvm.x86.avx512" in text for text in lowered.texts):
+        options["features"] = ",".join(filter(None, (options["features"], "-avx512f")))
+    return options
 
 
 def _c_wrapper(body: Any, name: str) -> Any:
@@ -224,8 +238,3 @@ def _hide_all_but(name: str, module: Any) -> None:
 
 def _holds_an_address(name: str) -> bool:
     return _ENVIRONMENT in name or name.startswith((_RECURSION, _CONSTANT))
-
-
-def _address_in(name: str) -> int:
-    """Numba ends a large constant's name with its address. The other kinds give 0."""
-    return int(name.removeprefix(_CONSTANT).split(".")[0], 16) if name.startswith(_CONSTANT) else 0

@@ -1,8 +1,7 @@
 """Work that Numba does for every function, and that can be left out with the same result.
 
 Most functions here are a few lines of whole-number arithmetic, so Numba's fixed costs are most of
-their compile time. This reaches into its private parts, and is in force only within `taken`, which
-`pipeline` tries out together with the linker.
+their compile time. This reaches into its private parts, and is in force only within `taken`.
 """
 
 import dis
@@ -27,9 +26,9 @@ def _is_plain(state: Any) -> bool:
     return bool(state.is_plain)
 
 
-def _is_core(state: Any) -> bool:
-    """The dialect needs less of Numba than a user's function may."""
-    return not getattr(state.func_id.func, "is_users", True) and _is_plain(state)
+def _is_dialect(state: Any) -> bool:
+    """The dialect needs less of Numba than its own helpers do."""
+    return hasattr(state.func_id.func, "is_dialect") and _is_plain(state)
 
 
 def _counts_no_references(state: Any) -> bool:
@@ -50,11 +49,11 @@ _NEEDLESS: dict[type, Callable[[Any], bool]] = {
     untyped_passes.WithLifting: _is_plain,
     untyped_passes.InlineClosureLikes: _is_plain,
     untyped_passes.MakeFunctionToJitFunction: _is_plain,
-    untyped_passes.InlineInlinables: _is_core,
-    untyped_passes.FindLiterallyCalls: _is_core,
-    untyped_passes.LiteralUnroll: _is_core,
+    untyped_passes.InlineInlinables: _is_dialect,
+    untyped_passes.FindLiterallyCalls: _is_dialect,
+    untyped_passes.LiteralUnroll: _is_dialect,
     typed_passes.NopythonRewrites: _counts_no_references,
-    typed_passes.NoPythonSupportedFeatureValidation: _is_core,
+    typed_passes.NoPythonSupportedFeatureValidation: _is_dialect,
     typed_passes.IRLegalization: _counts_no_references,  # which marks where references end
     typed_passes.DumpParforDiagnostics: _always,
 }

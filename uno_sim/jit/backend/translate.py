@@ -9,7 +9,6 @@ from numba.extending import overload
 
 from uno_sim.jit import intrinsics, vectors
 from uno_sim.jit.backend import vectors as _twins  # noqa: F401 (registers them)
-from uno_sim.jit.backend.dicts import ConstDict
 from uno_sim.jit.backend.values import AS_WRITTEN, teach
 from uno_sim.jit.hashing import function_of, is_core, is_known_to_numba, members_of, names_in
 from uno_sim.jit.structs import Code, ConstTable, Handle, Struct
@@ -19,7 +18,7 @@ _taught: set[type] = set()
 
 
 class Translator:
-    """Works on copies, so that users' functions stay as they are and no stale one is reused.
+    """Works on copies, so that the functions stay as they are and no stale one is reused.
 
     `tag` goes into the copies' names: the linker takes two functions of one name to be the same.
     """
@@ -37,12 +36,6 @@ class Translator:
             self._teach(type(value))
         elif isinstance(value, Enum) and isinstance(value, int):
             return int(value)
-        elif isinstance(value, list):
-            return self.translate(tuple(value))  # a global is a constant
-        elif type(value) is dict:
-            return ConstDict({self.translate(k): self.translate(v) for k, v in value.items()})
-        elif type(value) in (set, frozenset):
-            return self.translate(dict.fromkeys(value, True))
         elif isinstance(value, tuple) and not isinstance(value, ConstTable):
             for item in value:
                 self.translate(item)
@@ -59,12 +52,11 @@ class Translator:
         if function in self._copies:
             return self._copies[function]
         cells = tuple(CellType() for _ in function.__closure__ or ())
-        # Loading from its cache, Numba imports this name. A user's module may be gone by then.
         scope = {"__name__": "uno_sim.jit", "__builtins__": __builtins__}
         copy = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
         copy.__kwdefaults__ = function.__kwdefaults__
         copy.__qualname__ += self._tag
-        vars(copy)["is_users"] = not is_core(function)
+        vars(copy)["is_dialect"] = True
         self._copies[function] = copy
         overload(copy, **AS_WRITTEN)(lambda *args, **kwargs: copy)
 

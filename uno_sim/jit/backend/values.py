@@ -8,7 +8,7 @@ from itertools import chain
 from types import FunctionType
 from typing import Any
 
-from numba.core import cgutils, errors, types
+from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_constant
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate
@@ -292,19 +292,6 @@ def _constant_code(context: Any, builder: Any, code: CodeType, value: Any) -> An
 @lower_cast(CodeType, HandleType)
 def _widen(context: Any, builder: Any, code: CodeType, handle: HandleType, value: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [emit_bit(context, builder, None, value)])
-
-
-@lower_cast(types.Float, CodeType)
-def _refuse_fraction(context: Any, builder: Any, given: Any, code: CodeType, value: Any) -> Any:
-    raise errors.TypingError("a float cannot be kept in a whole number: declare it as a float")
-
-
-@overload(operator.getitem, **AS_WRITTEN)
-def _index_by_maybe_code(array: Any, index: Any) -> Any:
-    """For a card that started as None."""
-    if isinstance(array, types.Array) and isinstance(getattr(index, "type", None), CodeType):
-        return lambda array, index: array[index + 0]
-    return None
 
 
 @lower_builtin("getiter", HandleType)
