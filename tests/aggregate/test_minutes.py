@@ -60,7 +60,7 @@ def test_factors_named_like_new_columns_keep_their_labels(tmp_path):
     run(tmp_path, seconds=True, across=across, vary=vary)
     results = uno_sim.load(tmp_path)
     assert list(results.main_effects)[:4] == ["level_label", "seats", "factor", "level"]
-    assert results.label_column("main_effects", "level") == "level_label"
+    assert 'level "a"' in repr(results)
     by_label = results.games.groupby("minutes_label", observed=True).minutes.mean().to_dict()
     expected = results.summary.groupby("minutes").minutes_mean.mean().to_dict()
     assert by_label == pytest.approx(expected)

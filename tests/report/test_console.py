@@ -94,8 +94,8 @@ def test_the_terminal_the_cell_and_the_page_open_alike(tmp_path):
 
 def test_a_long_sweep_is_thinned_and_keeps_its_end():
     results = uno_sim.simulate(PLAYERS, games=2, vary={"mercy": [0, *range(10, 80)]}, jobs=1)
-    limits = re.findall(r"(?m)^a knock-out at (\d+) cards", repr(results))
-    assert 20 <= len(set(limits)) <= 30
+    limits = re.findall(r"(?m)^(\d+) ", repr(results))
+    assert 20 <= len(set(limits)) <= 31
     assert "79" in limits
 
 

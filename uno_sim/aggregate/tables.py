@@ -58,10 +58,6 @@ class Tables:
         tables = {name: getattr(self, name) for name in TABLE_NAMES}
         return {name: table for name, table in tables.items() if len(table.columns)}
 
-    def label_column(self, table: str, factor: str) -> str:
-        """A factor's column in a table: its name, with `_label` if the table needs that name."""
-        return str(getattr(self, table).columns[self.plan.factors.index(factor)])
-
 
 TABLE_NAMES = tuple(each.name for each in fields(Tables) if each.name != "manifest")
 

@@ -10,7 +10,7 @@ from uno_sim.metrics import Seconds
 from uno_sim.report.formatting import capitalised, counted, listing, shorten
 from uno_sim.report.model import ReportData
 from uno_sim.report.rule_words import in_words
-from uno_sim.report.variants import Row
+from uno_sim.report.variants import LONGEST_NAME, Row, VariantRow
 from uno_sim.rules import PRESETS, Traits
 from uno_sim.strategy_api.parameters import FILE
 
@@ -94,8 +94,7 @@ def _players(data: ReportData, varied: set[str]) -> Iterator[str]:
         if own := [_player(data, each, varied) for each in entries if _own_traits(data, each)]:
             yield f"Some have traits: {listing(own, 4)}."
     elif "players" in varied:
-        tables = (data.rows("players", each) for each in data.variants)
-        lineups = dict.fromkeys(" + ".join(shorten(r["player"]) for r in rows) for rows in tables)
+        lineups = dict.fromkeys(_lineup(data, each, entries, varied) for each in data.variants)
         yield f"{listing(lineups, 4, 'or')}{table}."
     elif max(sizes) > len(entries):
         *others, last = (_player(data, each, varied) for each in entries)
@@ -110,6 +109,14 @@ def _players(data: ReportData, varied: set[str]) -> Iterator[str]:
         yield f"Before playing, {listing(names)} trained on under each variant's rules."
     if not data.tournament:
         yield _SEATING[data.tables.plan.seating]
+
+
+def _lineup(data: ReportData, variant: VariantRow, entries: Any, varied: set[str]) -> str:
+    for pair in variant.labels.items():
+        entries = data.keys_set(*pair).get("players", entries)
+    if isinstance(entries, str):  # a value of the factor `players` is their names
+        return shorten(entries, LONGEST_NAME)
+    return " + ".join(_player(data, each, varied) for each in entries)
 
 
 def _player(data: ReportData, entry: Row, varied: set[str]) -> str:

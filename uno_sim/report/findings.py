@@ -71,7 +71,7 @@ class Moved(NamedTuple):
         ]
         for effect, (after, own) in zip(others, rest, strict=True):
             name = f"with {data.change_name(effect.variant, player)}"
-            if data.brief_heading:  # the first part has named the factor
+            if data.brief_heading and data.has_labels(data.vary[0]):  # the first part names it
                 name = f'"{data.brief_name(effect.variant)}"'
             parts.append(f"{name} ({after if own == before else f'{after} in place of {own}'})")
         clause = f"{words.way(first.change.value)} {listing(parts)}"

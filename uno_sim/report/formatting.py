@@ -72,13 +72,13 @@ def rounded_up(size: float) -> str:
     return number(math.ceil(round(size * 10**decimals, 6)) / 10**decimals, decimals)
 
 
-def decimals_for(margins: Iterable[float], most: int = 3) -> int:
+def decimals_for(margins: Iterable[float]) -> int:
     """The decimals that show the first digit of a typical margin of error."""
     known = sorted(margin for margin in margins if margin > 0)
     if not known:
         return 1
     typical = known[len(known) // 2]
-    return 0 if typical >= 20 else min(most, max(1, math.ceil(-math.log10(2 * typical))))
+    return 0 if typical >= 20 else min(3, max(1, math.ceil(-math.log10(2 * typical))))
 
 
 def plus_minus(margin: float, decimals: int) -> str:

@@ -6,7 +6,6 @@ Whatever is put into a template is escaped.
 import base64
 import os
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,10 +22,19 @@ from uno_sim.storage.reload import recipe
 if TYPE_CHECKING:
     from uno_sim.report.sections import Section
 
+_TEMPLATES = Environment(
+    loader=PackageLoader("uno_sim.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
 
 def cell_html(tables: Tables) -> str:
     """What results look like in a notebook cell."""
-    return render("cell.html", overview=overview(ReportData(tables)), frames=list(tables.frames()))
+    cell = _TEMPLATES.get_template("cell.html")
+    return cell.render(overview=overview(ReportData(tables)), frames=list(tables.frames()))
 
 
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:
@@ -78,44 +86,20 @@ def write_page(
         found = found._replace(verdict=verdict, further=further, table=None)
     parts = [*filter(None, [first]), *sections(data)]
     pictures = {name: chart.render() for part in parts for name, chart in part.charts.items()}
-    page = render(
-        "page.html",
+    page = _TEMPLATES.get_template("page.html").render(
         overview=found,
         sections=parts,
         images={name: base64.b64encode(svg).decode() for name, (_, svg) in pictures.items()},
         recipe=recipe(results.manifest),
-        versions=_versions(results),
+        versions=results.manifest["versions"],
     )
     files: dict[str, bytes] = {}
     for name, (png, svg) in pictures.items():
         files |= {f"plots/{name}.png": png, f"plots/{name}.svg": svg}
     is_own = folder.resolve() == Path(getattr(results, "folder", None) or os.devnull).resolve()
-    _write(folder, files | {"report.html": page.encode(errors="replace")}, is_own)
-    return folder / "report.html"
-
-
-def _write(folder: Path, files: dict[str, bytes], is_own: bool) -> None:
+    files["report.html"] = page.encode(errors="replace")
     try:
         write_files(folder, files, refuse=not is_own)
     except OSError as error:
         raise RunError(f"cannot write the report in {plain(folder)}: {error.strerror}") from error
-
-
-def _versions(tables: Tables) -> str:
-    versions = tables.manifest.get("versions", {})
-    return "Made with " + ", ".join(f"{name} {version}" for name, version in versions.items())
-
-
-def render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values)
-
-
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=PackageLoader("uno_sim.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    return folder / "report.html"

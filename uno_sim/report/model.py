@@ -133,19 +133,16 @@ class ReportData(Variants):
         }
 
     def _pairs(self, variant: VariantRow) -> dict[str, str]:
-        """`Ann + Cy` for each of two players who are each other's only partner."""
-        found: dict[str, str] = {}
-        rows = self.rows("players", variant)
-        paired = self.fair_share(variant) * self.seats(variant) > 1.5 and not self.tournament
-        seated = [row for row in rows for _ in range(row["seats_held"])] if paired else []
-        for one, other in zip(seated, seated[len(seated) // 2 :], strict=False):
-            if (
-                one["seats_held"] == other["seats_held"] == 1
-                and one["win_rate"] == other["win_rate"]
-            ):
-                names = one["player"], other["player"]
-                found |= dict.fromkeys(names, " + ".join(names))
-        return found
+        """`Ann + Cy` for each of two players who sit opposite, and so always win together."""
+        rows, half = self.rows("players", variant), self.seats(variant) // 2
+        if self.fair_share(variant) * half < 0.75 or len(rows) != 2 * half or self.tournament:
+            return {}
+        pairs = [
+            (a, b)
+            for a, b in zip(rows, rows[half:], strict=False)
+            if a["win_rate"] == b["win_rate"]
+        ]
+        return {row["player"]: f"{a['player']} + {b['player']}" for a, b in pairs for row in (a, b)}
 
     def total(self, column: str) -> int:
         return sum(int(each.summary[column]) for each in self._all_variants)
@@ -255,8 +252,7 @@ class ReportData(Variants):
         return next((each for each in found if not math.isnan(each.value)), None)
 
     def effect(self, variant: VariantRow, measure: Measure) -> Effect | None:
-        row = self._effects.get((measure.key, measure.player), {}).get(variant)
-        if row is None:
+        if not (row := self._effects.get((measure.key, measure.player), {}).get(variant)):
             return None
         change = estimate(row, "estimate")
         return Effect(variant, measure, change, row["baseline"], row["p"], row["clear"])
@@ -298,7 +294,7 @@ class ReportData(Variants):
         for row in self.records("main_effects"):
             own = levels[row["factor"]]
             level = own.setdefault(row["level"], len(own) + 1)
-            setting = self._labels("main_effects", row, self.across).values()
+            setting = list(row.values())[: len(self.across)]
             found.append((variants[*setting, row["factor"], level], row))
         return found
 

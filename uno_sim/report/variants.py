@@ -41,12 +41,18 @@ class Variants:
         self.experiment: Row = dict(tables.plan.resolved)
         self.across, self.vary = list(tables.plan.across), list(tables.plan.vary)
         self._rows: dict[str, dict[tuple[Any, ...], list[Row]]] = {}
-        summaries = self.records("summary")
-        self._numbers: dict[tuple[Any, ...], int] = {}
-        self._arrange([self._variant(row, summaries[0]) for row in summaries])
-        self._all_variants = self.variants
-        self.colours = len(self._numbers)  # how many the variants take
         self._names = set(tables.players.get("player", ()))
+        numbers: dict[tuple[Any, ...], int] = {}
+        self._all_variants: list[VariantRow] = []
+        for row in self.records("summary"):
+            labels = list(zip(tables.plan.factors, self._labels(row), strict=True))
+            across, vary = dict(labels[: len(self.across)]), dict(labels[len(self.across) :])
+            first = self._all_variants[0].vary if self._all_variants else vary
+            changed = tuple(name for name in vary if vary[name] != first[name])
+            number = numbers.setdefault(tuple((vary or across).values()), len(numbers))
+            self._all_variants.append(VariantRow(across, vary, changed, row, number))
+        self.colours = len(numbers)  # how many the variants take
+        self._arrange(self._all_variants)
         self._values = {
             name: list(dict.fromkeys(each.labels[name] for each in self.variants))
             for name in tables.plan.factors
@@ -60,31 +66,22 @@ class Variants:
         self.changes = grouped([each for each in self.variants if each.changed], self.vary)
         self.baselines = [each for each in self.variants if not each.changed]
 
-    def _variant(self, row: Any, first: Any) -> VariantRow:
-        labels, usual = (self._labels("summary", each) for each in (row, first))
-        across, vary = ({name: labels[name] for name in each} for each in (self.across, self.vary))
-        changed = tuple(name for name in self.vary if vary[name] != usual[name])
-        number = self._numbers.setdefault(tuple((vary or across).values()), len(self._numbers))
-        return VariantRow(across, vary, changed, row, number)
-
     def _order(self, variant: VariantRow) -> tuple[int, list[int]]:
         return len(variant.changed), [self.vary.index(name) for name in variant.changed]
 
     def records(self, table: str) -> list[Any]:
         return getattr(self.tables, table).to_dict("records")
 
-    def _labels(self, table: str, row: Row, factors: Sequence[str] | None = None) -> Row:
-        names = [*self.across, *self.vary] if factors is None else factors
-        return {name: row[self.tables.label_column(table, name)] for name in names}
+    def _labels(self, row: Row) -> tuple[Any, ...]:
+        """A table of variants starts with a column for each factor."""
+        return tuple(row.values())[: len(self.across) + len(self.vary)]
 
     def rows(self, table: str, variant: VariantRow) -> list[Row]:
         """One variant's rows of a table."""
         if table not in self._rows:
             self._rows[table] = defaultdict(list)
-            records, factors = self.records(table), variant.labels
-            columns = [self.tables.label_column(table, name) for name in factors if records]
-            for row in records:
-                self._rows[table][tuple(row[each] for each in columns)].append(row)
+            for row in self.records(table):
+                self._rows[table][self._labels(row)].append(row)
         return self._rows[table].get(tuple(variant.labels.values()), [])
 
     def values(self, factor: str) -> list[Any]:
@@ -158,15 +155,15 @@ class Variants:
         return self.named(variant.vary) if len(self.vary) == 1 else self.change_name(variant)
 
     def brief_name(self, variant: VariantRow) -> str:
-        """For a row or a column. A lone factor's labels go bare, under `brief_heading`."""
+        """For a row or a column. A lone factor's values go bare, under `brief_heading`."""
         if self.brief_heading:
             return shorten(variant.vary[self.vary[0]], LONGEST_NAME)
         return self.full_name(variant)
 
     @property
     def brief_heading(self) -> str:
-        lone = len(self.vary) == 1 and self.has_labels(self.vary[0])
-        return spoken(self.vary[0]) if lone and not self.is_switch(self.vary[0]) else ""
+        lone = len(self.vary) == 1 and not self.is_switch(self.vary[0])
+        return shorten(self.vary[0], LONGEST_NAME) if lone else ""
 
     def variant_name(self, variant: VariantRow) -> str:
         """`4 seats, 1 deck: stacking`. Empty where there is only one variant."""

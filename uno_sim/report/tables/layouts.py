@@ -6,6 +6,8 @@ In both, a baseline shows its means and every other variant its change from them
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
 
 from uno_sim.report.formatting import NO_VALUE, capitalised, decimals_for, number, plus_minus
 from uno_sim.report.model import FEW_CHANGES, Interval, Measure, ReportData
@@ -13,8 +15,19 @@ from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import VariantRow, grouped
 
 INTERVALS = "± is a 95% interval"
+NOT_ALL = "The page has the variants that are not here."
 MOST_ROWS, MOST_BESIDE = 30, 4  # in the main table: rows, and settings side by side
 ROOMY = 100  # columns of a terminal, in which two settings fit side by side
+
+_Some = Sequence[VariantRow] | None  # by default, all
+
+
+class _Head(NamedTuple):
+    """Of a row or a column."""
+
+    group: str  # the heading that it shares with its neighbours, if any
+    name: str
+    key: object  # tells it from another whose name was cut to the same
 
 
 def main_table(data: ReportData, width: int) -> TextTable:
@@ -43,7 +56,7 @@ def main_table(data: ReportData, width: int) -> TextTable:
         tight = [[row[0], *(cell.replace(" ±", "±") for cell in row[1:])] for row in table.rows]
         table = replace(table, rows=tight)
     if len(shown) < len(data.variants):
-        return replace(table, note=f"{table.note} The page has the variants that are not here.")
+        return replace(table, note=f"{table.note} {NOT_ALL}")
     return table
 
 
@@ -61,74 +74,64 @@ def _usual_settings(data: ReportData, count: int, beside: Sequence[str] = ()) ->
 
 
 def by_variant(
-    data: ReportData,
-    measures: Sequence[Measure],
-    variants: Sequence[VariantRow] | None = None,
-    *,
-    beside: bool = False,
+    data: ReportData, measures: Sequence[Measure], variants: _Some = None, *, beside: bool = False
 ) -> TextTable:
     """A row for each variant and a column for each figure.
 
     The settings follow each other under their names, or with `beside` go side by side.
     """
-    variants = data.variants if variants is None else variants
-    cells, settings = [_cells(data, each) for each in measures], grouped(variants, data.across)
-    rows = []
-    if beside:
-        for change in grouped(variants, data.vary):
-            own = [next((each for each in change if each in s), None) for s in settings]
-            figures = (cell(each) if each else NO_VALUE for cell in cells for each in own)
-            rows.append([data.brief_name(change[0]), *figures])
-        names = [data.setting_name(each[0]) for each in settings]
-        header = [data.brief_heading, *names * len(measures)]
-        spans = [("", 1), *((each.heading, len(settings)) for each in measures)]
-        return TextTable(header, rows, 1, spans, _note(data, rows))
-    for setting in settings:
-        name, indent = data.setting_name(setting[0]), ""
-        if name and data.changes:
-            rows.append([name])
-            indent = "  "
-        for variant in setting:
-            start = indent + data.brief_name(variant) if data.changes else name or "mean"
-            rows.append([start, *(cell(variant) for cell in cells)])
-    header = [data.brief_heading, *(each.heading for each in measures)]
-    return TextTable(header, rows, note=_note(data, rows))
+    cells = {}
+    for measure in measures:
+        cell = _cells(data, measure)
+        for each in variants or data.variants:
+            setting, change = data.setting_name(each), data.brief_name(each)
+            row, column = _Head(setting, change, each), _Head("", measure.heading, measure)
+            if beside:
+                row = _Head("", change, each.number)
+                column = _Head(measure.heading, setting, (measure, *each.across.values()))
+            elif not data.changes:
+                row = _Head("", setting or "mean", each)
+            cells[row, column] = cell(each)
+    return _table(data, cells)
 
 
 def by_figure(
     data: ReportData,
     measures: Sequence[Measure],
-    variants: Sequence[VariantRow] | None = None,
+    variants: _Some = None,
     beside: Sequence[str] = (),
 ) -> TextTable:
     """A row for each figure in each setting, and a column for each change.
 
     The values of the `across` factors in `beside` go side by side.
     """
-    variants = data.variants if variants is None else variants
     down = [key for key in data.across if key not in beside and data.values(key)[1:]]
-    across = [*beside, *data.vary]
-    columns = [each[0] for each in grouped(variants, across)]
-
-    def key(variant: VariantRow) -> tuple[object, ...]:
-        return tuple(variant.labels[name] for name in across)
-
-    def name(variant: VariantRow, factors: Sequence[str]) -> str:
-        return data.named({factor: variant.across[factor] for factor in factors})
-
-    rows = []
+    cells = {}
     for measure in measures:
         cell = _cells(data, measure, bare=bool(down))
-        heading = measure.heading if measure.player or not down else capitalised(measure.heading)
-        rows += [[heading]] if down else []
-        for line in grouped(variants, down):
-            own = {key(each): cell(each) for each in line}  # a run cut short may lack some
-            start = f"  {name(line[0], down)}" if down else heading
-            if set(own.values()) != {NO_VALUE}:
-                rows.append([start, *(own.get(key(each), NO_VALUE) for each in columns)])
-    spans = [(name(group[0], beside), len(group)) for group in grouped(columns, beside)]
-    header = [data.brief_heading, *(_column_name(data, each) for each in columns)]
-    return TextTable(header, rows, 1, [("", 1), *spans] if beside else [], _note(data, rows))
+        heading = measure.heading if measure.player else capitalised(measure.heading)
+        for each in variants or data.variants:
+            line, side = ({key: each.across[key] for key in keys} for keys in (down, beside))
+            row = _Head("", measure.heading, measure)
+            if down:
+                row = _Head(heading, data.named(line), (measure, *line.values()))
+            if (text := cell(each)) != NO_VALUE:
+                cells[row, _Head(data.named(side), _column_name(data, each), each.number)] = text
+    return _table(data, cells)
+
+
+def _table(data: ReportData, cells: dict[tuple[_Head, _Head], str]) -> TextTable:
+    """Rows and columns come in the order in which they first appear."""
+    lines, columns = (list(dict.fromkeys(each)) for each in zip(*cells, strict=True))
+    rows = []
+    for group, own in groupby(lines, lambda line: line.group):
+        rows += [[group]] if group else []
+        for line in own:
+            name = f"  {line.name}" if group else line.name
+            rows.append([name, *(cells.get((line, column), NO_VALUE) for column in columns)])
+    spans = [(group, len(list(own))) for group, own in groupby(columns, lambda each: each.group)]
+    header = [data.brief_heading, *(each.name for each in columns)]
+    return TextTable(header, rows, 1, [("", 1), *spans] if spans[0][0] else [], _note(data, rows))
 
 
 def _column_name(data: ReportData, variant: VariantRow) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from uno_sim.report.formatting import NO_VALUE, decimals_for, number, rough, shorten
 from uno_sim.report.model import ReportData, estimate
-from uno_sim.report.tables.layouts import INTERVALS, interval
+from uno_sim.report.tables.layouts import INTERVALS, NOT_ALL, interval
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import Row, VariantRow
 
@@ -72,4 +72,6 @@ def rankings(data: ReportData, variants: Sequence[VariantRow]) -> TextTable:
     note = f"Ratings are on the Elo scale, and average 0. {INTERVALS}."
     if any(cell.endswith("=") for row in rows for cell in row[1:]):
         note = f"{note} A place with = is too close to the next to call."
+    if 1 < len(variants) < len(data.variants):
+        note = f"{note} {NOT_ALL}"
     return TextTable(header, rows, 1, spans if len(data.variants) > 1 else [], note)

@@ -22,10 +22,16 @@ class TextTable:
     def lines(self) -> list[str]:
         body = _decimals_aligned([row for row in self.rows if len(row) > 1], self.names)
         widths = [max(map(wcswidth, column)) for column in zip(self.header, *body, strict=True)]
-        self._widen_for_spans(widths)
+        over, start = [], 0
+        for text, count in self.spans:
+            for extra in range(wcswidth(text) - _width(widths[start : start + count])):
+                widths[start + extra % count] += 1
+            room = _width(widths[start : start + count]) - wcswidth(text)
+            over.append(_ruled(text, room))
+            start += count
         cells = iter(body)
         rows = (self._line(next(cells), widths) if len(row) > 1 else row[0] for row in self.rows)
-        spans = [self._span_line(widths)] if self.spans else []
+        spans = [_GAP.join(over).rstrip()] if over else []
         return [*spans, self._line(self.header, widths), *rows]
 
     def folded(self, width: int) -> list["TextTable"]:
@@ -37,32 +43,22 @@ class TextTable:
             header, *rows = (
                 [row[at] for at in kept] if row[1:] else row for row in (self.header, *self.rows)
             )
-            spans = [
-                (text, len(list(run))) for text, run in groupby(over[at] for at in kept if over)
-            ]
+            runs = groupby(over[at] for at in kept if over)
+            spans = [(text, len(list(run))) for text, run in runs]
             return replace(self, header=header, rows=rows, spans=spans)
 
         def fits(columns: list[int]) -> bool:
             return max(map(wcswidth, part(columns).lines())) <= width
 
         parts: list[list[int]] = [[]]
-        for _, run in groupby(
-            range(self.names, len(self.header)), lambda at: over[at] if over else at
-        ):
+        numbers = range(self.names, len(self.header))
+        for _, run in groupby(numbers, lambda at: over[at] if over else at):
             whole = list(run)  # the columns under one heading stay together if they can
             for columns in [whole] if fits(whole) else [[at] for at in whole]:
                 if parts[-1] and not fits(parts[-1] + columns):
                     parts.append([])
                 parts[-1] += columns
         return list(map(part, parts))
-
-    def _widen_for_spans(self, widths: list[int]) -> None:
-        start = 0
-        for text, count in self.spans:
-            lacking = wcswidth(text) - sum(widths[start : start + count])
-            for extra in range(lacking - len(_GAP) * (count - 1)):
-                widths[start + extra % count] += 1
-            start += count
 
     def _line(self, cells: list[str], widths: list[int]) -> str:
         padded = []
@@ -71,16 +67,16 @@ class TextTable:
             padded.append(cell + room if index < self.names else room + cell)
         return _GAP.join(padded).rstrip()
 
-    def _span_line(self, widths: list[int]) -> str:
-        parts, start = [], 0
-        for text, count in self.spans:
-            width = sum(widths[start : start + count]) + len(_GAP) * (count - 1)
-            room = width - wcswidth(text)
-            rule = "-" * (room // 2 - 1) + " "
-            ruled = f"{rule}{text}{rule[::-1]}{'-' * (room % 2)}"
-            parts.append(ruled if text and room >= 4 else " " * room + text)
-            start += count
-        return _GAP.join(parts).rstrip()
+
+def _width(columns: list[int]) -> int:
+    return sum(columns) + len(_GAP) * (len(columns) - 1)
+
+
+def _ruled(text: str, room: int) -> str:
+    """A heading over several columns, with dashes in the room that it leaves."""
+    if not text or room < 4:
+        return " " * room + text
+    return f"{'-' * (room // 2 - 1)} {text} {'-' * ((room - 1) // 2)}"
 
 
 def _decimals_aligned(rows: list[list[str]], names: int) -> list[list[str]]:
