@@ -23,6 +23,7 @@ from typing import Any
 import platformdirs
 
 from uno_sim.errors import InternalError
+from uno_sim.files import write_whole
 from uno_sim.jit.hashing import core_hash, hash_and_arrays, hash_of
 from uno_sim.jit.intrinsics import ENTRY, interpreted_entries
 from uno_sim.jit.known import Known
@@ -282,16 +283,11 @@ def _checksum(file: Path, content: bytes) -> bytes:
 
 
 def _write(file: Path, content: bytes) -> None:
-    draft = file.with_suffix(f".{os.urandom(4).hex()}")
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(_checksum(file, content) + content)
-        draft.replace(file)
+        write_whole(file, _checksum(file, content) + content)
     except OSError as error:
         advice = "Set UNO_SIM_CACHE to a folder that can be written."
         _say_once("unwritable", f"Cannot keep compiled code ({error}). {advice}")
-        with suppress(OSError):
-            draft.unlink()
 
 
 @contextmanager
