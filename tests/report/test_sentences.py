@@ -90,8 +90,8 @@ def test_a_change_in_a_rate_gives_both_rates(played):
 
 
 def test_one_setting_of_ten_is_not_the_finding(played):
-    text = said(played, win_rate=([-0.014, *[0] * 9], 0.012))  # p = 0.02
-    assert "the win rate of hold_wilds moves by 2.6 percentage points at most." in text
+    text = said(played, win_rate=([-0.022, *[0] * 9], 0.012))  # clear, but only just
+    assert "the win rate of hold_wilds moves by 3.4 percentage points at most." in text
     assert "less often" not in text
 
 

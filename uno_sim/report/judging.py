@@ -166,12 +166,15 @@ def changes(data: ReportData, measure: Measure, variants: Sequence[VariantRow]) 
     same = not any(each.change.value or each.change.margin for each in effects)
     reaches = [abs(each.size.value) + each.size.margin for each in effects]
     bound = 0 if same else math.inf if any(map(math.isnan, reaches)) else max(reaches)
-    small = measure.key == "win_rate" and bound <= SMALL and len(data.changes) > 1
     games = data.total(data.units) // len(data.settings) // 2 if data.averaged else data.played
-    if (clear := _clear(effects)) and not small:
+    bounded, clear = bound <= WIDE and games >= ENOUGH_GAMES, _clear(effects)
+    small = measure.key == "win_rate" and bound <= SMALL and len(data.changes) > 1
+    # What only just stands out among many settings is the luckiest, and so is overstated.
+    rough = data.settings[1:] and all(abs(e.change.value) < 2 * e.change.margin for e in clear)
+    if clear and not (bounded and (small or rough)):
         largest = max(clear, key=lambda each: abs(each.change.value))
         yield from _moves(data, [e for e in effects if e.measure == largest.measure], clear)
-    elif bound <= WIDE and games >= ENOUGH_GAMES:
+    elif bounded:
         whose = measure if effects[0].measure != effects[-1].measure else effects[0].measure
         paired = measure.group == "outcome" and any(map(data.changes_fair_share, variants))
         yield ANSWER, kinds.Steady(whose, bound, paired)
