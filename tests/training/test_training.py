@@ -264,6 +264,7 @@ def test_rewards_go_by_side_and_by_place(keys, rewards):
     assert np.sort(by_game) == pytest.approx(np.tile(rewards, (20, 1)))
 
 
+@pytest.mark.slow
 def test_a_checkpoint_goes_on_after_the_features_have_grown(tmp_path):
     """This one is made to lack `basics.owed`, as if that had been added since."""
     train(tmp_path, features="full", games=40)
