@@ -209,3 +209,15 @@ def test_a_run_says_where_a_house_rule_never_acted(project):
     assert "kind never acted with kind.limit = 99, so it" in said(7, 99, report=False)
     assert "The house rule kind never acted, so it changed no game." in said(98, 99)
     assert "kind never acted" in (project / "results/from98/report.html").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_folder_of_the_first_version_goes_on_if_no_correction_changed_its_games(project):
+    rules = {"house_rules": ["kind.py"], "max_turns": 60}
+    how = {"jobs": 1, "quiet": True, "report": False, "out": project / "old"}
+    uno_sim.run({"players": ["random"], "seats": 3, "games": 12, "rules": rules}, **how)
+    manifest = json.loads((file := project / "old/manifest.json").read_bytes())
+    manifest["versions"]["uno_sim"] = "0.1.0"
+    file.write_text(json.dumps(manifest))
+    assert uno_sim.load(project / "old").replay(0).same
+    assert uno_sim.run(project / "old", games=24, **how).summary.games.tolist() == [24]
