@@ -9,6 +9,8 @@ from runner.helpers import run, tables_in
 import uno_sim
 import uno_sim.envs
 from uno_sim import StrategyError
+from uno_sim.jit import cache
+from uno_sim.position import rollout
 from uno_sim.runner import switch
 from uno_sim.simulator import simulator
 
@@ -124,6 +126,7 @@ def test_what_cannot_compile_is_named_and_is_not_asked_in_the_trial(long, capsys
     said = capsys.readouterr().err
     assert "Compiled mine for" in said
     assert "agent stays plain Python" in said
+    assert "agent.py, line 6: with open(" in said
 
 
 @pytest.mark.parametrize("in_class", [False, True])
@@ -174,13 +177,49 @@ def test_every_command_switches_and_gives_the_same(command, long, capsys):
     assert "Compiled mine" in capsys.readouterr().err
 
 
+def test_a_large_environment_is_compiled_and_steps_alike(capsys):
+    def steps(opponent):
+        env = uno_sim.envs.UnoVectorEnv(64, opponents=opponent, seats=3, rules=RULES)
+        seen = [env.reset(seed=1)[0]]
+        for _ in range(30):
+            seen.append(env.step(seen[-1]["action_mask"].argmax(axis=1))[0])
+        return np.array([each["observation"] for each in seen])
+
+    plain = steps({"strategy": "mine.py", "compiled": False})
+    assert np.array_equal(steps("mine.py"), plain)
+    assert "Compiled five, mine" in capsys.readouterr().err
+
+
+def test_long_roll_outs_are_compiled_and_end_alike(monkeypatch, in_python):
+    def advice():
+        position = uno_sim.Position(["R5 R7 G5 W", 4, 5], top="R3", rules=RULES)
+        return uno_sim.advise(position, strategy="mine.py", games=300).moves
+
+    plain, runs = advice(), len(in_python)
+    monkeypatch.setattr(rollout, "SECONDS_BEFORE_COMPILING", 0)
+    assert advice().equals(plain)
+    assert len(in_python) == runs + 1 > 3
+
+
+def test_a_built_ins_subclass_that_cannot_compile_is_not_asked_in_a_trial(long, capsys):
+    source = FILES["agent.py"].replace("(Strategy)", "(Heuristic)")
+    Path("agent.py").write_text("from uno_sim.strategies.heuristic import Heuristic" + source)
+    calls = Path("agent.py.calls")
+    uno_sim.simulate([{"strategy": "agent.py", "compiled": False}, "mine.py"], games=20, jobs=1)
+    needed = len(calls.read_text())
+    long()
+    uno_sim.simulate(["agent.py", "mine.py"], games=20, jobs=1)
+    assert len(calls.read_text()) == 2 * needed
+    assert "agent stays plain Python" in capsys.readouterr().err
+
+
 @pytest.fixture
 def faulty_compiler(monkeypatch):
     """Machine code plays from another seed, until it has been compiled afresh so many times."""
 
     def break_it(mended_after):
-        afresh, init, times = switch.cache.afresh, simulator.Simulator.__init__, []
-        monkeypatch.setattr(switch.cache, "afresh", lambda what: times.append(1) or afresh(what))
+        afresh, init, times = cache.afresh, simulator.Simulator.__init__, []
+        monkeypatch.setattr(cache, "afresh", lambda what: times.append(1) or afresh(what))
 
         def faulty(self, rules, players, schedule, **options):
             init(self, rules, players, schedule, **options)

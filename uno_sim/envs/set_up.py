@@ -1,9 +1,11 @@
 """An environment's arguments, read and checked."""
 
+import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 from uno_sim import parse
@@ -14,8 +16,12 @@ from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Variant
 from uno_sim.rules import MIN_SEATS, Rules, read_traits
 from uno_sim.runner.players import seat_players, seat_rules
+from uno_sim.runner.switch import Switch
 from uno_sim.simulator.schedule import Player
 from uno_sim.simulator.simulator import refuse_unplayable
+from uno_sim.workers.pool import Workers
+
+_MANY_GAMES = 64
 
 
 @dataclass(frozen=True)
@@ -65,8 +71,13 @@ def read_set_up(
     traits: Mapping[str, Any] | None,
     matches: bool,
     observation_version: int | None,
+    count: Any = 1,
 ) -> SetUp:
-    """The arguments go through an experiment's checks. With no opponents, agents fill the table."""
+    """The arguments go through an experiment's checks. With no opponents, agents fill the table.
+
+    Nobody knows how long an environment will be used. One with a large `count` of games is taken to
+    be for training, which repays compiling users' code.
+    """
     listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
     players = [{"strategy": "random", "name": "agent"}, *([] if opponents is None else listed)]
     keys = {"rules": rules, "seats": max(len(players), MIN_SEATS) if seats is None else seats}
@@ -80,6 +91,8 @@ def read_set_up(
     if seat is not None:
         seat = parse.argument("seat", parse.whole, seat, 0, setting.seats - 1)
     version = choose_layout(observation_version, [variant.rules]).version
+    is_large = isinstance(count, Integral) and int(count) >= _MANY_GAMES
+    variant = Switch(experiment, math.inf if is_large else 0, Workers(1)).variant(variant)
     set_up = SetUp(variant, setting.seats, seat, bool(matches), version)
     refuse_unplayable(set_up.rules, set_up.players)
     return set_up

@@ -58,7 +58,9 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
     ) -> None:
         self.autoreset_mode = _read_autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        set_up = read_set_up(opponents, seats, seat, rules, traits, matches, observation_version)
+        set_up = read_set_up(
+            opponents, seats, seat, rules, traits, matches, observation_version, num_envs
+        )
         if reward_seat is not None:
             if not set_up.self_play:
                 raise InputError("reward_seat is for opponents=None. Here the agent has one seat.")

@@ -6,7 +6,9 @@ deciding seat just the choices of one *opening*. So each choice is tried on the 
 """
 
 import ctypes
+import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,12 +41,14 @@ from uno_sim.position.determinise import Hidden, deal_out, forget_arrangement, s
 from uno_sim.position.memories import remind
 from uno_sim.position.raw import compiled
 from uno_sim.position.stepper import Stepper
+from uno_sim.simulator.choosing import by_choice, is_left_to_us
 from uno_sim.simulator.play import finish
 from uno_sim.simulator.schedule import Games, Schedule
 from uno_sim.simulator.simulator import Callback, Simulator
 from uno_sim.strategy_api.base import BaseStrategy
 
 EPISODES = 8192  # in one run
+SECONDS_BEFORE_COMPILING = 1.0
 _SIMULATORS_KEPT = 16
 _COUNTING = np.arange(EPISODES)
 # After the pile come the seats, the history and what was shown, of which little is ever in use.
@@ -154,7 +158,19 @@ def gathered(parts: Sequence[tuple[Sequence[int], RolledOut]]) -> RolledOut:
 class _RollOuts:
     """A simulator that is used again and again, as setting one up takes longer than many games."""
 
-    def __init__(self, context: Context, strategies: Sequence[BaseStrategy], shown: bool) -> None:
+    def __init__(
+        self,
+        context: Context,
+        strategies: Sequence[BaseStrategy],
+        shown: bool,
+        chosen: bool = False,
+    ) -> None:
+        """With `chosen`, users' code is compiled where that is left to us."""
+        players, house_rules = context.players(strategies), list(context.house_rules)
+        self.may_compile = not chosen and any(map(is_left_to_us, [*players, *house_rules]))
+        self.seconds = 0.0
+        if chosen:
+            players, house_rules = list(map(by_choice, players)), list(map(by_choice, house_rules))
         self._deals = np.empty(EPISODES * context.deck.size, np.uint8)
         self._honest = np.empty(EPISODES, bool)
         self._script = _Script(honest=point_to(self._honest))
@@ -162,8 +178,8 @@ class _RollOuts:
         seating = np.tile(np.arange(context.seats, dtype=np.int16), (EPISODES, 1))
         self._blocks, rotations = np.zeros((2, EPISODES), np.int64)
         self._simulator = Simulator(
-            context.rules,
-            context.players(strategies),
+            replace(context.rules, house_rules=tuple(house_rules)),
+            players,
             Schedule(0, self._blocks, rotations, seating, context.matches),
             opener=Callback(compiled(_open), self._script),
             keep=["shown"] * shown,
@@ -240,12 +256,26 @@ def play_from(
     runs: Iterable[tuple[int, int]],
     whole_match: bool,
 ) -> list[RolledOut]:
-    """Plays runs of roll-outs. `runs` has the number of deals in each run, and its seed."""
+    """Plays runs of roll-outs. `runs` has the number of deals in each run, and its seed.
+
+    Once plain Python has taken long, users' code is compiled, if a run then comes out the same.
+    """
     shown = any(game.seats[seat].hand.watchers for seat in range(context.seats))
     key = context.key, shown, *strategies
     # Nobody else can use it meanwhile, and if it fails, it is not kept.
     roll_outs = _idle.pop(key, None) or _RollOuts(context, strategies, shown)
-    played = [roll_outs.play(context, game, hidden, openings, *each, whole_match) for each in runs]
+    played = []
+    for deals, seed in runs:
+        start, job = (
+            time.process_time(),
+            (context, game, hidden, openings, deals, seed, whole_match),
+        )
+        played.append(roll_outs.play(*job))
+        roll_outs.seconds += time.process_time() - start
+        if roll_outs.may_compile and roll_outs.seconds > SECONDS_BEFORE_COMPILING:
+            roll_outs.may_compile, quick = False, _RollOuts(context, strategies, shown, chosen=True)
+            if all(map(np.array_equal, quick.play(*job), played[-1])):
+                roll_outs = quick
     _idle[key] = roll_outs
     for old in list(_idle)[:-_SIMULATORS_KEPT]:
         _idle.pop(old, None)

@@ -29,7 +29,7 @@ def play_in_debugger(archive: Archive, selection: Selection, seat: int | None) -
     rules = seat_rules(variant.rules)
     in_python = tuple(replace(each, compiled=False) for each in rules.house_rules)
     log, rules = EventLog(ROOM), replace(rules, house_rules=in_python)
-    tape = choices and Following(choices, asked=choices.players)
+    tape = Following(choices, asked=choices.players) if choices else None
     table = partial(Simulator, rules, players, selection.schedule)
     simulator = table(recorder=log, tape=tape)
     try:

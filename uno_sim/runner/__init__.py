@@ -13,5 +13,6 @@ chunks      plays one chunk, on a worker
 play        plays one variant under the watchdog
 players     loads the strategies and house rules that it seats
 progress    the progress bar, and what a run says as it starts
-switch      compiles users' code once that repays, and holds it against plain Python
+switch      compiles users' code, once a run is long enough to repay that
+trial       holds that machine code against plain Python
 """

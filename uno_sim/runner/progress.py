@@ -45,7 +45,7 @@ def announce(experiment: Experiment, folder: Path, done: int, finished: bool) ->
         warn(f"only {_size(free)} is free there. `keep_games: false` needs almost none.")
 
 
-class Bar(tqdm):  # type: ignore[type-arg]
+class Bar(tqdm):
     """A widget in a notebook, and otherwise a line on standard error."""
 
     _lock = threading.RLock()  # tqdm's own is a semaphore, which Python warns of when a worker ends

@@ -19,6 +19,9 @@ bits. The games are the same in every case, and nobody is asked anything twice. 
             player = replace(player, compiled=CHOSEN)
 """
 
+from dataclasses import replace
+from typing import Any
+
 from uno_sim.rules import Rules
 from uno_sim.simulator.compiled import CHOSEN as CHOSEN
 from uno_sim.simulator.compiled import compiled
@@ -35,6 +38,11 @@ def is_left_to_us(seated: Player | SeatedRule) -> bool:
     if seated.compiled is not None or not isinstance(owner, Strategy | HouseRule):
         return False
     return owner.compiled is None
+
+
+def by_choice(seated: Any) -> Any:
+    """The player or the house rule, compiled by our choice if that is left to us."""
+    return replace(seated, compiled=CHOSEN) if is_left_to_us(seated) else seated
 
 
 def refusal_of(seated: Player | SeatedRule, rules: Rules) -> Refusal | None:

@@ -73,6 +73,12 @@ class Games:
         """[seat, episode]: the same for the match or the lone game."""
         return self._on_the_side_of(self.episode_winner)
 
+    def are_same(self, other: "Games") -> bool:
+        """By their winners, points and figures."""
+        pairs = [(self.winner, other.winner), (self.points, other.points)]
+        pairs += [(values, other.figures[name]) for name, values in self.figures.items()]
+        return all(np.array_equal(*pair) for pair in pairs)
+
     def _on_the_side_of(self, winner: NDArray[np.int32]) -> NDArray[np.bool_]:
         if not self.sides:
             return np.arange(len(self.points), dtype=np.int32)[:, None] == winner

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from uno_sim.engine.batch import LANES, Batch, DecisionQueue, game_in
 from uno_sim.engine.decisions import accept, accept_answer
-from uno_sim.engine.enums import STEPS, Step
+from uno_sim.engine.enums import STEPS, Decision, Step
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import Entry, entry_point
 from uno_sim.jit.intrinsics import (
@@ -175,6 +175,10 @@ def _correct(batch: Batch, tape: _Tape, game: Game, step: int) -> int:
     return accept(batch, game, game.decision, stored)
 
 
+def _queues_of(batch: Batch, player: int) -> list[int]:
+    return [batch.people[player].queue_for[decision] for decision in Decision]
+
+
 @cache
 def _compiled(function: Entry) -> int:
     return entry_point(function, "the bridge to plain Python")
@@ -193,7 +197,7 @@ class Tape:
         column(self._places, "span")[:] = 1
         self._tape = _Tape(covers=point_to(self._covers), places=self._places)
         self._accepting = _compiled(_accept_answers)
-        steps = {step for player in self._players for step in batch.people[player].queue_for}
+        steps = {step for player in self._players for step in _queues_of(batch, player)}
         queues = [batch.queues[step - STEPS] for step in steps if step >= STEPS]
         self._inner = []
         for queue in (each for each in queues if each.at_once):
