@@ -52,8 +52,7 @@ def test_the_cases_have_every_sample_of_every_option_and_table_size(seed):
     for key, option in (OPTIONS | TRAITS).items():
         given = [(case.keys | case.keys["rules"]).get(key) for case in every]
         assert key in ("max_turns", "target") or all(each in given for each in option.samples), key
-    for case, setting in zip(every, read, strict=True):
-        assert case.is_later or setting.variants[0].rules.deck.has_classic_kinds
+    assert sum(each.variants[0].rules.deck.has_classic_kinds for each in read) > len(read) / 2
 
 
 @pytest.mark.parametrize("decision", DECISIONS)
@@ -80,7 +79,7 @@ class ByColumns(BatchStrategy):
 
 
 class OnlyStacks(Strategy):
-    """As written before a Skip could answer a draw card."""
+    """It forgets that a Skip may answer a draw card."""
 
     def score(self, view, card):
         return 0
@@ -101,7 +100,6 @@ class Declines(Sound):
     [
         (ByTable, "go by what a card does"),
         (ByColumns, "go by what a card does"),
-        (OnlyStacks, "chose nothing in answer_draw"),
         (Declines, "it knows only No Mercy"),
     ],
 )
@@ -112,16 +110,12 @@ def test_one_that_cannot_play_some_rules_passes_with_a_note(strategy, note):
     assert note in repr(checked)
 
 
-def test_one_that_knows_of_the_later_rules_must_play_them():
-    class Knows(OnlyStacks):
-        def score(self, view, card):
-            return card.draws
-
+def test_one_that_does_not_decline_some_rules_must_play_them():
     class DeclinesAll(Sound):
         def cannot_play(self, rules):
             return "never"
 
-    assert "chose nothing in answer_draw" in uno_sim.check(Knows, **FEW).failure
+    assert "chose nothing in answer_draw" in uno_sim.check(OnlyStacks, **FEW).failure
     assert "played none of the rules" in uno_sim.check(DeclinesAll, **FEW).failure
 
 
@@ -129,6 +123,16 @@ def test_a_method_that_is_never_called_is_among_the_findings():
     with pytest.warns(UserWarning, match="never called"):
         slip = type("Slip", (Sound,), {"jumpin": lambda self, view, card: False})
     assert "warning: Slip.jumpin is never called" in repr(uno_sim.check(slip, games=1))
+
+
+def test_it_says_whether_a_long_run_would_compile_it():
+    class Chatty(Strategy):
+        def score(self, view, card):
+            return len(view.to_json())
+
+    assert "compiles: a long run" in repr(uno_sim.check(Sound, games=1))
+    assert "stays plain Python" in (checked := repr(uno_sim.check(Chatty, games=1)))
+    assert "return len(view.to_json())" in checked
 
 
 def rule(method, body):
@@ -151,6 +155,20 @@ def test_a_house_rule_is_checked_too(given, passes, found, monkeypatch):
     checked = uno_sim.check(given, games=1)
     assert checked.passed == passes, checked
     assert found in repr(checked)
+
+
+def test_a_rule_under_which_no_game_ends_is_not_tried_in_matches(monkeypatch):
+    monkeypatch.setattr(conformance, "cases", lambda seed: cases(seed)[3:4])
+    assert cases(0)[3].in_matches
+    checked = uno_sim.check(rule("allows", lambda self, table, card: False), games=1)
+    assert "in 1 game under 1 set" in repr(checked)
+
+
+def test_time_cuts_even_the_first_round_short():
+    (spec,) = read_experiment({"players": [Sound], "seats": 2}).settings[0].variants[0].players
+    found = "\n".join(conformance.ConformanceTest(spec, seconds=0).findings(None, 0))
+    assert "under 1 set of rules" in found
+    assert f"{len(cases(0)) - 1} sets of rules were not tried" in found
 
 
 class OwnDice(Strategy):
@@ -189,7 +207,7 @@ class FailsToPrepare(Sound):
         (OwnDice, "went differently"),
         (SharesACounter, "went differently"),
         (ReadsItsRow, "went differently"),
-        (Overflows, "other games compiled"),
+        (Overflows, "10**18"),
         (FailsToPrepare, "in prepare"),
     ],
 )

@@ -1,4 +1,5 @@
 import math
+import time
 from importlib.resources import files
 
 import choix
@@ -10,6 +11,7 @@ from scipy import stats
 import uno_sim
 from uno_sim.cli import cli
 from uno_sim.experiment.config.read import read_experiment
+from uno_sim.jit import cache
 from uno_sim.loading.installed import built_in_names
 
 FIELD = ["heuristic", "hold_wilds", "high_first", "random"]
@@ -65,3 +67,23 @@ def test_a_tournament_of_matches_from_the_command_line(tmp_path):
     results = uno_sim.load(tmp_path)
     assert list(results.ratings["games"]) == [40, 40, 40]
     assert len(results.head_to_head) == 6
+
+
+def test_timings_leave_the_compiler_out(monkeypatch):
+    def slow_load(*_):
+        late.append(3600)
+        return 1
+
+    class Compiles(uno_sim.Strategy):
+        def lay(self, view):
+            if not late:
+                with monkeypatch.context() as patch:
+                    patch.setattr(cache, "_load", slow_load)
+                    cache.entry_point(lambda first, second: 20_240_229, "a helper")
+            return view.playable
+
+    late, clock = [], time.perf_counter
+    monkeypatch.setattr(time, "perf_counter", lambda: clock() + sum(late))
+    timings = uno_sim.tournament([Compiles, "random"], games=20, **HERE).timings
+    assert late
+    assert (timings.decisions * timings.microseconds).max() < 3600e6 / 2

@@ -1,18 +1,14 @@
-"""The tables at which a strategy or a house rule is tried: every sample of every option.
-
-The first ones use only the options of the first release, which every strategy must be able to play.
-"""
+"""The tables at which a strategy or a house rule is tried: every sample of every option."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from uno_sim.errors import RulesError
 from uno_sim.rules import MAX_SEATS, MIN_SEATS, OPTIONS, TRAITS, build_rules, check_table
 
-_KEYS = list(OPTIONS)
-LATER_OPTIONS = (*_KEYS[_KEYS.index("max_turns") + 1 :], "extra_cards")
-_RANDOM_TABLES = 20, 10  # at least: with the first options, and with all
+_OTHER_CARDS = ("edition", "cards")
+_RANDOM_TABLES = 20, 10  # at least: with the classic deck, and with any
 _SHORT = {"max_turns": 300, "target": 60}  # so that one who never lays a card is soon done with
 _SAMPLES: dict[str, tuple[Any, ...]] = {
     key: option.samples
@@ -24,21 +20,19 @@ _SAMPLES: dict[str, tuple[Any, ...]] = {
 class Case(NamedTuple):
     keys: dict[str, Any]  # of an experiment, but for its players and its count
     in_matches: bool
-    is_later: bool  # whether it has rules that the first release lacked
 
 
 def cases(seed: int) -> list[Case]:
-    """The presets come first in each half."""
+    """The classic deck comes first, as some strategies play no other. Presets lead each half."""
     rng = random.Random(seed)
-    first = {key: values for key, values in _SAMPLES.items() if key not in LATER_OPTIONS}
-    later = [key for key in _SAMPLES if key in LATER_OPTIONS]
+    classic = {key: values for key, values in _SAMPLES.items() if key not in _OTHER_CARDS}
     halves = (
-        [*_presets("baratov", "official"), *_tables(first, list(first), _RANDOM_TABLES[0], rng)],
-        [*_presets("no_mercy"), *_tables(_SAMPLES, later, _RANDOM_TABLES[1], rng)],
+        [*_presets("baratov", "official"), *_tables(classic, classic, _RANDOM_TABLES[0], rng)],
+        [*_presets("no_mercy"), *_tables(_SAMPLES, _OTHER_CARDS, _RANDOM_TABLES[1], rng)],
     )
     return [
-        Case(_as_experiment(table, rng.getrandbits(32)), index % 4 == 3, is_later)
-        for is_later, tables in zip((False, True), halves, strict=True)
+        Case(_as_experiment(table, rng.getrandbits(32)), index % 4 == 3)
+        for tables in halves
         for index, table in enumerate(tables)
     ]
 
@@ -48,7 +42,7 @@ def _presets(*names: str) -> list[dict[str, Any]]:
 
 
 def _tables(
-    samples: Mapping[str, tuple[Any, ...]], covered: list[str], fewest: int, rng: random.Random
+    samples: Mapping[str, tuple[Any, ...]], covered: Iterable[str], fewest: int, rng: random.Random
 ) -> Iterator[dict[str, Any]]:
     """Playable ones, until each sample of the `covered` keys has been in one."""
     untried = {key: list(samples[key]) for key in covered}

@@ -63,8 +63,8 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
     A strategy (a name, file, class or instance) must choose legally under many combinations of
     rules, play the same games at any batch width, and if it is compiled play the same games as in
     plain Python. The same goes for a house rule. A file or a folder with several has each one
-    checked. A strategy that declines some decks or rules, or was written before they existed,
-    passes with a note. An experiment (a file or a mapping) is read and not played.
+    checked. A strategy that declines some decks or rules passes with a
+    note. An experiment (a file or a mapping) is read and not played.
 
     Args:
         games: about how many to play. By default, what a few seconds allow.
@@ -134,7 +134,7 @@ def _check_named(
 ) -> Checked:
     """A user's file is run in a worker, so that one which crashes or blocks is reported."""
     source = find_in_time(typed, Path.cwd(), default_of("time_limit"), not debug, kind)
-    with Workers(1, isolated=source.isolated) as workers:
+    with Workers(1, isolated=source.isolated, run_of=[source.kept]) as workers:
         (checked,) = workers.map(
             partial(_check_code, kind=kind, games=games, seed=seed, debug=debug),
             [source],
@@ -180,12 +180,15 @@ def _check_experiment(subject: Any) -> Checked:
         return Checked(name, failure=str(error))
     unit = "match" if experiment.matches else "game"
     variants = counted(sum(len(setting.variants) for setting in experiment.settings), "variant")
+    if task:
+        searched = counted(task.space.size, "combination")
+        size = f"{counted(task.count, unit)} for `uno-sim design` to search {searched}"
+    elif experiment.precision:
+        size = f"up to {counted(total_episodes(experiment), unit)} over {variants}"
+    else:
+        size = f"{counted(total_episodes(experiment), unit)} over {variants}"
     findings = (
-        f"{counted(task.count, unit)} for `uno-sim design` to search "
-        + counted(task.space.size, "combination")
-        if task
-        else f"{'up to ' * bool(experiment.precision)}{counted(total_episodes(experiment), unit)}"
-        f" over {variants}",
+        size,
         f"{'entrants' if experiment.tournament else 'players'}: "
         + listing(dict.fromkeys(spec.name for spec in specs)),
         *(f"warning: {each}" for each in (task or experiment).warnings),

@@ -1,49 +1,44 @@
 """Plays the cases with one strategy or house rule, and stops at the first thing that it does wrong.
 
-A strategy may decline some rules, and one that was written before a rule existed is not at fault
-for failing under it. Either gets a note.
+A strategy that declines some rules, or has a table that does not fit some deck, gets a note.
+
+The cases are played in rounds, of more games each, for as long as the time allows. Each is played
+twice, with different numbers of games in flight, which shows anything that games share.
 """
 
 import json
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from uno_sim.checking.cases import LATER_OPTIONS, Case, cases
-from uno_sim.deck import FACTS
+from uno_sim.checking.cases import Case, cases
 from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import StrategyError, UnsupportedRules
 from uno_sim.experiment import seating
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import PlayerSpec
-from uno_sim.jit.hashing import members_of, names_mentioned
+from uno_sim.jit.cache import compiler_is_off, seconds_but_compiling
 from uno_sim.loading.house_rules import HouseRuleSpec
 from uno_sim.report.formatting import counted, rough
 from uno_sim.rules import Rules, Traits
 from uno_sim.runner.play import play_variant
+from uno_sim.runner.players import seat_all
+from uno_sim.simulator.choosing import is_left_to_us, refusal_of
 from uno_sim.simulator.schedule import Games
-from uno_sim.strategy_api.method_names import is_ours
 
 TIME_LIMIT = 10.0  # seconds for a decision
-_ROUNDS = (2, 8, 30)  # games for each case; a slow strategy gets through only the first
-_SECONDS = 8.0
-_NARROW = (1, 3)
+_ROUNDS = (2, 8, 30)  # games for each case
+_GAMES_IN_A_MATCH = 3  # about, at the cases' low target
 _RIVAL = {"strategy": "random", "name": "rival", "params": {"challenge": 0.3}}
-# What only a strategy that knows of the later rules would mention.
-_LATER_NAMES = {*FACTS, *LATER_OPTIONS, "deck_size", "chairs", "has_left", "partner", "is_open"}
-_LATER_NAMES -= {"points", "cards"}
-_LATER_METHODS = ("extend_set", "name_roulette", "score_roulette", "cannot_play")
 
 _UNREPEATABLE = """\
-The same deals went differently a second time. A {0} may depend only on its {1}, its
-`memory` and its own random stream. Use `{1}.random()` or `{1}.below(n)` in place of other
-randomness, and keep nothing in globals or in shared lists and arrays."""
+The same deals went differently a second time, so a seed would not repeat its games.
+Use `{0}.random()` or `{0}.below(n)` in place of other randomness, and keep nothing in globals."""
 _UNLIKE = """\
-It plays other games compiled than as plain Python. Compiled, whole numbers wrap at 64 bits,
-`2 ** -1` is 0, and the last digits of a float may differ."""
+It plays other games compiled than as plain Python, which is a fault of uno-sim's.
+Give it `compiled = False`."""
 
 
 @dataclass
@@ -66,7 +61,13 @@ class CheckFailure(Exception):
 
 
 class ConformanceTest:
-    def __init__(self, spec: PlayerSpec | HouseRuleSpec) -> None:
+    """Without a count of games, it starts no further round after `seconds`.
+
+    The first round, which tries every option, may take five times as long.
+    """
+
+    def __init__(self, spec: PlayerSpec | HouseRuleSpec, seconds: float = 3.0) -> None:
+        self._seconds, self._spent, self._untried = seconds, 0.0, 0
         self._spec, self._class, summary = spec, spec.source.load(), spec.source.summary
         self._is_rule, self._in_batches = isinstance(spec, HouseRuleSpec), summary.in_batches
         wanted = summary.compiled if spec.compiled is None else spec.compiled
@@ -77,42 +78,66 @@ class ConformanceTest:
 
     def findings(self, games: int | None, seed: int) -> list[str]:
         """What it passed, and then any notes. Raises `CheckFailure` if it does not pass."""
-        for number, (case, count) in enumerate(_cases_within_time(games, seed)):
+        for number, (case, count) in enumerate(self._cases_within_time(games, seed)):
             try:
                 self._try(case, count, first=number % 3 > 0)
             except CheckFailure as failure:
-                is_excused = failure.in_a_game and case.is_later and self._predates_them()
-                if not failure.is_unsupported and not is_excused:
+                if not failure.is_unsupported:
                     raise
                 self._unplayed.append(failure)
-                if "time_limit" in failure.text:
-                    break  # every further case could take as long
         if not self._played:
             first = self._unplayed[0]
             raise CheckFailure(f"It played none of the rules tried. {first.text}", first.experiment)
         count = sum(len(played.winner) for _, played in self._played)
         found = [
             f"{'runs' if self._is_rule else 'legal'}: in {counted(count, 'game')} under "
-            f"{len(self._played)} sets of rules",
+            f"{counted(len(self._played), 'set')} of rules",
             "repeatable: the same games again, at other batch widths",
-            *["compiled: the same games as in plain Python"] * self._compiled,
+            *self._compiling(),
             self._speed(),
         ]
         return [*found, *(f"warning: {each}" for each in self._class._warnings), *self._notes()]
 
+    def _cases_within_time(self, games: int | None, seed: int) -> Iterator[tuple[Case, int]]:
+        """Each with its count of games."""
+        every = cases(seed)
+        if games is not None:
+            yield from ((case, -(-games // len(every))) for case in every)
+            return
+        for number, case in enumerate(every):
+            if self._spent > 5 * self._seconds:
+                self._untried = len(every) - number
+                return
+            yield case, _ROUNDS[0]
+        for number, count in enumerate(_ROUNDS[1:], 1):
+            for case in cases(seed + number):
+                if self._spent > self._seconds:
+                    return
+                yield case, count
+
     def _try(self, case: Case, count: int, first: bool) -> None:
-        keys = case.keys | ({"matches": -(-count // 3)} if case.in_matches else {"games": count})
+        # A match in which no game ends goes on for a thousand games, so lone games come first.
+        in_matches = case.in_matches and self._games_end(case, first)
+        size = {"matches": -(-count // _GAMES_IN_A_MATCH)} if in_matches else {"games": count}
+        keys = case.keys | size
         plain = self._seated(keys, compiled=False, first=first)
-        games = _play(plain)
-        for width in (width for width in _NARROW if width <= len(games.episode_winner)):
-            if not _alike(games, _play(plain, width)):
-                words = ("house rule", "table") if self._is_rule else ("strategy", "view")
-                raise CheckFailure(_UNREPEATABLE.format(*words), plain)
-        if self._compiled and not _alike(games, _play(self._seated(keys, True, first))):
+        games = self._timed(plain)
+        if not _alike(games, self._timed(plain, max(len(games.episode_winner) // 2, 1))):
+            raise CheckFailure(_UNREPEATABLE.format("table" if self._is_rule else "view"), plain)
+        if self._compiled and not _alike(games, self._timed(self._seated(keys, True, first))):
             raise CheckFailure(_UNLIKE, plain)
         if self._is_rule and not self._changes_games:
-            self._changes_games = not _alike(games, _play(plain | {"rules": keys["rules"]}))
+            self._changes_games = not _alike(games, self._timed(plain | {"rules": keys["rules"]}))
         self._played.append((case, games))
+
+    def _games_end(self, case: Case, first: bool) -> bool:
+        games = self._timed(self._seated(case.keys | {"games": 2}, compiled=False, first=first))
+        return bool((games.winner != NOBODY).all() and games.points.any(axis=0).all())
+
+    def _timed(self, keys: dict[str, Any], width: int | None = None) -> Games:
+        games, seconds = _play(keys, width)
+        self._spent += seconds
+        return games
 
     def _seated(self, keys: dict[str, Any], compiled: bool, first: bool = True) -> dict[str, Any]:
         """The whole experiment. Its last player fills the table, and deals."""
@@ -123,14 +148,22 @@ class ConformanceTest:
             return keys | {"players": [_RIVAL], "rules": keys["rules"] | {"house_rules": [entry]}}
         return keys | {"players": [entry, _RIVAL] if first else [_RIVAL, entry]}
 
-    def _predates_them(self) -> bool:
-        """Whether nothing in its code shows that its writer knew of the later rules."""
-        if self._is_rule or any(map(self._class._defines, _LATER_METHODS)):
-            return False
-        own = {name: each for name, each in members_of(self._class).items() if not is_ours(each)}
-        return _LATER_NAMES.isdisjoint(names_mentioned(own) - own.keys())
+    def _compiling(self) -> list[str]:
+        if self._compiled:
+            return ["compiled: the same games as in plain Python"]
+        (seated,) = seat_all([self._spec])
+        if not is_left_to_us(seated) or compiler_is_off():
+            return []
+        if refusal := refusal_of(seated, Rules()):
+            return f"stays plain Python, which is slower: {refusal}".splitlines()
+        return ["compiles: a long run turns it into machine code, and is much faster"]
 
     def _notes(self) -> Iterator[str]:
+        if self._untried:
+            yield (
+                f"note: it is slow, so {self._untried} sets of rules were not tried."
+                " `--games 1` tries them all."
+            )
         if self._unplayed:
             first, tried = self._unplayed[0], len(self._unplayed) + len(self._played)
             yield (
@@ -151,37 +184,29 @@ class ConformanceTest:
         table = next((keys for keys in tables if keys["seats"] == 4), tables[0])
         keys = self._seated(table, self._compiled)
         keys["players"] = keys["players"][:1]
-        _play(keys | {"games": 2})  # it may have to wait for the compiler
-        games, seconds = 1, 0.0
+        _play(keys | {"games": 1})  # the first play at a table sets things up
+        games, seconds = 1, _play(keys | {"games": 1})[1]
         while seconds < 0.1:
-            games, start = 4 * games, time.process_time()
-            _play(keys | {"games": games})
-            seconds = time.process_time() - start
+            games *= 4
+            seconds = _play(keys | {"games": games})[1]
         form = "NumPy" if self._in_batches else "compiled" if self._compiled else "plain Python"
         rate = rough(float(f"{games / seconds:.2g}"))
         return f"speed: about {rate} games a second, at {keys['seats']} seats on one core ({form})"
 
 
-def _play(keys: dict[str, Any], width: int | None = None) -> Games:
+def _play(keys: dict[str, Any], width: int | None = None) -> tuple[Games, float]:
+    """The games, and the seconds that they took without the compiler's."""
     experiment = read_experiment(keys | {"time_limit": TIME_LIMIT})
     (setting,) = experiment.settings
     (variant,) = setting.variants
     schedule = seating.schedule(experiment, setting, variant, range(experiment.count))
+    start = seconds_but_compiling()
     try:
-        return play_variant(experiment, variant, schedule, width=width).games
+        games = play_variant(experiment, variant, schedule, width=width).games
     except StrategyError as error:
         is_unsupported = isinstance(error, UnsupportedRules)
         raise CheckFailure(str(error), keys, error.block is not None, is_unsupported) from None
-
-
-def _cases_within_time(games: int | None, seed: int) -> Iterator[tuple[Case, int]]:
-    """Each with its count of games."""
-    every = cases(seed)
-    first, *more = _ROUNDS if games is None else [-(-games // len(every))]
-    end = time.process_time() + _SECONDS
-    yield from ((case, first) for case in every)
-    for number, count in enumerate(more, 1):
-        yield from ((case, count) for case in cases(seed + number) if time.process_time() < end)
+    return games, seconds_but_compiling() - start
 
 
 def _alike(first: Games, second: Games) -> bool:

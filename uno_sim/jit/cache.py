@@ -13,6 +13,7 @@ import os
 import re
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -44,6 +45,7 @@ from uno_sim.jit.machine_code import Piece as Piece
 _LOCK_SECONDS = 120
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
+_seconds_compiling = 0.0
 _loaded: dict[str, int] = {}
 _pieces: dict[str, Piece] = {}
 _under_way: set[str] = set()
@@ -68,7 +70,8 @@ def entry_point(function: Entry, what: str, known: Known | None = None) -> int:
     `what` names it for the user who has to wait, and `known` is what it may take for granted.
     Raises Numba's error if it does not compile, and InternalError if the fault is the machine's.
     """
-    return EntryPoint(function, what).address(known)
+    with _off_the_clock():
+        return EntryPoint(function, what).address(known)
 
 
 class EntryPoint:
@@ -151,7 +154,8 @@ def _address(name: str, what: str, make: Callable[[], Compiled]) -> int:
         if name not in _loaded:
             _under_way.add(name)
             try:
-                _loaded[name] = _load(name, what, make)
+                with _off_the_clock():
+                    _loaded[name] = _load(name, what, make)
             except MACHINE_FAULTS as error:
                 raise InternalError(f"The compiler failed on {what}: {error!r}") from error
             finally:
@@ -201,6 +205,21 @@ def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
         yield
     finally:
         variable.reset(before)
+
+
+def seconds_but_compiling() -> float:
+    """A clock that stands still while this process compiles code or loads it from the cache."""
+    return time.perf_counter() - _seconds_compiling
+
+
+@contextmanager
+def _off_the_clock() -> Iterator[None]:
+    global _seconds_compiling
+    reading = seconds_but_compiling()
+    try:
+        yield
+    finally:
+        _seconds_compiling += seconds_but_compiling() - reading
 
 
 def announcement(whats: Sequence[str]) -> str:

@@ -1,7 +1,6 @@
 """Tells the author of a strategy or a house rule what went wrong, where, and in which position."""
 
 import inspect
-import linecache
 import re
 import sys
 import traceback
@@ -13,7 +12,7 @@ from uno_sim.cards import Card
 from uno_sim.deck import NOT_A_CHOICE
 from uno_sim.editions import COLOUR_NAMES, COLOURS, Rank
 from uno_sim.engine.enums import LAYING, NO_DECISION, Decision
-from uno_sim.errors import HouseRuleError, StrategyError, UnsupportedRules
+from uno_sim.errors import HouseRuleError, StrategyError, UnsupportedRules, quoted
 from uno_sim.simulator.compiled import cannot_compile
 from uno_sim.simulator.house_rules import SeatedRule
 from uno_sim.simulator.refusal import Refusal
@@ -149,9 +148,7 @@ def _raised_at(error: BaseException | None) -> tuple[str, int] | None:
 
 
 def _quote(place: tuple[str, int] | None) -> list[str]:
-    if place is None:
-        return []
-    return [f"  {place[0]}, line {place[1]}: {linecache.getline(*place).strip()}"]
+    return [quoted(*place)] if place else []
 
 
 def _choices(view: View, bits: int) -> str:

@@ -1,6 +1,6 @@
 """Why some of a user's code stays plain Python."""
 
-import linecache
+from uno_sim.errors import quoted
 
 
 class Refusal(Exception):
@@ -11,7 +11,4 @@ class Refusal(Exception):
         self.reason, self.file, self.line = reason, file, line
 
     def __str__(self) -> str:
-        if not self.file:
-            return self.reason
-        source = linecache.getline(self.file, self.line).strip()
-        return f"{self.reason}\n  {self.file}, line {self.line}: {source}".removesuffix(": ")
+        return f"{self.reason}\n{quoted(self.file, self.line)}" if self.file else self.reason

@@ -1,7 +1,6 @@
 """Seats players at the engine, and runs it."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from uno_sim.engine.scheduler import BatchStatus, advance, consult_queue, known_
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.scoring import COLUMNS
 from uno_sim.errors import InternalError, UnsupportedRules
-from uno_sim.jit.cache import RAISED, Entry, EntryPoint
+from uno_sim.jit.cache import RAISED, Entry, EntryPoint, seconds_but_compiling
 from uno_sim.jit.intrinsics import address_of, call
 from uno_sim.jit.structs import Struct, allocate, point_to
 from uno_sim.metrics import COUNTED, FUN_COUNTED
@@ -140,7 +139,7 @@ class Simulator:
         self.rules, self.players, self.schedule = rules, players, schedule
         self.house_rules = [seated_rule(each) for each in rules.house_rules]
         self.house_rules = [as_observed(r) if recorder else r for r in self.house_rules]
-        self._code = [(each.name, each.strategy) for each in players]
+        self._code: list[Any] = [(each.name, each.strategy) for each in players]
         self._code += [(each.name, each.rule) for each in self.house_rules]
         self.recorder, self.opener, self.on_call = recorder, opener, on_call
         self.seconds, self.decisions = [0.0] * len(players), [0] * len(players)
@@ -298,7 +297,7 @@ class Simulator:
         return answered
 
     def _consult(self, number: int, slots: Words) -> None:
-        handler, start = self._handlers[number], time.perf_counter()
+        handler, start = self._handlers[number], seconds_but_compiling()
         if handler.interpreted:
             self._in_python = handler
             self.on_call(self.players[handler.player] if handler.player != EVERYBODY else None)
@@ -313,7 +312,7 @@ class Simulator:
         else:
             call(self._consulting, address_of(self.batch), number)
         if handler.player != EVERYBODY:
-            self.seconds[handler.player] += time.perf_counter() - start
+            self.seconds[handler.player] += seconds_but_compiling() - start
             self.decisions[handler.player] += len(slots)
 
     def _in_order(self, columns: Any) -> Any:

@@ -65,7 +65,7 @@ def is_container(value: Any) -> bool:
 
 def read_only(value: Any, name: str, within: tuple[int, ...] = ()) -> Any:
     """The value with every container in it read-only. Other objects are left alone."""
-    kind = type(value)
+    kind: Any = type(value)
     if isinstance(value, np.ndarray):
         view = value.view()
         view.flags.writeable = False
