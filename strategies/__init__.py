@@ -1,4 +1,4 @@
-"""The built-in strategies: one file each, written against the public contract.
+"""The built-in strategies: one file each.
 
-`learned` also takes its vector arithmetic from `uno_sim.jit`.
+The hand-written ones share `_sensible`, and the trained ones the network in `_policy`.
 """

@@ -135,6 +135,16 @@ def hand_gain(view: View, card: Card) -> int:
     return view.held(card.colour) - 1 if card.sheds else 0
 
 
+def unseen_share(view: View, cards: Cards) -> float:
+    """The chance that a card which nothing is known of is one of these."""
+    return view.unseen(cards) / view.unseen(ALL_CARDS)
+
+
+def likely_held(view: View, seat: int, colour: int) -> float:
+    """About how many cards of the colour the seat holds."""
+    return view.could_hold(seat, colour) * unseen_share(view, ALL_CARDS.of_colour(colour))
+
+
 def smallest_rival(view: View) -> int:
     """The fewest cards in a hand of another side."""
     fewest, partner = view.deck_size, view.partner

@@ -1,9 +1,9 @@
 from uno_sim import CHALLENGE, DRAW, DRAW_FOURS, WILDS, Card, Cards, View, parameter
-from uno_sim.strategies._reading import likely_held
 from uno_sim.strategies._sensible import (
     Sensible,
     is_at_risk,
     last_resort,
+    likely_held,
     safe_replies,
     worth_laying,
 )

@@ -10,7 +10,7 @@ from uno_sim.jit.vectors import blank
 from uno_sim.strategies._policy import full_moves, full_notes, full_situation
 from uno_sim.strategies._policy.files import read_weights
 from uno_sim.strategies._policy.full_moves import Aftermath, describe_move
-from uno_sim.strategies._policy.full_notes import Memory, take_notes
+from uno_sim.strategies._policy.full_notes import Recollection, take_notes
 from uno_sim.strategies._policy.full_situation import describe_situation
 from uno_sim.strategies._policy.network import PATIENCE, NetworkPlayer, Weights
 
@@ -32,8 +32,8 @@ class Champion(NetworkPlayer):
     effects, so it plays any deck, and it guesses at the other hands from what their seats did.
     """
 
-    data_files: tuple[str, ...] = ("champion.npz",)  # type: ignore[misc]
-    remembered = memory(np.zeros(-(-size_of(Memory) // 8), np.int64))
+    data_files: tuple[str, ...] = ("champion.npz",)
+    remembered = memory(np.zeros(-(-size_of(Recollection) // 8), np.int64))
 
     features = 2
     Notes, Situation, Move = full_notes.Notes, full_situation.Situation, full_moves.Move
@@ -44,8 +44,8 @@ class Champion(NetworkPlayer):
         path = cls.data_path("champion.npz")
         return read_weights(path.read_bytes(), str(path), [cls])[1]
 
-    def recall(self) -> Memory:
-        return at(Memory, self.remembered.ctypes.data)
+    def recall(self) -> Recollection:
+        return at(Recollection, self.remembered.ctypes.data)
 
     def has_extras(self) -> bool:
         return self.recall().has_extras

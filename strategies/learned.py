@@ -29,7 +29,7 @@ class Learned(NetworkPlayer):
     `uno-sim train` makes others like it.
     """
 
-    data_files: tuple[str, ...] = ("learned.npz",)  # type: ignore[misc]
+    data_files: tuple[str, ...] = ("learned.npz",)
 
     features = 1
     Notes, Situation, Move = small_situation.Notes, small_situation.Situation, small_moves.Move

@@ -16,15 +16,16 @@ from uno_sim import (
     TwoPlayerReverse,
     View,
 )
-from uno_sim.strategies._reading import likely_held, unseen_share
 from uno_sim.strategies._sensible import (
     Sensible,
     hand_gain,
     in_force,
     is_at_risk,
     last_resort,
+    likely_held,
     safe_replies,
     smallest_rival,
+    unseen_share,
 )
 
 VERSION = 1

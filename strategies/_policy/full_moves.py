@@ -20,8 +20,8 @@ from uno_sim.jit.intrinsics import (
 from uno_sim.jit.structs import Struct, bitset, flag, i16, i32, inline
 from uno_sim.rules import FinishOn
 from uno_sim.strategies._policy.full_notes import (
-    Memory,
     Notes,
+    Recollection,
     none_among,
     open_share,
     unseen_share,
@@ -31,7 +31,7 @@ from uno_sim.strategies._policy.full_tracking import rank_of, since
 from uno_sim.strategies._policy.network import ONE, amount
 
 
-class Reading(Struct):
+class Signs(Struct):
     """What another seat has shown of the colour and the top card that the move leaves."""
 
     stuck: int = i16  # the chance that it cannot lay
@@ -94,9 +94,9 @@ class Basics(Struct):
     follower_left: int = i16
     follower_lacks_rank: int = i16
     follower_attacks: int = i16  # how many cards it is likely to have that fit and attack
-    follower: Reading = inline(Reading)
-    leader: Reading = inline(Reading)
-    previous: Reading = inline(Reading)
+    follower: Signs = inline(Signs)
+    leader: Signs = inline(Signs)
+    previous: Signs = inline(Signs)
 
 
 class Extras(Struct):
@@ -150,7 +150,7 @@ def describe_move(
     view: View,
     decision: int,
     choice: int,
-    memory: Memory,
+    memory: Recollection,
     notes: Notes,
     after: Aftermath,
     move: Move,
@@ -254,7 +254,7 @@ def _describe_hand(view: View, notes: Notes, after: Aftermath, seen: Basics) -> 
 
 
 def _describe_others(
-    view: View, memory: Memory, notes: Notes, after: Aftermath, seen: Basics
+    view: View, memory: Recollection, notes: Notes, after: Aftermath, seen: Basics
 ) -> None:
     book, game, colour, seat = view._book, view._game, after.colour, max(after.follower, 1)
     coloured, rank = of_colour(book, colour), rank_of(book.deck, after.top)
@@ -290,13 +290,13 @@ def _describe_others(
 
 
 def _read(
-    memory: Memory,
+    memory: Recollection,
     notes: Notes,
     seat: int,
     after: Aftermath,
     rank: int,
     rank_share: int,
-    seen: Reading,
+    seen: Signs,
 ) -> None:
     rival, colour = notes.rivals[seat], after.colour
     evidence = memory.tracker.hands[rival.chair]
@@ -309,7 +309,7 @@ def _read(
 
 
 def _describe_victim(
-    view: View, memory: Memory, notes: Notes, after: Aftermath, seen: Basics
+    view: View, memory: Recollection, notes: Notes, after: Aftermath, seen: Basics
 ) -> None:
     book, victim = view._book, notes.rivals[after.victim]
     seen.victim_cards, seen.victim_has_one = amount(victim.size), ONE * (victim.size == 1)
@@ -329,7 +329,7 @@ def _describe_victim(
 
 
 def _describe_extras(
-    view: View, memory: Memory, notes: Notes, after: Aftermath, seen: Extras
+    view: View, memory: Recollection, notes: Notes, after: Aftermath, seen: Extras
 ) -> None:
     book, deck, card = view._book, view._book.deck, after.top
     victim, follower = notes.rivals[after.victim], notes.rivals[after.follower]

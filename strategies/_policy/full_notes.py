@@ -21,7 +21,7 @@ _STEPS_FOR = ConstTable(round(-128 * log(1 - min(part, ONE - 1) / ONE)) for part
 _PER_CARD = ConstTable(ONE * ONE // max(cards, 1) for cards in range(128))
 
 
-class Memory(Struct):
+class Recollection(Struct):
     """What a seat keeps through a game. All of it can be worked out again from the view."""
 
     serial: int = i64
@@ -91,7 +91,7 @@ def better_by(view: View, total: int, other: int) -> int:
     return select(view.rules.scoring == Scoring.OWN_HAND, other - total, total - other)
 
 
-def take_notes(view: View, memory: Memory, notes: Notes) -> None:
+def take_notes(view: View, memory: Recollection, notes: Notes) -> None:
     game = view._game
     is_own = memory.serial == game.serial and memory.owner == game.asked + 1
     if not is_own or memory.events_read > game.events:
@@ -107,7 +107,7 @@ def take_notes(view: View, memory: Memory, notes: Notes) -> None:
         _guess_colours(notes, rival, memory.tracker.hands[rival.chair])
 
 
-def _begin_game(view: View, memory: Memory) -> None:
+def _begin_game(view: View, memory: Recollection) -> None:
     book, deck, rules = view._book, view._book.deck, view._book.in_force
     clear(memory)
     memory.serial, memory.owner = view._game.serial, view._game.asked + 1
@@ -132,7 +132,7 @@ def _begin_game(view: View, memory: Memory) -> None:
         _guess_chances(view, memory)
 
 
-def _guess_chances(view: View, memory: Memory) -> None:
+def _guess_chances(view: View, memory: Recollection) -> None:
     """A lead counts for more as the end of the match comes nearer."""
     book, totals, rules = view._book, view._game.totals, view._book.options
     hands = 1 + rules.partners if rules.scoring == Scoring.OWN_HAND else book.seats - 1

@@ -26,8 +26,8 @@ from uno_sim.jit.intrinsics import count_bits, dot, lowest_bit, select, sum_at, 
 from uno_sim.jit.structs import Array, Struct, array, i16, inline
 from uno_sim.rules import FinishOn, OpenHands
 from uno_sim.strategies._policy.full_notes import (
-    Memory,
     Notes,
+    Recollection,
     better_by,
     decay,
     open_share,
@@ -190,7 +190,7 @@ def reverse_skips(view: View, notes: Notes) -> bool:
 
 
 def describe_situation(
-    view: View, decision: int, memory: Memory, notes: Notes, situation: Situation
+    view: View, decision: int, memory: Recollection, notes: Notes, situation: Situation
 ) -> None:
     seen = situation.basics
     seen.always = seen.decision[decision] = ONE
@@ -233,7 +233,7 @@ def _describe_hand(view: View, notes: Notes, seen: Basics) -> None:
     seen.of_the_colour = amount(notes.held[view._game.colour])
 
 
-def _describe_seat(memory: Memory, notes: Notes, seat: int, seen: OtherSeat) -> None:
+def _describe_seat(memory: Recollection, notes: Notes, seat: int, seen: OtherSeat) -> None:
     rival = notes.rivals[seat]
     evidence, size = memory.tracker.hands[rival.chair], rival.size
     seen.cards, seen.one, seen.two = amount(size), ONE * (size == 1), ONE * (size == 2)
@@ -242,7 +242,7 @@ def _describe_seat(memory: Memory, notes: Notes, seat: int, seen: OtherSeat) -> 
     seen.could_stack = open_share(rival, evidence, evidence.lacked[DRAW_TWO])
 
 
-def _describe_others(view: View, memory: Memory, notes: Notes, seen: Basics) -> None:
+def _describe_others(view: View, memory: Recollection, notes: Notes, seen: Basics) -> None:
     seats, evidence = notes.seats, memory.tracker.hands[notes.rivals[1].chair]
     _describe_seat(memory, notes, 1, seen.next)
     _describe_seat(memory, notes, seats - 1, seen.previous)
@@ -276,7 +276,7 @@ def _describe_rules(view: View, notes: Notes, seen: Basics) -> None:
     seen.reverse_skips = ONE * reverse_skips(view, notes)
 
 
-def _describe_other_cards(view: View, memory: Memory, seen: Extras) -> None:
+def _describe_other_cards(view: View, memory: Recollection, seen: Extras) -> None:
     deck, hand = view._book.deck, view._hand
     seen.deck_moves_hands = amount(64 * memory.hand_movers // deck.size) // 2
     seen.deck_draws = within(ONE * (27 * dot(deck.copies, deck.draws) // deck.size - 8) // 16, 2)
@@ -295,7 +295,7 @@ def _describe_other_cards(view: View, memory: Memory, seen: Extras) -> None:
     seen.big_sum = within(ONE // 8 * max(view.owed - 8, 0), 3)
 
 
-def _describe_other_rules(view: View, memory: Memory, notes: Notes, seen: Extras) -> None:
+def _describe_other_rules(view: View, memory: Recollection, notes: Notes, seen: Extras) -> None:
     rules, following, previous = view._book.in_force, notes.rivals[1], notes.rivals[notes.seats - 1]
     seen.deflect = ONE // 2 * (rules.deflect - Deflect.NONE)
     seen.finish_on = ONE // 2 * (rules.finish_on - FinishOn.ANY)
@@ -316,11 +316,11 @@ def _describe_other_rules(view: View, memory: Memory, notes: Notes, seen: Extras
         seen.partner_is_previous = ONE * previous.is_partner
 
 
-def near_target(view: View, memory: Memory, total: int) -> int:
+def near_target(view: View, memory: Recollection, total: int) -> int:
     return decay(32 * max(view.rules.target - total, 0) // memory.typical_points)
 
 
-def _describe_match(view: View, memory: Memory, notes: Notes, seen: Extras) -> None:
+def _describe_match(view: View, memory: Recollection, notes: Notes, seen: Extras) -> None:
     book, game, rules = view._book, view._game, view._book.in_force
     totals, own, stakes = game.totals, game.totals[game.asked], seen.stakes
     favourite, highest, highest_other, others, in_all = -1, own, 0, 0, 0
@@ -350,7 +350,7 @@ def _describe_match(view: View, memory: Memory, notes: Notes, seen: Extras) -> N
 
 
 def _describe_standing(
-    view: View, memory: Memory, best_other: int, mean: int, highest: int, seen: Standing
+    view: View, memory: Recollection, best_other: int, mean: int, highest: int, seen: Standing
 ) -> None:
     rules, target = view._book.options, view._book.options.target
     own, chance = view._game.totals[view._game.asked], memory.chances[view._game.asked]

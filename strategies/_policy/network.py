@@ -10,6 +10,7 @@ its structs and fills them in: `Learned` for the small set, and `Champion` for t
 """
 
 import ctypes
+from functools import cache
 from math import log2
 from typing import Any, ClassVar
 
@@ -40,6 +41,7 @@ def width_of(record: Any) -> int:
     return size_of(record) // size_of(i16)
 
 
+@cache
 def names_in(field: Any, name: str = "") -> list[str]:
     """Of each number in a record, in order, such as `basics.next.cards` or `basics.decision.2`."""
     if issubclass(field, Struct):

@@ -39,7 +39,7 @@ from uno_sim.strategies._policy.small_situation import (
 _NONE_AMONG = ConstTable(round(ONE * exp(-sixteenths / 16)) for sixteenths in range(128))
 
 
-class Rival(Struct):
+class ColourSigns(Struct):
     """What another seat has shown of the colour that the move leaves."""
 
     could_hold: int = i16
@@ -87,9 +87,9 @@ class Basics(Struct):
     follower_laid_last: int = i16
     follower_chose: int = i16
     follower_drew_on_rank: int = i16
-    follower: Rival = inline(Rival)
+    follower: ColourSigns = inline(ColourSigns)
 
-    leader: Rival = inline(Rival)
+    leader: ColourSigns = inline(ColourSigns)
     wild_was_laid_on: int = i16
     previous_could_hold: int = i16
     previous_named: int = i16
@@ -190,7 +190,7 @@ def _describe_others(view: View, colour: int, notes: Notes, move: Basics) -> Non
     move.next_could_hold = amount(view.could_hold(1, colour))
 
 
-def _describe_rival(view: View, seat: int, colour: int, notes: Notes, rival: Rival) -> None:
+def _describe_rival(view: View, seat: int, colour: int, notes: Notes, rival: ColourSigns) -> None:
     could_hold = view.could_hold(seat, colour)
     rival.could_hold, rival.lacks = amount(could_hold), ONE * (could_hold == 0)
     rival.named, rival.left = ONE * (view.named(seat) == colour), notes.clues[seat].left[colour]

@@ -105,7 +105,7 @@ class Situation(Struct):
     extras: NoExtras = inline(NoExtras)
 
 
-class Clues(Struct):
+class RecentPlay(Struct):
     """How lately a seat did each thing: ONE for the last event, down to 0 for out of mind."""
 
     # By colour: laid another on it, and none of it since.
@@ -123,7 +123,7 @@ class Notes(Struct):
     colours: int = i32
     longest: int = i32  # a colour
     leader: int = i32  # the first other seat with the fewest cards
-    clues: Array[Clues] = array(Clues, MAX_SEATS)  # by seat
+    clues: Array[RecentPlay] = array(RecentPlay, MAX_SEATS)  # by seat
 
 
 def beyond_features(rules: Rules) -> str | None:
@@ -131,10 +131,10 @@ def beyond_features(rules: Rules) -> str | None:
     changes = (each for each in rules.cards.values() if each.get("copies") != 0)
     moves_hands = any(each.keys() - {"copies", "points"} for each in changes)
     unknown = [key for key in ("sets", "mercy", "play_on", "partners") if getattr(rules, key)]
-    unknown += ["deflect"] * (rules.deflect != "none")
-    unknown += ["cards other than the classic ones"] * (
-        moves_hands or not rules.deck.has_classic_kinds
-    )
+    if rules.deflect != "none":
+        unknown.append("deflect")
+    if moves_hands or not rules.deck.has_classic_kinds:
+        unknown.append("cards other than the classic ones")
     if not unknown:
         return None
     return f"the small set of features, which knows nothing of {' or '.join(unknown)}"

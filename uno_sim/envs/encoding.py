@@ -9,7 +9,7 @@ from uno_sim.deck import CODES
 from uno_sim.engine.enums import DECISIONS
 from uno_sim.engine.seats import seat_after
 from uno_sim.engine.state import Game
-from uno_sim.envs.layouts import LARGEST, LAYOUTS, PASS, Layout
+from uno_sim.envs.layouts import LARGEST, LAYOUTS, PASS, ObservationLayout
 from uno_sim.jit.intrinsics import at, copy_bytes, lowest_bit, without_lowest
 from uno_sim.jit.structs import Array, Frozen, Struct, array, flag, i64, inline, u8
 from uno_sim.strategy_api.view import View
@@ -67,7 +67,7 @@ class _Bytes(Struct):
     values: Array[int] = array(u8, max(layout.size for layout in LAYOUTS.values()))
 
 
-def new_encoding(layout: Layout, blank: int) -> Encoding:
+def new_encoding(layout: ObservationLayout, blank: int) -> Encoding:
     """Its tables are left to fill in."""
     starts = {name: part.start for name, part in layout.features.items()}
     offsets = Offsets(*(starts.get(name, _ABSENT) for name, *_ in Offsets._fields_))

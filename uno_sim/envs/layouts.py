@@ -33,7 +33,7 @@ _EFFECTS = ("again", "roulette", "reverse", "swap", "pass_", "shuffle", "shed") 
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class ObservationLayout:
     """One version of the observations and the actions."""
 
     version: int
@@ -129,7 +129,7 @@ class Layout:
         return columns
 
 
-def choose_layout(version: Any, rules: Iterable[Rules]) -> Layout:
+def choose_layout(version: Any, rules: Iterable[Rules]) -> ObservationLayout:
     """That of the version. With None, it is the first that can express all these rules."""
     every = list(rules)
     if version is None:
@@ -181,7 +181,7 @@ _OPTIONS = {
     "two_player_reverse": "plain skip",
     "scoring": "own_hand winner_takes",
 }
-_VERSION_1 = Layout(
+_VERSION_1 = ObservationLayout(
     version=1,
     sizes={
         "decision": 7,
@@ -238,7 +238,7 @@ _OPTIONS_2 = _OPTIONS | {
     "partners": "",
     "open_hands": "none partner all",
 }
-_VERSION_2 = Layout(
+_VERSION_2 = ObservationLayout(
     version=2,
     sizes={
         "decision": 9,

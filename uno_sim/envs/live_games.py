@@ -55,7 +55,7 @@ class LiveGames:
         blocks, seating = np.zeros(count, np.int64), np.zeros((count, set_up.seats), np.int16)
         self.schedule = Schedule(0, blocks, np.zeros_like(blocks), seating, set_up.matches)
         # Room for shown hands makes a game six times as large, and a step slower.
-        keep = ["knowledge", *["shown"] * shows_hands(set_up.rules)]
+        keep = ["knowledge", "shown"] if shows_hands(set_up.rules) else ["knowledge"]
         self._simulator = Simulator(
             set_up.rules, set_up.players, self.schedule, width=count, keep=keep
         )

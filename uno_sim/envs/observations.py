@@ -12,7 +12,7 @@ from uno_sim.engine.enums import LAYING, Decision
 from uno_sim.engine.rulebook import Rulebook, known_to_views
 from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.envs.encoding import Encoding, new_encoding, write_observation
-from uno_sim.envs.layouts import COLOURS, PASS, SEATS, Layout
+from uno_sim.envs.layouts import COLOURS, PASS, SEATS, ObservationLayout
 from uno_sim.errors import InputError, InternalError
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, call, prefetch
@@ -32,7 +32,7 @@ _GAMES_AHEAD, _ROWS_AHEAD = 2 * LANES, 4
 class Encoder:
     """A layout of the observations and the actions, at a table whose rules it can express."""
 
-    def __init__(self, layout: Layout, rules: Rules, seats: int, matches: bool) -> None:
+    def __init__(self, layout: ObservationLayout, rules: Rules, seats: int, matches: bool) -> None:
         self.layout, self._deck, names = layout, rules.deck, list(layout.action_names)
         self._blank = np.pad(layout.blank(rules, seats, matches), (0, len(names)))
         self.encoding = new_encoding(layout, self._blank.ctypes.data)

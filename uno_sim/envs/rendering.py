@@ -45,7 +45,8 @@ def _picture(data: dict[str, Any]) -> NDArray[np.uint8]:
         _tile(axes, 15 + 68 * seat, 14, f"{title}\nholds {entry['hand_size']}", "#78838c", width=62)
     _tile(axes, 15, 96, _face(data, data["top"]), _INKS[data["colour"]])
     facts = [f"turn {data['turns']}", f"{data['pile_size']} in the pile"]
-    facts += [f"{data['owed']} owed"] * (data["owed"] > 0)
+    if data["owed"]:
+        facts.append(f"{data['owed']} owed")
     axes.text(100, 123, ", ".join(facts), va="center", size=11)
     asked = f": {data['decision'].replace('_', ' ')}" if data["decision"] else ""
     axes.text(15, 190, f"chair {data['seats'][0]['chair']}{asked}", size=11)
@@ -54,7 +55,7 @@ def _picture(data: dict[str, Any]) -> NDArray[np.uint8]:
     for place, name in enumerate(kinds[:room]):
         row, column = divmod(place, _CARDS_TO_A_ROW)
         copies = data["hand"].count(name)
-        text = _face(data, name) + f"\n× {copies}" * (copies > 1)
+        text = f"{_face(data, name)}\n× {copies}" if copies > 1 else _face(data, name)
         ink = _INKS[data["deck"][name]["colour"]]
         if place == room - 1 and len(kinds) > room:
             text, ink, name = f"{len(kinds) - place} more\nkinds", "#78838c", ""

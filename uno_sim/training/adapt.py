@@ -24,7 +24,7 @@ from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
 from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.output import LOCK
-from uno_sim.storage.search import CHECKPOINT, SearchFolder
+from uno_sim.storage.search import SearchFolder
 from uno_sim.training import checkpoints
 from uno_sim.training.config import TrainConfig
 from uno_sim.training.result import Training
@@ -82,8 +82,10 @@ class _AdaptationFolder(SearchFolder):
     work, saved = "adaptation", "trainings"
 
     def in_the_way(self, folder: Path) -> list[Path]:
-        is_foreign = (folder / POLICIES).exists() and not (folder / CHECKPOINT).exists()
-        return super().in_the_way(folder) + [folder / POLICIES] * is_foreign
+        found = super().in_the_way(folder)
+        if (folder / POLICIES).exists() and not self.is_begun(folder):
+            found.append(folder / POLICIES)
+        return found
 
     def clear(self, folder: Path) -> None:
         trainings = [path.parent for path in folder.glob(f"{POLICIES}/*/{checkpoints.CHECKPOINT}")]

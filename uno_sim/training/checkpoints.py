@@ -1,9 +1,9 @@
-"""A training's folder: which one, whether it may be used, and the checkpoint to go on from."""
+"""A training's folder: the policy, its curve, and the checkpoint to go on from."""
 
 import glob
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,20 @@ import numpy as np
 from uno_sim.errors import InputError
 from uno_sim.files import remove_files, write_files
 from uno_sim.storage.checkpoint_folder import CheckpointFolder
+from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest
-from uno_sim.strategies._policy.files import first_inputs, spread_rows
+from uno_sim.strategies._policy.files import first_inputs, policy_file, read_weights, spread_rows
+from uno_sim.strategies._policy.network import NetworkPlayer, Weights
+from uno_sim.training.config import TrainConfig
 from uno_sim.training.features import FEATURES, Features
 from uno_sim.training.networks import with_inputs
-from uno_sim.training.ppo import ActorCritic
+from uno_sim.training.ppo import (
+    ActorCritic,
+    critic_weights,
+    playing_weights,
+    without_unmet_features,
+)
+from uno_sim.training.result import curve_table
 from uno_sim.training.rounds import TrainState
 
 # Not .npz, which in a folder of entrants would be taken for a policy.
@@ -49,6 +58,26 @@ class TrainingFolder(CheckpointFolder):
     def clear(self, folder: Path) -> None:
         remove_files(folder, map(glob.escape, self._written(folder)))
 
+    def write_policy(self, config: TrainConfig, progress: TrainState) -> Path:
+        """The policy as it stands, and its curve."""
+        model = progress.model if config.start else without_unmet_features(progress.model)
+        weights = playing_weights(config.features, model) | critic_weights(model)
+        path, player = self.path / policy_name(self.manifest), config.features.explorer
+        files = {CURVE_FILES[0]: to_csv(curve_table(config, progress.curve))}
+        # Another version would write it with another hash, and runs with it could not go on.
+        if not _holds(path, player, weights):
+            about = json.dumps(config.about(progress.games))
+            files[path.name] = policy_file(player, weights, about)
+        write_files(self.path, files)
+        return path
+
+    def write_pictures(self, pictures: Sequence[bytes] | None) -> None:
+        """Of the curve. With None it removes those of a shorter training, which would mislead."""
+        if pictures:
+            write_files(self.path, dict(zip(CURVE_FILES[1:], pictures, strict=True)))
+        else:
+            remove_files(self.path, CURVE_FILES[1:])
+
     def _written(self, folder: Path) -> list[str]:
         """The files of the training that is in the folder, with its checkpoint last."""
         if not self.is_begun(folder):
@@ -77,6 +106,14 @@ def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
     file = io.BytesIO()
     np.savez(file, **arrays)
     write_files(folder, {CHECKPOINT: file.getvalue()}, durably=True)
+
+
+def _holds(file: Path, player: type[NetworkPlayer], weights: Weights) -> bool:
+    try:
+        _, stored = read_weights(file.read_bytes(), file.name, [player])
+    except (OSError, InputError):
+        return False
+    return all(np.array_equal(stored.get(key, ()), each) for key, each in weights.items())
 
 
 def _owned_by(owner: str, arrays: Mapping[str, Any]) -> dict[str, Any]:

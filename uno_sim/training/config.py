@@ -21,7 +21,7 @@ class TrainingTable(NamedTuple):
     variant: Variant
 
 
-class Start(NamedTuple):
+class StartingPolicy(NamedTuple):
     """The policy that a training begins from."""
 
     name: str
@@ -35,7 +35,7 @@ class TrainConfig:
     experiments: tuple[Experiment, ...]
     feature_set: int  # its number
     self_play: float  # the share of the games. In those, the other players only measure it
-    start: Start | None
+    start: StartingPolicy | None
     measured_on: int | None = None  # games at each table at the end, if not the usual tenth
 
     @property

@@ -10,7 +10,7 @@ from uno_sim.engine.legal import matching, of_colour
 from uno_sim.engine.steps.scoring import points_in
 from uno_sim.jit.intrinsics import count_bits, select, sum_at
 from uno_sim.jit.structs import Array, Struct, array, i16
-from uno_sim.strategies._policy.full_notes import Memory, Notes
+from uno_sim.strategies._policy.full_notes import Notes, Recollection
 from uno_sim.strategies._policy.full_situation import near_target, within
 from uno_sim.strategies._policy.network import ONE, amount
 from uno_sim.strategies._policy.small_situation import Notes as SmallNotes
@@ -19,7 +19,7 @@ from uno_sim.strategy_api.view import View
 OPPONENT_CODE = 8  # features that tell the critics one line-up of opponents from another
 
 
-class _ClassicHand(Struct):
+class _SmallHand(Struct):
     any_wild: int = i16
     draw_fours: int = i16
     wilds: int = i16
@@ -33,7 +33,7 @@ class _ClassicHand(Struct):
 
 
 class SmallPrivileged(Struct):
-    hands: Array[_ClassicHand] = array(_ClassicHand, 3)
+    hands: Array[_SmallHand] = array(_SmallHand, 3)
 
 
 def describe_small(view: View, notes: SmallNotes, seen: SmallPrivileged) -> None:
@@ -54,7 +54,7 @@ def describe_small(view: View, notes: SmallNotes, seen: SmallPrivileged) -> None
             privileged.shared_colours += ONE // 2 * (holds & (notes.held[colour] > 0))
 
 
-class HiddenHand(Struct):
+class _FullHand(Struct):
     any_wild: int = i16
     wilds: int = i16
     wild_draws: int = i16
@@ -70,7 +70,7 @@ class HiddenHand(Struct):
 
 
 class FullPrivileged(Struct):
-    hands: Array[HiddenHand] = array(HiddenHand, 3)
+    hands: Array[_FullHand] = array(_FullHand, 3)
     can_lay: int = i16
     twins_elsewhere: int = i16
     others_points: int = i16
@@ -80,7 +80,7 @@ class FullPrivileged(Struct):
     opponents: Array[int] = array(i16, OPPONENT_CODE)
 
 
-def describe_full(view: View, memory: Memory, notes: Notes, seen: FullPrivileged) -> None:
+def describe_full(view: View, memory: Recollection, notes: Notes, seen: FullPrivileged) -> None:
     book, game, own = view._book, view._game, view._hand
     fitting = matching(book, game.top, game.colour)
     seen.can_lay = amount(count_bits(own.kinds & fitting))
@@ -105,7 +105,7 @@ def describe_full(view: View, memory: Memory, notes: Notes, seen: FullPrivileged
         seen.someone_ends_it = near_target(view, memory, highest)
 
 
-def _describe_hidden(view: View, notes: Notes, chair: int, fitting: int, seen: HiddenHand) -> None:
+def _describe_hidden(view: View, notes: Notes, chair: int, fitting: int, seen: _FullHand) -> None:
     book, hand = view._book, view._game.seats[chair].hand
     kinds, counts = hand.kinds, hand.counts
     seen.any_wild = ONE * bool(kinds & notes.wilds)

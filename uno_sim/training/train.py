@@ -1,9 +1,7 @@
 """`train`: learns a policy for given rules and tables."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,6 @@ from uno_sim import parse
 from uno_sim.errors import InputError, RulesError
 from uno_sim.experiment.config.read import read_against
 from uno_sim.experiment.model import Experiment
-from uno_sim.files import remove_files, write_files
 from uno_sim.loading.find import find, is_experiment_file
 from uno_sim.log import say, warn
 from uno_sim.rules import check_table
@@ -21,15 +18,13 @@ from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar
 from uno_sim.runner.switch import Switch
-from uno_sim.storage.csv_tables import to_csv
 from uno_sim.storage.manifest import Manifest, new_manifest
-from uno_sim.strategies._policy.files import policy_file, read_weights
 from uno_sim.strategies._policy.network import NetworkPlayer
 from uno_sim.strategies._policy.small_situation import beyond_features
 from uno_sim.training import checkpoints
-from uno_sim.training.config import Start, TrainConfig, TrainingTable
+from uno_sim.training.config import StartingPolicy, TrainConfig, TrainingTable
 from uno_sim.training.features import FEATURES, FULL, SMALL, Features
-from uno_sim.training.ppo import critic_weights, new_model, playing_weights, without_unmet_features
+from uno_sim.training.ppo import new_model
 from uno_sim.training.result import Training, curve_chart, curve_table
 from uno_sim.training.rounds import TrainState, end_stage, play_round, stage_end
 from uno_sim.training.worker import compile_players
@@ -160,7 +155,7 @@ def _check_self_play(table: TrainingTable) -> None:
         raise InputError(f"In self-play every seat has the learner's traits, and {error}") from None
 
 
-def read_start(start: Any) -> Start | None:
+def read_start(start: Any) -> StartingPolicy | None:
     if start is None:
         return None
     source = find(start)
@@ -169,7 +164,7 @@ def read_start(start: Any) -> Start | None:
         raise InputError(
             f"this takes `champion`, `learned` or a policy file, and {source.name} is none of them."
         )
-    return Start(source.name, source.fingerprint, strategy.features, strategy.weights())
+    return StartingPolicy(source.name, source.fingerprint, strategy.features, strategy.weights())
 
 
 def train_at(config: TrainConfig, options: RunOptions, *, announce: bool = True) -> Training:
@@ -187,8 +182,10 @@ def train_at(config: TrainConfig, options: RunOptions, *, announce: bool = True)
         if progress.games and announce:
             done = f"{progress.games:,} of the {config.games:,} {config.units}"
             say(f"{folder} already holds a policy trained on {done}.")
-        _learn(config, progress, workers, folder, manifest, options.quiet)
-        return _finish(config, progress, folder, manifest, options.report)
+        _learn(config, progress, workers, output, options.quiet)
+        policy, curve = output.write_policy(config, progress), curve_table(config, progress.curve)
+        output.write_pictures(curve_chart(config, curve).render() if options.report else None)
+        return Training(policy, curve, config)
 
 
 def _manifest_of(config: TrainConfig) -> Manifest:
@@ -211,8 +208,7 @@ def _learn(
     config: TrainConfig,
     progress: TrainState,
     workers: Workers,
-    folder: Path,
-    plan: Manifest,
+    folder: checkpoints.TrainingFolder,
     quiet: bool,
 ) -> None:
     if progress.games == config.games:
@@ -240,9 +236,9 @@ def _learn(
                 switch.advance(total_games(each) * (progress.games - before) / config.games)
             if progress.games == end:
                 end_stage(playing(), progress, workers)
-            checkpoints.save(folder, plan, progress)
+            checkpoints.save(folder.path, folder.manifest, progress)
             if progress.games == end:
-                _write_policy(config, progress, folder, plan)
+                folder.write_policy(config, progress)
                 _show_strength(bar, config, progress)
             bar.update(progress.games - bar.n)
 
@@ -250,37 +246,3 @@ def _learn(
 def _show_strength(bar: Any, config: TrainConfig, progress: TrainState) -> None:
     rates = [point["win_rate"] for point in progress.curve[-len(config.tables) :]]
     bar.set_postfix_str(f"wins {np.mean(rates):.1%}", refresh=False)
-
-
-def _write_policy(config: TrainConfig, progress: TrainState, folder: Path, plan: Manifest) -> Path:
-    """The policy as it stands, and its curve."""
-    model = progress.model if config.start else without_unmet_features(progress.model)
-    weights = playing_weights(config.features, model) | critic_weights(model)
-    name = checkpoints.policy_name(plan)
-    files = {checkpoints.CURVE_FILES[0]: to_csv(curve_table(config, progress.curve))}
-    # Written again by another version it would get another hash, and runs with it could not go on.
-    if not _holds(folder / name, player := config.features.explorer, weights):
-        files[name] = policy_file(player, weights, json.dumps(config.about(progress.games)))
-    write_files(folder, files)
-    return folder / name
-
-
-def _holds(file: Path, player: type[NetworkPlayer], weights: Mapping[str, Any]) -> bool:
-    try:
-        stored = read_weights(file.read_bytes(), file.name, [player])[1]
-    except (OSError, InputError):
-        return False
-    return all(np.array_equal(stored.get(key, ()), each) for key, each in weights.items())
-
-
-def _finish(
-    config: TrainConfig, progress: TrainState, folder: Path, plan: Manifest, report: bool
-) -> Training:
-    policy = _write_policy(config, progress, folder, plan)
-    curve = curve_table(config, progress.curve)
-    pictures = checkpoints.CURVE_FILES[1:]
-    if report:
-        write_files(folder, dict(zip(pictures, curve_chart(config, curve).render(), strict=True)))
-    else:
-        remove_files(folder, pictures)  # those of a shorter training would mislead
-    return Training(policy, curve, config)
