@@ -2,6 +2,7 @@ from importlib.resources import files
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from click.testing import CliRunner
 from loading.submitted import submission
 
@@ -41,6 +42,7 @@ def test_it_finds_the_best_within_a_limit_and_writes_it_as_a_file(tmp_path):
     assert "passed over 2 that the rules refuse" in " ".join(repr(found).split())
     assert "The best found is" in (tmp_path / "report.html").read_text()
     assert (tmp_path / "plots/trade_off.png").exists()
+    assert not found.plot(Figure().subplots(), title=False).get_title("left")
     assert "uno-sim design" in CliRunner().invoke(cli, ["report", str(tmp_path)]).stderr
     assert "The best found is" in (tmp_path / "report.html").read_text()
 

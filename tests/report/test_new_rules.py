@@ -67,7 +67,7 @@ def test_nothing_is_said_of_jump_ins_at_a_table_that_has_none(tmp_path):
 def test_presets_that_every_variant_names_replace_the_default():
     boxes = {"old": {"preset": "official"}, "new": {"preset": "no_mercy"}}
     text = printed(uno_sim.simulate(PLAYERS, games=4, vary={"box": boxes}, jobs=1))
-    assert "The baseline has the official rules." in text
+    assert 'The baseline (box "old") has the official rules.' in text
     assert "baratov" not in text.lower()
 
 

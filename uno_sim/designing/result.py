@@ -70,10 +70,9 @@ def write_design(finding: SearchReport, folder: Path, report: bool) -> Design:
         from uno_sim.report.html import write_page
         from uno_sim.report.sections import Section
 
-        charts = {"trade_off": trade_off(finding)}
-        tables = {"The finalists": finding.table()}
-        section = Section("The search", finding.method(), charts, tables)
-        write_page(finding.results, folder, section, *finding.sentences())
+        section = Section("The search", finding.method(), {"trade_off": trade_off(finding)}, {})
+        (verdict, further), table = finding.sentences(), finding.table()
+        write_page(finding.results, folder, section, verdict=verdict, further=further, table=table)
     return Design(frame, best, finding.met, folder / BEST, finding.results, finding)
 
 

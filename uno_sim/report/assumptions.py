@@ -58,7 +58,10 @@ def _rules(data: ReportData, varied: set[str]) -> Iterator[str]:
     ]
     rules = listing((in_words("preset", p) for p in dict.fromkeys(presets or [preset])), last="or")
     rules = f"{rules}, with {listing(own, len(own))}" if own else rules
-    yield f"The baseline has {rules}." if data.changes else f"{capitalised(rules)}."
+    baseline = "The baseline"
+    if len(data.vary) == 1 and data.has_labels(data.vary[0]):
+        baseline = f"The baseline ({data.named(data.variants[0].vary)})"
+    yield f"{baseline} has {rules}." if data.changes else f"{capitalised(rules)}."
     if cards := given.get("cards"):
         ranks = (_described(rank, own, f"cards.{rank}", varied) for rank, own in cards.items())
         yield f"Cards added or changed: {listing(ranks, 6)}."

@@ -5,9 +5,8 @@ Whatever is put into a template is escaped.
 
 import base64
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -70,24 +69,15 @@ def search_page(results: Tables) -> Path | None:
     return page if page.exists() and (folder / "plots" / "trade_off.png").exists() else None
 
 
-def write_page(
-    results: Tables,
-    folder: Path,
-    first: "Section | None" = None,
-    verdict: Sequence[str] = (),
-    further: Sequence[str] = (),
-) -> Path:
-    """As `write_report`. A command with an answer of its own gives its section and findings."""
+def write_page(results: Tables, folder: Path, first: "Section | None" = None, **own: Any) -> Path:
+    """As `write_report`. A command may give a `first` section, and its `own` overview's fields."""
     from uno_sim.report.sections import sections  # a cell need not wait for Matplotlib
 
     data = ReportData(results)
-    found = overview(data)
-    if first:
-        found = found._replace(verdict=verdict, further=further, table=None)
     parts = [*filter(None, [first]), *sections(data)]
     pictures = {name: chart.render() for part in parts for name, chart in part.charts.items()}
     page = _TEMPLATES.get_template("page.html").render(
-        overview=found,
+        overview=overview(data)._replace(**own),
         sections=parts,
         images={name: base64.b64encode(svg).decode() for name, (_, svg) in pictures.items()},
         recipe=recipe(results.manifest),
