@@ -2,9 +2,9 @@ from importlib.resources import files
 
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 from click.testing import CliRunner
 from loading.submitted import submission
+from matplotlib.figure import Figure
 
 import uno_sim
 from uno_sim import InputError
