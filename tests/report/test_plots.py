@@ -46,6 +46,13 @@ def test_a_variant_keeps_its_colour_in_every_plot():
     assert list(dict.fromkeys(line.get_color() for line in rows.lines)) == list(every.values())
 
 
+def test_a_variant_keeps_its_colour_in_a_measure_that_lacks_the_baseline():
+    results = odd("ten games")
+    (_, stacking) = plots.lengths(results, ax=axes()).lines
+    bar, mark, *_ = plots.measure(results.measure("turns"), "difference", ax=axes()).lines
+    assert bar.get_color() == mark.get_color() == stacking.get_color()
+
+
 def test_a_numeric_factor_is_a_curve_of_the_effects_and_their_intervals():
     results = shipped("stacking", 4000)
     where = {"decks": 4, "stacking": "none", "jump_ins": "with"}

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from uno_sim.errors import InputError
-from uno_sim.report.charts.canvas import Chart
+from uno_sim.report.charts.canvas import Chart, variant_look
 from uno_sim.report.charts.dots import Dot, Dots
 from uno_sim.report.formatting import listing, plain, shorten
 from uno_sim.report.model import Interval
@@ -31,6 +31,10 @@ def measured(table: pd.DataFrame, column: str, name: str) -> Chart:
     if not (rows := table.dropna(subset=column).to_dict("records")):
         raise InputError(f"every {column} in the table is missing")
     labels = columns[: columns.index("mean") - 1]  # a count stands between them and the mean
+    # The variants are numbered as the run numbers them, so that they keep their colours.
+    across, vary = (len(table.attrs.get(key, ())) for key in ("across", "vary"))
+    keys = labels[across : across + vary] or labels[:across]
+    order = list(dict.fromkeys(table[keys].itertuples(index=False, name=None))) or [()]
     axis = next((key for key in reversed(labels) if is_sweep({row[key] for row in rows})), "")
     labels = [key for key in reversed(labels) if key != axis] + ([axis] if axis else [])
     (p, drawn), start = _COLUMNS[column], "" if column == "mean" else f"{column}_"
@@ -40,6 +44,7 @@ def measured(table: pd.DataFrame, column: str, name: str) -> Chart:
             [f"{plain(k)} = {shorten(row[k], LONGEST_NAME)}" for k in labels] or ["all games"],
             row.get(axis, math.nan),
             clear=not p or row[p] < ALPHA,
+            look=variant_look(order.index(tuple(row[key] for key in keys)), len(order)),
         )
         for row in rows
     ]
