@@ -3,7 +3,7 @@
 import site
 import sys
 import sysconfig
-from functools import cache
+from functools import cache, lru_cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
@@ -36,11 +36,13 @@ def is_installed(package: str, file: str) -> bool:
 
 def users_modules() -> list[ModuleType]:
     """Those that are loaded. A package with machine code in it can't be copied or loaded again."""
-    files = {
-        name: (module, _file_of(module))
-        for name, module in list(sys.modules.items())
-        if type(module) is ModuleType and module.__name__ == name
-    }
+    loaded = tuple(item for item in sys.modules.copy().items() if type(item[1]) is ModuleType)
+    return _users_among(loaded)
+
+
+@lru_cache(maxsize=1)
+def _users_among(loaded: tuple[tuple[str, ModuleType], ...]) -> list[ModuleType]:
+    files = {name: (each, _file_of(each)) for name, each in loaded if each.__name__ == name}
     native = tuple(EXTENSION_SUFFIXES)
     fixed = {name.partition(".")[0] for name, (_, file) in files.items() if file.endswith(native)}
     fixed.add("uno_sim")
