@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from uno_sim import parse
 from uno_sim.errors import CardError, InputError, RulesError
@@ -14,6 +14,7 @@ MAX_COPIES = 255  # of one kind, which is a rank in one colour or a wild rank
 MAX_CARDS = 2000
 MAX_POINTS = 10_000
 _same_number = int.__eq__
+_CONSTANTS: dict[tuple[type, int], "Attribute"] = {}
 
 
 class Attribute(int):
@@ -25,6 +26,8 @@ class Attribute(int):
     _spellings: frozenset[str]
 
     def __new__(cls, number: int, *spellings: str) -> Self:
+        if not spellings and (cls, number) in _CONSTANTS:  # a copy of RED is RED
+            return cast(Self, _CONSTANTS[cls, number])
         made = super().__new__(cls, number)
         made._spellings = frozenset(map(squeezed, spellings))
         return made
@@ -195,6 +198,7 @@ RANKS = {
 }
 SKIP, REVERSE, DRAW_TWO, WILD, DRAW_FOUR = (RANKS[name] for name in CLASSIC_NAMES[len(_NUMBERS) :])
 FIRST_OWN_RANK = len(KNOWN) + 1
+_CONSTANTS |= {(type(each), int(each)): each for each in (*COLOURS, NO_COLOUR, *RANKS.values())}
 
 # The fields of a rank under the rule key `cards`, with their readers.
 CARD_FIELDS: dict[str, Callable[[Any], Any]] = {

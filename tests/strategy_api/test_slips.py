@@ -2,7 +2,9 @@
 
 import copy
 import json
+import re
 import warnings
+from collections import Counter, namedtuple
 
 import numpy as np
 import pytest
@@ -32,6 +34,7 @@ SCOPE = {name: getattr(uno_sim, name) for name in dir(uno_sim) if name.isupper()
     "Stacking": Stacking,
     "uno_sim": uno_sim,
     "np": np,
+    "Counter": Counter,
     "SAVED": [WILD, DRAW_FOUR],
     "BY_NAME": {"red": 3, "blue": 1},
 }
@@ -82,6 +85,8 @@ def test_a_name_stands_for_its_colour_rank_or_card(typed, meant):
     wanted = games_of(bot(f"return {meant}"))
     assert wanted != games_of(bot("return 0"))
     assert games_of(bot(f"return {typed}")) == wanted
+    if "[]" not in typed and "{" not in typed:
+        assert games_of(bot(f"return {typed}"), compiled=True) == wanted
 
 
 NONSENSE = {
@@ -175,26 +180,14 @@ def test_a_rank_or_a_colour_is_no_set(typed):
         ('view.history[-1].event == "laid"', "Event.LAID"),
     ],
 )
-def test_a_comparison_that_never_holds_warns(typed, fix):
-    with pytest.warns(UserWarning, match=f"line 2, .*{fix}"):
-        bot(f"return {typed}")
+def test_a_comparison_that_never_holds_is_an_error(typed, fix):
+    assert re.search(f"(?s)has a mistake: .*{fix}.*line 2", refusal(bot(f"return {typed}")))
 
 
-@needs_the_compiler
-@pytest.mark.parametrize(
-    ("typed", "fix"),
-    [
-        ('card.colour == "red"', "Write RED"),
-        ('card.colour in ("red", "blue")', "Write RED"),
-        ("card.colour == self.liked", "Write RED"),
-        ('card.rank != "skip"', "or SKIP"),
-        ('card == "red 5"', 'Card("red 5")'),
-        ('view.rules.stacking == "same"', "Stacking.SAME"),
-        ("BY_NAME.get(int(card.colour), 0)", "RED and SKIP"),
-    ],
-)
-def test_compiled_code_has_no_names_and_says_what_to_write(typed, fix):
-    assert fix in refusal(bot(f"return {typed}", liked="red"), compiled=True)
+def test_a_bot_with_cards_of_its_own_may_give_them_any_colour():
+    strategy = bot("return (lambda card: card.color is None)(Own(None))")
+    strategy.score.__globals__["Own"] = namedtuple("Own", "color")
+    assert games_of(strategy) == games_of(bot("return 0"))
 
 
 @needs_the_compiler
@@ -219,11 +212,20 @@ def test_ranks_and_cards_keep_their_numbers():
         "BY_NAME.get(card.colour, 0)",
         "self.worth.get(card.rank, 0)",
         '{"red": 1, "blue": 2}.get(card.colour, 0)',
+        'Counter(each.colour for each in view.hand)["red"]',
+        'any(each in {"red"} for each in [card.colour])',
+        "len(str(card)) * (card.colour in BY_NAME)",
+        'card in {"red 5"}',
     ],
 )
-def test_a_lookup_among_names_warns(typed):
-    with pytest.warns(UserWarning, match="line 2, looks a .* up among names"):
-        bot(f"return {typed}", worth={"skip": 3})
+def test_a_lookup_among_names_is_an_error(typed):
+    message = refusal(bot(f"return {typed}", worth={"skip": 3}))
+    assert re.search("(?s)never finds a colour.*line 2", message)
+
+
+def test_names_may_be_keys_beside_colours():
+    line = 'return Counter("wild" if c in WILDS else c.colour for c in view.hand)[card.colour]'
+    assert games_of(bot(line), compiled=True) == games_of(bot(line))
 
 
 @pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=needs_the_compiler)])
@@ -460,12 +462,13 @@ def test_so_does_one_in_a_house_rule():
         bot("table.reverse()", "after_play(self, table, card)", uno_sim.HouseRule)
 
 
-def test_an_action_without_its_brackets_warns():
-    with pytest.warns(UserWarning, match=r"line 2, does nothing. Call it: `reverse\(\)`"):
-        bot("table.reverse", "after_lay(self, table, card)", uno_sim.HouseRule)
+def test_an_action_without_its_brackets_is_an_error():
+    rule = bot("table.reverse", "after_lay(self, table, card)", uno_sim.HouseRule)
+    with pytest.raises(StrategyError, match=r"does nothing. Call it: `reverse\(\)`"):
+        uno_sim.simulate(["random"], seats=2, games=2, jobs=1, rules={"house_rules": [rule]})
 
 
-def test_sound_code_gets_no_warning():
+def test_sound_code_gets_no_warning_and_no_error():
     with warnings.catch_warnings(action="error"):
 
         class Sound(Strategy):
@@ -478,3 +481,6 @@ def test_sound_code_gets_no_warning():
                 if self.colour is None or card.rank in ("draw_three", "+2") or card.color == "wild":
                     return card.colour
                 return self.scores(view, card)
+
+    Sound.colour = RED
+    assert games_of(Sound) != games_of(bot("return 0"))

@@ -146,12 +146,12 @@ def hash_and_arrays(value: Any) -> tuple[str, list[Any]]:
 
     Both are the same in every process.
     """
-    walk = _Walk(_is_standard)
+    walk = _Walk(is_standard)
     code = _digest(_all_facts(value, walk))
     return _digest([code, [each.strides for each in walk.arrays]]), walk.arrays
 
 
-def _is_standard(module: str) -> bool:
+def is_standard(module: str) -> bool:
     """Python's own library, whose caches differ between processes. Any enum leads there."""
     if module.partition(".")[0] not in sys.stdlib_module_names or module not in sys.modules:
         return False
@@ -161,7 +161,7 @@ def _is_standard(module: str) -> bool:
 
 def names_mentioned(value: Any) -> set[str]:
     """The global and attribute names in all the code that `hash_of` covers."""
-    facts = _all_facts(value, _Walk(_is_standard))
+    facts = _all_facts(value, _Walk(is_standard))
     return {name for fact in facts if isinstance(fact, _Code) for name in fact.names}
 
 

@@ -54,7 +54,9 @@ class Compiled:
             try:
                 self.program = Program(owner, rest)
             except Refusal as refusal:
-                self.refusal = Refusal(*refusal.args)  # without the frames, which hold the owner
+                self.refusal = type(refusal)(
+                    *refusal.args
+                )  # without the frames, which hold the owner
         used = names_reached(callers.values(), members) & members.keys()
         self._note_reads(names_mentioned({name: members[name] for name in sorted(used)}))
 
@@ -131,7 +133,10 @@ def way_of(owner: Configurable, override: bool | None) -> Any:
 
 def wants_compiling(owner: Configurable, override: bool | None) -> bool:
     way = way_of(owner, override)
-    return not compiled(owner).refusal if way == CHOSEN else bool(way)
+    if way != CHOSEN:
+        return bool(way)
+    code = compiled(owner)
+    return not code.refusal and not (code.program and code.program.frequent_trap)
 
 
 def insisted(owner: Configurable, name: str) -> Compiled:

@@ -15,6 +15,7 @@ from uno_sim.errors import InputError
 from uno_sim.jit.cache import RAISED, PythonEntry
 from uno_sim.jit.known import Known, fields_of
 from uno_sim.simulator.compiled import CHOSEN, compiled, insisted, wants_compiling, way_of
+from uno_sim.simulator.slips import refuse_slips
 from uno_sim.simulator.slots import Slots
 from uno_sim.strategy_api.conversions import EXPIRED
 from uno_sim.strategy_api.house_rule import HouseRule, Table, callers_of
@@ -72,6 +73,7 @@ class HouseRules:
         self.raised: BaseException | None = None
         self.game_then: Game | None = None  # a copy of the game in which it was raised
         for number, each in enumerate(seated):
+            refuse_slips(each.rule, each.name)
             for hook in callers_of(each.rule):
                 setattr(batch, RULES_WITH[hook], getattr(batch, RULES_WITH[hook]) | 1 << number)
             if each.runs_compiled:

@@ -12,3 +12,13 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return f"{self.reason}\n{quoted(self.file, self.line)}" if self.file else self.reason
+
+
+class Slip(Refusal):
+    """The line can never do what it seems to, in plain Python either."""
+
+
+NEVER_FOUND = (
+    "a dict or a set never finds a colour, a rank or a card by its name. Use constants such as RED"
+    " and SKIP as keys."
+)

@@ -31,6 +31,7 @@ from uno_sim.simulator.house_rules import HouseRules, SeatedRule, as_observed, s
 from uno_sim.simulator.interpreted import InBatches, Interpreted, OneByOne
 from uno_sim.simulator.recorders.choices import Tape
 from uno_sim.simulator.schedule import Games, Player, Schedule
+from uno_sim.simulator.slips import refuse_slips
 from uno_sim.simulator.slots import Slots
 from uno_sim.simulator.specialising import more_known
 from uno_sim.strategy_api.base import classes_kept
@@ -78,9 +79,10 @@ def _engine(function: Entry) -> EntryPoint:
 
 
 def refuse_unplayable(rules: Rules, players: Sequence[Player]) -> None:
-    """Raises `UnsupportedRules` for the first player whose strategy says that it cannot play."""
+    """Raises for the first player whose strategy has a slip, or says that it cannot play."""
     for player in players:
-        strategy = player.strategy
+        if strategy := player.strategy:
+            refuse_slips(strategy, player.name)
         if strategy and strategy._defines("cannot_play") and (why := strategy.cannot_play(rules)):
             raise UnsupportedRules(f"{player.name} cannot play these rules: {why}", player.name)
 

@@ -17,6 +17,7 @@ from uno_sim.simulator.compiler.data import DoesNotFit
 from uno_sim.simulator.compiler.library import MemoryHead, Spare, Workspace
 from uno_sim.simulator.compiler.program import Program
 from uno_sim.simulator.interpreted import Interpreted
+from uno_sim.simulator.refusal import Refusal
 from uno_sim.simulator.slots import Slots
 from uno_sim.strategy_api.answers import answerer
 from uno_sim.strategy_api.conversions import EXPIRED
@@ -24,6 +25,7 @@ from uno_sim.strategy_api.gathering import Words, as_sets
 
 # The system gives these only as they are touched. Code that outgrows one goes on in Python.
 _SCRATCH, _ROOM_TO_GROW = 2**22, 2**15
+_CALLS_AN_EPISODE = 2  # that Python takes over, beyond which later tables do without machine code
 _HANDED_OVER = -1  # in place of a trap's number
 
 
@@ -48,6 +50,8 @@ class Running:
             **{"spare_memory": scratch + _SCRATCH, "spare": address_of(self._spares[1])},
         }
         self._workspaces: list[Workspace] = []
+        self._last_trap: Refusal | None = None
+        self._calls_left = _CALLS_AN_EPISODE * max(batch.episodes, batch.width, 100)
         self._has_observer = bool(batch.observer)
 
     def workspace(self, in_python: int) -> int:
@@ -82,10 +86,14 @@ class Running:
         """
         head, _ = self._block(index)
         number, head.trap = head.trap, _HANDED_OVER
-        if self._insists and number != _HANDED_OVER:
-            trap = self._program.bodies[key].traps[number - 1]
-            if trap.reason != NO_ROOM or (self._has_observer and self._program.bodies[key].acts):
-                raise type(trap)(*trap.args)
+        if number != _HANDED_OVER:
+            body = self._program.bodies[key]
+            self._last_trap = trap = body.traps[number - 1]
+            if self._insists and (trap.reason != NO_ROOM or (self._has_observer and body.acts)):
+                raise Refusal(*trap.args)
+        self._calls_left -= 1
+        if not self._calls_left:
+            self._program.frequent_trap = self._last_trap
 
     def remind(self, index: int, serial: int, memory: dict[str, Any]) -> None:
         """Gives it this memory for the game with this serial."""

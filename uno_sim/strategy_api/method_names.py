@@ -12,7 +12,6 @@ from typing import Any
 
 from uno_sim import parse
 from uno_sim.jit.hashing import function_of, members_of, names_in
-from uno_sim.strategy_api.lookups import actions_not_called, comparisons_in_vain, lookups_by_name
 
 # The methods whose names a helper may have. Every new method belongs here.
 _MAY_BE_HELPERS = ("extend_set", "name_roulette", "score_roulette", "cannot_play")
@@ -59,13 +58,7 @@ def sort_out_methods(cls: Any) -> None:
         for name in vars(cls).keys() & functions.keys() - ours.keys() - _AMERICAN.keys()
         if (meant := _meant(name, ours)) and not cls._defines(meant) and could_be(name, meant)
     )
-    own = [function for name, function in functions.items() if name in vars(cls)]
-    cls._warnings = (
-        *near_misses,
-        *(warning for each in own for warning in lookups_by_name(each, members)),
-        *(warning for each in own for warning in comparisons_in_vain(each)),
-        *(warning for each in own if "after_lay" in ours for warning in actions_not_called(each)),
-    )
+    cls._warnings = tuple(near_misses)
     for warning in cls._warnings:
         warnings.warn(warning, stacklevel=3)
 

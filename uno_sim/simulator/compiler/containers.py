@@ -13,8 +13,6 @@ from typing import Any
 import numpy as np
 
 from uno_sim.cards import Card
-from uno_sim.editions import Attribute
-from uno_sim.options import OptionValue
 from uno_sim.simulator.compiler import numbers
 from uno_sim.simulator.compiler.builder import Condition, Primitive, for_any_kinds
 from uno_sim.simulator.compiler.kinds import (
@@ -225,11 +223,16 @@ def digest(t: Translator, key: Value) -> Value:
 
 
 @Primitive
-def as_key(t: Translator, key: Value) -> Value:
+def as_key(t: Translator, keyed: Value, key: Value) -> Value:
     """Refuses what is hashed in a way that `same_key` does not know."""
+    t.lookups.append((keyed.kind.keys, key.kind, t.place))
+    return _hashable(t, key)
+
+
+def _hashable(t: Translator, key: Value) -> Value:
     if isinstance(key.kind, Record) and key.kind.cls is tuple:
         for part in parts_of(key):
-            t.cases(lambda each: as_key.write(t, each), part)
+            t.cases(lambda each: _hashable(t, each), part)
     elif not isinstance(key.kind, Number | Const):
         t.refuse(f"a {key.kind} as a key of a dict or a set does not compile")
     return NONE
@@ -255,10 +258,6 @@ def _same_key(t: Translator, left: Value, right: Value) -> Condition:
         if classes.count(Card) == 1:
             t.refuse("a card is looked up among numbers. Look up `card.rank` or `card.colour`")
         return t.test("ne", numbers.compare(t, operator.eq, left, right).word, 0)  # type: ignore[no-any-return]
-    if str in classes and any(issubclass(c, Attribute | Card | OptionValue) for c in classes):
-        t.refuse(
-            "a dict or a set mixes names with cards, colours or ranks. Use RED, SKIP and so on"
-        )
     return bool(left.kind == right.kind)
 
 

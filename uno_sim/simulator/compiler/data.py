@@ -5,20 +5,21 @@ of the code. So another value or another deck compiles nothing anew. They lie in
 *constants*. Each seat's *memory* is another block, which starts each game as a copy of a fresh one.
 """
 
+import dataclasses
 import enum
 import math
 import struct
 import zlib
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from uno_sim.cards import Card, Cards, cards_of, choices_of, is_broad
-from uno_sim.deck import CATALOGUE, CODES, NON_CARDS, Deck, in_play, playing
+from uno_sim.deck import CATALOGUE, CODES, FIRST_EXTRA, NON_CARDS, Deck, in_play, playing
 from uno_sim.editions import COLOURS, NO_COLOUR, NO_RANK, Colour, Rank
 from uno_sim.errors import UnoSimError
 from uno_sim.jit.intrinsics import wrap
@@ -86,6 +87,16 @@ def _containers_in(value: Any, found: dict[int, Any]) -> dict[int, Any]:
     return found
 
 
+def fields_of(value: Any) -> Collection[str]:
+    """Those of a named tuple, a dataclass or a namespace, which compiled code can read."""
+    cls = type(value)
+    if cls is SimpleNamespace:
+        return vars(value).keys()
+    if dataclasses.is_dataclass(cls):
+        return [each.name for each in dataclasses.fields(cls)]
+    return getattr(cls, "_fields", ()) if isinstance(value, tuple) else ()
+
+
 def ranks_in(deck: Deck) -> dict[int, Rank]:
     kinds = *CATALOGUE.kinds.values(), *deck.with_absent.kinds.values()
     return {int(rank): rank for rank in (NO_RANK, *(kind.rank for kind in kinds))}
@@ -109,6 +120,7 @@ class Data:
         self._own = {key for key, each in own.items() if key not in others or type(each) is tuple}
         self._kinds: dict[int, tuple[Any, Kind]] = {}  # of each container that has been met
         self._remembered: dict[str, tuple[str, int]] = {}  # with the last line that sets each
+        self.has_twin_cards = False  # constants that are equal to a deck's cards, yet other objects
         self.start_walk()
 
     def start_walk(self) -> None:
@@ -129,6 +141,7 @@ class Data:
         if cls in _NUMBERS or (isinstance(value, enum.IntEnum) and _is_plain_enum(cls)):
             if value != value or (cls is int and value != wrap(value)):
                 raise Refusal(f"{value} does not fit a machine's number")
+            self.has_twin_cards |= cls is Card and int(value) >= FIRST_EXTRA
             return Number(cls)
         if cls is Cards:
             return CardSet(is_broad(value))
@@ -139,6 +152,8 @@ class Data:
             return self._container(value, cls, path)
         if cls is range:
             return Record(range, ((Number(int),),) * 3)
+        if fields_of(value):
+            return Record(("object", Const(value)), ())
         is_constant = value is None or cls is str or isinstance(value, ModuleType)
         is_function = isinstance(value, type) or (callable(value) and not hasattr(cls, "__len__"))
         if is_constant or is_function or (isinstance(value, enum.Enum) and _is_plain_enum(cls)):
@@ -207,9 +222,9 @@ class Data:
             return of(CARD, int(value), int(value))
         return self._load(t, id(value), kind, lambda: value)
 
-    def attribute(self, t: Translator, name: str) -> Value:
-        value = vars(self.owner)[name]
-        return self._load(t, name, self._kind_for(t, value, name), lambda: value)
+    def field(self, t: Translator, holder: Any, name: str) -> Value:
+        value, key = getattr(holder, name), (id(holder), name)
+        return self._load(t, key, self._kind_for(t, value, key), lambda: value)
 
     def deferred(self, t: Translator, kind: Kind, read: Callable[..., Any], *given: Any) -> Value:
         """What a function gives once the deck is known. If it raises, that is a trap."""
@@ -361,6 +376,8 @@ class Image:
             return self._kinds[id(value)][1] == kind
         if isinstance(kind, Const):
             return Const(value) == kind
+        if fields_of(value):
+            return bool(kind.cls == ("object", Const(value)))
         if _class_of(value) is not kind.cls:
             return False
         if isinstance(kind, Record):
@@ -381,12 +398,12 @@ class Image:
             return [float_bits(value) if kind.is_float else int(value)]
         if isinstance(kind, CardSet):
             return [wrap(value._bits_in(self._deck) >> shift) for shift in (0, 64)]
-        if isinstance(kind, Record):
+        if isinstance(kind, Record) and kind.parts:
             items = (value.start, value.stop, value.step) if kind.cls is range else value
             return [
                 word for pair in zip(items, kind.parts, strict=True) for word in self.words(*pair)
             ]
-        return [] if isinstance(kind, Const) else self._container(value, kind)
+        return [] if isinstance(kind, Const | Record) else self._container(value, kind)
 
     def _container(self, value: Any, kind: Any) -> list[int]:
         sites = _sites_of(kind)

@@ -2,7 +2,6 @@
 
 import math
 import operator
-import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable
 from types import FunctionType
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from uno_sim import cards
+from uno_sim.jit.hashing import is_standard
 from uno_sim.simulator.compiler import game, library, numbers, operations, prelude
 from uno_sim.simulator.compiler.builder import Primitive
 from uno_sim.simulator.compiler.containers import Translator
@@ -48,6 +48,8 @@ _FORMS: dict[Any, Any] = {
     isinstance: operations.is_instance,
     issubclass: _is_subclass,
     type: _type,
+    hasattr: operations.has_attribute,
+    getattr: operations.get_attribute,
     super: operations.parent,
     Counter: prelude.counter,
     dict.fromkeys: prelude.from_keys,
@@ -87,21 +89,20 @@ _FORMS: dict[Any, Any] = {
 def compiled_form(t: Translator, function: Any) -> Primitive | FunctionType:
     if isinstance(function, Hashable) and function in _FORMS:
         return _FORMS[function]  # type: ignore[no-any-return]
+    is_python = isinstance(function, FunctionType)
+    if isinstance(function, Primitive) or (is_python and not _is_from_a_library(function)):
+        return function  # type: ignore[no-any-return]
     owner = getattr(function, "__self__", None)
     module = getattr(function, "__module__", None) or type(owner).__module__
     name = getattr(function, "__name__", type(function).__name__)
-    if isinstance(function, Primitive) or (
-        isinstance(function, FunctionType) and not is_library(module)
-    ):
-        return function
     if module.lstrip("_").startswith(("random", "numpy.random", "secrets")):
         t.refuse(f"it calls `{name}`, which is random. {_USE_THE_VIEW}")
     return t.refuse(f"`{name}` does not compile")  # type: ignore[no-any-return]
 
 
-def is_library(module: str) -> bool:
-    """Whether its functions compile only if they are listed here."""
-    top = module.partition(".")[0]
-    if top == "uno_sim":
+def _is_from_a_library(function: FunctionType) -> bool:
+    """Those of Python's, NumPy's and our own compile only if they are listed here."""
+    module = str(function.__globals__.get("__name__"))
+    if module.startswith("uno_sim."):
         return not module.startswith((__package__, "uno_sim.strategies", "uno_sim.strategy_api"))
-    return top == "numpy" or (top in sys.stdlib_module_names and top in sys.modules)
+    return module.startswith("numpy.") or is_standard(module)

@@ -29,6 +29,8 @@ from uno_sim.simulator.compiler.kinds import (
     NONE,
     Const,
     Home,
+    Kind,
+    Site,
     Value,
     const,
     is_const,
@@ -94,6 +96,7 @@ class Translator(Builder):
         self.changes_memory = self.acts = False
         self.library: dict[str, None] = {}  # the operations that it calls
         self.constant_cards: dict[str, Callable[[], Any]] = {}  # by the word that has the code
+        self.lookups: list[tuple[Site, Kind, tuple[str, int]]] = []  # of keys, with their lines
         self._frames: list[_Frame] = []
         self._steps = 0
 
@@ -607,6 +610,13 @@ class Translator(Builder):
             return record(tuple, *(containers.read_item(self, row, n) for n in range(count)))
 
         frame.stack += reversed(parts_of(self.cases(as_tuple, frame.stack.pop())))
+
+    def _unpack_ex_step(self, frame: _Frame, step: Step) -> None:
+        after, before = divmod(step.argument, 256)
+        counts = of(INT, before), of(INT, after)
+        row, middle = parts_of(self.run(prelude.around, frame.stack.pop(), *counts))
+        ends = [self.run(operator.getitem, row, of(INT, n)) for n in range(-after, before)]
+        frame.stack += reversed([*ends[after:], middle, *ends[:after]])
 
 
 def _of_the_top(count: int, function: Any) -> Callable[..., Value]:

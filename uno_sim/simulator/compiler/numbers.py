@@ -323,6 +323,31 @@ to_int = to_whole("trunc", int)
 
 
 @Primitive
+def round_to(b: Builder, value: Value, digits: Value) -> Value:
+    """Python rounds the exact value. Scaling it loses a little, which matters only in a tie."""
+    if value.kind not in (INT, FLOAT):
+        b.misfit("`round` to some digits", value)
+    _require_within(b, digits.word, 0, 15, "`round` is given too many digits, or too few")
+    if value.kind == INT:
+        return value
+    scale, exact = as_double(b, _whole_power(b, 10, digits.word)), b.double(value.word)
+    scaled = b.get(f"fmul double {exact}, {scale}")
+    is_small = b.test("slt", b.op("and", b.bits(scaled), ~_LOWEST), float_bits(2.0**50))
+    b.require(is_small, "a float is too large to round")
+    parts = exact, scale, b.get(f"fneg double {scaled}")
+    lost = b.outside("double", "llvm.fma.f64", *(f"double {each}" for each in parts))
+    whole, down, up = (
+        b.outside("double", f"llvm.{how}.f64", f"double {scaled}")
+        for how in ("rint", "floor", "ceil")
+    )
+    is_tie = b.get(f"fcmp oeq double {b.get(f'fadd double {down}, 0.5')}, {scaled}")
+    for how, nearer in (("olt", down), ("ogt", up)):
+        is_nearer = b.both(is_tie, b.get(f"fcmp {how} double {lost}, 0.0"))
+        whole = b.get(f"select i1 {is_nearer}, double {nearer}, double {whole}")
+    return of(FLOAT, b.bits(b.get(f"fdiv double {whole}, {scale}")))
+
+
+@Primitive
 def to_float(b: Builder, value: Value) -> Value:
     if is_const(value, str) and value.kind.value.lower().lstrip("+-") in ("inf", "infinity"):
         return of(FLOAT, float_bits(float(value.kind.value)))

@@ -6,12 +6,15 @@ from collections import Counter, defaultdict, deque
 from types import FunctionType, ModuleType
 from typing import Any
 
-from uno_sim.cards import Card
+import numpy as np
+
+from uno_sim.cards import Card, Cards
 from uno_sim.editions import Attribute
 from uno_sim.options import OptionValue
 from uno_sim.simulator.compiler import containers, game, library, numbers, prelude
 from uno_sim.simulator.compiler.builder import Block, Condition, Primitive, for_any_kinds, joined
 from uno_sim.simulator.compiler.containers import LENGTH, Translator, field_of, keys_of
+from uno_sim.simulator.compiler.data import fields_of
 from uno_sim.simulator.compiler.game import ENTRY, HISTORY
 from uno_sim.simulator.compiler.kinds import (
     BOOL,
@@ -230,11 +233,14 @@ def _unary(t: Translator, operation: Any, value: Value) -> Any:
 def _is(t: Translator, left: Value, right: Value) -> Any:
     kinds = left.kind, right.kind
     if all(isinstance(kind, Number) for kind in kinds) and left.kind == right.kind:
-        if left.kind == BOOL or issubclass(left.kind.cls, enum.Enum):
+        is_known_rank = left.kind == RANK and any(isinstance(v.word, int) for v in (left, right))
+        if left.kind in (BOOL, COLOUR) or is_known_rank or issubclass(left.kind.cls, enum.Enum):
             return t.flag(t.test("eq", left.word, right.word))
-        if left.kind == CARD and any(each.word in game.NO_CARDS for each in (left, right)):
+        if left.kind == CARD:
+            if not any(each.word in game.NO_CARDS for each in (left, right)):
+                t.program.tells_cards_apart = t.place
             return t.flag(t.test("eq", left.words[1], right.words[1]))
-    elif left.kind.cls is not right.kind.cls:
+    elif left.kind.cls != right.kind.cls:
         return t.flag(False)
     elif all(isinstance(kind, Const) for kind in kinds) and left.kind.cls is not str:
         return t.flag(left.kind == right.kind)
@@ -256,6 +262,8 @@ def _contains(t: Translator, items: Value, item: Value) -> Any:
             return t.cases(lambda each: t.flag(each.kind.value in items.kind.value), item)
         if is_record(items.kind, tuple):
             return among(parts_of(items))
+        if items.kind.cls is range and item.kind in (INT, BOOL):
+            return t.run(prelude.range_has, item, *parts_of(items))
         if isinstance(items.kind, Array) or items.kind.cls == "items":
             t.misfit("`in`", items)
         return t.run(prelude.has_item, items, item)
@@ -493,6 +501,8 @@ def attribute(t: Translator, owner: Value, name: str) -> Any:
         return _own_attribute(t, name, kind.cls[1] if role == "super" else None)
     if role in ("view", "table"):
         return _view_attribute(t, owner, name)
+    if role == "object" and name in fields_of(kind.cls[1].value):
+        return t.program.data.field(t, kind.cls[1].value, name)
     if role == "options":
         return game.option(t, kind.cls[1], name)
     if role == "rulebook" and name == "in_force":
@@ -532,7 +542,7 @@ def _own_attribute(t: Translator, name: str, after: type | None) -> Any:
     if not after and name in owner._memories:
         return t.program.data.recall(t, name)
     if not after and name in vars(owner):
-        return t.program.data.attribute(t, name)
+        return t.program.data.field(t, owner, name)
     classes = type(owner).__mro__
     classes = classes[classes.index(after) + 1 :] if after else classes
     for member in (vars(cls)[name] for cls in classes if name in vars(cls)):
@@ -548,6 +558,28 @@ def _own_attribute(t: Translator, name: str, after: type | None) -> Any:
             return t.constant(member)
         break
     return t.refuse(f"`self.{name}` does not compile")
+
+
+@Primitive
+def has_attribute(t: Translator, owner: Value, name: Value) -> Any:
+    classes = {"view": View, "table": Table, "self": t.program.owner}
+    known = classes.get(_role(owner), owner.kind.cls)
+    is_ours = _role(owner) in classes or known in (Card, Cards, type(None))
+    if not is_ours or not is_const(name, str) or name.kind.value.startswith("_"):
+        t.misfit("`hasattr`", owner)
+    return t.flag(name.kind.value in dir(known))
+
+
+@for_any_kinds
+def get_attribute(t: Translator, owner: Value, name: Value, *default: Value) -> Any:
+    def read(owner: Value, name: Value) -> Any:
+        if not is_const(name, str):
+            t.misfit("`getattr`", name)
+        if default and not has_attribute.write(t, owner, name).word:
+            return default[0]
+        return attribute(t, owner, name.kind.value)
+
+    return t.cases(read, owner, name)
 
 
 @Primitive
@@ -583,6 +615,7 @@ def is_instance(t: Translator, value: Value, classes: Value) -> Any:
         answers = [t.truth(t.run(isinstance, value, each)) for each in parts_of(classes)]
         return t.flag(any(answers))
     cls = classes.kind.value if is_const(classes, type) else None
-    if cls is None or (class_of(value) is None and cls not in (Card, str, tuple, prelude.Cards)):
+    is_plain = cls in (Card, Cards, str, int, dict, list, tuple, range, np.ndarray)
+    if cls is None or (class_of(value) is None and (not is_plain or _role(value) == "object")):
         t.misfit("`isinstance`", value, classes)
     return t.flag(issubclass(class_of(value) or object, cls))

@@ -41,6 +41,7 @@ from uno_sim.simulator.compiler.numbers import (
     c_function,
     index,
     is_finite,
+    round_to,
     to_float,
     to_int,
     to_whole,
@@ -57,7 +58,7 @@ _range = Primitive(lambda t, *parts: record(range, *parts))
 _limit_of = Primitive(lambda t, row: t.constant(row.kind.limit))
 _is_number = Primitive(lambda t, value, cls: t.flag(value.kind.cls is cls.kind.value))
 _of_history = Primitive(lambda t, whole, *ends: game.ask_history(t, "slice", whole, *ends))
-_round, _log = to_whole("roundeven", round), c_function("log")
+_round, _log = to_whole("rint", round), c_function("log")
 _any_of, _accept_cards, _accept_number = map(asking, ("any of", "accept cards", "accept number"))
 _bar = asking("bar")
 
@@ -73,6 +74,11 @@ def range_(start, stop=_Missing, step=1, /):
 
 def length_of_range(start, stop, step):
     return max(0, -((start - stop) // step))
+
+
+def range_has(number, start, stop, step):
+    is_within = start <= number < stop if step > 0 else stop < number <= start
+    return is_within and (number - start) % step == 0
 
 
 def iter_(items, /):
@@ -270,9 +276,7 @@ def float_(value=0.0, /):
 
 
 def round_(number, ndigits=None):
-    if ndigits is not None:
-        refuse("`round` to some digits does not compile")
-    return _round(number)
+    return _round(number) if ndigits is None else round_to(number, index(ndigits))
 
 
 def divmod_(left, right, /):
@@ -340,6 +344,13 @@ def exactly(items, count):
     row = list(items)
     require(len(row) == count, "there are too many values to unpack, or too few")
     return row
+
+
+def around(items, before, after):
+    """For `first, *middle, last = items`: all the items, and a list of those in the middle."""
+    row = list(items)
+    require(len(row) >= before + after, "there are too few values to unpack")
+    return row, row[before : len(row) - after]
 
 
 def joined(left, right):
@@ -481,7 +492,7 @@ class Deque(Tuple):
 
 def _find(keyed, key):
     """The key's place, or -1."""
-    as_key(key)
+    as_key(keyed, key)
     keys, sorted_keys = keys_of(keyed), index_of(keyed)
     if sorted_keys is None:
         for place in range(len(keys)):
@@ -614,6 +625,14 @@ class Counts(Dict):
         else:
             Dict.update(counts, items)
 
+    def subtract(counts, items, /):
+        if isinstance(items, dict):
+            for key, count in Dict.items(items):
+                put(counts, key, count_of(counts, key) - count)
+        else:
+            for item in items:
+                put(counts, item, count_of(counts, item) - 1)
+
     def total(counts, /):
         return sum(values_of(counts))
 
@@ -669,6 +688,12 @@ class FrozenSet:
         made = FrozenSet.copy(members)
         Set.update(made, others)
         return made
+
+    def issubset(members, others, /):
+        return _is_within(members, set(others))
+
+    def isdisjoint(members, others, /):
+        return not any_([key in members for key in unordered(others)])
 
     def difference(members, others, /):
         made = FrozenSet.copy(members)

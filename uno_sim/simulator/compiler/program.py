@@ -2,11 +2,15 @@
 
 import dis
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from uno_sim.cards import Card
 from uno_sim.deck import Deck, in_play
+from uno_sim.editions import COLOURS, NO_COLOUR, RANKS
+from uno_sim.errors import UnoSimError
 from uno_sim.jit.cache import linked_entry_point
 from uno_sim.jit.hashing import codes_in, function_of, members_of, names_reached
 from uno_sim.jit.known import Known
@@ -14,13 +18,14 @@ from uno_sim.simulator.compiler import game, library, operations, prelude
 from uno_sim.simulator.compiler.builder import Findings, Unreachable
 from uno_sim.simulator.compiler.data import Data, Image
 from uno_sim.simulator.compiler.interpreter import Translator, is_users
-from uno_sim.simulator.compiler.kinds import const
+from uno_sim.simulator.compiler.kinds import CARD, COLOUR, RANK, Const, Kind, Number, const
 from uno_sim.simulator.compiler.library import Frame, Workspace, offset_of
-from uno_sim.simulator.refusal import Refusal
+from uno_sim.simulator.refusal import NEVER_FOUND, Refusal, Slip
 from uno_sim.strategy_api.base import Configurable
 from uno_sim.strategy_api.house_rule import HouseRule
 from uno_sim.strategy_api.shared import WRITERS
 
+OUR_FAULT = "the compiler cannot read this line"
 _MOST_WALKS = 50
 _HOOKS_ON_ATTRIBUTES = ("__getattr__", "__getattribute__", "__setattr__", "__bool__", "__len__")
 _WITH_EFFECTS = frozenset(("print", "open", "input", "write", "info", "debug", "warning"))
@@ -57,6 +62,8 @@ class Program:
         self.findings = Findings()
         self.local_functions: dict[Any, FunctionType] = {}
         self.entry, self.grows = "", False
+        self.tells_cards_apart: tuple[str, int] | None = None  # a line that has `card is other`
+        self.frequent_trap: Refusal | None = None  # one that makes machine code no gain
         self._changed: dict[int, set[str]] = {}
         self._images: dict[Deck, Image] = {}
         _refuse_odd_class(type(owner))
@@ -68,11 +75,17 @@ class Program:
                 walks = {key: self._walk(key, caller) for key, caller in callers.items()}
                 self.data.keep_what_is_remembered()
                 if self.findings.is_settled:
+                    _refuse_vain_lookups(walks.values())
+                    if self.tells_cards_apart and self.data.has_twin_cards:
+                        reason = "`is` does not compile for these cards. Write `==`"
+                        raise Refusal(reason, *self.tells_cards_apart)
                     self.bodies = {key: _body_of(key, each) for key, each in walks.items()}
                     del self.owner, self.data.owner  # a program lives only as long as they do
                     return
         place = next(iter(walks.values())).place
-        raise Refusal("a value's type keeps growing, as a tuple's does that is added to", *place)
+        raise Refusal(
+            "a value's type keeps growing, as that of a tuple in a tuple in a tuple", *place
+        )
 
     def _walk(self, key: int, caller: Callable[..., Any]) -> Translator:
         t, self.entry = Translator(self), f"entry {key}"
@@ -86,6 +99,10 @@ class Program:
                 t.do(f"ret i64 {step.word}")
         except Unreachable:
             pass
+        except (Refusal, MemoryError):
+            raise
+        except Exception as error:  # plain Python can still play it
+            raise Refusal(f"{OUR_FAULT} ({error!r})", *t.place) from error
         return t
 
     def changed_in(self, scope: Mapping[str, Any]) -> set[str]:
@@ -179,6 +196,25 @@ def _refuse_odd_class(cls: type) -> None:
                 _globals_changed(function)
             ):
                 raise Refusal("its `__init__` has an effect, and so must run for each game", *place)
+
+
+def _refuse_vain_lookups(walks: Iterable[Translator]) -> None:
+    """A colour, a rank or a card is equal to its name, but a dict takes them for two keys."""
+    for keys, key, place in (each for walk in walks for each in walk.lookups):
+        has_text = any(kind.cls is str for kind in keys.items)
+        has_numbers = any(isinstance(kind, Number) for kind in keys.items)
+        pairs = [(key, each) for each in keys.items if not has_numbers]
+        pairs += [(each, key) for each in keys.items if not has_text]
+        if any(isinstance(text, Const) and _is_name_of(kind, text.value) for kind, text in pairs):
+            raise Slip(NEVER_FOUND, *place)
+
+
+def _is_name_of(kind: Kind, text: Any) -> bool:
+    if kind == CARD and isinstance(text, str):
+        with suppress(UnoSimError):
+            return bool(Card(text))
+    named = {COLOUR: (*COLOURS, NO_COLOUR), RANK: tuple(RANKS.values())}.get(kind, ())  # type: ignore[call-overload]
+    return isinstance(text, str) and text in named
 
 
 def _belongs_to(function: Any, scope: Mapping[str, Any]) -> bool:

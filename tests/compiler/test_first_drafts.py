@@ -1,17 +1,15 @@
-"""Strategies as people first write them: they compile, or the error says where and what to do."""
+"""Strategies as people first write them compile, and play their plain games."""
 
-import inspect
-import random
+import secrets
 
 import pytest
 
 import uno_sim
-from uno_sim import COLOURS, DRAW, REVERSE, SKIP, WILDS, Card, Strategy, memory
+from uno_sim import COLOURS, DRAW, REVERSE, SKIP, WILDS, Card, Strategy
 from uno_sim.errors import InternalError
 from uno_sim.jit import cache
 
 pytestmark = pytest.mark.skipif(cache.compiler_is_off(), reason="nothing is compiled")
-SEEN = {SKIP: 0}
 
 
 def games_of(strategy, compiled, **keys):
@@ -87,96 +85,17 @@ def test_a_list_or_a_set_of_cards_is_an_answer():
     assert games_of(WithLists, compiled=True).equals(games_of(WithCards, compiled=False))
 
 
-# In each of these, the last line is the one to quote, and the docstring is part of the message.
-
-
-class Fraction(Strategy):
-    """declare it as a float"""
-
-    total: int = memory(0)
-
-    def score(self, view, card):
-        self.total += 0.5
-
-
-class NoSuchCard(Strategy):
-    """'pink 5' is not a card"""
-
-    def score(self, view, card):
-        return card == Card("pink 5")
-
-
-class CardAsText(Strategy):
-    """Compare cards by `card.rank`"""
-
-    def score(self, view, card):
-        points = card.points
-        return len(f"{points:3d}")
-
-
-class ChangesAConstant(Strategy):
-    """Keep what changes in a `memory(...)`"""
-
-    def score(self, view, card):
-        SEEN[SKIP] += 1
-
-
-class CardForARank(Strategy):
-    """Look up `card.rank`"""
-
-    def score(self, view, card):
-        return SEEN.get(card, 1)
-
-
-class OwnDice(Strategy):
-    """view.below(n)"""
-
-    def lay(self, view):
-        return random.choice(list(view.playable))
-
-
-class ScoresInWords(Strategy):
-    """`score` must return one number"""
-
-    def score(self, view, card):
-        return "high"
-
-
-class Parent(Strategy):
-    """Parent.lay(self, view)"""
-
-    def lay(self, view):
-        return super().lay(view)
-
-
-@pytest.mark.parametrize(
-    "strategy",
-    [
-        Fraction,
-        NoSuchCard,
-        CardAsText,
-        ChangesAConstant,
-        CardForARank,
-        OwnDice,
-        ScoresInWords,
-        Parent,
-    ],
-)
-def test_what_cannot_compile_gets_its_line_and_what_to_write(strategy):
-    with pytest.raises(uno_sim.StrategyError) as caught:
-        games_of(strategy, compiled=True)
-    message, (lines, first) = str(caught.value), inspect.getsourcelines(strategy)
-    assert f"test_first_drafts.py, line {first + len(lines) - 1}: {lines[-1].strip()}" in message
-    assert strategy.__doc__ in message
-    assert "compiled: false" in message
-    assert len(message.splitlines()) <= 5
-
-
 def test_a_fault_of_the_machine_is_not_blamed_on_the_strategy(monkeypatch):
     def run_out(*args):
         raise MemoryError
 
+    unique = secrets.randbits(48)  # so that it is in no cache
+
+    class New(Strategy):
+        def score(self, view, card):
+            return unique
+
     games_of("random", compiled=True)
-    monkeypatch.setattr(cache, "_compile", run_out)
+    monkeypatch.setattr(cache, "link_pieces", run_out)
     with pytest.raises(InternalError, match="MemoryError"):
-        games_of(Parent, compiled=True)
+        games_of(New, compiled=True)
