@@ -6,6 +6,7 @@ makes lists or arrays does.
 
 import json
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -111,10 +112,8 @@ def link_pieces(name: str, text: str, pieces: Mapping[str, Piece], known: Known)
     module = llvm.parse_assembly(f"{text}\n{definitions({**reads, ONE_WORD: 'i64'}, values)}")
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for symbol, piece in pieces.items():
-        part = llvm.parse_assembly(piece.text)
-        function = part.get_function(piece.name)
-        function.name = name if piece is root else symbol
-        function.add_function_attribute("alwaysinline")
+        part = llvm.parse_assembly(_always_inlined(piece))
+        part.get_function(piece.name).name = name if piece is root else symbol
         module.link_in(part)
     module.verify()
     for function in module.functions:
@@ -124,6 +123,12 @@ def link_pieces(name: str, text: str, pieces: Mapping[str, Piece], known: Known)
     if os.environ.get("NUMBA_DUMP_ASSEMBLY"):
         print(machine.emit_assembly(module))
     return MachineCode(name, imports_of(module), machine.emit_object(module))
+
+
+def _always_inlined(piece: Piece) -> str:
+    """Before llvmlite 0.48, `add_function_attribute` marks the return value by mistake."""
+    heading = rf'(?m)^define .*@"?{re.escape(piece.name)}"?\(.*\)( \w*unnamed_addr)?'
+    return re.sub(heading, r"\g<0> alwaysinline", piece.text, count=1)
 
 
 def toolchain() -> list[Any]:
