@@ -54,9 +54,9 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "four seats of the README's `Mine`": Case(MINE, 4_000_000, 400_000),
+    "four seats of the README's `Mine`": Case(MINE, 4_000_000, 200_000),
     "the tutorial's house rule": Case(KIND, 1_000_000, 10_000),
-    "`Mine`, for about a second": Case(MINE, 60_000, 60_000),
+    "`Mine`, for about a second": Case(MINE, 20_000, 20_000),
     "a bot that cannot compile": Case(DICE, 600_000, 600_000, compiles=False),
 }
 
