@@ -30,8 +30,8 @@ from uno_sim.loading.find import find, find_in_time, is_experiment_file
 from uno_sim.loading.installed import plug_ins
 from uno_sim.loading.submissions import expand
 from uno_sim.report.formatting import counted, listing, plain
+from uno_sim.runner.chunking import total_episodes
 from uno_sim.runner.preflight import preflight
-from uno_sim.runner.progress import total_episodes
 from uno_sim.workers.pool import Workers
 
 

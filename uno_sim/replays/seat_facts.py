@@ -56,8 +56,8 @@ def _types(experiment: Experiment, turn: int | None) -> dict[str, Any]:
     variants = (variant for setting in experiment.settings for variant in setting.variants)
     decks = dict.fromkeys(variant.rules.deck for variant in variants)
     small = [
-        *["place"] * is_on(experiment, "play_on"),
-        *["hand_size", "behind"] * (turn is not None),
+        *(["place"] if is_on(experiment, "play_on") else []),
+        *([] if turn is None else ["hand_size", "behind"]),
         "dealt",
         *(f"dealt_{card.name}" for deck in decks for card in deck.types if card.copies),
         *(f"dealt_in_{name}" for name in COLOUR_NAMES[: len(COLOURS)]),

@@ -129,7 +129,7 @@ class TranscriptWriter:
             (self._after_draw if self._taken else self.lines).append(line)
 
     def _named(self, entry: Any) -> None:
-        purpose = ["for the roulette"] * self._kinds[entry.top].type.roulette
+        purpose = ["for the roulette"] if self._kinds[entry.top].type.roulette else []
         self._note(entry.seat, "names", Word(COLOUR_NAMES[entry.value], entry.value), *purpose)
 
     def _forgot_uno(self, entry: Any) -> None:
@@ -155,8 +155,8 @@ class TranscriptWriter:
     def _draw(self, entry: Any) -> None:
         text = f"{'draws' if entry.event == Event.DREW else 'takes'} {entry.value or 'nothing'}"
         listed = self._in_view or (entry.seat in self._seen and 0 < entry.value <= _MOST_LISTED)
-        cards = self._short(self._taken * listed)
-        self._say(entry.seat, text + ":" * listed, *cards, *self._by_rule(entry))
+        words: list[str | Word] = [f"{text}:", *self._short(self._taken)] if listed else [text]
+        self._say(entry.seat, *words, *self._by_rule(entry))
         self.lines += self._after_draw
         self._taken, self._in_view, self._after_draw = [], False, []
 
@@ -294,7 +294,7 @@ def _way(entry: Any) -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _ordinal(place: int) -> str:

@@ -1,5 +1,6 @@
-"""Cuts an experiment into chunks, whose boundaries depend on neither the workers nor the count.
+"""Cuts an experiment into chunks, each of which is one worker's task and one stored file.
 
+Their boundaries follow from the experiment and from whether its code runs compiled.
 Chunks start small, so that a short run is shared out too, and grow to a size that bounds both the
 memory of a worker and the number of files. Where there are many variants they start larger,
 since setting up each variant's table again would take longer than its few games. With `precision`,
@@ -26,7 +27,7 @@ BLOCKS_TIMED = 1024  # in a tournament. Timing slows play, and these are plenty
 _MOST_GAMES = 2**18  # in a chunk, over all its variants
 _FEWEST_AT_FULL_SIZE = 1024  # for each variant, however many there are
 _MANY_VARIANTS = 32
-_WORTH_SETTING_UP = 2560  # games of one variant, if that makes no more than twice `_MOST_GAMES`
+_WORTH_SETTING_UP = 2560  # games of each of many variants, in the first chunk
 _FEW_QUICK, _FEW_SLOW = 500_000, 5_000  # games that may be over in about a second
 _POINTS_A_GAME = 40  # roughly: it only guesses how many games a match takes
 

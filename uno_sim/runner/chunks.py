@@ -37,7 +37,8 @@ def play_chunk(
         for index, variant in enumerate(setting.variants):
             given = choices[index]
             followed = given.players if given else ()
-            if before != (variant.players, variant.rules.partners, followed):  # seldom
+            # Most variants have the same seating and players as the one before.
+            if before != (variant.players, variant.rules.partners, followed):
                 before = variant.players, variant.rules.partners, followed
                 schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
                 players = with_stand_ins(experiment, variant, followed)

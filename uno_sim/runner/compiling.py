@@ -2,8 +2,8 @@
 
 The work is cut into parts: the engine, the default decisions and each strategy. Each part is first
 tried from the cache, which is all that happens in most runs. Workers then compile the missing parts
-side by side, into the cache. Last, every part is done again in order. That finds it cached unless
-it does not compile, and so the same error comes first whichever worker was quickest.
+side by side, into the cache, and ignore errors. Last, every part is done again in order, so that the
+same error comes first whichever worker was quickest.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +28,7 @@ from uno_sim.simulator.schedule import Player
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds
 
-# What only another variant needs is compiled when it is played, by whoever gets there first.
+# Code that none of these variants needs is compiled later, by the first worker to need it.
 _VARIANTS_TRIED = 12
 _GAMES_IN_A_MATCH = 5  # few are shorter
 
@@ -52,7 +52,7 @@ def compile_players(experiment: Experiment, jobs: int | None = 1, *, quiet: bool
     lacks = each(partial(_first_lack, seconds), [*tables, *strategies])
     if not any(lacks):
         return
-    # Tables share their engines. One that has its engine lacks the same as a strategy's part.
+    # Several parts may lack the same entry point, such as an engine. Only one of them compiles it.
     missing = {lack: part for part, lack in zip([*tables, *strategies], lacks, strict=True) if lack}
     names, parts = [what for what, _ in missing], list(missing.values())
     say(cache.announcement(names))

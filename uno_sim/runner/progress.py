@@ -12,12 +12,14 @@ from uno_sim.aggregate.totals import episodes_in
 from uno_sim.experiment.model import Experiment
 from uno_sim.log import say, warn
 from uno_sim.runner.chunking import games_per_episode, total_episodes, whole_settings
+from uno_sim.runner.players import is_quick
 
 with warnings.catch_warnings(action="ignore"):  # that a notebook has no widgets
     from tqdm.autonotebook import tqdm  # as `tqdm.auto`, which takes long to import asyncio too
 
 _LONG_RUN = 100_000  # games
 _BYTES_A_GAME, _BYTES_A_SEAT = 4.5, 1.5  # as measured, for the Parquet rows
+_BYTES_OF_CHOICES = 2.0  # for each seat, where some run as plain Python
 _BAR = "{percentage:3.0f}%|{bar}| {n_fmt} of {total_fmt}{unit}, {rate_fmt}, {remaining} left"
 _OPEN_ENDED_BAR = "{n_fmt}{unit} so far, {rate_fmt}; it stops at the precision asked for"
 
@@ -97,9 +99,8 @@ def _games_and_bytes(experiment: Experiment) -> tuple[float, float]:
     for setting, whole in zip(experiment.settings, whole_settings(experiment), strict=True):
         own = episodes_in(experiment, whole) * games_per_episode(experiment, setting)
         games += own
-        size += own * (
-            _BYTES_A_GAME + _BYTES_A_SEAT * setting.seats if experiment.keep_games else 0.1
-        )
+        by_seat = _BYTES_A_SEAT if is_quick(setting) else _BYTES_A_SEAT + _BYTES_OF_CHOICES
+        size += own * (_BYTES_A_GAME + by_seat * setting.seats if experiment.keep_games else 0.1)
     return games, size
 
 

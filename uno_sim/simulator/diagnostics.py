@@ -110,13 +110,7 @@ def _again(
     def in_python(listed: Any) -> Any:
         return tuple(replace(each, compiled=False) if each is who else each for each in listed)
 
-    schedule, one = simulator.schedule, slice(episode, episode + 1)
-    alone = replace(
-        schedule,
-        block=schedule.block[one],
-        rotation=schedule.rotation[one],
-        seating=schedule.seating[one],
-    )
+    alone = simulator.schedule.of_episodes([episode])
     rules = replace(simulator.rules, house_rules=in_python(simulator.house_rules))
     again = Simulator(rules, in_python(simulator.players), alone, on_call=simulator.on_call)
     before = sys.getprofile()

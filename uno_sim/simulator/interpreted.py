@@ -96,7 +96,7 @@ class OneByOne(Interpreted):
             view = new(PlainView)
             view._book, view._source, view._game, view._facts = book, source, games[slot], facts
             answers.append(answer(self._seated(slot) if remembers else strategy, view))
-            # Not if it raised: the game then stays where it is, and a debugger needs the view.
+            # After an error the view stays alive, for a debugger.
             view._game = view._facts = EXPIRED
         return answers
 
@@ -125,7 +125,8 @@ class OneByOne(Interpreted):
         score, views = self._strategy.score, self._views
         self._rows, self._left = rows, iter(views.take(rows).tolist())
         scores = [score(view, card) for view, card in zip(self._left, cards, strict=True)]
-        # No game has gone on yet, so a view that the strategy has kept expires in time.
+        # A view that the strategy has kept has a reference more than the spare one. It expires now,
+        # before its game goes on.
         holders = list(map(sys.getrefcount, views.take([*waiting.tolist(), -1])))
         if max(holders) > holders[-1]:
             for slot in waiting.tolist():
@@ -142,7 +143,7 @@ class OneByOne(Interpreted):
         return np.fromiter(map(choices_of(self._slots.book.source.deck).get, range(CODES)), object)
 
     def _as_scores(self, given: list[Any], rows: Words) -> Any:
-        """One by one only if some may be no numbers, so that the error is of the right game."""
+        """Scores that may not be numbers are converted one by one, so an error names its game."""
         if set(map(type, given)) <= {int, float, bool}:
             with suppress(OverflowError):
                 if not np.isnan(scores := np.array(given, float)).any():

@@ -241,13 +241,7 @@ def _time_one_by_one(playing: _Playing, slots: Any, status: Status) -> float:
     the seconds that they took, and returns early if the batch comes back after all.
     """
     simulator, start = playing.simulator, time.monotonic()
-    episodes, schedule = [simulator.slots.games[s].episode for s in slots], simulator.schedule
-    some = replace(
-        schedule,
-        block=schedule.block[episodes],
-        rotation=schedule.rotation[episodes],
-        seating=schedule.seating[episodes],
-    )
+    some = simulator.schedule.of_episodes([simulator.slots.games[s].episode for s in slots])
     rules = replace(simulator.rules, house_rules=tuple(simulator.house_rules))
     again = Simulator(rules, simulator.players, some, most_at_once=1)
     with _Playing(again, playing.time_limit, Status()) as alone:
