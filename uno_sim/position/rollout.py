@@ -167,7 +167,8 @@ class _RollOuts:
     ) -> None:
         """With `chosen`, users' code is compiled where that is left to us."""
         players, house_rules = context.players(strategies), list(context.house_rules)
-        self.may_compile = not chosen and any(map(is_left_to_us, [*players, *house_rules]))
+        seated: list[Any] = [*players, *house_rules]
+        self.may_compile = not chosen and any(map(is_left_to_us, seated))
         self.seconds = 0.0
         if chosen:
             players, house_rules = list(map(by_choice, players)), list(map(by_choice, house_rules))
@@ -274,7 +275,8 @@ def play_from(
         roll_outs.seconds += time.process_time() - start
         if roll_outs.may_compile and roll_outs.seconds > SECONDS_BEFORE_COMPILING:
             roll_outs.may_compile, quick = False, _RollOuts(context, strategies, shown, chosen=True)
-            if all(map(np.array_equal, quick.play(*job), played[-1])):
+            pairs: Any = zip(quick.play(*job), played[-1], strict=True)
+            if all(np.array_equal(*pair) for pair in pairs):
                 roll_outs = quick
     _idle[key] = roll_outs
     for old in list(_idle)[:-_SIMULATORS_KEPT]:

@@ -1,10 +1,9 @@
 """Cuts an experiment into chunks, each of which is one worker's task and one stored file.
 
-Their boundaries follow from the experiment and from whether its code runs compiled.
 Chunks start small, so that a short run is shared out too, and grow to a size that bounds both the
-memory of a worker and the number of files. Where there are many variants they start larger,
-since setting up each variant's table again would take longer than its few games. With `precision`,
-a chunk also ends wherever the run may stop.
+memory of a worker and the number of files. They grow faster for machine code than for plain Python.
+Where there are many variants they start larger, since setting up each variant's table again would
+take longer than its few games. With `precision`, a chunk also ends wherever the run may stop.
 
 Sums are exact, so the boundaries change no table, with two exceptions. A comparison looks at its
 verdict after each chunk, and a tournament times its first chunks. There, they must not depend on

@@ -2,8 +2,8 @@
 
 The work is cut into parts: the engine, the default decisions and each strategy. Each part is first
 tried from the cache, which is all that happens in most runs. Workers then compile the missing parts
-side by side, into the cache, and ignore errors. Last, every part is done again in order, so that the
-same error comes first whichever worker was quickest.
+side by side, into the cache, and ignore errors. Last, every part is done again in order, so that
+the same error comes first whichever worker was quickest.
 """
 
 from collections.abc import Callable, Iterator, Sequence
