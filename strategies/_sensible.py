@@ -10,8 +10,11 @@ from uno_sim import (
     ATTACKS,
     CHALLENGE,
     DRAW,
+    DRAW_FOURS,
+    WILDS,
     Card,
     Cards,
+    Edition,
     Strategy,
     TwoPlayerReverse,
     View,
@@ -78,6 +81,8 @@ def _urgency(view: View, card: Card) -> int:
             return 3
         if card.roulette or card.again:  # neither is any use as a reply
             return 1
+    if card.flips and view.hand & WILDS:  # which would turn into coloured cards
+        return -1
     gain = hand_gain(view, card)
     return 2 if gain >= 3 or 0 < gain == view.hand_sizes[0] - 1 else -int(gain < 0)
 
@@ -91,6 +96,11 @@ def safe_replies(view: View) -> Cards:
             if victim == 0 or victim == view.partner:
                 replies -= card
     return replies
+
+
+def wild_draws(view: View) -> Cards:
+    """The cards that a challenge can punish."""
+    return ATTACKS & WILDS if view.rules.edition == Edition.FLIP else DRAW_FOURS
 
 
 def is_at_risk(view: View) -> bool:

@@ -12,7 +12,7 @@ class Attacker(Sensible):
 
     def score(self, view: View, card: Card) -> float:
         if card in ATTACKS:
-            return 2 + card.draws / 2 + 1.5 * card.roulette
+            return 2 + card.draws / 2 + 1.5 * (card.roulette or card.draws_colour)
         if card.reverses:
             return 1 if view.hand_sizes[-1] <= view.hand_sizes[1] else -1
         return -2 if card in WILDS else 0

@@ -1,10 +1,11 @@
-from uno_sim import CHALLENGE, DRAW, DRAW_FOURS, WILDS, Card, Cards, View, parameter
+from uno_sim import CHALLENGE, DRAW, WILDS, Card, Cards, View, parameter
 from uno_sim.strategies._sensible import (
     Sensible,
     is_at_risk,
     last_resort,
     likely_held,
     safe_replies,
+    wild_draws,
     worth_laying,
 )
 
@@ -23,7 +24,7 @@ class Bluffer(Sensible):
 
     def lay(self, view: View) -> Card | Cards:
         cards = worth_laying(view)
-        fours = cards & DRAW_FOURS
+        fours = cards & wild_draws(view)
         if fours and (view.hand_sizes[1] <= 2 or view.random() < self.bluff):
             return fours
         return (cards - WILDS) or cards

@@ -1,13 +1,14 @@
 from uno_sim import (
+    ALL_CARDS,
     ATTACKS,
     CHALLENGE,
     DRAW,
-    DRAW_FOURS,
     SKIP,
     WILDS,
     Card,
     Cards,
     DrawFour,
+    Edition,
     Stacking,
     View,
     parameter,
@@ -19,10 +20,13 @@ from uno_sim.strategies._sensible import (
     is_at_risk,
     last_resort,
     safe_replies,
+    wild_draws,
     worth_laying,
 )
 
 VERSION = 1
+
+PLAINLY = 0.1  # wilds for each card in a hand
 
 
 class Heuristic(Sensible):
@@ -31,20 +35,25 @@ class Heuristic(Sensible):
     It saves its draw cards as replies where they stack, and takes two cards rather than spend a
     Wild Draw Four on them. It never bluffs, and challenges only a seat with a large hand that it
     has not seen run out of the colour. It always doubles and jumps in, and takes the smallest hand.
+    In Flip it reads the others' backs, and flips when their hands would be the worse for it.
     """
 
     danger: int = parameter(1, low=0, high=10)  # a seat with this many cards is nearly out
     suspicion: int = parameter(12, low=0, high=30)  # from this many cards, it suspects a bluff
+    watch_backs: bool = True
 
     def lay(self, view: View) -> Card | Cards:
         cards = worth_laying(view)
         if view.hand_sizes[1] <= self.danger:
             cards = (cards & safe_attacks(view)) or cards
-        return self.best_scored(view, (cards - WILDS) or cards)
+        cards = (cards - WILDS) or cards
+        if view.rules.edition == Edition.FLIP and self.watch_backs:
+            cards = cards.best(lambda card: wish_to_flip(view) if card.flips else 0)
+        return self.best_scored(view, cards)
 
     def score(self, view: View, card: Card) -> float:
         if card in WILDS:
-            return -10 - 2.5 * card.draws
+            return -10 - 2.5 * card.draws - 10 * card.draws_colour
         steering = 2 * view.held(card.colour) + 5 * (view.could_hold(1, card.colour) <= 1)
         if card.draws and in_force(view).stacking != Stacking.NONE:
             return steering - 6
@@ -73,7 +82,25 @@ class Heuristic(Sensible):
         return 2 * view.held(colour) + (view.could_hold(1, colour) <= 1)
 
 
+def wish_to_flip(view: View) -> int:
+    """1 if a flip would plainly weaken its rivals, and -1 if it would arm them."""
+    unknown = _arms(view.unseen(WILDS), view.unseen(ATTACKS)) / view.unseen(ALL_CARDS)
+    gain = 0.0
+    for seat in range(1, view.seats):
+        size = view.hand_sizes[seat]
+        lost = _arms(view.shown(seat, WILDS), view.shown(seat, ATTACKS))
+        lost += unknown * (size - view.shown(seat, ALL_CARDS))
+        for back in view.backs(seat):
+            lost -= _arms(int(back in WILDS), int(back in ATTACKS))
+        gain += (-lost if seat == view.partner else lost) / size  # a small hand matters most
+    return int(gain > PLAINLY) - int(gain < -PLAINLY)
+
+
+def _arms(wilds: int, attacks: int) -> float:
+    return wilds + attacks / 2
+
+
 def safe_attacks(view: View) -> Cards:
     """The playable cards that cost the next seat its turn, and that no challenge can punish."""
     risky = in_force(view).draw_four == DrawFour.CHALLENGE and view.held(view.colour) > 0
-    return view.playable & (ATTACKS - DRAW_FOURS if risky else ATTACKS)
+    return view.playable & (ATTACKS - wild_draws(view) if risky else ATTACKS)

@@ -12,6 +12,7 @@ from uno_sim import (
     Card,
     Cards,
     DrawFour,
+    Edition,
     Stacking,
     TwoPlayerReverse,
     View,
@@ -26,6 +27,7 @@ from uno_sim.strategies._sensible import (
     safe_replies,
     smallest_rival,
     unseen_share,
+    wild_draws,
 )
 
 VERSION = 1
@@ -124,7 +126,7 @@ class Tuned(Sensible):
             return self.skip
         if card.reverses and not card.draws:
             return self.reverse + self.turn_away * 2 * (near(view, 1) - near(view, -1))
-        if rank == DRAW_FOUR:
+        if rank == DRAW_FOUR or (rules.edition == Edition.FLIP and card in wild_draws(view)):
             risky = rules.draw_four == DrawFour.CHALLENGE and view.held(view.colour) > 0
             replies = rules.stacking >= Stacking.SAME
             return self.draw_four + self.reply * replies + self.bluff * risky

@@ -8,7 +8,7 @@ coloured +4. Equal claims are ambiguous, and are refused. Examples in messages c
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -16,14 +16,17 @@ from typing import Any, NamedTuple
 from uno_sim import parse
 from uno_sim.deck import CATALOGUE, CHALLENGE_CODE, DECLINE_CODE, Deck, Kind
 from uno_sim.editions import (
-    COLOUR_NAMES,
     COLOURS,
+    DARK,
     KNOWN,
-    SPELLINGS,
+    LIGHT,
     CardType,
     Colour,
     card_types,
+    colour_letter,
+    colour_name,
     draw_spellings,
+    spellings_of,
     squeezed,
 )
 from uno_sim.errors import InputError, RulesError
@@ -88,17 +91,24 @@ def read_hand(text: str, deck: Deck) -> list[Reading]:
     return [card for part in parts for card in _read_part(part, deck)]
 
 
-def read_colour(colour: object) -> Colour:
-    for each in COLOURS:
-        if each == (text := str(colour).strip()) or text == str(each):
+def read_colour(colour: object, sides: Sequence[int] = (LIGHT,)) -> Colour:
+    """By its number, or by its name or letter on one of these sides."""
+    text = str(colour).strip()
+    for each, side in product(COLOURS, sides):
+        if squeezed(text) in _colour_spellings(each, side) or text == str(each):
             return each
-    raise InputError(f"{colour!r} is not a colour: choose red, yellow, green or blue.")
+    *names, last = (colour_name(each, side == DARK) for side in sides for each in COLOURS)
+    raise InputError(f"{colour!r} is not a colour: choose {', '.join(names)} or {last}.")
+
+
+def _colour_spellings(colour: int, side: int) -> tuple[str, str]:
+    return colour_name(colour, side == DARK), colour_letter(colour, side == DARK).lower()
 
 
 def short_name(kind: Kind) -> str:
     """`R5`, `Bskip`, `W+4`."""
-    start = "W" if kind.type.wild else COLOUR_NAMES[kind.colour][0].upper()
-    return start + SPELLINGS.get(kind.type.name, [kind.type.name])[0].removeprefix("W")
+    start = "W" if kind.type.wild else colour_letter(kind.colour, kind.type.is_dark)
+    return start + (spellings_of(kind.type) or [kind.type.name])[0].removeprefix("W")
 
 
 def check_names(deck: Deck) -> None:
@@ -191,19 +201,19 @@ def _meanings(deck: Deck) -> dict[str, _Meaning]:
 
 
 def _claims_of(kind: Kind) -> Iterator[tuple[int, str, Colour | None]]:
-    bare = _rank_spellings(kind.type)
+    bare, sides = _rank_spellings(kind.type), kind.type.sides or (LIGHT,)
     yield from ((_OWN_NAME, each, None) for each in _own_names(kind))
     if not kind.type.wild:
-        colour = COLOUR_NAMES[kind.colour]
-        yield from ((_USUAL, start + each, None) for start in (colour, colour[0]) for each in bare)
+        starts = _colour_spellings(kind.colour, *sides)
+        yield from ((_USUAL, start + each, None) for start in starts for each in bare)
         return
     spellings = _wild_spellings(kind.type) | _own_names(kind)
     yield from ((_USUAL, each, None) for each in spellings)
     yield from ((_ONLY_ALONE, each + "wild", None) for each in bare - {"4"})
-    for spelling, named in product(spellings, COLOURS):
-        colour = COLOUR_NAMES[named]
+    for spelling, named, side in product(spellings, COLOURS, sides):
+        colour, letter = _colour_spellings(named, side)
         yield _WITH_A_COLOUR, colour + spelling, named
-        yield _WITH_A_COLOUR, colour[0] + spelling, named
+        yield _WITH_A_COLOUR, letter + spelling, named
         yield _ONLY_ALONE, spelling + colour, named
 
 
@@ -214,7 +224,7 @@ def _own_names(kind: Kind) -> set[str]:
 def _rank_spellings(rank: CardType) -> set[str]:
     """Those with no colour, and no "wild" or "W". A draw card of one's own is also "+5"."""
     by_effect = draw_spellings(rank.draw, rank.reverse) if rank.draw else ()
-    spellings = (rank.name, *SPELLINGS.get(rank.name, by_effect))
+    spellings = (rank.name, *(spellings_of(rank) or by_effect))
     return {
         squeezed(each) for each in spellings if not (rank.wild and each.startswith(("wild", "W")))
     }

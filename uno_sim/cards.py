@@ -28,12 +28,15 @@ from uno_sim.deck import (
     Deck,
     Kind,
     agreed_facts,
+    deck_of,
     facts_by_deck,
     playing,
     tables_in_play,
 )
 from uno_sim.editions import (
     COLOURS,
+    DARK,
+    LIGHT,
     NO_COLOUR,
     NO_RANK,
     RANKS,
@@ -161,6 +164,10 @@ class Card(Code):
     passes: bool = _fact(lambda card: tables_in_play().passes[card], "It passes all hands on.")
     shuffles: bool = _fact(lambda card: tables_in_play().shuffles[card], "It deals hands anew.")
     sheds: bool = _fact(lambda card: tables_in_play().sheds[card], "It sheds its colour.")
+    flips: bool = _fact(lambda card: tables_in_play().flips[card], "It turns every card over.")
+    draws_colour: bool = _fact(
+        lambda card: tables_in_play().draws_colour[card], "It makes one draw for the named colour."
+    )
 
     @property
     @compiles_as(_as_word)
@@ -311,7 +318,12 @@ def read_cards(cards: str | Iterable[Card | str], *, one: bool = False) -> list[
         return [choices_of(deck)[each.code] for each in found]
 
     if playing.deck is None:
-        return read(CATALOGUE)
+        try:
+            return read(CATALOGUE)
+        except InputError:
+            with suppress(InputError):  # the catalogue has no room for Flip's faces
+                return read(deck_of("flip", {}))
+            raise
     for deck in (playing.deck, playing.deck.with_absent):
         with suppress(InputError):
             return read(deck)
@@ -485,19 +497,21 @@ class Cards(Handle):
         slots = sum(_in_catalogue(card)._bits for card in self) if self._deck else self._slots
         if slots in _NAMED_SLOTS:
             return 0, "_named_in_play", _NAMED_SLOTS.index(slots)
-        return (0, "_in_play", slots % 2**64, slots >> 64) if slots & ~NON_CARDS else (slots, "")
+        words = (slots >> start & 2**64 - 1 for start in (0, 64, 128))
+        return (0, "_in_play", *words) if slots & ~NON_CARDS else (slots, "")
 
     def _named_in_play(self, index: int) -> "Cards":
         return Cards(tables_in_play().named[index].bits)
 
-    def _in_play(self, low: int, high: int) -> "Cards":
-        """The slots come as plain words, as they need both even where the deck's sets need one."""
+    def _in_play(self, low: int, middle: int, high: int) -> "Cards":
+        """The slots come as plain words, as they need three even where the deck's sets need one."""
         tables = tables_in_play()
         bits, others = low & tables.own_slot, tables.other_slot
         while others:
             card, others = lowest_bit(others), without_lowest(others)
             slot = tables.slot[card]
-            bits |= select(select(slot < 64, low, high) >> (slot & 63) & 1, bit(card), 0)
+            word = select(slot < 64, low, select(slot < 128, middle, high))
+            bits |= select(word >> (slot & 63) & 1, bit(card), 0)
         return Cards(bits)
 
     def __repr__(self) -> str:
@@ -579,7 +593,8 @@ def as_colour(colour: Any) -> int:
     if type(colour) is Colour:
         return colour
     if isinstance(colour, str):
-        return NO_COLOUR if colour == NO_COLOUR else card_names.read_colour(colour)
+        sides = (LIGHT,) if playing.deck and not playing.deck.is_two_sided else (LIGHT, DARK)
+        return NO_COLOUR if colour == NO_COLOUR else card_names.read_colour(colour, sides)
     if isinstance(colour, Card | Rank) or not hasattr(colour, "__index__"):
         raise CardError(
             f"{colour!r} is not a colour. Use RED, YELLOW, GREEN, BLUE or `card.colour`."

@@ -3,6 +3,7 @@
 A card is a number below 128, its *code*, so that any set of choices is a bitset. The classic kinds
 are 0 to 53 in every deck: 13 ranks in each colour, then the two wilds. The two choices that are no
 card come next. A deck's other kinds follow from 56, and with six or fewer its sets fit one word.
+In Flip a code is one face of a card, and the dark colours have the numbers of the light ones.
 
 Strategies also hold cards and sets that were made before any deck was known, such as `WILDS`. Those
 are written in *slots*, which are the same for all decks: see `slot_of`.
@@ -34,6 +35,7 @@ from uno_sim.editions import (
     Colour,
     Rank,
     card_types,
+    colour_name,
 )
 from uno_sim.errors import RulesError
 from uno_sim.jit import thread_local
@@ -74,6 +76,8 @@ FACTS = {
     "passes": "pass_",
     "shuffles": "shuffle",
     "sheds": "shed",
+    "flips": "flip",
+    "draws_colour": "draw_colour",
 }
 
 
@@ -95,7 +99,11 @@ class Kind(NamedTuple):
     def name(self) -> str:
         rank = self.type.name.removeprefix("coloured_") if self.rank < FIRST_OWN_RANK else ""
         words = (rank or self.type.name).replace("_", " ")
-        return words if self.type.wild else f"{COLOUR_NAMES[self.colour]} {words}"
+        if self.type.wild:
+            return words
+        if self.type.draw and self.type.sides and self.type.copies:
+            words = f"+{self.type.draw}"
+        return f"{colour_name(self.colour, self.type.is_dark)} {words}"
 
 
 class CardSet(Frozen):
@@ -122,6 +130,8 @@ class DeckTables(Frozen):
     passes: Array[bool] = array(flag, CODES)
     shuffles: Array[bool] = array(flag, CODES)
     sheds: Array[bool] = array(flag, CODES)
+    flips: Array[bool] = array(flag, CODES)
+    draws_colour: Array[bool] = array(flag, CODES)
     named: Array[CardSet] = array(CardSet, len(NAMED_SETS))
     by_rank: Array[CardSet] = array(CardSet, FIRST_OWN_RANK + MAX_KINDS)
     own_slot: int = bitset  # the choices whose code is their slot
@@ -136,7 +146,8 @@ class Deck:
     def __init__(self, types: tuple[CardType, ...], absent: tuple[CardType, ...] = ()) -> None:
         self.types, self._absent = types, absent
         self.kinds = _numbered(types)
-        self.size = sum(kind.type.copies for kind in self.kinds.values())
+        self.size = sum(kind.type.copies for kind in self.kinds.values() if not kind.type.is_dark)
+        self.is_two_sided = any(each.sides for each in types)
         self.codes = max(FIRST_EXTRA, max(self.kinds) + 1)
         self.fits_one_word = self.codes < NO_CARD
         self.code_by_name = {kind.name: code for code, kind in self.kinds.items()}
@@ -205,7 +216,8 @@ def _enter(tables: DeckTables, code: int, kind: Kind) -> None:
     for fact, field in FACTS.items():
         getattr(tables, fact)[code] = getattr(kind.type, field)
     slot = tables.slot[code] = slot_of(kind)
-    tables.code_in_slot[slot] = code
+    if slot < CODES:  # as every known kind's is
+        tables.code_in_slot[slot] = code
     if kind.type.copies:
         tables.by_colour[kind.colour].bits |= 1 << code
         tables.by_rank[kind.rank].bits |= 1 << code
@@ -217,12 +229,9 @@ def _enter(tables: DeckTables, code: int, kind: Kind) -> None:
 
 def _numbered(types: tuple[CardType, ...]) -> dict[int, Kind]:
     """By code. Only a deck with over 70 new kinds reuses the codes of classic ones it lacks."""
-    own_ranks = count(FIRST_OWN_RANK)
-    ranks = {
-        each: RANKS[each.name] if each.name in KNOWN else Rank(next(own_ranks), each.name)
-        for each in types
-    }
-    kinds = [Kind(each, colour, rank) for each, rank in ranks.items() for colour in each.colours]
+    own = dict.fromkeys(each.name for each in types if each.name not in KNOWN)
+    ranks = RANKS | {name: Rank(number, name) for number, name in enumerate(own, FIRST_OWN_RANK)}
+    kinds = [Kind(each, colour, ranks[each.name]) for each in types for colour in each.colours]
     classic = sorted(kinds[:CLASSIC_KINDS], key=lambda kind: (kind.colour, kind.rank))
     spare = [code for code, kind in enumerate(classic) if not kind.type.copies]
     extras = zip(_FREE_CODES + spare, kinds[CLASSIC_KINDS:], strict=False)
@@ -281,15 +290,15 @@ CATALOGUE = Deck(
     (*card_types("classic", {}), *(KNOWN[name] for name in KNOWN if name not in CLASSIC_NAMES))
 )
 
-# A known kind's slot is its code in the catalogue. Kinds of one's own share a slot wherever they
-# have the same colour and belong to the same named sets, and each such slot has an example here.
+# A known kind's slot is its code in the catalogue. Other kinds share a slot wherever they have the
+# same colour and belong to the same named sets, and each such slot has an example here.
 _EFFECTS: tuple[dict[str, Any], ...] = ({}, {"skip": 1}, {"draw": 2}, {"draw": 4}, {"draw": 1})
 _EXAMPLES = [
     Kind(CardType("", wild=colour == NO_COLOUR, reverse=reverse, **effect), colour, NO_RANK)
     for colour in (*COLOURS, NO_COLOUR)
     for reverse in (False, True)
     for effect in _EFFECTS
-]
+] + [Kind(KNOWN["1"], colour, NO_RANK) for colour in COLOURS]  # for Flip's dark numbers
 SLOTS = CATALOGUE.kinds | dict(zip(count(CATALOGUE.codes), _EXAMPLES))
 
 
@@ -302,7 +311,7 @@ _OWN_SLOTS = {_traits_of(kind): slot for slot, kind in SLOTS.items() if slot >= 
 
 def slot_of(kind: Kind) -> int:
     """Where a kind stands in a set that was made for no deck in particular."""
-    if kind.type.name in KNOWN:
+    if kind.type.name in KNOWN and not kind.type.is_dark:
         return CATALOGUE.code_by_name[kind.name]
     return _OWN_SLOTS[_traits_of(kind)]
 

@@ -10,6 +10,7 @@ from uno_sim.errors import CardError, InputError, RulesError
 from uno_sim.jit.structs import Code
 
 COLOUR_NAMES = ("red", "yellow", "green", "blue", "no colour")
+DARK_COLOUR_NAMES = ("pink", "teal", "orange", "purple", "no colour")  # of the same numbers
 MAX_COPIES = 255  # of one kind, which is a rank in one colour or a wild rank
 MAX_CARDS = 2000
 MAX_POINTS = 10_000
@@ -82,10 +83,24 @@ def squeezed(text: str) -> str:
 
 
 RED, YELLOW, GREEN, BLUE = COLOURS = tuple(
-    Colour(number, name, name[0]) for number, name in enumerate(COLOUR_NAMES[:-1])
+    Colour(number, name, name[0], DARK_COLOUR_NAMES[number])
+    for number, name in enumerate(COLOUR_NAMES[:-1])
 )
 NO_COLOUR = Colour(len(COLOURS), COLOUR_NAMES[-1], "none", "wild", "black")
 COLORS, NO_COLOR = COLOURS, NO_COLOUR
+
+
+def colour_name(colour: int, dark: bool) -> str:
+    """What it is called on that side of the cards."""
+    return (DARK_COLOUR_NAMES if dark else COLOUR_NAMES)[colour]
+
+
+def colour_letter(colour: int, dark: bool) -> str:
+    """K is for pink, as P is for purple."""
+    return ("KTOP" if dark else "RYGB")[colour]
+
+
+LIGHT, DARK = range(2)
 
 
 @dataclass(frozen=True)
@@ -106,6 +121,19 @@ class CardType:
     pass_: bool = False
     shuffle: bool = False
     shed: bool = False
+    # Only in Flip.
+    flip: bool = False
+    draw_colour: bool = False
+    sides: tuple[int, ...] = ()  # LIGHT, DARK or both
+
+    @property
+    def is_dark(self) -> bool:
+        return self.sides == (DARK,)
+
+    @property
+    def must_be_honest(self) -> bool:
+        """Whether `draw_four` governs it."""
+        return self.wild and self.attacks if self.sides else self.name == "wild_draw_four"
 
     @property
     def is_number(self) -> bool:
@@ -114,19 +142,19 @@ class CardType:
     @property
     def attacks(self) -> bool:
         """Whether it costs the next seat its turn."""
-        return bool(self.draw or self.skip or self.again or self.roulette)
+        return bool(self.draw or self.skip or self.again or self.roulette or self.draw_colour)
 
     @property
     def colours(self) -> tuple[Colour, ...]:
         return (NO_COLOUR,) if self.wild else COLOURS
 
 
-EDITIONS = ("classic", "swap_hands", "shuffle_hands", "no_mercy")
+EDITIONS = ("classic", "swap_hands", "shuffle_hands", "no_mercy", "flip")
 _NUMBERS = tuple("0123456789")
 _wild = partial(CardType, points=50, wild=True)
 
-# Each known rank, with its copies in each of `EDITIONS`. Ranks are numbered in this order, so a new
-# one goes last.
+# Each known rank, with its copies in each of `EDITIONS` but Flip. Ranks are numbered in this order,
+# so a new one goes last.
 _CLASSIC_RANKS = {
     CardType("0", points=0): (1, 1, 1, 2),
     **{CardType(name, points=int(name)): (2, 2, 2, 2) for name in _NUMBERS[1:]},
@@ -151,6 +179,30 @@ _COPIES = _CLASSIC_RANKS | {
 KNOWN = {each.name: each for each in _COPIES}
 CLASSIC_NAMES = tuple(each.name for each in _CLASSIC_RANKS)
 EXTRA_WILDS = ("blank", "swap_hands", "shuffle_hands")  # those of the 112-card boxes
+
+# Flip's ranks, which are not among the known ones: in other decks their names are free. The wild is
+# one kind on both sides. Every other face is a kind of its own.
+_light = partial(CardType, copies=2, sides=(LIGHT,))
+_dark = partial(CardType, copies=2, sides=(DARK,))
+_FLIP_RANKS = (
+    # A deck starts with the classic ranks, whether or not it has copies of them.
+    replace(KNOWN["0"], sides=(LIGHT,)),
+    *(_light(name, points=int(name)) for name in _NUMBERS[1:]),
+    _light("skip", skip=1),
+    _light("reverse", reverse=True),
+    replace(KNOWN["draw_two"], sides=(LIGHT,)),
+    _wild("wild", points=40, copies=4, sides=(LIGHT, DARK)),
+    replace(KNOWN["wild_draw_four"], sides=(LIGHT,)),
+    _light("draw_one", points=10, draw=1),
+    _light("flip", flip=True),
+    _light("wild_draw_two", points=50, wild=True, copies=4, draw=2),
+    *(_dark(name, points=int(name)) for name in _NUMBERS[1:]),
+    _dark("skip_everyone", points=30, again=True),
+    _dark("reverse", reverse=True),
+    _dark("draw_five", draw=5),
+    _dark("flip", flip=True),
+    _dark("wild_draw_colour", points=60, wild=True, copies=4, draw_colour=True),
+)
 
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 
@@ -186,6 +238,20 @@ SPELLINGS = {
     "shuffle_hands": ("shuffle",),
 }
 
+_FLIP_SPELLINGS = SPELLINGS | {
+    "draw_one": draw_spellings(1),
+    "flip": ("flip", "f"),
+    "wild_draw_two": draw_spellings(2),
+    "draw_five": draw_spellings(5),
+    "wild_draw_colour": ("colour", "c", "+colour", "drawcolour", "dc"),
+}
+
+
+def spellings_of(rank: CardType) -> tuple[str, ...]:
+    """A rank of one's own has none."""
+    return (_FLIP_SPELLINGS if rank.sides else SPELLINGS).get(rank.name, ())
+
+
 NO_RANK = Rank(len(CLASSIC_NAMES))  # of DRAW and CHALLENGE
 RANKS = {
     name: Rank(
@@ -202,7 +268,11 @@ _CONSTANTS |= {(type(each), int(each)): each for each in (*COLOURS, NO_COLOUR, *
 
 # The fields of a rank under the rule key `cards`, with their readers.
 CARD_FIELDS: dict[str, Callable[[Any], Any]] = {
-    **{each.name.rstrip("_"): parse.flag for each in fields(CardType) if each.type is bool},
+    **{
+        each.name.rstrip("_"): parse.flag
+        for each in fields(CardType)
+        if each.type is bool and each.name not in ("flip", "draw_colour")
+    },
     "copies": partial(parse.whole, low=0),
     "points": partial(parse.whole, low=0, high=MAX_POINTS),
     "draw": partial(parse.whole, low=0, high=MAX_CARDS),
@@ -236,19 +306,47 @@ def card_types(
     It has the classic ranks and those of one's own, even with no copies, and the others that it
     has copies of.
     """
-    column = EDITIONS.index(edition)
-    found = {each.name: replace(each, copies=copies[column]) for each, copies in _COPIES.items()}
     changes = {name: dict(each) for name, each in sorted(cards.items())}
     for name, effect in _SEVEN_ZERO.items() if seven_zero else ():
         if not any(map(changes.setdefault(name, {}).get, _ON_HANDS)):
             changes[name][effect] = True
+    if edition == "flip":
+        return _flip_types(cards, changes)
+    column = EDITIONS.index(edition)
+    found = {each.name: replace(each, copies=copies[column]) for each, copies in _COPIES.items()}
     for name, given in changes.items():
         if reason := _fault_in(name, given):
             raise RulesError(f"cards.{name}: {reason}", f"cards.{name}", "cards")
         start = found.get(name) or (_wild if given.get("wild") else CardType)(name)
-        found[name] = replace(start, **{field_for(key): value for key, value in given.items()})
+        found[name] = _changed(start, given)
     absent = {name for name in KNOWN.keys() - CLASSIC_NAMES if not found[name].copies}
     return tuple(each for name, each in found.items() if name not in absent)
+
+
+def _changed(rank: CardType, given: Mapping[str, Any]) -> CardType:
+    return replace(rank, **{field_for(key): value for key, value in given.items()})
+
+
+def _flip_types(
+    cards: Mapping[str, Mapping[str, Any]], changes: Mapping[str, Mapping[str, Any]]
+) -> tuple[CardType, ...]:
+    """`changes` are `cards` with those of `seven_zero`. A name on both sides changes both."""
+    names = list(dict.fromkeys(each.name for each in _FLIP_RANKS if each.copies))
+    for name, given in cards.items():
+        allowed = ["points", *(_ON_HANDS if name in _NUMBERS else ())]
+        refused = [key for key in given if key not in allowed]
+        if parse.key(name) not in names:
+            fault = f"Flip has no such rank. {parse.suggestion(name, names)}"
+        elif refused:
+            fault = f"in Flip this rank takes only {', '.join(allowed)}, not {refused[0]}."
+        else:
+            fault = _clash_in(given)
+        if fault:
+            raise RulesError(f"cards.{name}: {fault}", f"cards.{name}", "cards", "edition")
+    by_name = {parse.key(name): given for name, given in changes.items()}
+    return tuple(
+        _changed(each, by_name.get(each.name, {})) if each.copies else each for each in _FLIP_RANKS
+    )
 
 
 def _fault_in(name: str, given: Mapping[str, Any]) -> str:
@@ -262,6 +360,10 @@ def _fault_in(name: str, given: Mapping[str, Any]) -> str:
             )
     elif "copies" not in given:
         return f"a rank of your own needs `copies`. The known ranks are: {', '.join(KNOWN)}."
+    return _clash_in(given)
+
+
+def _clash_in(given: Mapping[str, Any]) -> str:
     for group in (_ON_THE_NEXT_SEAT, (*_ON_HANDS, "shed")):
         if len(chosen := list(filter(given.get, group))) > 1:
             return f"a card has at most one of {', '.join(group)}, not {' and '.join(chosen)}."

@@ -4,7 +4,7 @@ The sums, tables, contrasts, game rows, report and replays all read `METRICS`. T
 new in each game, add a `Metric` to it and add to the counter of that name in an engine step.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -31,7 +31,7 @@ class Metric:
     unit: Unit = "count"
     counts: str = ""  # what is added up, if that is not `key`
     per: Literal["game", "episode", "turn", "finished game"] = "game"
-    needs: tuple[str, ...] = ()  # experiment keys and rule options that must be on
+    needs: tuple[str, ...] = ()  # experiment keys, and attributes of `Rules`, that must be on
     has_effects: bool = True  # whether variants are compared in it
 
     @property
@@ -82,6 +82,7 @@ METRICS = (
     Metric("jump_ins", "jump-ins", "jump-ins", "jump-in"),
     Metric("stacks", "stacks", "stacks", "stack"),
     Metric("knock_outs", "knock-outs", "knock-outs", "knock-out", needs=("mercy",)),
+    Metric("flips", "flips", "flips", "flip", needs=("is_flip",)),
     Metric(
         "minutes", "minutes a game", "minutes", group="length", unit="minutes", needs=("seconds",)
     ),
@@ -131,6 +132,11 @@ METRICS = (
     ),
 )
 BY_KEY = {metric.key: metric for metric in METRICS}
+
+
+def as_typed(needs: Iterable[str]) -> str:
+    """What a file must have, for a message."""
+    return " and ".join({"is_flip": "edition: flip"}.get(need, need) for need in needs)
 
 
 def in_group(*groups: Group) -> tuple[Metric, ...]:

@@ -131,7 +131,9 @@ class Rules:
         "may", choice(PlayDrawn, "Whether a playable card just drawn is laid.")
     )
     voluntary_draw: bool = declare(False, flag("A seat that could lay a card may draw instead."))
-    draw_four: str = declare("free", choice(DrawFour, "When a Wild Draw Four may be laid."))
+    draw_four: str = declare(
+        "free", choice(DrawFour, "When a Wild Draw Four, or Flip's wild draws, may be laid.")
+    )
     two_player_reverse: str = declare("plain", choice(TwoPlayerReverse, "A Reverse at two seats."))
     seven_zero: bool = declare(False, flag("A 7 swaps two hands, and a 0 passes every hand on."))
     last_card_effect: bool = declare(
@@ -191,6 +193,10 @@ class Rules:
     @property
     def deck(self) -> Deck:
         return deck_of(self.edition, self.cards, self.decks, self.seven_zero)
+
+    @property
+    def is_flip(self) -> bool:
+        return self.edition == "flip"
 
     def sides(self, seats: int) -> tuple[int, ...]:
         """Each seat's side, numbered from 0. Partners sit opposite."""
@@ -253,7 +259,12 @@ _NO_MERCY = replace(
     last_card_effect=False,
     target=1000,
 )
-PRESETS = {"baratov": Rules(), "official": _OFFICIAL, "no_mercy": _NO_MERCY}
+PRESETS = {
+    "baratov": Rules(),
+    "official": _OFFICIAL,
+    "no_mercy": _NO_MERCY,
+    "flip": replace(_OFFICIAL, edition="flip"),
+}
 
 OPTIONS = {
     "preset": choice(PRESETS, "Supplies the rule keys that are given nowhere."),
@@ -304,7 +315,7 @@ def build_rules(keys: Mapping[str, Any]) -> Rules:
     if rules.partners and rules.play_on:
         reason = "partners cannot go with play_on: a pair wins as soon as one of them goes out."
         raise RulesError(reason, "partners", "play_on")
-    if rules.cards and not _are_stored.get():
+    if rules.cards and not rules.is_flip and not _are_stored.get():
         check_ranks(rules.edition, rules.cards)
     deck = rules.deck  # refuses one that cannot be played
     if rules.cards:

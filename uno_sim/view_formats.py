@@ -9,7 +9,7 @@ from typing import Any
 
 from uno_sim.cards import ALL_CARDS, choices_of
 from uno_sim.deck import FACTS
-from uno_sim.editions import COLOUR_NAMES, COLOURS, NO_COLOUR
+from uno_sim.editions import COLOURS, NO_COLOUR, colour_name
 from uno_sim.engine.enums import CARD_EVENTS, LAYING, NO_DECISION, Decision, Event
 from uno_sim.options import OptionValue
 
@@ -40,7 +40,7 @@ def as_dict(view: Any, history: bool = True) -> dict[str, Any]:
     }
     for seat, entry in enumerate(data["seats"]):
         entry |= _seen_to_do(view, seat)
-    return data | {"history": list(map(_event, view.history))} if history else data
+    return data | {"history": _events(view)} if history else data
 
 
 def as_text(view: Any) -> str:
@@ -48,6 +48,10 @@ def as_text(view: Any) -> str:
     data = _position(view)
     direction = "clockwise" if data["clockwise"] else "anticlockwise"
     when = [f"turn {data['turns']}", direction, f"{_cards(data['pile_size'])} in the pile"]
+    if "dark" in data:
+        when.insert(1, "dark side" if data["dark"] else "light side")
+    if data.get("pile_back"):
+        when.append(f"whose top card's back is {data['pile_back']}")
     if data["in_match"]:
         when.insert(0, f"game {data['game_number'] + 1}")
     top = data["top"]
@@ -82,14 +86,14 @@ def _position(view: Any) -> dict[str, Any]:
     game = view._game
     decision = Decision(game.decision) if game.legal and game.decision != NO_DECISION else None
     sizes, totals = view.hand_sizes, view.totals
-    return {
+    data = {
         "decision": None if decision is None else decision.name.lower(),
         "legal": [] if decision is None else _legal(view, decision),
         "hand": [repr(card) for card in view.hand for _ in range(view.count(card))],
         "points": view.points,
         "top": repr(view.top),
-        "colour": _colour(view.colour),
-        "colour_before": _colour(view.colour_before),
+        "colour": _colour(view.colour, view.dark),
+        "colour_before": _colour(view.colour_before, view.dark),
         "owed": view.owed,
         "clockwise": view.clockwise,
         "pile_size": view.pile_size,
@@ -110,6 +114,11 @@ def _position(view: Any) -> dict[str, Any]:
         ],
         "left": [chair for chair in range(view.chairs) if view.has_left(chair)],
     }
+    if view._book.flips:
+        data |= {"dark": view.dark, "pile_back": next(map(repr, view.pile_back), None)}
+        for seat, entry in enumerate(data["seats"]):
+            entry["backs"] = list(map(repr, view.backs(seat)))
+    return data
 
 
 def _legal(view: Any, decision: Decision) -> list[Any]:
@@ -118,7 +127,7 @@ def _legal(view: Any, decision: Decision) -> list[Any]:
     if decision in LAYING:
         cards = sorted(map(view._card, choices), key=lambda card: card not in view.playable)
         return list(map(repr, cards))
-    return choices if decision == Decision.SWAP else [COLOUR_NAMES[each] for each in choices]
+    return choices if decision == Decision.SWAP else [_colour(each, view.dark) for each in choices]
 
 
 def _cards_in_deck(view: Any) -> list[Any]:
@@ -129,7 +138,7 @@ def _cards_in_deck(view: Any) -> list[Any]:
 def _deck(view: Any) -> dict[str, dict[str, Any]]:
     """Each card with its colour, its rank and those of a `Card`'s facts that are not 0."""
     return {
-        kind.name: {"colour": _colour(kind.colour), "rank": kind.type.name}
+        kind.name: {"colour": _colour(kind.colour, kind.type.is_dark), "rank": kind.type.name}
         | {
             fact: value
             for fact, field in FACTS.items()
@@ -147,27 +156,37 @@ def _shown(view: Any, seat: int) -> list[str]:
 
 
 def _seen_to_do(view: Any, seat: int) -> dict[str, Any]:
+    names = {each: colour_name(each, view.dark) for each in COLOURS}
     return {
         "is_open": view.is_open(seat),
         "last_laid": next(map(repr, view.last_laid(seat)), None),
-        "named": _colour(view.named(seat)),
-        "laid": {_colour(each) or "wild": view.laid(seat, each) for each in (*COLOURS, NO_COLOUR)},
-        "drew_on": {_colour(each): view.drew_on(seat, each) for each in COLOURS},
-        "could_hold": {_colour(each): view.could_hold(seat, each) for each in COLOURS},
+        "named": _colour(view.named(seat), view.dark),
+        "laid": {names.get(each, "wild"): view.laid(seat, each) for each in (*COLOURS, NO_COLOUR)},
+        "drew_on": {names[each]: view.drew_on(seat, each) for each in COLOURS},
+        "could_hold": {names[each]: view.could_hold(seat, each) for each in COLOURS},
     }
 
 
-def _event(entry: Any) -> dict[str, Any]:
+def _events(view: Any) -> list[dict[str, Any]]:
+    """They are read from the last, as only the present side is known."""
+    events, dark = [], view.dark
+    for entry in reversed(list(view.history)):
+        events.append(_event(entry, dark))
+        dark ^= entry.event == Event.FLIPPED
+    return events[::-1]
+
+
+def _event(entry: Any, dark: bool) -> dict[str, Any]:
     event, value = Event(entry.event), entry.value
     if event in CARD_EVENTS:
         value = repr(entry.card)
     elif event == Event.NAMED:
-        value = _colour(value)
+        value = _colour(value, dark)
     return {"event": event.name.lower(), "seat": entry.seat, "value": value}
 
 
-def _colour(colour: int) -> str | None:
-    return None if colour == NO_COLOUR else COLOUR_NAMES[colour]
+def _colour(colour: int, dark: bool) -> str | None:
+    return None if colour == NO_COLOUR else colour_name(colour, dark)
 
 
 def _cards(count: int) -> str:
@@ -183,4 +202,6 @@ def _seat_line(data: dict[str, Any], seat: int) -> str:
     if shown := entry["shown"]:
         some = "holds" if len(shown) == entry["hand_size"] else "among them"
         parts.append(f"{some} {', '.join(shown)}")
+    if backs := entry.get("backs"):
+        parts.append(f"backs {', '.join(backs)}")
     return f"seat {seat} (chair {entry['chair']}{role}): {'; '.join(parts)}"

@@ -9,7 +9,7 @@ from math import exp, log, sqrt
 from uno_sim import ATTACKS, COLOURS, NO_COLOUR, NUMBERS, SKIPS, WILDS, Deflect, Scoring, View
 from uno_sim.deck import CODES, FIRST_EXTRA
 from uno_sim.engine.legal import of_colour
-from uno_sim.jit.intrinsics import clear, dot, lowest_bit, select, sum_at, without_lowest
+from uno_sim.jit.intrinsics import bit, clear, dot, lowest_bit, select, sum_at, without_lowest
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, bitset, flag, i32, i64, inline, u8
 from uno_sim.rules import MAX_SEATS, FinishOn, OpenHands
 from uno_sim.strategies._policy.full_tracking import Evidence, Tracker, rank_of, read_events, since
@@ -155,6 +155,9 @@ def _count_cards(view: View, notes: Notes) -> None:
     book, deck, hand, discards = view._book, view._book.deck, view._hand, view._game.discards
     for card in range(CODES):
         notes.unseen[card] = deck.copies[card] - discards[card] - hand.counts[card]
+    if book.flips:  # where the deck has faces that are out of play, and discards are in doubt
+        for card in range(deck.codes):
+            notes.unseen[card] = view.unseen(view._cards(bit(card)))
     notes.wilds, notes.numbers = view._bits_of(WILDS), view._bits_of(NUMBERS)
     notes.attacks, notes.size = view._bits_of(ATTACKS), hand.size
     notes.draw_cards = notes.attacks & ~view._bits_of(SKIPS)

@@ -19,7 +19,7 @@ _DEALT = 128  # a new hand counts as so many cards taken, so that a mark of 0 co
 _MOST_TAKEN = 30_000
 _LAYS = sum(1 << event for event in (*LAYING.values(), Event.SHED))
 _TAKES = 1 << Event.TOOK | 1 << Event.CAUGHT | 1 << Event.SLIPPED
-_MOVES_HANDS = 1 << Event.PASSED_HANDS | 1 << Event.SHUFFLED_HANDS
+_MOVES_HANDS = 1 << Event.PASSED_HANDS | 1 << Event.SHUFFLED_HANDS | 1 << Event.FLIPPED
 
 
 class Evidence(Struct):
@@ -69,7 +69,7 @@ def read_events(view: View, tracker: Tracker, first: int) -> None:
             if event == Event.TOOK and has_bit(view._book.cards[tracker.top].replies, tracker.top):
                 evidence.lacked[rank_of(view._book.deck, tracker.top)] = _now(evidence)
             _note_taken(evidence, value)
-        elif event == Event.OPENED:
+        elif event == Event.OPENED or event == Event.CAME_UP:
             tracker.top, tracker.colour = value, view._book.deck.colour[value]
         elif event == Event.SWAPPED:
             clear(evidence)

@@ -133,7 +133,9 @@ def beyond_features(rules: Rules) -> str | None:
     unknown = [key for key in ("sets", "mercy", "play_on", "partners") if getattr(rules, key)]
     if rules.deflect != "none":
         unknown.append("deflect")
-    if moves_hands or not rules.deck.has_classic_kinds:
+    if rules.is_flip:
+        unknown.append("Flip")
+    elif moves_hands or not rules.deck.has_classic_kinds:
         unknown.append("cards other than the classic ones")
     if not unknown:
         return None

@@ -26,6 +26,10 @@ from uno_sim.strategy_api.gathering import as_sets
 DECKS = ("sampled", "narrow", "wide", "widest")
 _NUMBERS = CLASSIC_NAMES[:10]
 _AMOUNTS = {"draw": (1, 2, 2, 3, 4, 9), "skip": (1, 2, 3, 11), "points": (0, 7, 300)}
+_FLIP_CARDS = (
+    *({}, {}, {"reverse": {"points": 3}, "wild": {"points": 0}, "draw_five": {"points": 99}}),
+    {"1": {"shuffle": True}, "2": {"pass": True}, "7": {"points": 70}},
+)
 
 
 def seeded(examples):
@@ -62,11 +66,13 @@ def random_table(rng, deck="sampled", handicaps=True, **fixed):
 
     `deck` is one of the samples of `cards` ("sampled"), or is made up: its sets fit one word
     ("narrow") or do not ("wide"), or it has as many kinds as there can be ("widest").
-    `fixed` has the rule keys that are not to be drawn.
+    Only "flip" gives Flip. `fixed` has the rule keys that are not to be drawn.
     """
     while True:
         keys = _sample(rng, OPTIONS)
-        if deck != "sampled":
+        if deck == "flip":
+            keys |= {"edition": "flip", "cards": rng.choice(_FLIP_CARDS)}
+        elif deck != "sampled":
             keys |= _own_deck(rng, deck)
         seats = rng.choice([2, 2, 3, 4, 4, rng.randint(2, MAX_SEATS)])
         try:
@@ -79,12 +85,13 @@ def random_table(rng, deck="sampled", handicaps=True, **fixed):
             check_table(rules, seats, [each.extra_cards for each in seated])
         except RulesError:
             continue
-        if deck == "sampled" or rules.deck.fits_one_word == (deck == "narrow"):
+        if deck in ("sampled", "flip") or rules.deck.fits_one_word == (deck == "narrow"):
             return rules, seated
 
 
 def _sample(rng, options):
-    return {key: rng.choice(option.samples) for key, option in options.items() if option.samples}
+    samples = {key: [s for s in each.samples if s != "flip"] for key, each in options.items()}
+    return {key: rng.choice(values) for key, values in samples.items() if values}
 
 
 def _own_deck(rng, deck):

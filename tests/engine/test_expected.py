@@ -14,7 +14,10 @@ from uno_sim.rules import TRAITS, read_rules, read_traits
 from uno_sim.simulator.play import play
 from uno_sim.simulator.schedule import Player
 
-FILES = [Path(__file__).parents[1] / name for name in ("expected.json", "new-expected.json")]
+FILES = [
+    Path(__file__).parents[1] / name
+    for name in ("expected.json", "new-expected.json", "flip-expected.json")
+]
 CASES = [case for file in FILES for case in json.loads(file.read_text())["cases"]]
 GAMES, MATCHES = 200_000, 20_000
 # Of some 450 figures, a right engine has one this far out for about one seed in 300.

@@ -131,6 +131,33 @@ def test_games_agree_under_any_rules(deck):
     check_until_seen(rare, 60 if deck == "sampled" else 25, check_one)
 
 
+def test_games_of_flip_agree_under_any_rules():
+    rng = Random("flip")
+
+    def check_one(seed):
+        short = {"hand_size": 2} if seed % 3 == 0 else {}
+        table = random_table(rng, "flip", max_turns=rng.choice([3, 40, 80]), **short)
+        return check(*table, 2, seed, scripts=random_scripts(rng) if seed % 4 == 0 else ())
+
+    rare = {"FLIPPED", "RESHUFFLED", "KNOCKED_OUT", "WENT_OUT", "TURNED_PAST", "CHALLENGED"}
+    check_until_seen(rare | {"SHUFFLED_HANDS", "SWAPPED", "JUMPED_IN", "DOUBLED"}, 30, check_one)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {},
+        {"opening": "dealer_plays", "last_card_effect": False, "draw_skips": False, **_ANSWERS},
+        {"play_on": True, "mercy": 7, "jump_in": "all", "draw_four": "restricted"},
+    ],
+)
+def test_many_short_games_of_flip_agree(rules):
+    """With Flips and wild draws as the first card and as the last."""
+    rules = read_rules({"preset": "flip", **rules, "hand_size": 2, "max_turns": 25})
+    episodes = check(rules, [Traits()] * 3, 50, seed=1)
+    assert ("OPENED", "FLIPPED") in pairwise(line.event for lines in episodes for line in lines)
+
+
 def test_the_widest_decks_reuse_the_codes_of_classic_cards():
     rules, _ = random_table(Random(0), "widest")
     held = {code: kind.type.name for code, kind in rules.deck.kinds.items() if kind.type.copies}
@@ -155,7 +182,10 @@ def test_many_more_tables_agree():
     """UNO_SIM_TABLES asks for another number of them."""
     for seed in range(int(os.environ.get("UNO_SIM_TABLES", 150))):
         rng = Random(seed)
-        deck, scripts = rng.choice(DECKS), random_scripts(rng) if rng.random() < 0.3 else ()
+        deck, scripts = (
+            rng.choice([*DECKS, "flip"]),
+            random_scripts(rng) if rng.random() < 0.3 else (),
+        )
         if matches := rng.random() < 0.1:
             table, scripts = table_for_short_matches(rng, deck), ()
         else:
@@ -179,7 +209,9 @@ def test_a_rule_that_bars_everything_leaves_games_unfinished():
 def test_matches_agree_under_any_rules():
     rng = Random(0)
     for seed in range(15):
-        check(*table_for_short_matches(rng, rng.choice(DECKS[:3])), 1, seed, matches=True)
+        check(
+            *table_for_short_matches(rng, rng.choice([*DECKS[:3], "flip"])), 1, seed, matches=True
+        )
 
 
 @pytest.mark.parametrize(

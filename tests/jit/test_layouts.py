@@ -57,7 +57,7 @@ def test_games_that_lie_close_together_share_only_the_records_that_are_not_kept(
     assert whole >= ctypes.sizeof(Game)
     assert short % (2 * CACHE_LINE) == whole % (2 * CACHE_LINE) == CACHE_LINE
     names = [name for name, _ in Game._fields_ if not name.startswith("_")]
-    assert names[names.index("seats") + 1 :] == ["history", "shown"]
+    assert names[names.index("seats") + 1 :] == ["history", "flip", "shown"]
 
 
 @pytest.mark.parametrize("seats", [2, 4, MAX_SEATS])

@@ -29,17 +29,27 @@ RANKS = {
     "colour_roulette": (50, {"wild": True, "roulette": True}, (0, 0, 0, 8)),
 }
 EFFECTS = ("draw", "skip", "again", "roulette", "reverse", "swap", "pass", "shuffle", "shed")
+FLIP_EFFECTS = ("flip", "draw_colour")
 
 
 class Card:
-    """A kind of card. A deck has one object for each, so identical cards are the same object."""
+    """A kind of card. In Flip it is a face, and one card's face also knows its `back`."""
+
+    back = None
+    hidden_from = ()  # the seats that have not seen this face of a discard
 
     def __init__(self, colour, rank, points, effects):
         self.colour, self.rank, self.points = colour, rank, points
         self.is_wild, self.is_number = colour is None, rank in NUMBERS
         self.draw, self.skip = effects.get("draw", 0), effects.get("skip", 0)
         self.effects = {effect for effect, value in effects.items() if value}
-        assert self.effects <= set(EFFECTS), f"the reference does not model {self.effects}"
+        assert self.effects <= {*EFFECTS, *FLIP_EFFECTS}, f"{self.effects} is not modelled"
+
+    def __eq__(self, other):
+        return isinstance(other, Card) and (self.colour, self.rank) == (other.colour, other.rank)
+
+    def __hash__(self):
+        return hash((self.colour, self.rank))
 
     def __repr__(self):
         return self.rank if self.is_wild else f"{self.colour} {self.rank}"

@@ -36,12 +36,16 @@ class Hand(list):
         self.seen_by[seat] = Counter(self)
 
     def remove(self, card):
-        super().remove(card)
+        """In Flip, the copy that has this back."""
+        del self[[(each, each.back) for each in self].index((card, card.back))]
         for seen in self.seen_by.values():
             seen -= Counter([card])
 
 
 class Game:
+    colours = COLOURS
+    wild_draws = (DRAW_FOUR,)  # those that `draw_four` governs
+
     def __init__(self, rules, seats, dealer, totals, world):
         self.rules, self.seats, self.dealer, self.world = rules, seats, dealer, world
         self.totals = totals  # in the match, before this game
@@ -202,7 +206,7 @@ class Game:
     def playable(self, seat, cards):
         barred = self.rules.draw_four == "restricted" and not self.lacks_colour(seat)
         fit = [card for card in cards if card.is_wild or self.matches(card)]
-        return self.unbarred(seat, [c for c in fit if not (barred and c.rank == DRAW_FOUR)])
+        return self.unbarred(seat, [c for c in fit if not (barred and c.rank in self.wild_draws)])
 
     def matches(self, card):
         return card.colour == self.colour or card.rank == self.top.rank
@@ -265,12 +269,15 @@ class Game:
         if self.pile.total() == 0:
             if len(self.discards) == 1:
                 return None
-            self.pile, self.discards = Counter(self.discards[:-1]), self.discards[-1:]
-            self.world.saw("RESHUFFLED", seat, self.pile.total())
+            self.refill(seat)
         card = self.from_pile(self.world.drawn(seat))
         self.hands[seat].append(card)
         self.figures["cards_drawn"] += 1
         return card
+
+    def refill(self, seat):
+        self.pile, self.discards = Counter(self.discards[:-1]), self.discards[-1:]
+        self.world.saw("RESHUFFLED", seat, self.pile.total())
 
     def from_pile(self, card):
         assert self.pile[card] > 0, f"the pile holds no {card}"
@@ -294,22 +301,26 @@ class Game:
         if self.rules.play_on:
             self.world.saw("WENT_OUT", seat, len(self.gone_out))
         if not self.rules.play_on or len(self.in_game) == 1:
-            if self.rules.last_card_effect and self.owed:
-                self.take(self.after(seat), self.owed, "TOOK", mercy=False)
+            if self.rules.last_card_effect:
+                self.act_as_last_card(seat)
             raise GameOver
+
+    def act_as_last_card(self, seat):
+        if self.owed:
+            self.take(self.after(seat), self.owed, "TOOK", mercy=False)
 
     # Laying a card, in order
 
     def lay_on_turn(self, seat, card, how):
         honest = self.lacks_colour(seat)
         self.lay(seat, card, how)
-        self.challengeable = card.rank == DRAW_FOUR and self.rules.draw_four == "challenge"
+        self.challengeable = card.rank in self.wild_draws and self.rules.draw_four == "challenge"
         self.honest, self.owed = honest, card.draw
         if card.is_number and self.rules.sets:
             while self.offer(seat, "EXTEND_SET", "ADDED_TO_SET", lambda c: c.rank == card.rank):
                 pass
         elif card.is_number and self.rules.doubles:
-            self.offer(seat, "DOUBLE", "DOUBLED", lambda held: held is card)
+            self.offer(seat, "DOUBLE", "DOUBLED", lambda held: held == card)
         self.follow_through(seat)
         self.race()
 
@@ -349,7 +360,7 @@ class Game:
                 self.take(seat, self.rules.uno_penalty, "CAUGHT")
         self.act(seat, card)
         for rule in range(len(self.rules.house_rules)):
-            self.obey(rule, "after_lay", seat)
+            self.obey(rule, "after_lay", seat, card)
 
     def shed(self, seat, colour):
         shed = [card for card in self.hands[seat] if card.colour == colour]
@@ -377,7 +388,7 @@ class Game:
             self.name_colour(seat)
 
     def name_colour(self, seat, decision="NAME_COLOUR"):
-        self.colour = self.world.choose(decision, seat, set(COLOURS))
+        self.colour = self.world.choose(decision, seat, set(self.colours))
         self.world.saw("NAMED", seat, self.colour)
 
     def swap_hands(self, seat, other):
@@ -423,9 +434,9 @@ class Game:
             self.world.saw("CHALLENGED", seat, int(not self.honest))
         wins = choice == CHALLENGE and not self.honest
         if wins:
-            self.take(self.layer, 4, "TOOK")
+            self.take(self.layer, owed, "TOOK")
         else:
-            self.take(seat, 6 if choice == CHALLENGE else owed, "TOOK")
+            self.take(seat, owed + 2 if choice == CHALLENGE else owed, "TOOK")
         if wins or (seat in self.in_game and not self.rules.draw_skips):
             self.take_turn(seat)
 
@@ -466,9 +477,9 @@ class Game:
 
     # House rules
 
-    def obey(self, rule, method, seat):
+    def obey(self, rule, method, seat, card=None):
         others = self.round_from(seat)  # they keep their numbers even if they leave meanwhile
-        for action, *arguments in self.world.actions(rule, method, seat):
+        for action, *arguments in self.world.actions(rule, method, seat, card):
             chairs = [seat, *others]
             match action, *arguments:
                 case "draw", other, cards:

@@ -1,5 +1,6 @@
 """Scoring, and games up to a target."""
 
+from reference.flip import FlipGame
 from reference.game import Game
 
 MAX_GAMES = 1000
@@ -13,7 +14,8 @@ class Match:
 
     def play_game(self):
         dealer = (self.seats - 1 + len(self.games)) % self.seats
-        game = Game(self.rules, self.seats, dealer, list(self.totals), self.world)
+        edition = FlipGame if self.rules.edition == "flip" else Game
+        game = edition(self.rules, self.seats, dealer, list(self.totals), self.world)
         game.play()
         self.world.ended(game)
         self.games.append(game)

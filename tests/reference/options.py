@@ -22,7 +22,7 @@ OPTIONS = {
     "scoring": ("own_hand", "winner_takes"),
     "target": None,
     "max_turns": None,
-    "edition": EDITIONS,
+    "edition": (*EDITIONS, "flip"),
     "cards": None,
     "deflect": ("none", "matching", "any"),
     "deflect_with": ("both", "skip", "reverse"),
@@ -39,4 +39,4 @@ OPTIONS = {
     "house_rules": None,
 }
 TRAITS = dict.fromkeys(("reflex", "forget_uno", "vigilance", "slips", "extra_cards"))
-FIGURES = ("turns", "cards_played", "cards_drawn", "jump_ins", "stacks", "knock_outs")
+FIGURES = ("turns", "cards_played", "cards_drawn", "jump_ins", "stacks", "knock_outs", "flips")

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from math import prod
 
+from reference.flip import FlipGame, both_faces
 from reference.game import DECLINE
 
 
@@ -10,11 +11,11 @@ class World:
     def __init__(self, lines, deck, traits, methods=()):
         """`lines` are one episode's transcript, `traits` each seat's, `methods` each rule's."""
         self.lines, self.deck, self.traits, self.methods = deque(lines), deck, traits, methods
-        self.game = None
+        self.game = self.last = None
 
     def take(self, event, seat=None):
         assert self.lines, f"the engine stopped where the rules have {event} for seat {seat}"
-        line = self.lines.popleft()
+        line = self.last = self.lines.popleft()
         assert line.event == event, f"the rules have {event} for seat {seat}, not {line[:3]}"
         assert seat in (None, line.seat), f"{line[:3]} should be seat {seat}'s"
         return line
@@ -50,6 +51,17 @@ class World:
 
     def drawn(self, seat):
         return self.take("RECEIVED", seat).value
+
+    def shuffled(self, what, cards, line=None):
+        """In Flip: the order that a shuffle gave these cards, by the line that announced it."""
+        order = (line or self.last).state[what]
+        assert Counter(both_faces(order)) == Counter(both_faces(cards)), "the cards have changed"
+        return list(order)
+
+    def copy_laid(self, card):
+        """In Flip: the copy of this front that the next line lays."""
+        assert self.lines[0].value == card
+        return self.lines[0].value
 
     # Choices
 
@@ -94,10 +106,10 @@ class World:
         assert {answer[:2] for answer in answers} == {(rule, card) for card in cards}
         return {card for _, card, is_allowed in answers if is_allowed}
 
-    def actions(self, rule, method, seat):
+    def actions(self, rule, method, seat, card):
         if method in self.methods[rule]:
             line = self.take(method, seat)
-            assert line.value == (rule, self.game.top if method == "after_lay" else None)
+            assert line.value == (rule, card)
             self.compare(line.state, seat)
             while line := self.comes("acts", seat):
                 yield line.value
@@ -117,7 +129,7 @@ class World:
         everything = Counter(state["pile"])
         for cards in (state["discards"], *state["hands"]):
             everything.update(cards)
-        assert dict(everything) == dict(self.deck), "cards were lost or made"
+        assert everything == self.decks_up(), "cards were lost or made"
         expected = {
             "hands": [dict(Counter(hand)) for hand in game.hands],
             "sizes": [len(hand) for hand in game.hands],
@@ -139,8 +151,33 @@ class World:
                 "open": [game.sees_hand(asked, seat) for seat in others],
                 "seen": [dict(game.hands[seat].seen_by[asked]) for seat in others],
             }
+        if isinstance(game, FlipGame):
+            expected |= self.two_sided(asked)
         for key in expected.keys() | state.keys():
             assert state[key] == expected[key], f"{key}: {state[key]} should be {expected[key]}"
+
+    def decks_up(self):
+        """The copies of each front."""
+        if not getattr(self.game, "dark", False):
+            return self.deck
+        return Counter(self.game.sides[1])
+
+    def two_sided(self, asked):
+        game = self.game
+        expected = {
+            "pile in order": both_faces(game.order),
+            "discards in order": both_faces(game.discards),
+            "both faces": [Counter(both_faces(hand)) for hand in game.hands],
+        }
+        if asked is None:
+            return expected
+        hands = (game.hands[seat] for seat in game.round_from(asked))
+        return expected | {
+            "dark": game.dark,
+            "backs": [Counter(), *(Counter(card.back for card in hand) for hand in hands)],
+            "pile_back": [card.back for card in game.order[:1]],
+            "known discards": game.known_discards(asked),
+        }
 
 
 def possible(happened, chance):

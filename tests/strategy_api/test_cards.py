@@ -17,7 +17,7 @@ def test_people_write_a_card_in_many_ways(typed):
     assert f"{card}" == "blue draw two"
 
 
-@pytest.mark.parametrize("typed", ["red", "red 10", "purple 3", "wild draw 2", ""])
+@pytest.mark.parametrize("typed", ["red", "red 10", "brown 3", "wild draw 3", ""])
 def test_what_is_no_card_is_refused(typed):
     with pytest.raises(InputError, match="is not a card"):
         Card(typed)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from uno_sim.editions import EDITIONS
 from uno_sim.errors import RulesError
 from uno_sim.rules import MAX_SEATS, MIN_SEATS, OPTIONS, TRAITS, build_rules, check_table
 
@@ -14,7 +15,7 @@ _SAMPLES: dict[str, tuple[Any, ...]] = {
     key: option.samples
     for key, option in (OPTIONS | TRAITS).items()
     if option.samples and key not in ("preset", *_SHORT)
-} | {"seats": tuple(range(MIN_SEATS, MAX_SEATS + 1))}
+} | {"edition": EDITIONS[:-1], "seats": tuple(range(MIN_SEATS, MAX_SEATS + 1))}
 
 
 class Case(NamedTuple):

@@ -70,14 +70,24 @@ def _deck_lines() -> list[str]:
     from uno_sim.report.tables.table import TextTable
     from uno_sim.rules import Rules
 
-    decks = [Rules(edition=edition).deck for edition in EDITIONS]
+    editions = [edition for edition in EDITIONS if edition != "flip"]
+    decks = [Rules(edition=edition).deck for edition in editions]
     copies = [{each.name: each.copies for each in deck.types} for deck in decks]
     rows = [
         [name, _effects(rank), *(str(each.get(name) or "") for each in copies), str(rank.points)]
         for name, rank in KNOWN.items()
     ]
     rows.append(["all cards", "", *(str(deck.size) for deck in decks), ""])
-    return TextTable(["rank", "fields", *EDITIONS, "points"], rows, names=2).lines()
+    faces = [
+        [rank.name, " and ".join(("light", "dark")[side] for side in rank.sides), str(rank.points)]
+        for rank in Rules(edition="flip").deck.types
+        if rank.copies and not rank.is_number
+    ]
+    return [
+        *TextTable(["rank", "fields", *editions, "points"], rows, names=2).lines(),
+        "",
+        *TextTable(["flip: 1 to 9, and", "side", "points"], faces, names=2).lines(),
+    ]
 
 
 def _effects(rank: Any) -> str:

@@ -22,7 +22,9 @@ class Step(IntEnum):
     ASK_SWAP = auto()
     PASS_HANDS = auto()
     SHUFFLE_HANDS = auto()
+    FLIP = auto()
     ASK_COLOUR = auto()
+    LAST_DRAW = auto()  # for a Wild Draw Colour that has ended the game
     AFTER_LAY = auto()
     OPEN_RACE = auto()
     SKIP = auto()
@@ -131,6 +133,12 @@ class Event(IntEnum):
     BARRED = auto()  # the card
     ORDERED_SKIP = auto()  # the seats to be passed over
     ORDERED_AGAIN = auto()
+    # In Flip, the whole table sees these two, which are of the seat that laid the Flip.
+    FLIPPED = auto()  # 1 if the side is now dark
+    CAME_UP = auto()  # the new top card
+    # Only an observer learns of these. The value is a card.
+    TURNED_TO = auto()  # the new front of each card in each hand, between FLIPPED and CAME_UP
+    BACK = auto()  # of the card that the next event receives, lays or turns up
 
 
 # The decisions that lay a card, and the event that says so.
@@ -145,5 +153,8 @@ LAYING = {
 EVENT_OF_LAYING = ConstTable(LAYING.get(decision, 0) for decision in Decision)
 LAYS_A_CARD = sum(1 << decision for decision in LAYING)  # a bit for each
 
-CARD_EVENTS = (*LAYING.values(), Event.OPENED, Event.SHED, Event.TURNED_PAST, Event.REVEALED)
+CARD_EVENTS = (
+    *LAYING.values(),
+    *(Event.OPENED, Event.SHED, Event.TURNED_PAST, Event.REVEALED, Event.CAME_UP),
+)
 HAS_A_CARD = sum(1 << event for event in CARD_EVENTS)  # a bit for each

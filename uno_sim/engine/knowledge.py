@@ -6,10 +6,12 @@ many it could hold. What seats have been `shown` of a hand follows that hand in 
 """
 
 from uno_sim.deck import CODES
+from uno_sim.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
+from uno_sim.engine.pairs import front_of
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, Hand
-from uno_sim.jit.intrinsics import clear, copy_bytes, unlikely
+from uno_sim.jit.intrinsics import clear, copy_bytes, sum_at, swap_bytes, unlikely
 from uno_sim.rules import MAX_SEATS, FinishOn, PlayDrawn, Rules
 
 # The fields of the game's state that are right only with `keeps_knowledge`.
@@ -84,6 +86,26 @@ def note_discarded_hand(batch: Batch, game: Game, hand: Hand) -> None:
         forget(hand)
 
 
+def note_flipped(batch: Batch, game: Game) -> None:
+    """The new fronts are the backs that the seats saw. What goes by colour is kept by side."""
+    if batch.keeps_knowledge:
+        book = batch.book
+        clear(game.discards)
+        for place in range(game.flip.discard_count):
+            game.discards[front_of(book, game, game.flip.discards[place].pair)] += 1
+        for number in range(book.seats):
+            seat, other = game.seats[number], game.flip.on_other_side[number]
+            seat.last_named, other.last_named = other.last_named, seat.last_named
+            swap_bytes(seat.laid, other.laid)
+            swap_bytes(seat.drew_on, other.drew_on)
+            hand = seat.hand
+            for colour in range(NO_COLOUR + 1):
+                held = sum_at(hand.counts, book.deck.by_colour[colour].bits)
+                hand.ruled_out[colour] = hand.received - held
+            for watcher in range(book.seats):
+                show_hand(batch, game, hand, watcher)
+
+
 def forget(hand: Hand) -> None:
     """The hand's cards are about to go, and what was known of them with them."""
     hand.received = hand.watchers = 0
@@ -93,7 +115,7 @@ def forget(hand: Hand) -> None:
 def shows_hands(rules: Rules) -> bool:
     """Whether any step can call `show_hand` or `show_card`."""
     cards = (card for card in rules.deck.types if card.copies)
-    by_a_card = any(card.swap or card.pass_ or card.roulette for card in cards)
+    by_a_card = any(card.swap or card.pass_ or card.roulette or card.flip for card in cards)
     return by_a_card or rules.draw_four == "challenge" or bool(rules.house_rules)
 
 

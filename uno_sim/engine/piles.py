@@ -6,7 +6,9 @@ from uno_sim.engine.enums import Event
 from uno_sim.engine.events import announce, observe
 from uno_sim.engine.fun import count_draw
 from uno_sim.engine.knowledge import note_received
+from uno_sim.engine.pairs import any_pair_with, front_of, refill_pile, tell_back
 from uno_sim.engine.rng import Stream, below
+from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import is_at_limit, knock_out
 from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import bit, clear, copy_bytes, never_inline, opaque, select, unlikely
@@ -38,18 +40,40 @@ def remove_from_hand(hand: Hand, card: int) -> None:
     hand.size -= 1
 
 
+def receive(batch: Batch, game: Game, seat: int, pair: int) -> int:
+    """Gives the seat what came from the pile or another hand, and returns its front."""
+    hand, card = game.seats[seat].hand, front_of(batch.book, game, pair)
+    add_to_hand(hand, card)
+    if batch.book.flips:
+        game.flip.held[hand.dealt_to][pair] += 1
+    tell_back(batch, game, seat, pair)
+    observe(batch, game, Event.RECEIVED, seat, card)
+    return card
+
+
+def give_up(book: Rulebook, game: Game, hand: Hand, card: int, just_drawn: bool) -> int:
+    """Takes a card with that front from the hand, and returns it as `receive` takes it."""
+    pair = card
+    if book.flips:
+        pair = game.flip.drawn if just_drawn else any_pair_with(book, game, hand, card)
+        game.flip.held[hand.dealt_to][pair] -= 1
+    remove_from_hand(hand, card)
+    return pair
+
+
 def draw_card(batch: Batch, game: Game, seat: int) -> int:
     """Gives the seat a card and returns it; NO_CARD if there is none to be had."""
     if unlikely(game.pile_size == 0):
         _reshuffle(batch, game, seat)
         if game.pile_size == 0:
             return NO_CARD
-    card = pick_from_pile(game, game.pile_rng)
-    add_to_hand(game.seats[seat].hand, card)
     note_received(batch, game.seats[seat].hand, 1)
     game.counters.cards_drawn += 1
-    observe(batch, game, Event.RECEIVED, seat, card)
-    return card
+    if not batch.book.flips:
+        return receive(batch, game, seat, pick_from_pile(game, game.pile_rng))
+    game.pile_size -= 1
+    game.flip.drawn = game.pile[game.pile_size]
+    return receive(batch, game, seat, game.flip.drawn)
 
 
 def make_draw(batch: Batch, game: Game, seat: int, owed: int, event: int) -> None:
@@ -62,6 +86,18 @@ def make_draw(batch: Batch, game: Game, seat: int, owed: int, event: int) -> Non
     finish_drawing(batch, game, seat, taken, event)
 
 
+def draw_for_colour(batch: Batch, game: Game, seat: int, extra: int) -> None:
+    """The seat takes cards until one has the current colour, and then so many more."""
+    taken, found = 0, False
+    while (not found or extra) and not is_at_limit(batch.book, game, seat):
+        card = draw_card(batch, game, seat)
+        if card == NO_CARD:
+            break
+        taken, extra = taken + 1, extra - found
+        found |= batch.book.cards[card].colour == game.colour
+    finish_drawing(batch, game, seat, taken, Event.TOOK)
+
+
 def finish_drawing(batch: Batch, game: Game, seat: int, taken: int, event: int) -> None:
     count_draw(batch, game, taken)
     announce(batch, game, event, seat, taken)
@@ -70,8 +106,19 @@ def finish_drawing(batch: Batch, game: Game, seat: int, taken: int, event: int) 
 
 
 def _reshuffle(batch: Batch, game: Game, seat: int) -> None:
-    """The pile is empty, so the discards are all the cards that no hand holds."""
     never_inline()
+    if batch.book.flips:
+        refill_pile(game)
+    else:
+        _gather_discards(batch, game)
+    clear(game.discards)
+    game.discards[game.top] = 1
+    if game.pile_size:
+        announce(batch, game, Event.RESHUFFLED, seat, game.pile_size)
+
+
+def _gather_discards(batch: Batch, game: Game) -> None:
+    """The pile is empty, so the discards are all the cards that no hand holds."""
     discards = game.discards
     copy_bytes(discards, batch.book.deck.copies, CODES)
     for holder in range(batch.book.seats):
@@ -83,7 +130,3 @@ def _reshuffle(batch: Batch, game: Game, seat: int) -> None:
         for copy in range(batch.book.deck.copies[card]):
             game.pile[opaque(game.pile_size + copy)] = card
         game.pile_size += discards[card]
-    clear(game.discards)
-    game.discards[game.top] = 1
-    if game.pile_size:
-        announce(batch, game, Event.RESHUFFLED, seat, game.pile_size)

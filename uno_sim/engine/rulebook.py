@@ -6,15 +6,16 @@ of cards are bitsets. Rulebooks are cached by the rules' text, and each batch ge
 """
 
 import ctypes
-from collections import namedtuple
+from collections import defaultdict, namedtuple
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from uno_sim.deck import CODES, Deck, DeckTables
-from uno_sim.editions import CLASSIC_NAMES, EXTRA_WILDS, MAX_CARDS, CardType
+from uno_sim.deck import CODES, CardSet, Deck, DeckTables
+from uno_sim.editions import CLASSIC_NAMES, DARK, EXTRA_WILDS, LIGHT, MAX_CARDS, CardType
 from uno_sim.engine.enums import DECLINE, Decision, Step
+from uno_sim.engine.state import NO_PAIR
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
 from uno_sim.jit.structs import (
     Array,
@@ -31,6 +32,7 @@ from uno_sim.jit.structs import (
     u8,
 )
 from uno_sim.options import options_of
+from uno_sim.pairing import MOST_ALIKE, PAIRS, pairs_of
 from uno_sim.rules import MAX_PENALTIES, MAX_SEATS, Rules
 
 # The options that are one value. The steps read the others from the tables made of them.
@@ -59,6 +61,15 @@ class CardRules(Frozen):
     replies_high: int = i64
 
 
+class Faces(Frozen):
+    """One side of Flip's cards."""
+
+    every: int = bitset
+    of_pair: Array[int] = array(u8, NO_PAIR + 1)
+    pairs_with: Array[Array[int]] = array(array(u8, MOST_ALIKE), CODES)  # filled up with NO_PAIR
+    behind: Array[CardSet] = array(CardSet, CODES)  # those that a face of the other side may have
+
+
 class RuleSource:
     """What Python keeps of the rules that a `Rulebook` was written from."""
 
@@ -79,6 +90,7 @@ class Rulebook(Frozen):
     matches: bool = flag
     seats_leave: bool = flag  # whether a game can go on without some of them
     bars_cards: bool = flag  # whether a card that fits may yet be refused
+    flips: bool = flag  # whether the cards have two sides
     lays_more: bool = flag  # whether any card has followers
     has_rare_effects: bool = flag  # see `RARE_EFFECTS`
     house_rule_count: int = i32
@@ -97,6 +109,7 @@ class Rulebook(Frozen):
     cards: Array[CardRules] = array(CardRules, CODES)
     deck: DeckTables = inline(DeckTables)
     pile: Array[int] = array(u8, MAX_CARDS)  # the whole deck
+    faces: Array[Faces] = array(Faces, 2)  # by side
     source: RuleSource = ctypes.py_object  # type: ignore[assignment]
 
 
@@ -111,10 +124,12 @@ _STACKS: dict[str, Callable[[int, int], bool]] = {
     "up": lambda last, new: new >= last,
     "any": lambda last, new: True,
 }
-_OFFICIAL_OPENERS = {*CLASSIC_NAMES, *EXTRA_WILDS} - {"wild_draw_four"}
+_OFFICIAL_OPENERS = {*CLASSIC_NAMES, *EXTRA_WILDS}
 _OPENS: dict[str, Callable[[CardType], bool]] = {
     "dealer_plays": lambda card: True,
-    "official": lambda card: card.name in _OFFICIAL_OPENERS,
+    "official": lambda card: (
+        not card.must_be_honest and bool(card.sides or card.name in _OFFICIAL_OPENERS)
+    ),
     "number": lambda card: card.is_number,
     "first_number": lambda card: card.is_number,
 }
@@ -154,7 +169,7 @@ def _written(key: _Key, seats: int) -> Struct:
     book.bars_cards = rules.finish_on != "any" or bool(rules.house_rules)
     book.lays_more = rules.doubles or rules.sets
     book.free_draw = DECLINE if rules.voluntary_draw else 0
-    draw_four = deck.bits_where(lambda card: card.name == "wild_draw_four")
+    draw_four = deck.bits_where(lambda card: card.must_be_honest)
     book.restricted = draw_four if rules.draw_four == "restricted" else 0
     book.challengeable = draw_four if rules.draw_four == "challenge" else 0
     book.openers = deck.bits_where(_OPENS[rules.opening])
@@ -162,8 +177,12 @@ def _written(key: _Key, seats: int) -> Struct:
     book.shedders = deck.bits_where(lambda card: card.shed)
     book.deflectors = deck.bits_where(lambda card: _deflects(card, rules))
     sides = rules.sides(seats)
+    pile = [code for code in sorted(deck.kinds) for _ in range(deck.tables.copies[code])]
+    if rules.is_flip:
+        book.flips, pile = True, [*range(PAIRS)] * rules.decks
+        _write_faces(book, deck)
     for target, values in (
-        (book.pile, [code for code in sorted(deck.kinds) for _ in range(deck.tables.copies[code])]),
+        (book.pile, pile),
         (book.penalties, list(rules.penalties.values())),
         (book.seat_at, [place % seats for place in range(-MAX_SEATS, 2 * MAX_SEATS)]),
         (
@@ -174,6 +193,20 @@ def _written(key: _Key, seats: int) -> Struct:
         target[: len(values)] = values  # type: ignore[index,assignment]
     _write_cards(book, rules, deck)
     return book
+
+
+def _write_faces(book: Rulebook, deck: Deck) -> None:
+    pairs = pairs_of(deck)
+    for side, other in ((LIGHT, DARK), (DARK, LIGHT)):
+        faces, alike = book.faces[side], defaultdict(list)
+        for pair, codes in enumerate(pairs):
+            faces.of_pair[pair] = codes[side]
+            faces.every |= 1 << codes[side]
+            faces.behind[codes[other]].bits |= 1 << codes[side]
+            alike[codes[side]].append(pair)
+        for code, own in alike.items():
+            for place in range(MOST_ALIKE):
+                faces.pairs_with[code][place] = own[place] if place < len(own) else NO_PAIR
 
 
 def dormant_options(rules: Rules, seats: int) -> dict[str, Any]:
@@ -205,7 +238,7 @@ def _off_and_whether_usable(rules: Rules, seats: int) -> dict[str, tuple[Any, An
         "stack_must_match": (False, may_mismatch),
         "deflect": ("none", deflects),
         "draw_skips": (True, draws),
-        "draw_four": ("free", any(card.name == "wild_draw_four" for card in cards)),
+        "draw_four": ("free", any(card.must_be_honest for card in cards)),
         "last_card_effect": (False, any(map(_FINISHES[rules.finish_on], draws))),
         "jump_in": ("none", jumps),
         "doubles": (False, doubles or jumps),
@@ -217,7 +250,7 @@ def _off_and_whether_usable(rules: Rules, seats: int) -> dict[str, tuple[Any, An
 
 
 def _may_be_jumped(card: CardType, rules: Rules) -> bool:
-    return rules.jump_in == "all" or (rules.jump_in == "numbers" and card.is_number)
+    return rules.jump_in != "none" if card.is_number else rules.jump_in == "all" and not card.flip
 
 
 def _write_cards(book: Rulebook, rules: Rules, deck: Deck) -> None:
@@ -247,17 +280,18 @@ def _effects_of(card: CardType, rules: Rules, may_be_two: bool) -> int:
     reverse_skips = card.reverse and may_be_two and rules.two_player_reverse == "skip"
     effects = {
         Step.SHED: card.shed,
-        Step.ADD_TO_STACK: card.draw or _deflects(card, rules),
+        Step.ADD_TO_STACK: card.draw or card.draw_colour or _deflects(card, rules),
         Step.REVERSE: card.reverse,
         Step.ASK_SWAP: card.swap,
         Step.PASS_HANDS: card.pass_,
         Step.SHUFFLE_HANDS: card.shuffle,
+        Step.FLIP: card.flip,
         Step.ASK_COLOUR: card.wild and not card.roulette,
         Step.AFTER_LAY: rules.house_rules,
         Step.OPEN_RACE: _may_be_jumped(card, rules),
         Step.SKIP: card.skip or reverse_skips,
         Step.FACE_ROULETTE: card.roulette,
-        Step.FACE_DRAW: card.draw,
+        Step.FACE_DRAW: card.draw or card.draw_colour,
         Step.AGAIN: card.again,
         Step.NEXT_TURN: True,
     }
@@ -266,7 +300,7 @@ def _effects_of(card: CardType, rules: Rules, may_be_two: bool) -> int:
 
 def known_to_views(book: Rulebook) -> Known:
     """What code that reads a view may take for granted. Two answers make two compiles at most."""
-    rare = fields_of(book, "seats_leave")
+    rare = fields_of(book, "seats_leave", "flips")
     rare |= fields_of(book.options, "open_hands", "partners", "mercy")
     is_usual = book.source.deck.fits_one_word and not any(rare.values())
     return {ONE_WORD: 1} | rare if is_usual else {ONE_WORD: 0}

@@ -15,7 +15,7 @@ from uno_sim.engine.batch import LANES, RULES_WITH, Batch, DecisionQueue, LaneGr
 from uno_sim.engine.decisions import accept_answer, next_effect
 from uno_sim.engine.enums import STEPS, Step
 from uno_sim.engine.state import Game, fetch_ahead
-from uno_sim.engine.steps import deal, effects, jump_in, lay, scoring, stacking, turn
+from uno_sim.engine.steps import deal, effects, flipping, jump_in, lay, scoring, stacking, turn
 from uno_sim.jit.intrinsics import (
     address_of,
     at,
@@ -68,6 +68,7 @@ def _lay_and_go_on(batch: Batch, game: Game) -> int:
 STEP_TABLE: dict[Step, tuple[Pace, StepFunction]] = {
     Step.ACCEPT_ANSWER: (Pace.ANSWERS, accept_answer),
     Step.GO_OUT: (Pace.BETWEEN_GAMES, lay.go_out),
+    Step.LAST_DRAW: (Pace.BETWEEN_GAMES, flipping.last_draw),
     Step.SCORE: (Pace.BETWEEN_GAMES, scoring.score),
     Step.START_EPISODE: (Pace.BETWEEN_GAMES, deal.start_episode),
     Step.DEAL: (Pace.BETWEEN_GAMES, deal.deal),
@@ -81,6 +82,7 @@ STEP_TABLE: dict[Step, tuple[Pace, StepFunction]] = {
     Step.REVERSE: (Pace.EFFECTS, effects.reverse),
     Step.ASK_SWAP: (Pace.EFFECTS, effects.ask_swap),
     Step.PASS_HANDS: (Pace.EFFECTS, effects.pass_hands),
+    Step.FLIP: (Pace.EFFECTS, flipping.flip),
     Step.ASK_COLOUR: (Pace.EFFECTS, effects.ask_colour),
     Step.AFTER_LAY: (Pace.EFFECTS, effects.after_lay),
     Step.SKIP: (Pace.EFFECTS, effects.skip),
@@ -102,6 +104,8 @@ STEP_TABLE: dict[Step, tuple[Pace, StepFunction]] = {
 }
 # The other steps that most rules have no need to sweep.
 _ONLY_IF: dict[Step, Callable[[Batch], int]] = {
+    Step.FLIP: lambda batch: batch.book.flips,
+    Step.LAST_DRAW: lambda batch: batch.book.flips,
     Step.AFTER_LAY: lambda batch: batch.book.house_rule_count,
     Step.AGAIN: lambda batch: batch.rules_with_after_lay | batch.book.has_rare_effects,
     Step.OFFER_DRAW: lambda batch: batch.rules_with_allows,
@@ -166,7 +170,7 @@ _take_answers, _between_games, _take_effect, _take_rare_effect, _take_turns = ma
 def known_of(batch: Batch) -> Known:
     """What `advance` may take for granted of this batch. Each answer is compiled by itself."""
     book, one_word = batch.book, batch.book.source.deck.fits_one_word
-    known = {ONE_WORD: int(one_word)} | fields_of(batch, "counts_fun")
+    known = {ONE_WORD: int(one_word)} | fields_of(batch, "counts_fun") | fields_of(book, "flips")
     rare = fields_of(batch, "observer", "anyone_slips", "anyone_forgets")
     rare |= fields_of(book, "restricted_low", "restricted_high")
     barring = fields_of(book, "bars_cards", "house_rule_count")

@@ -5,6 +5,7 @@ from uno_sim.engine.enums import NOBODY, Event, Step
 from uno_sim.engine.events import announce
 from uno_sim.engine.fun import count_leaving
 from uno_sim.engine.knowledge import note_discarded_hand
+from uno_sim.engine.pairs import bury_hand
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import clear, count_bits, lowest_bit, select, unlikely
@@ -75,6 +76,8 @@ def knock_out(batch: Batch, game: Game, seat: int) -> None:
     hand = game.seats[seat].hand
     cards = hand.size
     note_discarded_hand(batch, game, hand)
+    if batch.book.flips:
+        bury_hand(batch.book, game, hand)
     clear(hand.counts)
     hand.kinds = hand.size = 0
     game.places[seat] = batch.book.seats - game.counters.knock_outs

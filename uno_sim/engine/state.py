@@ -27,9 +27,11 @@ from uno_sim.jit.structs import (
     u8,
 )
 from uno_sim.metrics import COUNTED, FUN_COUNTED
-from uno_sim.rules import MAX_HOUSE_RULES, MAX_SEATS
+from uno_sim.pairing import PAIRS
+from uno_sim.rules import MAX_DECKS, MAX_HOUSE_RULES, MAX_SEATS
 
 HISTORY = 256  # a power of two
+NO_PAIR = PAIRS  # which no hand holds
 
 
 class Hand(Struct):
@@ -83,6 +85,31 @@ class FunCounters(Struct):
     moved_at: Array[int] = array(i32, MAX_SEATS)
 
 
+class Discard(Struct):
+    pair: int = u8
+    laid_on: int = u8  # the side, which every seat has seen
+    unseen_by: int = i16  # a bit for each seat that has not seen the other
+
+
+class SeenToDo(Struct):
+    """A `Seat`'s records that go by colour."""
+
+    last_named: int = i8
+    laid: Array[int] = array(i32, NO_COLOUR + 1)
+    drew_on: Array[int] = array(i32, NO_COLOUR + 1)
+
+
+class TwoSided(Struct):
+    """The cards themselves, in Flip: see `pairs`."""
+
+    laid: int = u8  # the front of the last card laid, which after a Flip is not on top
+    drawn: int = u8  # the last pair that came from the pile
+    discard_count: int = i16
+    held: Array[Array[int]] = array(array(u8, CODES), MAX_SEATS)  # [hand.dealt_to][pair]
+    discards: Array[Discard] = array(Discard, PAIRS * MAX_DECKS)  # from the bottom
+    on_other_side: Array[SeenToDo] = array(SeenToDo, MAX_SEATS)
+
+
 class Game(Struct):
     # The decision at hand. `legal` has a bit for each choice.
     legal: int = bitset
@@ -110,6 +137,7 @@ class Game(Struct):
     over: bool = flag  # and not merely out of turns
     winner: int = i8
     dealer: int = i8
+    side: int = u8  # LIGHT, or in Flip DARK
     players: Array[int] = array(i16, MAX_SEATS)
     rngs: Array[Stream] = array(Stream, MAX_SEATS)  # each seat's strategy's
 
@@ -133,10 +161,11 @@ class Game(Struct):
 
     _to_the_discards = PadTo(CACHE_LINE)
     discards: Array[int] = array(u8, CODES)  # counts, with the top card
-    pile: Array[int] = array(u8, MAX_CARDS)  # in no order: each draw picks at random
+    pile: Array[int] = array(u8, MAX_CARDS)  # in no order, but for Flip's: see `pairs`
     _to_the_seats = PadTo(CACHE_LINE)
     seats: Array[Seat] = array(Seat, MAX_SEATS)
     history: Array[EventRecord] = array(EventRecord, HISTORY)  # a ring of the latest public events
+    flip: TwoSided = inline(TwoSided)
     # [hand.dealt_to][watcher][card]: copies that the watcher has seen there and not seen laid.
     shown: Array[Array[Array[int]]] = array(array(array(u8, CODES), MAX_SEATS), MAX_SEATS)
     _to_a_line = PadTo(CACHE_LINE)
@@ -150,15 +179,18 @@ def _lines_to(struct: type[Struct], field: str) -> int:
 _BUSY_LINES = _lines_to(Game, "legal_high")
 
 
-def stride_for(seats: int, whole: bool, with_history: bool = False) -> int:
-    """The bytes to give each game of a batch. Unless `whole`, they end with its last seat,
-    or with its history.
+def stride_for(seats: int, whole: bool, with_history: bool = False, flips: bool = False) -> int:
+    """The bytes to give each game of a batch. Unless `whole`, they end with the last part that it
+    uses: its last seat, its history or Flip's cards.
 
     Games that lie close together need fewer pages, of which a processor keeps only some 64 at hand.
     Either way it is an odd number of lines, which spreads them over the cache.
     """
     size = vars(Game)["seats"].offset + seats * size_of(Seat)
-    size = size_of(Game) if whole else vars(Game)["shown"].offset if with_history else size
+    if whole:
+        size = size_of(Game)
+    elif flips or with_history:
+        size = vars(Game)["shown" if flips else "flip"].offset
     return (size // CACHE_LINE | 1) * CACHE_LINE
 
 

@@ -66,6 +66,8 @@ class ObservationLayout:
 
     def lacks(self, rules: Rules) -> list[str]:
         """What it cannot express of the rules."""
+        if rules.is_flip:
+            return ["edition: flip"]
         if not self.only_classic:
             asked = (decision.name.lower() for decision in decisions_under(rules))
             return [f"the decision {name}" for name in asked if name not in self.decisions]

@@ -91,5 +91,5 @@ def _check_names(plan: Plan, named: Mapping[str, Any]) -> None:
             continue
         needs = metrics.BY_KEY[key].needs if key in metrics.BY_KEY else ()
         if lacking := [need for need in needs if not is_on(plan, need)]:
-            raise InputError(f"a run has {key} only with {' and '.join(lacking)}.")
+            raise InputError(f"a run has {key} only with {metrics.as_typed(lacking)}.")
         raise InputError(f"{parse.shown(key)} is not one of this run's figures: {', '.join(own)}.")

@@ -18,13 +18,13 @@ from uno_sim.loading.house_rules import HouseRuleSpec
 from uno_sim.loading.references import fingerprint_with
 from uno_sim.loading.source import Source
 from uno_sim.metrics import BY_KEY, METRICS, Seconds
-from uno_sim.rules import MIN_SEATS, OPTIONS, Rules, Traits
+from uno_sim.rules import MIN_SEATS, Rules, Traits
 
 Label = str | int | float | bool
 COUNTS = ("games", "matches")  # a file gives `Plan.count` as one of these
 
 # The rule options that the tables depend on.
-_PLANNED_OPTIONS = ("partners", *{n: 0 for m in METRICS for n in m.needs if n in OPTIONS})
+_PLANNED_OPTIONS = ("partners", *{n: 0 for m in METRICS for n in m.needs if hasattr(Rules, n)})
 # The fields that a manifest has under "plan". It has the other run keys in the resolved file.
 _STORED = (
     *("name", "seed", "count", "matches", "seating", "keep_games", "fun_figures", "tournament"),

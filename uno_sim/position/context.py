@@ -41,6 +41,8 @@ class Context:
     memories: tuple[Memory, ...] = ()  # for each house rule, once a step has left one with any
 
     def __init__(self, rules: Rules, traits: Sequence[Traits], matches: bool) -> None:
+        if rules.is_flip:
+            raise InputError("a position cannot be made under edition: flip.")
         self.rules, self.traits, self.matches, self.seats = rules, traits, matches, len(traits)
         self.house_rules = [seated_rule(each) for each in rules.house_rules]
         self.deck, self.sides = rules.deck, rules.sides(self.seats)

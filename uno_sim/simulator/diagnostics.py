@@ -10,7 +10,7 @@ from typing import Any
 
 from uno_sim.cards import Card
 from uno_sim.deck import NOT_A_CHOICE
-from uno_sim.editions import COLOUR_NAMES, COLOURS, Rank
+from uno_sim.editions import COLOURS, Rank, colour_name
 from uno_sim.engine.enums import LAYING, NO_DECISION, Decision
 from uno_sim.errors import HouseRuleError, StrategyError, UnsupportedRules, quoted
 from uno_sim.simulator.compiled import cannot_compile
@@ -73,8 +73,9 @@ def explain(simulator: Simulator, fault: Fault) -> StrategyError:
 def describe(view: View) -> list[str]:
     hand = ", ".join(repr(card) for card in view.hand for _ in range(view.count(card)))
     owed = f", {view.owed} owed" if view.owed else ""
+    colour = colour_name(view.colour, view.dark)
     lines = [
-        f"  turn {view.turns}, on {view.top} (the colour is {COLOUR_NAMES[view.colour]}{owed})",
+        f"  turn {view.turns}, on {view.top} (the colour is {colour}{owed})",
         f"  hand: {hand}",
         f"  hand sizes, from its own: {view.hand_sizes}",
     ]
@@ -157,4 +158,4 @@ def _choices(view: View, bits: int) -> str:
         return ", ".join(repr(view._card(n)) if n < kinds else f"card {n}" for n in numbers)
     if decision == Decision.SWAP:
         return ", ".join(f"seat {number}" for number in numbers)
-    return ", ".join(COLOUR_NAMES[n] if n in COLOURS else str(n) for n in numbers)
+    return ", ".join(colour_name(n, view.dark) if n in COLOURS else str(n) for n in numbers)

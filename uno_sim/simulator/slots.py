@@ -23,7 +23,7 @@ class Slots:
         self, book: Rulebook, width: int, whole: bool = True, with_history: bool = False
     ) -> None:
         self.book, self.width = book, width
-        self.stride = stride_for(book.seats, whole, with_history)
+        self.stride = stride_for(book.seats, whole, with_history, book.flips)
         self._room = allocate(u8, width * self.stride + size_of(Game))
         self.addresses = address_of(self._room) + self.stride * np.arange(width)
         self.groups = allocate(LaneGroup, -(-width // LANES))

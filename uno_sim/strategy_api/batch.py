@@ -177,6 +177,14 @@ class Views:
         self._given.append(View(self._book, at(Game, int(self._games[row]))))
         return self._given[-1]
 
+    def backs(self, seat: ArrayLike) -> Words:
+        """[row, card]: how many of the seat's cards have that back."""
+        seen = self._read(View._back_kinds, seat)
+        counts = np.zeros(seen.shape, np.int64)
+        for code in np.flatnonzero(seen.any(axis=0)):
+            counts[:, code] = self._read(View._count_backs, seat, np.array([code]).view(CardArray))
+        return counts
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in _ONLY_BY_ROW or name not in vars(View):
             raise AttributeError(f"views have no {name!r}")

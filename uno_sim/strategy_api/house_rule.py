@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from uno_sim.cards import Card
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Hook
+from uno_sim.engine.pairs import card_laid
 from uno_sim.engine.rng import Stream
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
@@ -60,6 +61,10 @@ class Table(View):
     def _rng(self) -> Stream:
         return self._game.rule_rngs[self._batch.run.house_rule - 1]
 
+    @property
+    def _card_laid(self) -> Card:
+        return self._card(card_laid(self._book, self._game))
+
     def _count(self, number: int) -> int:
         if number < 0 or number != int(number):
             raise ValueError("a number of cards or seats is a whole number from 0")
@@ -92,7 +97,10 @@ class HouseRule(Configurable):
         """Called at the start of each ordinary turn, after any penalties."""
 
     def after_lay(self, table: Table, card: Card) -> None:
-        """Called once for each card, double or set laid from a hand, just before the race."""
+        """Called once for each card, double or set laid from a hand, just before the race.
+
+        A Flip has acted by then, so `table.top` is the card that came up.
+        """
 
 
 def _bar_cards(rule: HouseRule, table: Table) -> None:
@@ -122,7 +130,7 @@ def _before_turn(rule: HouseRule, table: Table) -> None:
 
 
 def _after_lay(rule: HouseRule, table: Table) -> None:
-    rule.after_lay(table, table.top)
+    rule.after_lay(table, table._card_laid)
 
 
 _CALLERS = {Hook.ALLOWS: _bar_cards, Hook.BEFORE_TURN: _before_turn, Hook.AFTER_LAY: _after_lay}

@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Generic, TypeVar, overload
 from uno_sim.cards import Card, choices_of
 from uno_sim.deck import Deck
 from uno_sim.engine.enums import HAS_A_CARD, Event
+from uno_sim.engine.pairs import count_backs
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after, seat_among
-from uno_sim.engine.state import HISTORY, Game
-from uno_sim.jit.intrinsics import count_bits, unlikely
-from uno_sim.jit.structs import Handle, compiles_as
+from uno_sim.engine.state import HISTORY, Game, Hand
+from uno_sim.jit.intrinsics import bit, count_bits, lowest_bit, unlikely, without_lowest
+from uno_sim.jit.structs import Handle, bitset, compiles_as
 
 HAND_SIZES, TOTALS = range(2)
 Item = TypeVar("Item")
@@ -140,6 +141,35 @@ class BySeat(_Span[int]):
         raise ValueError("no seat has that number")
 
 
+class Backs(Handle):
+    """A hand's backs, for a built-in's machine code to loop over. Users' code has a tuple."""
+
+    __slots__ = ("_book", "_done", "_game", "_hand", "_kinds")
+    parts: ClassVar = {
+        "_book": Rulebook,
+        "_game": Game,
+        "_hand": Hand,
+        "_kinds": bitset,  # those still to come
+        "_done": int,  # copies of the first of them
+    }
+    needs: ClassVar = (Card,)
+
+    def __init__(self, book: Rulebook, game: Game, hand: Hand, kinds: int, done: int) -> None:
+        self._book, self._game, self._hand, self._kinds, self._done = book, game, hand, kinds, done
+
+    def __bool__(self) -> bool:
+        return self._kinds != 0
+
+    def _first(self) -> Card:
+        return Card(lowest_bit(self._kinds))
+
+    def _rest(self) -> "Backs":
+        book, game, hand, kinds = self._book, self._game, self._hand, self._kinds
+        if self._done + 1 < count_backs(book, game, hand, bit(lowest_bit(kinds))):
+            return Backs(book, game, hand, kinds, self._done + 1)
+        return Backs(book, game, hand, without_lowest(kinds), 0)
+
+
 class Entry(Handle):
     """One event of `view.history`.
 
@@ -177,7 +207,10 @@ def _entry_at(history: Any, position: int) -> Entry:
 
 
 class History(_Span[Entry]):
-    """Public events, without those of the seats that have left, which have no number any more."""
+    """Public events, without those of the seats that have left, which have no number any more.
+
+    A flip stays, whoever laid it, as the colours before it are of the other side.
+    """
 
     __slots__ = ()
     parts: ClassVar = {"_book": Rulebook, "_game": Game, "_start": int, "_stop": int}
@@ -198,7 +231,8 @@ class History(_Span[Entry]):
     def _is_shown(self, position: int) -> bool:
         entry, chairs = self._game.history[position & (HISTORY - 1)], chairs_seen(self._game)
         other = entry.value if entry.event == Event.SWAPPED else entry.seat
-        return chairs >> entry.seat & chairs >> other & 1 != 0
+        is_flip = entry.event == Event.FLIPPED or entry.event == Event.CAME_UP
+        return is_flip or chairs >> entry.seat & chairs >> other & 1 != 0
 
     def _position(self, index: int) -> int:
         if not self._has_gaps():

@@ -7,8 +7,10 @@ from typing import Any
 from uno_sim import view_formats
 from uno_sim.cards import Card, Cards
 from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
+from uno_sim.editions import DARK
 from uno_sim.engine.enums import ANY_CARD, LAYS_A_CARD, Decision
 from uno_sim.engine.legal import matching, of_colour
+from uno_sim.engine.pairs import back_of, backs_in, count_backs, doubtful_discards
 from uno_sim.engine.rng import Stream, below, fraction
 from uno_sim.engine.state import HISTORY, Game, Hand, Seat
 from uno_sim.engine.steps.scoring import points_in
@@ -19,6 +21,7 @@ from uno_sim.strategy_api.conversions import EXPIRED, Conversions
 from uno_sim.strategy_api.sequences import (
     HAND_SIZES,
     TOTALS,
+    Backs,
     BySeat,
     History,
     chair_of,
@@ -30,6 +33,10 @@ from uno_sim.strategy_api.sequences import (
 
 def _history_of(view: Any, game: Game) -> History:
     return History(view._book, game, max(0, game.events - HISTORY), game.events)
+
+
+def _backs_at(view: Any, seat: int) -> Backs:
+    return Backs(view._book, view._game, view._seat(seat).hand, view._back_kinds(seat)._bits, 0)
 
 
 class View(Conversions):
@@ -123,7 +130,7 @@ class View(Conversions):
     @property
     def matching(self) -> Cards:
         """The cards, held or not, that match the top card and the current colour."""
-        return self._cards(matching(self._book, self._game.top, self._game.colour))
+        return self._cards(self._fronts(matching(self._book, self._game.top, self._game.colour)))
 
     @property
     def clockwise(self) -> bool:
@@ -152,7 +159,28 @@ class View(Conversions):
         """The turns begun in this game."""
         return self._game.counters.turns
 
-    # The deck.
+    # The two sides of Flip's cards.
+
+    @property
+    def dark(self) -> bool:
+        """Whether the dark side is in play."""
+        return self._game.side == DARK
+
+    @compiles_as(_backs_at)
+    def backs(self, seat: int) -> Sequence[Card]:
+        """The backs of the seat's cards, sorted and with repeats. One never sees one's own."""
+        kinds = self._back_kinds(seat)
+        return tuple([card for card in kinds for _ in range(self._count_backs(seat, card))])
+
+    @property
+    def pile_back(self) -> Cards:
+        """The back of the draw pile's top card, as a set: empty if there is none."""
+        book, game = self._book, self._game
+        if not book.flips or not game.pile_size:
+            return self._cards(0)
+        return self._cards(bit(back_of(book, game, game.pile[game.pile_size - 1])))
+
+    # The deck. In Flip, these count the faces on the side in play.
 
     @property
     def deck_size(self) -> int:
@@ -161,20 +189,27 @@ class View(Conversions):
 
     def copies(self, cards: Card | Cards) -> int:
         """How many of these cards the whole deck has."""
-        return sum_at(self._book.deck.copies, self._bits_of(cards))
+        return sum_at(self._book.deck.copies, self._fronts(self._bits_of(cards)))
 
     def discarded(self, cards: Card | Cards) -> int:
-        """How many of these cards are among the discards, the top card included."""
-        return sum_at(self._game.discards, self._bits_of(cards))
+        """How many of these cards are among the discards, the top card included.
+
+        In Flip it leaves out any that, for all that one has seen, could be other cards.
+        """
+        bits = self._bits_of(cards)
+        return sum_at(self._game.discards, bits) - self._doubtful(bits)
 
     def unseen(self, cards: Card | Cards) -> int:
-        """How many of these cards are in the other hands and the draw pile together."""
-        bits, copies = self._bits_of(cards), self._book.deck.copies
+        """How many of these cards are in the other hands and the draw pile together.
+
+        In Flip it adds those that `discarded` leaves out.
+        """
+        bits, copies = self._fronts(self._bits_of(cards)), self._book.deck.copies
         held, discards = self._hand.counts, self._game.discards
         if is_code(cards) and bits:
             card = lowest_bit(bits)
-            return copies[card] - held[card] - discards[card]
-        return sum_at(copies, bits, held, discards)
+            return copies[card] - held[card] - discards[card] + self._doubtful(bits)
+        return sum_at(copies, bits, held, discards) + self._doubtful(bits)
 
     # Who is at the table.
 
@@ -261,7 +296,8 @@ class View(Conversions):
     def shown(self, seat: int, cards: Card | Cards) -> int:
         """How many of these cards one has seen in that hand, and not seen laid since.
 
-        One sees them by a challenge, by passing a hand on, in a roulette, or under `open_hands`.
+        One sees them by a challenge, by passing a hand on, in a roulette, or under `open_hands`;
+        and in Flip, by their backs before a flip.
         """
         hand, game, bits = self._seat(seat).hand, self._game, self._bits_of(cards)
         if self.is_open(seat):
@@ -316,6 +352,26 @@ class View(Conversions):
 
     def _seat(self, seat: int) -> Seat:
         return self._game.seats[self.chair(seat)]
+
+    def _fronts(self, bits: int) -> int:
+        """Those of the faces that are on the side in play."""
+        return bits & self._book.faces[self._game.side].every if self._book.flips else bits
+
+    def _doubtful(self, bits: int) -> int:
+        return doubtful_discards(self._book, self._game, bits) if self._book.flips else 0
+
+    def _sees_backs(self, seat: int) -> bool:
+        return self.chair(seat) != self._game.asked and self._book.flips
+
+    def _back_kinds(self, seat: int) -> Cards:
+        if not self._sees_backs(seat):
+            return self._cards(0)
+        return self._cards(backs_in(self._book, self._game, self._seat(seat).hand))
+
+    def _count_backs(self, seat: int, cards: Card | Cards) -> int:
+        if not self._sees_backs(seat):
+            return 0
+        return count_backs(self._book, self._game, self._seat(seat).hand, self._bits_of(cards))
 
     @compiles_as(lambda self, hand, bits: sum_at(hand.counts, bits))
     def _held_of(self, hand: Hand, bits: int) -> int:

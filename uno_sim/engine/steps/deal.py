@@ -1,14 +1,15 @@
 """The start of an episode, the deal and the opening card."""
 
 from uno_sim.deck import FIRST_EXTRA
-from uno_sim.editions import NO_COLOUR, REVERSE, SKIP
+from uno_sim.editions import LIGHT, NO_COLOUR, REVERSE, SKIP
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import next_effect
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Event, Step
 from uno_sim.engine.events import announce, observe
 from uno_sim.engine.fun import start_counting
 from uno_sim.engine.knowledge import note_received, note_turned_up
-from uno_sim.engine.piles import add_to_hand, pick_from_pile, return_to_pile
+from uno_sim.engine.pairs import EVERY_SEAT, discard, front_of, shuffle_pile, tell_back
+from uno_sim.engine.piles import pick_from_pile, receive, return_to_pile
 from uno_sim.engine.rng import derive
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after
@@ -44,6 +45,8 @@ def deal(batch: Batch, game: Game) -> int:
         _deal_hands(batch, game)
         has_opened = _turn_up(batch, game)
     take_seats(batch, game)
+    if batch.book.flips:
+        shuffle_pile(game)  # which gives it its order, from this rotation's stream
     start_counting(batch, game)
     announce(batch, game, Event.OPENED, game.dealer, game.top)
     _follow_opening(batch.book, game)
@@ -87,6 +90,12 @@ def _gather_cards(book: Rulebook, game: Game, keeps_knowledge: bool) -> None:
             seat.hand.dealt_to, seat.last_laid, seat.last_named = number, NOBODY, NO_COLOUR
         else:
             clear(at(ClassicHand, address_of(seat.hand)))
+        if book.flips:
+            clear(game.flip.held[number])
+            clear(game.flip.on_other_side[number])
+            game.flip.on_other_side[number].last_named = NO_COLOUR
+    if book.flips:
+        game.side, game.flip.discard_count = LIGHT, 0
 
 
 def _player_at(batch: Batch, game: Game, seat: int) -> int:
@@ -106,33 +115,41 @@ def _deal_hands(batch: Batch, game: Game) -> None:
         seat = seat_after(book, game.dealer, place)
         size = book.options.hand_size + batch.people[_player_at(batch, game, seat)].extra_cards
         for _ in range(size - (dealer_plays and place == book.seats)):
-            card = pick_from_pile(game, game.pile_rng)
-            add_to_hand(game.seats[seat].hand, card)
-            observe(batch, game, Event.RECEIVED, seat, card)
+            receive(batch, game, seat, pick_from_pile(game, game.pile_rng))
         note_received(batch, game.seats[seat].hand, game.seats[seat].hand.size)
 
 
 def _turn_up(batch: Batch, game: Game) -> bool:
     """False if the pile holds no card that may open."""
     book = batch.book
-    card = pick_from_pile(game, game.pile_rng)
-    while not has_bit(book.openers, card):
-        if not _pile_holds(game, book.openers):
+    pair = pick_from_pile(game, game.pile_rng)
+    while not has_bit(book.openers, front_of(book, game, pair)):
+        if not _pile_holds(book, game, book.openers):
             return False
         if book.options.opening == Opening.FIRST_NUMBER:
-            note_turned_up(batch, game, card)
-            announce(batch, game, Event.TURNED_PAST, game.dealer, card)
+            announce(batch, game, Event.TURNED_PAST, game.dealer, _put_down(batch, game, pair))
         else:
-            return_to_pile(game, card)
-        card = pick_from_pile(game, game.pile_rng)
-    game.top, game.colour = card, book.cards[card].colour
-    note_turned_up(batch, game, card)
+            return_to_pile(game, pair)
+        pair = pick_from_pile(game, game.pile_rng)
+    game.top = _put_down(batch, game, pair)
+    game.colour = book.cards[game.top].colour
     return True
 
 
-def _pile_holds(game: Game, cards: int) -> bool:
+def _put_down(batch: Batch, game: Game, pair: int) -> int:
+    """Adds it to the discards, and returns its front."""
+    card = front_of(batch.book, game, pair)
+    note_turned_up(batch, game, card)
+    if batch.book.flips:
+        discard(game, pair, EVERY_SEAT)
+        game.flip.laid = card
+        tell_back(batch, game, game.dealer, pair)
+    return card
+
+
+def _pile_holds(book: Rulebook, game: Game, cards: int) -> bool:
     place = 0
-    while place < game.pile_size and not has_bit(cards, game.pile[place]):
+    while place < game.pile_size and not has_bit(cards, front_of(book, game, game.pile[place])):
         place += 1
     return place < game.pile_size
 
@@ -145,8 +162,8 @@ def _follow_opening(book: Rulebook, game: Game) -> None:
     if book.options.opening == Opening.OFFICIAL and rank >= SKIP:
         left = seat_after(book, game.dealer, 1)
         game.pending_effects &= ~(1 << Step.OPEN_RACE)
-        if game.colour == NO_COLOUR:
-            game.asked = left
+        if game.colour == NO_COLOUR or (book.flips and book.deck.flips[game.top]):
+            game.asked = left  # to name any colour
         elif rank == REVERSE:
             game.mover = left  # so that the dealer is next, anticlockwise
             game.pending_effects &= ~(1 << Step.SKIP)

@@ -7,7 +7,8 @@ from uno_sim.engine.enums import Decision, Event, Hook, Step
 from uno_sim.engine.events import announce, observe
 from uno_sim.engine.house_rules import let_house_rules_act
 from uno_sim.engine.knowledge import forget, note_named, note_received, show_card, show_hand
-from uno_sim.engine.piles import add_to_hand, draw_card, finish_drawing, remove_from_hand
+from uno_sim.engine.pairs import card_laid
+from uno_sim.engine.piles import draw_card, finish_drawing, give_up, receive
 from uno_sim.engine.rng import below
 from uno_sim.engine.seats import (
     give_turn_to,
@@ -68,8 +69,7 @@ def shuffle_hands(batch: Batch, game: Game) -> int:
         hand = game.seats[seat].hand
         forget(hand)
         while hand.kinds:
-            game.pile[end] = lowest_bit(hand.kinds)
-            remove_from_hand(hand, game.pile[end])
+            game.pile[end] = give_up(batch.book, game, hand, lowest_bit(hand.kinds), False)
             end += 1
     announce(batch, game, Event.SHUFFLED_HANDS, game.mover, end - start)
     seat = game.mover
@@ -77,9 +77,8 @@ def shuffle_hands(batch: Batch, game: Game) -> int:
         place, end = start + below(game.pile_rng, end - start), end - 1
         card, game.pile[place] = game.pile[place], game.pile[end]
         seat = seat_in_play(batch.book, game, seat, 1)
-        add_to_hand(game.seats[seat].hand, card)
         note_received(batch, game.seats[seat].hand, 1)
-        observe(batch, game, Event.RECEIVED, seat, card)
+        receive(batch, game, seat, card)
     return next_effect(batch, game)
 
 
@@ -106,14 +105,14 @@ def after_lay(batch: Batch, game: Game) -> int:
 
 
 def seats_to_skip(batch: Batch, game: Game) -> int:
-    """Those that the top card passes over, if it has that effect. A deflection passes none."""
-    book = batch.book
+    """Those that the card laid passes over, if it has that effect. A deflection passes none."""
+    book, card = batch.book, card_laid(batch.book, game)
     extra = game.extra_skips if book.house_rule_count else 0
-    if game.owed and not book.deck.draws[game.top]:
+    if game.owed and not book.deck.draws[card]:
         return extra
     two_left = seats_in_game(book, game) == 2 and is_in_game(book, game, game.layer)
     reverse_skips = two_left and book.options.two_player_reverse == TwoPlayerReverse.SKIP
-    return extra + book.deck.skips[game.top] + (reverse_skips and book.deck.reverses[game.top])
+    return extra + book.deck.skips[card] + (reverse_skips and book.deck.reverses[card])
 
 
 def skip(batch: Batch, game: Game) -> int:

@@ -7,10 +7,12 @@ from uno_sim.engine.enums import DECLINE, EVENT_OF_LAYING, NOBODY, Decision, Eve
 from uno_sim.engine.events import announce, observe
 from uno_sim.engine.knowledge import note_laid, note_shed
 from uno_sim.engine.legal import of_colour, permitted
-from uno_sim.engine.piles import make_draw, remove_from_hand
+from uno_sim.engine.pairs import discard, tell_back
+from uno_sim.engine.piles import give_up, make_draw, remove_from_hand
 from uno_sim.engine.rng import happens
 from uno_sim.engine.seats import is_in_game, leave_with_no_cards, next_seat
 from uno_sim.engine.state import Game, Hand
+from uno_sim.engine.steps.flipping import act_as_last_card
 from uno_sim.jit.intrinsics import lowest_bit, select, unlikely
 
 _MAY_GO_ON = 1 << Decision.LAY | 1 << Decision.LAY_DRAWN | 1 << Decision.EXTEND_SET
@@ -21,7 +23,11 @@ def lay(batch: Batch, game: Game) -> int:
     """The seat asked lays its choice: on its turn, on a stack, with another card or by jumping."""
     card, decision, seat = game.choice, game.decision, game.asked
     hand, colour = game.seats[seat].hand, batch.book.cards[card].colour
-    remove_from_hand(hand, card)
+    pair = give_up(batch.book, game, hand, card, decision == Decision.LAY_DRAWN)
+    if batch.book.flips:
+        discard(game, pair, 1 << seat)
+        game.flip.laid = card
+        tell_back(batch, game, seat, pair)
     game.top, game.colour = card, select(colour == NO_COLOUR, game.colour, colour)
     game.mover = game.layer = seat
     game.counters.cards_played += 1
@@ -81,6 +87,8 @@ def go_out(batch: Batch, game: Game) -> int:
     game.over = True
     if game.owed and batch.book.options.last_card_effect:
         make_draw(batch, game, next_seat(batch, game), game.owed, Event.TOOK)
+    if batch.book.flips and batch.book.options.last_card_effect:
+        return act_as_last_card(batch, game)
     return Step.SCORE
 
 

@@ -7,13 +7,13 @@ from uno_sim.engine.events import announce
 from uno_sim.engine.fun import count_choice
 from uno_sim.engine.knowledge import show_hand
 from uno_sim.engine.legal import holds_colour, matching, permitted
-from uno_sim.engine.piles import make_draw
+from uno_sim.engine.piles import draw_for_colour, make_draw
 from uno_sim.engine.seats import give_turn_to, is_in_game, is_stopped, next_seat
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import has_bit, select, unlikely
 from uno_sim.rules import Deflect, JumpInStack
 
-_FAILED_CHALLENGE = 2  # cards on top of the four
+_FAILED_CHALLENGE = 2  # cards on top of those owed
 
 
 def add_to_stack(batch: Batch, game: Game) -> int:
@@ -48,7 +48,7 @@ def answer_choices(batch: Batch, game: Game) -> int:
     fitting = matching(book, game.top, game.colour)
     replies = book.cards[game.draw_card].replies & select(options.stack_must_match, fitting, -1)
     replies |= book.deflectors & select(options.deflect == Deflect.MATCHING, fitting, -1)
-    held = game.seats[game.mover].hand.kinds & replies
+    held = game.seats[game.mover].hand.kinds & select(_is_for_colour(batch, game), 0, replies)
     cards = permitted(batch, game, Decision.ANSWER_DRAW, game.mover, held)
     # A house rule's skip can bring the card round to its own player.
     may_challenge = game.challengeable & (game.mover != game.layer)
@@ -56,9 +56,9 @@ def answer_choices(batch: Batch, game: Game) -> int:
 
 
 def take_stack(batch: Batch, game: Game) -> int:
-    make_draw(batch, game, game.mover, game.owed, Event.TOOK)
-    game.owed = 0
-    if unlikely(not batch.book.options.draw_skips) and is_in_game(batch.book, game, game.mover):
+    _pay(batch, game, game.mover)
+    keeps_turn = unlikely(not batch.book.options.draw_skips) and not _is_for_colour(batch, game)
+    if keeps_turn and is_in_game(batch.book, game, game.mover):
         return give_turn_to(batch, game, game.mover)
     return next_effect(batch, game)
 
@@ -69,6 +69,18 @@ def challenge(batch: Batch, game: Game) -> int:
     if game.honest:
         game.owed += _FAILED_CHALLENGE
         return Step.TAKE_STACK
-    make_draw(batch, game, game.layer, game.owed, Event.TOOK)
-    game.owed = 0
+    _pay(batch, game, game.layer)
     return give_turn_to(batch, game, game.mover)
+
+
+def _is_for_colour(batch: Batch, game: Game) -> bool:
+    """Whether it is a Wild Draw Colour that is being faced."""
+    return batch.book.flips and batch.book.deck.draws_colour[game.top]
+
+
+def _pay(batch: Batch, game: Game, seat: int) -> None:
+    if _is_for_colour(batch, game):
+        draw_for_colour(batch, game, seat, game.owed)
+    else:
+        make_draw(batch, game, seat, game.owed, Event.TOOK)
+    game.owed = 0

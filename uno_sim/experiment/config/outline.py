@@ -25,7 +25,7 @@ from uno_sim.experiment.config.players import LineUps, PlayerEntry
 from uno_sim.experiment.model import COUNTS, Experiment, specs_of
 from uno_sim.loading.classes import HOUSE_RULE
 from uno_sim.loading.references import Named
-from uno_sim.metrics import BY_KEY
+from uno_sim.metrics import BY_KEY, as_typed
 from uno_sim.options import fill
 from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits
 
@@ -126,7 +126,7 @@ def check_figure(typed: str, experiment: Experiment, more: Sequence[str] = ()) -
     known = [*metrics, *more]
     key = name if name in known else name.removesuffix("_mean")
     if key in BY_KEY and key not in known:
-        raise InputError(f"this run has no {name}, which needs {' and '.join(BY_KEY[key].needs)}.")
+        raise InputError(f"this run has no {name}, which needs {as_typed(BY_KEY[key].needs)}.")
     if key not in known:
         raise InputError(f"there is no figure {name!r}. {parse.suggestion(name, known)}")
     players = dict.fromkeys(spec.name for spec in specs_of(*experiment.settings))

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from uno_sim.cards import Card, Cards
 from uno_sim.deck import FACTS
+from uno_sim.engine import pairs
 from uno_sim.engine.batch import Batch, DecisionQueue, Progress, slot_of
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.rulebook import Options
@@ -182,10 +183,10 @@ def _members(result: str, names: str, *takes: str) -> dict[str, Operation]:
 
 _HISTORY = "sequences.History(book, game, a, b)"
 OPERATIONS: dict[str, Operation] = {
-    **_members("cards", "playable hand matching"),
+    **_members("cards", "playable hand matching pile_back"),
     **_members("card", "top"),
     **_members("colour", "colour color colour_before color_before"),
-    **_members("bool", "can_draw can_challenge clockwise in_match"),
+    **_members("bool", "can_draw can_challenge clockwise in_match dark"),
     **_members("int", "owed points seats mover pile_size turns deck_size"),
     **_members("int", "chairs partner game_number dealer"),
     **_members("int", "count copies discarded unseen", "cards"),
@@ -193,9 +194,9 @@ OPERATIONS: dict[str, Operation] = {
     **_members("int", "chair", "seat"),
     **_members("int", "below", "plain"),
     **_members("int", "laid drew_on could_hold", "seat", "colour"),
-    **_members("int", "shown", "seat", "cards"),
+    **_members("int", "shown _count_backs", "seat", "cards"),
     **_members("bool", "has_left is_open", "plain"),
-    **_members("cards", "last_laid", "seat"),
+    **_members("cards", "last_laid _back_kinds", "seat"),
     **_members("colour", "named", "seat"),
     **_members("float", "random"),
     **_members("view.history", "history"),
@@ -203,6 +204,7 @@ OPERATIONS: dict[str, Operation] = {
     **_members("", "swap_hands", "seat", "seat"),
     **_members("", "skip", "count"),
     **_members("", "reverse again"),
+    "_card_laid": Operation("Card(pairs.card_laid(book, game))", "card"),
     "hand_sizes": Operation("view.hand_sizes[a]", "int"),
     "totals": Operation("view.totals[a]", "int"),
     **{
@@ -253,7 +255,7 @@ def operation(batch_address, frame_address):
     {keeping}
     return 0
 """
-_IN_SCOPE = (Card, Cards, View, accept, actions, sequences, strategy)  # of the template
+_IN_SCOPE = (Card, Cards, View, accept, actions, pairs, sequences, strategy)  # of the template
 
 
 def symbol_of(name: str) -> str:

@@ -954,7 +954,14 @@ def only(number):
 
 
 class OfView:
-    """What `strategy_api` asks of a view in private."""
+    """What gives a container, and what `strategy_api` asks of a view in private."""
+
+    def backs(view, seat):
+        row = empty(tuple)
+        for card in view._back_kinds(seat):
+            for _ in range(view._count_backs(seat, card)):
+                push(row, card)
+        return row
 
     def _bits_of(view, cards):
         return as_cards(cards)
