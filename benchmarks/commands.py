@@ -18,8 +18,8 @@ from benchmarks.measuring import (
 from benchmarks.scale import peak_memory
 from uno_sim.experiment import seating
 from uno_sim.experiment.config.read import read_experiment
+from uno_sim.players.simulator.play import play
 from uno_sim.runner.players import seat_players
-from uno_sim.simulator.play import play
 
 MAIN = HERE.parent / "experiments" / "stacking.yaml"
 

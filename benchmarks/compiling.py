@@ -35,10 +35,10 @@ def main(cases: dict[str, Any]) -> None:
 def compile_and_look() -> None:
     from numba.core.registry import cpu_target
 
-    from uno_sim.loading.find import instance_of
-    from uno_sim.rules import read_rules
-    from uno_sim.simulator.play import prepare
-    from uno_sim.simulator.schedule import Player
+    from uno_sim.players.simulator.play import prepare
+    from uno_sim.players.simulator.schedule import Player
+    from uno_sim.rules.options import read_rules
+    from uno_sim.workers.loading.find import instance_of
 
     dumped = io.StringIO()
 

@@ -18,7 +18,7 @@ from benchmarks.measuring import (
     seconds_of,
     spread,
 )
-from uno_sim.simulator import specialising
+from uno_sim.players.simulator import specialising
 
 CEILING_RULES = {"preset": "official", "opening": "number", "draw_four": "free"}
 WITH_BOTH = CEILING_RULES | {"stacking": "same", "jump_in": "numbers", "doubles": True}

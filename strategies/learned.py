@@ -4,7 +4,7 @@ from uno_sim import DRAW, WILDS, Card, Cards, View
 from uno_sim.engine.enums import Decision
 from uno_sim.jit.intrinsics import low_word, select
 from uno_sim.jit.structs import Array, Struct, array, i16
-from uno_sim.rules import Rules
+from uno_sim.rules.options import Rules
 from uno_sim.strategies._policy import small_moves, small_situation
 from uno_sim.strategies._policy.files import read_weights
 from uno_sim.strategies._policy.network import PATIENCE, NetworkPlayer, Weights

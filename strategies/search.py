@@ -2,8 +2,8 @@ import math
 from typing import Any
 
 from uno_sim import CHALLENGE, Card, Position, Strategy, View, parameter
-from uno_sim.loading.find import instance_of
-from uno_sim.rules import Rules
+from uno_sim.rules.options import Rules
+from uno_sim.workers.loading.find import instance_of
 
 VERSION = 1
 

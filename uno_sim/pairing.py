@@ -1,7 +1,7 @@
 """The dark face behind each light one in UNO Flip. `docs/reference/flip.md` has the sources."""
 
-from uno_sim.card_names import read_hand
-from uno_sim.deck import Deck
+from uno_sim.cards.card_names import read_hand
+from uno_sim.cards.deck import Deck
 
 _COLOURS = ("red", "yellow", "green", "blue")
 # The dark faces behind the copies of a light one, for each of those colours.

@@ -13,7 +13,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from uno_sim import parse
-from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError
 from uno_sim.report.charts import estimates
 from uno_sim.report.charts.canvas import Chart
@@ -23,6 +22,7 @@ from uno_sim.report.charts.measured import measured
 from uno_sim.report.formatting import listing, plain
 from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.variants import VariantRow
+from uno_sim.results.aggregate.tables import Tables
 
 __all__ = [
     "effects",

@@ -8,11 +8,11 @@ import numpy as np
 
 from studies.shared import FUN, GAME_LENGTH, MINUTES, Play, Tables, among, panels, study
 from uno_sim import plots
-from uno_sim.metrics import Seconds
 from uno_sim.report.model import Measure, ReportData, estimate
 from uno_sim.report.tables.layouts import by_variant, interval
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import VariantRow, grouped
+from uno_sim.rules.metrics import Seconds
 
 EVENING = [*GAME_LENGTH, Measure.of("turns_per_match"), Measure.of("games_per_match")]
 

@@ -9,7 +9,7 @@ from uno_sim import Results
 from uno_sim.report.model import Interval, estimate
 from uno_sim.report.tables.layouts import interval
 from uno_sim.report.tables.table import TextTable
-from uno_sim.stats.intervals import ALPHA
+from uno_sim.results.stats.intervals import ALPHA
 
 TURN = 20
 BANDS = {"in the lead": 0, "1 or 2 behind": 2, "3 or 4 behind": 4, "5 or more behind": 1000}

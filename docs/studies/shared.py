@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from uno_sim import Results
-from uno_sim.metrics import in_group
 from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.tables.layouts import by_figure
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import VariantRow
+from uno_sim.rules.metrics import in_group
 
 FIGURES = Path(__file__).absolute().parents[1] / "figures"
 GAME_LENGTH = [Measure.of("turns"), Measure.of("cards_played")]

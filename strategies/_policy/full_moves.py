@@ -4,7 +4,7 @@ Fields may be added, two at a time, but policy files depend on the name and mean
 """
 
 from uno_sim import ALL_CARDS, COLOURS, NO_COLOUR, JumpIn, View
-from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
+from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.engine.enums import Decision
 from uno_sim.engine.legal import of_colour
 from uno_sim.jit.intrinsics import (
@@ -18,7 +18,7 @@ from uno_sim.jit.intrinsics import (
     without_lowest,
 )
 from uno_sim.jit.structs import Struct, bitset, flag, i16, i32, inline
-from uno_sim.rules import FinishOn
+from uno_sim.rules.options import FinishOn
 from uno_sim.strategies._policy.full_notes import (
     Notes,
     Recollection,

@@ -7,11 +7,11 @@ of their hands and what the whole table has seen.
 from math import exp, log, sqrt
 
 from uno_sim import ATTACKS, COLOURS, NO_COLOUR, NUMBERS, SKIPS, WILDS, Deflect, Scoring, View
-from uno_sim.deck import CODES, FIRST_EXTRA
+from uno_sim.cards.deck import CODES, FIRST_EXTRA
 from uno_sim.engine.legal import of_colour
 from uno_sim.jit.intrinsics import bit, clear, dot, lowest_bit, select, sum_at, without_lowest
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, bitset, flag, i32, i64, inline, u8
-from uno_sim.rules import MAX_SEATS, FinishOn, OpenHands
+from uno_sim.rules.options import MAX_SEATS, FinishOn, OpenHands
 from uno_sim.strategies._policy.full_tracking import Evidence, Tracker, rank_of, read_events, since
 from uno_sim.strategies._policy.network import ONE
 from uno_sim.strategies._sensible import minds_mercy

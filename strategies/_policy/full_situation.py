@@ -24,7 +24,7 @@ from uno_sim import (
 from uno_sim.engine.enums import Decision
 from uno_sim.jit.intrinsics import count_bits, dot, lowest_bit, select, sum_at, without_lowest
 from uno_sim.jit.structs import Array, Struct, array, i16, inline
-from uno_sim.rules import FinishOn, OpenHands
+from uno_sim.rules.options import FinishOn, OpenHands
 from uno_sim.strategies._policy.full_notes import (
     Notes,
     Recollection,

@@ -6,12 +6,12 @@ step here.
 """
 
 from uno_sim import NO_COLOUR, Event, View
-from uno_sim.deck import DeckTables
+from uno_sim.cards.deck import DeckTables
 from uno_sim.engine.enums import LAYING
 from uno_sim.engine.state import HISTORY
 from uno_sim.jit.intrinsics import clear, has_bit, select
 from uno_sim.jit.structs import Array, Struct, array, i16
-from uno_sim.rules import MAX_SEATS
+from uno_sim.rules.options import MAX_SEATS
 from uno_sim.strategies._policy.network import ONE
 
 RANKS = 32  # later ranks of one's own share the last

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim import Card, Strategy, View
-from uno_sim.deck import DECLINE_CODE
+from uno_sim.cards.deck import DECLINE_CODE
 from uno_sim.engine.decisions import EVERY_COLOUR
 from uno_sim.engine.enums import Decision
 from uno_sim.jit.intrinsics import bit, lowest_bit, select, size_of, without_lowest

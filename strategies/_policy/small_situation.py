@@ -25,10 +25,10 @@ from uno_sim import (
     TwoPlayerReverse,
     View,
 )
-from uno_sim.editions import NO_RANK
+from uno_sim.cards.editions import NO_RANK
 from uno_sim.jit.intrinsics import count_bits, select
 from uno_sim.jit.structs import Array, Struct, array, i16, i32, inline
-from uno_sim.rules import MAX_SEATS, Rules
+from uno_sim.rules.options import MAX_SEATS, Rules
 from uno_sim.strategies._policy.network import ONE, NoExtras, amount
 
 _RANKS = 13

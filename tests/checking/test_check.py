@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from loading.submitted import submission, write
+from workers.loading.submitted import submission, write
 
 import uno_sim
 from uno_sim import DRAW, DRAW_TWOS, BatchStrategy, HouseRule, Strategy
@@ -14,7 +14,7 @@ from uno_sim.checking import conformance
 from uno_sim.checking.cases import cases
 from uno_sim.cli import cli
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.rules import OPTIONS, TRAITS
+from uno_sim.rules.options import OPTIONS, TRAITS
 
 FEW = {"games": 72}
 DECISIONS = ("lay", "lay_drawn", "answer_draw", "double", "jump_in", "name_colour", "swap")

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import uno_sim
 import uno_sim.cli
 from uno_sim.cli import cli
-from uno_sim.rules import OPTIONS, TRAITS
+from uno_sim.rules.options import OPTIONS, TRAITS
 
 FILE = "players: [high_first, random]\ngames: 20\n"
 PICKY = """

@@ -6,11 +6,13 @@ import numpy as np
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from uno_sim.deck import MAX_KINDS
-from uno_sim.editions import CARD_FIELDS, CLASSIC_NAMES, COLOURS, KNOWN
+from uno_sim.cards.deck import MAX_KINDS
+from uno_sim.cards.editions import CARD_FIELDS, CLASSIC_NAMES, COLOURS, KNOWN
 from uno_sim.engine.enums import ANY_CARD, LAYING, Decision
 from uno_sim.errors import RulesError
-from uno_sim.rules import (
+from uno_sim.players.api.gathering import as_sets
+from uno_sim.players.simulator.schedule import Schedule
+from uno_sim.rules.options import (
     MAX_HAND,
     MAX_SEATS,
     OPTIONS,
@@ -20,8 +22,6 @@ from uno_sim.rules import (
     read_rules,
     read_traits,
 )
-from uno_sim.simulator.schedule import Schedule
-from uno_sim.strategy_api.gathering import as_sets
 
 DECKS = ("sampled", "narrow", "wide", "widest")
 _NUMBERS = CLASSIC_NAMES[:10]

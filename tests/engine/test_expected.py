@@ -9,10 +9,10 @@ from engine.tables import schedule
 
 import uno_sim
 from uno_sim.engine.enums import NOBODY
-from uno_sim.loading.find import find
-from uno_sim.rules import TRAITS, read_rules, read_traits
-from uno_sim.simulator.play import play
-from uno_sim.simulator.schedule import Player
+from uno_sim.players.simulator.play import play
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.rules.options import TRAITS, read_rules, read_traits
+from uno_sim.workers.loading.find import find
 
 FILES = [
     Path(__file__).parents[1] / name

@@ -7,15 +7,15 @@ from random import Random
 import pytest
 from engine.tables import DECKS, play_out, random_table, schedule
 
-from uno_sim.cards import ALL_CARDS, choices_of
-from uno_sim.deck import in_play
-from uno_sim.editions import COLOURS, NO_COLOUR
+from uno_sim.cards.card import ALL_CARDS, choices_of
+from uno_sim.cards.deck import in_play
+from uno_sim.cards.editions import COLOURS, NO_COLOUR
 from uno_sim.engine.enums import ANY_CARD, Event
 from uno_sim.engine.piles import add_to_hand, remove_from_hand
 from uno_sim.engine.state import Game
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import Simulator
-from uno_sim.strategy_api.view import View
+from uno_sim.players.api.view import View
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import Simulator
 
 MEMBERS = {name: each for name, each in vars(View).items() if not name.startswith("_")}
 SECRET = {Event.RECEIVED, Event.CHOSE, Event.ASKED, Event.BARRED, Event.IN_TIME, Event.FORGOT_UNO}

@@ -7,11 +7,11 @@ import pytest
 
 from uno_sim import HouseRule
 from uno_sim.errors import UnsupportedRules
-from uno_sim.loading.find import instance_of
-from uno_sim.loading.installed import built_in_names
-from uno_sim.rules import read_rules
-from uno_sim.simulator.play import play
-from uno_sim.simulator.schedule import Player, Schedule
+from uno_sim.players.simulator.play import play
+from uno_sim.players.simulator.schedule import Player, Schedule
+from uno_sim.rules.options import read_rules
+from uno_sim.workers.loading.find import instance_of
+from uno_sim.workers.loading.installed import built_in_names
 
 
 class Idle(HouseRule):

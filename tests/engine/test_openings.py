@@ -8,9 +8,9 @@ from reference.deck import DRAW_FOUR, DRAW_TWO, REVERSE, SKIP, WILD
 from reference.game import CHALLENGE
 from reference.transcript import Transcript
 
-from uno_sim.rules import read_rules
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import Simulator
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import Simulator
+from uno_sim.rules.options import read_rules
 
 NUMBER = "number"
 # The first questions, as (decision, seat), and then the direction and the draw owed.

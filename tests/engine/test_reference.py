@@ -14,19 +14,19 @@ from reference.options import FIGURES
 from reference.transcript import Transcript
 from reference.world import World
 
-from uno_sim.deck import FIRST_EXTRA, MAX_KINDS
+from uno_sim.cards.deck import FIRST_EXTRA, MAX_KINDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NOBODY, Event, Hook
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import compiler_is_off, entry_point
 from uno_sim.jit.intrinsics import at
 from uno_sim.jit.structs import Struct, i64
-from uno_sim.loading.find import instance_of
-from uno_sim.rules import OPTIONS, TRAITS, Rules, Traits, read_rules
-from uno_sim.simulator.play import play
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import Callback, Recorder, Simulator
-from uno_sim.strategy_api.house_rule import Table
+from uno_sim.players.api.house_rule import Table
+from uno_sim.players.simulator.play import play
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import Callback, Recorder, Simulator
+from uno_sim.rules.options import OPTIONS, TRAITS, Rules, Traits, read_rules
+from uno_sim.workers.loading.find import instance_of
 
 _ANSWERS = {"deflect": "any", "stacking": "any", "jump_in": "all", "doubles": True, "decks": 2}
 _ATTACKS = {"cards": {str(number): {"copies": 0} for number in range(2, 10)}}

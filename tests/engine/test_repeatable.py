@@ -12,10 +12,10 @@ from engine.tables import as_lists, rules_and_seats, schedule, seeded
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uno_sim.loading.find import find
-from uno_sim.rules import Traits, read_rules
-from uno_sim.simulator.play import play
-from uno_sim.simulator.schedule import Player
+from uno_sim.players.simulator.play import play
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.rules.options import Traits, read_rules
+from uno_sim.workers.loading.find import find
 
 EVERYTHING = {"stacking": "any", "jump_in": "all", "doubles": True, "seven_zero": True}
 SAMPLE = [

@@ -10,10 +10,10 @@ from envs.agents import Fickle, by_every_feature
 import uno_sim
 from uno_sim import ALL_CARDS, COLOURS, NO_COLOUR, InputError, StrategyError
 from uno_sim.envs import ACTION_NAMES, FEATURES, Policy, UnoAECEnv, UnoVectorEnv
-from uno_sim.loading.find import instance_of
-from uno_sim.rules import read_rules
-from uno_sim.simulator.play import play
-from uno_sim.simulator.schedule import Player, Schedule
+from uno_sim.players.simulator.play import play
+from uno_sim.players.simulator.schedule import Player, Schedule
+from uno_sim.rules.options import read_rules
+from uno_sim.workers.loading.find import instance_of
 
 EVERYTHING = {
     "jump_in": "all",

@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from uno_sim import BatchStrategy, InputError, Strategy, memory
 from uno_sim.envs import UnoAECEnv, UnoEnv, UnoVectorEnv
-from uno_sim.simulator import snapshot
+from uno_sim.players.simulator import snapshot
 
 
 def play(env, observation, steps):

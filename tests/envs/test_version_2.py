@@ -17,11 +17,11 @@ from uno_sim.envs import (
     UnoEnv,
     UnoVectorEnv,
 )
-from uno_sim.loading.find import instance_of
-from uno_sim.rules import read_rules
-from uno_sim.simulator.play import play
-from uno_sim.simulator.schedule import Player, Schedule
-from uno_sim.view_formats import as_dict
+from uno_sim.players.api.view_formats import as_dict
+from uno_sim.players.simulator.play import play
+from uno_sim.players.simulator.schedule import Player, Schedule
+from uno_sim.rules.options import read_rules
+from uno_sim.workers.loading.find import instance_of
 
 LAYOUT = """
 decision:9 hand:120 playable:120 top:120 discards:120 colour:4 colour_before:4 owed:1 last_draw:1

@@ -9,7 +9,7 @@ from experiment.typed import read, refusal, variants
 import uno_sim
 from uno_sim import Strategy
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.rules import OPTIONS, TRAITS
+from uno_sim.rules.options import OPTIONS, TRAITS
 
 OWN = """
     rules:

@@ -8,7 +8,7 @@ import pytest
 from experiment.typed import read, refusal, variants
 
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.rules import PRESETS, Traits
+from uno_sim.rules.options import PRESETS, Traits
 
 MANUAL = Path(__file__).parents[2] / "docs/reference/experiment-file.md"
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)

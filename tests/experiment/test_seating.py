@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from aggregate import made_up
+from results.aggregate import made_up
 from scipy import stats
 
 from uno_sim.errors import InputError

@@ -12,7 +12,7 @@ import pytest
 
 import uno_sim
 from uno_sim.jit import cache
-from uno_sim.simulator import specialising
+from uno_sim.players.simulator import specialising
 
 pytestmark = pytest.mark.skipif(cache.compiler_is_off(), reason="nothing is compiled")
 

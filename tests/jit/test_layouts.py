@@ -5,13 +5,13 @@ import ctypes
 import numpy as np
 import pytest
 
-from uno_sim.deck import CLASSIC_KINDS, CODES, DeckTables
+from uno_sim.cards.deck import CLASSIC_KINDS, CODES, DeckTables
 from uno_sim.engine import state
 from uno_sim.engine.batch import LANES, LaneGroup
 from uno_sim.engine.enums import Step
 from uno_sim.engine.state import HISTORY, Game, Hand, Seat, stride_for
 from uno_sim.jit.structs import CACHE_LINE, PadTo, Struct, allocate, bitset, i64, u8
-from uno_sim.rules import MAX_SEATS, Rules
+from uno_sim.rules.options import MAX_SEATS, Rules
 
 
 def span(struct, name):

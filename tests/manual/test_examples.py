@@ -58,7 +58,7 @@ def test_the_starter_that_init_copies_passes_the_check():
         ("console", "$ uno-sim run --gaems 5", "No such option"),
         ("console", "$ curl home", "Nothing runs `curl`"),
         ("yaml", "rules: {stackin: same}\n", "stackin"),
-        ("python", "# uno_sim/cards.py\nJOKER = 1\n", "no longer says"),
+        ("python", "# uno_sim/cards/card.py\nJOKER = 1\n", "no longer says"),
         ("", "uno-sim rules", "Nothing runs a block"),
     ],
 )

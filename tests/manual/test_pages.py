@@ -6,8 +6,8 @@ from manual.pages import DOCS, PAGES, PROJECT, prose_of
 from ruamel.yaml import YAML
 
 from uno_sim import View, __version__
-from uno_sim.loading.installed import built_in_names
-from uno_sim.rules import OPTIONS, TRAITS
+from uno_sim.rules.options import OPTIONS, TRAITS
+from uno_sim.workers.loading.installed import built_in_names
 
 
 def links_of(page):

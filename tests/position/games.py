@@ -6,9 +6,9 @@ import numpy as np
 from engine.tables import DECKS, random_table, schedule
 
 from uno_sim.engine.enums import ANY_CARD, Decision
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import Simulator
-from uno_sim.strategy_api.gathering import as_sets
+from uno_sim.players.api.gathering import as_sets
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import Simulator
 
 TABLES = [random_table(Random(number), DECKS[number % len(DECKS)]) for number in range(100)]
 

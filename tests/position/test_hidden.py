@@ -11,10 +11,10 @@ from position.games import TABLES, true_hands, views_in
 from scipy.optimize import linear_sum_assignment
 
 from uno_sim import ALL_CARDS, BLUE, DRAW, GREEN, RED, WILDS, Card, Cards, Position, View
-from uno_sim.cards import cards_of, read_cards
+from uno_sim.cards.card import cards_of, read_cards
 from uno_sim.position.context import context_seen
 from uno_sim.position.inference import Clues
-from uno_sim.rules import Traits, read_rules
+from uno_sim.rules.options import Traits, read_rules
 
 
 def everything_in(view):

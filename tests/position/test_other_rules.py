@@ -9,9 +9,9 @@ from engine.tables import schedule
 import uno_sim
 from uno_sim import COLOURS, DRAW, RED, Card, Cards, HouseRule, InputError, Position, memory
 from uno_sim.errors import HouseRuleError
-from uno_sim.rules import Traits, read_rules
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import Simulator
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import Simulator
+from uno_sim.rules.options import Traits, read_rules
 from uno_sim.strategies.search import Search
 
 RECORDS = ("knowledge", "shown", "history")

@@ -22,8 +22,8 @@ from uno_sim import (
     StrategyError,
     memory,
 )
-from uno_sim.cards import read_cards
-from uno_sim.editions import NO_COLOUR
+from uno_sim.cards.card import read_cards
+from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.enums import Step
 from uno_sim.engine.state import Game
 from uno_sim.position.rollout import EPISODES

@@ -9,9 +9,9 @@ from engine.tables import as_lists, schedule
 import uno_sim
 from uno_sim import DRAW, Card, InputError, Position
 from uno_sim.cli import cli
-from uno_sim.rules import read_rules
-from uno_sim.simulator.play import play
-from uno_sim.simulator.schedule import Player
+from uno_sim.players.simulator.play import play
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.rules.options import read_rules
 from uno_sim.strategies.hold_wilds import HoldWilds
 from uno_sim.strategies.random import Random
 from uno_sim.strategies.search import Search

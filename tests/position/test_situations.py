@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from uno_sim import ALL_CARDS, BLUE, CHALLENGE, DRAW, GREEN, RED, Card, Event, Position, Strategy
-from uno_sim.cards import read_cards
+from uno_sim.cards.card import read_cards
 
 
 def play(position, *choices):

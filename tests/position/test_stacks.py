@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from uno_sim import DRAW, DRAW_TWOS, Card, InputError, Position
-from uno_sim.cards import read_cards
+from uno_sim.cards.card import read_cards
 
 TWELVE = {"hands": ["W+4 R1 G2", 7], "top": "blue W+4", "owed": 12}
 

@@ -10,13 +10,13 @@ from reference.deck import COLOURS, full_deck
 from reference.flip import DARK_COLOURS, both_faces, flip_deck, with_back
 from reference.game import CHALLENGE, DECLINE
 
-from uno_sim.deck import CHALLENGE_CODE, CODES, DECLINE_CODE
+from uno_sim.cards.deck import CHALLENGE_CODE, CODES, DECLINE_CODE
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import CARD_EVENTS, NOBODY, Decision, Event
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import PythonEntry
-from uno_sim.simulator.simulator import Callback, Recorder
-from uno_sim.strategy_api.view import View
+from uno_sim.players.api.view import View
+from uno_sim.players.simulator.simulator import Callback, Recorder
 
 _OF_A_CARD = {*CARD_EVENTS, Event.RECEIVED, Event.TURNED_TO}
 # A scripted rule writes down its own side of these, and the hands are compared whole.

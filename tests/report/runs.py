@@ -4,10 +4,10 @@ from functools import cache
 from importlib.resources import files
 
 import uno_sim
-from uno_sim.api import play_experiment
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.report.model import ReportData
 from uno_sim.report.overview import overview
+from uno_sim.runner.api import play_experiment
 from uno_sim.runner.options import RunOptions
 
 PLAYERS = ["hold_wilds", "random"]

@@ -15,7 +15,7 @@ from uno_sim.report import findings
 from uno_sim.report.judging import enough_games, judge
 from uno_sim.report.model import Effect, Interval, Measure, ReportData
 from uno_sim.report.rule_words import in_words
-from uno_sim.rules import OPTIONS, PRESETS
+from uno_sim.rules.options import OPTIONS, PRESETS
 
 SEATS, DECKS = [2, 3, 4, 6, 10], [1, 4]
 BASELINES = {"turns": 100, "win_rate": 0.25}  # so a change in turns is in per cent as it stands

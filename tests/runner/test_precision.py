@@ -4,9 +4,9 @@ import pytest
 from runner.helpers import files_in, run, tables_in
 
 import uno_sim
-from uno_sim.aggregate.precision import looks
+from uno_sim.results.aggregate.precision import looks
+from uno_sim.results.storage.chunks import FolderStore
 from uno_sim.runner import run as runner
-from uno_sim.storage.chunks import FolderStore
 
 PLAIN = {"players": ["random"], "vary": {"stacking": ["none", "same"]}, "across": {"seats": [2, 5]}}
 PRECISE = PLAIN | {"precision": {"turns": 1}}

@@ -10,9 +10,9 @@ import uno_sim
 import uno_sim.envs
 from uno_sim import StrategyError
 from uno_sim.jit import cache
+from uno_sim.players.simulator import simulator
 from uno_sim.position import rollout
 from uno_sim.runner import switch
-from uno_sim.simulator import simulator
 
 FILES = {
     "mine.py": """

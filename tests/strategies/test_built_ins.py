@@ -5,8 +5,8 @@ from click.testing import CliRunner
 
 import uno_sim
 from uno_sim.cli import cli
-from uno_sim.loading.find import find
-from uno_sim.loading.installed import built_in_names
+from uno_sim.workers.loading.find import find
+from uno_sim.workers.loading.installed import built_in_names
 
 CEILING = {"preset": "official", "opening": "number", "draw_four": "free"}
 SMALL = {"search": {"budget": 4}}

@@ -4,11 +4,11 @@ import pytest
 
 import uno_sim
 from uno_sim import BLUE, CHALLENGE, DRAW, Card, Position
-from uno_sim.loading.find import find
-from uno_sim.loading.installed import built_in_names
 from uno_sim.strategies._sensible import Sensible
 from uno_sim.strategies.casual import Casual
 from uno_sim.strategies.child import Child
+from uno_sim.workers.loading.find import find
+from uno_sim.workers.loading.installed import built_in_names
 
 BUILT_INS = [find(name).load() for name in built_in_names()]
 STYLES = [

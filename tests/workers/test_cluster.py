@@ -15,9 +15,9 @@ from runner.helpers import command, run, start, tables_in, wait_for, write_strat
 
 import uno_sim
 from uno_sim import engine
-from uno_sim.api import play_experiment
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment.config.read import read_experiment
+from uno_sim.runner.api import play_experiment
 from uno_sim.runner.options import RunOptions
 from uno_sim.workers import cluster as backend
 

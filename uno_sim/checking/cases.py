@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from uno_sim.editions import EDITIONS
+from uno_sim.cards.editions import EDITIONS
 from uno_sim.errors import RulesError
-from uno_sim.rules import MAX_SEATS, MIN_SEATS, OPTIONS, TRAITS, build_rules, check_table
+from uno_sim.rules.options import MAX_SEATS, MIN_SEATS, OPTIONS, TRAITS, build_rules, check_table
 
 _OTHER_CARDS = ("edition", "cards")
 _RANDOM_TABLES = 20, 10  # at least: with the classic deck, and with any

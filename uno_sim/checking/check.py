@@ -12,13 +12,16 @@ from typing import Any
 from warnings import catch_warnings
 
 from uno_sim import parse
-from uno_sim.api import load, run
 from uno_sim.checking.conformance import TIME_LIMIT, CheckFailure, ConformanceTest
-from uno_sim.designing.design import task_of
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.config.read import read_experiment, read_outline
 from uno_sim.experiment.model import default_of, specs_of
-from uno_sim.loading.classes import (
+from uno_sim.optimise.designing.design import task_of
+from uno_sim.report.formatting import counted, listing, plain
+from uno_sim.runner.api import load, run
+from uno_sim.runner.chunking import total_episodes
+from uno_sim.runner.preflight import preflight
+from uno_sim.workers.loading.classes import (
     HOUSE_RULE,
     STRATEGY,
     Kind,
@@ -26,12 +29,9 @@ from uno_sim.loading.classes import (
     WrongKind,
     is_of_kind,
 )
-from uno_sim.loading.find import find, find_in_time, is_experiment_file
-from uno_sim.loading.installed import plug_ins
-from uno_sim.loading.submissions import expand
-from uno_sim.report.formatting import counted, listing, plain
-from uno_sim.runner.chunking import total_episodes
-from uno_sim.runner.preflight import preflight
+from uno_sim.workers.loading.find import find, find_in_time, is_experiment_file
+from uno_sim.workers.loading.installed import plug_ins
+from uno_sim.workers.loading.submissions import expand
 from uno_sim.workers.pool import Workers
 
 

@@ -20,13 +20,13 @@ from uno_sim.experiment import seating
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import PlayerSpec
 from uno_sim.jit.cache import compiler_is_off, seconds_but_compiling
-from uno_sim.loading.house_rules import HouseRuleSpec
+from uno_sim.players.simulator.choosing import is_left_to_us, refusal_of
+from uno_sim.players.simulator.schedule import Games
 from uno_sim.report.formatting import counted, rough
-from uno_sim.rules import Rules, Traits
+from uno_sim.rules.options import Rules, Traits
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_all
-from uno_sim.simulator.choosing import is_left_to_us, refusal_of
-from uno_sim.simulator.schedule import Games
+from uno_sim.workers.loading.house_rules import HouseRuleSpec
 
 TIME_LIMIT = 10.0  # seconds for a decision
 _ROUNDS = (2, 8, 30)  # games for each case

@@ -23,6 +23,6 @@ def command(
     After an interruption, the same command goes on.
     """
     from uno_sim.experiment.config.read import read_experiment
-    from uno_sim.training.adapt import adapt_to
+    from uno_sim.optimise.training.adapt import adapt_to
 
     click.echo(repr(adapt_to(read_experiment(file, overrides), training, options)))

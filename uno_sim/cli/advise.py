@@ -83,9 +83,9 @@ def command(
     uno-sim advise --hand "R5 R+2 B3 W" --top R3 --others 2,6,4
     """
     from uno_sim import Position, advise
-    from uno_sim.loading.find import is_experiment_file
     from uno_sim.position.reading import rules_of_file
-    from uno_sim.rules import TRAITS
+    from uno_sim.rules.options import TRAITS
+    from uno_sim.workers.loading.find import is_experiment_file
 
     keys = read_assignments(assignments)
     traits = {key: keys.pop(key) for key in list(keys) if word(key).partition(".")[0] in TRAITS}

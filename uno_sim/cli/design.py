@@ -15,6 +15,6 @@ def command(file: Path, options: RunOptions, overrides: dict[str, str]) -> None:
     FILE is an experiment whose `vary` is the space to search, with a `goal`. --games is the budget
     for the whole search. If it is stopped, the same command goes on from where it was.
     """
-    from uno_sim.designing.design import read_task, search_and_measure
+    from uno_sim.optimise.designing.design import read_task, search_and_measure
 
     click.echo(repr(search_and_measure(read_task(file, overrides), options)))

@@ -12,7 +12,7 @@ def command(folder: Path) -> None:
 
     A file that is already in DIR is left as it is.
     """
-    from uno_sim.scaffold import init, shipped
+    from uno_sim.cli.scaffold import init, shipped
 
     written = init(folder)
     for path in written:

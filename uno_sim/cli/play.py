@@ -59,6 +59,6 @@ def command(
             with suppress(ImportError):
                 import readline  # noqa: F401 (it gives `input` the arrow keys)
     with suppress(KeyboardInterrupt), ending_promptly(None):
-        from uno_sim.interactive.play import sit_down
+        from uno_sim.advice.interactive.play import sit_down
 
         sit_down(opponents, overrides, instead_of)

@@ -25,7 +25,7 @@ def command(folder: Path, game: str, seat: str | None, debug: bool) -> None:
     `longest`. The game is played again from its seed and its stored choices, and is checked
     against its stored row. That runs the folder's house rules and compiled strategies.
     """
-    from uno_sim.api import load
+    from uno_sim.runner.api import load
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* is an unfinished run")  # no table is shown

@@ -11,9 +11,9 @@ def command(folder: Path) -> None:
 
     DIR is a results folder, or the experiment file that made one. No game is played.
     """
-    from uno_sim.api import load
     from uno_sim.report.console import describe
     from uno_sim.report.html import search_page, write_report
+    from uno_sim.runner.api import load
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* is an unfinished run")  # the report says so itself

@@ -9,7 +9,7 @@ import click
 @click.command()
 def command() -> None:
     """List the rule options, the traits of a player, and the cards of each edition."""
-    from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits
+    from uno_sim.rules.options import OPTIONS, PRESETS, TRAITS, Traits
 
     formatter = click.HelpFormatter(max_width=100)
     sections = (
@@ -66,9 +66,9 @@ def _typed(value: object) -> str:
 
 
 def _deck_lines() -> list[str]:
-    from uno_sim.editions import EDITIONS, KNOWN
+    from uno_sim.cards.editions import EDITIONS, KNOWN
     from uno_sim.report.tables.table import TextTable
-    from uno_sim.rules import Rules
+    from uno_sim.rules.options import Rules
 
     editions = [edition for edition in EDITIONS if edition != "flip"]
     decks = [Rules(edition=edition).deck for edition in editions]
@@ -91,7 +91,7 @@ def _deck_lines() -> list[str]:
 
 
 def _effects(rank: Any) -> str:
-    from uno_sim.editions import field_for
+    from uno_sim.cards.editions import field_for
 
     given = {name: getattr(rank, field_for(name)) for name, _ in _FIELDS[2:]}
     return ", ".join(

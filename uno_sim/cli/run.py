@@ -15,12 +15,12 @@ def command(file: Path, options: RunOptions, overrides: dict[str, str]) -> None:
     If the run is stopped, the same command goes on from where it was. In place of FILE, give a
     results folder or its manifest.json to repeat that run.
     """
+    from uno_sim.results.storage.reload import read_to_run
     from uno_sim.runner.preflight import start_workers
-    from uno_sim.storage.reload import read_to_run
 
     read = read_to_run(file, overrides)
     start_workers(read, options)
 
-    from uno_sim.api import play_experiment  # it takes as long to import as they do to start
+    from uno_sim.runner.api import play_experiment  # it takes as long to import as they do to start
 
     click.echo(repr(play_experiment(read, options)))

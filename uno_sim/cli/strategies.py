@@ -14,9 +14,9 @@ def command(strategies: tuple[str, ...]) -> None:
 
     Give names or files to see in full how they play, and their parameters.
     """
-    from uno_sim.loading.find import find
-    from uno_sim.loading.installed import built_in_names, plug_ins
     from uno_sim.report.formatting import plain
+    from uno_sim.workers.loading.find import find
+    from uno_sim.workers.loading.installed import built_in_names, plug_ins
 
     formatter = click.HelpFormatter(max_width=100)
     for source in map(find, strategies):
@@ -33,7 +33,7 @@ def command(strategies: tuple[str, ...]) -> None:
 
 
 def _summary(name: str) -> str:
-    from uno_sim.loading.find import find
+    from uno_sim.workers.loading.find import find
 
     try:
         return _help(find(name).load()).partition("\n\n")[0]

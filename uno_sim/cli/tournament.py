@@ -14,10 +14,10 @@ def command(entrants: tuple[str, ...], options: RunOptions, overrides: dict[str,
     Give a tournament file, or strategies: names, files, folders or globs. To rate the rest when
     some fail, add --set on_error=disqualify.
     """
-    from uno_sim.api import play_experiment
     from uno_sim.experiment.config.read import read_experiment
-    from uno_sim.loading.find import is_experiment_file
-    from uno_sim.tournaments.tournament import read_entrants
+    from uno_sim.runner.api import play_experiment
+    from uno_sim.runner.tournaments.tournament import read_entrants
+    from uno_sim.workers.loading.find import is_experiment_file
 
     if not any(map(is_experiment_file, entrants)):
         read = read_entrants(list(entrants), {}, overrides)

@@ -42,7 +42,7 @@ def command(
     first player; with several, one policy learns them all. After an interruption, the same command
     goes on.
     """
-    from uno_sim.training.train import configure, read_experiments, read_share, train_at
+    from uno_sim.optimise.training.train import configure, read_experiments, read_share, train_at
 
     experiments = read_experiments(files, from_flag("--against", against), {}, overrides)
     share = read_share(self_play, self_play_share, alone=not (files or against))

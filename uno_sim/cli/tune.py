@@ -38,7 +38,7 @@ def command(
     games in each setting. The values found are then measured on fresh deals, in a run that is
     written only if you give --out. With --out, the same command goes on after an interruption.
     """
-    from uno_sim.tuning.tune import read_task, search_and_measure
+    from uno_sim.optimise.tuning.tune import read_task, search_and_measure
 
     ranges = (each.partition("=") for each in search)
     found = search_and_measure(

@@ -17,7 +17,7 @@ from uno_sim.jit.structs import (
     inline,
     pointer,
 )
-from uno_sim.rules import MAX_HOUSE_RULES, MAX_PENALTIES
+from uno_sim.rules.options import MAX_HOUSE_RULES, MAX_PENALTIES
 
 LANES = 64
 RULES_WITH = {hook: f"rules_with_{hook.name.lower()}" for hook in Hook}  # fields of `Batch`

@@ -1,8 +1,8 @@
 """How a game gets from one step to the next: by a strategy's choice, or by the card's effects."""
 
-from uno_sim.cards import NUMBERS
-from uno_sim.deck import CHALLENGE_CODE, CODES, DECLINE_CODE
-from uno_sim.editions import COLOURS
+from uno_sim.cards.card import NUMBERS
+from uno_sim.cards.deck import CHALLENGE_CODE, CODES, DECLINE_CODE
+from uno_sim.cards.editions import COLOURS
 from uno_sim.engine.batch import Batch, PlayerTraits
 from uno_sim.engine.enums import Decision, Event, Step
 from uno_sim.engine.events import observe

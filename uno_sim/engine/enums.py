@@ -2,7 +2,7 @@
 
 from enum import IntEnum, auto
 
-from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE
+from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.jit.structs import ConstTable
 
 NOBODY = -1

@@ -1,6 +1,6 @@
 """The fun figures. No rule reads them, so they are counted only in a batch that asks for them."""
 
-from uno_sim.editions import MAX_CARDS
+from uno_sim.cards.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import ANY_CARD, NOBODY
 from uno_sim.engine.state import FunCounters, Game

@@ -5,14 +5,14 @@ A hand counts the cards that it has `received`. When its seat draws on a colour,
 many it could hold. What seats have been `shown` of a hand follows that hand in a swap.
 """
 
-from uno_sim.deck import CODES
-from uno_sim.editions import NO_COLOUR
+from uno_sim.cards.deck import CODES
+from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.pairs import front_of
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import clear, copy_bytes, sum_at, swap_bytes, unlikely
-from uno_sim.rules import MAX_SEATS, FinishOn, PlayDrawn, Rules
+from uno_sim.rules.options import MAX_SEATS, FinishOn, PlayDrawn, Rules
 
 # The fields of the game's state that are right only with `keeps_knowledge`.
 KNOWLEDGE = frozenset(

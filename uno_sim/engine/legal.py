@@ -5,7 +5,7 @@ from uno_sim.engine.house_rules import allowed_by_house_rules
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import lowest_bit, select, unlikely
-from uno_sim.rules import FinishOn
+from uno_sim.rules.options import FinishOn
 
 
 def of_colour(book: Rulebook, colour: int) -> int:

@@ -1,6 +1,6 @@
 """Cards moving between the pile, the hands and the discards."""
 
-from uno_sim.deck import CODES, NO_CARD
+from uno_sim.cards.deck import CODES, NO_CARD
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Event
 from uno_sim.engine.events import announce, observe

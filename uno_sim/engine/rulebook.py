@@ -12,8 +12,8 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from uno_sim.deck import CODES, CardSet, Deck, DeckTables
-from uno_sim.editions import CLASSIC_NAMES, DARK, EXTRA_WILDS, LIGHT, MAX_CARDS, CardType
+from uno_sim.cards.deck import CODES, CardSet, Deck, DeckTables
+from uno_sim.cards.editions import CLASSIC_NAMES, DARK, EXTRA_WILDS, LIGHT, MAX_CARDS, CardType
 from uno_sim.engine.enums import DECLINE, Decision, Step
 from uno_sim.engine.state import NO_PAIR
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
@@ -31,9 +31,9 @@ from uno_sim.jit.structs import (
     struct_of,
     u8,
 )
-from uno_sim.options import options_of
 from uno_sim.pairing import MOST_ALIKE, PAIRS, pairs_of
-from uno_sim.rules import MAX_PENALTIES, MAX_SEATS, Rules
+from uno_sim.rules.declaring import options_of
+from uno_sim.rules.options import MAX_PENALTIES, MAX_SEATS, Rules
 
 # The options that are one value. The steps read the others from the tables made of them.
 _SCALARS = {

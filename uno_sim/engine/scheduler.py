@@ -29,7 +29,7 @@ from uno_sim.jit.intrinsics import (
     wrap,
 )
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
-from uno_sim.rules import Draw, FinishOn, PlayDrawn
+from uno_sim.rules.options import Draw, FinishOn, PlayDrawn
 
 StepFunction = Callable[[Batch, Game], int]
 Sweeps = Callable[[Batch, LaneGroup], None]

@@ -10,7 +10,7 @@ from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import clear, count_bits, lowest_bit, select, unlikely
 from uno_sim.jit.structs import ConstTable
-from uno_sim.rules import MAX_SEATS
+from uno_sim.rules.options import MAX_SEATS
 
 # What a card does not do once its player has left.
 _NEEDS_ITS_PLAYER = sum(

@@ -6,8 +6,8 @@ lines of 64 bytes, and the first line of one hand.
 
 from typing import Any
 
-from uno_sim.deck import CLASSIC_KINDS, CODES
-from uno_sim.editions import MAX_CARDS, NO_COLOUR
+from uno_sim.cards.deck import CLASSIC_KINDS, CODES
+from uno_sim.cards.editions import MAX_CARDS, NO_COLOUR
 from uno_sim.engine.rng import Stream
 from uno_sim.jit.intrinsics import address_of, prefetch, size_of
 from uno_sim.jit.structs import (
@@ -26,9 +26,9 @@ from uno_sim.jit.structs import (
     struct_of,
     u8,
 )
-from uno_sim.metrics import COUNTED, FUN_COUNTED
 from uno_sim.pairing import PAIRS
-from uno_sim.rules import MAX_DECKS, MAX_HOUSE_RULES, MAX_SEATS
+from uno_sim.rules.metrics import COUNTED, FUN_COUNTED
+from uno_sim.rules.options import MAX_DECKS, MAX_HOUSE_RULES, MAX_SEATS
 
 HISTORY = 256  # a power of two
 NO_PAIR = PAIRS  # which no hand holds

@@ -4,15 +4,15 @@ It is told where each feature starts, and leaves out those that the layout lacks
 known values of its entry point, so each layout gets machine code with them as constants.
 """
 
-from uno_sim.cards import ALL_CARDS
-from uno_sim.deck import CODES
+from uno_sim.cards.card import ALL_CARDS
+from uno_sim.cards.deck import CODES
 from uno_sim.engine.enums import DECISIONS
 from uno_sim.engine.seats import seat_after
 from uno_sim.engine.state import Game
 from uno_sim.envs.layouts import LARGEST, LAYOUTS, PASS, ObservationLayout
 from uno_sim.jit.intrinsics import at, copy_bytes, lowest_bit, without_lowest
 from uno_sim.jit.structs import Array, Frozen, Struct, array, flag, i64, inline, u8
-from uno_sim.strategy_api.view import View
+from uno_sim.players.api.view import View
 
 _MOST_ACTIONS = 256
 _ABSENT = -1

@@ -11,9 +11,9 @@ from uno_sim.envs.live_games import Flags, LiveGames, StepResult
 from uno_sim.envs.observations import Observation
 from uno_sim.envs.set_up import SetUp
 from uno_sim.errors import InputError
-from uno_sim.simulator.snapshot import DoesNotFit
-from uno_sim.strategy_api.gathering import Words
-from uno_sim.strategy_api.view import View
+from uno_sim.players.api.gathering import Words
+from uno_sim.players.api.view import View
+from uno_sim.players.simulator.snapshot import DoesNotFit
 
 MOST_GAMES = 2**18
 

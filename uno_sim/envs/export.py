@@ -31,18 +31,18 @@ from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at
 from uno_sim.jit.structs import Array, Struct, allocate, flag, i16, i32, i64, point_to, pointer, u8
 from uno_sim.log import warn
-from uno_sim.replays.archive import Archive
-from uno_sim.rules import Rules
+from uno_sim.players.api.view import View
+from uno_sim.players.simulator.schedule import Games, Schedule
+from uno_sim.players.simulator.simulator import Callback, Recorder
+from uno_sim.results.storage.chunks import FolderStore
+from uno_sim.results.storage.manifest import is_manifest, read_manifest
+from uno_sim.results.storage.reload import read_to_run
+from uno_sim.rules.options import Rules
 from uno_sim.runner.chunking import total_games
 from uno_sim.runner.options import PathLike
 from uno_sim.runner.play import play_variant
+from uno_sim.runner.replays.archive import Archive
 from uno_sim.runner.switch import Switch
-from uno_sim.simulator.schedule import Games, Schedule
-from uno_sim.simulator.simulator import Callback, Recorder
-from uno_sim.storage.chunks import FolderStore
-from uno_sim.storage.manifest import is_manifest, read_manifest
-from uno_sim.storage.reload import read_to_run
-from uno_sim.strategy_api.view import View
 from uno_sim.workers.pool import Workers
 
 Rows = NDArray[np.void]

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim import parse
-from uno_sim.deck import Deck
+from uno_sim.cards.deck import Deck
 from uno_sim.engine.rulebook import decisions_under
 from uno_sim.errors import InputError
-from uno_sim.rules import Rules
+from uno_sim.rules.options import Rules
 
 LARGEST = 255  # a larger number reads as this
 PASS = 54  # the action

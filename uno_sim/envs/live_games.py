@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.deck import in_play
+from uno_sim.cards.deck import in_play
 from uno_sim.engine.enums import NOBODY
 from uno_sim.engine.knowledge import shows_hands
 from uno_sim.envs.observations import Observation, ObserveJob
@@ -17,11 +17,11 @@ from uno_sim.envs.stepping import LEAVE, START, StepJob, step_entry
 from uno_sim.errors import InternalError
 from uno_sim.jit.intrinsics import address_of, call
 from uno_sim.jit.structs import point_to
-from uno_sim.simulator.diagnostics import explain
-from uno_sim.simulator.schedule import Games, Schedule
-from uno_sim.simulator.simulator import Fault, Simulator
-from uno_sim.simulator.snapshot import Snapshot, restore, take_snapshot
-from uno_sim.strategy_api.gathering import Words
+from uno_sim.players.api.gathering import Words
+from uno_sim.players.simulator.diagnostics import explain
+from uno_sim.players.simulator.schedule import Games, Schedule
+from uno_sim.players.simulator.simulator import Fault, Simulator
+from uno_sim.players.simulator.snapshot import Snapshot, restore, take_snapshot
 
 Flags = NDArray[np.bool_]
 GameResult = dict[str, Any]

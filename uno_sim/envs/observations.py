@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.deck import CHALLENGE_CODE, DECLINE_CODE, NOT_A_CHOICE, in_play
+from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE, NOT_A_CHOICE, in_play
 from uno_sim.engine.batch import LANES
 from uno_sim.engine.enums import LAYING, Decision
 from uno_sim.engine.rulebook import Rulebook, known_to_views
@@ -18,9 +18,9 @@ from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, call, prefetch
 from uno_sim.jit.known import fields_of, numbers_of
 from uno_sim.jit.structs import CACHE_LINE, Array, Struct, i64, point_to, pointer
-from uno_sim.rules import Rules
-from uno_sim.strategy_api.gathering import Words
-from uno_sim.strategy_api.view import View
+from uno_sim.players.api.gathering import Words
+from uno_sim.players.api.view import View
+from uno_sim.rules.options import Rules
 
 Observation = dict[str, NDArray[Any]]
 

@@ -10,8 +10,8 @@ from uno_sim.engine.rulebook import RuleSource
 from uno_sim.envs.layouts import LAYOUTS
 from uno_sim.envs.observations import Encoder, Observation
 from uno_sim.errors import InputError
-from uno_sim.rules import Rules
-from uno_sim.strategy_api.batch import BatchStrategy, Views
+from uno_sim.players.api.batch import BatchStrategy, Views
+from uno_sim.rules.options import Rules
 
 
 class Policy(BatchStrategy):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.errors import InputError
-from uno_sim.strategy_api.view import View
+from uno_sim.players.api.view import View
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.engine.enums import NOBODY
-from uno_sim.rules import Rules
+from uno_sim.rules.options import Rules
 
 
 class RewardTables(NamedTuple):

@@ -14,11 +14,11 @@ from uno_sim.envs.observations import Encoder
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Variant
-from uno_sim.rules import MIN_SEATS, Rules, read_traits
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import refuse_unplayable
+from uno_sim.rules.options import MIN_SEATS, Rules, read_traits
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.runner.switch import Switch
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import refuse_unplayable
 from uno_sim.workers.pool import Workers
 
 _MANY_GAMES = 64

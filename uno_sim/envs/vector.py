@@ -14,7 +14,7 @@ from uno_sim.envs.live_games import Flags, StepResult
 from uno_sim.envs.observations import Observation
 from uno_sim.envs.set_up import read_set_up
 from uno_sim.errors import InputError
-from uno_sim.strategy_api.gathering import Words
+from uno_sim.players.api.gathering import Words
 
 Info = dict[str, Any]
 

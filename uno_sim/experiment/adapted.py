@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
-from uno_sim.loading.find import find
+from uno_sim.workers.loading.find import find
 
 KEY = "adapted"
 # By the variant's name, and then by the player's: the path of a policy file.

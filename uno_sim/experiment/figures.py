@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from uno_sim import metrics, parse
+from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Label, Plan, VariantPlan
 from uno_sim.experiment.variants import (
@@ -13,7 +13,8 @@ from uno_sim.experiment.variants import (
     once_per_plan,
     variants_labelled,
 )
-from uno_sim.metrics import Metric, Seconds
+from uno_sim.rules import metrics
+from uno_sim.rules.metrics import Metric, Seconds
 
 
 @once_per_plan

@@ -14,11 +14,11 @@ from uno_sim import parse
 from uno_sim.errors import RunError
 from uno_sim.experiment import limits, naming, run_keys
 from uno_sim.experiment.run_keys import GOAL_KEYS, SECONDS_KEYS, Goal
-from uno_sim.loading.house_rules import HouseRuleSpec
-from uno_sim.loading.references import fingerprint_with
-from uno_sim.loading.source import Source
-from uno_sim.metrics import BY_KEY, METRICS, Seconds
-from uno_sim.rules import MIN_SEATS, Rules, Traits
+from uno_sim.rules.metrics import BY_KEY, METRICS, Seconds
+from uno_sim.rules.options import MIN_SEATS, Rules, Traits
+from uno_sim.workers.loading.house_rules import HouseRuleSpec
+from uno_sim.workers.loading.references import fingerprint_with
+from uno_sim.workers.loading.source import Source
 
 Label = str | int | float | bool
 COUNTS = ("games", "matches")  # a file gives `Plan.count` as one of these

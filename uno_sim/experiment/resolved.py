@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from uno_sim.strategy_api.parameters import FILE
+from uno_sim.players.api.parameters import FILE
 
 SECTIONS = ("across", "vary")
 

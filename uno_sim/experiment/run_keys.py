@@ -7,7 +7,7 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits
-from uno_sim.metrics import Seconds
+from uno_sim.rules.metrics import Seconds
 
 SECONDS_KEYS = tuple(each.name for each in fields(Seconds))
 GOAL_KEYS = ("maximise", "minimise", "fair", "at_most", "at_least")

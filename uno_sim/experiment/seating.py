@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from uno_sim.errors import InputError
 from uno_sim.experiment.lineups import lineups, shuffles
 from uno_sim.experiment.model import Plan, SettingPlan, VariantPlan
-from uno_sim.simulator.schedule import Games, Schedule
+from uno_sim.players.simulator.schedule import Games, Schedule
 
 GAMES_PER_MATCH = 1000  # the most that a match can have
 

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 # The modules whose source is hashed as a whole, since all compiled code is built from them.
-_CORE = ("jit", "engine", "strategy_api", "cards.py", "deck.py", "editions.py")
-_CORE_MODULES = tuple(f"uno_sim.{name.removesuffix('.py')}" for name in _CORE)
+_CORE = ("jit", "engine", "cards", "players/api")
+_CORE_MODULES = tuple(f"uno_sim.{name.replace('/', '.')}" for name in _CORE)
 # Numba has its own versions of these libraries' functions.
 _KNOWN_TO_NUMBA = {"builtins", "cmath", "llvmlite", "math", "numba", "numpy", "operator", "random"}
 _WRAPPERS = (MethodType, classmethod)
@@ -91,7 +91,7 @@ def names_reached(functions: Iterable[FunctionType], methods: Mapping[str, Any])
 def core_hash() -> str:
     package = Path(__file__).parent.parent
     digest = hashlib.sha256()
-    for part in (*_CORE, "rules.py", "metrics.py"):
+    for part in (*_CORE, "rules/options.py", "rules/metrics.py"):
         for file in sorted((package / part).rglob("*.py")) or [package / part]:
             digest.update(file.read_bytes())
     return digest.hexdigest()[:16]

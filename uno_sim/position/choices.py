@@ -9,27 +9,15 @@ from typing import Any
 import numpy as np
 
 from uno_sim import parse
-from uno_sim.card_names import read_colour
-from uno_sim.cards import Card, Cards
-from uno_sim.deck import CODES, DECLINE_CODE, NO_CARD, in_play, playing
-from uno_sim.editions import COLOUR_NAMES, COLOURS
+from uno_sim.cards.card import Card, Cards
+from uno_sim.cards.card_names import read_colour
+from uno_sim.cards.deck import CODES, DECLINE_CODE, NO_CARD, in_play, playing
+from uno_sim.cards.editions import COLOUR_NAMES, COLOURS
 from uno_sim.engine.enums import ANY_CARD, DECLINE, LAYING, Decision
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.jit.intrinsics import copy_bytes, lowest_bit, nth_of, size_of
-from uno_sim.loading.classes import is_strategy
-from uno_sim.loading.find import instance_of
-from uno_sim.loading.installed import built_in_names, is_built_in
-from uno_sim.loading.objects import code_hash
-from uno_sim.loading.references import Named, instance_for_run
-from uno_sim.position.context import Context
-from uno_sim.position.raw import read_as
-from uno_sim.position.reading import choices_in
-from uno_sim.simulator.interpreted import InBatches
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import refuse_unplayable
-from uno_sim.simulator.slots import Slots
-from uno_sim.strategy_api.answers import (
+from uno_sim.players.api.answers import (
     METHODS,
     OF_A_COLOUR,
     YES_OR_NO,
@@ -37,12 +25,24 @@ from uno_sim.strategy_api.answers import (
     deciding_method,
     makes,
 )
-from uno_sim.strategy_api.base import BaseStrategy, is_bookkeeping
-from uno_sim.strategy_api.method_names import is_ours
-from uno_sim.strategy_api.shared import ARRAY_FIX
-from uno_sim.strategy_api.strategy import Strategy
-from uno_sim.strategy_api.view import View
+from uno_sim.players.api.base import BaseStrategy, is_bookkeeping
+from uno_sim.players.api.method_names import is_ours
+from uno_sim.players.api.shared import ARRAY_FIX
+from uno_sim.players.api.strategy import Strategy
+from uno_sim.players.api.view import View
+from uno_sim.players.simulator.interpreted import InBatches
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import refuse_unplayable
+from uno_sim.players.simulator.slots import Slots
+from uno_sim.position.context import Context
+from uno_sim.position.raw import read_as
+from uno_sim.position.reading import choices_in
 from uno_sim.workers.kept import BUILT_IN, IN_PLAY
+from uno_sim.workers.loading.classes import is_strategy
+from uno_sim.workers.loading.find import instance_of
+from uno_sim.workers.loading.installed import built_in_names, is_built_in
+from uno_sim.workers.loading.objects import code_hash
+from uno_sim.workers.loading.references import Named, instance_for_run
 
 Choice = Card | bool | int
 _DEFAULTS = Strategy()

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from uno_sim.cards import Card, choices_of
-from uno_sim.editions import NO_COLOUR
+from uno_sim.cards.card import Card, choices_of
+from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NOBODY
 from uno_sim.engine.legal import matching, of_colour
@@ -21,14 +21,14 @@ from uno_sim.errors import InputError
 from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.jit.intrinsics import address_of, at, call
 from uno_sim.jit.structs import point_to
+from uno_sim.players.api.base import BaseStrategy
+from uno_sim.players.api.view import View
+from uno_sim.players.simulator.house_rules import SeatedRule, seated_rule
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import seat_people
 from uno_sim.position.memories import Memory
 from uno_sim.position.raw import compiled, read_as
-from uno_sim.rules import MAX_SEATS, Rules, Traits, check_table, read_traits
-from uno_sim.simulator.house_rules import SeatedRule, seated_rule
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import seat_people
-from uno_sim.strategy_api.base import BaseStrategy
-from uno_sim.strategy_api.view import View
+from uno_sim.rules.options import MAX_SEATS, Rules, Traits, check_table, read_traits
 
 _ONE_EPISODE, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dtype=np.int16)
 # The members of a view that depend on cards which other seats cannot see.

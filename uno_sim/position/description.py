@@ -7,21 +7,21 @@ from numbers import Real
 from typing import Any
 
 from uno_sim import parse
-from uno_sim.card_names import read_colour
-from uno_sim.cards import Card
-from uno_sim.editions import COLOUR_NAMES, MAX_CARDS
+from uno_sim.cards.card import Card
+from uno_sim.cards.card_names import read_colour
+from uno_sim.cards.editions import COLOUR_NAMES, MAX_CARDS
 from uno_sim.engine.piles import add_to_hand, return_to_pile
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.deal import clear_table
 from uno_sim.errors import InputError, RulesError
 from uno_sim.jit.intrinsics import clear
+from uno_sim.players.api.view import View
 from uno_sim.position.context import Context, for_each_seat
 from uno_sim.position.determinise import arrange
 from uno_sim.position.inference import Contradiction
 from uno_sim.position.reading import about, cards_in, one_card
 from uno_sim.position.rollout import dealt
-from uno_sim.rules import MAX_SEATS, MIN_SEATS, Rules, check_table
-from uno_sim.strategy_api.view import View
+from uno_sim.rules.options import MAX_SEATS, MIN_SEATS, Rules, check_table
 
 WENT_OUT, KNOCKED_OUT = "out", "knocked_out"
 # What may stand for the hand of a seat that has left.

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim.deck import CODES
-from uno_sim.editions import MAX_CARDS
+from uno_sim.cards.deck import CODES
+from uno_sim.cards.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Decision
 from uno_sim.engine.rng import Stream, below

@@ -14,8 +14,8 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cached_property
 
-from uno_sim.deck import CODES
-from uno_sim.editions import NO_COLOUR
+from uno_sim.cards.deck import CODES
+from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.enums import LAYING, Decision, Event
 from uno_sim.engine.hands import move_hands
 from uno_sim.engine.house_rules import allowed_by_house_rules

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from uno_sim.strategy_api.house_rule import HouseRule
+from uno_sim.players.api.house_rule import HouseRule
 
 Memory = dict[str, Any]  # one rule's, by name. It is empty until the rule has run
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from uno_sim import parse
-from uno_sim.card_names import read_colour
-from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
+from uno_sim.cards.card_names import read_colour
+from uno_sim.cards.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.engine.decisions import ask
 from uno_sim.engine.enums import DECLINE, NO_DECISION, NOBODY, Decision, Event, Step
 from uno_sim.engine.events import announce
@@ -20,12 +20,12 @@ from uno_sim.engine.steps.lay import effects_after
 from uno_sim.engine.steps.stacking import add_to_stack
 from uno_sim.engine.steps.turn import drawn_choices, fitting_drawn, turn_choices
 from uno_sim.errors import InputError
+from uno_sim.players.api.answers import METHODS
 from uno_sim.position.context import Context
 from uno_sim.position.description import WENT_OUT, Layout
 from uno_sim.position.raw import read_as
 from uno_sim.position.reading import about, one_card
 from uno_sim.position.stepper import Stepper
-from uno_sim.strategy_api.answers import METHODS
 
 # The decisions that come while a card is acting, each with the step that asks for it.
 _ASKED_BY = {

@@ -15,12 +15,15 @@ from itertools import islice
 from typing import Any, Self
 
 from uno_sim import parse
-from uno_sim.cards import Card
-from uno_sim.editions import COLOUR_NAMES, NO_COLOUR
+from uno_sim.cards.card import Card
+from uno_sim.cards.editions import COLOUR_NAMES, NO_COLOUR
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Decision
 from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
+from uno_sim.players.api.answers import METHODS
+from uno_sim.players.api.base import BaseStrategy
+from uno_sim.players.api.view import View
 from uno_sim.position import choices as choosing
 from uno_sim.position.choices import Choice
 from uno_sim.position.context import Context, context_seen, for_each_seat, read_people
@@ -40,10 +43,7 @@ from uno_sim.position.reading import about, rules_in
 from uno_sim.position.rollout import EPISODES, RolledOut, dealt, gathered, play_from
 from uno_sim.position.stack import Guess, Stack, with_other_guess
 from uno_sim.position.stepper import Stepper
-from uno_sim.rules import Rules
-from uno_sim.strategy_api.answers import METHODS
-from uno_sim.strategy_api.base import BaseStrategy
-from uno_sim.strategy_api.view import View
+from uno_sim.rules.options import Rules
 
 _MAX_SEED = 2**63 - 1
 _MOST_GUESSES = 4096  # at a stack's cards, for one roll-out. Further games use the same again.

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from uno_sim import card_names, parse
-from uno_sim.cards import Card, choices_of
-from uno_sim.deck import NON_CARDS, Deck
+from uno_sim import parse
+from uno_sim.cards import card_names
+from uno_sim.cards.card import Card, choices_of
+from uno_sim.cards.deck import NON_CARDS, Deck
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.house_rules import with_house_rules
-from uno_sim.loading.find import is_experiment_file
-from uno_sim.rules import Rules, read_rules
+from uno_sim.rules.options import Rules, read_rules
+from uno_sim.workers.loading.find import is_experiment_file
 
 
 class Written(NamedTuple):

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.deck import CODES
-from uno_sim.editions import MAX_CARDS
+from uno_sim.cards.deck import CODES
+from uno_sim.cards.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask
 from uno_sim.engine.enums import Step
@@ -36,16 +36,16 @@ from uno_sim.jit.structs import (
     pointer,
     u8,
 )
+from uno_sim.players.api.base import BaseStrategy
+from uno_sim.players.simulator.choosing import by_choice, is_left_to_us
+from uno_sim.players.simulator.play import finish
+from uno_sim.players.simulator.schedule import Games, Schedule
+from uno_sim.players.simulator.simulator import Callback, Simulator
 from uno_sim.position.context import Context
 from uno_sim.position.determinise import Hidden, deal_out, forget_arrangement, shuffle
 from uno_sim.position.memories import remind
 from uno_sim.position.raw import compiled
 from uno_sim.position.stepper import Stepper
-from uno_sim.simulator.choosing import by_choice, is_left_to_us
-from uno_sim.simulator.play import finish
-from uno_sim.simulator.schedule import Games, Schedule
-from uno_sim.simulator.simulator import Callback, Simulator
-from uno_sim.strategy_api.base import BaseStrategy
 
 EPISODES = 8192  # in one run
 SECONDS_BEFORE_COMPILING = 1.0

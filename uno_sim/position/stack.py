@@ -11,8 +11,8 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from uno_sim.cards import Card
-from uno_sim.editions import COLOURS, NO_COLOUR
+from uno_sim.cards.card import Card
+from uno_sim.cards.editions import COLOURS, NO_COLOUR
 from uno_sim.engine.enums import Decision, Step
 from uno_sim.engine.piles import add_to_hand
 from uno_sim.engine.rng import Stream, below

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from uno_sim.deck import DECLINE_CODE, in_play
+from uno_sim.cards.deck import DECLINE_CODE, in_play
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.enums import DECLINE, NO_DECISION, Decision, Event
@@ -12,12 +12,12 @@ from uno_sim.engine.scheduler import STEP_TABLE
 from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError
 from uno_sim.jit.intrinsics import at, copy_bytes, interpreted_entries, size_of
+from uno_sim.players.simulator.house_rules import HouseRules
+from uno_sim.players.simulator.simulator import seat_people
+from uno_sim.players.simulator.slots import Slots
 from uno_sim.position.context import Context
 from uno_sim.position.memories import remembered, remind
 from uno_sim.position.raw import read_as
-from uno_sim.simulator.house_rules import HouseRules
-from uno_sim.simulator.simulator import seat_people
-from uno_sim.simulator.slots import Slots
 
 
 class _Stop(Exception):

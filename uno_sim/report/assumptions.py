@@ -5,14 +5,14 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
-from uno_sim.loading.installed import built_in, built_in_names
-from uno_sim.metrics import Seconds
+from uno_sim.players.api.parameters import FILE
 from uno_sim.report.formatting import capitalised, counted, listing, shorten
 from uno_sim.report.model import ReportData
 from uno_sim.report.rule_words import in_words
 from uno_sim.report.variants import LONGEST_NAME, Row, VariantRow
-from uno_sim.rules import PRESETS, Traits
-from uno_sim.strategy_api.parameters import FILE
+from uno_sim.rules.metrics import Seconds
+from uno_sim.rules.options import PRESETS, Traits
+from uno_sim.workers.loading.installed import built_in, built_in_names
 
 _SEATING = {
     "rotate": "Everyone takes every seat in turn.",

@@ -5,12 +5,12 @@ import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
-from uno_sim.aggregate.tables import Tables
 from uno_sim.report.formatting import plain, shorten
 from uno_sim.report.model import ReportData
 from uno_sim.report.overview import overview
 from uno_sim.report.tables.layouts import ROOMY
 from uno_sim.report.tables.table import TextTable
+from uno_sim.results.aggregate.tables import Tables
 
 MOST_FURTHER = 4  # findings under the table. The page has them all
 MOST_DISQUALIFIED = 8

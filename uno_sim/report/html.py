@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from uno_sim.aggregate.tables import Tables
 from uno_sim.errors import InputError, RunError
 from uno_sim.files import write_files
 from uno_sim.report.formatting import plain
 from uno_sim.report.model import ReportData
 from uno_sim.report.overview import overview
-from uno_sim.storage.reload import recipe
+from uno_sim.results.aggregate.tables import Tables
+from uno_sim.results.storage.reload import recipe
 
 if TYPE_CHECKING:
     from uno_sim.report.sections import Section

@@ -15,13 +15,13 @@ from itertools import pairwise, permutations
 from statistics import NormalDist
 from typing import NamedTuple
 
-from uno_sim.metrics import NEGLIGIBLE_RATE
 from uno_sim.report import findings as kinds
 from uno_sim.report.findings import Finding
 from uno_sim.report.model import FEW_CHANGES, Effect, Interval, Measure, ReportData, estimate
 from uno_sim.report.variants import VariantRow
-from uno_sim.stats.intervals import ALPHA, holm, student_quantile
-from uno_sim.stats.power import games_to_tell
+from uno_sim.results.stats.intervals import ALPHA, holm, student_quantile
+from uno_sim.results.stats.power import games_to_tell
+from uno_sim.rules.metrics import NEGLIGIBLE_RATE
 
 VERDICT = 3  # findings
 FEW_DEALS = 10  # under this, a run tells nothing

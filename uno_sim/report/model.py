@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from uno_sim.aggregate.tables import Tables
-from uno_sim.metrics import BY_KEY, METRICS, Metric
 from uno_sim.report.formatting import shorten
 from uno_sim.report.variants import LONGEST_NAME, Row, VariantRow, Variants
-from uno_sim.stats.intervals import ALPHA, holm
+from uno_sim.results.aggregate.tables import Tables
+from uno_sim.results.stats.intervals import ALPHA, holm
+from uno_sim.rules.metrics import BY_KEY, METRICS, Metric
 
 FEW_CHANGES = 4  # with more, the factors of a grid are told by their main effects
 # A player's figure: its columns in the players' table, its heading, and its name in a sentence.

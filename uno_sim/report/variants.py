@@ -9,9 +9,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from uno_sim.aggregate.tables import Tables
 from uno_sim.report.formatting import listing, plain, shorten
 from uno_sim.report.rule_words import in_words
+from uno_sim.results.aggregate.tables import Tables
 
 Row = Mapping[str, Any]
 LONGEST_NAME = 60

@@ -15,12 +15,12 @@ import math
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from uno_sim.aggregate.precision import looks
-from uno_sim.aggregate.totals import Chunk, episodes_in
 from uno_sim.experiment.model import Experiment, Setting, code_of
 from uno_sim.experiment.seating import GAMES_PER_MATCH, block_count, block_size
+from uno_sim.players.simulator.choosing import CHOSEN
+from uno_sim.results.aggregate.precision import looks
+from uno_sim.results.aggregate.totals import Chunk, episodes_in
 from uno_sim.runner.players import is_quick
-from uno_sim.simulator.choosing import CHOSEN
 
 BLOCKS_TIMED = 1024  # in a tournament. Timing slows play, and these are plenty
 _MOST_GAMES = 2**18  # in a chunk, over all its variants

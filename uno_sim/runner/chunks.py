@@ -6,17 +6,17 @@ from functools import cache
 
 import numpy as np
 
-from uno_sim.aggregate.sums import sum_games
-from uno_sim.aggregate.totals import Chunk, ChunkResult, add_timings
 from uno_sim.errors import StrategyError, UnsupportedRules
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment
+from uno_sim.players.simulator.choosing import CHOSEN
+from uno_sim.players.simulator.dispatch import runs_compiled
+from uno_sim.players.simulator.recorders.choices import Choices, Following, Tape, Writing
+from uno_sim.players.simulator.schedule import Games, Player, Schedule, Timings
+from uno_sim.results.aggregate.sums import sum_games
+from uno_sim.results.aggregate.totals import Chunk, ChunkResult, add_timings
 from uno_sim.runner.chunking import BLOCKS_TIMED, games_before
 from uno_sim.runner.play import in_variant, play_variant, with_stand_ins
-from uno_sim.simulator.choosing import CHOSEN
-from uno_sim.simulator.dispatch import runs_compiled
-from uno_sim.simulator.recorders.choices import Choices, Following, Tape, Writing
-from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
 
 # Under `keep_games: false`, only chunks that begin among so many games keep their choices.
 _GAMES_ALWAYS_NOTED = 2000
@@ -61,7 +61,7 @@ def play_chunk(
         return ChunkResult(chunk, failure=error)
     played.choices = choices if any(choices) else []
     if kept and as_parquet:
-        from uno_sim.storage.game_rows import encode
+        from uno_sim.results.storage.game_rows import encode
 
         return replace(played, parquet=encode(experiment, chunk.setting, kept))
     return replace(played, games=[games for _, games in kept])

@@ -15,16 +15,16 @@ from typing import Any
 from uno_sim.errors import UnoSimError
 from uno_sim.experiment.model import Experiment, specs_of
 from uno_sim.jit import cache
-from uno_sim.loading.objects import InlineSource
 from uno_sim.log import say
-from uno_sim.rules import Rules
+from uno_sim.players.simulator import specialising
+from uno_sim.players.simulator.dispatch import compile_decisions
+from uno_sim.players.simulator.play import prepare
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.rules.options import Rules
 from uno_sim.runner.players import Spec, is_quick, seat_all
 from uno_sim.runner.preflight import for_each, sources_of
 from uno_sim.runner.progress import compiling_bar
-from uno_sim.simulator import specialising
-from uno_sim.simulator.dispatch import compile_decisions
-from uno_sim.simulator.play import prepare
-from uno_sim.simulator.schedule import Player
+from uno_sim.workers.loading.objects import InlineSource
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds
 

@@ -4,11 +4,11 @@ Each correction touches few tables, so the engine's version, which would lock ev
 raised. Where one could apply, the stored games are played again, and only a difference is refused.
 """
 
-from uno_sim.editions import EXTRA_WILDS
+from uno_sim.cards.editions import EXTRA_WILDS
 from uno_sim.engine.rulebook import dormant_options
 from uno_sim.errors import InputError
-from uno_sim.rules import Rules
-from uno_sim.storage.manifest import Manifest
+from uno_sim.results.storage.manifest import Manifest
+from uno_sim.rules.options import Rules
 from uno_sim.strategies._sensible import FAR_FROM_MERCY
 
 _UNCORRECTED = "0.1.0"

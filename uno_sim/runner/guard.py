@@ -26,20 +26,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from uno_sim.aggregate.totals import Chunk, ChunkResult
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, disqualify, house_rules_of
-from uno_sim.loading.house_rules import hash_key
+from uno_sim.players.simulator.recorders.choices import Departure, Following
+from uno_sim.results.aggregate.totals import Chunk, ChunkResult
+from uno_sim.results.storage.choices import has_only_built_ins
+from uno_sim.results.storage.chunks import FolderStore
+from uno_sim.results.storage.manifest import Manifest, as_json, versions
 from uno_sim.runner.chunking import games_before, total_games
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.corrections import corrected, correction_to
 from uno_sim.runner.play import play_variant, with_stand_ins
 from uno_sim.runner.switch import Switch
-from uno_sim.simulator.recorders.choices import Departure, Following
-from uno_sim.storage.choices import has_only_built_ins
-from uno_sim.storage.chunks import FolderStore
-from uno_sim.storage.manifest import Manifest, as_json, versions
+from uno_sim.workers.loading.house_rules import hash_key
 from uno_sim.workers.pool import Workers
 
 # How long to go on comparing: after hashes that agree, without, and to explain a departure.

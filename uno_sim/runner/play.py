@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from uno_sim.errors import UnsupportedRules
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
+from uno_sim.players.api.strategy import Strategy
+from uno_sim.players.simulator.schedule import Games, Player, Schedule, Timings
+from uno_sim.players.simulator.simulator import Simulator
 from uno_sim.runner.players import seat_players, seat_rules
-from uno_sim.simulator.schedule import Games, Player, Schedule, Timings
-from uno_sim.simulator.simulator import Simulator
-from uno_sim.strategy_api.strategy import Strategy
 from uno_sim.workers.timeouts import call_seconds, load_seconds, watched_finish
 
 _DEFAULTS = Strategy()

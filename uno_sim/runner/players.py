@@ -10,17 +10,17 @@ from typing import Any
 
 from uno_sim.errors import InputError, quoted
 from uno_sim.experiment.model import PlayerSpec, Setting, code_of
-from uno_sim.loading.files import reraise_unless_users
-from uno_sim.loading.house_rules import HouseRuleSpec
-from uno_sim.loading.references import Named, instance_for_run, named_in
+from uno_sim.players.api.base import Configurable
+from uno_sim.players.simulator.house_rules import SeatedRule
+from uno_sim.players.simulator.play import prepare
+from uno_sim.players.simulator.schedule import Player
 from uno_sim.position.choices import seated
-from uno_sim.rules import Rules
-from uno_sim.simulator.house_rules import SeatedRule
-from uno_sim.simulator.play import prepare
-from uno_sim.simulator.schedule import Player
-from uno_sim.strategy_api.base import Configurable
+from uno_sim.rules.options import Rules
 from uno_sim.workers.crashes import blame, failure_of
 from uno_sim.workers.directory import OwnDirectory
+from uno_sim.workers.loading.files import reraise_unless_users
+from uno_sim.workers.loading.house_rules import HouseRuleSpec
+from uno_sim.workers.loading.references import Named, instance_for_run, named_in
 from uno_sim.workers.status import Activity, Stage, on_cluster, reporting
 
 Spec = PlayerSpec | HouseRuleSpec

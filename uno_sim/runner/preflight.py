@@ -10,13 +10,13 @@ from typing import TypeVar
 
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment.model import Experiment, code_of
-from uno_sim.loading.objects import InlineSource
-from uno_sim.loading.references import named_in
-from uno_sim.loading.source import Source
 from uno_sim.runner.chunking import may_be_brief
 from uno_sim.runner.options import RunOptions
 from uno_sim.runner.players import Spec, activity_of, set_up
 from uno_sim.workers.kept import BUILT_IN
+from uno_sim.workers.loading.objects import InlineSource
+from uno_sim.workers.loading.references import named_in
+from uno_sim.workers.loading.source import Source
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds, load_timeout
 
@@ -42,7 +42,7 @@ def start_workers(experiment: Experiment, options: RunOptions) -> None:
     """Starts those that a long run will need, so that they get ready while this process does."""
     if options.scheduler is None and options.jobs != 1 and not may_be_brief(experiment):
         modules = ["uno_sim.runner.chunks", "llvmlite.binding"]
-        modules += ["uno_sim.storage.game_rows", "pyarrow.parquet"] * experiment.keep_games
+        modules += ["uno_sim.results.storage.game_rows", "pyarrow.parquet"] * experiment.keep_games
         Workers(options.jobs).start(modules)
 
 

@@ -13,15 +13,15 @@ from uno_sim.errors import StrategyError, UnsupportedRules
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.experiment.variants import VariantIndex
-from uno_sim.loading.files import reraise_unless_users
-from uno_sim.loading.references import named_in
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import refuse_unplayable
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.play import in_variant, play_variant
 from uno_sim.runner.players import set_up
 from uno_sim.runner.preflight import for_each
-from uno_sim.simulator.schedule import Player
-from uno_sim.simulator.simulator import refuse_unplayable
 from uno_sim.workers.directory import OwnDirectory
+from uno_sim.workers.loading.files import reraise_unless_users
+from uno_sim.workers.loading.references import named_in
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.status import Activity
 from uno_sim.workers.timeouts import load_seconds, load_timeout

@@ -11,12 +11,15 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from uno_sim.aggregate.tables import Tables
-from uno_sim.aggregate.totals import Chunk, ChunkResult, Totals
 from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.experiment.model import Experiment, disqualify
-from uno_sim.loading.source import printable
 from uno_sim.log import say
+from uno_sim.results.aggregate.tables import Tables
+from uno_sim.results.aggregate.totals import Chunk, ChunkResult, Totals
+from uno_sim.results.storage.chunks import FolderStore, MemoryStore, Store
+from uno_sim.results.storage.folder import ResultsFolder
+from uno_sim.results.storage.manifest import Manifest, new_manifest, with_figures_of
+from uno_sim.results.storage.table_files import tables_of
 from uno_sim.runner.chunking import may_be_brief, missing_chunks, total_games
 from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.compiling import compile_players
@@ -26,10 +29,7 @@ from uno_sim.runner.progress import announce, progress_bar
 from uno_sim.runner.refusals import refuse_unplayable_rules
 from uno_sim.runner.stopping import Stopping, Until
 from uno_sim.runner.switch import Switch
-from uno_sim.storage.chunks import FolderStore, MemoryStore, Store
-from uno_sim.storage.folder import ResultsFolder
-from uno_sim.storage.manifest import Manifest, new_manifest, with_figures_of
-from uno_sim.storage.table_files import tables_of
+from uno_sim.workers.loading.source import printable
 from uno_sim.workers.pool import Workers
 
 # Starting workers costs about a second. A run that may be over by then is tried without them.

@@ -14,13 +14,13 @@ from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.jit import cache
+from uno_sim.players.simulator.choosing import CHOSEN, is_left_to_us, refusal_of
+from uno_sim.players.simulator.compiled import way_of
+from uno_sim.players.simulator.house_rules import SeatedRule
+from uno_sim.players.simulator.schedule import Games, Player, Schedule
+from uno_sim.players.simulator.simulator import Simulator
 from uno_sim.runner.play import stand_in
 from uno_sim.runner.players import Spec, seat_all
-from uno_sim.simulator.choosing import CHOSEN, is_left_to_us, refusal_of
-from uno_sim.simulator.compiled import way_of
-from uno_sim.simulator.house_rules import SeatedRule
-from uno_sim.simulator.schedule import Games, Player, Schedule
-from uno_sim.simulator.simulator import Simulator
 from uno_sim.workers.timeouts import load_seconds, watched_finish
 
 _SECONDS, _EPISODES = 0.02, 256  # of plain Python for each that is tried, whichever comes first

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from uno_sim.deck import playing
+from uno_sim.cards.deck import playing
 from uno_sim.workers.status import in_worker
 
 Value = TypeVar("Value")

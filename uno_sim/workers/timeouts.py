@@ -23,10 +23,10 @@ from typing import Any, Self
 
 from uno_sim.errors import HouseRuleError, InternalError, StrategyError
 from uno_sim.jit.cache import is_compiling
-from uno_sim.simulator.house_rules import SeatedRule
-from uno_sim.simulator.play import finish
-from uno_sim.simulator.schedule import Games, Player
-from uno_sim.simulator.simulator import Simulator
+from uno_sim.players.simulator.house_rules import SeatedRule
+from uno_sim.players.simulator.play import finish
+from uno_sim.players.simulator.schedule import Games, Player
+from uno_sim.players.simulator.simulator import Simulator
 from uno_sim.workers import crashes
 from uno_sim.workers.directory import OwnDirectory
 from uno_sim.workers.status import Activity, Status, reporting

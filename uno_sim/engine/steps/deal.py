@@ -1,7 +1,7 @@
 """The start of an episode, the deal and the opening card."""
 
-from uno_sim.deck import FIRST_EXTRA
-from uno_sim.editions import LIGHT, NO_COLOUR, REVERSE, SKIP
+from uno_sim.cards.deck import FIRST_EXTRA
+from uno_sim.cards.editions import LIGHT, NO_COLOUR, REVERSE, SKIP
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import next_effect
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Event, Step
@@ -15,7 +15,7 @@ from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after
 from uno_sim.engine.state import ClassicHand, Game
 from uno_sim.jit.intrinsics import address_of, at, call, clear, copy_bytes, has_bit, unlikely
-from uno_sim.rules import MAX_SEATS, Opening
+from uno_sim.rules.options import MAX_SEATS, Opening
 
 _NOT_AT_THE_OPENING = sum(
     1 << step

@@ -1,6 +1,6 @@
 """What a card does, apart from making a seat draw: before the race, and as play passes on."""
 
-from uno_sim.deck import NO_CARD
+from uno_sim.cards.deck import NO_CARD
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import EVERY_COLOUR, ask, next_effect
 from uno_sim.engine.enums import Decision, Event, Hook, Step
@@ -21,7 +21,7 @@ from uno_sim.engine.seats import (
 )
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import lowest_bit, swap_bytes
-from uno_sim.rules import TwoPlayerReverse
+from uno_sim.rules.options import TwoPlayerReverse
 
 
 def reverse(batch: Batch, game: Game) -> int:

@@ -1,6 +1,6 @@
 """What only Flip's cards do. A Wild Draw Colour is faced and challenged in `stacking`."""
 
-from uno_sim.editions import NO_COLOUR
+from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import next_effect
 from uno_sim.engine.enums import Event, Step

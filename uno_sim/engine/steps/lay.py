@@ -1,6 +1,6 @@
 """Laying a card: what goes with it, going out, and the UNO call."""
 
-from uno_sim.editions import NO_COLOUR
+from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask, next_effect, traits_at
 from uno_sim.engine.enums import DECLINE, EVENT_OF_LAYING, NOBODY, Decision, Event, Step

@@ -10,8 +10,8 @@ from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import clear, copy_bytes, dot, lowest_bit, select, size_of, unlikely
 from uno_sim.jit.structs import Array, Struct, array, i32
 from uno_sim.jit.vectors import blank
-from uno_sim.metrics import COUNTED, FUN_COUNTED
-from uno_sim.rules import Scoring
+from uno_sim.rules.metrics import COUNTED, FUN_COUNTED
+from uno_sim.rules.options import Scoring
 
 MAX_GAMES_IN_MATCH = 1000
 # The columns of `batch.results`. Each seat's points follow them, under `play_on` each one's

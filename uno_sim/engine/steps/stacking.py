@@ -11,7 +11,7 @@ from uno_sim.engine.piles import draw_for_colour, make_draw
 from uno_sim.engine.seats import give_turn_to, is_in_game, is_stopped, next_seat
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import has_bit, select, unlikely
-from uno_sim.rules import Deflect, JumpInStack
+from uno_sim.rules.options import Deflect, JumpInStack
 
 _FAILED_CHALLENGE = 2  # cards on top of those owed
 

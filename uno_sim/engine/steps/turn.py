@@ -13,7 +13,7 @@ from uno_sim.engine.rng import happens
 from uno_sim.engine.seats import is_at_limit, is_in_game, is_stopped, next_seat
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import bit, select, unlikely
-from uno_sim.rules import Draw, PlayDrawn
+from uno_sim.rules.options import Draw, PlayDrawn
 
 
 def next_turn(batch: Batch, game: Game) -> int:

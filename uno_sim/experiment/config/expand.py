@@ -22,9 +22,8 @@ from uno_sim.experiment.config.keys import (
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import PlayerSpec, Setting, Variant
-from uno_sim.loading.house_rules import HouseRuleSpec
-from uno_sim.options import fill
-from uno_sim.rules import (
+from uno_sim.rules.declaring import fill
+from uno_sim.rules.options import (
     MAX_SEATS,
     MIN_SEATS,
     OPTIONS,
@@ -34,6 +33,7 @@ from uno_sim.rules import (
     build_rules,
     check_table,
 )
+from uno_sim.workers.loading.house_rules import HouseRuleSpec
 
 TOURNAMENT_SEATS = 4
 _REFUSED = Rules()  # stands in for rules that cannot be played

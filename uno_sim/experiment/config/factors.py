@@ -24,8 +24,8 @@ from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import file_of
 from uno_sim.experiment.model import COUNTS, RUN_KEYS, Label
 from uno_sim.experiment.resolved import SECTIONS
-from uno_sim.loading.references import Named
-from uno_sim.rules import OPTIONS, TRAITS
+from uno_sim.rules.options import OPTIONS, TRAITS
+from uno_sim.workers.loading.references import Named
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.nodes import ErrorCollector, Node, from_python
 from uno_sim.experiment.config.players import LineUps, PlayerEntry, file_of
-from uno_sim.loading.classes import HOUSE_RULE
-from uno_sim.loading.house_rules import HouseRuleSpec
-from uno_sim.rules import OPTIONS, Rules
-from uno_sim.simulator.house_rules import SeatedRule
-from uno_sim.strategy_api.house_rule import HouseRule
+from uno_sim.players.api.house_rule import HouseRule
+from uno_sim.players.simulator.house_rules import SeatedRule
+from uno_sim.rules.options import OPTIONS, Rules
+from uno_sim.workers.loading.classes import HOUSE_RULE
+from uno_sim.workers.loading.house_rules import HouseRuleSpec
 
 _ENTRY_KEYS = ("rule", "name", "params", "compiled")
 

@@ -5,13 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from uno_sim import parse, rule_names
+from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import LineUps, PlayerEntry
 from uno_sim.experiment.model import RUN_KEYS
-from uno_sim.options import find_option
-from uno_sim.rules import OPTIONS, TRAITS, read_seats
+from uno_sim.rules import rule_names
+from uno_sim.rules.declaring import find_option
+from uno_sim.rules.options import OPTIONS, TRAITS, read_seats
 
 # `PLAYER.NAME` always means these traits. Any other name is first looked for among the strategy's
 # own parameters, so that a new trait never changes what a file means.

@@ -10,7 +10,7 @@ from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
-from uno_sim.rules import PRESETS, TRAITS, Rules
+from uno_sim.rules.options import PRESETS, TRAITS, Rules
 
 _YARDSTICKS = ("random", "hold_wilds", "high_first")
 

@@ -9,9 +9,9 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits
-from uno_sim.loading.house_rules import HouseRuleSpec, as_listed
-from uno_sim.rules import Rules, Traits
-from uno_sim.simulator.house_rules import SeatedRule
+from uno_sim.players.simulator.house_rules import SeatedRule
+from uno_sim.rules.options import Rules, Traits
+from uno_sim.workers.loading.house_rules import HouseRuleSpec, as_listed
 
 OVERRIDE = "override"
 

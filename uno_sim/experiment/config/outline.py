@@ -23,11 +23,11 @@ from uno_sim.experiment.config.keys import PLAYERS, SEATS, Assignments, Key, sel
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.config.players import LineUps, PlayerEntry
 from uno_sim.experiment.model import COUNTS, Experiment, specs_of
-from uno_sim.loading.classes import HOUSE_RULE
-from uno_sim.loading.references import Named
-from uno_sim.metrics import BY_KEY, as_typed
-from uno_sim.options import fill
-from uno_sim.rules import OPTIONS, PRESETS, TRAITS, Traits
+from uno_sim.rules.declaring import fill
+from uno_sim.rules.metrics import BY_KEY, as_typed
+from uno_sim.rules.options import OPTIONS, PRESETS, TRAITS, Traits
+from uno_sim.workers.loading.classes import HOUSE_RULE
+from uno_sim.workers.loading.references import Named
 
 
 @dataclass(frozen=True)

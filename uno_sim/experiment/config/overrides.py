@@ -11,7 +11,7 @@ from uno_sim.experiment.config.keys import Assignments
 from uno_sim.experiment.config.nodes import OVERRIDE, ErrorCollector, Node, from_python
 from uno_sim.experiment.config.schema import TOP_KEYS
 from uno_sim.experiment.model import COUNTS, RUN_KEYS
-from uno_sim.rules import OPTIONS
+from uno_sim.rules.options import OPTIONS
 
 
 def read_overrides(given: Mapping[str, Any], errors: ErrorCollector) -> dict[str, Node]:

@@ -10,14 +10,14 @@ from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
-from uno_sim.loading.classes import STRATEGY, Kind
-from uno_sim.loading.find import find, find_in_time
-from uno_sim.loading.references import named, params_of
-from uno_sim.loading.source import Source, printable
-from uno_sim.loading.submissions import expand
-from uno_sim.options import find_option
-from uno_sim.rules import TRAITS
-from uno_sim.strategy_api.parameters import FILE, Parameter
+from uno_sim.players.api.parameters import FILE, Parameter
+from uno_sim.rules.declaring import find_option
+from uno_sim.rules.options import TRAITS
+from uno_sim.workers.loading.classes import STRATEGY, Kind
+from uno_sim.workers.loading.find import find, find_in_time
+from uno_sim.workers.loading.references import named, params_of
+from uno_sim.workers.loading.source import Source, printable
+from uno_sim.workers.loading.submissions import expand
 
 _ENTRY_KEYS = ("strategy", "name", "params", "compiled")
 

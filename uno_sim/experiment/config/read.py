@@ -31,8 +31,8 @@ from uno_sim.experiment.config.overrides import (
 from uno_sim.experiment.config.players import LineUps
 from uno_sim.experiment.config.yaml_tree import read_tree
 from uno_sim.experiment.model import Experiment
-from uno_sim.options import find_option
-from uno_sim.rules import TRAITS
+from uno_sim.rules.declaring import find_option
+from uno_sim.rules.options import TRAITS
 
 
 def read_experiment(

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from uno_sim import parse, rule_names
+from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
 from uno_sim.experiment.config.factors import SECTIONS
 from uno_sim.experiment.config.keys import PLAYER_LISTS
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.model import COUNTS, RUN_KEYS, default_of
-from uno_sim.options import find_option
-from uno_sim.rules import OPTIONS, TRAITS
+from uno_sim.rules import rule_names
+from uno_sim.rules.declaring import find_option
+from uno_sim.rules.options import OPTIONS, TRAITS
 
 DEFAULT_GAMES = 10_000
 DEFAULT_GAMES_WITH_PRECISION = 100_000_000  # the most to play

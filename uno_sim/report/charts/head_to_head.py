@@ -9,7 +9,7 @@ from uno_sim.report.formatting import counted
 from uno_sim.report.model import ReportData
 from uno_sim.report.variants import VariantRow
 from uno_sim.report.wording import name_of
-from uno_sim.stats.intervals import ALPHA
+from uno_sim.results.stats.intervals import ALPHA
 
 MOST_ENTRANTS = 40
 MOST_WITH_NUMBERS = 14

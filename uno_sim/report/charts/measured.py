@@ -10,7 +10,7 @@ from uno_sim.report.charts.dots import Dot, Dots
 from uno_sim.report.formatting import listing, plain, shorten
 from uno_sim.report.model import Interval
 from uno_sim.report.variants import LONGEST_NAME, is_sweep
-from uno_sim.stats.intervals import ALPHA
+from uno_sim.results.stats.intervals import ALPHA
 
 # What can be drawn: its corrected p-value's column, and words for it.
 _COLUMNS = {

@@ -1,0 +1,200 @@
+"""One lone game or one match, with a person in a seat.
+
+The engine plays on until the person has a choice. What happened meanwhile is then told, with a
+pause at each turn of theirs that had only one move.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from uno_sim import parse
+from uno_sim.advice.advice import weigh
+from uno_sim.advice.interactive import questions
+from uno_sim.advice.interactive.answers import Answer, read_answers
+from uno_sim.advice.interactive.console import Console, Leave
+from uno_sim.advice.interactive.watching import Watcher
+from uno_sim.advice.moves import PARTS_OF_A_MOVE
+from uno_sim.advice.wording import advised
+from uno_sim.engine.enums import NO_DECISION, NOBODY
+from uno_sim.engine.state import Game
+from uno_sim.errors import InputError
+from uno_sim.players.api.gathering import as_sets
+from uno_sim.players.simulator.diagnostics import explain
+from uno_sim.players.simulator.schedule import Player, Schedule
+from uno_sim.players.simulator.simulator import Fault, Simulator
+from uno_sim.position.choices import seated
+from uno_sim.position.context import Context
+from uno_sim.position.determinise import wiped
+from uno_sim.position.position import Position
+from uno_sim.report.formatting import listing, plain
+from uno_sim.rules.options import Rules
+from uno_sim.runner.replays.layout import in_columns
+from uno_sim.runner.replays.transcript import TranscriptWriter
+
+YOU, ADVISOR = "you", "heuristic"
+_HINT_GAMES = 5000
+_INTERVALS = "  95% interval"  # the column of a hint that is least missed
+_THE_SLOT = np.zeros(1, np.int64)
+_COMMANDS = (
+    "Enter  makes your only move",
+    f"hint   ranks your moves by their chance of winning, if {ADVISOR} plays every seat from here",
+    f"auto   lets {ADVISOR} finish this game for you",
+    "quit   leaves the table",
+)
+
+
+class Episode:
+    """`players` are by seat, and the person is the one with no strategy."""
+
+    def __init__(
+        self,
+        console: Console,
+        rules: Rules,
+        players: Sequence[Player],
+        matches: bool,
+        seed: int,
+        block: int,
+    ) -> None:
+        self._console, self._names = console, [each.name for each in players]
+        self._seat = seat = [each.strategy for each in players].index(None)
+        self._context = Context(rules, [each.traits for each in players], matches)
+        self._writer, self._watcher = TranscriptWriter(rules, len(players), seat), Watcher(seat)
+        seating = np.arange(len(players), dtype=np.int16)[None]
+        self._simulator = Simulator(
+            rules,
+            # The last has no seat until the person hands theirs over.
+            [*players, replace(players[seat], name=ADVISOR, strategy=seated(ADVISOR))],
+            Schedule(seed, np.array([block]), np.zeros(1, np.int64), seating, matches),
+            recorder=self._watcher,
+            keep=("knowledge", "shown", "history"),
+        )
+        self._game = self._simulator.slots.games[0]
+        self._number = -1  # of the game being told
+        self._turn: int | None = None  # of the last line told
+        self._on_auto = False
+        self._typed_ahead: list[Answer] = []
+
+    def play(self) -> None:
+        while self._play_until_asked():
+            choice = self._ask(self._game)
+            if choice is None:
+                self._hand_over()
+            else:
+                self._simulator.slots.answer(_THE_SLOT, as_sets([1 << choice]))
+        self._console.say_sentences("", *self._outcome())
+
+    def _play_until_asked(self) -> bool:
+        """False once it is all over."""
+        failure = None
+        try:
+            self._simulator.advance()
+        except Fault as fault:
+            failure = self._watcher.raised or explain(self._simulator, fault)
+        for entries, game in () if self._watcher.raised else self._watcher.take():
+            lines = self._writer.tell(entries)
+            if lines:
+                rows = in_columns(lines, self._names, self._console.paint, after=self._turn)
+                self._console.say(*rows)
+                self._turn = lines[-1].turn
+            if game and game.decision == NO_DECISION:
+                self._begin(game)
+            elif game:
+                self._ask(game)
+        if failure:
+            raise failure
+        return bool(self._simulator.pending())
+
+    def _begin(self, game: Game) -> None:
+        if game.number != self._number:  # or the cards are only being dealt again
+            self._number, self._turn, self._on_auto = game.number, None, False
+            self._typed_ahead = []
+            target = self._context.rules.target
+            heading = f"Game {game.number + 1} of a match to {target:,} points."
+            self._console.say("")
+            if game.number:
+                self._console.say_sentences(self._totals(game), "")
+            if self._context.matches:
+                self._console.say_sentences(heading)
+
+    def _ask(self, game: Game) -> int | None:
+        """The person's choice; None if the advisor is to play for them."""
+        if self._on_auto:
+            return None
+        if (choice := self._choice_typed_ahead(game)) is not None:
+            return choice
+        # All that is shown comes from this, which has none of the hidden cards.
+        position = Position._of(
+            self._context, wiped(self._context, game), game.counters.turns, True
+        )
+        self._console.say("")
+        for words in questions.table_seen(position, self._names):
+            self._console.say_words(words)
+        while True:
+            self._console.say_words(questions.question(position, self._names))
+            typed = self._console.read()
+            command = parse.word(typed)
+            if command in ("quit", "q", "exit"):
+                raise Leave
+            if command == "auto":
+                self._on_auto = True
+                return None
+            if command in ("hint", "h"):
+                findings = weigh(position, ADVISOR, _HINT_GAMES, seed=0)
+                self._console.say(
+                    "", *_fitted(advised(position, findings), self._console.width), ""
+                )
+            elif command in ("help", "?"):
+                self._console.say_sentences(*questions.how_to_answer(self._context.rules))
+                self._console.say(*_COMMANDS)
+            else:
+                try:
+                    first, *self._typed_ahead = read_answers(position, typed, self._names)
+                except InputError as error:
+                    self._console.say_sentences(plain(error))
+                else:
+                    return first.choice
+
+    def _choice_typed_ahead(self, game: Game) -> int | None:
+        """What was typed with the card lasts only for the decisions that come with it."""
+        if game.decision not in PARTS_OF_A_MOVE:
+            self._typed_ahead = []
+        for answer in self._typed_ahead:
+            if answer.decision == game.decision and game.legal >> answer.choice & 1:
+                self._typed_ahead.remove(answer)
+                return answer.choice
+        return None
+
+    def _hand_over(self) -> None:
+        """For the rest of this game, as each deal seats the schedule's players again."""
+        advisor, game, simulator = len(self._names), self._game, self._simulator
+        game.players[self._seat] = advisor
+        simulator.slots.waiting_for[0] = simulator.batch.people[advisor].queue_for[game.decision]
+
+    def _totals(self, game: Game) -> str:
+        totals = (f"{self._who(seat)} {game.totals[seat]:,}" for seat in range(len(self._names)))
+        return f"Totals: {', '.join(totals)}."
+
+    def _outcome(self) -> list[str]:
+        context, winner = self._context, int(self._simulator.episode_winner[0])
+        totals = [self._totals(self._game)] if context.matches else []
+        what = "match" if context.matches else "game"
+        if winner == NOBODY:
+            return [*totals, f"The {what} stops unfinished."]
+        seats = [seat for seat, side in enumerate(context.sides) if side == context.sides[winner]]
+        who = listing(map(self._who, sorted(seats, key=lambda seat: seat != self._seat)))
+        verb = "win" if len(seats) > 1 or self._seat in seats else "wins"
+        return [*totals, f"{who[0].upper()}{who[1:]} {verb} the {what}."]
+
+    def _who(self, seat: int) -> str:
+        return YOU if seat == self._seat else questions.seat_called(seat, self._names)
+
+
+def _fitted(lines: Sequence[str], width: int) -> Iterator[str]:
+    """A table that is too wide loses its intervals, as folded rows could not be read."""
+    start = -1
+    for line in lines:
+        if not line or _INTERVALS in line:
+            start = line.find(_INTERVALS) if len(line) > width else -1
+        yield line if start < 0 else line[:start] + line[start + len(_INTERVALS) :]

@@ -1,0 +1,84 @@
+"""What the roll-outs of each move come to: the table of moves, and when a challenge pays.
+
+Every move is played on the same deals, so two moves are compared deal by deal.
+
+Roll-outs deal a rival any hand, as if it laid a Wild Draw Four whether or not it held the colour.
+If it passes up some of its chances to bluff, the deals in which it held the colour count for less.
+With a bluffing rate b, a challenge gains b × G − L on another move, where G is what it gains in the
+deals with a bluff and L what it loses in the others. So it breaks even at L ÷ G.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from uno_sim.results.stats.intervals import ALPHA, estimate_from_blocks, holm
+
+
+class Goal(NamedTuple):
+    """Something to play for. Its columns are `figure`, and the others with `prefix` in front."""
+
+    figure: str
+    prefix: str
+    heading: str
+    is_chance: bool = True  # if not, it is a place, and lower is better
+
+
+GAME = Goal("win_rate", "", "wins")
+MATCH = Goal("match_win_rate", "match_", "wins the match")
+PLACE = Goal("place_mean", "place_", "mean place", is_chance=False)
+
+
+def compared(goal: Goal, outcomes: NDArray[np.float64]) -> pd.DataFrame:
+    """A row for each move of `outcomes`, which is [move, deal]."""
+    sign, once = 1 if goal.is_chance else -1, np.ones(outcomes.shape[1])
+    best = int(np.argmax(sign * outcomes.sum(axis=1)))
+    rows, p_values = [], []
+    for own in outcomes:
+        mean = estimate_from_blocks([(1, own, once)])
+        gap = estimate_from_blocks([(sign, outcomes[best], once), (-sign, own, once)])
+        interval = mean.rate_interval(len(once)) if goal.is_chance else mean.interval
+        rows.append((mean.value, *interval, gap.value, *gap.interval))
+        p_values.append(gap.p)
+    others = ("low", "high", "behind", "behind_low", "behind_high")
+    table = pd.DataFrame(rows, columns=[goal.figure, *(goal.prefix + each for each in others)])
+    # The best was picked for being best, so the family is every pair that it could have been in.
+    p_values[best], moves = np.nan, len(outcomes)
+    family = holm([*p_values, *np.ones((moves - 1) * (moves - 2) // 2)])
+    table[f"{goal.prefix}worse"] = family[:moves] < ALPHA
+    return table
+
+
+def best_first(table: pd.DataFrame, goal: Goal) -> pd.DataFrame:
+    in_order = table.sort_values(goal.figure, ascending=not goal.is_chance, kind="stable")
+    return in_order.reset_index(drop=True)
+
+
+class BreakEven(NamedTuple):
+    rate: float  # 0 if a challenge always pays, and infinite if it never does
+    low: float  # the 95% interval; NaN in those two cases
+    high: float
+    share: float  # of the Wild Draw Fours laid that would then be bluffs
+
+
+def break_even(gains: NDArray[np.float64], honest: NDArray[np.bool_]) -> BreakEven | None:
+    """`gains` is [other move, deal]: how much better the challenge did than that move.
+
+    A challenge has to beat every other move. None if the deals are all honest, or all bluffs.
+    """
+    if honest.all() or not honest.any():
+        return None
+    return max((_against(each, honest) for each in gains), key=lambda each: each.rate)
+
+
+def _against(gains: NDArray[np.float64], honest: NDArray[np.bool_]) -> BreakEven:
+    gained, lost = gains * ~honest, -gains * honest
+    if gained.sum() <= 0 or lost.sum() <= 0:
+        rate = 0.0 if gained.sum() > 0 else math.inf
+        return BreakEven(rate, math.nan, math.nan, min(rate, 1))
+    estimate, bluffs = estimate_from_blocks([(1, lost, gained)]), float(np.mean(~honest))
+    rate, (low, high) = estimate.value, estimate.interval
+    return BreakEven(rate, max(0.0, low), high, rate * bluffs / (rate * bluffs + 1 - bluffs))

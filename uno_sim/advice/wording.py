@@ -1,0 +1,156 @@
+"""Advice as text. It repeats the position, so that a slip in describing it shows."""
+
+import os
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from uno_sim.advice.ranking import MATCH, BreakEven, Goal, best_first
+from uno_sim.cards.editions import COLOUR_NAMES, NO_COLOUR
+from uno_sim.players.api.view import View
+from uno_sim.position.position import Position
+from uno_sim.report.formatting import counted, listing, plain
+from uno_sim.report.tables.table import TextTable
+from uno_sim.rules.options import PRESETS, Rules
+from uno_sim.runner.replays.layout import WIDTH
+
+_ONE_WORD = "\N{NO-BREAK SPACE}"  # a table lines a column up by the first word of each cell
+
+
+@dataclass(frozen=True)
+class Findings:
+    moves: pd.DataFrame  # as in `Advice`
+    goal: Goal  # that they are ranked by
+    strategy: Any
+    games: int
+    matches: int  # played out for each move; 0 outside a match
+    bluffing: BreakEven | None
+
+
+def described(position: Position) -> list[str]:
+    view, game, context = position.view, position._game, position._context
+    top = f"On top: {plain(view.top)}"
+    if position.decision not in ("name_colour", "name_roulette", "swap") and is_named(view):
+        top += f", with {COLOUR_NAMES[view.colour]} named"
+    hand = ", ".join(plain(card) for card in view.hand for _ in range(view.count(card)))
+    sizes = ", ".join(map(str, view.hand_sizes[1:]))
+    lines = [
+        f"{top}. {counted(view.owed, 'card') if view.owed else 'Nothing'} to be drawn.",
+        f"Your hand: {hand or 'no cards'}.",
+        f"Cards in the other hands, in the order of play: {sizes}.",
+    ]
+    if left := [str(chair) for chair in range(view.chairs) if view.has_left(chair)]:
+        lines.append(f"No longer in the game: {'seats' if left[1:] else 'seat'} {listing(left)}.")
+    if view.partner:
+        lines.append(f"Your partner is seat {view.chair(view.partner)}, and you win together.")
+    if view.in_match:
+        totals = ", ".join(str(game.totals[chair]) for chair in range(context.seats))
+        lines.append(f"Totals by seat: {totals}, in a match to {context.rules.target:,}.")
+    return _wrapped([*lines, f"Rules: {rules_in_words(position.rules)}."])
+
+
+def is_named(view: View) -> bool:
+    """Whether the colour is one that somebody named."""
+    return view.colour not in (view.top.colour, NO_COLOUR)
+
+
+def advised(position: Position, findings: Findings) -> list[str]:
+    """The tables of moves, and what to make of them."""
+    moves, goal = findings.moves, findings.goal
+    tables = [_table(moves, goal)]
+    notes = [_verdict(moves, goal, "Best for this game" if findings.matches else "Best")]
+    times, players = f"{findings.games:,} times", _players(findings.strategy)
+    if findings.matches:
+        for_match = best_first(moves, MATCH)
+        tables.append(_table(for_match, MATCH))
+        if len(moves) > 1:
+            notes.append(_verdict(for_match, MATCH, "Best for the match"))
+        times += f" to the end of the game and {findings.matches:,} to the end of the match"
+    if findings.bluffing:
+        notes += _on_bluffing(position, findings.bluffing)
+    notes.append(f"Each move was played out {times}, with {players}.")
+    if len(moves) > 1:
+        notes.append("The verdicts compare the moves deal by deal, which intervals cannot.")
+    if unfinished := moves.unfinished.max():
+        notes.append(
+            f"Up to {unfinished:.2%} of a move's games were unfinished, and count as lost."
+        )
+    if position._context.matches and not findings.matches:
+        reason = position._context.why_no_match(position._game)
+        notes.append(f"There is no figure for the match: {reason}")
+    notes += map(plain, position._context.cautions)
+    return [*(line for table in tables for line in (*table, "")), *_wrapped(notes)]
+
+
+def _table(moves: pd.DataFrame, goal: Goal) -> list[str]:
+    behind = "points behind" if goal.is_chance else "places behind"
+    rows = []
+    for index, move in enumerate(moves.to_dict("records")):
+        value, worse = move[goal.figure], move[f"{goal.prefix}worse"]
+        low, high, gap = (move[goal.prefix + each] for each in ("low", "high", "behind"))
+        figures = [f"{value:.1%}", _span(low, high), f"{100 * gap:.1f}" if index else ""]
+        if not goal.is_chance:
+            figures = [f"{value:.3f}", f"{low:.3f}–{high:.3f}", f"{gap:.3f}" if index else ""]
+        verdict = "worse" if worse else "too close to call" if index else "best"
+        rows.append([plain(move["move"]), *figures, verdict.replace(" ", _ONE_WORD)])
+    header = ["move", goal.heading, "95% interval", behind, "verdict"]
+    lines = TextTable(header, rows).lines()
+    return [line.replace(_ONE_WORD, " ") for line in lines]
+
+
+def _wrapped(paragraphs: list[str]) -> list[str]:
+    return [line for each in paragraphs for line in textwrap.wrap(each, WIDTH)]
+
+
+def _span(low: float, high: float) -> str:
+    return f"{100 * low:.1f}–{100 * high:.1f}"
+
+
+def _verdict(moves: pd.DataFrame, goal: Goal, opening: str) -> str:
+    best, *as_good = map(plain, moves.move[~moves[f"{goal.prefix}worse"]])
+    if len(moves) == 1:
+        return f"The only move: {best}."
+    if not as_good:
+        return f"{opening}: {best}."
+    rivals = listing((f'"{move}"' for move in as_good), most=4, last="or")
+    return f"{opening}: {best}. These games do not tell it from {rivals}."
+
+
+def _on_bluffing(position: Position, found: BreakEven) -> list[str]:
+    rival, colour = f"seat {position._game.layer}", COLOUR_NAMES[position.view.colour_before]
+    assumed = f"The table takes {rival} to bluff whenever it can, which is when it holds {colour}."
+    if found.rate > 1:
+        return [assumed, "Even so a challenge does not pay, and it would not if bluffs were rarer."]
+    if not found.rate:
+        return [assumed, "Here a challenge pays however seldom it bluffs."]
+    return [
+        assumed,
+        f"A challenge breaks even at a bluffing rate of {found.rate:.1%}"
+        f" (95% interval {_span(found.low, found.high)}).",
+        f"It pays if {rival} takes more of its chances to bluff than that. Such a card is then a"
+        f" bluff over {found.share:.0%} of the time.",
+    ]
+
+
+def rules_in_words(rules: Rules) -> str:
+    """The nearest preset, and what differs from it."""
+    own = vars(rules) | {"house_rules": listing(each.name for each in rules.house_rules) or ()}
+    changes = {
+        name: [f"{key} {plain(value)}" for key, value in own.items() if value != vars(preset)[key]]
+        for name, preset in PRESETS.items()
+    }
+    name = min(changes, key=lambda each: len(changes[each]))
+    return f"{name}, with {listing(changes[name], most=len(own))}" if changes[name] else name
+
+
+def _players(strategy: Any) -> str:
+    given = strategy if isinstance(strategy, list | tuple) else [strategy]
+    names = [
+        plain(each if isinstance(each, str | os.PathLike) else getattr(each, "__name__", each))
+        for each in given
+    ]
+    if len(names) == 1:
+        return f"{names[0]} in every seat"
+    return f"{listing(names)} in the order of the seats"

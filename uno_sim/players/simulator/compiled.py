@@ -1,0 +1,157 @@
+"""Whether a strategy or a house rule runs as machine code, and which compiler makes that.
+
+A user's code goes through `compiler`, which keeps to Python's meaning. What a class has unchanged
+from a built-in goes through `native`.
+"""
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from uno_sim.cards.deck import Deck
+from uno_sim.engine.enums import Decision
+from uno_sim.engine.knowledge import KNOWLEDGE
+from uno_sim.errors import HouseRuleError, StrategyError
+from uno_sim.jit.cache import compiler_is_off
+from uno_sim.jit.hashing import members_of, names_mentioned, names_reached
+from uno_sim.jit.known import Known
+from uno_sim.players.api.answers import METHODS, answerer, makes
+from uno_sim.players.api.base import Configurable
+from uno_sim.players.api.house_rule import HouseRule, callers_of
+from uno_sim.players.api.strategy import Strategy
+from uno_sim.players.api.view import View
+from uno_sim.players.simulator.native import Native, choose_any
+from uno_sim.players.simulator.refusal import Refusal
+
+CHOSEN: Any = "chosen"  # a value of `compiled`: see `choosing`
+_WAY_OUT = "To let it run as plain Python, remove `compiled = True`, or give it `compiled: false`."
+
+_compiled: "WeakKeyDictionary[Configurable, Compiled]" = WeakKeyDictionary()
+
+
+class Compiled:
+    """The code of one instance. Each decision or hook is in `native` or in `program`."""
+
+    def __init__(self, owner: Any) -> None:
+        members, callers = members_of(type(owner)), _callers_of(owner)
+        users = _users_members(owner)
+        built_in = {
+            key: caller
+            for key, caller in callers.items()
+            if isinstance(owner, Strategy) and users.isdisjoint(names_reached([caller], members))
+        }
+        if not all(caller is choose_any for caller in built_in.values()) and (
+            users & names_reached(callers.values(), members)
+        ):
+            built_in = {key: each for key, each in built_in.items() if each is choose_any}
+        self.native = Native(owner, built_in) if built_in else None
+        self.program: Any = None
+        self.refusal: Refusal | None = None
+        if rest := {key: each for key, each in callers.items() if key not in built_in}:
+            from uno_sim.players.compiler.program import Program  # a run of built-ins needs none
+
+            try:
+                self.program = Program(owner, rest)
+            except Refusal as refusal:
+                self.refusal = type(refusal)(
+                    *refusal.args
+                )  # without the frames, which hold the owner
+        used = names_reached(callers.values(), members) & members.keys()
+        self._note_reads(names_mentioned({name: members[name] for name in sorted(used)}))
+
+    def entry(self, key: Any, deck: Deck, known: Known, more: Known | None = None) -> int:
+        """The entry point for a decision or a hook.
+
+        `known` is what it takes for granted, and `more` what a specialised one does too.
+        """
+        if self.program and key in self.program.bodies:
+            return self.program.address(key, deck, known, more)  # type: ignore[no-any-return]
+        assert self.native
+        return self.native.entry(key, known, more)
+
+    def _note_reads(self, names: set[str]) -> None:
+        names |= {name for body in self._bodies() for name in body.pieces}
+        of_view = [vars(View)[name] for name in names & vars(View).keys()]
+        read = names | names_reached(of_view, vars(View))
+        self.reads_history, self.reads_shown = "history" in read, "shown" in read
+        self.reads_knowledge = not read.isdisjoint(KNOWLEDGE)
+
+    def _bodies(self) -> list[Any]:
+        return list(self.program.bodies.values()) if self.program else []
+
+    @property
+    def acts(self) -> bool:
+        return any(body.acts for body in self._bodies())
+
+
+def compiled(owner: Configurable) -> Compiled:
+    if owner not in _compiled:
+        _compiled[owner] = Compiled(owner)
+    return _compiled[owner]
+
+
+def _callers_of(owner: Any) -> dict[Any, Callable[[Any, Any], Any]]:
+    if isinstance(owner, HouseRule):
+        return dict(callers_of(owner))
+    own = [decision for decision in Decision if makes(owner, decision)]
+    return {decision: _caller_for(owner, decision) for decision in own or Decision}
+
+
+def _caller_for(strategy: Strategy, decision: Decision) -> Any:
+    definer = next(each for each in type(strategy).__mro__ if METHODS[decision] in vars(each))
+    is_shared = "_choose_any" in vars(definer) and _is_built_in(definer)
+    return choose_any if is_shared else answerer(strategy, decision)
+
+
+def _is_built_in(cls: type) -> bool:
+    return cls.__module__.startswith("uno_sim.")
+
+
+def _users_members(owner: Any) -> set[str]:
+    """What of a built-in's or of the interface a user's class overrides, apart from parameters."""
+    own = [cls for cls in type(owner).__mro__[:-1] if not _is_built_in(cls)]
+    names = {name for cls in own for name in vars(cls)}
+    if any(isinstance(vars(cls).get("prepare"), FunctionType) for cls in own):
+        names |= set() if hasattr(owner, "_choose_any") else owner._as_prepared.keys()
+    ours = {name for cls in type(owner).__mro__ if _is_built_in(cls) for name in vars(cls)}
+    return (names & (ours | owner._as_prepared.keys())) - owner._parameters.keys()
+
+
+def way_of(owner: Configurable, override: bool | None) -> Any:
+    """True, False or CHOSEN. To inherit `compiled = True` from a built-in is not to insist."""
+    if compiler_is_off():
+        return False
+    if override is not None:
+        return override
+    classes = type(owner).__mro__
+    sayer = next((cls for cls in classes if "compiled" in vars(cls)), None)
+    if sayer is None or not vars(sayer)["compiled"]:
+        return False
+    return CHOSEN if _is_built_in(sayer) and not _is_built_in(classes[0]) else True
+
+
+def wants_compiling(owner: Configurable, override: bool | None) -> bool:
+    way = way_of(owner, override)
+    if way != CHOSEN:
+        return bool(way)
+    code = compiled(owner)
+    return not code.refusal and not (code.program and code.program.frequent_trap)
+
+
+def insisted(owner: Configurable, name: str) -> Compiled:
+    """Its code, for a player or a house rule of this name.
+
+    Raises:
+        StrategyError: if it cannot be compiled.
+    """
+    code = compiled(owner)
+    if code.refusal and isinstance(owner, HouseRule):
+        raise HouseRuleError(f"The house rule {cannot_compile(name, code.refusal)}", name)
+    if code.refusal:
+        raise StrategyError(cannot_compile(name, code.refusal), name)
+    return code
+
+
+def cannot_compile(name: str, refusal: Refusal) -> str:
+    return f"{name} cannot be compiled: {refusal}\n{_WAY_OUT}"

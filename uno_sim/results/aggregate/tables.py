@@ -1,0 +1,218 @@
+"""The tables of a run or a tournament."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from uno_sim.experiment.figures import figures_of
+from uno_sim.experiment.model import Plan
+from uno_sim.experiment.seating import fair_share
+from uno_sim.experiment.variants import labelled
+from uno_sim.results.aggregate.effects import (
+    effect_rows,
+    effects_table,
+    has_main_effects,
+    main_effect_rows,
+)
+from uno_sim.results.aggregate.estimates import Estimates, minutes_scale
+from uno_sim.results.aggregate.precision import precision_rows
+from uno_sim.results.aggregate.ratios import EPISODES, Figure, games_series
+from uno_sim.results.aggregate.sums import Sums
+from uno_sim.results.aggregate.tournament_tables import TOURNAMENT_COLUMNS, tournament_rows
+from uno_sim.results.stats.exact import quantile
+from uno_sim.results.stats.intervals import confidence_sequence
+
+Row = dict[str, Any]
+
+
+@dataclass(repr=False, eq=False)
+class Tables:
+    """A manifest and its tables. A table that a run does not have has no columns.
+
+    docs/reference/results.md lists the columns. A table of variants starts with a column for each
+    factor, and runs in the order of the variants, each setting's baseline first.
+    """
+
+    manifest: dict[str, Any]
+    summary: pd.DataFrame = field(default_factory=pd.DataFrame)
+    players: pd.DataFrame = field(default_factory=pd.DataFrame)
+    seats: pd.DataFrame = field(default_factory=pd.DataFrame)
+    effects: pd.DataFrame = field(default_factory=pd.DataFrame)
+    lengths: pd.DataFrame = field(default_factory=pd.DataFrame)
+    skill: pd.DataFrame = field(default_factory=pd.DataFrame)
+    ratings: pd.DataFrame = field(default_factory=pd.DataFrame)
+    head_to_head: pd.DataFrame = field(default_factory=pd.DataFrame)
+    cycles: pd.DataFrame = field(default_factory=pd.DataFrame)
+    lead: pd.DataFrame = field(default_factory=pd.DataFrame)
+    timings: pd.DataFrame = field(default_factory=pd.DataFrame)
+    disqualified: pd.DataFrame = field(default_factory=pd.DataFrame)
+    main_effects: pd.DataFrame = field(default_factory=pd.DataFrame)
+    precision: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @cached_property
+    def plan(self) -> Plan:
+        """What was played, as plain data."""
+        return Plan.from_json(self.manifest)
+
+    def frames(self) -> dict[str, pd.DataFrame]:
+        """The tables that this run has, by name."""
+        tables = {name: getattr(self, name) for name in TABLE_NAMES}
+        return {name: table for name, table in tables.items() if len(table.columns)}
+
+
+TABLE_NAMES = tuple(each.name for each in fields(Tables) if each.name != "manifest")
+
+
+# In `players` and `seats`, the columns of the figures that show no interval or have a bare one.
+_OUTCOME_COLUMNS = {
+    "win_rate": ("win_rate", "low", "high"),
+    "game_win_rate": ("game_win_rate",),
+    "points": ("points_mean",),
+}
+
+
+def build_tables(plan: Plan, sums: Sequence[Sums], manifest: dict[str, Any]) -> Tables:
+    """The tables from each setting's sums. A setting whose sums are empty is left out."""
+    scale = minutes_scale(plan, dict(enumerate(sums)))
+    if plan.seconds and plan.seconds.scale_to_minutes and math.isfinite(scale):
+        manifest = manifest | {"minutes_scale": scale}
+    pairs = zip(plan.settings, sums, strict=True)
+    settings = [Estimates(plan, setting, own, scale) for setting, own in pairs if own]
+    if idle := _idle_house_rules(settings):
+        manifest = manifest | {"idle_house_rules": idle}
+    factors = list(plan.factors)
+
+    def table(rows_of: Callable[[Estimates, int], Iterable[Row]]) -> pd.DataFrame:
+        rows = [
+            labelled(variant.labels, row)
+            for each in settings
+            for index, variant in enumerate(each.setting.variants)
+            for row in rows_of(each, index)
+        ]
+        return pd.DataFrame(rows)
+
+    tables = Tables(
+        manifest,
+        summary=table(_summary),
+        players=table(_players),
+        seats=table(_seats),
+        effects=effects_table((row for each in settings for row in effect_rows(each)), factors),
+        lengths=table(_lengths),
+        skill=table(_skill),
+        precision=_precision(settings),
+    )
+    if settings and all(map(has_main_effects, settings)):
+        pooled = (row for each in settings for row in main_effect_rows(each))
+        tables.main_effects = effects_table(pooled, plan.across, ("factor", "level"))
+    if plan.tournament:
+        found = [tournament_rows(each) for each in settings]
+        for name, columns in TOURNAMENT_COLUMNS.items():
+            rows = [row for each in found for row in each[name]]
+            setattr(tables, name, pd.DataFrame(rows, columns=None if rows else factors + columns))
+        tables.lead = table(_lead)
+        reasons = list(plan.disqualified.items())
+        tables.disqualified = pd.DataFrame(reasons, columns=["player", "reason"])
+    return tables
+
+
+def _idle_house_rules(settings: list[Estimates]) -> dict[str, list[Row]]:
+    """By rule, the labels of the variants in which it never acted; none if it acted nowhere.
+
+    Version 0.1.0 did not count a rule's acts, so nothing is said of a variant with its games.
+    """
+    idle: dict[str, list[Row]] = {}
+    active = set()
+    for found in settings:
+        for index, variant in enumerate(found.setting.variants):
+            counted = found.counts[index].get("house_rules", {})
+            is_whole = counted.get("games") == found.total(index, games_series(found.plan))
+            for name, acts in counted.get("acts", {}).items():
+                if is_whole and not acts:
+                    idle.setdefault(name, []).append(dict(variant.labels))
+                else:
+                    active.add(name)
+    return {name: labels if name in active else [] for name, labels in idle.items()}
+
+
+def _summary(found: Estimates, variant: int) -> Iterator[Row]:
+    counts = found.counts[variant]
+    row: Row = {"games": found.total(variant, games_series(found.plan))}
+    row["unfinished"] = counts["unfinished"]
+    if found.plan.matches:
+        row["matches"] = found.total(variant, EPISODES)
+        row["unfinished_matches"] = counts["unfinished_episodes"]
+    for figure in found.ratios[variant]:
+        if figure == Figure(figure.name):
+            values = *found.with_interval(variant, figure), found.spread(variant, figure)
+            names = (f"{figure.name}_{part}" for part in ("mean", "low", "high", "sd"))
+            row |= zip(names, values, strict=True)
+    lengths = _length_counts(found, variant)
+    yield row | {"turns_median": quantile(lengths, 0.5), "turns_p95": quantile(lengths, 0.95)}
+
+
+def _players(found: Estimates, variant: int) -> Iterator[Row]:
+    for player in found.setting.variants[variant].names:
+        held = found.ratios[variant][Figure("win_rate", player)].divisor
+        yield {"player": player, "seats_held": held} | _outcomes(found, variant, player)
+
+
+def _seats(found: Estimates, variant: int) -> Iterator[Row]:
+    for seat in range(found.setting.seats):
+        yield {"seat": seat} | _outcomes(found, variant, None, seat)
+
+
+def _outcomes(found: Estimates, variant: int, player: str | None, seat: int | None = None) -> Row:
+    """A figure that only other variants have, such as a place, is NaN."""
+    metrics = [metric for metric in figures_of(found.plan) if metric.group == "outcome"]
+    row: Row = {}
+    for metric in sorted(metrics, key=lambda metric: not metric.key.endswith("win_rate")):
+        key, figure = metric.key, Figure(metric.key, player, seat)
+        usual = key if metric.rate else f"{key}_mean", f"{key}_low", f"{key}_high"
+        known = figure in found.ratios[variant]
+        values = found.with_interval(variant, figure) if known else (math.nan,) * 3
+        row |= zip(_OUTCOME_COLUMNS.get(key, usual), values, strict=False)
+    return row
+
+
+def _lengths(found: Estimates, variant: int) -> Iterator[Row]:
+    played = found.total(variant, games_series(found.plan))
+    for turns, games in sorted(_length_counts(found, variant).items()):
+        yield {"turns": turns, "games": games, "share": games / played}
+
+
+def _length_counts(found: Estimates, variant: int) -> dict[int, int]:
+    return {int(turns): games for turns, games in found.counts[variant]["lengths"].items()}
+
+
+def _skill(found: Estimates, variant: int) -> Iterator[Row]:
+    own, matches = found.setting.variants[variant], found.plan.matches
+    fair = fair_share(found.setting, own)
+    units = {"game": "game_win_rate", "match": "win_rate"} if matches else {"game": "win_rate"}
+    for player in own.names:
+        for unit, name in units.items():
+            rate, low, high = found.with_interval(variant, Figure(name, player))
+            row: Row = {"player": player, "unit": unit, "fair_share": fair, "win_rate": rate}
+            yield row | {"edge": rate - fair, "low": low - fair, "high": high - fair}
+
+
+def _precision(settings: list[Estimates]) -> pd.DataFrame:
+    rows = [labelled(each.setting.labels, row) for each in settings for row in precision_rows(each)]
+    return pd.DataFrame(rows).astype({"games_needed": "Int64"}) if rows else pd.DataFrame()
+
+
+def _lead(found: Estimates, variant: int) -> Iterator[Row]:
+    names = found.setting.variants[variant].names
+    if len(names) == 2:
+        lead = found.lead(variant)
+        low, high = confidence_sequence(lead)
+        yield {
+            "player": names[0],
+            "opponent": names[1],
+            "lead": lead.value,
+            "low": low,
+            "high": high,
+        }

@@ -1,0 +1,87 @@
+"""The folder of a search, such as `tune` and `design` make: a checkpoint, and then a run.
+
+A search follows from its seed and from what its rounds measured. So the checkpoint holds only those
+measurements: to go on, the search starts again, and is told the stored ones in place of playing.
+When it ends, the same folder becomes the results folder of its final run.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from uno_sim.experiment.model import Experiment
+from uno_sim.files import remove_files, write_files
+from uno_sim.results.storage import manifest as manifests
+from uno_sim.results.storage.checkpoint_folder import CheckpointFolder
+from uno_sim.results.storage.folder import clear_results, in_the_way_of_results, set_results_aside
+from uno_sim.results.storage.manifest import Manifest, as_json, new_manifest
+
+CHECKPOINT = "search.checkpoint"
+
+
+class Rounds:
+    """What each round of a search asked, and what it measured. Both are as JSON holds them."""
+
+    def __init__(
+        self, stored: Sequence[Any] = (), save: Callable[[list[Any]], None] = lambda _: None
+    ) -> None:
+        self._stored, self._save, self._done = list(stored), save, 0
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def next(self, question: Any, play: Callable[[], Any]) -> Any:
+        """The next round's measurements: the stored ones if it asked the same, or else `play()`."""
+        question, at = as_json(question), self._done
+        if at == len(self._stored) or self._stored[at][0] != question:
+            self._stored[at:] = [[question, as_json(play())]]
+            self._save(self._stored)
+        self._done += 1
+        return self._stored[at][1]
+
+
+class SearchFolder(CheckpointFolder):
+    """`described` is the experiment that is searched, with the search's settings in `resolved`.
+
+    `files` are those that the command writes beside the final run.
+    """
+
+    work, saved, checkpoint = "search", "rounds", CHECKPOINT
+
+    def __init__(
+        self,
+        described: Experiment,
+        out: str | PathLike[str] | None,
+        overwrite: bool,
+        files: Sequence[str] = (),
+    ) -> None:
+        super().__init__(new_manifest(described, {}), out, overwrite)
+        self._files = files
+
+    def decode(self, content: bytes) -> tuple[Manifest, list[Any]]:
+        stored = json.loads(content)
+        return stored["manifest"], [[asked, found] for asked, found in stored["rounds"]]
+
+    def in_the_way(self, folder: Path) -> list[Path]:
+        own = () if self.is_begun(folder) else self._files
+        present = (folder / name for name in own if (folder / name).exists())
+        return [*in_the_way_of_results(folder), *present]
+
+    def clear(self, folder: Path) -> None:
+        clear_results(folder)
+        remove_files(folder, [*self._files, CHECKPOINT])
+
+    def rounds(self) -> Rounds:
+        """Those played so far, once the folder is claimed. Each new one is saved as it ends."""
+        if (stored := self.progress()) is None:
+            self._save(stored := [])
+        return Rounds(stored, self._save)
+
+    def _save(self, rounds: list[Any]) -> None:
+        if (self.path / manifests.FILE).exists():  # a longer search may end elsewhere
+            set_results_aside(self.path)
+            remove_files(self.path, self._files)
+        text = json.dumps({"manifest": self.manifest, "rounds": rounds})
+        write_files(self.path, {CHECKPOINT: text.encode()}, durably=True)

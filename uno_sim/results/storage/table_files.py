@@ -1,0 +1,127 @@
+"""Tables into a results folder, and out of it again. Reading runs no code and unpickles nothing.
+
+The exact sums in `chunks/` are the truth. People open the CSV files in spreadsheets, which sort,
+round and respell them when they save, so a CSV is trusted only while its checksum holds. Otherwise
+the tables are built from the sums again. If those are gone too, each CSV is read strictly: it must
+come to the table that was written.
+"""
+
+import codecs
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from uno_sim.errors import InputError
+from uno_sim.experiment.model import Plan
+from uno_sim.experiment.variants import every_variant, levels_of
+from uno_sim.files import checksum, write_files
+from uno_sim.results.aggregate.tables import TABLE_NAMES, Tables, build_tables
+from uno_sim.results.aggregate.totals import Totals
+from uno_sim.results.storage.chunks import FolderStore
+from uno_sim.results.storage.csv_tables import column_kinds, from_csv, to_csv
+from uno_sim.results.storage.manifest import Manifest, write_manifest
+
+
+def tables_of(totals: Totals, manifest: Manifest) -> Tables:
+    plan = totals.experiment
+    sums = [totals.sums.get(index, {}) for index in range(len(plan.settings))]
+    tables = build_tables(plan, sums, manifest | {"blocks": totals.blocks()})
+    if plan.tournament:
+        timed = sorted((name, *spent) for name, spent in totals.timings.items() if spent[0])
+        rows = [(name, count, 1e6 * seconds / count) for name, count, seconds in timed]
+        tables.timings = pd.DataFrame(rows, columns=["player", "decisions", "microseconds"])
+    return tables
+
+
+def write_tables(folder: Path, tables: Tables) -> None:
+    """The manifest comes last, so a folder that says it is complete has all its tables."""
+    frames = tables.frames()
+    files = {name: to_csv(table) for name, table in frames.items()}
+    write_files(folder, {f"{name}.csv": content for name, content in files.items()})
+    tables.manifest["tables"] = {name: column_kinds(table) for name, table in frames.items()}
+    tables.manifest["checksums"] = {name: checksum(content) for name, content in files.items()}
+    write_manifest(folder, tables.manifest)
+
+
+def read_tables(folder: Path, manifest: Manifest) -> Tables:
+    """A finished folder's tables as they were written; an unfinished one's, of its games so far."""
+    try:
+        if not manifest["complete"]:
+            return tables_of(_stored_totals(folder, manifest), manifest)
+        if not _is_untouched(folder, manifest):
+            totals = _stored_totals(folder, manifest)
+            if totals.blocks() == manifest["blocks"]:
+                return _as_written(tables_of(totals, manifest), manifest)
+        return _from_files(folder, manifest)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{folder / 'manifest.json'} is damaged: {error!r}.") from error
+
+
+def _names(manifest: Manifest) -> list[str]:
+    return [name for name in TABLE_NAMES if name in manifest["tables"]]
+
+
+def _is_untouched(folder: Path, manifest: Manifest) -> bool:
+    """Format 1 has no checksums, so nobody can tell."""
+    with suppress(OSError):
+        return "checksums" in manifest and all(
+            checksum((folder / f"{name}.csv").read_bytes()) == manifest["checksums"][name]
+            for name in _names(manifest)
+        )
+    return False
+
+
+def _stored_totals(folder: Path, manifest: Manifest) -> Totals:
+    totals = Totals(Plan.from_json(manifest))
+    for played in FolderStore(folder, manifest["key"]).sound_chunks(check_rows=False):
+        totals.add(played)
+    return totals
+
+
+def _as_written(built: Tables, manifest: Manifest) -> Tables:
+    """Without the columns that came after the folder, so that it opens the same either way."""
+    for name in _names(manifest):
+        setattr(built, name, getattr(built, name)[list(manifest["tables"][name])])
+    return built
+
+
+def _from_files(folder: Path, manifest: Manifest) -> Tables:
+    plan = Plan.from_json(manifest)
+    levels = levels_of(plan)
+    labels = {f"{name}_label": own for name, own in levels.items()} | levels
+    as_text = {"level": [str(each) for own in levels.values() for each in own]}
+    tables = Tables(manifest)
+    for name in _names(manifest):
+        path = folder / f"{name}.csv"
+        try:
+            known = labels | as_text if name == "main_effects" else labels
+            table = from_csv(content := path.read_bytes(), manifest["tables"][name], known)
+            setattr(tables, name, table)
+            if written := manifest.get("checksums", {}).get(name):
+                is_whole = checksum(content) == written or _was_written_as(table, written)
+            else:
+                is_whole = name != "summary" or _has_its_variants(table, plan)
+            if not is_whole:
+                raise ValueError("it has been changed since it was written")
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(
+                f"Cannot read {path}: {getattr(error, 'strerror', None) or error}. The exact sums"
+                f" behind it, in {folder / 'chunks'}, are missing or damaged too. Running the"
+                " experiment again writes it anew."
+            ) from error
+    return tables
+
+
+def _was_written_as(table: pd.DataFrame, written: str) -> bool:
+    """Whether a table that a spreadsheet has respelt comes to the file with this checksum."""
+    again = to_csv(table)  # version 0.1.0 wrote it without a byte-order mark
+    return written in (checksum(again), checksum(again.removeprefix(codecs.BOM_UTF8)))
+
+
+def _has_its_variants(summary: pd.DataFrame, plan: Plan) -> bool:
+    """Without a checksum, this is all that can show that a table was sorted or cut."""
+    labels = summary.iloc[:, : len(plan.factors)].to_numpy(object).tolist()
+    return labels == [list(each.values()) for each in every_variant(plan).values()]
