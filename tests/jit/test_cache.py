@@ -103,11 +103,11 @@ def test_specialised_code_is_made_only_when_asked_for_and_then_used(compiles):
 
 
 def test_a_full_disk_costs_a_warning_and_leaves_no_part_of_a_file(compiles, monkeypatch, capsys):
-    def fill_up(path, content):
-        path.touch()
+    def fill_up(draft, target):
+        assert draft.exists()
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    monkeypatch.setattr(Path, "replace", fill_up)
     assert [afresh(quotient, 42, 6), afresh(quotient, 42, 7)] == [7, 6]
     assert capsys.readouterr().err.count("Cannot keep compiled code") == 1
     assert {file.suffix for file in cache.cache_folder().iterdir()} <= {".lock"}
