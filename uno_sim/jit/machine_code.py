@@ -107,7 +107,7 @@ def link_pieces(name: str, text: str, pieces: Mapping[str, Piece], known: Known)
     root = next(iter(pieces.values()))
     machine = machine_of(root.machine)
     reads = {read: kind for piece in pieces.values() for read, kind in piece.reads.items()}
-    values = {**known, BODY: "ptrtoint (ptr @body to i64)"}
+    values: dict[str, int | str] = {**known, BODY: "ptrtoint (ptr @body to i64)"}
     text = text.replace(f'declare i64 @"{KNOWABLE}{ONE_WORD}"(i64)', "")
     module = llvm.parse_assembly(f"{text}\n{definitions({**reads, ONE_WORD: 'i64'}, values)}")
     module.triple, module.data_layout = machine.triple, str(machine.target_data)

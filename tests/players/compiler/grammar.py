@@ -9,10 +9,11 @@ import random
 import re
 
 HEAD = """
-import math
+import itertools as it, math, statistics
 from collections import Counter, defaultdict, deque, namedtuple
 import numpy as np
-from uno_sim import *
+from uno_sim import ACTIONS, ATTACKS, BLUE, CHALLENGE, COLOURS, DRAW, DRAW_TWO, RED, REVERSE, SKIP
+from uno_sim import WILDS, Card, Cards, HouseRule, Strategy, memory
 
 WORTH = {SKIP: 3, REVERSE: 0.5, 7: True, DRAW_TWO: -2}
 SQUARES = {(n % 5, n // 5 > 3): n * n for n in range(40)} | {n: n / 4 for n in range(30)}
@@ -81,6 +82,7 @@ SORTS = {
     ),
     "number": (
         "<whole>;<whole>;<float>;<bool>;<colour>;<rank>;x;y;self.value",
+        "statistics.mean(view.hand_sizes);max(*<row>, 0, 1);np.mean(<array> + 0.5 * np.ones(1)[0]);"
         "<whole>;<whole>;<float>;<numpy>;<number> + <number>;<number> * <number>;"
         "<number> if <bool> else <number>;<number> or <number>;<number> and <number>;"
         "max(<number>, <number>);min(<number>, <number>, <number>);max(<row>, default=<number>);"
@@ -100,12 +102,13 @@ SORTS = {
     ),
     "array": (
         "self.array;GRID[card.colour];SINGLES;np.zeros(4);np.full(11, 0.1)",
-        "<array> * <float>;<array> + <small>;np.array([<float>, 0.1, 2.0, 3.0]);<array>.copy();"
+        "<array> * <float>;<array> + <small>;np.array([<float>, <small>, 2.0, 3.0]);<array>.copy();"
         "<array> > <small>;np.array(<row> + [1, 2, 3, 4], dtype=float);self.array[1:]",
     ),
     "bool": (
         "True;False;view.clockwise;view.can_draw;card in WILDS;card.reverses;self.last is None;"
         "self.mood == 'calm';self.last == card;view.rules.stacking == 'same'",
+        "'re' in str(<card>);str(<card>).upper().endswith('5');str(<rank>) == '7';"
         "<number> < <number>;<number> == <number>;<number> >= <number>;<whole> != <float>;"
         "not <number>;not <card>;not <cards>;not <row>;bool(<table>);<card> in <cards>;"
         "<card> == <card>;<card> < <card>;<cards> == <cards>;<number> in <row>;<key> in <set>;"
@@ -145,6 +148,8 @@ SORTS = {
     ),
     "row": (
         "row;row;self.seen;ROW;[];[0] * 3;list(view.hand_sizes);list(sizes);list(self.recent)",
+        "[a - b for a, b in it.pairwise(it.chain(<row>, sizes))];"
+        "[a * b for a, b in it.combinations(<row>[:4], 2)];"
         "[<number>, <number>];[c.points + <number> for c in <cards> if <bool>];<row> + <row>;"
         "<row>[<small>:];<row>[::-1];<row>[-<small>:<whole>:2];sorted(<row>);<row>.copy();"
         "sorted(<row>, key=lambda v: v % 3, reverse=<bool>);list(reversed(<row>));sorted(<set>);"
@@ -162,7 +167,7 @@ SORTS = {
     "set": (
         "self.colours;{1, 2};set()",
         "{c.colour for c in <cards>};{<key>, <key>};set(<row>);<set> | <set>;<set> & <set>;"
-        "<set> - <set>;frozenset(<row>)",
+        "<set> - <set>;<set>.intersection(<row>);frozenset(<row>)",
     ),
 }
 STATEMENTS = "note(view, <number>);" * 12 + (

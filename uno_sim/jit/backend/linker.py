@@ -132,7 +132,8 @@ def piece(function: Entry, name: str) -> Piece:
     with deferring():
         lowered = lower(function, name)
         codegen = cpu_target.target_context.codegen()
-        module, reads = llvm.parse_assembly(str(codegen._create_empty_module(name))), {}
+        module = llvm.parse_assembly(str(codegen._create_empty_module(name)))
+        reads: dict[str, str] = {}
         for text, own in map(left_open, lowered.texts):
             module.link_in(llvm.parse_assembly(text))
             reads |= own

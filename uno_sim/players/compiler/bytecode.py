@@ -16,12 +16,13 @@ _OTHER_NAMES = {
     "JUMP_FORWARD": "JUMP",
     "JUMP_BACKWARD": "JUMP",
     "JUMP_BACKWARD_NO_INTERRUPT": "JUMP",
-    "POP_ITER": "POP_TOP",
 }
 _IDLE = {"RESUME", "NOP", "CACHE", "EXTENDED_ARG", "PRECALL", "NOT_TAKEN", "COPY_FREE_VARS"}
 _ENDS = {"JUMP", "RETURN_VALUE", "RAISE_VARARGS", "RERAISE"}
 _READS = {"LOAD_FAST", "LOAD_FAST_AND_CLEAR", "LOAD_DEREF", "STORE_DEREF", "MAKE_CELL"}
 _BY_NUMBER = {*_READS, "STORE_FAST", "DELETE_FAST"}  # as two variables may share a name
+# From Python 3.15, a loop keeps an index on the stack, above what it loops over.
+ABOVE_A_LOOP = int(sys.version_info >= (3, 15))
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 
 
@@ -57,7 +58,7 @@ class Flow:
         for step in self.steps[start:]:
             if step.name == "RAISE_VARARGS":
                 return step
-            if step.target is not None or step.name in (*_ENDS, "YIELD_VALUE"):
+            if step.target is not None or step.name in (*_ENDS, "YIELD_VALUE", "RETURN_GENERATOR"):
                 break
         return None
 
@@ -132,7 +133,9 @@ def _plainly(instruction: dis.Instruction, code: CodeType) -> Iterator[tuple[str
         yield from (("BUILD_SLICE", 2), ("STORE_SUBSCR", None))
     elif name == "CALL_INTRINSIC_1":
         yield instruction.argrepr.removeprefix("INTRINSIC_"), None
-    elif name == "END_FOR":
+    elif name == "GET_ITER":
+        yield from [(name, None), *[("PUSH_NULL", None)] * ABOVE_A_LOOP]
+    elif name in ("END_FOR", "POP_ITER"):
         yield from [("POP_TOP", None)] * -dis.stack_effect(instruction.opcode)
     elif name not in _IDLE:
         yield name, value if name in ("LOAD_CONST", "COMPARE_OP") or type(value) is str else number

@@ -18,6 +18,7 @@ from uno_sim.players.compiler.builder import Condition, Primitive, for_any_kinds
 from uno_sim.players.compiler.kinds import (
     BOOL,
     CARD,
+    FLOAT,
     INT,
     NONE,
     Array,
@@ -142,12 +143,12 @@ def position(t: Translator, index: Value, length: Word) -> Word:
     word = numbers.index.write(t, index).word
     word = t.select(t.test("slt", word, 0), t.op("add", word, length), word)
     t.require(t.test("ult", word, length), "an index is out of range")
-    return word  # type: ignore[no-any-return]
+    return word
 
 
 @for_any_kinds
 def push(t: Translator, row: Value, value: Value) -> Value:
-    return t.cases(lambda row: append(t, row, value), row)  # type: ignore[no-any-return]
+    return t.cases(lambda row: append(t, row, value), row)
 
 
 @Primitive
@@ -178,7 +179,7 @@ def empty(t: Translator, cls: Value, detail: Value = NONE) -> Value:
     if made is deque and detail != NONE:
         if detail.kind != INT or not isinstance(detail.word, int) or detail.word < 0:
             t.refuse("a deque's `maxlen` must be a fixed number")
-        return new_row(t, deque, detail.word)
+        return new_row(t, deque, int(detail.word))
     if made in (tuple, deque):
         return new_row(t, made)
     return new_keyed(t, made, None if detail == NONE else detail.kind)
@@ -242,8 +243,8 @@ def _hashable(t: Translator, key: Value) -> Value:
 def same_key(t: Translator, left: Value, right: Value) -> Value:
     """Whether a dict takes the two for one key. Some are equal, and yet are hashed apart."""
     if all(isinstance(kind, Const) for kind in (*left.type, *right.type)):
-        return t.flag(t.test("eq", t.tag_of(left), t.tag_of(right)))  # type: ignore[no-any-return]
-    return t.cases(lambda *pair: t.flag(_same_key(t, *pair)), left, right)  # type: ignore[no-any-return]
+        return t.flag(t.test("eq", t.tag_of(left), t.tag_of(right)))
+    return t.cases(lambda *pair: t.flag(_same_key(t, *pair)), left, right)
 
 
 def _same_key(t: Translator, left: Value, right: Value) -> Condition:
@@ -257,7 +258,9 @@ def _same_key(t: Translator, left: Value, right: Value) -> Condition:
     if all(isinstance(kind, Number) for kind in kinds):
         if classes.count(Card) == 1:
             t.refuse("a card is looked up among numbers. Look up `card.rank` or `card.colour`")
-        return t.test("ne", numbers.compare(t, operator.eq, left, right).word, 0)  # type: ignore[no-any-return]
+        # A 32-bit float equals any double that rounds to it, but hashes as its exact value.
+        exact = (of(FLOAT, each.word) if each.kind.is_float else each for each in (left, right))
+        return t.test("ne", numbers.compare(t, operator.eq, *exact).word, 0)
     return bool(left.kind == right.kind)
 
 
@@ -276,7 +279,7 @@ def require(t: Translator, condition: Value, reason: Value) -> Value:
 
 @Primitive
 def refuse(t: Translator, reason: Value) -> Value:
-    return t.refuse(reason.kind.value)  # type: ignore[no-any-return]
+    return t.refuse(reason.kind.value)
 
 
 # NumPy's arrays.
@@ -363,6 +366,9 @@ def dtype_of(t: Translator, items: Value) -> Value:
     if not all(isinstance(kind, Number) for kind in kinds):
         t.refuse("`np.array` compiles only for a flat list of numbers")
     classes = [k.cls if k.is_numpy or k.cls in (bool, float) else int for k in kinds]
-    if len(found := {np.dtype(cls).type for cls in classes}) > 1:
+    found = {np.dtype(cls).type for cls in classes}
+    if found == {np.int64, np.float64}:  # `prelude.array` makes sure that one is a float
+        return of(Const(np.float64))
+    if len(found) > 1:
         t.refuse("an array is made of numbers of several types. Give it a `dtype`")
     return of(Const(found.pop()))

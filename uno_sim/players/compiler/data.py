@@ -102,11 +102,16 @@ def ranks_in(deck: Deck) -> dict[int, Rank]:
     return {int(rank): rank for rank in (NO_RANK, *(kind.rank for kind in kinds))}
 
 
-def _matches(cls: Any, text: str) -> Any:
-    """Whether each colour, rank or value of an option equals this text."""
-    every = (*COLOURS, NO_COLOUR) if cls is Colour else cls
-    named = ranks_in(playing.deck) if cls is Rank else {int(each): each for each in every}
-    return np.array([n in named and named[n] == text for n in range(max(named) + 1)])
+def _answers(cls: Any, steps: tuple[tuple[Any, ...], ...]) -> Any:
+    """What these calls, one after another, give for each card, colour, rank or option's value."""
+    assert playing.deck
+    if cls in (Card, Rank):
+        named: dict[int, Any] = (choices_of if cls is Card else ranks_in)(playing.deck)
+    else:
+        named = {int(each): each for each in ((*COLOURS, NO_COLOUR) if cls is Colour else cls)}
+    for function, *arguments in steps:
+        named = {number: function(each, *arguments) for number, each in named.items()}
+    return np.array([named.get(number, False) for number in range(max(named) + 1)])
 
 
 class Data:
@@ -170,6 +175,8 @@ class Data:
                 raise Refusal(f"an array of {value.dtype} does not compile")
             if np.isnan(value).any() or (is_view and self._shares_items(value)):
                 raise Refusal("an array that holds NaN, or shares its items, does not compile")
+            if value.ndim > 1 and value.dtype.kind == "f" and not value.flags.c_contiguous:
+                raise Refusal("a transposed array adds up in another order. Make a `.copy()` of it")
             kind = Array(value.dtype.type, values, value.shape[1:])
         elif cls in _KEYED:
             factory = getattr(value, "default_factory", None)
@@ -203,7 +210,7 @@ class Data:
         try:
             return self.kind_of(value, path)
         except Refusal as refusal:
-            return t.refuse(refusal.reason)  # type: ignore[no-any-return]
+            return t.refuse(refusal.reason)
 
     # Constants.
 
@@ -229,14 +236,17 @@ class Data:
     def deferred(self, t: Translator, kind: Kind, read: Callable[..., Any], *given: Any) -> Value:
         """What a function gives once the deck is known. If it raises, that is a trap."""
         is_sound = self._load(t, (read, given, "is sound"), BOOL, partial(_is_sound, read, *given))
-        t.require(t.truth(is_sound), f"{given[-1]!r} means nothing in this deck")
+        t.require(t.truth(is_sound), "a name means nothing in this deck")
         return self._load(t, (read, given), kind, partial(read, *given))
 
-    def is_called(self, t: Translator, value: Value, text: str) -> Value:
-        kind = Array(np.bool_, self._findings.site("names", Home.CONSTANTS))
-        matches = self.deferred(t, kind, _matches, value.kind.cls, text)
-        t.require(t.test("ult", value.word, matches.words[1]), "a rank is not this deck's")
-        return containers.read_element(t, matches, value.word)
+    def holds(self, t: Translator, value: Value, *steps: tuple[Any, ...]) -> Value:
+        """Whether something is true of a card, a colour or the like, by a table: see `_answers`."""
+        kind = Array(np.bool_, self._findings.site("answers", Home.CONSTANTS))
+        table, number = self.deferred(t, kind, _answers, value.kind.cls, steps), value.words[-1]
+        t.require(
+            t.test("ult", number, table.words[1]), "it asks about a card that this deck lacks"
+        )
+        return of(BOOL, containers.read_element(t, table, number).word)
 
     def _load(self, t: Translator, key: Any, kind: Kind, make: Callable[[], Any]) -> Value:
         if key not in self._constants:
@@ -464,7 +474,7 @@ class _Reader:
         value = unpacked(kinds, words)
         tags = {self._findings.tag(kind): kind for kind in kinds}
         kind: Any = value.kind or tags[value.tag]  # type: ignore[index]
-        key = kind, *value.words[: kind.width]
+        key: tuple[Any, ...] = kind, *value.words[: kind.width]
         if key in self._constants or key in self._made:
             return self._constants[key] if key in self._constants else self._made[key]
         if isinstance(kind, Const):
@@ -507,7 +517,8 @@ class _Reader:
         rows = [self._items(*pair) for pair in zip(_sites_of(kind), key[1:], strict=False)]
         if kind.cls in (tuple, frozenset):
             return kind.cls(rows[0])
-        made = self._made[key] = deque(maxlen=kind.limit) if kind.cls is deque else kind.cls()
+        made: Any = deque(maxlen=kind.limit) if kind.cls is deque else kind.cls()
+        self._made[key] = made
         if kind.cls is defaultdict:
             made.default_factory = kind.factory and kind.factory.value
         if isinstance(made, dict):

@@ -1,7 +1,9 @@
 """What compiled code may call: the list of built-ins and library functions, and users' own."""
 
+import itertools
 import math
 import operator
+import statistics
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable
 from types import FunctionType
@@ -17,7 +19,8 @@ from uno_sim.players.compiler.builder import Primitive
 from uno_sim.players.compiler.containers import Translator
 from uno_sim.players.compiler.kinds import Value, const, is_const
 
-_FROM_C = ("sqrt", "exp", "log2", "log10", "tanh", "sin", "cos", "tan", "atan")
+_FROM_C = ("sqrt", "exp", "log2", "log10", "log1p", "tanh", "sin", "cos", "tan", "atan")
+_OF_ITERTOOLS = ("chain", "combinations", "product", "pairwise")
 _USE_THE_VIEW = "Use `view.random()` or `view.below(n)`, which keep games repeatable"
 
 
@@ -48,12 +51,16 @@ _FORMS: dict[Any, Any] = {
     isinstance: operations.is_instance,
     issubclass: _is_subclass,
     type: _type,
+    str: operations.to_text,
     hasattr: operations.has_attribute,
     getattr: operations.get_attribute,
     super: operations.parent,
     Counter: prelude.counter,
     dict.fromkeys: prelude.from_keys,
-    operator.itemgetter: prelude.itemgetter,
+    **{getattr(operator, name): getattr(prelude, name) for name in ("itemgetter", "attrgetter")},
+    **{getattr(itertools, name): getattr(prelude, name) for name in _OF_ITERTOOLS},
+    statistics.mean: prelude.mean,
+    math.trunc: numbers.to_whole("trunc", math.trunc),
     **{getattr(math, name): numbers.c_function(name) for name in _FROM_C},
     **{getattr(math, name): getattr(prelude, name) for name in ("log", "fabs", "prod", "comb")},
     math.pow: numbers.c_function("pow", 2),
@@ -65,7 +72,8 @@ _FORMS: dict[Any, Any] = {
     np.zeros: prelude.zeros_,
     **{getattr(np, name): getattr(prelude, name) for name in ("ones", "full", "array")},
     **{
-        getattr(np, n): getattr(prelude.Array, n) for n in ("sum", "max", "min", "argmax", "argmin")
+        getattr(np, n): getattr(prelude.Array, n)
+        for n in ("sum", "max", "min", "mean", "argmax", "argmin")
     },
     cards.Card: game.to_card,
     cards.Cards: prelude.cards_,
@@ -88,16 +96,16 @@ _FORMS: dict[Any, Any] = {
 
 def compiled_form(t: Translator, function: Any) -> Primitive | FunctionType:
     if isinstance(function, Hashable) and function in _FORMS:
-        return _FORMS[function]  # type: ignore[no-any-return]
+        return _FORMS[function]
     is_python = isinstance(function, FunctionType)
     if isinstance(function, Primitive) or (is_python and not _is_from_a_library(function)):
-        return function  # type: ignore[no-any-return]
+        return function
     owner = getattr(function, "__self__", None)
     module = getattr(function, "__module__", None) or type(owner).__module__
     name = getattr(function, "__name__", type(function).__name__)
     if module.lstrip("_").startswith(("random", "numpy.random", "secrets")):
         t.refuse(f"it calls `{name}`, which is random. {_USE_THE_VIEW}")
-    return t.refuse(f"`{name}` does not compile")  # type: ignore[no-any-return]
+    return t.refuse(f"`{name}` does not compile")
 
 
 def _is_from_a_library(function: FunctionType) -> bool:

@@ -76,7 +76,7 @@ def ask(t: Translator, name: str, *words: Word, cards: Value | None = None) -> V
 def high_word(t: Translator, word: Word) -> Word:
     """0 wherever the deck's sets are known to fit one word."""
     one_word = t.outside("i64", f'"{library.ONE_WORD_READ}"', "i64 0")
-    return t.select(t.test("ne", one_word, 0), 0, word)  # type: ignore[no-any-return]
+    return t.select(t.test("ne", one_word, 0), 0, word)
 
 
 # Cards and sets.
@@ -89,7 +89,7 @@ def _fact(card: Callable[[], Card], name: str) -> Any:
 def fact_of(t: Translator, card: Value, name: str) -> Value:
     if constant := t.constant_cards.get(card.words[1]):  # which this deck may lack
         kind = _KINDS[library.OPERATIONS[f"card.{name}"].result]
-        return t.program.data.deferred(t, kind, _fact, constant, name)  # type: ignore[no-any-return]
+        return t.program.data.deferred(t, kind, _fact, constant, name)
     t.require(t.test("ult", card.words[1], CODES), "it asks about a card that this deck lacks")
     return ask(t, f"card.{name}", card.words[1])
 
@@ -97,7 +97,7 @@ def fact_of(t: Translator, card: Value, name: str) -> Value:
 @Primitive
 def to_card(t: Translator, card: Value) -> Value:
     if is_const(card, str):
-        return t.program.data.deferred(t, CARD, Card, card.kind.value)  # type: ignore[no-any-return]
+        return t.program.data.deferred(t, CARD, Card, card.kind.value)
     if card.kind == CARD:
         return card
     if not numbers.is_whole(card) or card.kind == RANK:
@@ -109,7 +109,7 @@ def to_card(t: Translator, card: Value) -> Value:
 def set_of(t: Translator, cards: Value) -> Value:
     """Of a card, a set or a text."""
     if is_const(cards, str):
-        return t.program.data.deferred(t, CARDS, Cards, cards.kind.value)  # type: ignore[no-any-return]
+        return t.program.data.deferred(t, CARDS, Cards, cards.kind.value)
     if isinstance(cards.kind, CardSet):
         return of(CARDS, *cards.words)
     if cards.kind != CARD:
@@ -128,7 +128,7 @@ def combined(t: Translator, operation: Any, left: Value, right: Value) -> Value:
 
 
 def has_any(t: Translator, cards: Value) -> Condition:
-    return t.test("ne", t.op("or", *cards.words), 0)  # type: ignore[no-any-return]
+    return t.test("ne", t.op("or", *cards.words), 0)
 
 
 def count_of(t: Translator, cards: Value) -> Value:
@@ -155,7 +155,7 @@ def choose(t: Translator, condition: Value, yes: Value, no: Value) -> Value:
 @Primitive
 def as_colour(t: Translator, colour: Value) -> Value:
     if is_const(colour, str):
-        return t.program.data.deferred(t, COLOUR, read_colour, colour.kind.value)  # type: ignore[no-any-return]
+        return t.program.data.deferred(t, COLOUR, read_colour, colour.kind.value)
     if not numbers.is_whole(colour) or colour.kind in (CARD, RANK):
         t.trap("something else is used as a colour")
     t.require(t.test("ule", colour.word, 4), "there is no such colour")
@@ -182,7 +182,7 @@ def of_rank(t: Translator, cards: Value, rank: Value) -> Value:
 def is_draw(t: Translator, answer: Value) -> Value:
     if answer.kind.cls in (str, type(None)):
         t.trap("the answer is neither True nor False")
-    return t.flag(answer.kind == CARD and t.test("eq", answer.words[1], DECLINE_CODE))  # type: ignore[no-any-return]
+    return t.flag(answer.kind == CARD and t.test("eq", answer.words[1], DECLINE_CODE))
 
 
 def asking(name: str) -> Primitive:

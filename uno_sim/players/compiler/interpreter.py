@@ -5,10 +5,12 @@ keeps its variables on the machine's stack meanwhile, as does a variable that a 
 Each of those has a serial number, so that one that has been made anew is never taken for the old.
 """
 
+import builtins
 import inspect
 import operator
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from types import CellType, CodeType, FunctionType
 from typing import Any
@@ -23,7 +25,7 @@ from uno_sim.players.compiler.builder import (
     Unreachable,
     joined,
 )
-from uno_sim.players.compiler.bytecode import Flow, Step, flow_of
+from uno_sim.players.compiler.bytecode import ABOVE_A_LOOP, Flow, Step, flow_of
 from uno_sim.players.compiler.kinds import (
     INT,
     NONE,
@@ -41,7 +43,7 @@ from uno_sim.players.compiler.kinds import (
 )
 
 _NULL, _UNBOUND = const(object()), const(object())
-_MOST_STEPS, _DEEPEST = 100_000, 40
+_MOST_STEPS, _DEEPEST = 200_000, 40  # in all walks; calls within calls
 _DONE = -1  # the state of a generator that has returned
 _DEFAULTS, _KEYWORD_DEFAULTS, _CELLS = 1, 2, 8  # what a new function is given
 _STATEMENTS = {
@@ -98,7 +100,6 @@ class Translator(Builder):
         self.constant_cards: dict[str, Callable[[], Any]] = {}  # by the word that has the code
         self.lookups: list[tuple[Site, Kind, tuple[str, int]]] = []  # of keys, with their lines
         self._frames: list[_Frame] = []
-        self._steps = 0
 
     # For the other modules.
 
@@ -114,7 +115,7 @@ class Translator(Builder):
         return self.variable("scratch used"), "%scratch_size"
 
     def constant(self, value: Any) -> Value:
-        return self.program.data.constant(self, value)  # type: ignore[no-any-return]
+        return self.program.data.constant(self, value)
 
     def truth(self, value: Value) -> Condition:
         flag = self.cases(lambda each: self.flag(operations.truth(self, each)), value)
@@ -128,12 +129,12 @@ class Translator(Builder):
 
     def resume(self, generator: Value, ended: list[Block]) -> Value:
         """Its next item. The blocks in which it has none are added to `ended`."""
-        call = generator.kind.cls[1]
+        _, call, first, depth = generator.kind.cls
         is_latest = self.test("eq", self.read(self.variable(call, "serial")), generator.word)
         self.require(is_latest, "a generator is used after the same line has made another")
         state, start = self.read(self.variable(call, "state")), self.block
         frame = _Frame(call, flow_of(call.function.__code__), is_users(call.function))
-        self._pick_up(frame, 0, 0)
+        self._pick_up(frame, first, depth)
         self._walk(frame)
         for block, _ in frame.returns:
             self.block = block
@@ -232,11 +233,6 @@ class Translator(Builder):
             if each.name == "PUSH_EXC_INFO":
                 self.place = code.co_filename, each.line
                 self.refuse(_STATEMENTS[each.name])
-        if code.co_flags & inspect.CO_GENERATOR:
-            serial = self._serial()
-            self.write(self.variable(call, "serial"), serial.word)
-            self._put_down(frame, 0)
-            return record(("generator", call), serial)
         self._go(frame, self.block, 0)
         self._walk(frame)
         return self.merge(frame.returns)[0]
@@ -306,8 +302,8 @@ class Translator(Builder):
         while True:
             step = flow.steps[frame.at]
             self.place = (file, step.line) if frame.is_users else self.place
-            self._steps += 1
-            if self._steps > _MOST_STEPS:
+            self.program.steps += 1
+            if self.program.steps > _MOST_STEPS:
                 self.refuse("it is too large, once each function is put in the place of its call")
             if (handle := getattr(self, f"_{step.name.lower()}_step", None)) is None:
                 self.refuse(_STATEMENTS.get(step.name, "this kind of statement does not compile"))
@@ -327,7 +323,7 @@ class Translator(Builder):
         return _NULL
 
     def _copy_step(self, frame: _Frame, step: Step) -> Value:
-        return frame.stack[-step.argument]  # type: ignore[no-any-return]
+        return frame.stack[-step.argument]
 
     def _swap_step(self, frame: _Frame, step: Step) -> None:
         stack, other = frame.stack, -step.argument
@@ -339,7 +335,7 @@ class Translator(Builder):
 
     def _load_global_step(self, frame: _Frame, step: Step) -> Value:
         function, name = frame.call.function, step.argument
-        scope = function.__globals__ if name in function.__globals__ else function.__builtins__
+        scope = function.__globals__ if name in function.__globals__ else vars(builtins)
         if name not in scope:
             self.refuse(f"the name `{name}` is not defined")
         if frame.is_users and name in self.program.changed_in(function.__globals__):
@@ -443,18 +439,24 @@ class Translator(Builder):
         return self.run(operations.start_loop, frame.stack.pop())
 
     def _for_iter_step(self, frame: _Frame, step: Any) -> None:
-        loop, ended = frame.stack.pop(), list[Block]()
-        try:
+        (loop, *above), ended = _popped(frame, 1 + ABOVE_A_LOOP), list[Block]()
+        with suppress(Unreachable):
             pair = self.cases(lambda each: operations.advance(self, each, ended), loop)
-            self._go(frame, self.block, frame.at + 1, *parts_of(pair))
-        except Unreachable:
-            pass
+            loop, item = parts_of(pair)
+            self._go(frame, self.block, frame.at + 1, loop, *above, item)
+        left = [_NULL, *above, _NULL] if sys.version_info >= (3, 12) else []  # for the end to pop
         for block in ended:
-            self._go(frame, block, step.target, *[_NULL] * 2 * (sys.version_info >= (3, 12)))
+            self._go(frame, block, step.target, *left)
         raise Unreachable
 
-    def _return_generator_step(self, frame: _Frame, step: Step) -> Value:
-        return NONE
+    def _return_generator_step(self, frame: _Frame, step: Step) -> None:
+        serial, following = self._serial(), frame.at + 1
+        self.write(self.variable(frame.call, "serial"), serial.word)
+        frame.stack.append(NONE)
+        self._put_down(frame, following)
+        generator = record(("generator", frame.call, following, len(frame.stack)), serial)
+        frame.returns.append((self.block, [generator]))
+        raise Unreachable
 
     def _yield_value_step(self, frame: _Frame, step: Step) -> None:
         item, following = frame.stack.pop(), frame.at + 1
@@ -493,6 +495,8 @@ class Translator(Builder):
     def _call_function_ex_step(self, frame: _Frame, step: Step) -> Value:
         count = 4 if sys.version_info >= (3, 14) else 3 + (step.argument & 1)
         callee, *rest = (each for each in _popped(frame, count) if each != _NULL)
+        if callee in (const(max), const(min)) and len(rest) == 1:
+            return self.run(prelude.of_several, callee, *rest)
         if len(rest) > 1 or not is_record(rest[0].kind, tuple):
             self.refuse("`*` and `**` in a call compile only for a tuple of a fixed length")
         return self.call(callee, parts_of(rest[0]), {})
@@ -620,7 +624,7 @@ class Translator(Builder):
 
 
 def _of_the_top(count: int, function: Any) -> Callable[..., Value]:
-    return lambda t, frame, step: t.run(function, *_popped(frame, count))  # type: ignore[no-any-return]
+    return lambda t, frame, step: t.run(function, *_popped(frame, count))
 
 
 def _adding(count: int, function: Any) -> Callable[..., None]:

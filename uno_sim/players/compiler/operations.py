@@ -56,6 +56,7 @@ _IN_PLACE = {f"{sign}=": getattr(operator, f"__i{name}__") for sign, name in _SI
 _COMPARING = dict(zip(("==", "!=", "<", "<=", ">", ">="), numbers.COMPARISONS, strict=True))
 BY_SIGN = _ARITHMETIC | _IN_PLACE | _COMPARING
 _SIGN_OF = {operation: sign for sign, operation in BY_SIGN.items()}
+_GIVE_TEXT, _TEST_TEXT = ("lower", "upper", "strip"), ("startswith", "endswith", "isdigit")
 _SETS = (set, frozenset)
 _OF_A_DICT = ("keys", "values", "items")
 
@@ -85,7 +86,7 @@ def truth(t: Translator, value: Value) -> Condition:
         t.misfit("being true or false", value)
     if _role(value) in ("self", "view", "table", "method", "closure", "generator", ENTRY):
         return True
-    return t.test("ne", length.write(t, value).word, 0)  # type: ignore[no-any-return]
+    return t.test("ne", length.write(t, value).word, 0)
 
 
 @Primitive
@@ -103,10 +104,10 @@ def length(t: Translator, value: Value) -> Value:
     if kind.cls == HISTORY:
         return game.ask_history(t, "length", value)
     if kind.cls in _OF_A_DICT:
-        return t.run(len, *parts_of(value))  # type: ignore[no-any-return]
+        return t.run(len, *parts_of(value))
     if kind.cls is range:
-        return t.run(prelude.length_of_range, *parts_of(value))  # type: ignore[no-any-return]
-    return t.misfit("`len`", value)  # type: ignore[no-any-return]
+        return t.run(prelude.length_of_range, *parts_of(value))
+    return t.misfit("`len`", value)
 
 
 # Operators.
@@ -210,11 +211,15 @@ def _equal(t: Translator, left: Value, right: Value) -> Any:
                 t.misfit("`==`", left, right)
             difference = game.combined(t, operator.xor, one, game.set_of.write(t, other))
             return t.negated(game.has_any(t, difference))
+        if _role(one) == "text" and is_const(other, str):
+            return t.truth(_of_text(t, one, operator.eq, other.kind.value))
         if kind == CARD and is_const(other, str):
             return t.test("eq", one.words[1], game.to_card.write(t, other).words[1])
         if isinstance(kind, Number) and is_const(other, str):
             has_names = issubclass(kind.cls, Attribute | OptionValue)
-            return has_names and t.truth(t.program.data.is_called(t, one, other.kind.value))
+            return has_names and t.truth(
+                t.program.data.holds(t, one, (operator.eq, other.kind.value))
+            )
     plain = [isinstance(each.kind, Const | Number) or _is_row(each) for each in (left, right)]
     if not all(plain) and NONE not in (left, right):
         t.misfit("`==`", left, right)
@@ -240,7 +245,9 @@ def _is(t: Translator, left: Value, right: Value) -> Any:
             if not any(each.word in game.NO_CARDS for each in (left, right)):
                 t.program.tells_cards_apart = t.place
             return t.flag(t.test("eq", left.words[1], right.words[1]))
-    elif left.kind.cls != right.kind.cls:
+    elif left.kind.cls != right.kind.cls and (
+        "text" not in map(_role, (left, right)) or NONE in (left, right)
+    ):
         return t.flag(False)
     elif all(isinstance(kind, Const) for kind in kinds) and left.kind.cls is not str:
         return t.flag(left.kind == right.kind)
@@ -260,6 +267,8 @@ def _contains(t: Translator, items: Value, item: Value) -> Any:
             return t.run(prelude.has_key, keyed, item)
         if is_const(items, str) and all(kind.cls is str for kind in item.type):
             return t.cases(lambda each: t.flag(each.kind.value in items.kind.value), item)
+        if _role(items) == "text" and all(kind.cls is str for kind in item.type):
+            return t.cases(lambda x: _of_text(t, items, operator.contains, x.kind.value), item)
         if is_record(items.kind, tuple):
             return among(parts_of(items))
         if items.kind.cls is range and item.kind in (INT, BOOL):
@@ -503,6 +512,10 @@ def attribute(t: Translator, owner: Value, name: str) -> Any:
         return _view_attribute(t, owner, name)
     if role == "object" and name in fields_of(kind.cls[1].value):
         return t.program.data.field(t, kind.cls[1].value, name)
+    if role == "object" and isinstance(
+        own := vars(type(kind.cls[1].value)).get(name), FunctionType
+    ):
+        return method(own, owner)
     if role == "options":
         return game.option(t, kind.cls[1], name)
     if role == "rulebook" and name == "in_force":
@@ -518,7 +531,7 @@ def attribute(t: Translator, owner: Value, name: str) -> Any:
         return shape if name == "shape" else length.write(t, containers.flat.write(t, owner))
     if found := prelude.method_of(kind.cls, name):
         return method(found, owner)
-    if is_const(owner, str) and name in ("lower", "upper", "startswith", "endswith", "strip"):
+    if (is_const(owner, str) or role == "text") and name in (*_GIVE_TEXT, *_TEST_TEXT):
         return method(_text_method, record(tuple, owner, const(name)))
     if is_const(owner, ModuleType | type | enum.Enum) and hasattr(kind.value, name):
         if name in t.program.changed_in(vars(kind.value)):
@@ -530,11 +543,28 @@ def attribute(t: Translator, owner: Value, name: str) -> Any:
 
 
 @Primitive
+def to_text(t: Translator, value: Value) -> Any:
+    """The text of a card, a colour or a rank is never made. What is asked of it is looked up."""
+    if value.kind not in (CARD, COLOUR, RANK):
+        return value if is_const(value, str) else t.misfit("`str`", value)
+    return record(("text", (str,)), value)
+
+
+def _of_text(t: Translator, text: Value, *step: Any) -> Any:
+    return t.program.data.holds(t, *parts_of(text), *text.kind.cls[1:], step)
+
+
+@Primitive
 def _text_method(t: Translator, bound: Value, *arguments: Value) -> Any:
-    text, name = (each.kind.value for each in parts_of(bound))
-    if not all(is_const(each, str) for each in arguments) or (name in "lowerupper" and arguments):
+    text, name = parts_of(bound)[0], parts_of(bound)[1].kind.value
+    if len(arguments) != name.endswith("with") or not all(is_const(v, str) for v in arguments):
         t.misfit(f"`{name}`", *arguments)
-    return t.constant(getattr(text, name)(*(each.kind.value for each in arguments)))
+    function, given = getattr(str, name), [each.kind.value for each in arguments]
+    if is_const(text):
+        return t.constant(function(text.kind.value, *given))
+    if name in _TEST_TEXT:
+        return _of_text(t, text, function, *given)
+    return record((*text.kind.cls, (function,)), *parts_of(text))
 
 
 def _own_attribute(t: Translator, name: str, after: type | None) -> Any:
@@ -614,8 +644,10 @@ def is_instance(t: Translator, value: Value, classes: Value) -> Any:
     if classes.kind.cls in (tuple, "union") and isinstance(classes.kind, Record):
         answers = [t.truth(t.run(isinstance, value, each)) for each in parts_of(classes)]
         return t.flag(any(answers))
-    cls = classes.kind.value if is_const(classes, type) else None
+    cls: Any = classes.kind.value if is_const(classes, type) else None
     is_plain = cls in (Card, Cards, str, int, dict, list, tuple, range, np.ndarray)
-    if cls is None or (class_of(value) is None and (not is_plain or _role(value) == "object")):
+    if cls is None or (
+        class_of(value) is None and (not is_plain or _role(value) in ("object", "text"))
+    ):
         t.misfit("`isinstance`", value, classes)
     return t.flag(issubclass(class_of(value) or object, cls))

@@ -152,6 +152,33 @@ def filter_(function, items, /):
     return (item for item in items if (item if function is None else function(item)))
 
 
+def chain(first, second, third=(), /):
+    return (item for items in (first, second, third) for item in items)
+
+
+def combinations(iterable, r):
+    row = list(iterable)
+    if r != 2:
+        refuse("`combinations` compiles only for pairs")
+    return ((row[n], other) for n in range(len(row)) for other in row[n + 1 :])
+
+
+def product(first, second, /):
+    lefts, rights = list(first), list(second)
+    return ((left, right) for left in lefts for right in rights)
+
+
+def pairwise(items, /):
+    return _neighbours(iter(items))
+
+
+def _neighbours(items):
+    for before in items:
+        for item in items:
+            yield before, item
+            before = item
+
+
 def any_(items, /):
     for item in unordered(items):  # noqa: SIM110
         if item:
@@ -229,6 +256,13 @@ def min_(*given, key=None, default=_Missing):
     return _extreme(operator.lt, given, key, default)
 
 
+def of_several(extreme, items):
+    """`max(*items)`, which with one item would look inside it."""
+    row = list(items)
+    require(len(row) > 1, "`*` gives fewer than two arguments")
+    return extreme(row)
+
+
 def _extreme(is_better, given, key, default):
     if len(given) == 2 and key is None and default is _Missing:
         return given[1] if is_better(given[1], given[0]) else given[0]
@@ -252,6 +286,8 @@ def _sort(row, keys, has_keys, reverse):
     reverse = index(reverse)
     for end in range(1, len(row)):
         item, key, place = row[end], keys[end], end
+        if isinstance(key, set | frozenset):
+            refuse("sets have no full order to be sorted by")
         while place and (keys[place - 1] < key if reverse else key < keys[place - 1]):
             row[place] = row[place - 1]
             if has_keys:
@@ -311,6 +347,19 @@ def comb(count, chosen, /):
     for step in range(min(chosen, count - chosen)):
         ways = ways * (count - step) // (step + 1)
     return ways if chosen <= count else 0
+
+
+def mean(data):
+    total = count = 0
+    for item in data:
+        if not _is_number(item, int):
+            refuse("`statistics.mean` compiles only for whole numbers. Write `sum(x) / len(x)`")
+        total, count = total + item, count + 1
+    return total / count if total % count else total // count
+
+
+def attrgetter(name, /):
+    return lambda owner: getattr(owner, name)
 
 
 def itemgetter(place, /):
@@ -689,6 +738,13 @@ class FrozenSet:
         Set.update(made, others)
         return made
 
+    def intersection(members, others, /):
+        if isinstance(others, set | frozenset):
+            return _intersection(members, others)
+        made = empty_like(members)
+        Set.update(made, [key for key in others if key in members])
+        return made
+
     def issubset(members, others, /):
         return _is_within(members, set(others))
 
@@ -749,7 +805,7 @@ def ones(shape, dtype=float):
 
 
 def full(shape, fill_value, dtype=None):
-    made = zeros(shape, dtype_of([fill_value]) if dtype is None else dtype)
+    made = zeros(shape, dtype_of(array([fill_value])) if dtype is None else dtype)
     Array.fill(made, fill_value)
     return made
 
@@ -760,6 +816,8 @@ def array(items, dtype=None):
     row = list(items)
     require(row or dtype is not None, "an array is made of nothing")
     made = zeros(len(row), dtype_of(row) if dtype is None else dtype)
+    if dtype is None and dtype_of(made) is np.float64:
+        require(any_([isinstance(item, float) for item in row]), "an array's dtype varies")
     for place in range(len(row)):
         made[place] = row[place]
     return made
@@ -831,6 +889,12 @@ class Array:
         if issubclass(dtype_of(items), np.unsignedinteger):
             refuse("the sum of unsigned numbers does not compile")
         return _plain_sum(items, zeros(1, np.int64)[0])
+
+    def mean(items, /):
+        items = _as_array(items)
+        if dtype_of(items) is np.float32:
+            refuse("the mean of 32-bit floats does not compile")
+        return _sum_in_pairs(array(items, float)) / len(items)
 
     def max(items, /):
         return _as_array(items)[Array.argmax(items)]

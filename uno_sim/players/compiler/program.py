@@ -61,7 +61,7 @@ class Program:
         self._name, self.remembers = type(owner).__name__, bool(owner._memories)
         self.findings = Findings()
         self.local_functions: dict[Any, FunctionType] = {}
-        self.entry, self.grows = "", False
+        self.entry, self.grows, self.steps = "", False, 0
         self.tells_cards_apart: tuple[str, int] | None = None  # a line that has `card is other`
         self.frequent_trap: Refusal | None = None  # one that makes machine code no gain
         self._changed: dict[int, set[str]] = {}
@@ -117,7 +117,7 @@ class Program:
             ]
             members = [m for cls in classes for n, m in members_of(cls).items() if n != "prepare"]
             methods = [each for each in map(function_of, members) if _belongs_to(each, scope)]
-            helpers = [scope.get(name) for name in names_reached(methods, {})]
+            helpers: list[Any] = [scope.get(name) for name in names_reached(methods, {})]
             functions = [*methods, *(each for each in helpers if _belongs_to(each, scope))]
             self._changed[id(scope)] = {name for f in functions for name in _globals_changed(f)}
         return self._changed[id(scope)]

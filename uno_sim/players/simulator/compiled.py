@@ -4,7 +4,6 @@ A user's code goes through `compiler`, which keeps to Python's meaning. What a c
 from a built-in goes through `native`.
 """
 
-from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -66,7 +65,7 @@ class Compiled:
         `known` is what it takes for granted, and `more` what a specialised one does too.
         """
         if self.program and key in self.program.bodies:
-            return self.program.address(key, deck, known, more)  # type: ignore[no-any-return]
+            return self.program.address(key, deck, known, more)
         assert self.native
         return self.native.entry(key, known, more)
 
@@ -91,7 +90,7 @@ def compiled(owner: Configurable) -> Compiled:
     return _compiled[owner]
 
 
-def _callers_of(owner: Any) -> dict[Any, Callable[[Any, Any], Any]]:
+def _callers_of(owner: Any) -> dict[Any, Any]:
     if isinstance(owner, HouseRule):
         return dict(callers_of(owner))
     own = [decision for decision in Decision if makes(owner, decision)]

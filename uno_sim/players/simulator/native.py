@@ -98,7 +98,7 @@ class Native:
 
 def choose_any(strategy: Any, view: View) -> int:
     """A large built-in has one method for all decisions, and so compiles only once."""
-    return strategy._choose_any(view)  # type: ignore[no-any-return]
+    return strategy._choose_any(view)
 
 
 def _self_finder(self_class: Any, remembers: bool) -> Callable[..., Any]:

@@ -24,7 +24,8 @@ from uno_sim.players.simulator.refusal import Refusal
 from uno_sim.players.simulator.slots import Slots
 
 # The system gives these only as they are touched. Code that outgrows one goes on in Python.
-_SCRATCH, _ROOM_TO_GROW = 2**22, 2**15
+_SCRATCH, _ROOM_IN_ALL = 2**22, 2**25
+_LEAST_ROOM, _MOST_ROOM = 2**12, 2**15  # for one memory to grow in
 _CALLS_AN_EPISODE = 2  # that Python takes over, beyond which later tables do without machine code
 _HANDED_OVER = -1  # in place of a trap's number
 
@@ -37,8 +38,13 @@ class Running:
     ) -> None:
         self._program, self._owner, self._insists = program, owner, insists
         self._image = image = program.image(batch.book.source.deck)
-        size = len(image.fresh) * (1 + program.grows) + _ROOM_TO_GROW * program.grows
-        self._size = size = (size // CACHE_LINE + 1 | 1) * CACHE_LINE if program.grows else size
+        size = len(image.fresh)
+        if program.grows:
+            room = min(max(_ROOM_IN_ALL // count, _LEAST_ROOM), _MOST_ROOM)
+            size = (
+                (2 * size + room) // CACHE_LINE | 1
+            ) * CACHE_LINE  # odd, to spread over the cache
+        self._size = size
         self._memories = np.zeros((1 + count) * size, np.uint8)
         self._memories[: len(image.fresh)] = np.frombuffer(image.fresh, np.uint8)
         self._copies: dict[int, tuple[int, Any]] = {}  # what Python has taken over
