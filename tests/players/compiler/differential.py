@@ -1,6 +1,6 @@
 """Plays programs from `grammar` as plain Python, insisting on machine code, and by our choice.
 
-    PYTHONPATH=tests python -m compiler.differential --programs 5000 --seed 0
+    PYTHONPATH=tests python -m players.compiler.differential --programs 5000 --seed 0
 
 It prints the counts as it goes, and the source of any program whose games differ.
 """

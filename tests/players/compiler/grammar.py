@@ -106,6 +106,7 @@ SORTS = {
         "<array> > <small>;np.array(<row> + [1, 2, 3, 4], dtype=float);self.array[1:]",
     ),
     "bool": (
+        "view.dark;card in view.pile_back;view.top in view.backs(1);"
         "True;False;view.clockwise;view.can_draw;card in WILDS;card.reverses;self.last is None;"
         "self.mood == 'calm';self.last == card;view.rules.stacking == 'same'",
         "'re' in str(<card>);str(<card>).upper().endswith('5');str(<rank>) == '7';"
@@ -246,6 +247,7 @@ class Subject({base}):
 RULES = (
     *({}, {}, {"preset": "official"}, {"edition": "swap_hands", "seven_zero": True}),
     {"preset": "no_mercy"},
+    {"preset": "flip"},
 )
 
 

@@ -235,6 +235,13 @@ def test_a_card_of_ones_own_can_be_named_whatever_its_copies(copies):
     assert any(acts.values()) == bool(copies)
 
 
+@pytest.mark.parametrize("rules", [{"preset": "flip"}, {}], ids=["its own", "another"])
+def test_a_set_of_flips_faces_keeps_them_in_any_deck(rules):
+    method = "def score(self, view, card):\n        return card.points * len(DARK) - (card in DARK)"
+    owner = load(f"{HEAD}DARK = Cards('teal 5, pink 2')\nclass Subject(Strategy):\n    {method}")
+    assert games_of(owner, True if rules else CHOSEN, rules) == games_of(owner, False, rules)
+
+
 def test_a_subclass_of_a_built_in_is_compiled_if_it_can_be_and_does_not_insist():
     class Meek(Heuristic):
         def jump_in(self, view, card):

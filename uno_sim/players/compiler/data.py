@@ -125,6 +125,7 @@ class Data:
         self._own = {key for key, each in own.items() if key not in others or type(each) is tuple}
         self._kinds: dict[int, tuple[Any, Kind]] = {}  # of each container that has been met
         self._remembered: dict[str, tuple[str, int]] = {}  # with the last line that sets each
+        self._decks: tuple[Deck, ...] = ()  # that its sets belong to, as those of Flip's faces do
         self.has_twin_cards = False  # constants that are equal to a deck's cards, yet other objects
         self.start_walk()
 
@@ -149,6 +150,9 @@ class Data:
             self.has_twin_cards |= cls is Card and int(value) >= FIRST_EXTRA
             return Number(cls)
         if cls is Cards:
+            if value._deck and value._deck not in self._decks:
+                self._decks += (value._deck,)
+                self._findings.is_settled = False
             return CardSet(is_broad(value))
         if cls is tuple and len(value) <= _LONGEST_RECORD:
             parts = ((self.kind_of(each, (path, n)),) for n, each in enumerate(value))
@@ -239,6 +243,12 @@ class Data:
         t.require(t.truth(is_sound), "a name means nothing in this deck")
         return self._load(t, (read, given), kind, partial(read, *given))
 
+    def require_own_deck(self, t: Translator) -> None:
+        """A set that belongs to another deck keeps that deck's cards, which have no codes here."""
+        if self._decks:
+            is_own = self._load(t, "own deck", BOOL, partial(_are_in_play, self._decks))
+            t.require(t.truth(is_own), "it has a set of another deck's cards")
+
     def holds(self, t: Translator, value: Value, *steps: tuple[Any, ...]) -> Value:
         """Whether something is true of a card, a colour or the like, by a table: see `_answers`."""
         kind = Array(np.bool_, self._findings.site("answers", Home.CONSTANTS))
@@ -325,6 +335,10 @@ def _is_sound(read: Callable[..., Any], *given: Any) -> bool:
     except (UnoSimError, IndexError):
         return False
     return True
+
+
+def _are_in_play(decks: tuple[Deck, ...]) -> bool:
+    return all(playing.deck and each.code_by_name == playing.deck.code_by_name for each in decks)
 
 
 def _is_key(kind: Kind) -> bool:

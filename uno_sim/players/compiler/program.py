@@ -90,6 +90,7 @@ class Program:
     def _walk(self, key: int, caller: Callable[..., Any]) -> Translator:
         t, self.entry = Translator(self), f"entry {key}"
         try:
+            self.data.require_own_deck(t)
             if self.is_rule:
                 t.run(caller, operations.SELF, operations.TABLE)
                 t.do("ret i64 0")
