@@ -22,7 +22,7 @@ from uno_sim.errors import InputError, UnoSimError
 from uno_sim.parse import suggestion
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-_SHARED_MODULES = {"options"}
+_SHARED_MODULES = {"options", "scaffold"}
 
 
 class _Commands(click.Group):
