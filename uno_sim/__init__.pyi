@@ -43,7 +43,7 @@ from .optimise.training.adapt import Adaptation as Adaptation
 from .optimise.training.adapt import adapt as adapt
 from .optimise.training.result import Training as Training
 from .optimise.training.train import train as train
-from .optimise.tuning.result import Tuning as Tuning
+from .optimise.tuning.tune import Tuning as Tuning
 from .optimise.tuning.tune import tune as tune
 from .players.api.batch import BatchStrategy as BatchStrategy
 from .players.api.batch import CardArray as CardArray
@@ -76,8 +76,8 @@ from .runner.api import run as run
 from .runner.api import simulate as simulate
 from .runner.replays.replay import Replay as Replay
 from .runner.results import Results as Results
-from .runner.tournaments.comparison import Comparison as Comparison
-from .runner.tournaments.comparison import compare as compare
-from .runner.tournaments.tournament import tournament as tournament
+from .runner.tournaments import Comparison as Comparison
+from .runner.tournaments import compare as compare
+from .runner.tournaments import tournament as tournament
 
 __version__: str

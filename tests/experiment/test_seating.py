@@ -10,7 +10,7 @@ from scipy import stats
 
 from uno_sim.errors import InputError
 from uno_sim.experiment import seating
-from uno_sim.experiment.lineups import lineups
+from uno_sim.experiment.seating import lineups
 
 
 def scheduled(experiment, blocks):

@@ -3,7 +3,7 @@ from itertools import pairwise
 from runner.helpers import EXPERIMENT
 
 from uno_sim.experiment.config.read import read_experiment
-from uno_sim.results.aggregate.totals import Chunk, episodes_in
+from uno_sim.results.aggregate.sums import Chunk, episodes_in
 from uno_sim.runner.chunking import missing_chunks
 
 

@@ -23,7 +23,7 @@ def command(
     It also stops once they are known to be within the margin, or undecided at --games, which is a
     million by default. It writes a results folder only if you give --out.
     """
-    from uno_sim.runner.tournaments.comparison import read_pair, settle
+    from uno_sim.runner.tournaments import read_pair, settle
 
     found = settle(read_pair(first, second, {}, overrides), margin, options)
     click.echo(repr(found))

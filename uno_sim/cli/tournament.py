@@ -16,7 +16,7 @@ def command(entrants: tuple[str, ...], options: RunOptions, overrides: dict[str,
     """
     from uno_sim.experiment.config.read import read_experiment
     from uno_sim.runner.api import play_experiment
-    from uno_sim.runner.tournaments.tournament import read_entrants
+    from uno_sim.runner.tournaments import read_entrants
     from uno_sim.workers.loading.find import is_experiment_file
 
     if not any(map(is_experiment_file, entrants)):

@@ -10,7 +10,7 @@ from uno_sim.cards import card_names
 from uno_sim.cards.card import Card, choices_of
 from uno_sim.cards.deck import NON_CARDS, Deck
 from uno_sim.errors import InputError
-from uno_sim.experiment.config.house_rules import with_house_rules
+from uno_sim.experiment.config.entries import with_house_rules
 from uno_sim.rules.options import Rules, read_rules
 from uno_sim.workers.loading.find import is_experiment_file
 

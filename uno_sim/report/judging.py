@@ -19,8 +19,7 @@ from uno_sim.report import findings as kinds
 from uno_sim.report.findings import Finding
 from uno_sim.report.model import FEW_CHANGES, Effect, Interval, Measure, ReportData, estimate
 from uno_sim.report.variants import VariantRow
-from uno_sim.results.stats.intervals import ALPHA, holm, student_quantile
-from uno_sim.results.stats.power import games_to_tell
+from uno_sim.results.stats.intervals import ALPHA, games_to_tell, holm, student_quantile
 from uno_sim.rules.metrics import NEGLIGIBLE_RATE
 
 VERDICT = 3  # findings

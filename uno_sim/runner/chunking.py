@@ -19,7 +19,7 @@ from uno_sim.experiment.model import Experiment, Setting, code_of
 from uno_sim.experiment.seating import GAMES_PER_MATCH, block_count, block_size
 from uno_sim.players.simulator.choosing import CHOSEN
 from uno_sim.results.aggregate.precision import looks
-from uno_sim.results.aggregate.totals import Chunk, episodes_in
+from uno_sim.results.aggregate.sums import Chunk, episodes_in
 from uno_sim.runner.players import is_quick
 
 BLOCKS_TIMED = 1024  # in a tournament. Timing slows play, and these are plenty

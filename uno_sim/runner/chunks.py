@@ -13,8 +13,7 @@ from uno_sim.players.simulator.choosing import CHOSEN
 from uno_sim.players.simulator.dispatch import runs_compiled
 from uno_sim.players.simulator.recorders.choices import Choices, Following, Tape, Writing
 from uno_sim.players.simulator.schedule import Games, Player, Schedule, Timings
-from uno_sim.results.aggregate.sums import sum_games
-from uno_sim.results.aggregate.totals import Chunk, ChunkResult, add_timings
+from uno_sim.results.aggregate.sums import Chunk, ChunkResult, add_timings, sum_games
 from uno_sim.runner.chunking import BLOCKS_TIMED, games_before
 from uno_sim.runner.play import in_variant, play_variant, with_stand_ins
 

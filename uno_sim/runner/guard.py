@@ -30,9 +30,8 @@ from uno_sim.errors import InputError, StrategyError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, disqualify, house_rules_of
 from uno_sim.players.simulator.recorders.choices import Departure, Following
-from uno_sim.results.aggregate.totals import Chunk, ChunkResult
-from uno_sim.results.storage.choices import has_only_built_ins
-from uno_sim.results.storage.chunks import FolderStore
+from uno_sim.results.aggregate.sums import Chunk, ChunkResult
+from uno_sim.results.storage.chunks import FolderStore, has_only_built_ins
 from uno_sim.results.storage.manifest import Manifest, as_json, versions
 from uno_sim.runner.chunking import games_before, total_games
 from uno_sim.runner.chunks import play_chunk

@@ -10,7 +10,7 @@ from typing import Any
 
 from uno_sim.experiment.model import Experiment
 from uno_sim.log import say, warn
-from uno_sim.results.aggregate.totals import episodes_in
+from uno_sim.results.aggregate.sums import episodes_in
 from uno_sim.runner.chunking import games_per_episode, total_episodes, whole_settings
 from uno_sim.runner.players import is_quick
 

@@ -10,7 +10,7 @@ import pandas as pd
 from uno_sim import parse
 from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.variants import VariantIndex
-from uno_sim.results.aggregate.contrasts import contrast
+from uno_sim.results.aggregate.effects import contrast
 from uno_sim.results.aggregate.measure import PerRow, measure, rows_by_variant
 from uno_sim.results.aggregate.tables import Tables
 from uno_sim.results.storage.chunks import Store

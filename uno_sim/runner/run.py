@@ -14,8 +14,8 @@ from pathlib import Path
 from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.experiment.model import Experiment, disqualify
 from uno_sim.log import say
+from uno_sim.results.aggregate.sums import Chunk, ChunkResult, Totals
 from uno_sim.results.aggregate.tables import Tables
-from uno_sim.results.aggregate.totals import Chunk, ChunkResult, Totals
 from uno_sim.results.storage.chunks import FolderStore, MemoryStore, Store
 from uno_sim.results.storage.folder import ResultsFolder
 from uno_sim.results.storage.manifest import Manifest, new_manifest, with_figures_of

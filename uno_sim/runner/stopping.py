@@ -9,8 +9,7 @@ from collections.abc import Callable
 
 from uno_sim.experiment.seating import block_count
 from uno_sim.results.aggregate.precision import is_precise, looks
-from uno_sim.results.aggregate.sums import Sums
-from uno_sim.results.aggregate.totals import Totals
+from uno_sim.results.aggregate.sums import Sums, Totals
 
 Until = Callable[[Sums], bool]
 

@@ -9,7 +9,7 @@ from workers.loading.submitted import submission
 import uno_sim
 from uno_sim import InputError
 from uno_sim.cli import cli
-from uno_sim.optimise.designing import rounds
+from uno_sim.optimise.designing import search
 
 QUICK = {"jobs": 1, "quiet": True, "report": False}
 # Games last longer with every card dealt, and 30 cards each can't be dealt to four seats.
@@ -54,8 +54,8 @@ def test_it_finds_the_best_within_a_limit_and_writes_it_as_a_file(tmp_path):
 
 
 def test_it_keeps_to_its_budget_and_never_searches_on_the_final_deals(tmp_path, monkeypatch):
-    played, play = [], rounds._play
-    monkeypatch.setattr(rounds, "_play", lambda task: played.append(task) or play(task))
+    played, play = [], search._play_chunk
+    monkeypatch.setattr(search, "_play_chunk", lambda task: played.append(task) or play(task))
     found = design(tmp_path, seed=3)
     searched = sum(len(chunk.blocks) * 4 * len(e.settings[0].variants) for e, chunk in played)
     assert 19_000 < searched + found.results.summary.games.sum() <= 20_000
@@ -66,7 +66,7 @@ def test_it_keeps_to_its_budget_and_never_searches_on_the_final_deals(tmp_path, 
 def test_after_an_interruption_it_comes_to_the_same_answer(tmp_path, monkeypatch):
     vary = {"hand_size": [7, 3, 4, 5], "decks": [1, 2, 3], "draw": ["one", "until_playable"]}
     keys = {"vary": vary | {"doubles": [True, False]}, "games": 8000}
-    played, play = [], rounds._play
+    played, play = [], search._play_chunk
     stop_at = None
 
     def counting(task):
@@ -75,7 +75,7 @@ def test_after_an_interruption_it_comes_to_the_same_answer(tmp_path, monkeypatch
             raise KeyboardInterrupt
         return play(task)
 
-    monkeypatch.setattr(rounds, "_play", counting)
+    monkeypatch.setattr(search, "_play_chunk", counting)
     whole, tasks = design(tmp_path / "whole", **keys), len(played)
     stop_at = 2 * tasks - 1
     with pytest.raises(KeyboardInterrupt, match="the same command goes on"):

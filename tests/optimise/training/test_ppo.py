@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from uno_sim.optimise.training import ppo
-from uno_sim.optimise.training.features import FEATURES
+from uno_sim.optimise.training.config import FEATURES
 from uno_sim.optimise.training.networks import Network, new_state, random_weights
 from uno_sim.optimise.training.rounds import STAGES, stage_end
 from uno_sim.optimise.training.trajectories import Trajectories, joined

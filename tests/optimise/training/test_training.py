@@ -11,7 +11,7 @@ import uno_sim
 from uno_sim import InputError
 from uno_sim.cli import cli
 from uno_sim.optimise.training import checkpoints
-from uno_sim.optimise.training.features import FEATURES
+from uno_sim.optimise.training.config import FEATURES
 from uno_sim.optimise.training.trajectories import Collector
 from uno_sim.players.simulator.play import play
 from uno_sim.players.simulator.schedule import Player

@@ -8,7 +8,7 @@ from workers.loading.submitted import write
 import uno_sim
 from uno_sim import DRAW, WILDS, Strategy, parameter
 from uno_sim.cli import cli
-from uno_sim.optimise.tuning import evolution
+from uno_sim.optimise.tuning import search
 from uno_sim.optimise.tuning.tune import read_task
 
 RULES = {"preset": "official", "max_turns": 150}
@@ -67,7 +67,7 @@ def test_it_finds_the_known_best_and_measures_it_as_a_run_would():
 
 def test_a_generation_shares_its_deals_and_the_final_ones_are_fresh(monkeypatch):
     trials = []
-    monkeypatch.setattr(evolution, "win_rate", lambda _, trial: trials.append(trial) or 0.5)
+    monkeypatch.setattr(search, "win_rate", lambda _, trial: trials.append(trial) or 0.5)
     found = uno_sim.tune(Dawdler, search={"d*": (0.6, 0.8)}, seed=7, **TINY)
     first, second = {each.seed for each in trials[:4]}, {each.seed for each in trials[4:]}
     assert len(first) == len(second) == 1
@@ -108,7 +108,7 @@ def test_an_interrupted_search_says_how_far_it_got(monkeypatch):
             return rate
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(evolution, "win_rate", win_rate)
+    monkeypatch.setattr(search, "win_rate", win_rate)
     with pytest.raises(KeyboardInterrupt, match=r"had reached \{dawdle: "):
         uno_sim.tune(Dawdler, **TINY)
 
@@ -128,7 +128,7 @@ def test_an_interrupted_search_says_how_far_it_got(monkeypatch):
     ],
 )
 def test_bad_input_is_refused_before_any_game(monkeypatch, strategy, keys, message):
-    monkeypatch.delattr(evolution, "win_rate")
+    monkeypatch.delattr(search, "win_rate")
     with pytest.raises(uno_sim.InputError, match=message):
         uno_sim.tune(strategy, **TINY | keys)
 
@@ -146,7 +146,7 @@ def test_it_says_when_the_values_made_no_difference():
 
 def test_after_an_interruption_it_comes_to_the_same_values(tmp_path, monkeypatch):
     keys = TINY | {"generations": 4, "games": 40, "report": False}
-    whole, played, win_rate = uno_sim.tune("defender", **keys), [], evolution.win_rate
+    whole, played, win_rate = uno_sim.tune("defender", **keys), [], search.win_rate
 
     def stopping_once(experiment, trial):
         played.append(trial)
@@ -154,7 +154,7 @@ def test_after_an_interruption_it_comes_to_the_same_values(tmp_path, monkeypatch
             raise KeyboardInterrupt
         return win_rate(experiment, trial)
 
-    monkeypatch.setattr(evolution, "win_rate", stopping_once)
+    monkeypatch.setattr(search, "win_rate", stopping_once)
     with pytest.raises(KeyboardInterrupt, match="the same command goes on"):
         uno_sim.tune("defender", out=tmp_path, **keys)
     parts = uno_sim.tune("defender", out=tmp_path, **keys)
@@ -185,7 +185,7 @@ def test_a_partners_win_counts_as_a_run_counts_it():
     keys = {"rules": {"partners": True, "edition": "swap_hands"}, "seats": 4, "games": 200}
     task = read_task(Dawdler, "random", keys)
     run = uno_sim.simulate([Dawdler, "random"], jobs=1, **keys).players.iloc[0]
-    assert evolution.win_rate(task, evolution.Trial({}, task.seed)) == pytest.approx(run.win_rate)
+    assert search.win_rate(task, search.Trial({}, task.seed)) == pytest.approx(run.win_rate)
     assert run.win_rate > 0.35
 
 

@@ -13,7 +13,7 @@ import uno_sim
 from uno_sim import ATTACKS, NUMBERS, WILDS, HouseRule, memory
 from uno_sim.engine.enums import LAYING, Event
 from uno_sim.errors import RulesError
-from uno_sim.experiment.config.house_rules import with_house_rules
+from uno_sim.experiment.config.entries import with_house_rules
 from uno_sim.players.simulator.play import finish
 from uno_sim.players.simulator.recorders.log import EventLog
 from uno_sim.players.simulator.schedule import Player, Schedule

@@ -11,7 +11,7 @@ from uno_sim.experiment import seating
 from uno_sim.results.aggregate.precision import FIRST_LOOK, is_precise, looks
 from uno_sim.results.aggregate.sums import merge, sum_games
 from uno_sim.results.aggregate.tables import build_tables
-from uno_sim.results.stats.power import games_for_width, games_to_tell
+from uno_sim.results.stats.intervals import games_for_width, games_to_tell
 
 
 def until_precise(experiment, seed=0, **model):

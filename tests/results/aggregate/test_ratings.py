@@ -6,7 +6,7 @@ import statsmodels.api as sm
 from results.aggregate import made_up
 from scipy import stats
 
-from uno_sim.experiment.lineups import are_few, lineups
+from uno_sim.experiment.seating import are_few, lineups
 from uno_sim.results.stats.ratings import ELO
 
 

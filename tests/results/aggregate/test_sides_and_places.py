@@ -12,8 +12,8 @@ from results.aggregate.test_tables import clustered_mean
 from scipy import stats
 
 from uno_sim.experiment import seating
-from uno_sim.experiment.lineups import are_few, lineups
-from uno_sim.results.aggregate.contrasts import contrast
+from uno_sim.experiment.seating import are_few, lineups
+from uno_sim.results.aggregate.effects import contrast
 from uno_sim.results.stats.ratings import ELO
 
 PARTNERS, PLAY_ON = {"partners": True}, {"play_on": True}

@@ -11,7 +11,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from uno_sim.errors import InputError
-from uno_sim.results.aggregate.contrasts import contrast
+from uno_sim.results.aggregate.effects import contrast
 from uno_sim.results.aggregate.tables import build_tables
 from uno_sim.rules.metrics import Seconds
 

@@ -7,7 +7,6 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from uno_sim.results.stats import exact
-from uno_sim.results.stats.duels import cycles
 from uno_sim.results.stats.exact import quantile
 from uno_sim.results.stats.intervals import (
     Estimate,
@@ -16,6 +15,7 @@ from uno_sim.results.stats.intervals import (
     holm,
     verdict,
 )
+from uno_sim.results.stats.ratings import cycles
 
 
 def test_a_paired_difference_is_students_paired_test():

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 from runner.helpers import write_strategy
 
-from uno_sim.experiment.config.read import read_experiment
-from uno_sim.experiment.config.schema import TOP_KEYS
+from uno_sim.experiment.config.read import TOP_KEYS, read_experiment
 from uno_sim.experiment.model import Plan
 from uno_sim.results.storage.identity import differences
 from uno_sim.results.storage.manifest import new_manifest, read_manifest, write_manifest

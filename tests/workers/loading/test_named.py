@@ -16,7 +16,7 @@ from uno_sim import InputError, Position, Strategy, parameter
 from uno_sim.cli import cli
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import specs_of
-from uno_sim.optimise.tuning.result import before_and_after
+from uno_sim.optimise.tuning.tune import before_and_after
 from uno_sim.strategies.search import Search
 from uno_sim.workers.loading.find import instance_of
 

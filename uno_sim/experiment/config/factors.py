@@ -10,6 +10,7 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
+from uno_sim.experiment.config.entries import file_of
 from uno_sim.experiment.config.keys import (
     HOUSE_RULES,
     PLAYERS,
@@ -21,7 +22,6 @@ from uno_sim.experiment.config.keys import (
     lists_players,
 )
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
-from uno_sim.experiment.config.players import file_of
 from uno_sim.experiment.model import COUNTS, RUN_KEYS, Label
 from uno_sim.experiment.resolved import SECTIONS
 from uno_sim.rules.options import OPTIONS, TRAITS

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from uno_sim import parse
 from uno_sim.errors import InputError
+from uno_sim.experiment.config.entries import LineUps, PlayerEntry
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
-from uno_sim.experiment.config.players import LineUps, PlayerEntry
-from uno_sim.experiment.model import RUN_KEYS
+from uno_sim.experiment.model import COUNTS, RUN_KEYS
 from uno_sim.rules import rule_names
 from uno_sim.rules.declaring import find_option
 from uno_sim.rules.options import OPTIONS, TRAITS, read_seats
@@ -181,6 +181,8 @@ class KeyReader:
             return f"the house rule {rule} has no parameter {parse.shown(wanted)}. {fix}"
         if parse.word(typed) == "rules":
             return "set rule keys one by one, or `preset`."
+        if slip := parse.misspelt(typed, [*RUN_KEYS, *COUNTS]):
+            return f"unknown key. Did you mean {slip!r}?"
         known = [*OPTIONS, *TRAITS, "seats", "players"]
         head = head.partition(".")[0]
         if dot and (run_key := RUN_KEYS.get(parse.word(head))) and run_key.parts:

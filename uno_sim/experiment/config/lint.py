@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from uno_sim import parse
 from uno_sim.engine.rulebook import can_act
+from uno_sim.experiment.config.entries import PlayerEntry
 from uno_sim.experiment.config.factors import Factor
 from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
-from uno_sim.experiment.config.players import PlayerEntry
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.rules.options import PRESETS, TRAITS, Rules
 

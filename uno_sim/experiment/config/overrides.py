@@ -9,9 +9,7 @@ from uno_sim.errors import InputError
 from uno_sim.experiment.config.factors import SECTIONS, Factor
 from uno_sim.experiment.config.keys import Assignments
 from uno_sim.experiment.config.nodes import OVERRIDE, ErrorCollector, Node, from_python
-from uno_sim.experiment.config.schema import TOP_KEYS
 from uno_sim.experiment.model import COUNTS, RUN_KEYS
-from uno_sim.rules.options import OPTIONS
 
 
 def read_overrides(given: Mapping[str, Any], errors: ErrorCollector) -> dict[str, Node]:
@@ -102,8 +100,6 @@ def override_run_keys(
         part, _, rest = rest.partition(".")
         if (key := parse.word(head)) in RUN_KEYS and parse.key(part) in RUN_KEYS[key].parts:
             top[key] = _with_part(top.get(key), [part, *filter(None, [rest])], overrides.pop(typed))
-        elif (meant := parse.misspelt(typed, (*TOP_KEYS, *OPTIONS))) in known and not part:
-            errors.add(overrides.pop(typed), f"unknown key. Did you mean {meant!r}?")
 
 
 def _with_part(whole: Node | None, path: list[str], value: Node) -> Node:

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from uno_sim import parse
 from uno_sim.errors import InputError
-from uno_sim.experiment.config import schema
+from uno_sim.experiment import limits, naming
+from uno_sim.experiment.config.entries import HouseRuleLists, LineUps
 from uno_sim.experiment.config.factors import SECTIONS, Factor, lists_in, read_factors
-from uno_sim.experiment.config.house_rules import HouseRuleLists
 from uno_sim.experiment.config.keys import (
     PLAYER_LISTS,
     PLAYERS,
@@ -28,11 +29,15 @@ from uno_sim.experiment.config.overrides import (
     read_overrides,
     refuse_overridden,
 )
-from uno_sim.experiment.config.players import LineUps
 from uno_sim.experiment.config.yaml_tree import read_tree
-from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.model import COUNTS, RUN_KEYS, Experiment, default_of
+from uno_sim.rules import rule_names
 from uno_sim.rules.declaring import find_option
-from uno_sim.rules.options import TRAITS
+from uno_sim.rules.options import OPTIONS, TRAITS
+
+DEFAULT_GAMES = 10_000
+DEFAULT_GAMES_WITH_PRECISION = 100_000_000  # the most to play
+TOP_KEYS = (*RUN_KEYS, *COUNTS, "rules", *PLAYER_LISTS, "seats", *SECTIONS, *TRAITS)
 
 
 def read_experiment(
@@ -108,7 +113,7 @@ class _Reading:
 
     def __init__(self, root: Node, overrides: Mapping[str, Any], errors: ErrorCollector) -> None:
         self.root, self.errors = root, errors
-        self.top = schema.top_level(root, errors)
+        self.top = top_level(root, errors)
         self.sections = {name: dict(errors.entries(self.top.get(name))) for name in SECTIONS}
         self.overrides = read_overrides(overrides, errors)
         self._move_listed_seats()
@@ -120,7 +125,7 @@ class _Reading:
     ) -> Outline:
         tournament = self._is_tournament(wanted)
         name = name or ("tournament" if tournament else "experiment")
-        run = schema.read_run_keys(self.top, name, self.errors)
+        run = read_run_keys(self.top, name, self.errors)
         forgiving = self._is_forgiving(run, tournament)
         line_ups = LineUps(
             base,
@@ -181,7 +186,7 @@ class _Reading:
         lists += [n for each in self.sections.values() for n in lists_in(each, lists_players)]
         for node in lists:
             line_ups.read(node)
-        typed |= schema.rule_keys(self.top.get("rules"), self.errors)
+        typed |= rule_keys(self.top.get("rules"), self.errors)
         keys = KeyReader(line_ups, self._house_rules(typed, line_ups), self.errors)
         given = overlaid(keys.read_fixed(typed), keys.read_fixed(self.overrides))
         factors = read_factors(self.sections, keys)
@@ -206,3 +211,65 @@ class _Reading:
 
 def _is_assignment(key: str) -> bool:
     return key in ("seats", *PLAYER_LISTS) or find_option(key, TRAITS) is not None
+
+
+def top_level(root: Node, errors: ErrorCollector) -> dict[str, Node]:
+    """The keys in their clean spelling."""
+    if not isinstance(root.value, dict) or not root.value:
+        empty = "the file is empty. An" if root.origin and root.value in (None, {}) else "an"
+        errors.add(root, f"{empty} experiment is lines of `key: value`, as in `players: [a, b]`.")
+        errors.raise_any()
+    found: dict[str, Node] = {}
+    for typed, node in root.value.items():
+        with errors.at(node):
+            errors.put(found, _top_key(typed), node)
+    return found
+
+
+def _top_key(typed: str) -> str:
+    if trait := find_option(typed, TRAITS):
+        return trait[0]
+    if (key := parse.word(typed)) in TOP_KEYS:
+        return key
+    if find_option(typed, OPTIONS):
+        raise InputError(f"this is a rule key. Put it under rules, as in rules: {{{key}: ...}}.")
+    if slip := parse.misspelt(typed, TOP_KEYS):
+        raise InputError(f"unknown key. Did you mean {slip!r}?")
+    if rule := rule_names.meant(typed, [*OPTIONS, *TRAITS]):
+        raise InputError(f"unknown key. {rule} Rule keys go under rules.")
+    raise InputError(f"unknown key. Choose from: {', '.join(TOP_KEYS)}.")
+
+
+def rule_keys(section: Node | None, errors: ErrorCollector) -> dict[str, Node]:
+    """What is typed under `rules`, where a lone word is a preset."""
+    if section and isinstance(section.value, str):
+        return {"preset": section}
+    found = {}
+    for typed, node in errors.entries(section).items():
+        with errors.at(node):
+            if parse.word(typed) in TOP_KEYS:
+                raise InputError("this is not a rule key. Put it at the top level.")
+            if not find_option(typed, OPTIONS):
+                raise InputError(f"unknown key. {rule_names.hint(typed, [*OPTIONS, *TRAITS])}")
+            found[typed] = node
+    return found
+
+
+def read_run_keys(top: dict[str, Node], name: str, errors: ErrorCollector) -> dict[str, Any]:
+    """Each of `RUN_KEYS`, and one of the counts."""
+    found = {}
+    for key, declared in RUN_KEYS.items():
+        node = top.get(key)
+        value = errors.read_by_part(node, declared.read) if node else None
+        found[key] = default_of(key) if value is None else value
+    found["name"] = found["name"] or naming.safe_folder_name(name)
+    if found["goal"] and not found["goal"].aim:
+        errors.add(top["goal"], "it has no aim. Add maximise, minimise, or `fair: true`.")
+    if (seconds := found["seconds"]) and seconds.scale_at and not seconds.scale_to_minutes:
+        errors.add(top["seconds"], "scale_at needs scale_to_minutes, the length of a game there.")
+    if all(key in top for key in COUNTS):
+        errors.add(top["matches"], "give games or matches, never both.")
+    unit = "matches" if "matches" in top else "games"
+    default = DEFAULT_GAMES_WITH_PRECISION if found["precision"] else DEFAULT_GAMES
+    read_count = partial(parse.whole, low=1, high=limits.GAMES)
+    return found | {unit: errors.read(top.get(unit), read_count, default)}

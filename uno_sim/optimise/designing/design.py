@@ -22,13 +22,19 @@ from uno_sim.log import say, warn
 from uno_sim.optimise.designing.finding import SearchReport
 from uno_sim.optimise.designing.objective import Objective
 from uno_sim.optimise.designing.result import FILES, Design, write_design
-from uno_sim.optimise.designing.rounds import RoundPlayer, estimates_of
-from uno_sim.optimise.designing.search import FINAL_SHARE, MOST_TRIED, Budget, RuleSearch
+from uno_sim.optimise.designing.search import (
+    FINAL_SHARE,
+    MOST_TRIED,
+    Budget,
+    RoundPlayer,
+    RuleSearch,
+    estimates_of,
+)
 from uno_sim.optimise.designing.space import Candidate, Space
 from uno_sim.report.formatting import counted
-from uno_sim.results.aggregate.totals import Totals
+from uno_sim.results.aggregate.sums import Totals
+from uno_sim.results.storage.checkpoints import SearchFolder
 from uno_sim.results.storage.chunks import FolderStore
-from uno_sim.results.storage.search import SearchFolder
 from uno_sim.rules.metrics import Seconds
 from uno_sim.runner.api import play_experiment
 from uno_sim.runner.chunking import games_per_episode, total_episodes

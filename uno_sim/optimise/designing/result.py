@@ -13,8 +13,8 @@ from uno_sim.files import write_files
 from uno_sim.optimise.designing.finding import SearchReport
 from uno_sim.report import console
 from uno_sim.report.formatting import plain
-from uno_sim.results.storage.csv_tables import to_csv
 from uno_sim.results.storage.manifest import as_json
+from uno_sim.results.storage.table_files import to_csv
 from uno_sim.rules.options import Traits
 from uno_sim.runner.results import Results
 

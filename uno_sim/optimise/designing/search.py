@@ -14,12 +14,21 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
+from uno_sim.experiment.model import Experiment, derived_seed
 from uno_sim.optimise.designing.objective import Measured, Objective, metric_of
 from uno_sim.optimise.designing.space import Candidate, Space
 from uno_sim.optimise.designing.surrogate import Surrogate
+from uno_sim.results.aggregate.estimates import Estimates
+from uno_sim.results.aggregate.sums import Chunk, ChunkResult, Totals, episodes_in
+from uno_sim.results.storage.checkpoints import Rounds
+from uno_sim.runner.chunking import missing_chunks, total_games
+from uno_sim.runner.chunks import play_chunk
+from uno_sim.runner.switch import Switch
+from uno_sim.workers.pool import Workers
 
 Play = Callable[[Sequence[Candidate], int], Measured]  # with the count for each, in each setting
 
@@ -36,6 +45,8 @@ _MOST_RACED = 64  # after exploring
 _PARENTS, _CHILDREN = 16, 2000
 _DARING = 0.5  # standard errors of noise on a prediction, so that a round's candidates differ
 _SLACK = 1.5  # standard errors by which a candidate may seem over a limit, and stay in the race
+# A round has few games for each candidate, so it is shared out by candidates as well as by deals.
+_CANDIDATES_A_TASK = 8
 
 
 @dataclass(frozen=True)
@@ -172,3 +183,60 @@ def _pooled(rounds: list[tuple[int, Measured]]) -> Measured:
     value = sum(count * own.value for count, own in rounds)
     variance = sum((count * own.se) ** 2 for count, own in rounds)
     return Measured(np.divide(value, total), np.sqrt(variance) / total)
+
+
+class RoundPlayer:
+    """`played` counts the games or matches so far, recalled ones too. `bar` shows them."""
+
+    def __init__(
+        self, space: Space, workers: Workers, stored: Rounds, bar: Any, switch: Switch
+    ) -> None:
+        self._space, self._workers, self._stored, self._bar = space, workers, stored, bar
+        self._switch, self._number = switch, 0
+        self.played = 0
+
+    def measure(
+        self, objective: Objective, candidates: Sequence[Candidate], count: int
+    ) -> Measured:
+        """One round, on deals of its own."""
+        self._number += 1
+        seed = derived_seed(self._space.outline.run["seed"], self._number)
+
+        def play() -> list[Any]:
+            parts = [objective.measure(each) for each in self._play(candidates, count, seed)]
+            return [np.concatenate(part).tolist() for part in zip(*parts, strict=True)]
+
+        value, se = map(np.array, self._stored.next([candidates, count, objective.figures], play))
+        self.played += count * value.shape[0] * value.shape[1]
+        self._bar.update(self.played - self._bar.n)
+        return Measured(value, se)
+
+    def _play(
+        self, candidates: Sequence[Candidate], count: int, seed: int
+    ) -> list[list[Estimates]]:
+        starts = range(0, len(candidates), _CANDIDATES_A_TASK)
+        groups = [candidates[start : start + _CANDIDATES_A_TASK] for start in starts]
+        rounds = (self._space.round_of(each, count=count, seed=seed) for each in groups)
+        totals = [Totals(self._switch.applied_to(each)) for each in rounds]
+        owners = [(each, chunk) for each in totals for chunk in missing_chunks(each.experiment)]
+        tasks = ((each.experiment, chunk) for each, chunk in owners)
+        for (each, chunk), result in zip(
+            owners, self._workers.map(_play_chunk, tasks), strict=True
+        ):
+            if result.failure:
+                result.failure.game = None  # no folder has that game
+                raise result.failure
+            each.add(result)
+            self._bar.update(episodes_in(each.experiment, chunk))
+            self._switch.advance(total_games(each.experiment, [chunk]))
+        return list(map(estimates_of, totals))
+
+
+def _play_chunk(task: tuple[Experiment, Chunk]) -> ChunkResult:
+    return play_chunk(task[0], False, task[1])
+
+
+def estimates_of(totals: Totals) -> list[Estimates]:
+    """For each setting."""
+    experiment = totals.experiment
+    return [Estimates(experiment, s, totals.sums[at]) for at, s in enumerate(experiment.settings)]

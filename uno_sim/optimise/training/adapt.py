@@ -20,9 +20,9 @@ from uno_sim.optimise.training.config import TrainConfig
 from uno_sim.optimise.training.result import Training
 from uno_sim.optimise.training.train import configure, train_at
 from uno_sim.report.formatting import plain
-from uno_sim.results.storage.csv_tables import to_csv
+from uno_sim.results.storage.checkpoints import SearchFolder
 from uno_sim.results.storage.output import LOCK
-from uno_sim.results.storage.search import SearchFolder
+from uno_sim.results.storage.table_files import to_csv
 from uno_sim.runner.api import play_experiment
 from uno_sim.runner.options import PathLike, RunOptions
 from uno_sim.runner.preflight import preflight, workers_for

@@ -12,8 +12,7 @@ import numpy as np
 
 from uno_sim.errors import InputError
 from uno_sim.files import remove_files, write_files
-from uno_sim.optimise.training.config import TrainConfig
-from uno_sim.optimise.training.features import FEATURES, Features
+from uno_sim.optimise.training.config import FEATURES, Features, TrainConfig
 from uno_sim.optimise.training.networks import with_inputs
 from uno_sim.optimise.training.ppo import (
     ActorCritic,
@@ -23,9 +22,9 @@ from uno_sim.optimise.training.ppo import (
 )
 from uno_sim.optimise.training.result import curve_table
 from uno_sim.optimise.training.rounds import TrainState
-from uno_sim.results.storage.checkpoint_folder import CheckpointFolder
-from uno_sim.results.storage.csv_tables import to_csv
+from uno_sim.results.storage.checkpoints import CheckpointFolder
 from uno_sim.results.storage.manifest import Manifest
+from uno_sim.results.storage.table_files import to_csv
 from uno_sim.strategies._policy.files import first_inputs, policy_file, read_weights, spread_rows
 from uno_sim.strategies._policy.network import NetworkPlayer, Weights
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from uno_sim.jit.vectors import WEIGHT_BITS
-from uno_sim.optimise.training.features import Features
+from uno_sim.optimise.training.config import Features
 from uno_sim.optimise.training.networks import (
     Floats,
     Network,

@@ -5,23 +5,29 @@ The networks are then averaged. A twentieth of the training is a *stage*. It end
 policy for the learning curve, and by adding it to the pool of earlier selves that self-play meets.
 """
 
+import threading
+import zlib
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from uno_sim.optimise.training.config import TrainConfig
-from uno_sim.optimise.training.features import FULL
+from uno_sim.experiment import seating
+from uno_sim.experiment.model import Variant
+from uno_sim.optimise.training.config import FULL, Features, TrainConfig, TrainingTable
 from uno_sim.optimise.training.networks import mean_state
-from uno_sim.optimise.training.ppo import ActorCritic, Hyperparameters, playing_weights
-from uno_sim.optimise.training.worker import (
-    EvaluationTask,
-    LearningTask,
-    collect_and_learn,
-    evaluate,
-)
-from uno_sim.strategies._policy.network import Weights
+from uno_sim.optimise.training.ppo import ActorCritic, Hyperparameters, learn, playing_weights
+from uno_sim.optimise.training.privileged import OPPONENT_CODE
+from uno_sim.optimise.training.trajectories import Collector, Trajectories, joined
+from uno_sim.players.simulator.play import prepare
+from uno_sim.players.simulator.schedule import Games, Player, Schedule
+from uno_sim.results.stats.intervals import estimate_from_blocks
+from uno_sim.runner.play import play_variant
+from uno_sim.runner.players import seat_players, seat_rules
+from uno_sim.strategies._policy.network import ONE, Weights
 from uno_sim.workers.pool import Workers
 
 STAGES = 20
@@ -34,6 +40,9 @@ _FINE_TUNING_SHARE, _LONGEST_FINE_STEP = 0.1, 0.3  # of the rate, for the small 
 _LONG = 25_000_000  # decisions
 _FIRST_GAMES = 64  # of a worker, before it is known how long a game is
 _FEWEST_MEASURED, _MOST_MEASURED = 2000, 200_000  # games at a table, at the end
+AGAINST_EARLIER = 0.25  # the share of self-play's games in which the others are an earlier self
+
+_local = threading.local()  # a Dask worker runs tasks in several threads
 
 
 @dataclass
@@ -113,3 +122,116 @@ def _for_fine_tuning(hyper: Hyperparameters, part_done: float, decisions: float)
 
 def _any_of(pool: list[Weights], rng: np.random.Generator) -> Weights | None:
     return pool[rng.integers(len(pool))] if pool else None
+
+
+@dataclass(frozen=True)
+class LearningTask:
+    config: TrainConfig
+    model: ActorCritic
+    earlier: Weights | None
+    games: range  # their numbers in the whole training, which give their seeds and their tables
+    hyper: Hyperparameters
+
+
+@dataclass(frozen=True)
+class EvaluationTask:
+    config: TrainConfig
+    weights: Weights
+    table: int
+    games: int
+
+
+class _ThreadState:
+    """What a thread keeps from task to task."""
+
+    def __init__(self, features: Features) -> None:
+        self.collector, self.earlier = Collector(features), Collector(features)
+        self.libraries = ThreadpoolController()
+
+    def players(self, variant: Variant) -> list[Player]:
+        learner, *others = variant.players
+        return [
+            Player(learner.name, self.collector.strategy, learner.traits),
+            *seat_players(others),
+        ]
+
+
+def _thread_state(config: TrainConfig) -> _ThreadState:
+    states = vars(_local)
+    if (key := config.features.name) not in states:
+        states[key] = _ThreadState(config.features)
+    return states[key]
+
+
+def compile_players(config: TrainConfig) -> None:
+    for table in config.tables:
+        prepare(_thread_state(config).players(table.variant), seat_rules(table.variant.rules))
+
+
+def collect_and_learn(task: LearningTask) -> tuple[ActorCritic, int]:
+    """The networks after these games, and the number of decisions that it made in them."""
+    state, features = _thread_state(task.config), task.config.features
+    rng = np.random.default_rng([task.config.experiment.seed, task.games.start])
+    state.collector.play_by(playing_weights(features, task.model), explores=True)
+    if task.earlier:
+        state.earlier.play_by(task.earlier, explores=True)
+    tables = zip(task.config.tables, task.config.share_out(task.games), strict=True)
+    data = joined([_trajectories(task, state, table, games, rng) for table, games in tables])
+    with state.libraries.limit(limits=1):
+        return learn(features, task.model, data, task.hyper, rng), len(data)
+
+
+def _trajectories(
+    task: LearningTask,
+    state: _ThreadState,
+    table: TrainingTable,
+    games: int,
+    rng: np.random.Generator,
+) -> Trajectories:
+    players, places = state.players(table.variant), _places(table, games, rng)
+    share, matches = task.config.self_play, table.experiment.matches
+    # A round takes one or the other at a table, as each call of the engine has a cost.
+    if self_play := share == 1 or (share > 0 and rng.random() < share):
+        players = [players[0], replace(players[0], strategy=state.earlier.strategy)]
+        mixed = rng.random((games, 1)) < (AGAINST_EARLIER if task.earlier else 0)
+        places = ((places > 0) & mixed).astype(np.int16)
+    # A seed of 63 random bits, so that none which a person would test with is ever trained on.
+    seed, blocks = int(rng.integers(2**63)), np.arange(games)
+    schedule = Schedule(seed, blocks, 0 * blocks, places, matches)
+    data = state.collector.record(partial(_play, table, players, schedule), matches=matches)
+    if task.config.features.match_columns and not self_play:
+        data.positions[:, -OPPONENT_CODE:] = _code_for(table.variant)
+    return data
+
+
+def _code_for(variant: Variant) -> list[int]:
+    """Arbitrary features, by which the critics can learn how hard these opponents are."""
+    code = zlib.crc32(repr([spec.name for spec in variant.players[1:]]).encode())
+    return [ONE // 2 if code >> place & 1 else -ONE // 2 for place in range(OPPONENT_CODE)]
+
+
+def _play(table: TrainingTable, players: list[Player], schedule: Schedule) -> Games:
+    return play_variant(table.experiment, table.variant, schedule, players=players).games
+
+
+def _places(table: TrainingTable, games: int, rng: np.random.Generator) -> Any:
+    """[game, seat]: a player, seated as an experiment would. Each game has a deal of its own."""
+    size = seating.block_size(table.experiment, table.setting)
+    first = int(rng.integers(2**30))
+    blocks = range(first, first + games // size + 2)
+    return seating.schedule(*table, blocks).seating[first % size :][:games]
+
+
+def evaluate(task: EvaluationTask) -> dict[str, float]:
+    """The learner's win rate when it always makes its best move, as a policy file does."""
+    table, state = task.config.tables[task.table], _thread_state(task.config)
+    state.collector.play_by(task.weights, explores=False)
+    size = seating.block_size(table.experiment, table.setting)
+    blocks = max(-(-task.games // size), 2)
+    schedule = seating.schedule(*table, range(blocks))
+    games = _play(table, state.players(table.variant), schedule)
+    won = (games.episode_won.T & (schedule.seating == 0)).any(axis=1)
+    rate = estimate_from_blocks([(1, won.reshape(blocks, size).sum(axis=1), [size] * blocks)])
+    low, high = rate.rate_interval(len(won))
+    counts = {"measured_on": len(won), "unfinished": int((games.episode_winner < 0).sum())}
+    return {**counts, "win_rate": rate.value, "low": low, "high": high}

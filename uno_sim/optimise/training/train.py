@@ -12,12 +12,24 @@ from uno_sim.experiment.config.read import read_against
 from uno_sim.experiment.model import Experiment
 from uno_sim.log import say, warn
 from uno_sim.optimise.training import checkpoints
-from uno_sim.optimise.training.config import StartingPolicy, TrainConfig, TrainingTable
-from uno_sim.optimise.training.features import FEATURES, FULL, SMALL, Features
+from uno_sim.optimise.training.config import (
+    FEATURES,
+    FULL,
+    SMALL,
+    Features,
+    StartingPolicy,
+    TrainConfig,
+    TrainingTable,
+)
 from uno_sim.optimise.training.ppo import new_model
 from uno_sim.optimise.training.result import Training, curve_chart, curve_table
-from uno_sim.optimise.training.rounds import TrainState, end_stage, play_round, stage_end
-from uno_sim.optimise.training.worker import compile_players
+from uno_sim.optimise.training.rounds import (
+    TrainState,
+    compile_players,
+    end_stage,
+    play_round,
+    stage_end,
+)
 from uno_sim.results.storage.manifest import Manifest, new_manifest
 from uno_sim.rules.options import check_table
 from uno_sim.runner.chunking import total_games

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from uno_sim.jit.intrinsics import address_of, size_of
 from uno_sim.jit.structs import allocate, column
-from uno_sim.optimise.training.features import Features
+from uno_sim.optimise.training.config import Features
 from uno_sim.players.simulator.schedule import Games
 from uno_sim.rules.options import MAX_SEATS
 from uno_sim.strategies._policy.network import ONE, Weights

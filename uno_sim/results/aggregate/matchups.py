@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.engine.enums import NOBODY
-from uno_sim.experiment.lineups import are_few, lineups
+from uno_sim.experiment.seating import are_few, lineups
 from uno_sim.players.simulator.schedule import Games, Schedule
 from uno_sim.results.stats import ratings
-from uno_sim.results.stats.duels import duel_sums, side_duel_sums
+from uno_sim.results.stats.ratings import duel_sums, side_duel_sums
 
 
 class MatchupStats(NamedTuple):

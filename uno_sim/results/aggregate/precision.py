@@ -15,7 +15,7 @@ from uno_sim.experiment.seating import block_count
 from uno_sim.results.aggregate.estimates import Estimates, minutes_scale
 from uno_sim.results.aggregate.ratios import EPISODES, Figure
 from uno_sim.results.aggregate.sums import Sums
-from uno_sim.results.stats.power import games_for_width
+from uno_sim.results.stats.intervals import games_for_width
 
 FIRST_LOOK = 256  # blocks: a width from fewer is too often narrow by luck
 _LOOKS_A_DOUBLING = 4  # so a run plays at most a fifth more than it needed

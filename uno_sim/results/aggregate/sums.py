@@ -9,24 +9,28 @@ do not grow with the games, and they add up to the same in any order and however
                     `house_rules` each rule's `acts` in so many `games`
     products        for each pair "i,j" of variants that are compared, the sums over blocks of one
                     series times another, by `product_name`
-    levels          in a grid of several factors, what its main effects need: see `level_sums`
+    levels          in a grid of several factors, what its main effects need: see `factorial`
 
 Everything goes by name, so a new figure moves nothing that is stored.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.engine.enums import NOBODY
+from uno_sim.errors import StrategyError
 from uno_sim.experiment.figures import counters_of, figures_of
 from uno_sim.experiment.model import Plan, SettingPlan, VariantPlan
 from uno_sim.experiment.seating import block_size
-from uno_sim.players.simulator.schedule import Games, Schedule
-from uno_sim.results.aggregate.level_sums import sum_levels
+from uno_sim.experiment.variants import Planned
+from uno_sim.players.simulator.recorders.choices import Choices
+from uno_sim.players.simulator.schedule import Games, Schedule, Timings
+from uno_sim.results.aggregate.factorial import compared_pairs, sum_levels
 from uno_sim.results.aggregate.matchups import sum_matchups
 from uno_sim.results.aggregate.ratios import (
     EPISODES,
@@ -42,7 +46,6 @@ from uno_sim.results.aggregate.ratios import (
 )
 from uno_sim.results.stats import exact
 from uno_sim.results.stats.exact import Whole
-from uno_sim.results.stats.factorial import compared_pairs
 
 Sums = dict[str, Any]
 Counts = NDArray[np.integer | np.bool_]
@@ -210,3 +213,64 @@ def _per_game(plan: Plan, games: Games) -> dict[str, Whole]:
         each, _ = ticks(plan.seconds)
         counts["minutes"] = reduce(np.add, (counts[n].astype(np.int64) * each[n] for n in each))
     return counts
+
+
+class Chunk(NamedTuple):
+    """Some blocks of one setting, to be played in each of its variants."""
+
+    setting: int
+    start: int
+    stop: int
+
+    @property
+    def blocks(self) -> range:
+        return range(self.start, self.stop)
+
+
+def episodes_in(plan: Plan, chunk: Chunk) -> int:
+    """The lone games or whole matches of a chunk, over all its variants."""
+    setting = plan.settings[chunk.setting]
+    return len(chunk.blocks) * block_size(plan, setting) * len(setting.variants)
+
+
+@dataclass
+class ChunkResult:
+    """What a chunk came to, or the failure that stopped it."""
+
+    chunk: Chunk
+    sums: Sums = field(default_factory=dict)
+    timings: Timings = field(default_factory=dict)
+    games: list[Games] = field(default_factory=list)  # one for each variant
+    parquet: bytes = b""  # the same, for a results folder
+    choices: list[Choices | None] = field(default_factory=list)  # for each variant, if any has some
+    failure: StrategyError | None = None
+
+
+def add_timings(a: Timings, b: Timings) -> Timings:
+    total = dict(a)
+    for name, (decisions, seconds) in b.items():
+        decisions_before, seconds_before = total.get(name, (0, 0.0))
+        total[name] = (decisions_before + decisions, seconds_before + seconds)
+    return total
+
+
+@dataclass
+class Totals(Generic[Planned]):
+    """What the chunks so far come to."""
+
+    experiment: Planned
+    chunks: set[Chunk] = field(default_factory=set)
+    sums: dict[int, Sums] = field(default_factory=dict)  # by setting
+    timings: Timings = field(default_factory=dict)
+    episodes: int = 0
+
+    def add(self, played: ChunkResult) -> None:
+        setting = played.chunk.setting
+        self.chunks.add(played.chunk)
+        self.sums[setting] = merge(self.sums.get(setting, {}), played.sums)
+        self.timings = add_timings(self.timings, played.timings)
+        self.episodes += episodes_in(self.experiment, played.chunk)
+
+    def blocks(self) -> list[int]:
+        """How many each setting has."""
+        return [self.sums.get(i, {}).get("blocks", 0) for i in range(len(self.experiment.settings))]

@@ -1,23 +1,32 @@
-"""Where played chunks are kept: in memory, or in a results folder."""
+"""Where played chunks are kept: in memory, or in a results folder.
+
+A chunk's file of sums also has the choices of the seats that ran as plain Python: for each variant,
+the players' places in its list and the words of `Choices`, little-endian and in Base64.
+"""
 
 import hashlib
 import json
 import re
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from uno_sim.errors import RunError
 from uno_sim.experiment import seating
-from uno_sim.experiment.model import Experiment, Plan
+from uno_sim.experiment.model import Experiment, Plan, code_of
 from uno_sim.files import write_whole
-from uno_sim.results.aggregate.totals import Chunk, ChunkResult
+from uno_sim.players.simulator.recorders.choices import Choices
+from uno_sim.results.aggregate.sums import Chunk, ChunkResult
 from uno_sim.results.storage import upgrade
-from uno_sim.results.storage.choices import choices_as_json, choices_from_json, has_only_built_ins
 from uno_sim.results.storage.manifest import read_manifest
+from uno_sim.workers.loading.installed import built_in_names
+from uno_sim.workers.loading.references import named_in
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -172,3 +181,24 @@ def _named_in(folder: Path, pattern: str) -> list[Chunk]:
 
 def _compact(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
+
+
+def choices_as_json(by_variant: Sequence[Choices | None]) -> list[Any]:
+    return [
+        each and {"players": each.players, "words": b64encode(each.words.data).decode()}
+        for each in by_variant
+    ]
+
+
+def choices_from_json(stored: list[Any]) -> list[Choices | None]:
+    return [
+        each and Choices(tuple(each["players"]), np.frombuffer(b64decode(each["words"]), "<u4"))
+        for each in stored
+    ]
+
+
+def has_only_built_ins(experiment: Experiment) -> bool:
+    """If so, the seed and the version of uno-sim settle every game."""
+    specs = code_of(*experiment.settings)
+    references = {each.reference for s in specs for each in (s.source, *named_in(s.params))}
+    return references <= set(built_in_names())

@@ -12,8 +12,8 @@ from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.naming import safe_folder_name
 from uno_sim.files import free_name, read_record, remove_empty, remove_files, write_whole
 from uno_sim.log import say
+from uno_sim.results.aggregate.sums import Chunk
 from uno_sim.results.aggregate.tables import TABLE_NAMES, Tables
-from uno_sim.results.aggregate.totals import Chunk
 from uno_sim.results.storage import manifest as manifests
 from uno_sim.results.storage.chunks import CHUNK_FILE, CHUNK_FOLDERS, FolderStore
 from uno_sim.results.storage.identity import differences, listed, still_disqualified, unverifiable

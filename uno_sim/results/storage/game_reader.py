@@ -18,7 +18,7 @@ from uno_sim.experiment.variants import (
     label_columns,
     variants_labelled,
 )
-from uno_sim.results.aggregate.totals import Chunk
+from uno_sim.results.aggregate.sums import Chunk
 from uno_sim.results.storage.chunks import Store
 from uno_sim.results.storage.manifest import Manifest
 from uno_sim.rules.options import MAX_SEATS

@@ -7,12 +7,12 @@ results folder alone. Where both lead to a file, the hashes decide.
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from uno_sim.errors import InputError
+from uno_sim.errors import InputError, InternalError
 from uno_sim.experiment import adapted
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment, Plan, disqualify
@@ -26,6 +26,8 @@ from uno_sim.experiment.resolved import (
     with_labels,
 )
 from uno_sim.experiment.seating import block_size
+from uno_sim.players.api.batch import BatchStrategy
+from uno_sim.players.api.parameters import Parameter
 from uno_sim.results.storage.identity import source_changes
 from uno_sim.results.storage.manifest import (
     Manifest,
@@ -35,6 +37,8 @@ from uno_sim.results.storage.manifest import (
     read_manifest,
 )
 from uno_sim.rules.options import PRESETS, TRAITS, reading_stored_rules
+from uno_sim.workers.loading.installed import built_in_names
+from uno_sim.workers.loading.source import Source, StrategyClass, Summary, summarise
 
 _LEVELS_UP = 3  # how far above a results folder its project is looked for
 
@@ -159,3 +163,37 @@ def _lookalikes(file: str, folder: Path) -> Iterator[str]:
     roots = [folder, *folder.parents[:_LEVELS_UP], Path.cwd()]
     places = (str(root.joinpath(*parts[at:])) for at in range(len(parts)) for root in roots)
     return (each for each in places if each != file and os.path.isfile(each))  # noqa: PTH113
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LeftOut(Source):
+    """Has a strategy's name, hash and parameters, and none of its code."""
+
+    parameters: Mapping[str, Parameter] = field(hash=False)
+
+    def load(self) -> StrategyClass:
+        raise InternalError(f"{self.name} was to be played from its stored choices.")
+
+    @property
+    def summary(self) -> Summary:
+        # As a batch strategy, it is neither compiled nor tried.
+        return replace(summarise(BatchStrategy), parameters=self.parameters)
+
+
+def with_code_of_only(manifest: Manifest, names: Collection[str]) -> Manifest:
+    """For `reload`, which then loads the built-ins, the house rules and just these players.
+
+    The others are to be played from their stored choices.
+    """
+    experiment = as_json(manifest["experiment"])
+    players = [entry for entry in entries_in(experiment) if "slips" in entry]  # rules have none
+    for entry in players:
+        name, reference = entry["name"], entry["strategy"]
+        if name not in names and reference not in built_in_names():
+            entry["strategy"] = _LeftOut(
+                name=name,
+                reference=reference,
+                fingerprint=manifest["hashes"].get(name, [""])[0],
+                parameters={k: Parameter(v, type=type(v)) for k, v in entry["params"].items()},
+            )
+    return manifest | {"experiment": experiment}

@@ -26,13 +26,12 @@ from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.players.simulator.recorders.choices import Choices, Following
 from uno_sim.players.simulator.recorders.log import EventLog
 from uno_sim.players.simulator.schedule import Games, Schedule
-from uno_sim.results.aggregate.totals import Chunk, ChunkResult
-from uno_sim.results.storage.choices import with_code_of_only
+from uno_sim.results.aggregate.sums import Chunk, ChunkResult
 from uno_sim.results.storage.chunks import FolderStore, Store
 from uno_sim.results.storage.game_rows import game_rows
 from uno_sim.results.storage.identity import source_changes
 from uno_sim.results.storage.manifest import Manifest, new_manifest, with_figures_of
-from uno_sim.results.storage.reload import reload
+from uno_sim.results.storage.reload import reload, with_code_of_only
 from uno_sim.rules.metrics import COUNTED
 from uno_sim.runner.chunking import games_per_episode, missing_chunks, total_games
 from uno_sim.runner.chunks import play_chunk

@@ -1,4 +1,4 @@
-"""The entries of `players` and `entrants`."""
+"""The entries of `players`, `entrants` and `house_rules`: each a class with its parameters."""
 
 import os
 from collections.abc import Mapping
@@ -9,17 +9,18 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits, naming
-from uno_sim.experiment.config.nodes import ErrorCollector, Node
+from uno_sim.experiment.config.nodes import ErrorCollector, Node, from_python
+from uno_sim.players.api.house_rule import HouseRule
 from uno_sim.players.api.parameters import FILE, Parameter
+from uno_sim.players.simulator.house_rules import SeatedRule
 from uno_sim.rules.declaring import find_option
-from uno_sim.rules.options import TRAITS
-from uno_sim.workers.loading.classes import STRATEGY, Kind
+from uno_sim.rules.options import OPTIONS, TRAITS, Rules
+from uno_sim.workers.loading.classes import HOUSE_RULE, STRATEGY, Kind
 from uno_sim.workers.loading.find import find, find_in_time
+from uno_sim.workers.loading.house_rules import HouseRuleSpec
 from uno_sim.workers.loading.references import named, params_of
 from uno_sim.workers.loading.source import Source, printable
 from uno_sim.workers.loading.submissions import expand
-
-_ENTRY_KEYS = ("strategy", "name", "params", "compiled")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,8 @@ class LineUps:
     """Reads each list of players once, and remembers everyone who appears in any."""
 
     kind = STRATEGY
+    entry_keys: tuple[str, ...] = ("strategy", "name", "params", "compiled", *TRAITS)
+    example = "{strategy: high_first, name: bold, params: {challenge: 0.5}, reflex: 0.6}"
 
     def __init__(
         self,
@@ -127,14 +130,17 @@ class LineUps:
             with self.errors.at(node):
                 self.errors.put(keys, self._key(typed), node)
         if "strategy" not in keys and len(self.errors) == before:
-            self.errors.add(item, self._lacks_a_class())
+            self.errors.add(item, f"an entry needs a {self.entry_keys[0]}, as in {self.example}.")
         return keys
 
     def _key(self, typed: str) -> str:
-        return _entry_key(typed)
-
-    def _lacks_a_class(self) -> str:
-        return "a player needs a strategy, as in {strategy: heuristic}."
+        if self.kind == STRATEGY and (trait := find_option(typed, TRAITS)):
+            return trait[0]
+        if (key := parse.word(typed)) in self.entry_keys:
+            return key
+        if nearest := parse.nearest(typed, self.entry_keys):
+            raise InputError(f"unknown key. Did you mean {nearest!r}?")
+        raise InputError(f"unknown key. Write {self.example}, with its parameters under params.")
 
     def _strategies(self, node: Node) -> list[Any]:
         with self.errors.at(node):
@@ -218,19 +224,74 @@ def _as_strategy(value: Any, kind: Kind = STRATEGY) -> Any:
     return value.strip()
 
 
-def _entry_key(typed: str) -> str:
-    if trait := find_option(typed, TRAITS):
-        return trait[0]
-    if (key := parse.word(typed)) in _ENTRY_KEYS:
-        return key
-    if nearest := parse.nearest(typed, [*_ENTRY_KEYS, *TRAITS]):
-        raise InputError(f"unknown key. Did you mean {nearest!r}?")
-    raise InputError(
-        "unknown key. A player is written {strategy: high_first, name: bold, "
-        "params: {challenge: 0.5}, reflex: 0.6}, with its strategy's parameters under params."
-    )
-
-
 def file_of(strategy: Any) -> Path | None:
     match = FILE.fullmatch(str(strategy)) if isinstance(strategy, str | Path) else None
     return Path(match[1]) if match else None
+
+
+class HouseRuleLists(LineUps):
+    """Reads each list of house rules once, and remembers every rule that appears in any."""
+
+    kind = HOUSE_RULE
+    entry_keys = ("rule", "name", "params", "compiled")
+    example = "{rule: kind.py, name: gentle, params: {limit: 5}}"
+
+    @classmethod
+    def beside(cls, players: LineUps) -> "HouseRuleLists":
+        """A rule that fails to load is a mistake even where an entrant would be disqualified."""
+        base, errors = players.base, players.errors
+        return cls(base, errors, time_limit=players.time_limit, isolated=players.isolated)
+
+    def _entries(self, node: Node) -> list[tuple[PlayerEntry, Path | None]]:
+        items = [] if node.value is None or node.value == "none" else node.listed()
+        if self.errors.read(node.holding(items), OPTIONS["house_rules"].read) is None:
+            return []  # there are too many
+        for item in (each for each in items if isinstance(each.value, list)):
+            self.errors.add(item, "this is a list of lists. To try several, put it under vary.")
+            return []
+        found = []
+        for keys in map(self._keys, items):
+            for rule in self._strategies(keys["strategy"]) if "strategy" in keys else ():
+                found.append((self._entry(rule, keys), None if "name" in keys else file_of(rule)))
+        return found
+
+    def _key(self, typed: str) -> str:
+        names_the_class = parse.word(typed) in ("rule", "house_rule", "strategy")
+        return "strategy" if names_the_class else super()._key(typed)
+
+
+def with_house_rules(rules: Rules) -> Rules:
+    """The rules with each house rule loaded and prepared in this process.
+
+    A house rule may be a file (from the current folder), a class, an instance, a mapping as in an
+    experiment file, or one from an experiment's variant.
+
+    Raises:
+        InputError: if one cannot be found, or its parameters are wrong.
+    """
+    if all(isinstance(each, SeatedRule) for each in rules.house_rules):
+        return rules
+    try:
+        return replace(rules, house_rules=tuple(map(_seated, rules.house_rules)))
+    except InputError as error:
+        raise InputError(f"house_rules: {error}") from None
+
+
+def _seated(given: Any) -> SeatedRule:
+    if isinstance(given, SeatedRule):
+        return given
+    if isinstance(given, HouseRule):  # it has been prepared already
+        return SeatedRule(type(given).__name__, given)
+    spec = given if isinstance(given, HouseRuleSpec) else _spec(given)
+    return SeatedRule(spec.name, spec.source.create(spec.params), spec.compiled)
+
+
+def _spec(given: Any) -> HouseRuleSpec:
+    if isinstance(given, Mapping):
+        given = {key: value for key, value in given.items() if value is not None}
+    errors = ErrorCollector()
+    entries = HouseRuleLists(Path().absolute(), errors).read(from_python(Node([given]), errors))
+    errors.raise_any()
+    (entry,) = entries
+    assert entry.source
+    return HouseRuleSpec(entry.name, entry.source, entry.params, entry.compiled)

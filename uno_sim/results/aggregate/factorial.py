@@ -1,4 +1,4 @@
-"""The part of the sums from which the main effects of a grid get their standard errors.
+"""Which variants of a factorial design are compared, and the sums that its main effects need.
 
 A main effect draws on many variants, and the products of every pair of them would grow with the
 square of the grid. So these are kept instead:
@@ -12,15 +12,15 @@ square of the grid. So these are kept instead:
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim.experiment.lineups import shuffles
 from uno_sim.experiment.model import SettingPlan
+from uno_sim.experiment.seating import shuffles
 from uno_sim.results.aggregate.ratios import EPISODES, Figure, Ratio, Ratios
 from uno_sim.results.stats import exact
 from uno_sim.results.stats.exact import Whole
@@ -28,6 +28,31 @@ from uno_sim.rules.metrics import BY_KEY
 
 BATCHES = 64
 TWO_BY_TWO = (2, 2)  # every pair of its variants has its products stored anyway
+
+
+class Contrast(NamedTuple):
+    """A weighted sum of variants, which is reported in the row of one of them."""
+
+    kind: str  # "difference" or "interaction"
+    variant: int
+    weights: dict[int, int]  # by variant
+
+
+def contrasts(levels: Sequence[tuple[int, ...]]) -> Iterator[Contrast]:
+    """Those among variants with these levels of each factor; the first is the baseline."""
+    index = {each: variant for variant, each in enumerate(levels)}
+    for variant, own in enumerate(levels[1:], start=1):
+        yield Contrast("difference", variant, {variant: 1, 0: -1})
+        changed = [factor for factor, level in enumerate(own) if level]
+        if len(changed) == 2:
+            a, b = (index[(*own[:undone], 0, *own[undone + 1 :])] for undone in changed)
+            yield Contrast("interaction", variant, {variant: 1, a: -1, b: -1, 0: 1})
+
+
+def compared_pairs(levels: Sequence[tuple[int, ...]]) -> list[tuple[int, int]]:
+    """The pairs (i <= j) of variants whose covariance some interval needs."""
+    groups = [[0], *(list(each.weights) for each in contrasts(levels))]
+    return sorted({(i, j) for group in groups for i in group for j in group if i <= j})
 
 
 def grid_shape(setting: SettingPlan) -> tuple[int, ...] | None:

@@ -1,1 +1,0 @@
-"""Strategies against each other: tournaments, and comparisons that stop when they can."""
