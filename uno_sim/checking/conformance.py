@@ -154,7 +154,7 @@ class ConformanceTest:
         (seated,) = seat_all([self._spec])
         if not is_left_to_us(seated) or compiler_is_off():
             return []
-        if refusal := refusal_of(seated, Rules()):
+        if refusal := refusal_of(seated):
             return f"stays plain Python, which is slower: {refusal}".splitlines()
         return ["compiles: a long run turns it into machine code, and is much faster"]
 

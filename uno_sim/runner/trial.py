@@ -83,7 +83,7 @@ class _Table:
         """The verdict before any game. Only one that compiles joins `tried`."""
         seated = self._seat(self._specs[place])
         way = CHOSEN if is_left_to_us(seated) else way_of(_owner(seated), seated.compiled)
-        if way and (refusal := refusal_of(seated, self._variant.rules)):
+        if way and (refusal := refusal_of(seated)):
             # If it insists, the run raises that.
             return Verdict(False, str(refusal)) if way == CHOSEN else Verdict(True)
         if way:
@@ -149,7 +149,7 @@ class _Table:
         return seat_all([spec], load_seconds(self._experiment.time_limit))[0]
 
     def _is_refused(self, seated: Player | SeatedRule) -> bool:
-        return refusal_of(seated, self._variant.rules) is not None
+        return refusal_of(seated) is not None
 
 
 def _owner(seated: Player | SeatedRule) -> Any:

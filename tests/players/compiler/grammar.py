@@ -46,6 +46,7 @@ SORTS = {
         "0;1;2;3;7;-1;-5;self.size;view.turns;view.seats;view.pile_size;view.points;view.owed;"
         "card.points;card.draws;view.hand_sizes[1];view.hand_sizes[-1];view.below(5);self.count;"
         "view.chair(1);view.mover;view.rules.hand_size;len(self.seen);len(view.history)",
+        "math.gcd(<whole>, <whole>);math.factorial(<small>);"
         "<whole> + <whole>;<whole> - <whole>;<whole> * <whole>;<whole> // <divisor>;"
         "<whole> % <divisor>;<whole> ** <small>;<whole> << <small>;<whole> >> <small>;~<whole>;"
         "<whole> & <whole>;<whole> ^ <whole>;<whole> | <whole>;abs(<whole>);-<whole>;"
@@ -96,6 +97,7 @@ SORTS = {
     ),
     "numpy": (
         "BYTES[card.colour];SINGLES[view.colour];GRID[card.colour, view.turns % 4];self.array[1]",
+        "np.sqrt(abs(<float>));np.abs(<whole>);np.abs(<array>)[1];"
         "<numpy> + <numpy>;<numpy> * <number>;<number> - <numpy>;<numpy> / <divisor>;"
         "(<numpy> > <number>) + (<numpy> < 3);<array>.sum();<array>.max();np.min(<array>);"
         "<array>[<small>];GRID[<colour>][-1] // <divisor>;abs(<numpy>);<array>.argmin()",

@@ -11,7 +11,6 @@ from uno_sim.jit import cache
 from uno_sim.players.simulator.choosing import CHOSEN, refusal_of
 from uno_sim.players.simulator.dispatch import runs_compiled
 from uno_sim.players.simulator.schedule import Player
-from uno_sim.rules.options import Rules
 from uno_sim.strategies.heuristic import Heuristic
 
 pytestmark = pytest.mark.skipif(cache.compiler_is_off(), reason="nothing is compiled")
@@ -38,6 +37,7 @@ EXACT = {
     "numbers": noting(
         "2 ** -view.turns",
         "~(view.turns > 9)",
+        "math.gcd(-view.points, 12) + math.factorial(card.colour) + math.expm1(view.random())",
         "-view.points // 7 + -view.points % 7",
         "view.points / 2 in {1, 2, 3, 10}",
         "round(view.points / 40, 2) + round(view.points / 2)",
@@ -46,6 +46,7 @@ EXACT = {
     "NumPy's numbers": noting(
         "(SINGLES[card.colour] > 0) + (GRID[card.colour, 0] > 0)",
         "SINGLES[card.colour] * 0.1",
+        "np.sqrt(view.points) + np.abs(GRID[card.colour] - 9).mean() + np.abs(-view.turns)",
         "(np.full(11, 0.1) * view.random()).sum()",
     ),
     "the red 0 is true": noting("not Card(view.turns % 2)", "isinstance(card, int)"),
@@ -177,7 +178,7 @@ REFUSED = {
 @pytest.mark.parametrize(("line", "reason"), REFUSED.items())
 def test_a_refusal_has_its_line_and_stays_plain_unless_one_insists(line, reason):
     owner = subject(line, "self.kept = ()")
-    refusal = refusal_of(Player("it", owner), Rules())
+    refusal = refusal_of(Player("it", owner))
     assert reason in refusal.reason
     assert str(refusal).endswith(f"line {refusal.line}: {line}")
     assert not runs_compiled(Player("it", owner, compiled=CHOSEN))
@@ -189,8 +190,8 @@ def test_a_refusal_has_its_line_and_stays_plain_unless_one_insists(line, reason)
 def test_a_global_that_another_class_changes_is_not_taken_for_a_constant():
     other = "\nclass Other(HouseRule):\n    def before_turn(self, table):\n        ROW.append(1)"
     source = "class Subject(Strategy):\n    def score(self, view, card):\n        return ROW[-1]"
-    assert refusal_of(Player("it", load(HEAD + source)), Rules()) is None
-    assert "changes" in refusal_of(Player("it", load(HEAD + source + other)), Rules()).reason
+    assert refusal_of(Player("it", load(HEAD + source))) is None
+    assert "changes" in refusal_of(Player("it", load(HEAD + source + other))).reason
 
 
 def test_an_error_is_the_one_that_python_raises():

@@ -19,7 +19,23 @@ from uno_sim.players.compiler.builder import Primitive
 from uno_sim.players.compiler.containers import Translator
 from uno_sim.players.compiler.kinds import Value, const, is_const
 
-_FROM_C = ("sqrt", "exp", "log2", "log10", "log1p", "tanh", "sin", "cos", "tan", "atan")
+_FROM_C = (
+    "sqrt",
+    "exp",
+    "log2",
+    "log10",
+    "log1p",
+    "tanh",
+    "sin",
+    "cos",
+    "tan",
+    "atan",
+    "asin",
+    "acos",
+    "sinh",
+    "cosh",
+    "expm1",
+)
 _OF_ITERTOOLS = ("chain", "combinations", "product", "pairwise")
 _USE_THE_VIEW = "Use `view.random()` or `view.below(n)`, which keep games repeatable"
 
@@ -62,7 +78,10 @@ _FORMS: dict[Any, Any] = {
     statistics.mean: prelude.mean,
     math.trunc: numbers.to_whole("trunc", math.trunc),
     **{getattr(math, name): numbers.c_function(name) for name in _FROM_C},
-    **{getattr(math, name): getattr(prelude, name) for name in ("log", "fabs", "prod", "comb")},
+    **{
+        getattr(math, name): getattr(prelude, name)
+        for name in ("log", "fabs", "prod", "comb", "gcd", "factorial")
+    },
     math.pow: numbers.c_function("pow", 2),
     math.floor: numbers.to_whole("floor", math.floor),
     math.ceil: numbers.to_whole("ceil", math.ceil),
@@ -70,7 +89,10 @@ _FORMS: dict[Any, Any] = {
     math.isinf: prelude.is_infinite,
     math.isnan: prelude.is_nan,
     np.zeros: prelude.zeros_,
-    **{getattr(np, name): getattr(prelude, name) for name in ("ones", "full", "array")},
+    **{
+        getattr(np, name): getattr(prelude, name)
+        for name in ("ones", "full", "array", "sqrt", "absolute")
+    },
     **{
         getattr(np, n): getattr(prelude.Array, n)
         for n in ("sum", "max", "min", "mean", "argmax", "argmin")

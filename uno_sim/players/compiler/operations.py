@@ -410,7 +410,7 @@ OPERATORS = {
     **{each: _taking(_in_place, each) for each in _IN_PLACE.values()},
     **{each: _taking(_compare, each) for each in _COMPARING.values()},
     **{each: _taking(_unary, each) for each in (operator.neg, operator.pos, operator.invert)},
-    abs: _taking(_unary, operator.abs),
+    **dict.fromkeys((abs, operator.abs), _taking(_unary, operator.abs)),
     len: length,
     operator.is_: _is,
     operator.contains: _contains,

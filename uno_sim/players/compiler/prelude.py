@@ -358,6 +358,18 @@ def mean(data):
     return total / count if total % count else total // count
 
 
+def gcd(left, right, /):
+    left, right = abs(index(left)), abs(index(right))
+    while right:
+        left, right = right, left % right
+    return left
+
+
+def factorial(number, /):
+    require(index(number) >= 0, "`factorial` is given a negative number")
+    return prod(range(2, number + 1))
+
+
 def attrgetter(name, /):
     return lambda owner: getattr(owner, name)
 
@@ -854,6 +866,18 @@ def slice_of_array(items, start, stop, step):
     start, stop, step = _places(len(items), start, stop, step)
     require(step == 1, "a slice of an array has a step")
     return part_of(items, start, max(stop - start, 0))
+
+
+def sqrt(numbers, /):
+    if isinstance(numbers, np.ndarray):
+        return each_element(sqrt, numbers)
+    if not (isinstance(numbers, float | np.int64) or _is_number(numbers, int)):
+        refuse("`np.sqrt` compiles only for 64-bit numbers")
+    return full(1, math.sqrt(numbers))[0]
+
+
+def absolute(numbers, /):
+    return abs(numbers if isinstance(numbers, np.ndarray) else full(1, numbers)[0])
 
 
 def _sum_in_pairs(items):

@@ -13,7 +13,7 @@ A *trap* is a value that machine code cannot hold as Python does, such as an int
 bits. The games are the same in every case, and nobody is asked anything twice. So:
 
     if is_left_to_us(player):
-        if refusal := refusal_of(player, rules):
+        if refusal := refusal_of(player):
             print(f"{player.name} stays plain Python: {refusal}")
         else:
             player = replace(player, compiled=CHOSEN)
@@ -29,7 +29,6 @@ from uno_sim.players.simulator.compiled import compiled
 from uno_sim.players.simulator.house_rules import SeatedRule
 from uno_sim.players.simulator.refusal import Refusal
 from uno_sim.players.simulator.schedule import Player
-from uno_sim.rules.options import Rules
 
 
 def is_left_to_us(seated: Player | SeatedRule) -> bool:
@@ -45,8 +44,8 @@ def by_choice(seated: Any) -> Any:
     return replace(seated, compiled=CHOSEN) if is_left_to_us(seated) else seated
 
 
-def refusal_of(seated: Player | SeatedRule, rules: Rules) -> Refusal | None:
-    """Why it cannot be compiled under these rules, if it cannot. No game is played.
+def refusal_of(seated: Player | SeatedRule) -> Refusal | None:
+    """Why it cannot be compiled, if it cannot. That is so under any rules, and needs no Numba.
 
     The result has a `reason`, a `file` and a `line`, and prints as all three.
     """
