@@ -176,7 +176,32 @@ class OwnDice(Strategy):
         return random.random()
 
 
-CALLS = itertools.count()
+CALLS, SEEN, DICE = itertools.count(), [], np.random.default_rng()
+
+
+class KeepsAList(Strategy):
+    def score(self, view, card):
+        SEEN.append(card)
+        return len(SEEN) % 3
+
+
+class OwnGenerator(Strategy):
+    def score(self, view, card):
+        return DICE.random()
+
+
+class LogsItsDice(Strategy):
+    def score(self, view, card):
+        SEEN.append(np.random.rand())
+        return SEEN[-1]
+
+
+@pytest.mark.parametrize("strategy", [OwnDice, OwnGenerator, LogsItsDice])
+def test_a_random_strategy_passes_with_a_note(strategy):
+    checked = uno_sim.check(strategy, games=1)
+    assert checked, checked
+    assert "note: it is random" in repr(checked)
+    assert "repeatable:" not in repr(checked)
 
 
 class SharesACounter(Strategy):
@@ -204,7 +229,7 @@ class FailsToPrepare(Sound):
 @pytest.mark.parametrize(
     ("strategy", "failure"),
     [
-        (OwnDice, "went differently"),
+        (KeepsAList, "went differently"),
         (SharesACounter, "went differently"),
         (ReadsItsRow, "went differently"),
         (Overflows, "10**18"),

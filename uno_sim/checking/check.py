@@ -63,8 +63,8 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
     A strategy (a name, file, class or instance) must choose legally under many combinations of
     rules, play the same games at any batch width, and if it is compiled play the same games as in
     plain Python. The same goes for a house rule. A file or a folder with several has each one
-    checked. A strategy that declines some decks or rules passes with a
-    note. An experiment (a file or a mapping) is read and not played.
+    checked. A strategy that is random, or declines some decks or rules, passes with a note.
+    An experiment (a file or a mapping) is read and not played.
 
     Args:
         games: about how many to play. By default, what a few seconds allow.

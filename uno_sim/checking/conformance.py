@@ -3,10 +3,13 @@
 A strategy that declines some rules, or has a table that does not fit some deck, gets a note.
 
 The cases are played in rounds, of more games each, for as long as the time allows. Each is played
-twice, with different numbers of games in flight, which shows anything that games share.
+twice, with different numbers of games in flight, which shows anything that games share. A strategy
+that differs from itself and keeps nothing between games is random, and gets a note.
 """
 
+import itertools
 import json
+import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +23,7 @@ from uno_sim.experiment import seating
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import PlayerSpec
 from uno_sim.jit.cache import compiler_is_off, seconds_but_compiling
+from uno_sim.jit.hashing import hash_of
 from uno_sim.players.simulator.choosing import is_left_to_us, refusal_of
 from uno_sim.players.simulator.schedule import Games
 from uno_sim.report.formatting import counted, rough
@@ -27,15 +31,20 @@ from uno_sim.rules.options import Rules, Traits
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_all
 from uno_sim.workers.loading.house_rules import HouseRuleSpec
+from uno_sim.workers.modules import is_library
 
 TIME_LIMIT = 10.0  # seconds for a decision
 _ROUNDS = (2, 8, 30)  # games for each case
+_REPEATS = 20  # a strategy may be random only now and then
 _GAMES_IN_A_MATCH = 3  # about, at the cases' low target
 _RIVAL = {"strategy": "random", "name": "rival", "params": {"challenge": 0.3}}
 
 _UNREPEATABLE = """\
 The same deals went differently a second time, so a seed would not repeat its games.
 Use `{0}.random()` or `{0}.below(n)` in place of other randomness, and keep nothing in globals."""
+_RANDOM = """\
+note: it is random, so a seed does not repeat its games. A results folder stores its choices,
+  and so replays and goes on. For games that repeat, use `view.random()` or `view.below(n)`."""
 _UNLIKE = """\
 It plays other games compiled than as plain Python, which is a fault of uno-sim's.
 Give it `compiled = False`."""
@@ -74,7 +83,7 @@ class ConformanceTest:
         self._compiled = wanted and not self._in_batches
         self._played: list[tuple[Case, Games]] = []
         self._unplayed: list[CheckFailure] = []
-        self._changes_games = False
+        self._changes_games = self._is_random = False
 
     def findings(self, games: int | None, seed: int) -> list[str]:
         """What it passed, and then any notes. Raises `CheckFailure` if it does not pass."""
@@ -92,10 +101,10 @@ class ConformanceTest:
         found = [
             f"{'runs' if self._is_rule else 'legal'}: in {counted(count, 'game')} under "
             f"{counted(len(self._played), 'set')} of rules",
-            "repeatable: the same games again, at other batch widths",
-            *self._compiling(),
-            self._speed(),
         ]
+        if not self._is_random:
+            found.append("repeatable: the same games again, at other batch widths")
+        found += [*self._compiling(), self._speed()]
         return [*found, *(f"warning: {each}" for each in self._class._warnings), *self._notes()]
 
     def _cases_within_time(self, games: int | None, seed: int) -> Iterator[tuple[Case, int]]:
@@ -122,13 +131,31 @@ class ConformanceTest:
         keys = case.keys | size
         plain = self._seated(keys, compiled=False, first=first)
         games = self._timed(plain)
-        if not _alike(games, self._timed(plain, max(len(games.episode_winner) // 2, 1))):
-            raise CheckFailure(_UNREPEATABLE.format("table" if self._is_rule else "view"), plain)
-        if self._compiled and not _alike(games, self._timed(self._seated(keys, True, first))):
+        narrower = max(len(games.episode_winner) // 2, 1)
+        if not self._is_random and not games.are_same(self._timed(plain, narrower)):
+            if self._is_rule or not self._is_down_to_chance(plain, games):
+                whose = "table" if self._is_rule else "view"
+                raise CheckFailure(_UNREPEATABLE.format(whose), plain)
+            self._is_random = True
+        if self._compiled and not games.are_same(self._timed(self._seated(keys, True, first))):
             raise CheckFailure(_UNLIKE, plain)
         if self._is_rule and not self._changes_games:
-            self._changes_games = not _alike(games, self._timed(plain | {"rules": keys["rules"]}))
+            self._changes_games = not games.are_same(self._timed(plain | {"rules": keys["rules"]}))
         self._played.append((case, games))
+
+    def _is_down_to_chance(self, keys: dict[str, Any], games: Games) -> bool:
+        """Whether it went differently by chance, and not through something that games share.
+
+        Python's and NumPy's random numbers show themselves. Those of another program do not, so
+        then it must differ from itself at the same width, and leave its variables as they were.
+        """
+
+        def variables() -> str:
+            return hash_of(self._class, is_fixed=is_library, stand_in=_without_generators)
+
+        luck, before = _luck(), variables()
+        repeats = all(games.are_same(self._timed(keys)) for _ in range(_REPEATS))
+        return luck != _luck() or (not repeats and before == variables())
 
     def _games_end(self, case: Case, first: bool) -> bool:
         games = self._timed(self._seated(case.keys | {"games": 2}, compiled=False, first=first))
@@ -159,6 +186,8 @@ class ConformanceTest:
         return ["compiles: a long run turns it into machine code, and is much faster"]
 
     def _notes(self) -> Iterator[str]:
+        if self._is_random:
+            yield from _RANDOM.splitlines()
         if self._untried:
             yield (
                 f"note: it is slow, so {self._untried} sets of rules were not tried."
@@ -209,7 +238,12 @@ def _play(keys: dict[str, Any], width: int | None = None) -> tuple[Games, float]
     return games, seconds_but_compiling() - start
 
 
-def _alike(first: Games, second: Games) -> bool:
-    figures = ((first.figures[name], second.figures[name]) for name in first.figures)
-    pairs = ((first.points, second.points), (first.winner, second.winner), *figures)
-    return all(np.array_equal(*pair) for pair in pairs)
+def _luck() -> object:
+    _, *state = np.random.get_state()
+    return random.getstate(), np.hstack(state).tolist()
+
+
+def _without_generators(value: Any) -> Any:
+    if isinstance(value, random.Random | np.random.Generator | np.random.RandomState):
+        return None
+    return repr(value) if isinstance(value, itertools.count) else value  # it may not be pickled

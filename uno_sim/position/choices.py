@@ -25,7 +25,7 @@ from uno_sim.players.api.answers import (
     deciding_method,
     makes,
 )
-from uno_sim.players.api.base import BaseStrategy, is_bookkeeping
+from uno_sim.players.api.base import BaseStrategy, classes_kept, is_bookkeeping
 from uno_sim.players.api.method_names import is_ours
 from uno_sim.players.api.shared import ARRAY_FIX
 from uno_sim.players.api.strategy import Strategy
@@ -152,7 +152,7 @@ def code_chosen(strategy: BaseStrategy, context: Context, game: Game) -> int:
     if strategy._defines("cannot_play"):
         refuse_unplayable(context.rules, [Player(name, strategy)])
     strategy = strategy if makes(strategy, decision) else _DEFAULTS
-    with in_play(context.deck), _showing_the_fix():
+    with in_play(context.deck), classes_kept([(name, strategy)]), _showing_the_fix():
         if isinstance(strategy, Strategy):
             view = View(context.book, read_as(Game, game))
             fresh = strategy._with_memory() if strategy._memories else strategy

@@ -10,7 +10,7 @@ import sys
 from abc import ABC
 from collections import Counter, OrderedDict, defaultdict, deque
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pytest
@@ -236,6 +236,37 @@ def test_a_position_shows_the_fix_too(kind):
     body = {"held": make(), "lay": lambda self, view: change(self.held)}
     with pytest.raises((TypeError, ValueError), match="set it in `__init__`"):
         uno_sim.Position(["R5 G3", 5], top="R3").choice_of(type("Mine", (Strategy,), body))
+
+
+def test_a_position_notices_counting_in_the_class():
+    class Mine(Strategy):
+        count = 0
+
+        def lay(self, view):
+            Mine.count += 1
+            return view.playable
+
+    with pytest.raises(StrategyError, match=r"Mine\.count cannot change"):
+        uno_sim.Position(["R5 G3", 5], top="R3").choice_of(Mine)
+
+
+def test_a_cached_property_is_read_only_unless_each_seat_has_its_own():
+    class Shares(Strategy):
+        @cached_property
+        def seen(self):
+            return []
+
+        def score(self, view, card):
+            self.seen.append(view.turns)
+            return self.seen == sorted(self.seen) and card.points
+
+    class Remembers(Shares):
+        unused = memory(0)
+
+    with pytest.raises(StrategyError, match=r"Shares\.seen cannot change"):
+        turns(Shares, games=2)
+    by_points = type("ByPoints", (Strategy,), {"score": lambda self, view, card: card.points})
+    assert turns(Remembers) == turns(by_points)
 
 
 def test_counting_in_the_class_shows_the_fix():

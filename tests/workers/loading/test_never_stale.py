@@ -11,6 +11,7 @@ from workers.loading.submitted import favours, turns_of, utils_for, write
 import uno_sim
 from uno_sim import Position, Strategy
 from uno_sim.jit.hashing import hash_and_arrays
+from uno_sim.optimise.training import checkpoints
 from uno_sim.workers.loading import objects
 from uno_sim.workers.loading.find import find
 from uno_sim.workers.loading.source import is_same_code
@@ -150,7 +151,8 @@ def test_a_position_sees_an_edit_to_a_class(held):
     assert games[0][0] == games[0][1] != games[1][0] == games[1][1]
 
 
-def test_a_folder_with_a_shorter_fingerprint_goes_on(monkeypatch):
+@pytest.mark.parametrize("command", ["run", "train"])
+def test_a_folder_with_a_shorter_fingerprint_goes_on(monkeypatch, capsys, command):
     helper = functools.partial(max, 0)
 
     class Mine(Strategy):
@@ -159,12 +161,15 @@ def test_a_folder_with_a_shorter_fingerprint_goes_on(monkeypatch):
 
     options = {"out": "out", "jobs": 1, "quiet": True, "report": False}
     play = functools.partial(uno_sim.run, {"players": [Mine, "random"]}, **options)
+    if command == "train":
+        play = functools.partial(uno_sim.train, against=Mine, **options)
     assert "+" in find(Mine).fingerprint
     with monkeypatch.context() as patch:
         whole = objects.code_hash
         patch.setattr(objects, "code_hash", lambda cls: whole(cls).partition("+")[0])
         play(games=10)
-    assert len(play(games=20).games) == 20
+    longer = play(games=20)
+    assert len(longer.games) == 20 if command == "run" else "on 10 of" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("route", ROUTES)
@@ -179,6 +184,46 @@ def test_two_submissions_never_share_a_module(tmp_path, route):
     assert (on_a_worker(ann), on_a_worker(bob)) == (favours(0), favours(1))
     assert turns_of(submit("ann", 2)) == favours(2)
     assert "helpers" not in sys.modules
+
+
+@pytest.mark.parametrize("route", [*sorted(ROUTES.keys() - {"all in play"}), "already on the path"])
+def test_an_edit_to_a_module_on_the_path_is_an_edit_to_the_file(tmp_path, route):
+    top, inside = ROUTES.get(route, ("import helpers", ""))
+    if route not in ROUTES:
+        sys.path.append(str(tmp_path / "lib"))
+
+    def fingerprint(colour):
+        files = {"bot.py": IMPORTING.format(top=top, inside=inside)}
+        files |= {"lib/helpers.py": utils_for(colour), "lib/front.py": "from helpers import *"}
+        return find(write(tmp_path, files)).fingerprint
+
+    first, edited, undone = map(fingerprint, (0, 1, 0))
+    sys.modules.pop("helpers", None)
+    assert first == undone
+    assert not is_same_code([first], [edited])
+
+
+def test_a_trainings_further_files_may_have_shorter_fingerprints(tmp_path, monkeypatch):
+    bot = IMPORTING.format(top=ROUTES["insert"][0], inside="")
+    write(tmp_path, {"bot.py": bot, "lib/helpers.py": utils_for(0)})
+    rivals = {"a.yaml": "random", "b.yaml": "bot.py"}
+    write(tmp_path, {name: f"players: [learned, {each}]" for name, each in rivals.items()})
+    options = {"games": 10, "out": "out", "jobs": 1, "quiet": True, "report": False}
+    uno_sim.train(list(rivals), **options)
+    stored = checkpoints.TrainingFolder.decode
+
+    def shortened(self, content):
+        manifest, progress = stored(self, content)
+        hashes = manifest["experiment"]["further files"][0][1]
+        hashes["bot"] = [hashes["bot"][0].partition("+")[0]]
+        return manifest, progress
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints.TrainingFolder, "decode", shortened)
+        uno_sim.train(list(rivals), **options)
+    write(tmp_path, {"lib/helpers.py": utils_for(1)})
+    with pytest.raises(uno_sim.InputError, match="holds another training"):
+        uno_sim.train(list(rivals), **options)
 
 
 HELPERS = {

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from types import FunctionType
@@ -19,7 +20,13 @@ from uno_sim.jit.hashing import codes_in, function_of, members_of, names_in
 from uno_sim.players.api import init
 from uno_sim.players.api.method_names import is_ours, sort_out_methods
 from uno_sim.players.api.parameters import TYPES, Memory, Parameter, anchored
-from uno_sim.players.api.shared import cannot_change, contents, is_container, read_only
+from uno_sim.players.api.shared import (
+    SharedProperty,
+    cannot_change,
+    contents,
+    is_container,
+    read_only,
+)
 from uno_sim.rules.options import Rules
 
 
@@ -145,6 +152,8 @@ class Configurable:
                 self.prepare()
         prepared = {name: value for name, value in own.items() if name != "_parameter_values"}
         for name, value in (_held_by(cls) | prepared).items():
+            if type(value) is cached_property:
+                value.__class__ = SharedProperty
             guarded = read_only(value, f"{cls.__name__}.{name}")
             if guarded is not value:
                 own[name] = guarded
@@ -217,6 +226,9 @@ class Configurable:
         else:
             twin._start_memory()
         return twin
+
+    def _is_copied_for_each_game(self) -> bool:
+        return bool(self._memories)
 
     def _start_memory(self) -> None:
         own = vars(self)

@@ -9,6 +9,7 @@ directly, as `Mine.count += 1` does, is caught by comparing the class before and
 import copy
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 from typing import Any, NoReturn
 
@@ -91,6 +92,18 @@ def read_only(value: Any, name: str, within: tuple[int, ...] = ()) -> Any:
         made.default_factory = value.default_factory
     made._name, made._original = name, value
     return made
+
+
+class SharedProperty(cached_property):
+    """What a `cached_property` becomes where one instance plays every seat and game."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        value = super().__get__(instance, owner)
+        own = getattr(instance, "__dict__", {})
+        if "_shared_by_seats" in own and not instance._is_copied_for_each_game():
+            value = read_only(value, f"{type(instance).__name__}.{self.attrname}")
+            own[self.attrname] = value
+        return value
 
 
 def _may_nest(items: Iterable[Any]) -> bool:

@@ -23,6 +23,7 @@ from uno_sim.workers.loading.objects import REFERENCE
 from uno_sim.workers.loading.source import is_same_code
 
 _DIFFERENCES_SHOWN = 5
+_FINGERPRINT = re.compile(r"[0-9a-f]{64}\+")
 _INSTANCE_HASH = re.compile(r"-[0-9a-f]{8}$")  # ends the reference to an instance from Python
 
 
@@ -144,6 +145,8 @@ class _Comparison:
         """Whether two references differ only in ways that are left to the hashes."""
         if not (isinstance(old, str) and isinstance(new, str)):
             return False
+        if _FINGERPRINT.match(new):  # as a training lists those of its further files
+            return is_same_code([old], [new])
         if new.startswith(REFERENCE):
             return self.any_instance and _INSTANCE_HASH.sub("", old) == _INSTANCE_HASH.sub("", new)
         is_file = new in self.files or new.rpartition(":")[0] in self.files

@@ -30,7 +30,13 @@ from uno_sim.workers.directory import OwnDirectory
 from uno_sim.workers.kept import Kept, for_a_new_run
 from uno_sim.workers.loading.bundle import Bundle
 from uno_sim.workers.loading.classes import Kind, check_class, pick
-from uno_sim.workers.loading.importer import import_afresh, is_blank, lock_for, with_imports
+from uno_sim.workers.loading.importer import (
+    beyond_the_bundle,
+    import_afresh,
+    is_blank,
+    lock_for,
+    with_imports,
+)
 from uno_sim.workers.loading.source import Source, StrategyClass, Summary, printable
 from uno_sim.workers.status import in_worker
 from uno_sim.workers.timeouts import Interrupted, our_failure_in
@@ -106,10 +112,11 @@ def from_file(path: Path, attribute: str | None, kind: Kind) -> InFile:
             strategy = directory.owner = getattr(module, chosen)
         check_class(strategy)
         bundle = code.plus(_own_data(strategy, module, path.parent))
+        beyond = beyond_the_bundle(module)
         source = InFile(
             name=attribute or printable(path.stem),
             reference=f"{path}:{chosen}",
-            fingerprint=bundle.digest,
+            fingerprint=f"{bundle.digest}+{beyond.digest[:24]}" if beyond.files else bundle.digest,
             bundle=bundle,
             file=path.name,
             attribute=chosen,

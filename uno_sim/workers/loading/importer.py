@@ -7,6 +7,7 @@ a `utils.py`, and a worker needs no copy of the files on its disk.
 A file may also add a folder to `sys.path` and import from there, or name a neighbour to
 `importlib.import_module`. Such a module is in no bundle. It is read from the disk, but into the
 same package, so it too is never shared with another file or kept for another run.
+`beyond_the_bundle` lists such modules, so that an edit to one counts as an edit to the file.
 """
 
 import ast
@@ -129,6 +130,25 @@ def import_afresh(bundle: Bundle, file: str, place: Path) -> ModuleType:
             package.own_path()  # which notes what the file has added
 
 
+def beyond_the_bundle(module: ModuleType) -> Bundle:
+    """The user's other modules that a file has imported from the path, or may import in play."""
+    package: Any = module.__loader__
+    files, path = dict(package.read_from_disk), package.search_path()
+    waiting = [*package.bundle.files.values(), *files.values()]
+    while waiting:
+        for level, name in _imports(waiting.pop()):
+            top = name.partition(".")[0]
+            if level or not may_be_local(top) or package.has(f"{package.name}.{top}"):
+                continue
+            folder = next((Path(each) for each in path if _lies_in([each], top)), Path(os.devnull))
+            for file in _files(folder, tuple(name.split("."))):
+                if file not in files and not is_installed(top, str(folder / file)):
+                    found = with_imports(folder, file).files
+                    files |= found
+                    waiting += found.values()
+    return Bundle("", files)
+
+
 def _module_of(file: str) -> str:
     stem = printable(file[: -len(".py")]).removesuffix("/__init__")
     return stem.replace(".", "_").replace("/", ".")
@@ -139,11 +159,12 @@ class _Package(MetaPathFinder, Loader):
         # The same source in another place reads other data, so it is another module.
         unique = hashlib.sha256(os.fsencode(f"{bundle.digest}{place / main}")).hexdigest()
         self.name = f"{PRIVATE}{unique[:16]}"
-        self._bundle, self._place, self._main = bundle, place, Path(bundle.folder, main)
+        self.bundle, self._place, self._main = bundle, place, Path(bundle.folder, main)
         sources = [name for name in bundle.files if name.endswith(".py") or name == main]
         self._files = {f"{self.name}.{_module_of(name)}": name for name in sources}
         self._builtins = vars(builtins) | {"__import__": self._import}
         self._on_disk: dict[str, ModuleSpec | None] = {}  # by the top name of the module
+        self.read_from_disk: dict[str, bytes] = {}
         self._path_seen: list[str] = list(sys.path)
         self._importlib = ModuleType("importlib")
         vars(self._importlib).update(
@@ -154,7 +175,7 @@ class _Package(MetaPathFinder, Loader):
         package, _, inside = name.partition(".")
         if package != self.name:
             return None
-        if self._has(name):
+        if self.has(name):
             is_package = self._files.get(name, "__init__.py").endswith("__init__.py")
             spec = ModuleSpec(name, self, is_package=is_package)
             if is_package and inside:
@@ -170,11 +191,12 @@ class _Package(MetaPathFinder, Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         if file := self._files.get(module.__name__):
-            source, shown = self._bundle.files[file], str(Path(self._bundle.folder, file))
+            source, shown = self.bundle.files[file], str(Path(self.bundle.folder, file))
             place = str(self._place / file)
         elif module.__spec__ and module.__spec__.origin:
             shown = place = module.__spec__.origin
             source = read_file(Path(place))
+            self.read_from_disk[f"{module.__name__.partition('.')[2]}.py"] = source
         else:
             return
         code = compile(source, shown, "exec", dont_inherit=True)
@@ -194,14 +216,19 @@ class _Package(MetaPathFinder, Loader):
             self._on_disk = {top: spec for top, spec in self._on_disk.items() if spec}
         return [entry for entry, files in added_to_path.items() if self._main in files]
 
-    def _has(self, name: str) -> bool:
+    def search_path(self) -> list[str]:
+        """`sys.path` as it would be if no other strategy's file had changed it."""
+        own = self.own_path()
+        return [*(entry for entry in sys.path if entry in own or entry not in added_to_path), *own]
+
+    def has(self, name: str) -> bool:
         return any(f"{known}.".startswith(f"{name}.") for known in self._files)
 
     def _is_own(self, top: str) -> bool:
         """Whether this name means a module that lies beside the file, or on its own path."""
         if not may_be_local(top):
             return False
-        if self._has(f"{self.name}.{top}"):
+        if self.has(f"{self.name}.{top}"):
             return True
         own = self.own_path()
         if top not in self._on_disk:
@@ -209,10 +236,9 @@ class _Package(MetaPathFinder, Loader):
         return self._on_disk[top] is not None
 
     def _find_on_disk(self, top: str, own: list[str]) -> ModuleSpec | None:
-        """As Python would find it, if no other strategy's file had changed the path."""
-        path = [entry for entry in sys.path if entry in own or entry not in added_to_path]
-        own = [str(self._place), *own]
-        found = PathFinder.find_spec(top, [own[0], *path, *own]) if _lies_in(own, top) else None
+        """The module that Python would find, if that lies beside the file or on its own path."""
+        path, own = [str(self._place), *self.search_path()], [str(self._place), *own]
+        found = PathFinder.find_spec(top, path) if _lies_in(own, top) else None
         if found is None:
             return None
         if folders := found.submodule_search_locations:
