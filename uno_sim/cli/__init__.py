@@ -1,58 +1,49 @@
-"""The command line: one thin module a command, each with a click command called `command`.
-
-`--help` imports them all, so they import nothing heavy until they run.
-"""
+"""The command line. `--help` imports every command, so each imports what is heavy as it runs."""
 
 import atexit
 import gc
-import importlib
 import io
 import os
-import pkgutil
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NoReturn
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from uno_sim import __version__
-from uno_sim.errors import InputError, UnoSimError
+from uno_sim.cli import inspecting, listing, playing, running, scaffold
+from uno_sim.cli.endings import plain_endings
+from uno_sim.cli.options import KEY_FLAGS
+from uno_sim.errors import InputError
 from uno_sim.parse import suggestion
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-_SHARED_MODULES = {"options", "scaffold"}
+_COMMANDS = [
+    *(running.run, running.tournament, running.compare),
+    *(running.design, running.tune, running.train, running.adapt),
+    *(inspecting.check, inspecting.report, inspecting.replay),
+    *(playing.play, playing.advise, listing.rules, listing.strategies, scaffold.init_command),
+]
 
 
 class _Commands(click.Group):
-    """Finds commands by module name."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name for module in pkgutil.iter_modules(__path__))
-        return sorted(name for name in names if name[0] != "_" and name not in _SHARED_MODULES)
-
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        if name not in self.list_commands(ctx):
-            if ctx.resilient_parsing or name.startswith("-"):
-                return None
+        if name not in self.commands and not (ctx.resilient_parsing or name.startswith("-")):
             ctx.fail(f"No such command {name!r}. {suggestion(name, self.list_commands(ctx))}")
-        return importlib.import_module(f"{__name__}.{name}").command
+        return self.commands.get(name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Lists each command with its whole first sentence, which click would cut short."""
-        commands = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
+        rows = [(name, each.get_short_help_str(200)) for name, each in self.commands.items()]
         with formatter.section("Commands"):
-            formatter.write_dl(
-                [(name, each.get_short_help_str(200)) for name, each in commands.items() if each]
-            )
+            formatter.write_dl(sorted(rows))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _plain_endings():
+        with plain_endings():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _plain_endings():
+        with plain_endings():
             try:
                 return super().invoke(ctx)
             except InputError as error:
@@ -62,8 +53,6 @@ class _Commands(click.Group):
 
 def _with_flags(message: str, command: click.Command | None) -> str:
     """An error names a Python argument at the start of a line or in backticks; this, its flag."""
-    from uno_sim.cli.options import KEY_FLAGS
-
     options = (each for each in command.params if isinstance(each, click.Option)) if command else ()
     for option in options:
         name, flag = option.name, option.opts[0]
@@ -73,32 +62,9 @@ def _with_flags(message: str, command: click.Command | None) -> str:
     return re.sub(r"(?m)^(players|entrants): ", "", message)  # they were given as arguments
 
 
-@contextmanager
-def _plain_endings() -> Iterator[None]:
-    """Turns what users can mend into a message and an exit status. A bug keeps its traceback."""
-    try:
-        yield
-        sys.stdout.flush()
-    except KeyboardInterrupt as interrupt:
-        _stop(f"\nInterrupted. {interrupt}".rstrip(), INTERRUPTED)
-    except BrokenPipeError:
-        # The reader has all it wants, as with `| head`; Python must not flush again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(0)
-    except InputError as error:
-        _stop(f"Error: {error}", BAD_INPUT)
-    except (UnoSimError, OSError) as error:
-        _stop(f"Error: {error}", FAILED)
-    except MemoryError:
-        _stop("Error: out of memory. Try fewer --jobs.", FAILED)
-
-
-def _stop(message: str, status: int) -> NoReturn:
-    click.echo(message, err=True)
-    sys.exit(status)
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, message="uno-sim %(version)s")
 def cli() -> None:
     """Simulate UNO, to study house rules and strategies.

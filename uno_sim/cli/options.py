@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from uno_sim import parse
-from uno_sim.cli._interrupts import ending_promptly
+from uno_sim.cli.endings import ending_promptly
 from uno_sim.errors import InputError
 from uno_sim.runner.options import RunOptions
 

@@ -6,6 +6,8 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
+import click
+
 from uno_sim.errors import InputError
 from uno_sim.files import write_whole
 
@@ -58,3 +60,18 @@ def _copy(file: Traversable, target: Path) -> bool:
         return False
     write_whole(target, file.read_bytes())
     return True
+
+
+@click.command("init")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def init_command(folder: Path) -> None:
+    """Copy the shipped experiments, notebooks and a starter strategy.
+
+    A file that is already in DIR is left as it is.
+    """
+    written = init(folder)
+    for path in written:
+        click.echo(f"Wrote {path}")
+    if kept := len(shipped()) - len(written):
+        click.echo(f"Kept {kept} that {'was' if kept == 1 else 'were'} already there.")
+    click.echo(f"\nNext, in {folder}:\n  uno-sim run experiments/stacking.yaml")

@@ -1,11 +1,13 @@
 """`run`, `simulate` and `load`."""
 
+import os
 import warnings
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import Experiment
@@ -80,6 +82,8 @@ def load(path: PathLike) -> Results:
 
     Opening a folder runs no code from it. Opening by the file imports the strategies that it names.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"load takes the path of a folder or a file, not {parse.shown(path)}.")
     folder = Path(path).expanduser()
     if not folder.exists():
         raise InputError(f"There is no results folder or experiment file at {folder}.")
@@ -121,7 +125,7 @@ def play_experiment(
             tables, store, played = Run(experiment, workers, options.quiet, until).execute()
             return Results(tables, store, None, played)
         check = partial(repeats, experiment, workers)
-        folder = ResultsFolder(experiment, options.folder, options.overwrite, check, within)
+        folder = ResultsFolder(experiment, options.out, options.overwrite, check, within)
         if experiment.on_error != "disqualify" and not folder.goes_on():
             try_other_decks(experiment, workers, options.quiet)
         with folder.claimed() as path:

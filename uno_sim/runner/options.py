@@ -1,15 +1,16 @@
 """Where a command plays and what it writes. None of these options can change a game."""
 
+import inspect
 import os
-from dataclasses import dataclass
-from numbers import Integral
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
 
 from uno_sim import parse
 from uno_sim.errors import InputError
 
 PathLike = str | os.PathLike[str]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -30,31 +31,22 @@ class RunOptions:
     def __post_init__(self) -> None:
         if not isinstance(self.out, str | os.PathLike | None):
             raise InputError(f"out must be the path of a folder, not {parse.shown(self.out)}.")
-        flags = {name: _read_flag(name, vars(self)[name]) for name in _FLAGS}
-        vars(self).update(flags, jobs=_read_jobs(self.jobs))
+        for name in ("overwrite", "report", "quiet"):  # or "false" would count as true
+            vars(self)[name] = parse.argument(name, parse.flag, vars(self)[name] or False)
+        if self.jobs is not None:
+            vars(self)["jobs"] = parse.argument("jobs", parse.whole, self.jobs, 1)
 
-    @property
-    def folder(self) -> Path | None:
-        """`out` as a path, or None if the command is to choose."""
-        return None if self.out is None else Path(self.out).expanduser()
-
-
-_FLAGS = ("overwrite", "report", "quiet")
-
-
-def _read_flag(name: str, value: object) -> bool:
-    """Text is read, because `overwrite="false"` would otherwise count as true."""
-    try:
-        return parse.flag(value) if value and isinstance(value, str) else bool(value)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    @classmethod
+    def taken_from(cls, keys: dict[str, Any]) -> "RunOptions":
+        """Removes the options from a function's keyword arguments."""
+        return cls(**{each.name: keys.pop(each.name) for each in fields(cls) if each.name in keys})
 
 
-def _read_jobs(jobs: object) -> int | None:
-    if jobs is None:
-        return None
-    if isinstance(jobs, bool) or not isinstance(jobs, Integral) or int(jobs) < 1:
-        raise InputError(
-            f"jobs must be a whole number from 1, or left out for every core: {jobs!r}"
-        )
-    return int(jobs)
+def takes_run_options(function: _Function) -> _Function:
+    """Lists the options in the signature of a function that takes them among its `**keys`."""
+    signature = inspect.signature(function)
+    *own, keys = signature.parameters.values()
+    options = inspect.signature(RunOptions).parameters.values()
+    listed = [*own, *(each.replace(kind=each.KEYWORD_ONLY) for each in options), keys]
+    vars(function)["__signature__"] = signature.replace(parameters=listed)
+    return function

@@ -14,24 +14,15 @@ from uno_sim.results.aggregate.estimates import Estimates
 from uno_sim.results.aggregate.sums import Sums
 from uno_sim.results.stats.intervals import confidence_sequence, verdict
 from uno_sim.runner.api import play_experiment
-from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.options import RunOptions, takes_run_options
 from uno_sim.runner.results import Results
 from uno_sim.workers.loading.find import is_experiment_file
 
 MOST_GAMES = 1_000_000
 
 
-def tournament(
-    entrants: Any,
-    *,
-    out: PathLike | None = None,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    overwrite: bool = False,
-    report: bool = True,
-    quiet: bool = False,
-    **keys: Any,
-) -> Results:
+@takes_run_options
+def tournament(entrants: Any, **keys: Any) -> Results:
     """Rates strategies against each other. See `ratings` and `head_to_head` on what it returns.
 
     `entrants` lists names, files, folders, globs, strategy classes or instances, or mappings as in
@@ -41,19 +32,13 @@ def tournament(
     `keys` are those of the file, such as `games`, `seats`, `rules`, `vary` and `on_error`. The
     other arguments are as for `run`.
     """
-    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    options = RunOptions.taken_from(keys)
     described = is_experiment_file(entrants) or isinstance(entrants, Mapping)
     if described:
         read = read_experiment(entrants, keys, tournament=True)
     else:
-        read = read_entrants(entrants, keys)
-    return play_experiment(read, options, save=described or out is not None)
-
-
-def read_entrants(
-    entrants: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None = None
-) -> Experiment:
-    return read_experiment({"entrants": entrants, **keys}, overrides, tournament=True)
+        read = read_experiment({"entrants": entrants, **keys}, tournament=True)
+    return play_experiment(read, options, save=described or options.out is not None)
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,19 +70,8 @@ class Comparison:
         return "\n".join([_conclusion(self), *_evidence(self)])
 
 
-def compare(
-    first: Any,
-    second: Any,
-    *,
-    margin: float = 0.01,
-    out: PathLike | None = None,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    overwrite: bool = False,
-    report: bool = True,
-    quiet: bool = False,
-    **keys: Any,
-) -> Comparison:
+@takes_run_options
+def compare(first: Any, second: Any, *, margin: float = 0.01, **keys: Any) -> Comparison:
     """Plays two strategies against each other, and stops as soon as it validly can.
 
     It stops when one is stronger, when their win rates are within `margin` of each other, or at
@@ -105,7 +79,7 @@ def compare(
     `seats`, `rules` and `seed`. Nothing is written unless `out` is given. The other arguments are
     as for `run`.
     """
-    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    options = RunOptions.taken_from(keys)
     return settle(read_pair(first, second, keys), margin, options)
 
 
@@ -114,7 +88,8 @@ def read_pair(
 ) -> Experiment:
     given = {key: value for key, value in keys.items() if value is not None}
     count = {} if given.keys() & {"games", "matches"} else {"games": MOST_GAMES}
-    read = read_entrants([first, second], {"name": "compare", **count, **given}, overrides)
+    file = {"entrants": [first, second], "name": "compare", **count, **given}
+    read = read_experiment(file, overrides, tournament=True)
     variants = [variant for setting in read.settings for variant in setting.variants]
     if read.precision:
         raise InputError("compare has no use for `precision`. It stops at its verdict: see margin.")
@@ -127,7 +102,7 @@ def read_pair(
 
 def settle(experiment: Experiment, margin: Any, options: RunOptions) -> Comparison:
     """Plays a tournament of two only as far as its verdict needs."""
-    margin = _read_margin(margin)
+    margin = parse.argument("margin", parse.chance, margin)
 
     def is_settled(sums: Sums) -> bool:
         lead = Estimates(experiment, experiment.settings[0], sums).lead(0)
@@ -138,13 +113,6 @@ def settle(experiment: Experiment, margin: Any, options: RunOptions) -> Comparis
     played = int(results.summary["matches" if experiment.matches else "games"].iloc[0])
     bounds = float(lead), float(low), float(high)
     return Comparison(first, second, verdict(low, high, margin), *bounds, margin, played, results)
-
-
-def _read_margin(margin: Any) -> float:
-    try:
-        return parse.number(margin, 0, 1)
-    except InputError as error:
-        raise InputError(f"margin: {error} It is a win rate: 0.01 is one point.") from None
 
 
 def _conclusion(found: Comparison) -> str:

@@ -39,7 +39,7 @@ from uno_sim.rules.metrics import Seconds
 from uno_sim.runner.api import play_experiment
 from uno_sim.runner.chunking import games_per_episode, total_episodes
 from uno_sim.runner.compiling import compile_players
-from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.options import PathLike, RunOptions, takes_run_options
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar
 from uno_sim.runner.switch import Switch
@@ -51,17 +51,8 @@ _SCALING_SHARE = 0.02  # of the budget, to measure the game that `scale_to_minut
 
 
 @parse.arguments
-def design(
-    experiment: PathLike | Mapping[str, Any],
-    *,
-    out: PathLike | None = None,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    overwrite: bool = False,
-    report: bool = True,
-    quiet: bool = False,
-    **overrides: Any,
-) -> Design:
+@takes_run_options
+def design(experiment: PathLike | Mapping[str, Any], **overrides: Any) -> Design:
     """Searches for the rules that best meet a goal, and measures the best on fresh deals.
 
     It writes a results folder of that last run, with `candidates.csv` and the winner as
@@ -81,7 +72,7 @@ def design(
         InputError: for a mistake in the file, or if the rules refuse every combination.
         StrategyError: if a player fails or hangs.
     """
-    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    options = RunOptions.taken_from(overrides)
     return search_and_measure(read_task(experiment, overrides), options)
 
 

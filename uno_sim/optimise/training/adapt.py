@@ -24,7 +24,7 @@ from uno_sim.results.storage.checkpoints import SearchFolder
 from uno_sim.results.storage.output import LOCK
 from uno_sim.results.storage.table_files import to_csv
 from uno_sim.runner.api import play_experiment
-from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.options import PathLike, RunOptions, takes_run_options
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
 from uno_sim.runner.results import Results
@@ -98,16 +98,11 @@ class _AdaptationFolder(SearchFolder):
 
 
 @parse.arguments
+@takes_run_options
 def adapt(
     experiment: PathLike | Mapping[str, Any],
     *,
     training: int | None = None,
-    out: PathLike | None = None,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    overwrite: bool = False,
-    report: bool = True,
-    quiet: bool = False,
     **overrides: Any,
 ) -> Adaptation:
     """Runs an experiment once its players have learned each variant's rules.
@@ -129,7 +124,7 @@ def adapt(
     Raises:
         InputError: for a wrong argument, an experiment with no policy, or another's folder.
     """
-    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    options = RunOptions.taken_from(overrides)
     return adapt_to(read_experiment(experiment, overrides), training, options)
 
 

@@ -33,7 +33,7 @@ from uno_sim.optimise.training.rounds import (
 from uno_sim.results.storage.manifest import Manifest, new_manifest
 from uno_sim.rules.options import check_table
 from uno_sim.runner.chunking import total_games
-from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.options import PathLike, RunOptions, takes_run_options
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar
 from uno_sim.runner.switch import Switch
@@ -47,6 +47,7 @@ _LEARNER = {"strategy": "random", "name": "learner"}  # only its seat and its tr
 
 
 @parse.arguments
+@takes_run_options
 def train(
     experiment: PathLike | Sequence[PathLike] | None = None,
     *,
@@ -55,12 +56,6 @@ def train(
     self_play_share: float | None = None,
     start: PathLike | None = None,
     features: str | int | None = None,
-    out: PathLike | None = None,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    overwrite: bool = False,
-    report: bool = True,
-    quiet: bool = False,
     **keys: Any,
 ) -> Training:
     """Learns a policy that wins most, and writes it to a file in a folder.
@@ -91,7 +86,7 @@ def train(
         InputError: for a wrong argument, rules that a policy can't see, or another's folder.
         StrategyError: if an opponent fails or hangs.
     """
-    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    options = RunOptions.taken_from(keys)
     experiments = read_experiments(experiment, against, keys)
     alone = not (experiment or against)
     share = read_share(self_play, self_play_share, alone=alone)

@@ -27,7 +27,7 @@ from uno_sim.report.formatting import counted, number, percent, plain
 from uno_sim.report.tables.table import TextTable
 from uno_sim.results.storage.checkpoints import Rounds, SearchFolder
 from uno_sim.runner.api import play_experiment
-from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.options import RunOptions, takes_run_options
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import Bar
 from uno_sim.runner.results import Results
@@ -131,6 +131,7 @@ def before_and_after(experiment: Experiment, params: Mapping[str, Any], count: i
 
 
 @parse.arguments
+@takes_run_options
 def tune(
     strategy: Any,
     *,
@@ -139,12 +140,6 @@ def tune(
     generations: int = 30,
     population: int | None = None,
     final_games: int | None = None,
-    out: PathLike | None = None,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    overwrite: bool = False,
-    report: bool = True,
-    quiet: bool = False,
     **keys: Any,
 ) -> Tuning:
     """Searches a strategy's parameters by CMA-ES, and then measures them on fresh deals.
@@ -172,7 +167,7 @@ def tune(
         InputError: for a wrong argument, before any game is played.
         StrategyError: if a candidate or an opponent fails or hangs.
     """
-    options = RunOptions(out, jobs, scheduler, overwrite, report, quiet)
+    options = RunOptions.taken_from(keys)
     task = read_task(strategy, against, keys)
     return search_and_measure(task, search, generations, population, final_games, options)
 

@@ -79,8 +79,11 @@ def effects_table(
     own = [*compared, *_COLUMNS]
     cells = [(*(labels[name] for name in factors), *what, *rest) for labels, what, rest in rows]
     table = pd.DataFrame(cells, columns=[*label_columns(factors, own), *own])
-    table = table.astype({"seat": "Int64"})
-    table["p_holm"] = table["p"].astype(float).groupby(table["figure"]).transform(holm)
+    table["seat"] = table["seat"].astype("Int64")
+    figures, p = table["figure"].to_numpy(), table["p"].to_numpy(float, copy=True)
+    for figure in set(figures):
+        p[figures == figure] = holm(p[figures == figure])
+    table["p_holm"] = p
     return table
 
 

@@ -140,8 +140,13 @@ def versions() -> dict[str, str | int]:
         "engine": engine.ENGINE_VERSION,
         "python": platform.python_version(),
         "numpy": np.__version__,
-        "numba": metadata.version("numba"),
+        "numba": _numba_version(),
     }
+
+
+@cache
+def _numba_version() -> str:
+    return metadata.version("numba")
 
 
 @cache

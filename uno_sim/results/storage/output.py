@@ -42,7 +42,7 @@ class OutputFolder(ABC):
     def __init__(self, name: str, out: str | PathLike[str] | None, overwrite: bool) -> None:
         self.overwrite = overwrite
         self._first = RESULTS / safe_folder_name(name)
-        self._out = Path(out).expanduser() if out else None
+        self._out = None if out is None else Path(out).expanduser()
 
     @abstractmethod
     def obstacle(self, folder: Path) -> str:

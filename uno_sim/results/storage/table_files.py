@@ -139,7 +139,7 @@ def _has_its_variants(summary: pd.DataFrame, plan: Plan) -> bool:
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """It is safe to open in a spreadsheet, and reads back exactly."""
-    columns = [[_cell(name), *map(_cell, table[name].tolist())] for name in table.columns]
+    columns = [[_cell(name), *map(_cell, cells.tolist())] for name, cells in table.items()]
     lines = (",".join(row) + "\n" for row in zip(*columns, strict=True))
     text = "".join(lines)
     # Excel takes a file for UTF-8 only by its byte-order mark. Other readers are better without.

@@ -1,13 +1,72 @@
-"""`uno-sim advise`."""
+"""The commands for somebody at a table."""
 
+import io
 import re
+import sys
+from contextlib import suppress
 from typing import Any
 
 import click
 
+import uno_sim
+from uno_sim.cli.endings import ending_promptly
 from uno_sim.cli.options import Count, read_assignments
 from uno_sim.errors import InputError
 from uno_sim.parse import shown, word
+
+
+class _PlayCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`--matches` with no number after it is one match."""
+        filled = []
+        for each, following in zip(args, [*args[1:], ""], strict=False):
+            is_bare = each == "--matches" and not following.lstrip("-").replace(",", "").isdigit()
+            filled.append("--matches=1" if is_bare else each)
+        return super().parse_args(ctx, filled)
+
+
+@click.command(cls=_PlayCommand)
+@click.argument("opponents", nargs=-1, metavar="[OPPONENT]... | FILE")
+@click.option("--seats", metavar="N", help="Seats at the table, with yours: 2 to 10.")
+@click.option("--matches", metavar="[N]", help="Play a whole match, or N of them, not one game.")
+@click.option("--seed", metavar="N", help="Deal the same cards again.  [default: a new one]")
+@click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Set a key, as in preset=official or you.extra_cards=2. Repeatable.",
+)
+@click.option(
+    "--instead-of", metavar="PLAYER", help="Whose seat you take in FILE.  [default: the first]"
+)
+def play(
+    opponents: tuple[str, ...],
+    assignments: tuple[str, ...],
+    instead_of: str | None,
+    **flags: str | None,
+) -> None:
+    """Sit down and play against any strategies.
+
+    An OPPONENT is a strategy's name or file, and the last fills the seats left; with none, you play
+    three of heuristic. FILE is an experiment file, whose table you then join. Type a card when you
+    are asked, or hint, auto, help or quit.
+
+    \b
+    uno-sim play
+    uno-sim play random tuned --set preset=official --matches
+    """
+    typed = {key: value for key, value in flags.items() if value is not None}
+    overrides = read_assignments(assignments, typed)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace", newline=None)
+        if sys.stdin.isatty():
+            with suppress(ImportError):
+                import readline  # noqa: F401 (it gives `input` the arrow keys)
+    with suppress(KeyboardInterrupt), ending_promptly(None):
+        from uno_sim.advice.interactive.play import sit_down
+
+        sit_down(opponents, overrides, instead_of)
 
 
 @click.command()
@@ -64,7 +123,7 @@ from uno_sim.parse import shown, word
 @click.option(
     "--seed", type=Count(low=0), default=0, help="The seed that all randomness follows from."
 )
-def command(
+def advise(
     file: str | None,
     hand: str,
     others: str,
@@ -82,7 +141,6 @@ def command(
     \b
     uno-sim advise --hand "R5 R+2 B3 W" --top R3 --others 2,6,4
     """
-    from uno_sim import Position, advise
     from uno_sim.position.reading import rules_of_file
     from uno_sim.rules.options import TRAITS
     from uno_sim.workers.loading.find import is_experiment_file
@@ -103,8 +161,8 @@ def command(
     has_house_rules = "house_rules" in map(word, keys)
     table = file or ({"players": ["random"], "seats": len(hands)} if has_house_rules else None)
     rules = rules_of_file(table, keys) if table else _with_lists_read(keys)
-    position = Position(hands, rules=rules, traits=traits, **described)
-    click.echo(repr(advise(position, strategy, games, seed=seed)))
+    position = uno_sim.Position(hands, rules=rules, traits=traits, **described)
+    click.echo(repr(uno_sim.advise(position, strategy, games, seed=seed)))
 
 
 def _with_lists_read(keys: dict[str, str]) -> dict[str, Any]:

@@ -1,0 +1,97 @@
+"""The commands that look into a file or a results folder."""
+
+import os
+import sys
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+import uno_sim
+from uno_sim.cli.endings import BAD_INPUT, FAILED
+from uno_sim.cli.options import Count
+from uno_sim.errors import InputError
+from uno_sim.log import warn
+
+
+@click.command()
+@click.argument("subjects", metavar="FILE...", nargs=-1, required=True)
+@click.option("--games", type=Count(), help="About how many.  [default: a few seconds' worth]")
+@click.option("--seed", type=Count(0), default=0, help="Chooses the rules and deals to try.")
+@click.option("--debug", is_flag=True, help="Play a game that fails again, in pdb.")
+def check(subjects: tuple[str, ...], games: int | None, seed: int, debug: bool) -> None:
+    """Check files of experiments, strategies or house rules, and run nothing long.
+
+    A strategy must choose legally under many combinations of rules, repeat its games at any batch
+    width, and play the same games compiled as plain. So must a house rule. A name or a folder
+    will do too.
+    """
+    from uno_sim.checking.check import Checked, subjects_in
+
+    status = 0
+    for given in subjects:
+        try:
+            found = subjects_in(given)
+        except InputError as error:
+            found, status = [], BAD_INPUT
+            click.echo(repr(Checked(given, failure=str(error))))
+        for subject in found:
+            try:
+                checked = uno_sim.check(subject, games=games, seed=seed, debug=debug)
+                if len(found) > 1:  # a class may hand in thirty files called bot.py
+                    checked = replace(checked, name=subject)
+                status = max(status, 0 if checked else FAILED)
+            except InputError as error:
+                checked, status = Checked(subject, failure=str(error)), BAD_INPUT
+            click.echo(repr(checked))
+    sys.exit(status)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def report(folder: Path) -> None:
+    """Write a run's plots and page again.
+
+    DIR is a results folder, or the experiment file that made one. No game is played.
+    """
+    from uno_sim.report.console import describe
+    from uno_sim.report.html import search_page, write_report
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* is an unfinished run")  # the report says so itself
+        results = uno_sim.load(folder)
+    write_report(results)
+    click.echo(describe(results))
+    if search_page(results):
+        click.echo(
+            "This is the final run of a search, and its page is left as it was. To write that "
+            "again,\ngive `uno-sim design` the same file: it plays no game twice.",
+            err=True,
+        )
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("game")
+@click.option(
+    "--seat",
+    metavar="SEAT",
+    help="Show only what this seat saw: a number, or a player's name.  [default: all hands]",
+)
+@click.option(
+    "--debug", is_flag=True, help="Run your own code as plain Python; open pdb where it fails."
+)
+def replay(folder: Path, game: str, seat: str | None, debug: bool) -> None:
+    """Show one game of a run, move by move.
+
+    DIR is a results folder, or the experiment file that made one. GAME is a game's number, or
+    `longest`. The game is played again from its seed and its stored choices, and is checked
+    against its stored row. That runs the folder's house rules and compiled strategies.
+    """
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* is an unfinished run")  # no table is shown
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        game_shown = uno_sim.load(folder).replay(game, seat=seat, debug=debug)
+    # Click takes the colours out again where the output is no terminal.
+    click.echo(game_shown.text(colour=not os.environ.get("NO_COLOR")))
