@@ -29,7 +29,7 @@ def rules() -> None:
             formatter.write_dl(rows)
     with formatter.section("Cards of each `edition`: copies in each colour, or of a wild in all"):
         for line in _deck_lines():
-            formatter.write(f"  {line}\n")
+            formatter.write(f"  {line}".rstrip() + "\n")
     with formatter.section("Fields of a rank, under `cards`"):
         formatter.write_dl(_FIELDS)
         formatter.write_paragraph()
