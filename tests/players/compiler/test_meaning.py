@@ -109,6 +109,28 @@ def test_a_trap_is_pythons_to_play_or_else_an_error_with_its_line(reason, line):
     assert line in str(caught.value)
 
 
+def test_an_exception_that_is_caught_is_pythons_to_play():
+    owner = subject(
+        """
+        try:
+            self.calls += 1
+            share = 12 / (view.turns % 7) + {0: 1, 1: 2, 2: 3}[card.colour]
+        except ZeroDivisionError:
+            share = -1
+        except KeyError:
+            return False
+        else:
+            share += 0.5
+        finally:
+            self.calls += 10
+        note(view, share + self.calls)
+        return True""",
+        "self.calls = 0",
+    )
+    assert refusal_of(Player("it", owner)) is None
+    assert games_of(owner, CHOSEN, games=20) == games_of(owner, False, games=20)
+
+
 def test_python_takes_over_the_memory_as_it_was_before_the_call():
     owner = subject(
         """

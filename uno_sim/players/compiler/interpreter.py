@@ -47,7 +47,7 @@ _MOST_STEPS, _DEEPEST = 200_000, 40  # in all walks; calls within calls
 _DONE = -1  # the state of a generator that has returned
 _DEFAULTS, _KEYWORD_DEFAULTS, _CELLS = 1, 2, 8  # what a new function is given
 _STATEMENTS = {
-    "PUSH_EXC_INFO": "`try` and `with` do not compile",
+    **dict.fromkeys(("BEFORE_WITH", "LOAD_SPECIAL"), "`with` does not compile"),
     "STORE_GLOBAL": "it changes a global. Keep what changes in `__init__` or a `memory`",
     "IMPORT_NAME": "an import within a function does not compile. Import at the top of the file",
     **dict.fromkeys(
@@ -229,10 +229,12 @@ class Translator(Builder):
         frame = _Frame(call, flow_of(code), own, variables=variables)
         if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
             self.refuse("`async` does not compile")
-        for each in frame.flow.steps:
+        # Any exception is a trap, so only Python runs an `except`. But it also runs a generator's
+        # handlers when that is dropped unfinished, which is no trap.
+        for each in frame.flow.steps if code.co_flags & inspect.CO_GENERATOR else ():
             if each.name == "PUSH_EXC_INFO":
                 self.place = code.co_filename, each.line
-                self.refuse(_STATEMENTS[each.name])
+                self.refuse("`try` does not compile in a generator")
         self._go(frame, self.block, 0)
         self._walk(frame)
         return self.merge(frame.returns)[0]
