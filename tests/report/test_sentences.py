@@ -116,12 +116,13 @@ def test_a_run_that_cannot_tell_says_how_many_games_would(played):
 def test_a_few_games_that_came_out_alike_are_no_proof(games):
     results = uno_sim.simulate(PLAYERS, games=games, vary={"max_turns": [9000, 9999]}, jobs=1)
     assert any(each.startswith("There are too few games to tell") for each in verdict(results))
-    assert not re.search("[Nn]o change|any difference|at most", printed(results))
+    assert not re.search("of the changes|the same|any difference|at most", printed(results))
 
 
 def test_many_games_that_came_out_alike_are_said_to():
     results = uno_sim.simulate(PLAYERS, games=1000, vary={"max_turns": [9000, 9999]}, jobs=1)
-    assert "No change made any difference to the length of a game." in verdict(results)
+    said = "With a limit of 9999 turns, the length of a game stays exactly the same."
+    assert said in verdict(results)
 
 
 def test_marks_are_corrected_over_their_own_question_alone(played):
@@ -193,7 +194,7 @@ def test_the_main_experiment_is_answered():
     length, larger, wins = verdict(shipped("stacking", 4000))
     assert length.startswith("At 4 seats with 1 deck, a game is shorter with jump-ins (")
     assert larger.startswith("The effect of jump-ins is larger at 10 seats")
-    assert wins.startswith("No change moves the win rate of heuristic by more than")
+    assert wins.startswith("None of the changes moves the win rate of heuristic by more than")
 
 
 def test_one_variant_is_described():

@@ -74,7 +74,7 @@ class Moved(NamedTuple):
             if data.brief_heading and data.has_labels(data.vary[0]):  # the first part names it
                 name = f'"{data.brief_name(effect.variant)}"'
             parts.append(f"{name} ({after if own == before else f'{after} in place of {own}'})")
-        clause = f"{words.way(first.change.value)} {listing(parts)}"
+        clause = f"{words.way(first.change.value)} {listing(parts, last='or')}"
         if data.averaged and not say.has_said_averaged:
             clause, say.has_said_averaged = f"{clause}, averaged over the other factors", True
         if self.everywhere:
@@ -112,8 +112,12 @@ class Steady(NamedTuple):
 
     def sentence(self, say: Speaker) -> str:
         what, changes = words_for(self.measure).what, say.data.changes
-        subject = "Partners aside, no change" if self.but_partners else "No change"
+        subject = "None of the changes"
+        if self.but_partners:
+            subject = "Partners aside, none of the changes"
         bound = rounded_up(self.bound) + (" percentage points" if self.measure.rate else "%")
+        if not self.bound and len(changes) == 1:
+            return f"With {say.data.change_name(changes[0][0])}, {what} stays exactly the same"
         if not self.bound:
             return f"{subject} made any difference to {what}"
         if len(changes) == 1:
@@ -199,7 +203,7 @@ class Reordered(NamedTuple):
 
     def sentence(self, say: Speaker) -> str:
         if not self.variant:
-            return "No change clearly reverses the order of any two entrants"
+            return "None of the changes clearly reverses the order of any two entrants"
         swaps = listing((f"{name_of(a)} overtakes {name_of(b)}" for a, b in self.pairs), 3)
         return say.at(say.variant(self.variant), swaps, name_first=True)
 

@@ -32,6 +32,8 @@ _SAVING = {"svg.fonttype": "none", "svg.hashsalt": "uno-sim"}
 
 Style = dict[str, Any]  # of a line and its marks
 
+MAKER = "uno-sim"  # marks our plots in a folder that has lost its record of files
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -63,8 +65,8 @@ class Chart:
             self._fill(figure, title=True)
             ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.1).execute(figure)
             figure.set_layout_engine(None)  # or each file would lay it out and draw it once more
-            canvas.print_png(png, pil_kwargs={"compress_level": 2})
-            figure.savefig(svg, format="svg", metadata={"Date": None})
+            canvas.print_png(png, metadata={"Software": MAKER}, pil_kwargs={"compress_level": 2})
+            figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": MAKER})
         return png.getvalue(), svg.getvalue()
 
     def _fill(self, figure: Figure, title: bool) -> Axes:
