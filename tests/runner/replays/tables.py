@@ -28,6 +28,18 @@ NEW_RULE_SETS = {
         "max_turns": 90,
     },
     "meddling": {"house_rules": [f"{Path(__file__).parent / 'meddler.py'}"], "max_turns": 60},
+    "flip": {"preset": "flip", "max_turns": 150},
+    "flip and more": {
+        "preset": "flip",
+        "cards": {"3": {"shuffle": True}, "4": {"pass": True}},
+        "seven_zero": True,
+        "stacking": "any",
+        "jump_in": "all",
+        "opening": "dealer_plays",
+        "play_on": True,
+        "mercy": 25,
+        "max_turns": 90,
+    },
 }
 EXPERIMENT = {
     "players": [CARELESS, {"strategy": "hold_wilds", "vigilance": 0.2}],

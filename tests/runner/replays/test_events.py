@@ -39,6 +39,8 @@ def test_events_add_up_to_the_figures(results):
     assert turns.tolist() == games.turns.tolist()
     assert counts[LAYING].sum(axis=1).tolist() == games.cards_played.tolist()
     assert counts.jumped_in.tolist() == games.jump_ins.tolist()
+    flips = ((events.event == "flipped") & (events.turn > 0)).groupby(events.game).sum()
+    assert flips.tolist() == list(games.get("flips", 0 * flips))  # an opening Flip is not counted
     assert counts.received.tolist() == games.cards_drawn.tolist()
     drawn = events.value.where(events.event.isin(DRAWING), 0).groupby(events.game).sum()
     assert drawn.tolist() == games.cards_drawn.tolist()
@@ -57,6 +59,33 @@ def test_the_new_rules_have_every_event_and_the_classic_game_only_its_own():
     assert old.card.cat.categories.tolist() == list(map(repr, uno_sim.ALL_CARDS))
     assert "house_rule" not in old
     assert {"leapfrog", "wild draw ten", "red discard all"} <= set(new.card)
+
+
+def test_cards_and_colours_are_those_of_the_side_in_play():
+    results = played("new rules")
+    events = results.events(results.games.query("rule_set.str.startswith('flip')"))
+    dark = events.value.where(events.event == "flipped").groupby(events.game).ffill().fillna(0)
+    light_colours, dark_colours = "red yellow green blue", "pink teal orange purple"
+    for side, colours in enumerate((light_colours, dark_colours)):
+        own = events[dark == side]
+        assert set(own.colour.dropna()) == set(colours.split())
+        assert set(own.card.dropna().str.split().str[0]) == {*colours.split(), "wild"}
+    turned = events.query("event == 'turned_to'")
+    hands = turned.groupby([(events.event == "flipped").cumsum(), "seat"]).hand_size
+    assert hands.size().tolist() == hands.first().tolist()
+    redealt = events.query("event == 'redealt'")
+    assert len(redealt) == events.query("event == 'shuffled_hands'").value.sum() > 0
+    assert redealt.card.notna().all()
+
+
+def test_flips_seats_are_dealt_light_faces():
+    results = played("new rules")
+    facts = results.seat_facts(results.games.query("rule_set == 'flip'"))
+    ranks = facts.filter(regex="^dealt_(?!in_)")
+    assert set(ranks.sum(axis=1)) == set(facts.dealt) == {7}
+    assert ranks.dealt_flip.any()
+    assert ranks.dealt_draw_one.any()
+    assert "dealt_draw_five" not in facts
 
 
 def test_leaving_the_table_agrees_with_the_stored_rows():

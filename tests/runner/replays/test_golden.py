@@ -1,6 +1,6 @@
 """Whole replays as text. When seeded games change on purpose, make the files again with
 
-cd tests && python -m replays.test_golden
+cd tests && python -m runner.replays.test_golden
 """
 
 from pathlib import Path
@@ -36,7 +36,7 @@ CASES = {  # an experiment, a game and a seat
         name.replace(" ", "_"): (
             {"players": ["hold_wilds", CARELESS], "seats": 4, "games": 4, "rules": rules | SHORT},
             "longest",
-            0 if name == "pairs" else None,
+            0 if name in ("pairs", "flip") else None,
         )
         for name, rules in NEW_RULE_SETS.items()
     },

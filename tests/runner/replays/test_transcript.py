@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from runner.replays.tables import NEW_EXPERIMENT
 
@@ -10,7 +11,7 @@ import uno_sim
 from uno_sim.cards.card_names import read_card
 from uno_sim.engine.enums import Event
 from uno_sim.runner.replays import layout
-from uno_sim.runner.replays.transcript import TranscriptWriter
+from uno_sim.runner.replays.transcript import TranscriptWriter, card_word
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +79,29 @@ def test_a_seat_is_shown_only_what_the_rules_show_it(games):
                 assert "roulette" in text_of(before) or "new pile" in text_of(before)
                 public.add("a roulette")
     assert public == {"is knocked out", "a roulette"}
+
+
+def test_a_flip_turns_up_the_backs_that_the_others_saw_and_a_seat_never_sees_its_own(games):
+    flips = 0
+    for row, _, rules, entries in (each for each in games if each[2].is_flip):
+        whole, own = (TranscriptWriter(rules, row["seats"], s) for s in (None, 1))
+        pieces = np.split(entries, np.flatnonzero(entries["event"] == Event.FLIPPED))
+        for before, after in pairwise(pieces):
+            whole.tell(before)
+            own.tell(before)
+            seen = {line.seat: line for line in own.lines if line.hand_size is not None}
+            turned = after[after["event"] == Event.TURNED_TO]
+            for seat in set(turned["seat"]) - {1}:
+                fronts = [
+                    rules.deck.kinds[card] for card in turned["value"][turned["seat"] == seat]
+                ]
+                if not seen[seat].hand:  # as it is after a challenge
+                    assert sorted(seen[seat].backs) == sorted(
+                        card_word(k, short=True) for k in fronts
+                    )
+            flips += 1
+        assert not any(line.backs for line in own.lines if line.seat == 1)
+        for line in whole.lines:
+            assert not line.backs
+            assert len({word.dark for word in line.hand if word.text != "W"}) <= 1
+    assert flips > 50

@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from uno_sim.cards.deck import CATALOGUE, CLASSIC_KINDS, CODES
-from uno_sim.cards.editions import COLOUR_NAMES, COLOURS
+from uno_sim.cards.editions import COLOURS, colour_name
 from uno_sim.engine.enums import CARD_EVENTS, NOBODY, Decision, Event
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Experiment, house_rules_of, specs_of
@@ -25,16 +25,23 @@ from uno_sim.runner.replays.archive import Archive, Rerun
 
 Columns = dict[str, NDArray[Any]]
 
-_HIDDEN = (Event.DEALING, Event.ASKED, Event.CHOSE, Event.SLIPPING, Event.HOLDS)
+_HIDDEN = (Event.DEALING, Event.ASKED, Event.CHOSE, Event.SLIPPING, Event.HOLDS, Event.BACK)
 _QUESTIONS = {Decision.LAY: "turn_began", Decision.ANSWER_DRAW: "faced_draw"}
 _PLAIN = {event: event.name.lower() for event in Event if event not in _HIDDEN}
 NAMES = ["dealt", *_QUESTIONS.values(), *_PLAIN.values(), "redealt"]
 _CODE_OF = np.array([NAMES.index(_PLAIN[e]) if e in _PLAIN else -1 for e in Event], np.int8)
 
-_WITH_CARD = {"dealt", "received", "redealt", "barred", *(_PLAIN[each] for each in CARD_EVENTS)}
+_WITH_CARD = {
+    "dealt",
+    "received",
+    "redealt",
+    "barred",
+    "turned_to",
+    *(_PLAIN[each] for each in CARD_EVENTS),
+}
 _WITH_VALUE = {
     *("drew", "took", "caught", "slipped", "reshuffled", "challenged", "swapped", "forgot_uno"),
-    *("shuffled_hands", "went_out", "knocked_out", "ordered_skip", *_QUESTIONS.values()),
+    *("shuffled_hands", "went_out", "knocked_out", "ordered_skip", "flipped", *_QUESTIONS.values()),
 }
 _BEFORE_A_COLOUR = {"dealt", "turned_past"}
 
@@ -53,6 +60,7 @@ _ONLY_IF: dict[str, Callable[[Rules], Any]] = {
     "went_again": lambda rules: rules.house_rules or _a_card_has("again")(rules),
     "went_out": lambda rules: rules.play_on,
     "knocked_out": lambda rules: rules.mercy,
+    **dict.fromkeys(("flipped", "turned_to", "came_up"), lambda rules: rules.is_flip),
     **dict.fromkeys(
         ("reversed", "barred", "ordered_skip", "ordered_again"), lambda rules: rules.house_rules
     ),
@@ -146,8 +154,10 @@ def event_codes(entries: NDArray[Any]) -> NDArray[np.int8]:
     codes[dealt[event[dealt] == Event.RECEIVED]] = NAMES.index("dealt")
     codes[_ranges(marks[deals][~stands], sizes[~stands])] = -1
 
-    shuffles = np.flatnonzero(event == Event.SHUFFLED_HANDS)
-    codes[_ranges(shuffles + 1, value[shuffles].astype(np.intp))] = NAMES.index("redealt")
+    if len(shuffles := np.flatnonzero(event == Event.SHUFFLED_HANDS)):
+        received = np.flatnonzero(event == Event.RECEIVED)
+        redealt = _ranges(received.searchsorted(shuffles), value[shuffles].astype(np.intp))
+        codes[received[redealt]] = NAMES.index("redealt")
     return codes
 
 
@@ -179,6 +189,9 @@ def _columns_of(
     nobody = -(seat == NOBODY).view(np.int8)
     seated = coded("player", (each.name for each in variant.players))[selection.schedule.seating]
     episodes = entries["episode"][rerun.sizes.cumsum() - 1].astype(np.intp)
+    colours = _colours(field("colour"))
+    if variant.rules.is_flip:
+        colours += (colours >= 0) * field("side").view(np.int8) * len(COLOURS)
     columns = {
         "turn": field("turn"),
         "seat": seat,
@@ -186,7 +199,7 @@ def _columns_of(
         "event": coded("event", NAMES).take(codes),
         "card": where(_WITH_CARD, cards.take(value, mode="clip")),
         "value": where(_WITH_VALUE, value),
-        "colour": where({*NAMES} - _BEFORE_A_COLOUR, _colours(field("colour"))),
+        "colour": where({*NAMES} - _BEFORE_A_COLOUR, colours),
         "hand_size": field("hand_size") | nobody,
     }
     if "house_rule" in categories:
@@ -202,7 +215,7 @@ def _reorder(columns: Columns, rows: NDArray[np.intp]) -> None:
 
 
 def _colours(colours: NDArray[np.uint8]) -> NDArray[np.int8]:
-    """A wild that opens the game has none until it is named."""
+    """A wild that opens the game, or that comes up in a flip, has none until it is named."""
     return colours.view(np.int8) | -(colours >= len(COLOURS)).view(np.int8)
 
 
@@ -213,13 +226,14 @@ def _categories(experiment: Experiment) -> dict[str, list[str]]:
     rules = [variant.rules for setting in settings for variant in setting.variants]
     kinds = [CATALOGUE.kinds[code] for code in range(CLASSIC_KINDS)]
     kinds += [kind for deck in dict.fromkeys(r.deck for r in rules) for kind in deck.kinds.values()]
+    sides = sorted({False, *(each.is_flip for each in rules)})
     found = {
         "player": [spec.name for spec in specs_of(*settings)],
         "event": [
             name for name in NAMES if name not in _ONLY_IF or any(map(_ONLY_IF[name], rules))
         ],
         "card": [kind.name for kind in kinds],
-        "colour": COLOUR_NAMES[: len(COLOURS)],
+        "colour": [colour_name(colour, dark) for dark in sides for colour in COLOURS],
         "house_rule": [rule.name for rule in house_rules_of(*settings)],
     }
     return {column: list(dict.fromkeys(names)) for column, names in found.items() if names}

@@ -10,8 +10,12 @@ from uno_sim.runner.replays.transcript import Line, Word
 
 WIDTH = 100
 _MOVE, _LONGEST_NAME = 32, 16
-_ANSI = ("red", "yellow", "green", "bright_blue", "magenta")  # by colour, then the wilds
-_CSS = ("#d62f2f", "#b8860b", "#1a9850", "#2b7bde", "#a445c9")
+# By side and colour, with the wilds last. Where purple is a colour, the wilds have none.
+_ANSI = (("red", "yellow", "green", "bright_blue", "magenta"), (205, "cyan", 208, 135, None))
+_CSS = (
+    ("#d62f2f", "#b8860b", "#1a9850", "#2b7bde", "#a445c9"),
+    ("#e0459a", "#0f9494", "#d9730d", "#8a5cd6", "inherit"),
+)
 
 Paint = Callable[[Word], str]
 
@@ -21,12 +25,16 @@ def unpainted(word: Word) -> str:
 
 
 def for_terminal(word: Word) -> str:
-    return word.text if word.colour is None else click.style(word.text, fg=_ANSI[word.colour])
+    if word.colour is None:
+        return word.text
+    return click.style(word.text, fg=_ANSI[word.dark][word.colour])
 
 
 def for_page(word: Word) -> str:
     text = html.escape(word.text)
-    return text if word.colour is None else f'<b style="color:{_CSS[word.colour]}">{text}</b>'
+    if word.colour is None:
+        return text
+    return f'<b style="color:{_CSS[word.dark][word.colour]}">{text}</b>'
 
 
 def in_columns(
@@ -47,7 +55,8 @@ def in_columns(
         start = f"{line.turn if line.turn != turn else '':>4}  {who:{room}}  "
         size = "" if line.hand_size is None else line.hand_size
         moves = wrapped(line.words, WIDTH - len(start) if line.hand_size is None else _MOVE)
-        hands = wrapped(line.hand, WIDTH - len(header))
+        held = [Word("backs:"), *line.backs] if line.backs else line.hand
+        hands = wrapped(held, WIDTH - len(header))
         for words, cards in zip_longest(moves, hands, fillvalue=()):
             gap = " " * (_MOVE - len(" ".join(word.text for word in words)))
             move, hand = " ".join(map(paint, words)), " ".join(map(paint, cards))

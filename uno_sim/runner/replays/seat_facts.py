@@ -55,11 +55,12 @@ def _types(experiment: Experiment, turn: int | None) -> dict[str, Any]:
     """The columns, which are the same whichever games are asked for."""
     variants = (variant for setting in experiment.settings for variant in setting.variants)
     decks = dict.fromkeys(variant.rules.deck for variant in variants)
+    ranks = (card for deck in decks for card in deck.types if card.copies and not card.is_dark)
     small = [
         *(["place"] if is_on(experiment, "play_on") else []),
         *([] if turn is None else ["hand_size", "behind"]),
         "dealt",
-        *(f"dealt_{card.name}" for deck in decks for card in deck.types if card.copies),
+        *(f"dealt_{card.name}" for card in ranks),
         *(f"dealt_in_{name}" for name in COLOUR_NAMES[: len(COLOURS)]),
     ]
     first = {"game": np.int64, "seat": np.int8, "player": np.int32, "dealer": bool, "won": bool}

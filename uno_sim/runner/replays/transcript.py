@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from uno_sim.cards.card_names import short_name
-from uno_sim.cards.editions import COLOUR_NAMES
+from uno_sim.cards.deck import NO_CARD, Kind
+from uno_sim.cards.editions import DARK, colour_name
 from uno_sim.engine.enums import NOBODY, Event
 from uno_sim.engine.hands import move_hands
 from uno_sim.engine.piles import add_to_hand
@@ -32,12 +33,21 @@ _LAYING = {
     Event.JUMPED_IN: "jumps in with",
 }
 _DRAWING = (Event.DREW, Event.TOOK, Event.CAUGHT, Event.SLIPPED)
-_UNTOLD = (Event.ASKED, Event.CHOSE, Event.IN_TIME, Event.HOLDS)
+_UNTOLD = (Event.ASKED, Event.CHOSE, Event.IN_TIME, Event.HOLDS, Event.TURNED_TO)
 
 
 class Word(NamedTuple):
     text: str
     colour: int | None = None  # NO_COLOUR for a wild
+    dark: bool = False  # the colour is that of Flip's dark side
+
+
+def card_word(kind: Kind, *, short: bool = False) -> Word:
+    return Word(short_name(kind) if short else kind.name, kind.colour, kind.type.is_dark)
+
+
+def colour_word(colour: int, dark: bool) -> Word:
+    return Word(colour_name(colour, dark), colour, dark)
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,7 @@ class Line:
     words: list[Word]
     hand_size: int | None = None
     hand: list[Word] = field(default_factory=list)  # empty where it is hidden
+    backs: list[Word] = field(default_factory=list)  # of a hidden hand, in Flip
 
 
 class TranscriptWriter:
@@ -84,7 +95,8 @@ class TranscriptWriter:
     # The deal.
 
     def _dealing(self, _: Any) -> None:
-        self._hands: list[list[int]] = [[] for _ in self._seats]
+        self._hands: list[list[tuple[int, int]]] = [[] for _ in self._seats]  # fronts and backs
+        self._next_back = NO_CARD  # of the card in the next event. Only Flip's have one
         self._taken: list[int] = []  # by the draw that is under way
         self._in_view = False  # whether everybody sees those
         self._after_draw: list[Line] = []  # about a card that has yet to be told of
@@ -109,11 +121,11 @@ class TranscriptWriter:
     def _lay(self, entry: Any) -> None:
         deflects = entry.event == Event.STACKED and not self._kinds[entry.value].type.draw
         verb = "deflects with" if deflects else _LAYING[entry.event]
-        self._hands[entry.seat].remove(entry.value)
+        self._hands[entry.seat].remove((entry.value, self._next_back))
         self._say(entry.seat, verb, self._long(entry.value))
 
     def _shed(self, entry: Any) -> None:
-        self._hands[entry.seat].remove(entry.value)
+        self._hands[entry.seat].remove((entry.value, self._next_back))
         self._run.append(entry.value)
 
     def _barred(self, entry: Any) -> None:
@@ -130,7 +142,7 @@ class TranscriptWriter:
 
     def _named(self, entry: Any) -> None:
         purpose = ["for the roulette"] if self._kinds[entry.top].type.roulette else []
-        self._note(entry.seat, "names", Word(COLOUR_NAMES[entry.value], entry.value), *purpose)
+        self._note(entry.seat, "names", colour_word(entry.value, entry.side == DARK), *purpose)
 
     def _forgot_uno(self, entry: Any) -> None:
         if entry.value or self._viewer in (None, entry.seat):
@@ -141,7 +153,7 @@ class TranscriptWriter:
     # Taking cards.
 
     def _received(self, entry: Any) -> None:
-        self._hands[entry.seat].append(entry.value)
+        self._hands[entry.seat].append((entry.value, self._next_back))
         if not self._yet_to_deal:
             self._taken.append(entry.value)
             return
@@ -210,6 +222,19 @@ class TranscriptWriter:
         self._hands, self._yet_to_deal = [[] for _ in self._seats], entry.value
         self._note(None, "all hands are shuffled together and dealt out")
 
+    # The two sides of Flip's cards.
+
+    def _back(self, entry: Any) -> None:
+        self._next_back = entry.value
+
+    def _flipped(self, entry: Any) -> None:
+        self._hands = [[(back, front) for front, back in hand] for hand in self._hands]
+        self._note(None, f"all cards flip to the {'dark' if entry.side == DARK else 'light'} side")
+
+    def _came_up(self, entry: Any) -> None:
+        self._note(None, self._long(entry.value), "comes up")
+        self._show_hands("now holds")
+
     # Leaving, and the end.
 
     def _went_out(self, entry: Any) -> None:
@@ -244,7 +269,7 @@ class TranscriptWriter:
     def _points(self) -> list[int]:
         game = Game(knocked_out=sum(1 << seat for seat in self._knock_outs))
         for seat, hand in enumerate(self._hands):
-            for card in hand:
+            for card, _ in hand:
                 add_to_hand(game.seats[seat].hand, card)
         return [points_of(self._book, game, seat) for seat in self._seats]
 
@@ -256,10 +281,13 @@ class TranscriptWriter:
     # Words and lines.
 
     def _long(self, card: int) -> Word:
-        return Word(self._kinds[card].name, self._kinds[card].colour)
+        return card_word(self._kinds[card])
 
     def _short(self, cards: Iterable[int]) -> list[Word]:
-        return [Word(short_name(self._kinds[card]), self._kinds[card].colour) for card in cards]
+        return [card_word(self._kinds[card], short=True) for card in cards]
+
+    def _sorted(self, cards: Iterable[int]) -> list[Word]:
+        return self._short(sorted(cards, key=lambda card: self._kinds[card][1:]))
 
     def _by_rule(self, entry: Any) -> Sequence[str]:
         if not entry.house_rule:
@@ -268,7 +296,7 @@ class TranscriptWriter:
 
     def _show_hands(self, text: str) -> None:
         for seat in self._seats:
-            if seat not in self._places:
+            if self._hands[seat]:
                 self._say(seat, text)
 
     def _note(self, seat: int | None, *words: str | Word) -> None:
@@ -276,9 +304,10 @@ class TranscriptWriter:
 
     def _say(self, seat: int, *words: str | Word, shown: bool = False) -> None:
         """A line with the seat's hand, which is `shown` even if it is otherwise hidden."""
-        hand = sorted(self._hands[seat], key=lambda card: self._kinds[card][1:])
-        cards = self._short(hand if shown or seat in self._seen else ())
-        self.lines.append(Line(self._entry.turn, seat, _words(*words), len(hand), cards))
+        hand, is_open = self._hands[seat], shown or seat in self._seen
+        fronts = self._sorted(front for front, _ in hand if is_open)
+        backs = self._sorted(back for _, back in hand if back != NO_CARD and not is_open)
+        self.lines.append(Line(self._entry.turn, seat, _words(*words), len(hand), fronts, backs))
 
 
 def _source(entry: Any) -> tuple[int, ...]:

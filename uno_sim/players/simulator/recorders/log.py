@@ -29,6 +29,7 @@ class LogEntry(Struct):
     seat: int = i8
     top: int = u8
     colour: int = u8
+    side: int = u8  # of Flip's cards
     direction: int = i8
     playable: int = u8  # different cards among the answers to the latest question
     layer: int = u8  # the seat that laid the top card
@@ -56,7 +57,7 @@ def _write_down(batch_address: int, game_address: int) -> int:
         entry.top, entry.colour, entry.direction = game.top, game.colour, game.direction
         entry.owed, entry.playable = game.owed, count_bits(game.legal & ANY_CARD)
         entry.layer, entry.house_rule = game.layer, batch.run.house_rule
-        entry.place = game.places[seat]
+        entry.place, entry.side = game.places[seat], game.side
     log.count += 1
     return 0
 
