@@ -23,6 +23,7 @@ TABLES = [
     {"seats": 3, "rules": {"target": 60}, "matches": True},
     {"seats": 4, "rules": {"preset": "no_mercy", "partners": True}, "observation_version": 2},
     {"seats": 3, "rules": {"play_on": True, "sets": True}, "observation_version": 2},
+    {"seats": 3, "rules": "flip"},
 ]
 
 

@@ -4,6 +4,7 @@ from .export import iter_decisions as iter_decisions
 from .layouts import ACTION_NAMES as ACTION_NAMES
 from .layouts import ACTION_NAMES_V2 as ACTION_NAMES_V2
 from .layouts import FEATURES as FEATURES
+from .layouts import FEATURES_FLIP as FEATURES_FLIP
 from .layouts import FEATURES_V2 as FEATURES_V2
 from .layouts import OBSERVATION_VERSION as OBSERVATION_VERSION
 from .policy import Policy as Policy

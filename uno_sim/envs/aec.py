@@ -46,7 +46,7 @@ class UnoAECEnv(AECEnv):
         self.render_mode = rendering.read_render_mode(render_mode)
         self.action_names, self.observation_version = set_up.encoder.action_names, set_up.version
         self.possible_agents = [f"player_{seat}" for seat in range(set_up.seats)]
-        spaces = {agent: set_up.encoder.layout.spaces() for agent in self.possible_agents}
+        spaces = {agent: set_up.encoder.spaces() for agent in self.possible_agents}
         self.observation_spaces = {agent: own[0] for agent, own in spaces.items()}
         self.action_spaces = {agent: own[1] for agent, own in spaces.items()}
 

@@ -9,13 +9,14 @@ from uno_sim.cards.deck import CODES
 from uno_sim.engine.enums import DECISIONS
 from uno_sim.engine.seats import seat_after
 from uno_sim.engine.state import Game
-from uno_sim.envs.layouts import LARGEST, LAYOUTS, PASS, ObservationLayout
-from uno_sim.jit.intrinsics import at, copy_bytes, lowest_bit, without_lowest
+from uno_sim.envs.layouts import FEATURES_FLIP, FLIP_SIZE, LARGEST, LAYOUTS, PASS, ObservationLayout
+from uno_sim.jit.intrinsics import at, clear, copy_bytes, lowest_bit, without_lowest
 from uno_sim.jit.structs import Array, Frozen, Struct, array, flag, i64, inline, u8
 from uno_sim.players.api.view import View
 
 _MOST_ACTIONS = 256
 _ABSENT = -1
+_DARK, _PILE_BACK, _BACKS = (part.start for part in FEATURES_FLIP.values())
 
 
 class Offsets(Frozen):
@@ -56,6 +57,7 @@ class Encoding(Frozen):
     actions: int = i64
     kinds: int = i64  # in a feature of cards
     only_classic: bool = flag
+    flips: bool = flag
     offsets: Offsets = inline(Offsets)
     place_of_decision: Array[int] = array(u8, DECISIONS)
     place_of_card: Array[int] = array(u8, CODES)
@@ -67,12 +69,16 @@ class _Bytes(Struct):
     values: Array[int] = array(u8, max(layout.size for layout in LAYOUTS.values()))
 
 
-def new_encoding(layout: ObservationLayout, blank: int) -> Encoding:
+class _FlipRow(Struct):
+    values: Array[int] = array(u8, FLIP_SIZE)
+
+
+def new_encoding(layout: ObservationLayout, blank: int, flips: bool) -> Encoding:
     """Its tables are left to fill in."""
     starts = {name: part.start for name, part in layout.features.items()}
     offsets = Offsets(*(starts.get(name, _ABSENT) for name, *_ in Offsets._fields_))
     sizes = layout.size, len(layout.action_names), len(layout.cards)
-    return Encoding(blank, *sizes, layout.only_classic, offsets)
+    return Encoding(blank, *sizes, layout.only_classic, flips, offsets)
 
 
 def write_observation(encoding: Encoding, view: View, row_address: int, mask_address: int) -> None:
@@ -94,6 +100,18 @@ def write_observation(encoding: Encoding, view: View, row_address: int, mask_add
         _copy_cards(encoding, view, row_address, mask_address)
     else:
         _write_cards(encoding, view, row)
+
+
+def write_backs(encoding: Encoding, view: View, row_address: int) -> None:
+    """The row that only Flip has."""
+    clear(at(_FlipRow, row_address))
+    row = at(_FlipRow, row_address).values
+    row[_DARK] = int(view.dark)
+    for card in view.pile_back:
+        row[_PILE_BACK + encoding.place_of_card[card]] = 1
+    for seat in range(1, view.seats):
+        for back in view.backs(seat):
+            row[_BACKS + (seat - 1) * encoding.kinds + encoding.place_of_card[back]] += 1
 
 
 def _write_question(encoding: Encoding, game: Game, row: Array[int], mask: Array[int]) -> None:
@@ -172,7 +190,10 @@ def _write_shown(encoding: Encoding, view: View, row: Array[int], seat: int) -> 
 def _write_cards(encoding: Encoding, view: View, row: Array[int]) -> None:
     offsets = encoding.offsets
     for card in ALL_CARDS:
-        row[offsets.discards + encoding.place_of_card[card]] = view._game.discards[card]
+        discarded = view._game.discards[card]
+        if encoding.flips and discarded:  # a seat cannot tell what some of them are
+            discarded = view.discarded(card)
+        row[offsets.discards + encoding.place_of_card[card]] = discarded
     for card in view.hand:
         row[offsets.hand + encoding.place_of_card[card]] = view._hand.counts[card]
     for card in view.playable:

@@ -19,7 +19,7 @@ from uno_sim import parse
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NOBODY, Event
 from uno_sim.engine.state import Game
-from uno_sim.envs.encoding import Encoding, write_observation
+from uno_sim.envs.encoding import Encoding, write_backs, write_observation
 from uno_sim.envs.layouts import choose_layout
 from uno_sim.envs.observations import Encoder
 from uno_sim.envs.rewards import reward_tables
@@ -68,6 +68,7 @@ def iter_decisions(
         game                      its number in the experiment's results
         player, seat              who decided
         observation, action_mask  as an environment would show them
+        flip                      the same, if any variant plays Flip; 0 in the others
         action                    what was chosen
         outcome                   the seat's reward at the end of the episode, a game or a match
         won, finished             whether its side won this game, and whether anybody did
@@ -144,6 +145,7 @@ class _Export:
             for place, setting in enumerate(experiment.settings)
             for index, each in enumerate(setting.variants)
         }
+        parts = {key: part for each in self._encoders.values() for key, part in each.parts.items()}
         self.dtype = np.dtype(
             [
                 ("game", np.int64),
@@ -153,8 +155,7 @@ class _Export:
                 ("seat", np.int8),
                 ("won", np.bool_),
                 ("finished", np.bool_),
-                ("observation", np.uint8, layout.size),
-                ("action_mask", np.int8, len(layout.action_names)),
+                *((key, *part) for key, part in parts.items()),
             ],
             align=True,
         )
@@ -247,9 +248,10 @@ class _Choice(Struct):
 class _Log(Struct):
     choices: Array[_Choice] = pointer(_Choice)
     wanted: Array[bool] = pointer(flag)  # by player
-    encoding: int = i64  # an address, as are the first row's two
+    encoding: int = i64  # an address, as are the first row's parts
     observation: int = i64
-    mask: int = i64
+    action_mask: int = i64
+    flip: int = i64
     stride: int = i64
     room: int = i64
     count: int = i64  # goes on past `room`, to say how much was needed
@@ -261,9 +263,11 @@ class _DecisionLog(Recorder):
     def __init__(self, encoder: Encoder, dtype: Any, wanted: NDArray[np.bool_], room: int) -> None:
         self.room, self._wanted = room, wanted
         self._rows, self._choices = np.zeros(room, dtype), allocate(_Choice, room)
-        first = (self._rows[name].ctypes.data for name in ("observation", "action_mask"))
+        first = {key: self._rows[key].ctypes.data for key in encoder.parts}
         encoding = address_of(encoder.encoding)
-        self._log = _Log(self._choices, point_to(wanted), encoding, *first, dtype.itemsize, room)
+        self._log = _Log(
+            self._choices, point_to(wanted), encoding, stride=dtype.itemsize, room=room, **first
+        )
         super().__init__(Callback(_observer(*encoder.known.items()), self._log))
 
     @property
@@ -305,7 +309,9 @@ def _write_down(batch_address: int, game_address: int) -> int:
         if log.count < log.room:
             encoding, offset = at(Encoding, log.encoding), log.count * log.stride
             view = View(batch.book, game)
-            write_observation(encoding, view, log.observation + offset, log.mask + offset)
+            write_observation(encoding, view, log.observation + offset, log.action_mask + offset)
+            if encoding.flips:
+                write_backs(encoding, view, log.flip + offset)
             choice = log.choices[log.count]
             choice.episode, choice.number, choice.seat = game.episode, game.number, game.asked
             choice.action = encoding.action_of[game.decision][event.value]

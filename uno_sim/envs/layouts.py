@@ -2,7 +2,8 @@
 
 A released layout never changes. So each is written out here, and takes no size or order from the
 engine. Version 2 has room for any deck and any way to leave the game. It plays a later option
-without showing it, so only a later kind of decision needs another version.
+without showing it, so only a later kind of decision needs another version. What only Flip has to
+show is a row of its own, beside version 2's.
 """
 
 from collections.abc import Iterable, Mapping
@@ -47,27 +48,14 @@ class ObservationLayout:
 
     @cached_property
     def features(self) -> dict[str, slice]:
-        ends = accumulate(self.sizes.values())
-        sized = zip(self.sizes.items(), ends, strict=True)
-        return {name: slice(end - size, end) for (name, size), end in sized}
+        return _slices(self.sizes)
 
     @cached_property
     def size(self) -> int:
         return sum(self.sizes.values())
 
-    def spaces(self) -> tuple[Any, Any]:
-        """Gymnasium's, for the observations and for the actions."""
-        from gymnasium import spaces
-
-        features = spaces.Box(0, LARGEST, (self.size,), np.uint8)
-        mask = spaces.Box(0, 1, (len(self.action_names),), np.int8)
-        actions: Any = spaces.Discrete(len(self.action_names))
-        return spaces.Dict({"observation": features, "action_mask": mask}), actions
-
     def lacks(self, rules: Rules) -> list[str]:
         """What it cannot express of the rules."""
-        if rules.is_flip:
-            return ["edition: flip"]
         if not self.only_classic:
             asked = (decision.name.lower() for decision in decisions_under(rules))
             return [f"the decision {name}" for name in asked if name not in self.decisions]
@@ -93,9 +81,9 @@ class ObservationLayout:
         cards = self.cards
         known = {card: place for place, card in enumerate(cards) if card}
         places = {
-            code: known.get((kind.type.name, "" if kind.type.wild else COLOURS[kind.colour]))
-            for code, kind in deck.kinds.items()
-            if kind.type.copies
+            code: None if card.is_dark else known.get((card.name, (*COLOURS, "")[colour]))
+            for code, (card, colour, _) in deck.kinds.items()
+            if card.copies
         }
         unused = set(range(len(cards))) - set(places.values())
         spare = iter(sorted(unused, key=lambda place: (cards[place] is not None, place)))
@@ -144,6 +132,11 @@ def choose_layout(version: Any, rules: Iterable[Rules]) -> ObservationLayout:
     for why in filter(None, map(layout.refusal, every)):
         raise InputError(f"rules: {why}")
     return layout
+
+
+def _slices(sizes: Mapping[str, int]) -> dict[str, slice]:
+    sized = zip(sizes.items(), accumulate(sizes.values()), strict=True)
+    return {name: slice(end - size, end) for (name, size), end in sized}
 
 
 def _sized(size: int, names: str) -> dict[str, int]:
@@ -272,3 +265,5 @@ LAYOUTS = {1: _VERSION_1, 2: _VERSION_2}
 OBSERVATION_VERSION = 1
 FEATURES, ACTION_NAMES = _VERSION_1.features, _VERSION_1.action_names
 FEATURES_V2, ACTION_NAMES_V2 = _VERSION_2.features, _VERSION_2.action_names
+FEATURES_FLIP = _slices({"dark": 1, "pile_back": 120, "backs": 9 * 120})
+FLIP_SIZE = FEATURES_FLIP["backs"].stop

@@ -11,8 +11,8 @@ from uno_sim.engine.batch import LANES
 from uno_sim.engine.enums import LAYING, Decision
 from uno_sim.engine.rulebook import Rulebook, known_to_views
 from uno_sim.engine.state import Game, fetch_ahead
-from uno_sim.envs.encoding import Encoding, new_encoding, write_observation
-from uno_sim.envs.layouts import COLOURS, PASS, SEATS, ObservationLayout
+from uno_sim.envs.encoding import Encoding, new_encoding, write_backs, write_observation
+from uno_sim.envs.layouts import COLOURS, FLIP_SIZE, LARGEST, PASS, SEATS, ObservationLayout
 from uno_sim.errors import InputError, InternalError
 from uno_sim.jit.cache import entry_point
 from uno_sim.jit.intrinsics import address_of, at, call, prefetch
@@ -35,9 +35,13 @@ class Encoder:
     def __init__(self, layout: ObservationLayout, rules: Rules, seats: int, matches: bool) -> None:
         self.layout, self._deck, names = layout, rules.deck, list(layout.action_names)
         self._blank = np.pad(layout.blank(rules, seats, matches), (0, len(names)))
-        self.encoding = new_encoding(layout, self._blank.ctypes.data)
-        sizes = fields_of(self.encoding, "size", "actions", "kinds", "only_classic")
+        self.encoding = new_encoding(layout, self._blank.ctypes.data, rules.is_flip)
+        sizes = fields_of(self.encoding, "size", "actions", "kinds", "only_classic", "flips")
         self.known = sizes | numbers_of(self.encoding.offsets)  # for the writer's entry points
+        # The keys of an observation, each with the type and the size of its row.
+        self.parts = {"observation": (np.uint8, layout.size), "action_mask": (np.int8, len(names))}
+        if rules.is_flip:
+            self.parts["flip"] = np.uint8, FLIP_SIZE
         to_lay = [action for action, name in enumerate(names) if name.startswith("lay ")]
         laying = {DECLINE_CODE: PASS, CHALLENGE_CODE: names.index("challenge")}
         naming = {code: names.index(f"name {colour}") for code, colour in enumerate(COLOURS)}
@@ -54,6 +58,16 @@ class Encoder:
             for choice, action in actions.items():
                 self.encoding.action_of[decision][choice] = action
                 self.encoding.choice_of[decision][action] = choice
+
+    def spaces(self) -> tuple[Any, Any]:
+        """Gymnasium's, for the observations and for the actions."""
+        from gymnasium import spaces
+
+        boxes: Any = {
+            key: spaces.Box(0, 1 if key == "action_mask" else LARGEST, (size,), kind)
+            for key, (kind, size) in self.parts.items()
+        }
+        return spaces.Dict(boxes), spaces.Discrete(len(self.action_names))
 
     def observe(self, book: Rulebook, games: Words) -> Observation:
         """The games at these addresses, each from the seat that is being asked.
@@ -73,11 +87,11 @@ class Encoder:
 
     def prepare(self, job: "ObserveJob") -> Observation:
         """New arrays, for the job to fill in."""
-        features = np.empty((job.rows, self.layout.size), np.uint8)
-        masks = np.empty((job.rows, len(self.action_names)), np.int8)
-        job.features, job.masks = features.ctypes.data, masks.ctypes.data
-        job.encoding = address_of(self.encoding)
-        return {"observation": features, "action_mask": masks}
+        job.encoding, observation = address_of(self.encoding), {}
+        for key, (kind, size) in self.parts.items():
+            rows = observation[key] = np.empty((job.rows, size), kind)
+            setattr(job, key, rows.ctypes.data)
+        return observation
 
     def actions_for(self, decision: int, choices: Any) -> NDArray[np.uint8]:
         """From the engine's numbers for choices."""
@@ -101,9 +115,10 @@ class ObserveJob(Struct):
     end: int = i64
     rows: int = i64
     games: Array[int] = pointer(i64)
-    encoding: int = i64  # an address, as are the next two
-    features: int = i64
-    masks: int = i64
+    encoding: int = i64  # an address, as are the rest: one for each key of an observation
+    observation: int = i64
+    action_mask: int = i64
+    flip: int = i64
 
 
 @cache
@@ -118,9 +133,12 @@ def _observe_all(job_address: int, book_address: int) -> int:
     for row in range(job.first, job.end):
         if row + _GAMES_AHEAD < job.rows:
             fetch_ahead(at(Game, job.games[row + _GAMES_AHEAD]), book.seats)
-        features, mask = job.features + row * size, job.masks + row * actions
+        features, mask = job.observation + row * size, job.action_mask + row * actions
         for line in range(size // CACHE_LINE + 1):
             prefetch(features + _ROWS_AHEAD * size + line * CACHE_LINE)
         prefetch(mask + _ROWS_AHEAD * actions)
-        write_observation(encoding, View(book, at(Game, job.games[row])), features, mask)
+        view = View(book, at(Game, job.games[row]))
+        write_observation(encoding, view, features, mask)
+        if encoding.flips:
+            write_backs(encoding, view, job.flip + row * FLIP_SIZE)
     return 0

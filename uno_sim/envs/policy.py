@@ -34,6 +34,8 @@ class Policy(BatchStrategy):
     def act(self, observations: Observation, luck: NDArray[np.float64]) -> ArrayLike:
         """A legal action for each row of `observations["observation"]` and `["action_mask"]`.
 
+        Under Flip there is also `observations["flip"]`.
+
         To sample, use `luck`: for each row, a number from 0 up to 1 from its seat's own stream.
         """
         raise NotImplementedError("a Policy must define `act`")

@@ -13,6 +13,7 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 
 _WIDTH, _HEIGHT = 640, 400  # pixels
 _INKS = {"red": "#c0392b", "yellow": "#a67c00", "green": "#1e8449", "blue": "#2166ac", None: "#333"}
+_INKS |= {"pink": "#c2367f", "teal": "#0b7f7f", "orange": "#c4620a", "purple": "#6c3fb5"}
 _CARD_WIDTH, _CARD_HEIGHT, _GAP = 70, 54, 7
 _CARDS_TO_A_ROW, _ROWS = 8, 3
 
@@ -43,8 +44,14 @@ def _picture(data: dict[str, Any]) -> NDArray[np.uint8]:
     for seat, entry in enumerate(data["seats"][1:]):
         title = "partner" if seat + 1 == data["partner"] else f"chair {entry['chair']}"
         _tile(axes, 15 + 68 * seat, 14, f"{title}\nholds {entry['hand_size']}", "#78838c", width=62)
+        backs = entry.get("backs", ())
+        for place, back in enumerate(backs):  # a stripe for the colour of each
+            width, ink = min(10, 62 / len(backs)), _INKS[data["deck"][back]["colour"]]
+            axes.bar(15 + 68 * seat + place * width, 12, 0.8 * width, 71, align="edge", color=ink)
     _tile(axes, 15, 96, _face(data, data["top"]), _INKS[data["colour"]])
     facts = [f"turn {data['turns']}", f"{data['pile_size']} in the pile"]
+    if data.get("pile_back"):
+        facts.append(f"whose top shows {data['pile_back']}")
     if data["owed"]:
         facts.append(f"{data['owed']} owed")
     axes.text(100, 123, ", ".join(facts), va="center", size=11)

@@ -59,7 +59,7 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
         self._episodes = Episodes(set_up, 1)
         self.render_mode = rendering.read_render_mode(render_mode)
         self.action_names, self.observation_version = set_up.encoder.action_names, set_up.version
-        self.observation_space, self.action_space = set_up.encoder.layout.spaces()
+        self.observation_space, self.action_space = set_up.encoder.spaces()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -75,7 +75,7 @@ class UnoVectorEnv(VectorEnv[Observation, Any, Any]):
         self._every_game = np.ones(self.num_envs, np.bool_)
         self.render_mode = rendering.read_render_mode(render_mode, _RENDER_MODES)
         self.action_names, self.observation_version = set_up.encoder.action_names, set_up.version
-        self.single_observation_space, self.single_action_space = set_up.encoder.layout.spaces()
+        self.single_observation_space, self.single_action_space = set_up.encoder.spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
