@@ -61,6 +61,7 @@ CASES: dict[str, Work | None] = {
     **{f"{name}, specialised": work._replace(specialised=True) for name, work in _MAIN.items()},
     "two `random`": Work("random", CEILING_RULES, 2, 1_000_000),
     "four `random`, `no_mercy`": Work("random", {"preset": "no_mercy"}, 4, 300_000),
+    "four `random`, `flip`": Work("random", {"preset": "flip"}, 4, 400_000),
     "four `random`, with a compiled house rule": Work("random", WITH_A_HOUSE_RULE, 4, 400_000),
     "four `random`, with `fun_figures`": Work("random", CEILING_RULES, 4, 600_000, True),
     "four of a user's `high_first`, compiled": Work(f"{USERS}Compiled", CEILING_RULES, 4, 600_000),

@@ -13,6 +13,7 @@ from reference.game import CHALLENGE, DECLINE
 from uno_sim.cards.deck import CHALLENGE_CODE, CODES, DECLINE_CODE
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import CARD_EVENTS, NOBODY, Decision, Event
+from uno_sim.engine.pairs import pairs_in
 from uno_sim.engine.state import Game
 from uno_sim.jit.cache import PythonEntry
 from uno_sim.players.api.view import View
@@ -160,7 +161,7 @@ class Transcript(Listener):
         if not book.flips:
             return table | {"pile": Counter(map(self.cards.get, game.pile[: game.pile_size]))}
         pile, discards = self._piles(book, game)
-        held = (Counter(self._held(game.flip.held[hand.dealt_to])).elements() for hand in hands)
+        held = (_pairs_held(pairs_in(game, hand)) for hand in hands)
         return table | {
             "pile": Counter(pile),
             "pile in order": both_faces(pile),
@@ -170,6 +171,11 @@ class Transcript(Listener):
 
     def _counted(self, counts):
         return {self.cards[code]: count for code, count in self._held(counts).items()}
+
+
+def _pairs_held(held):
+    pairs = (pair for pair in range(CODES) if held.pairs >> pair & 1)
+    return [pair for pair in pairs for _ in range(1 + held.repeats[pair])]
 
 
 def _colours(dark):

@@ -9,19 +9,19 @@ again from the pairs. All that leads here asks `book.flips`, so other editions c
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Event
 from uno_sim.engine.events import observe
-from uno_sim.engine.rng import below
+from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.engine.state import Discard, Game, Hand
+from uno_sim.engine.state import Discard, Game, Hand, HeldPairs
 from uno_sim.jit.intrinsics import (
     bit,
     clear,
     has_bit,
     lowest_bit,
-    select,
     swap_bytes,
+    unlikely,
     without_lowest,
 )
-from uno_sim.pairing import MOST_ALIKE
+from uno_sim.jit.vectors import blank
 
 EVERY_SEAT = -1  # as a set of seats
 
@@ -45,14 +45,32 @@ def tell_back(batch: Batch, game: Game, seat: int, pair: int) -> None:
         observe(batch, game, Event.BACK, seat, back_of(batch.book, game, pair))
 
 
+def pairs_in(game: Game, hand: Hand) -> HeldPairs:
+    return game.flip.held[hand.dealt_to]
+
+
+def add_pair(held: HeldPairs, pair: int) -> None:
+    if unlikely(has_bit(held.pairs, pair)):
+        held.repeats[pair] += 1
+    held.pairs |= bit(pair)
+
+
+def remove_pair(held: HeldPairs, pair: int) -> None:
+    if unlikely(held.repeats[pair]):
+        held.repeats[pair] -= 1
+    else:
+        held.pairs ^= bit(pair)
+
+
 def any_pair_with(book: Rulebook, game: Game, hand: Hand, front: int) -> int:
     """One of the hand's cards with that front, picked uniformly."""
-    held, pairs = game.flip.held[hand.dealt_to], book.faces[game.side].pairs_with[front]
-    copy, place = below(game.pile_rng, hand.counts[front]), 0
-    for before in range(MOST_ALIKE - 1):
-        copy -= held[pairs[before]]
-        place += copy >= 0
-    return pairs[place]
+    held = pairs_in(game, hand)
+    pairs = held.pairs & book.faces[game.side].pairs_with[front].bits
+    if unlikely(without_lowest(pairs)):
+        copy = below(game.pile_rng, hand.counts[front])
+        while copy > held.repeats[lowest_bit(pairs)]:
+            copy, pairs = copy - 1 - held.repeats[lowest_bit(pairs)], without_lowest(pairs)
+    return lowest_bit(pairs)
 
 
 def discard(game: Game, pair: int, unseen_by: int) -> None:
@@ -66,17 +84,13 @@ def top_discard(game: Game) -> Discard:
     return game.flip.discards[game.flip.discard_count - 1]
 
 
-def bury_hand(book: Rulebook, game: Game, hand: Hand) -> None:
+def bury_hand(game: Game, hand: Hand) -> None:
     """Its pairs go, shuffled, directly under the top discard."""
-    flip, held, fronts = game.flip, game.flip.held[hand.dealt_to], hand.kinds
+    flip, held = game.flip, pairs_in(game, hand)
     start = flip.discard_count - 1
-    while fronts:
-        for alike in range(MOST_ALIKE):
-            pair = book.faces[game.side].pairs_with[lowest_bit(fronts)][alike]
-            while held[pair]:
-                held[pair] -= 1
-                discard(game, pair, 0)
-        fronts = without_lowest(fronts)
+    while held.pairs:
+        discard(game, lowest_bit(held.pairs), 0)
+        remove_pair(held, lowest_bit(held.pairs))
     swap_bytes(flip.discards[start], top_discard(game))
     for count in range(hand.size, 1, -1):
         other = start + below(game.pile_rng, count)
@@ -84,9 +98,12 @@ def bury_hand(book: Rulebook, game: Game, hand: Hand) -> None:
 
 
 def shuffle_pile(game: Game) -> None:
-    for count in range(game.pile_size, 1, -1):
-        last, other = count - 1, below(game.pile_rng, count)
-        game.pile[last], game.pile[other] = game.pile[other], game.pile[last]
+    pile, rng = game.pile, blank(Stream)  # a copy, which can stay in a register
+    rng.state = game.pile_rng.state
+    for last in range(game.pile_size - 1, 0, -1):
+        other = below(rng, last + 1)
+        pile[last], pile[other] = pile[other], pile[last]
+    game.pile_rng.state = rng.state
 
 
 def refill_pile(game: Game) -> None:
@@ -110,16 +127,14 @@ def turn_piles_over(game: Game) -> None:
 
 
 def turn_hand_over(book: Rulebook, game: Game, hand: Hand) -> None:
-    """The game's side has just changed, and the hand's counts are still those of the old one."""
-    held, old_fronts, kinds = game.flip.held[hand.dealt_to], hand.kinds, 0
+    """Counts its fronts again, once the game's side has changed."""
+    held, fronts = pairs_in(game, hand), book.faces[game.side].of_pair
     clear(hand.counts)
-    while old_fronts:
-        pairs = book.faces[1 - game.side].pairs_with[lowest_bit(old_fronts)]
-        for alike in range(MOST_ALIKE):
-            front = front_of(book, game, pairs[alike])
-            hand.counts[front] += held[pairs[alike]]
-            kinds |= select(held[pairs[alike]], bit(front), 0)
-        old_fronts = without_lowest(old_fronts)
+    pairs, kinds = held.pairs, 0
+    while pairs:
+        pair, pairs = lowest_bit(pairs), without_lowest(pairs)
+        hand.counts[fronts[pair]] += 1 + held.repeats[pair]
+        kinds |= bit(fronts[pair])
     hand.kinds = kinds
 
 
@@ -128,23 +143,19 @@ def turn_hand_over(book: Rulebook, game: Game, hand: Hand) -> None:
 
 def backs_in(book: Rulebook, game: Game, hand: Hand) -> int:
     """The set of the hand's backs."""
-    held, fronts, backs = game.flip.held[hand.dealt_to], hand.kinds, 0
-    while fronts:
-        pairs = book.faces[game.side].pairs_with[lowest_bit(fronts)]
-        for alike in range(MOST_ALIKE):
-            backs |= select(held[pairs[alike]], bit(back_of(book, game, pairs[alike])), 0)
-        fronts = without_lowest(fronts)
+    pairs, backs = pairs_in(game, hand).pairs, 0
+    while pairs:
+        backs |= bit(back_of(book, game, lowest_bit(pairs)))
+        pairs = without_lowest(pairs)
     return backs
 
 
-def count_backs(book: Rulebook, game: Game, hand: Hand, backs: int) -> int:
-    """How many of the hand's cards have a back in that set."""
-    held, faces, count = game.flip.held[hand.dealt_to], book.faces[1 - game.side], 0
-    backs &= faces.every
-    while backs:
-        for alike in range(MOST_ALIKE):
-            count += held[faces.pairs_with[lowest_bit(backs)][alike]]
-        backs = without_lowest(backs)
+def count_backs(book: Rulebook, game: Game, hand: Hand, back: int) -> int:
+    """How many of the hand's cards have that back."""
+    held, count = pairs_in(game, hand), 0
+    pairs = held.pairs & book.faces[1 - game.side].pairs_with[back].bits
+    while pairs:
+        count, pairs = count + 1 + held.repeats[lowest_bit(pairs)], without_lowest(pairs)
     return count
 
 

@@ -6,7 +6,15 @@ from uno_sim.engine.enums import Event
 from uno_sim.engine.events import announce, observe
 from uno_sim.engine.fun import count_draw
 from uno_sim.engine.knowledge import note_received
-from uno_sim.engine.pairs import any_pair_with, front_of, refill_pile, tell_back
+from uno_sim.engine.pairs import (
+    add_pair,
+    any_pair_with,
+    front_of,
+    pairs_in,
+    refill_pile,
+    remove_pair,
+    tell_back,
+)
 from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import is_at_limit, knock_out
@@ -45,7 +53,7 @@ def receive(batch: Batch, game: Game, seat: int, pair: int) -> int:
     hand, card = game.seats[seat].hand, front_of(batch.book, game, pair)
     add_to_hand(hand, card)
     if batch.book.flips:
-        game.flip.held[hand.dealt_to][pair] += 1
+        add_pair(pairs_in(game, hand), pair)
     tell_back(batch, game, seat, pair)
     observe(batch, game, Event.RECEIVED, seat, card)
     return card
@@ -56,7 +64,7 @@ def give_up(book: Rulebook, game: Game, hand: Hand, card: int, just_drawn: bool)
     pair = card
     if book.flips:
         pair = game.flip.drawn if just_drawn else any_pair_with(book, game, hand, card)
-        game.flip.held[hand.dealt_to][pair] -= 1
+        remove_pair(pairs_in(game, hand), pair)
     remove_from_hand(hand, card)
     return pair
 

@@ -6,7 +6,7 @@ of cards are bitsets. Rulebooks are cached by the rules' text, and each batch ge
 """
 
 import ctypes
-from collections import defaultdict, namedtuple
+from collections import namedtuple
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -14,8 +14,8 @@ from typing import Any
 
 from uno_sim.cards.deck import CODES, CardSet, Deck, DeckTables
 from uno_sim.cards.editions import CLASSIC_NAMES, DARK, EXTRA_WILDS, LIGHT, MAX_CARDS, CardType
+from uno_sim.cards.pairing import PAIRS, pairs_of
 from uno_sim.engine.enums import DECLINE, Decision, Step
-from uno_sim.engine.state import NO_PAIR
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
 from uno_sim.jit.structs import (
     Array,
@@ -31,7 +31,6 @@ from uno_sim.jit.structs import (
     struct_of,
     u8,
 )
-from uno_sim.pairing import MOST_ALIKE, PAIRS, pairs_of
 from uno_sim.rules.declaring import options_of
 from uno_sim.rules.options import MAX_PENALTIES, MAX_SEATS, Rules
 
@@ -65,8 +64,8 @@ class Faces(Frozen):
     """One side of Flip's cards."""
 
     every: int = bitset
-    of_pair: Array[int] = array(u8, NO_PAIR + 1)
-    pairs_with: Array[Array[int]] = array(array(u8, MOST_ALIKE), CODES)  # filled up with NO_PAIR
+    of_pair: Array[int] = array(u8, PAIRS)
+    pairs_with: Array[CardSet] = array(CardSet, CODES)  # by face
     behind: Array[CardSet] = array(CardSet, CODES)  # those that a face of the other side may have
 
 
@@ -179,8 +178,9 @@ def _written(key: _Key, seats: int) -> Struct:
     sides = rules.sides(seats)
     pile = [code for code in sorted(deck.kinds) for _ in range(deck.tables.copies[code])]
     if rules.is_flip:
-        book.flips, pile = True, [*range(PAIRS)] * rules.decks
-        _write_faces(book, deck)
+        pairs = pairs_of(deck)
+        book.flips, pile = True, [*pairs] * rules.decks
+        _write_faces(book, pairs)
     for target, values in (
         (book.pile, pile),
         (book.penalties, list(rules.penalties.values())),
@@ -195,18 +195,14 @@ def _written(key: _Key, seats: int) -> Struct:
     return book
 
 
-def _write_faces(book: Rulebook, deck: Deck) -> None:
-    pairs = pairs_of(deck)
+def _write_faces(book: Rulebook, pairs: dict[int, tuple[int, int]]) -> None:
     for side, other in ((LIGHT, DARK), (DARK, LIGHT)):
-        faces, alike = book.faces[side], defaultdict(list)
-        for pair, codes in enumerate(pairs):
-            faces.of_pair[pair] = codes[side]
-            faces.every |= 1 << codes[side]
-            faces.behind[codes[other]].bits |= 1 << codes[side]
-            alike[codes[side]].append(pair)
-        for code, own in alike.items():
-            for place in range(MOST_ALIKE):
-                faces.pairs_with[code][place] = own[place] if place < len(own) else NO_PAIR
+        faces = book.faces[side]
+        for pair, codes in pairs.items():
+            face = faces.of_pair[pair] = codes[side]
+            faces.every |= 1 << face
+            faces.behind[codes[other]].bits |= 1 << face
+            faces.pairs_with[face].bits |= 1 << pair
 
 
 def dormant_options(rules: Rules, seats: int) -> dict[str, Any]:

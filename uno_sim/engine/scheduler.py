@@ -175,11 +175,12 @@ def known_of(batch: Batch) -> Known:
     rare |= fields_of(book, "restricted_low", "restricted_high")
     barring = fields_of(book, "bars_cards", "house_rule_count")
     barring |= fields_of(batch, *RULES_WITH.values()) | fields_of(book.options, "finish_on")
-    rare |= fields_of(book, "seats_leave") if one_word else barring
+    rare |= fields_of(book, "seats_leave") if one_word or book.flips else barring
     if any(rare.values()):
         return known
     known |= rare | fields_of(batch, "keeps_knowledge")
-    if not one_word or book.has_rare_effects or book.options.finish_on != FinishOn.ANY:
+    has_usual_cards = book.flips or (one_word and not book.has_rare_effects)
+    if not has_usual_cards or book.options.finish_on != FinishOn.ANY:
         return known
     # One house rule has few choices of hooks. With history, Python probably sets the pace.
     if book.house_rule_count > (0 if batch.keeps_history else 1):
@@ -188,7 +189,7 @@ def known_of(batch: Batch) -> Known:
     draws = fields_of(book.options, "draw", "play_drawn")
     if [*draws.values()] != [Draw.ONE, PlayDrawn.MAY]:
         return known
-    # Both classic presets come here, whatever the stacking, jump-ins, doubles and seven-zero.
+    # All presets but No Mercy come here, whatever the stacking, jump-ins, doubles and seven-zero.
     return known | draws | fields_of(batch, "keeps_history")
 
 

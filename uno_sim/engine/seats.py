@@ -77,7 +77,7 @@ def knock_out(batch: Batch, game: Game, seat: int) -> None:
     cards = hand.size
     note_discarded_hand(batch, game, hand)
     if batch.book.flips:
-        bury_hand(batch.book, game, hand)
+        bury_hand(game, hand)
     clear(hand.counts)
     hand.kinds = hand.size = 0
     game.places[seat] = batch.book.seats - game.counters.knock_outs

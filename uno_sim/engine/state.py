@@ -8,6 +8,7 @@ from typing import Any
 
 from uno_sim.cards.deck import CLASSIC_KINDS, CODES
 from uno_sim.cards.editions import MAX_CARDS, NO_COLOUR
+from uno_sim.cards.pairing import CARDS, PAIRS
 from uno_sim.engine.rng import Stream
 from uno_sim.jit.intrinsics import address_of, prefetch, size_of
 from uno_sim.jit.structs import (
@@ -26,12 +27,10 @@ from uno_sim.jit.structs import (
     struct_of,
     u8,
 )
-from uno_sim.pairing import PAIRS
 from uno_sim.rules.metrics import COUNTED, FUN_COUNTED
 from uno_sim.rules.options import MAX_DECKS, MAX_HOUSE_RULES, MAX_SEATS
 
 HISTORY = 256  # a power of two
-NO_PAIR = PAIRS  # which no hand holds
 
 
 class Hand(Struct):
@@ -85,6 +84,11 @@ class FunCounters(Struct):
     moved_at: Array[int] = array(i32, MAX_SEATS)
 
 
+class HeldPairs(Struct):
+    pairs: int = bitset
+    repeats: Array[int] = array(u8, PAIRS)  # copies beyond the first, which only more decks give
+
+
 class Discard(Struct):
     pair: int = u8
     laid_on: int = u8  # the side, which every seat has seen
@@ -105,8 +109,8 @@ class TwoSided(Struct):
     laid: int = u8  # the front of the last card laid, which after a Flip is not on top
     drawn: int = u8  # the last pair that came from the pile
     discard_count: int = i16
-    held: Array[Array[int]] = array(array(u8, CODES), MAX_SEATS)  # [hand.dealt_to][pair]
-    discards: Array[Discard] = array(Discard, PAIRS * MAX_DECKS)  # from the bottom
+    held: Array[HeldPairs] = array(HeldPairs, MAX_SEATS)  # by `hand.dealt_to`
+    discards: Array[Discard] = array(Discard, CARDS * MAX_DECKS)  # from the bottom
     on_other_side: Array[SeenToDo] = array(SeenToDo, MAX_SEATS)
 
 

@@ -182,7 +182,7 @@ class Views:
         seen = self._read(View._back_kinds, seat)
         counts = np.zeros(seen.shape, np.int64)
         for code in np.flatnonzero(seen.any(axis=0)):
-            counts[:, code] = self._read(View._count_backs, seat, np.array([code]).view(CardArray))
+            counts[:, code] = self._read(View._count_backs, seat, code)
         return counts
 
     def __getattr__(self, name: str) -> Any:

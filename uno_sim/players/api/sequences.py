@@ -10,7 +10,7 @@ from uno_sim.engine.pairs import count_backs
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after, seat_among
 from uno_sim.engine.state import HISTORY, Game, Hand
-from uno_sim.jit.intrinsics import bit, count_bits, lowest_bit, unlikely, without_lowest
+from uno_sim.jit.intrinsics import count_bits, lowest_bit, unlikely, without_lowest
 from uno_sim.jit.structs import Handle, bitset, compiles_as
 
 HAND_SIZES, TOTALS = range(2)
@@ -165,7 +165,7 @@ class Backs(Handle):
 
     def _rest(self) -> "Backs":
         book, game, hand, kinds = self._book, self._game, self._hand, self._kinds
-        if self._done + 1 < count_backs(book, game, hand, bit(lowest_bit(kinds))):
+        if self._done + 1 < count_backs(book, game, hand, lowest_bit(kinds)):
             return Backs(book, game, hand, kinds, self._done + 1)
         return Backs(book, game, hand, without_lowest(kinds), 0)
 

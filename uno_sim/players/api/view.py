@@ -368,10 +368,10 @@ class View(Conversions):
             return self._cards(0)
         return self._cards(backs_in(self._book, self._game, self._seat(seat).hand))
 
-    def _count_backs(self, seat: int, cards: Card | Cards) -> int:
+    def _count_backs(self, seat: int, back: int) -> int:
         if not self._sees_backs(seat):
             return 0
-        return count_backs(self._book, self._game, self._seat(seat).hand, self._bits_of(cards))
+        return count_backs(self._book, self._game, self._seat(seat).hand, back)
 
     @compiles_as(lambda self, hand, bits: sum_at(hand.counts, bits))
     def _held_of(self, hand: Hand, bits: int) -> int:

@@ -1,7 +1,7 @@
 """The dark face behind each light one in UNO Flip. `docs/reference/flip.md` has the sources."""
 
 from uno_sim.cards.card_names import read_hand
-from uno_sim.cards.deck import Deck
+from uno_sim.cards.deck import NO_CARD, Deck
 
 _COLOURS = ("red", "yellow", "green", "blue")
 # The dark faces behind the copies of a light one, for each of those colours.
@@ -21,18 +21,20 @@ _BEHIND = {
     "flip": ("K8 P3", "K4 O8", "T3 Wcolour", "P6 P7"),
 }
 _BEHIND_WILDS = {"wild": "K5 Kflip P7 T3", "wild draw two": "K2 O4 O7 P9"}
-PAIRS, MOST_ALIKE = 112, 4  # the cards of one deck, and the most of them that share a face
+CARDS = 112
+PAIRS = CARDS + 1  # their numbers pass over NO_CARD, which is in no set
 
 
-def pairs_of(deck: Deck) -> list[tuple[int, int]]:
-    """The codes of each card's light and dark faces. A card's place in this list is its *pair*."""
+def pairs_of(deck: Deck) -> dict[int, tuple[int, int]]:
+    """The codes of each card's light and dark faces, by its number, which is called a *pair*."""
     behind = {
         f"{colour} {rank}": backs
         for rank, row in _BEHIND.items()
         for colour, backs in zip(_COLOURS, row, strict=True)
     }
-    return [
+    faces = [
         (deck.code_by_name[light], dark.code)
         for light, backs in (behind | _BEHIND_WILDS).items()
         for dark in read_hand(backs.replace(" ", ","), deck)
     ]
+    return dict(zip((pair for pair in range(PAIRS) if pair != NO_CARD), faces, strict=True))
