@@ -26,7 +26,7 @@ from uno_sim.strategies._sensible import (
 
 VERSION = 1
 
-PLAINLY = 0.1  # wilds for each card in a hand
+PLAINLY = 0.15  # wilds for each card in a hand
 
 
 class Heuristic(Sensible):
@@ -40,7 +40,7 @@ class Heuristic(Sensible):
 
     danger: int = parameter(1, low=0, high=10)  # a seat with this many cards is nearly out
     suspicion: int = parameter(12, low=0, high=30)  # from this many cards, it suspects a bluff
-    watch_backs: bool = True
+    watch_backs: bool = True  # if not, a Flip is a card like any other
 
     def lay(self, view: View) -> Card | Cards:
         cards = worth_laying(view)
@@ -83,13 +83,12 @@ class Heuristic(Sensible):
 
 
 def wish_to_flip(view: View) -> int:
-    """1 if a flip would plainly weaken its rivals, and -1 if it would arm them."""
-    unknown = _arms(view.unseen(WILDS), view.unseen(ATTACKS)) / view.unseen(ALL_CARDS)
+    """1 if the rivals' backs are plainly weaker than an average card, and -1 if stronger."""
+    average = _arms(view.unseen(WILDS), view.unseen(ATTACKS)) / view.unseen(ALL_CARDS)
     gain = 0.0
     for seat in range(1, view.seats):
         size = view.hand_sizes[seat]
-        lost = _arms(view.shown(seat, WILDS), view.shown(seat, ATTACKS))
-        lost += unknown * (size - view.shown(seat, ALL_CARDS))
+        lost = average * size
         for back in view.backs(seat):
             lost -= _arms(int(back in WILDS), int(back in ATTACKS))
         gain += (-lost if seat == view.partner else lost) / size  # a small hand matters most
@@ -97,7 +96,7 @@ def wish_to_flip(view: View) -> int:
 
 
 def _arms(wilds: int, attacks: int) -> float:
-    return wilds + attacks / 2
+    return wilds + attacks / 4
 
 
 def safe_attacks(view: View) -> Cards:

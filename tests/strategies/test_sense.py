@@ -109,6 +109,18 @@ def test_a_child_overlooks_a_reply_but_never_its_last_card():
     assert choices_of(Child(overlooks=1), ["G+2", 7], **FACING_TWO) == {Card("green +2")}
 
 
+def test_the_stronger_players_beat_random_at_flip():
+    table = {"seats": 2, "rules": "flip", "games": 4000, "jobs": 1}
+    for name in ("heuristic", "tuned", "counter", "casual", "champion"):
+        assert uno_sim.simulate([name, "random"], **table).players["low"].iloc[0] > 0.5, name
+
+
+def test_heuristic_gains_by_watching_the_backs():
+    blind = {"name": "blind", "strategy": "heuristic", "params": {"watch_backs": False}}
+    table = {"seats": 2, "rules": "flip", "games": 200_000, "jobs": 1}
+    assert uno_sim.simulate(["heuristic", blind], **table).players["low"].iloc[0] > 0.5
+
+
 def test_heuristic_wins_two_games_in_three_against_random_under_no_mercy():
     table = {"seats": 2, "rules": "no_mercy", "games": 40_000, "jobs": 1}
     assert uno_sim.simulate(["heuristic", "random"], **table).players["low"].iloc[0] > 0.65

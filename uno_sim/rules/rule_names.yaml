@@ -111,6 +111,8 @@
   means: "`cards`"
 - names: no_mercy show_em_no_mercy
   means: "`preset: no_mercy`"
+- names: flip uno_flip dark_side
+  means: "`preset: flip`"
 - names: official classic standard original mattel box
   means: "`preset: official`"
 - names: baratov russian

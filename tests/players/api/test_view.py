@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import uno_sim
-from uno_sim import ALL_CARDS, CHALLENGE, DRAW, BatchStrategy, Strategy, View
+from uno_sim import CHALLENGE, DRAW, BatchStrategy, Strategy, View
 from uno_sim.cards.deck import FACTS as CARD_FACTS
 from uno_sim.players.simulator.plain_view import PlainView
 
@@ -49,6 +49,9 @@ EVERYTHING = {
     "has_left": "view.has_left(1)",
     "partner": "view.partner",
     "is_open": "view.is_open(1)",
+    "dark": "view.dark",
+    "backs": "len(view.backs(1))",
+    "pile_back": "len(view.pile_back)",
     "random": "(view.random() < 0.5)",
     "below": "view.below(3)",
 }
@@ -67,7 +70,8 @@ NOTES = {
 
 def reader(expression, base=Strategy):
     """Any change in the expression's value changes which card it likes."""
-    scope = {"ALL_CARDS": ALL_CARDS, "np": np}
+    scope = {name: getattr(uno_sim, name) for name in ("ALL_CARDS", "ATTACKS", "Card", "Cards")}
+    scope["np"] = np
     exec(f"def score(self, view, card): return (card + 1) * (1 + {expression}) % 11", scope)
     return type("Reader", (base,), {"score": scope["score"]})
 
@@ -127,7 +131,33 @@ def test_all_three_ways_agree_on_other_decks_and_when_seats_leave(rules):
     assert games_of(reader(by_rows, BatchStrategy), rules=rules, seats=4).equals(plain)
 
 
-@pytest.mark.parametrize("rules", [RULES, *NEW_RULES])
+FLIP = {"preset": "flip", "seven_zero": True, "decks": 2, "target": 200}
+
+
+def test_all_three_ways_agree_in_flip():
+    names = ("dark", "unseen", "discarded", "matching", "could_hold", "shown", "laid", "top")
+    shared = " + ".join([FACTS, "view.copies(ALL_CARDS)", *map((EVERYTHING | NOTES).get, names)])
+    expression = f"{shared} + sum(view.backs(1)) + sum(view.pile_back) + sum(view.backs(0))"
+    columns = "np.arange(view.hand.shape[1])"
+    by_rows = re.sub(r"len\((.*?)\)", r"\1.sum(axis=1)", shared)
+    by_rows += f" + (view.backs(1) + view.pile_back + view.backs(0)) @ {columns}"
+    plain = games_of(reader(expression), rules=FLIP)
+    assert not plain.equals(games_of(reader(shared), rules=FLIP))
+    assert games_of(reader(expression), compiled=True, rules=FLIP).equals(plain)
+    assert games_of(reader(by_rows, BatchStrategy), rules=FLIP).equals(plain)
+
+
+def test_compiled_code_reads_flips_names_and_the_order_of_backs():
+    strategy = reader(
+        'view.backs(-1)[0].points + view.backs(1).count(Card("wild")) + (card.colour == "teal")'
+        ' + view.held("pink") + (card == "pink +5") + view.count(Cards("teal 5, red flip"))'
+        ' + (card.rank == "flip") + (view.backs(1)[-1] in ATTACKS) + view.history[-1].value'
+    )
+    plain = games_of(strategy, rules=FLIP)
+    assert games_of(strategy, compiled=True, rules=FLIP).equals(plain)
+
+
+@pytest.mark.parametrize("rules", [RULES, *NEW_RULES, FLIP])
 def test_the_quick_view_for_plain_python_says_what_any_view_says(rules):
     quick = [name for name in vars(PlainView) if not name.startswith("_")]
     compared = []
