@@ -116,7 +116,7 @@ def with_hidden_faces_changed(book, game, rng):
             remove_from_hand(hand, front_of(book, game, old))
             add_pair(pairs_in(game, hand), new)
             add_to_hand(hand, front_of(book, game, new))
-    for each in game.flip.discards[: game.flip.discard_count - 1]:
+    for each in game.flip.discards[: game.flip.discard_count]:
         if each.unseen_by >> game.asked & 1:
             game.discards[front_of(book, game, each.pair)] -= 1
             each.pair = exchanged(each.pair, each.laid_on)

@@ -44,7 +44,9 @@ def _turn_all_over(batch: Batch, game: Game) -> None:
     for seat in range(book.seats):
         turn_hand_over(book, game, game.seats[seat].hand)
     top = top_discard(game)
-    top.unseen_by, game.top = 0, front_of(book, game, top.pair)
+    if top.laid_on != game.side:
+        top.unseen_by = 0
+    game.top = front_of(book, game, top.pair)
     game.colour, game.colour_before = book.cards[game.top].colour, NO_COLOUR
     note_flipped(batch, game)
     announce(batch, game, Event.FLIPPED, game.layer, game.side)
