@@ -275,12 +275,10 @@ def _parse(typed: str) -> Decimal:
 
 
 def _check_range(value: object, result: float, low: float | None, high: float | None) -> None:
-    if (low is not None and result < low) or (high is not None and result > high):
-        raise InputError(f"{shown(value)} is out of range. It must be {span(low, high)}.")
-
-
-def span(low: float | None, high: float | None) -> str:
-    """A range in words."""
+    if (low is None or result >= low) and (high is None or result <= high):
+        return
     if high is None:
-        return f"at least {low:,}"
-    return f"at most {high:,}" if low is None else f"from {low:,} to {high:,}"
+        span = f"at least {low:,}"
+    else:
+        span = f"at most {high:,}" if low is None else f"from {low:,} to {high:,}"
+    raise InputError(f"{shown(value)} is out of range. It must be {span}.")

@@ -1,8 +1,7 @@
 """Which figures an experiment has, and the checks of the keys that name them."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from uno_sim import parse
 from uno_sim.errors import InputError
@@ -14,7 +13,7 @@ from uno_sim.experiment.variants import (
     variants_labelled,
 )
 from uno_sim.rules import metrics
-from uno_sim.rules.metrics import Metric, Seconds
+from uno_sim.rules.metrics import BY_KEY, Metric, Seconds
 
 
 @once_per_plan
@@ -75,9 +74,13 @@ def _spells(typed: object, label: Label) -> bool:
 
 def check_precision(plan: Plan) -> None:
     """Raises InputError if `precision` asks for what the run does not measure."""
-    _check_names(plan, plan.precision)
+    own = [metric.key for metric in figures_of(plan) if metric.has_effects]
+    for key in plan.precision:
+        check_figure(key, plan)
+        if key not in own:
+            raise InputError(f"{parse.shown(key)} takes no precision. These do: {', '.join(own)}.")
     scaled = plan.seconds and plan.seconds.scale_to_minutes
-    timed = [key for key in plan.precision if metrics.BY_KEY[key].unit == "minutes"]
+    timed = [key for key in plan.precision if BY_KEY[key].unit == "minutes"]
     if scaled and timed and len(plan.settings) > 1:
         raise InputError(
             f"with scale_to_minutes, one setting's {timed[0]} depend on another's games, so "
@@ -85,12 +88,18 @@ def check_precision(plan: Plan) -> None:
         )
 
 
-def _check_names(plan: Plan, named: Mapping[str, Any]) -> None:
-    own = [metric.key for metric in figures_of(plan) if metric.has_effects]
-    for key in named:
-        if key in own:
-            continue
-        needs = metrics.BY_KEY[key].needs if key in metrics.BY_KEY else ()
-        if lacking := [need for need in needs if not is_on(plan, need)]:
-            raise InputError(f"a run has {key} only with {metrics.as_typed(lacking)}.")
-        raise InputError(f"{parse.shown(key)} is not one of this run's figures: {', '.join(own)}.")
+def check_figure(typed: str, plan: Plan, more: Sequence[str] = ()) -> None:
+    """Refuses a `FIGURE` or `PLAYER.FIGURE` that this run lacks. It also has those in `more`."""
+    player, _, name = typed.rpartition(".")
+    own = {metric.key: metric for metric in figures_of(plan)}
+    known = [*own, *more]
+    key = name if name in known else name.removesuffix("_mean")
+    if key in BY_KEY and key not in known:
+        raise InputError(f"a run has {name} only with {metrics.as_typed(BY_KEY[key].needs)}.")
+    if key not in known:
+        raise InputError(f"there is no figure {name!r}. {parse.suggestion(name, known)}")
+    players = dict.fromkeys(name for s in plan.settings for v in s.variants for name in v.names)
+    if player and player not in players and player not in plan.disqualified:
+        raise InputError(f"there is no player {player!r}. {parse.suggestion(player, players)}")
+    if player and (key not in own or own[key].group != "outcome"):
+        raise InputError(f"{name} is the whole table's, not a player's. Write {name} alone.")

@@ -1,12 +1,13 @@
 """Reads the values of the keys that hold for a whole run. `Plan` declares those keys."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from uno_sim import parse
 from uno_sim.errors import InputError
 from uno_sim.experiment import limits
+from uno_sim.rules.declaring import Reader, mapping_of
 from uno_sim.rules.metrics import Seconds
 
 SECONDS_KEYS = tuple(each.name for each in fields(Seconds))
@@ -64,13 +65,14 @@ def seconds(value: object) -> Seconds | None:
             raise InputError(
                 f"this takes true, or seconds as in {{turn: 5}}, not {parse.shown(value)}."
             ) from None
-    readers: dict[str, Callable[[Any], Any]] = {
+    readers: dict[str, Reader] = {
         **dict.fromkeys(SECONDS_KEYS, lambda each: parse.number(each, 0, limits.SECONDS)),
         "scale_to_minutes": lambda each: parse.number(each, *limits.MINUTES),
-        "scale_at": lambda labels: dict(_mapping(labels, "{seats: 4}")),
+        "scale_at": mapping_of(
+            lambda name: (name, lambda label: label), "labels, as in {seats: 4}"
+        ),
     }
-    given = _parts(value, readers)
-    return Seconds(**{key: readers[key](each) for key, each in given.items()})
+    return Seconds(**_with_keys(readers, "{turn: 5}")(value))
 
 
 def seconds_as_typed(value: Seconds) -> dict[str, Any]:
@@ -78,56 +80,40 @@ def seconds_as_typed(value: Seconds) -> dict[str, Any]:
 
 
 def precision(value: object) -> dict[str, float]:
-    return _by_figure(value, _above_zero, "{turns: 0.05, win_rate: 0.002}")
+    return _by_figure(_above_zero, "{turns: 0.05, win_rate: 0.002}")(value)
 
 
 def goal(value: object) -> Goal:
     """A goal with no aim is let through, so that each part of one can be read on its own."""
-    given = _parts(_mapping(value, "{maximise: bold.win_rate, at_most: {turns: 45}}"), GOAL_KEYS)
-    if "fair" in given and not parse.flag(given["fair"]):
-        del given["fair"]
-    aim, *others = [key for key in _AIMS if key in given] or [""]
+    bounds = _by_figure(_amount, "{turns: 45}")
+    readers = dict(zip(GOAL_KEYS, (figure, figure, parse.flag, bounds, bounds), strict=True))
+    given = _with_keys(readers, "{maximise: bold.win_rate, at_most: {turns: 45}}")(value)
+    aim, *others = [key for key in _AIMS if given.get(key)] or [""]
     if others:
         raise InputError(
             f"a goal has one aim, not both {aim} and {others[0]}. Make one of them a limit, "
             "under at_most or at_least."
         )
-    at_most, at_least = (
-        _by_figure(given.get(key, {}), _amount, "{turns: 45}") for key in GOAL_KEYS[3:]
-    )
+    at_most, at_least = given.get("at_most", {}), given.get("at_least", {})
     for name in at_most.keys() & at_least.keys():
         if at_least[name] > at_most[name]:
             raise InputError(
                 f"{name} can't be both at most {at_most[name]:g} and at least {at_least[name]:g}."
             )
-    return Goal(aim, "" if aim in ("fair", "") else figure(given[aim]), at_most, at_least)
+    return Goal(aim, "" if aim in ("fair", "") else given[aim], at_most, at_least)
 
 
-def _mapping(value: object, example: str) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping):
-        raise InputError(f"this takes pairs, as in {example}, not {parse.shown(value)}.")
-    return value
+def _with_keys(readers: Mapping[str, Reader], example: str) -> Reader:
+    def find(typed: str) -> tuple[str, Reader]:
+        if (key := parse.key(typed)) not in readers:
+            raise InputError(f"unknown key. {parse.suggestion(typed, readers)}")
+        return key, readers[key]
+
+    return mapping_of(find, f"pairs, as in {example}")
 
 
-def _parts(value: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
-    found = {}
-    for typed, each in value.items():
-        if (key := parse.key(typed)) not in known:
-            meant = parse.misspelt(typed, known) or parse.misspelt(key.replace("s_", "_"), known)
-            fix = f"Did you mean {meant!r}?" if meant else f"Choose from: {', '.join(known)}."
-            raise InputError(f"unknown key. {fix}")
-        if key in found:
-            raise InputError(f"{key} is given twice. Keep one.")
-        found[key] = each
-    return found
-
-
-def _by_figure(value: object, read: Callable[[Any], float], example: str) -> dict[str, float]:
-    given = _mapping(value, example)
-    found = {figure(name): read(each) for name, each in given.items()}
-    if len(found) < len(given):
-        raise InputError("two of its figures are spellings of one. Keep one of them.")
-    return found
+def _by_figure(read: Reader, example: str) -> Reader:
+    return mapping_of(lambda name: (figure(name), read), f"pairs, as in {example}")
 
 
 def _amount(value: object) -> float:

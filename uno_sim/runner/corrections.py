@@ -7,6 +7,8 @@ raised. Where one could apply, the stored games are played again, and only a dif
 from uno_sim.cards.editions import EXTRA_WILDS
 from uno_sim.engine.rulebook import dormant_options
 from uno_sim.errors import InputError
+from uno_sim.experiment.model import Experiment
+from uno_sim.results.storage.checkpoints import CheckpointFolder
 from uno_sim.results.storage.manifest import Manifest
 from uno_sim.rules.options import Rules
 from uno_sim.strategies._sensible import FAR_FROM_MERCY
@@ -36,3 +38,20 @@ def corrected(what: str, correction: str, consequence: str) -> InputError:
         f" {correction}. {consequence} The stored tables and the report still open. For today's"
         " games, run the experiment again with another --out."
     )
+
+
+def refuse_to_mix(folder: CheckpointFolder, *experiments: Experiment) -> None:
+    """For a search or a training that is about to add games to its checkpoint.
+
+    A checkpoint keeps no game to compare with, so a correction that could apply is enough.
+    """
+    if not (earlier := folder.earlier):
+        return
+    for setting in (each for experiment in experiments for each in experiment.settings):
+        for variant in setting.variants:
+            if correction := correction_to(earlier, variant.rules, setting.seats):
+                raise InputError(
+                    f"The {folder.work} in {folder.path} was begun in uno-sim {_UNCORRECTED}, and"
+                    f" its games may come out otherwise today, because {correction}. So it cannot"
+                    f" go on, and is left as it was. {folder.afresh}"
+                )

@@ -202,7 +202,7 @@ def test_the_command_reads_a_file_and_check_does_not_expand_it(tmp_path, monkeyp
         ({"goal": {"maximise": "win_rate"}}, "say whose win_rate"),
         ({"goal": {"maximise": "randon.win_rate"}}, "no player 'randon'"),
         ({"goal": {"maximise": "random.turns"}}, "whole table's"),
-        ({"goal": {"minimise": "minutes"}}, "needs seconds"),
+        ({"goal": {"minimise": "minutes"}}, "only with seconds"),
         ({"goal": {"minimise": "turns", "at_least": {"win_rate": 20}}}, "write 0.2"),
         ({"goal": {"fair": True}}, "two players or more"),
         ({"games": 50}, "needs at least 512"),
@@ -220,3 +220,9 @@ def test_a_shipped_search_passes_its_check_with_no_warning(name):
     checked = uno_sim.check(str(files("uno_sim.shipped_experiments") / f"{name}.yaml"))
     assert checked
     assert "warning" not in repr(checked)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_limit_of_next_to_nothing_still_finds_the_nearest(tmp_path):
+    found = design(tmp_path, games=4000, goal={"maximise": "turns", "at_most": {"turns": 1e-320}})
+    assert (found.met, found.best["hand_size"]) == (False, 2)

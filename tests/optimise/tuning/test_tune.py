@@ -185,7 +185,9 @@ def test_a_partners_win_counts_as_a_run_counts_it():
     keys = {"rules": {"partners": True, "edition": "swap_hands"}, "seats": 4, "games": 200}
     task = read_task(Dawdler, "random", keys)
     run = uno_sim.simulate([Dawdler, "random"], jobs=1, **keys).players.iloc[0]
-    assert search.win_rate(task, search.Trial({}, task.seed)) == pytest.approx(run.win_rate)
+    assert search.win_rate(task, search.ParameterTrial({}, task.seed)) == pytest.approx(
+        run.win_rate
+    )
     assert run.win_rate > 0.35
 
 

@@ -24,7 +24,7 @@ from uno_sim.workers.loading.submissions import expand
 
 
 @dataclass(frozen=True, eq=False)
-class PlayerEntry:
+class Entry:
     """A player or a house rule as listed, before any factor changes it."""
 
     name: str
@@ -48,7 +48,7 @@ class PlayerEntry:
         return None
 
 
-LineUp = tuple[PlayerEntry, ...]
+LineUp = tuple[Entry, ...]
 
 
 class LineUps:
@@ -71,7 +71,7 @@ class LineUps:
         self.base, self.errors, self.time_limit = base, errors, time_limit
         self.tournament, self.forgiving = tournament, forgiving
         self.isolated = isolated  # whether files are run in a worker process
-        self.by_name: dict[str, list[PlayerEntry]] = {}
+        self.by_name: dict[str, list[Entry]] = {}
         self._read: dict[Node, LineUp] = {}
         self._sources: dict[tuple[str, Kind], Source | InputError] = {}
 
@@ -80,7 +80,7 @@ class LineUps:
         return "entrants" if self.tournament else "players"
 
     @property
-    def entries(self) -> list[PlayerEntry]:
+    def entries(self) -> list[Entry]:
         return [entry for line_up in self._read.values() for entry in line_up]
 
     @property
@@ -100,22 +100,25 @@ class LineUps:
             return named(_as_strategy(value), self._find)
         return read_param(parameter, value)
 
-    def _entries(self, node: Node) -> list[tuple[PlayerEntry, Path | None]]:
+    def _entries(self, node: Node) -> list[tuple[Entry, Path | None]]:
         """Each entry, with the file that it is to be named after if names clash."""
-        if node.value in (None, []):
-            self.errors.add(node, "list at least one strategy, such as [heuristic, random].")
-            return []
-        found: list[tuple[PlayerEntry, Path | None]] = []
-        for item in node.listed():
+        found: list[tuple[Entry, Path | None]] = []
+        for item in self._items(node):
             keys = self._keys(item)
             strategies = self._strategies(keys["strategy"]) if "strategy" in keys else []
             if len(found) + len(strategies) > limits.PLAYERS:
                 raise node.error(f"there are more than {limits.PLAYERS:,}, which is the limit.")
-            unnamed = self.tournament and "name" not in keys
+            unnamed = (self.tournament or self.kind == HOUSE_RULE) and "name" not in keys
             found += [(self._entry(s, keys), file_of(s) if unnamed else None) for s in strategies]
         return found
 
-    def _named(self, found: list[tuple[PlayerEntry, Path | None]]) -> LineUp:
+    def _items(self, node: Node) -> list[Node]:
+        if node.value in (None, []):
+            self.errors.add(node, "list at least one strategy, such as [heuristic, random].")
+            return []
+        return node.listed()
+
+    def _named(self, found: list[tuple[Entry, Path | None]]) -> LineUp:
         files = [file and self.base / file for _, file in found]
         told_apart = naming.told_apart([entry.name for entry, _ in found], files)
         names = naming.numbered(list(map(printable, told_apart)))
@@ -148,7 +151,7 @@ class LineUps:
             return list(expand(strategy, self.base)) if self.tournament else [strategy]
         return []
 
-    def _entry(self, strategy: Any, keys: dict[str, Node]) -> PlayerEntry:
+    def _entry(self, strategy: Any, keys: dict[str, Node]) -> Entry:
         entry = self._loaded(strategy, keys["strategy"])
         traits = {
             key: self.errors.read_by_part(node, found[1])
@@ -165,7 +168,7 @@ class LineUps:
             params={**entry.params, **self._params(entry, keys.get("params"))},
         )
 
-    def _loaded(self, strategy: Any, node: Node) -> PlayerEntry:
+    def _loaded(self, strategy: Any, node: Node) -> Entry:
         try:
             source = self._find(strategy, self.kind)
             parameters, params = source.summary.parameters, params_of(source, self._find)
@@ -174,7 +177,7 @@ class LineUps:
                 self.errors.add(node, f"{error}{parse.list_hint(strategy)}")
             return self._unloaded(strategy, node, printable(str(error)))
         source = source.without_params()
-        return PlayerEntry(source.name, source.reference, node, source, "", parameters, params)
+        return Entry(source.name, source.reference, node, source, "", parameters, params)
 
     def _find(self, strategy: Any, kind: Kind = STRATEGY) -> Source:
         if self.time_limit is None or not isinstance(strategy, str | os.PathLike):
@@ -190,13 +193,13 @@ class LineUps:
             raise found
         return found
 
-    def _unloaded(self, strategy: Any, node: Node, failure: str) -> PlayerEntry:
+    def _unloaded(self, strategy: Any, node: Node, failure: str) -> Entry:
         if file := file_of(strategy):
-            return PlayerEntry(file.stem, str(self.base / strategy), node, failure=failure)
+            return Entry(file.stem, str(self.base / strategy), node, failure=failure)
         name = getattr(strategy, "__name__", str(strategy))
-        return PlayerEntry(name, name, node, failure=failure)
+        return Entry(name, name, node, failure=failure)
 
-    def _params(self, entry: PlayerEntry, section: Node | None) -> dict[str, Any]:
+    def _params(self, entry: Entry, section: Node | None) -> dict[str, Any]:
         found: dict[str, Node] = {}
         for typed, node in self.errors.entries(section).items() if entry.source else ():
             with self.errors.at(node):
@@ -242,18 +245,13 @@ class HouseRuleLists(LineUps):
         base, errors = players.base, players.errors
         return cls(base, errors, time_limit=players.time_limit, isolated=players.isolated)
 
-    def _entries(self, node: Node) -> list[tuple[PlayerEntry, Path | None]]:
-        items = [] if node.value is None or node.value == "none" else node.listed()
-        if self.errors.read(node.holding(items), OPTIONS["house_rules"].read) is None:
-            return []  # there are too many
-        for item in (each for each in items if isinstance(each.value, list)):
-            self.errors.add(item, "this is a list of lists. To try several, put it under vary.")
+    def _items(self, node: Node) -> list[Node]:
+        items = [] if node.value in (None, "none") else node.listed()
+        if any(isinstance(item.value, list) for item in items):
+            self.errors.add(node, "this is a list of lists. To try several, put it under vary.")
             return []
-        found = []
-        for keys in map(self._keys, items):
-            for rule in self._strategies(keys["strategy"]) if "strategy" in keys else ():
-                found.append((self._entry(rule, keys), None if "name" in keys else file_of(rule)))
-        return found
+        are_too_many = self.errors.read(node.holding(items), OPTIONS["house_rules"].read) is None
+        return [] if are_too_many else items
 
     def _key(self, typed: str) -> str:
         names_the_class = parse.word(typed) in ("rule", "house_rule", "strategy")

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from uno_sim import parse
 from uno_sim.errors import InputError
-from uno_sim.experiment.config.entries import LineUps, PlayerEntry
+from uno_sim.experiment.config.entries import Entry, LineUps
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.model import COUNTS, RUN_KEYS
 from uno_sim.rules import rule_names
 from uno_sim.rules.declaring import find_option
 from uno_sim.rules.options import OPTIONS, TRAITS, read_seats
+from uno_sim.workers.loading.classes import HOUSE_RULE
 
 # `PLAYER.NAME` always means these traits. Any other name is first looked for among the strategy's
 # own parameters, so that a new trait never changes what a file means.
@@ -47,6 +48,7 @@ PLAYER_LISTS = ("players", "entrants")
 
 # Each node holds a value that has been read.
 Assignments = dict[Key, Node]
+_Found = tuple[Key, Callable[[Node], Any]]  # a key, and how to read its value
 
 
 def lists_players(typed: str) -> bool:
@@ -55,6 +57,15 @@ def lists_players(typed: str) -> bool:
 
 def lists_house_rules(typed: str) -> bool:
     return parse.key(typed).removeprefix("rules.") == HOUSE_RULES.name
+
+
+def listed_in(given: Assignments, key: Key) -> tuple[Entry, ...]:
+    return given[key].value if key in given else ()
+
+
+def params_head(entry: Entry) -> str:
+    """A player and a house rule may share a name, so their parameters have different keys."""
+    return RULE_PARAMS if entry.kind == HOUSE_RULE else "params"
 
 
 def overlaid(*layers: Assignments) -> Assignments:
@@ -105,8 +116,7 @@ class KeyReader:
                 single[text] = node
         return self.read(single)
 
-    def find(self, typed: str) -> tuple[Key, Callable[[Node], Any]]:
-        """The key that is meant, and how to read its value."""
+    def find(self, typed: str) -> _Found:
         head, _, rest = typed.partition(".")
         if parse.word(typed) == "seats":
             return SEATS, lambda node: read_seats(node.plain())
@@ -114,8 +124,11 @@ class KeyReader:
             return PLAYERS, self.line_ups.read
         if lists_house_rules(typed):
             return HOUSE_RULES, self.house_rules.read
-        if found := self._find_rule_param(typed):
-            return found
+        if name := _name_in(typed, self.house_rules):
+            wanted = typed[len(name) + 1 :]
+            if found := self._find_param(self.house_rules.by_name[name], wanted):
+                self._refuse_namesake(typed, wanted)
+                return found
         if head in self.line_ups.by_name and rest:  # a player may be named like a key
             with suppress(InputError):
                 return self._find_own(head, rest)
@@ -126,17 +139,14 @@ class KeyReader:
             return self._find_own(player, typed[len(player) + 1 :])
         raise InputError(self._unknown(typed))
 
-    def _find_rule_param(self, typed: str) -> tuple[Key, Callable[[Node], Any]] | None:
-        if not (rule := _name_in(typed, self.house_rules)):
-            return None
-        rest = typed[len(rule) + 1 :]
-        wanted, entries = _without_params(rest), self.house_rules.by_name[rule]
+    def _find_param(self, entries: list[Entry], typed: str) -> _Found | None:
+        """`entries` are those of one name, from every list that has it."""
+        wanted, head, owner = _without_params(typed), params_head(entries[0]), entries[0].name
         for entry in entries:
             if name := entry.parameter_named(wanted):
-                self._refuse_namesake(typed, rest)
-                return Key(f"{RULE_PARAMS}.{name}", rule), self._param_reader(entry, name)
-        if any(entry.source is None for entry in entries):  # it has been reported
-            return Key(f"{RULE_PARAMS}.{wanted}", rule), Node.plain
+                return Key(f"{head}.{name}", owner), self._param_reader(entry, name)
+        if any(entry.source is None for entry in entries):  # it has been reported, or disqualified
+            return Key(f"{head}.{wanted}", owner), Node.plain
         return None
 
     def _refuse_namesake(self, typed: str, rest: str) -> None:
@@ -149,22 +159,19 @@ class KeyReader:
                 f"{player} is both a player and a house rule. Give one of them another `name`."
             )
 
-    def _find_own(self, player: str, typed: str) -> tuple[Key, Callable[[Node], Any]]:
+    def _find_own(self, player: str, typed: str) -> _Found:
         entries, trait = self.line_ups.by_name[player], find_option(typed, TRAITS)
         is_parameter = any(entry.parameter_named(typed) for entry in entries)
         if trait and (Key(trait[0]).head in _RESERVED or not is_parameter):
             return Key(trait[0], player), lambda node: self.errors.read_by_part(node, trait[1])
+        if found := self._find_param(entries, typed):
+            return found
         wanted = _without_params(typed)
-        for entry in entries:
-            if name := entry.parameter_named(wanted):
-                return Key(f"params.{name}", player), self._param_reader(entry, name)
-        if any(entry.source is None for entry in entries):  # it has been reported, or disqualified
-            return Key(f"params.{wanted}", player), Node.plain
         known = [*TRAITS, *(name for entry in entries for name in entry.parameters)]
         fix = parse.suggestion(wanted, known)
         raise InputError(f"{player} has no trait or parameter {parse.shown(wanted)}. {fix}")
 
-    def _param_reader(self, entry: PlayerEntry, name: str) -> Callable[[Node], Any]:
+    def _param_reader(self, entry: Entry, name: str) -> Callable[[Node], Any]:
         return lambda node: self.line_ups.read_param(entry.parameters[name], node.plain())
 
     def _unknown(self, typed: str) -> str:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from uno_sim import parse
 from uno_sim.engine.rulebook import can_act
-from uno_sim.experiment.config.entries import PlayerEntry
+from uno_sim.experiment.config.entries import Entry
 from uno_sim.experiment.config.factors import Factor
-from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key
+from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key, listed_in
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.rules.options import PRESETS, TRAITS, Rules
@@ -149,7 +149,7 @@ def endless_games(experiment: Experiment) -> Iterator[str]:
 
 
 def kept_traits(
-    factors: Sequence[Factor], given: Assignments, entries: Sequence[PlayerEntry]
+    factors: Sequence[Factor], given: Assignments, entries: Sequence[Entry]
 ) -> Iterator[str]:
     """Warnings of players that a varied or overridden trait for every player does not reach."""
     setters = [(key, factor.node) for factor in factors for key in factor.keys]
@@ -164,7 +164,7 @@ def kept_traits(
                 )
 
 
-def _has(entry: PlayerEntry, key: Key) -> bool:
+def _has(entry: Entry, key: Key) -> bool:
     own = {*entry.traits, *(f"slips.{name}" for name in entry.traits.get("slips", ()))}
     return key.name != "slips" and key.name in own
 
@@ -186,7 +186,7 @@ def check_slips(
 
 def _slips(layer: Assignments) -> Iterator[tuple[str, Node]]:
     given = [(key.name, node.value, node) for key, node in layer.items() if key.head == "slips"]
-    for entry in layer[PLAYERS].value if PLAYERS in layer else ():
+    for entry in listed_in(layer, PLAYERS):
         given += [(name, value, entry.node) for name, value in entry.traits.items()]
     for key, value, node in given:
         head, _, part = key.partition(".")

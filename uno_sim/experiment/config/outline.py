@@ -9,20 +9,20 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from uno_sim import parse
-from uno_sim.errors import InputError, RulesError
+from uno_sim.errors import RulesError
 from uno_sim.experiment import figures, limits
 from uno_sim.experiment.config import lint
-from uno_sim.experiment.config.entries import LineUps, PlayerEntry
+from uno_sim.experiment.config.entries import Entry, LineUps
 from uno_sim.experiment.config.factors import SECTIONS, Factor
 from uno_sim.experiment.config.keys import (
     HOUSE_RULES,
     PLAYERS,
-    RULE_PARAMS,
     SEATS,
     Assignments,
     Key,
+    listed_in,
     overlaid,
+    params_head,
     select,
 )
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
@@ -33,10 +33,8 @@ from uno_sim.experiment.model import (
     PlayerSpec,
     Setting,
     Variant,
-    specs_of,
 )
 from uno_sim.rules.declaring import fill
-from uno_sim.rules.metrics import BY_KEY, as_typed
 from uno_sim.rules.options import (
     MAX_SEATS,
     MIN_SEATS,
@@ -104,7 +102,7 @@ class Outline:
     def unchecked(self) -> Experiment:
         """The variants alone. Whatever the rules refuse is added to `errors`."""
         factors, line_ups = self.factors, self.line_ups
-        expansion = Expansion(self.given, factors, line_ups.tournament, self.errors)
+        expansion = _Expansion(self.given, factors, line_ups.tournament, self.errors)
         names = {s: tuple(f.name for f in factors if f.section == s) for s in SECTIONS}
         seats_given = SEATS in self.given or any(SEATS in factor.keys for factor in factors)
         return Experiment(
@@ -122,8 +120,15 @@ class Outline:
         )
 
     def _check_size(self) -> None:
-        fix = "Search them with `uno-sim design`." if self.run["goal"] else ""
-        variants = count_variants(self.factors, self.line_ups.largest, self.root, fix)
+        variants = math.prod(len(factor.levels) for factor in self.factors)
+        players = max(self.line_ups.largest, 1)
+        if variants > (most := min(limits.VARIANTS, limits.PLAYERS_IN_ALL_VARIANTS // players)):
+            fix = "List fewer values, or split the experiment."
+            if self.run["goal"]:
+                fix = "Search them with `uno-sim design`."
+            raise self.root.error(
+                f"vary and across make {variants:,} variants, and the limit is {most:,}. {fix}"
+            )
         total = variants * self.run[self.unit]
         # With `precision`, the count is only the most to play.
         if total > limits.GAMES and not self.run["precision"]:
@@ -142,24 +147,7 @@ class Outline:
                 figures.check_precision(experiment)
         for name in experiment.headline:
             with self.errors.at(self.top["headline"]):
-                check_figure(name, experiment)
-
-
-def check_figure(typed: str, experiment: Experiment, more: Sequence[str] = ()) -> None:
-    """Refuses a `FIGURE` or `PLAYER.FIGURE` that this run lacks. It also has those in `more`."""
-    player, _, name = typed.rpartition(".")
-    metrics = {metric.key: metric for metric in figures.figures_of(experiment)}
-    known = [*metrics, *more]
-    key = name if name in known else name.removesuffix("_mean")
-    if key in BY_KEY and key not in known:
-        raise InputError(f"this run has no {name}, which needs {as_typed(BY_KEY[key].needs)}.")
-    if key not in known:
-        raise InputError(f"there is no figure {name!r}. {parse.suggestion(name, known)}")
-    players = dict.fromkeys(spec.name for spec in specs_of(*experiment.settings))
-    if player and player not in players and player not in experiment.disqualified:
-        raise InputError(f"there is no player {player!r}. {parse.suggestion(player, players)}")
-    if player and (key not in metrics or metrics[key].group != "outcome"):
-        raise InputError(f"{name} is the whole table's, not a player's. Write {name} alone.")
+                figures.check_figure(name, experiment)
 
 
 @dataclass(frozen=True)
@@ -223,20 +211,19 @@ class _Resolver:
             return [self._entry(entry) for entry in value]
         return value.reference if isinstance(value, Named) else value
 
-    def _entry(self, entry: PlayerEntry) -> dict[str, Any]:
+    def _entry(self, entry: Entry) -> dict[str, Any]:
+        params = {k: self._value(v) for k, v in _params_of(entry, self.base).items()}
+        found: dict[str, Any] = {"strategy": entry.reference, "name": entry.name, "params": params}
+        if entry.compiled is not None:
+            found["compiled"] = entry.compiled
         if entry.kind == HOUSE_RULE:
-            return self._named(entry, rule_params(entry, self.base))
-        own, params = own_keys(entry, self.base)
-        traits = {k: v for k, v in vars(traits_of(own, self.base)).items() if k != "slips"}
+            return found
+        own = _own_traits(entry, self.base)
+        traits = {k: v for k, v in vars(_traits_of(own, self.base)).items() if k != "slips"}
         traits = {k: v for k, v in traits.items() if k in own or not self._varied(k)}
         # Slips for everyone stay at the top, as a factor can take the player's own away.
         traits["slips"] = fill(Traits(), own).slips
-        return self._named(entry, params) | traits
-
-    def _named(self, entry: PlayerEntry, params: dict[str, Any]) -> dict[str, Any]:
-        compiled = {} if entry.compiled is None else {"compiled": entry.compiled}
-        params = {name: self._value(value) for name, value in params.items()}
-        return {"strategy": entry.reference, "name": entry.name, "params": params} | compiled
+        return found | traits
 
 
 def _as_typed(run: Mapping[str, Any]) -> dict[str, Any]:
@@ -248,33 +235,19 @@ def _as_typed(run: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def count_variants(factors: Sequence[Factor], players: int, root: Node, fix: str = "") -> int:
-    """How many variants there are, if that is within the limits."""
-    count = math.prod(len(factor.levels) for factor in factors)
-    if count > limits.VARIANTS or count * players > limits.PLAYERS_IN_ALL_VARIANTS:
-        most = min(limits.VARIANTS, limits.PLAYERS_IN_ALL_VARIANTS // max(players, 1))
-        raise root.error(
-            f"vary and across make {count:,} variants, and the limit is {most:,}. "
-            + (fix or "List fewer values, or split the experiment.")
-        )
-    return count
-
-
-def own_keys(entry: PlayerEntry, given: Assignments) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A player's own traits and its parameters, after the keys that name it."""
+def _own_traits(entry: Entry, given: Assignments) -> dict[str, Any]:
+    """After the keys that name this player."""
     listed = {Key(name, entry.name): Node(value) for name, value in entry.traits.items()}
-    traits = select(overlaid(listed, given), TRAITS, entry.name)
-    params = select(given, ["params"], entry.name)
-    return traits, {**entry.params, **{k.removeprefix("params."): v for k, v in params.items()}}
+    return select(overlaid(listed, given), TRAITS, entry.name)
 
 
-def rule_params(entry: PlayerEntry, given: Assignments) -> dict[str, Any]:
-    """A house rule's parameters, after the keys that name it."""
-    params = select(given, [RULE_PARAMS], entry.name)
+def _params_of(entry: Entry, given: Assignments) -> dict[str, Any]:
+    """After the keys that name this player or house rule."""
+    params = select(given, [params_head(entry)], entry.name)
     return {**entry.params, **{key.partition(".")[2]: value for key, value in params.items()}}
 
 
-def traits_of(own: dict[str, Any], given: Assignments) -> Traits:
+def _traits_of(own: dict[str, Any], given: Assignments) -> Traits:
     """A player's own traits override those for every player, one kind of slip at a time."""
     common = fill(Traits(), select(given, TRAITS))
     slips = {**common.slips, **own.get("slips", {})}
@@ -282,7 +255,7 @@ def traits_of(own: dict[str, Any], given: Assignments) -> Traits:
 
 
 @dataclass
-class Expansion:
+class _Expansion:
     base: Assignments
     factors: Sequence[Factor]
     tournament: bool
@@ -313,14 +286,20 @@ class Expansion:
     def _variant(
         self, across: tuple[int, ...], own: tuple[int, ...], given: Assignments
     ) -> Variant:
-        entries = given[PLAYERS].value if PLAYERS in given else ()
-        players = tuple(self._player(entry, given) for entry in entries if entry.source)
+        players = tuple(
+            PlayerSpec(
+                e.name, e.source, params, _traits_of(_own_traits(e, given), given), e.compiled
+            )
+            for e, params in self._with_params(PLAYERS, given)
+        )
         labels = _labels(self.factors, across + own)
         return Variant(labels, own, self._rules(given, labels), players)
 
     def _rules(self, given: Assignments, labels: Mapping[str, Any]) -> Rules:
-        entries = given[HOUSE_RULES].value if HOUSE_RULES in given else ()
-        house_rules = tuple(self._house_rule(entry, given) for entry in entries if entry.source)
+        house_rules = tuple(
+            HouseRuleSpec(entry.name, entry.source, params, entry.compiled)
+            for entry, params in self._with_params(HOUSE_RULES, given)
+        )
         try:
             return build_rules(select(given, OPTIONS) | {HOUSE_RULES.name: house_rules})
         except RulesError as error:
@@ -341,23 +320,14 @@ class Expansion:
             where = f" This is in the variant with {named}." if len(labels) > 1 and named else ""
             self.errors.add(node, f"{error}{where}")
 
-    def _player(self, entry: PlayerEntry, given: Assignments) -> PlayerSpec:
-        assert entry.source
-        traits, params = own_keys(entry, given)
-        for name in params.keys() - entry.parameters.keys():
-            node = given[Key(f"params.{name}", entry.name)]
-            self.errors.add(node, f"{entry.name} lacks this parameter in one of the line-ups.")
-        return PlayerSpec(
-            entry.name, entry.source, params, traits_of(traits, given), entry.compiled
-        )
-
-    def _house_rule(self, entry: PlayerEntry, given: Assignments) -> HouseRuleSpec:
-        assert entry.source
-        params = rule_params(entry, given)
-        for name in params.keys() - entry.parameters.keys():
-            node = given[Key(f"{RULE_PARAMS}.{name}", entry.name)]
-            self.errors.add(node, f"{entry.name} lacks this parameter in one of the lists.")
-        return HouseRuleSpec(entry.name, entry.source, params, entry.compiled)
+    def _with_params(self, key: Key, given: Assignments) -> Iterator[tuple[Any, dict[str, Any]]]:
+        """The entries of a list that have loaded, each with its parameters in this variant."""
+        for entry in (each for each in listed_in(given, key) if each.source):
+            params = _params_of(entry, given)
+            for name in params.keys() - entry.parameters.keys():
+                node = given[Key(f"{params_head(entry)}.{name}", entry.name)]
+                self.errors.add(node, f"{entry.name} lacks this parameter in one of the lists.")
+            yield entry, params
 
     def _seats(self, given: Assignments, variants: Sequence[Variant]) -> int:
         if SEATS in given:
@@ -412,8 +382,7 @@ def _nodes(name: str, given: Assignments) -> Iterator[Node]:
             yield node
         elif key in wanted.wholes:
             yield node.part(name.split(".")[key.name.count(".") + 1 :])
-    entries = given[PLAYERS].value if PLAYERS in given else ()
-    yield from (entry.trait_nodes[name] for entry in entries if entry.traits.get(name))
+    yield from (e.trait_nodes[name] for e in listed_in(given, PLAYERS) if e.traits.get(name))
 
 
 def _combinations(factors: Sequence[Factor]) -> list[tuple[int, ...]]:

@@ -45,18 +45,16 @@ def read_experiment(
     overrides: Mapping[str, Any] | None = None,
     *,
     tournament: bool | None = False,
-    base: Path | None = None,
     in_process: bool = False,
 ) -> Experiment:
     """The experiment with every variant worked out, or an `InputError` that lists every mistake.
 
     `overrides` are as `--set` gives them. `tournament=None` takes either kind of file. Strategy
-    files are found from `base`: by default the file's folder, or for a mapping the current one.
+    files are found from the file's folder, or for a mapping from the current one.
     A tournament's files are run in a worker process, unless `in_process` and nobody can be
     disqualified.
     """
-    read = read_outline(source, overrides, tournament=tournament, base=base, in_process=in_process)
-    return read.expand()
+    return read_outline(source, overrides, tournament=tournament, in_process=in_process).expand()
 
 
 def read_against(
@@ -90,22 +88,21 @@ def read_outline(
     overrides: Mapping[str, Any] | None = None,
     *,
     tournament: bool | None = False,
-    base: Path | None = None,
     in_process: bool = False,
 ) -> Outline:
     """The first half of `read_experiment`. Mistakes in keys are collected, and not yet raised."""
-    errors, name = ErrorCollector(), None
+    errors, name, base = ErrorCollector(), None, Path()
     if isinstance(source, Mapping):
         given = {key: value for key, value in source.items() if value is not None}
         root = from_python(Node(given), errors)
     elif isinstance(source, str | os.PathLike):
         path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on an unknown user)
         root = read_tree(path, errors)
-        name, base = path.stem, base or path.parent
+        name, base = path.stem, path.parent
     else:
         raise InputError(f"An experiment is a path or a mapping, not {parse.shown(source)}.")
     reading = _Reading(replace(root, line=0), overrides or {}, errors)
-    return reading.outline(name, Path(base or "").absolute(), tournament, in_process)
+    return reading.outline(name, base.absolute(), tournament, in_process)
 
 
 class _Reading:

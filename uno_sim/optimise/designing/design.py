@@ -5,7 +5,6 @@ import string
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,13 +31,13 @@ from uno_sim.optimise.designing.search import (
 )
 from uno_sim.optimise.designing.space import Candidate, Space
 from uno_sim.report.formatting import counted
-from uno_sim.results.aggregate.sums import Totals
 from uno_sim.results.storage.checkpoints import SearchFolder
-from uno_sim.results.storage.chunks import FolderStore
+from uno_sim.results.storage.table_files import stored_totals
 from uno_sim.rules.metrics import Seconds
 from uno_sim.runner.api import play_experiment
 from uno_sim.runner.chunking import games_per_episode, total_episodes
 from uno_sim.runner.compiling import compile_players
+from uno_sim.runner.corrections import refuse_to_mix
 from uno_sim.runner.options import PathLike, RunOptions, takes_run_options
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar
@@ -159,7 +158,7 @@ def search_and_measure(task: DesignTask, options: RunOptions) -> Design:
         count = task.budget.for_finalist(len(finalists), searched=bool(search.tried))
         final = space.experiment(labelled, count=count)
         results = play_experiment(final, replace(options, report=False), within=folder)
-        measured = objective.measure(estimates_of(_stored_totals(final, path, results.manifest)))
+        measured = objective.measure(estimates_of(stored_totals(path, results.manifest)))
         played += total_episodes(results.experiment)
         finding = SearchReport(space, objective, search, labelled, measured, results, played)
         return write_design(finding, path, options.report)
@@ -169,7 +168,8 @@ def _search(
     task: DesignTask, search: RuleSearch, folder: SearchFolder, options: RunOptions
 ) -> tuple[list[Candidate], int]:
     """The finalists, and the games or matches that it took to find them."""
-    if (stored := folder.rounds()) and not options.quiet:
+    stored = folder.rounds(partial(refuse_to_mix, folder, task.sampled))
+    if stored and not options.quiet:
         say(f"{folder.path} already holds {counted(len(stored), 'round')} of this search.")
     compile_players(task.sampled, options.jobs)
     with (
@@ -230,10 +230,3 @@ def _described(task: DesignTask) -> Experiment:
         "the seconds": run.get("seconds"),
     }
     return replace(task.sampled, resolved=run | steering)
-
-
-def _stored_totals(experiment: Experiment, folder: Path, manifest: Mapping[str, Any]) -> Totals:
-    totals = Totals(experiment)
-    for chunk in FolderStore(folder, manifest["key"]).sound_chunks(check_rows=False):
-        totals.add(chunk)
-    return totals

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from uno_sim.errors import InputError
-from uno_sim.experiment.config.outline import check_figure
+from uno_sim.experiment.figures import check_figure
 from uno_sim.experiment.model import Experiment, specs_of
 from uno_sim.experiment.run_keys import Goal
 from uno_sim.experiment.seating import fair_share
@@ -31,6 +31,7 @@ Floats = NDArray[np.float64]
 
 Z = float(ndtri(1 - ALPHA / 2))
 _WIN_RATES = ("win_rate", "game_win_rate")
+_NEXT_TO_NOTHING = 1e-100  # a share of a smaller limit could overflow
 _EDGE = "_edge"  # after the name of a win rate, in `Objective.figures`
 _QUANTILES = {"turns_median": 0.5, "turns_p95": 0.95}
 # The summary's columns that are no means, and so are not among the declared figures.
@@ -149,7 +150,7 @@ class Objective:
         for limit in self.limits:
             hopeful = measured.value - limit.sign * slack * np.nan_to_num(measured.se)
             over = limit.sign * (limit.worst(hopeful) - limit.bound)
-            total += over.clip(min=0) / (limit.bound or 1)
+            total += over.clip(min=0) / (limit.bound if limit.bound > _NEXT_TO_NOTHING else 1)
         return np.where(np.isnan(total + self.value(measured.value)), np.inf, total)
 
     def ranking(self, measured: Measured, slack: float = 0) -> NDArray[np.int64]:

@@ -24,6 +24,7 @@ from uno_sim.results.storage.checkpoints import SearchFolder
 from uno_sim.results.storage.output import LOCK
 from uno_sim.results.storage.table_files import to_csv
 from uno_sim.runner.api import play_experiment
+from uno_sim.runner.corrections import refuse_to_mix
 from uno_sim.runner.options import PathLike, RunOptions, takes_run_options
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
@@ -81,12 +82,6 @@ class _Learner(NamedTuple):
 class _AdaptationFolder(SearchFolder):
     work, saved = "adaptation", "trainings"
 
-    def in_the_way(self, folder: Path) -> list[Path]:
-        found = super().in_the_way(folder)
-        if (folder / POLICIES).exists() and not self.is_begun(folder):
-            found.append(folder / POLICIES)
-        return found
-
     def clear(self, folder: Path) -> None:
         trainings = [path.parent for path in folder.glob(f"{POLICIES}/*/{checkpoints.CHECKPOINT}")]
         names = (f"{_POLICY}.npz", *checkpoints.CURVE_FILES, checkpoints.CHECKPOINT)
@@ -142,16 +137,19 @@ def adapt_to(experiment: Experiment, training: Any, options: RunOptions) -> Adap
         try_other_decks(experiment, workers, options.quiet)
     configs = {each.task: _training_for(experiment, each, count) for each in learners}
     described = replace(experiment, resolved={**experiment.resolved, "training": count})
-    folder = _AdaptationFolder(described, options.out, options.overwrite, [GAINS])
+    folder = _AdaptationFolder(described, options.out, options.overwrite, [GAINS, POLICIES])
     with folder.claimed() as path:
         folder.rounds()  # marks the folder as this adaptation's
+        outs = {task: path / POLICIES / str(number) for number, task in enumerate(configs, 1)}
+        new = {task for task, out in outs.items() if not (out / checkpoints.CHECKPOINT).exists()}
+        if 0 < len(new) < len(outs):
+            refuse_to_mix(folder, experiment)
         trained = {}
         for number, (task, config) in enumerate(configs.items(), 1):
             if not options.quiet:
                 say(f"Training policy {number} of {len(configs)}.")
-            out = path / POLICIES / str(number)
-            is_new = not (out / checkpoints.CHECKPOINT).exists()  # it may hold the user's notes
-            own = replace(options, out=out, overwrite=is_new or options.overwrite, report=False)
+            overwrite = task in new or options.overwrite  # a new one may hold the user's notes
+            own = replace(options, out=outs[task], overwrite=overwrite, report=False)
             try:
                 trained[task] = train_at(config, own, announce=False)
             except KeyboardInterrupt:

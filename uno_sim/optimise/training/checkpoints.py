@@ -40,6 +40,7 @@ def policy_name(manifest: Manifest) -> str:
 class TrainingFolder(CheckpointFolder):
     work, saved, checkpoint = "training", "checkpoint", CHECKPOINT
     foreign = "is no part of a training there"
+    afresh = "To keep what it has learned, give its policy to `train --start`, with another --out."
 
     def decode(self, content: bytes) -> tuple[Manifest, TrainState]:
         with np.load(io.BytesIO(content)) as arrays:

@@ -34,10 +34,6 @@ class Training:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the learning curve."""
-        if ax is None:
-            from matplotlib import pyplot
-
-            ax = pyplot.subplots()[1]
         return curve_chart(self._config, self.curve).draw(ax)
 
     def __repr__(self) -> str:

@@ -33,6 +33,7 @@ from uno_sim.optimise.training.rounds import (
 from uno_sim.results.storage.manifest import Manifest, new_manifest
 from uno_sim.rules.options import check_table
 from uno_sim.runner.chunking import total_games
+from uno_sim.runner.corrections import refuse_to_mix
 from uno_sim.runner.options import PathLike, RunOptions, takes_run_options
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import progress_bar
@@ -97,17 +98,15 @@ def read_experiments(
     files: Any, against: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None = None
 ) -> list[Experiment]:
     listed = list(files) if isinstance(files, list | tuple) else [files]
-    return [_read_tables(file, against, keys, overrides) for file in listed or [None]]
-
-
-def _read_tables(
-    file: Any, against: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any] | None
-) -> Experiment:
     given = {key: value for key, value in keys.items() if value is not None}
-    if file is not None and not is_experiment_file(file):
-        raise InputError(f"{file} is not an experiment file. Name an opponent with `against`.")
+    for file in listed:
+        if file is not None and not is_experiment_file(file):
+            raise InputError(f"{file} is not an experiment file. Name an opponent with `against`.")
     defaults = {"name": "policy"} | ({} if "matches" in given else {"games": GAMES})
-    return read_against(file, against, given, overrides, first=_LEARNER, defaults=defaults)
+    return [
+        read_against(file, against, given, overrides, first=_LEARNER, defaults=defaults)
+        for file in listed or [None]
+    ]
 
 
 def read_share(self_play: bool, share: Any, *, alone: bool) -> float:
@@ -220,6 +219,7 @@ def _learn(
 ) -> None:
     if progress.games == config.games:
         return
+    refuse_to_mix(folder, *config.experiments)
     compile_players(config)
     left = 1 - progress.games / config.games
     switches = {

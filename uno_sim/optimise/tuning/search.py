@@ -119,7 +119,7 @@ def _read_span(name: str, parameter: Parameter, span: Any) -> tuple[float, float
     return low, high
 
 
-class Trial(NamedTuple):
+class ParameterTrial(NamedTuple):
     params: Mapping[str, Any]  # for the first player
     seed: int
 
@@ -158,7 +158,7 @@ def evolve(
     switch = Switch(experiment, games, workers, quiet)
     centres: list[NDArray[np.float64]] = []
 
-    def play(trials: list[Trial]) -> list[float]:
+    def play(trials: list[ParameterTrial]) -> list[float]:
         rates: list[float] = []
         for rate in workers.map(partial(win_rate, switch.applied_to(experiment)), trials):
             rates.append(rate)
@@ -168,7 +168,7 @@ def evolve(
     for _ in range(generations):
         seed = derived_seed(experiment.seed, 1 + len(centres))
         points = [optimiser.ask() for _ in range(optimiser.population_size)]
-        trials = [Trial(_params_at(point, space), seed) for point in points]
+        trials = [ParameterTrial(_params_at(point, space), seed) for point in points]
         rates = rounds.next(trials, partial(play, trials))
         optimiser.tell([(point, -rate) for point, rate in zip(points, rates, strict=True)])
         centres.append(optimiser.mean.copy())
@@ -180,7 +180,7 @@ def _params_at(point: NDArray[np.float64], space: Sequence[Dimension]) -> dict[s
     return {each.name: each.value(steps) for each, steps in zip(space, point, strict=True)}
 
 
-def win_rate(experiment: Experiment, trial: Trial) -> float:
+def win_rate(experiment: Experiment, trial: ParameterTrial) -> float:
     """The first player's, averaged over the settings. This is all that a worker does."""
     seeded, first = replace(experiment, seed=trial.seed), specs_of(*experiment.settings)[0]
     # `seat_players` would keep every candidate, with all that its `prepare` has read.

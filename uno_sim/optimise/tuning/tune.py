@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from uno_sim.report.formatting import counted, number, percent, plain
 from uno_sim.report.tables.table import TextTable
 from uno_sim.results.storage.checkpoints import Rounds, SearchFolder
 from uno_sim.runner.api import play_experiment
+from uno_sim.runner.corrections import refuse_to_mix
 from uno_sim.runner.options import RunOptions, takes_run_options
 from uno_sim.runner.preflight import preflight, workers_for
 from uno_sim.runner.progress import Bar
@@ -220,7 +222,7 @@ def search_and_measure(
     # Another process can be stopped however an opponent hangs.
     isolated = bool(folder) or not all(spec.source.installed for spec in _opponents(task))
     with folder.claimed() if folder else nullcontext():
-        rounds = folder.rounds() if folder else Rounds()
+        rounds = folder.rounds(partial(refuse_to_mix, folder, task)) if folder else Rounds()
         if rounds and not options.quiet:
             say(f"{options.out} already holds {len(rounds):,} of the {generations:,} generations.")
         with workers_for(task, options, saving=isolated) as workers:

@@ -29,6 +29,8 @@ class CheckpointFolder(OutputFolder):
     """The checkpoint holds the work's progress, and a manifest that says which work it is."""
 
     checkpoint: ClassVar[str]  # the file's name
+    afresh: ClassVar[str] = "Start again with another --out."  # where it cannot go on
+    earlier: Manifest | None = None  # of the checkpoint that `progress` went on from
 
     def __init__(
         self, manifest: Manifest, out: str | PathLike[str] | None, overwrite: bool
@@ -59,11 +61,14 @@ class CheckpointFolder(OutputFolder):
         if not self.is_begun(self.path):
             return None
         try:
-            progress = self.read(self.path)[1]
+            manifest, progress = self.read(self.path)
         except InputError:  # only --overwrite gets this far, and the file is then set aside
             return None
         record_checkpoint(self.path / self.checkpoint)
-        return None if self.overwrite else progress
+        if self.overwrite:
+            return None
+        self.earlier = manifest
+        return progress
 
     def obstacle(self, folder: Path) -> str:
         if not self.is_begun(folder):
@@ -79,8 +84,12 @@ class Rounds:
     """What each round of a search asked, and what it measured. Both are as JSON holds them."""
 
     def __init__(
-        self, stored: Sequence[Any] = (), save: Callable[[list[Any]], None] = lambda _: None
+        self,
+        stored: Sequence[Any] = (),
+        save: Callable[[list[Any]], None] = lambda _: None,
+        before_adding: Callable[[], None] = lambda: None,
     ) -> None:
+        self._goes_on, self._before_adding = bool(stored), before_adding
         self._stored, self._save, self._done = list(stored), save, 0
 
     def __len__(self) -> int:
@@ -90,6 +99,8 @@ class Rounds:
         """The next round's measurements: the stored ones if it asked the same, or else `play()`."""
         question, at = as_json(question), self._done
         if at == len(self._stored) or self._stored[at][0] != question:
+            if self._goes_on:
+                self._before_adding()
             self._stored[at:] = [[question, as_json(play())]]
             self._save(self._stored)
         self._done += 1
@@ -127,11 +138,14 @@ class SearchFolder(CheckpointFolder):
         clear_results(folder)
         remove_files(folder, [*self._files, CHECKPOINT])
 
-    def rounds(self) -> Rounds:
-        """Those played so far, once the folder is claimed. Each new one is saved as it ends."""
+    def rounds(self, before_adding: Callable[[], None] = lambda: None) -> Rounds:
+        """Those played so far, once the folder is claimed. Each new one is saved as it ends.
+
+        `before_adding` may refuse to let new rounds join stored ones.
+        """
         if (stored := self.progress()) is None:
             self._save(stored := [])
-        return Rounds(stored, self._save)
+        return Rounds(stored, self._save, before_adding)
 
     def _save(self, rounds: list[Any]) -> None:
         if (self.path / manifests.FILE).exists():  # a longer search may end elsewhere

@@ -58,9 +58,9 @@ def read_tables(folder: Path, manifest: Manifest) -> Tables:
     """A finished folder's tables as they were written; an unfinished one's, of its games so far."""
     try:
         if not manifest["complete"]:
-            return tables_of(_stored_totals(folder, manifest), manifest)
+            return tables_of(stored_totals(folder, manifest), manifest)
         if not _is_untouched(folder, manifest):
-            totals = _stored_totals(folder, manifest)
+            totals = stored_totals(folder, manifest)
             if totals.blocks() == manifest["blocks"]:
                 return _as_written(tables_of(totals, manifest), manifest)
         return _from_files(folder, manifest)
@@ -84,7 +84,7 @@ def _is_untouched(folder: Path, manifest: Manifest) -> bool:
     return False
 
 
-def _stored_totals(folder: Path, manifest: Manifest) -> Totals:
+def stored_totals(folder: Path, manifest: Manifest) -> Totals:
     totals = Totals(Plan.from_json(manifest))
     for played in FolderStore(folder, manifest["key"]).sound_chunks(check_rows=False):
         totals.add(played)
