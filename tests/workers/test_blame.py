@@ -14,9 +14,8 @@ from runner.helpers import wait_for, write_strategy
 import uno_sim
 from uno_sim.errors import InternalError
 from uno_sim.workers import timeouts
-from uno_sim.workers.crashes import Deaths
-from uno_sim.workers.status import Activity, Status
-from uno_sim.workers.stopwatch import LOOK_EVERY, Stopwatch
+from uno_sim.workers.blame import Activity, Deaths, Status
+from uno_sim.workers.timeouts import LOOK_EVERY, Stopwatch
 
 FIELD = {"games": 6, "seats": 2, "jobs": 1, "on_error": "disqualify", "quiet": True}
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")

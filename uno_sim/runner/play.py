@@ -9,7 +9,7 @@ from uno_sim.players.api.strategy import Strategy
 from uno_sim.players.simulator.schedule import Games, Player, Schedule, Timings
 from uno_sim.players.simulator.simulator import Simulator
 from uno_sim.runner.players import seat_players, seat_rules
-from uno_sim.workers.timeouts import call_seconds, load_seconds, watched_finish
+from uno_sim.workers.timeouts import load_seconds, watched_finish
 
 _DEFAULTS = Strategy()
 
@@ -50,7 +50,8 @@ def play_variant(
     rules = seat_rules(variant.rules, seconds)
     if players is None:
         players = seat_players(variant.players, seconds)
-    options.setdefault("call_seconds", call_seconds(experiment.time_limit))
+    # A batch gets calls short enough for a hang to be seen in good time.
+    options.setdefault("call_seconds", experiment.time_limit / 4)
     made = Simulator(rules, players, schedule, **options)
     return Played(watched_finish(made, experiment.time_limit), made)
 

@@ -16,12 +16,10 @@ from uno_sim.players.simulator.play import prepare
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.position.choices import seated
 from uno_sim.rules.options import Rules
-from uno_sim.workers.crashes import blame, failure_of
-from uno_sim.workers.directory import OwnDirectory
-from uno_sim.workers.loading.files import reraise_unless_users
+from uno_sim.workers.blame import Activity, Stage, on_cluster, reporting, reraise_unless_users
+from uno_sim.workers.isolation import OwnDirectory
 from uno_sim.workers.loading.house_rules import HouseRuleSpec
 from uno_sim.workers.loading.references import Named, instance_for_run, named_in
-from uno_sim.workers.status import Activity, Stage, on_cluster, reporting
 
 Spec = PlayerSpec | HouseRuleSpec
 
@@ -103,16 +101,16 @@ def _blaming(activity: Activity) -> Iterator[None]:
 def _failure(activity: Activity, error: BaseException) -> BaseException:
     what = type(error).__name__
     if activity.stage == "load":
-        return blame(activity, f"raised {what}: {error}")
+        return activity.blamed_for(f"raised {what}: {error}")
     frames = traceback.extract_tb(error.__traceback__)
     ours = inspect.getfile(Configurable)
     own = [f for f in frames if f.name in ("prepare", "__init__") and f.filename != ours][:1]
     step = own[0].name if own else "prepare"
     if isinstance(error, InputError):
         where = f"failed in {step}" if own else "cannot be set up"
-        return failure_of(activity, f"{activity.subject} {where}: {error}")
+        return activity.failure(f"{where}: {error}")
     places = "".join(f"\n{quoted(each.filename, each.lineno or 0)}" for each in own)
-    return failure_of(activity, f"{activity.subject} raised {what} in {step}: {error}{places}")
+    return activity.failure(f"raised {what} in {step}: {error}{places}")
 
 
 def is_quick(setting: Setting) -> bool:

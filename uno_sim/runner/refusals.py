@@ -19,11 +19,10 @@ from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.play import in_variant, play_variant
 from uno_sim.runner.players import set_up
 from uno_sim.runner.preflight import for_each
-from uno_sim.workers.directory import OwnDirectory
-from uno_sim.workers.loading.files import reraise_unless_users
+from uno_sim.workers.blame import Activity, reraise_unless_users
+from uno_sim.workers.isolation import OwnDirectory
 from uno_sim.workers.loading.references import named_in
 from uno_sim.workers.pool import Workers
-from uno_sim.workers.status import Activity
 from uno_sim.workers.timeouts import load_seconds, load_timeout
 
 _TRIAL_BLOCKS = 8

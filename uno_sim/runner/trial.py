@@ -21,7 +21,7 @@ from uno_sim.players.simulator.schedule import Games, Player, Schedule
 from uno_sim.players.simulator.simulator import Simulator
 from uno_sim.runner.play import stand_in
 from uno_sim.runner.players import Spec, seat_all
-from uno_sim.workers.timeouts import load_seconds, watched_finish
+from uno_sim.workers.timeouts import load_seconds, owner_of, watched_finish
 
 _SECONDS, _EPISODES = 0.02, 256  # of plain Python for each that is tried, whichever comes first
 _DIFFERS = "compiled, it plays other games than it does as plain Python."
@@ -82,14 +82,14 @@ class _Table:
     def hope_for(self, place: int) -> Verdict:
         """The verdict before any game. Only one that compiles joins `tried`."""
         seated = self._seat(self._specs[place])
-        way = CHOSEN if is_left_to_us(seated) else way_of(_owner(seated), seated.compiled)
+        way = CHOSEN if is_left_to_us(seated) else way_of(owner_of(seated), seated.compiled)
         if way and (refusal := refusal_of(seated)):
             # If it insists, the run raises that.
             return Verdict(False, str(refusal)) if way == CHOSEN else Verdict(True)
         if way:
             self.tried[place] = replace(seated, compiled=way)
         if is_left_to_us(seated):  # the switch has a line of its own
-            cache.take_as_announced([type(_owner(seated)).__name__])
+            cache.take_as_announced([type(owner_of(seated)).__name__])
         return Verdict(way)
 
     def first_games(self) -> tuple[Schedule, Games]:
@@ -118,7 +118,7 @@ class _Table:
         found = []
         for place in filter(differs, self.tried) if differs(*self.tried) else ():
             seated = self.tried[place]
-            with cache.afresh(type(_owner(seated)).__name__):
+            with cache.afresh(type(owner_of(seated)).__name__):
                 if not differs(place):
                     continue
             if seated.compiled is True:
@@ -150,10 +150,6 @@ class _Table:
 
     def _is_refused(self, seated: Player | SeatedRule) -> bool:
         return refusal_of(seated) is not None
-
-
-def _owner(seated: Player | SeatedRule) -> Any:
-    return seated.rule if isinstance(seated, SeatedRule) else seated.strategy
 
 
 def _unusable(seated: Player | SeatedRule) -> StrategyError:

@@ -1,15 +1,13 @@
 """Where games are played, and how a strategy that hangs or crashes there is named.
 
 pool       `Workers.map`, which runs tasks in this process, on local workers or on a cluster
+local      shares tasks among the local workers, and replaces one that dies or hangs
 start      starts and ends a worker process
 serve      the loop inside that process
-local      shares tasks among the local workers, and replaces one that dies
-cluster    the same on a Dask cluster
-status     whose code a worker is running, in memory that its parent can read
-crashes    who is to blame for a worker that died or stopped answering
+cluster    runs tasks on a Dask cluster
 timeouts   the watchdog, which holds users' code to `time_limit`
-stopwatch  the time that counts towards that limit
+blame      whose code a worker is running, and whose fault it is if that worker dies
+isolation  keeps what one user's code does to its process from the others
 kept       users' classes and instances, for the length of one run
 modules    tells users' own modules from installed libraries
-directory  keeps a strategy's `os.chdir` to itself
 """

@@ -18,7 +18,7 @@ import pickle
 import platform
 import queue
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, wait
 from contextlib import closing, suppress
 from functools import partial
@@ -30,9 +30,9 @@ import uno_sim
 from uno_sim import engine
 from uno_sim.errors import InputError, InternalError, RunError
 from uno_sim.log import say
+from uno_sim.workers.blame import on_cluster
 from uno_sim.workers.local import LocalWorkers
 from uno_sim.workers.serve import Outcome
-from uno_sim.workers.status import on_cluster
 
 _CONNECT_SECONDS = 4
 _LOOK_SECONDS = 2
@@ -58,13 +58,11 @@ class Cluster:
             self.close()
             raise
 
+    @property
     def count(self) -> int:
         if time.monotonic() >= self._next_look:
             self._look()
         return sum(self._threads.values())
-
-    def start(self, modules: Sequence[str]) -> None:
-        """A cluster's workers are running already."""
 
     def run(
         self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
@@ -75,7 +73,7 @@ class Cluster:
         try:
             while True:
                 # An adaptive cluster grows with its backlog, so a run that proves long builds one.
-                ahead = _TASKS_A_THREAD * self.count() + min(done // 4, _LONGEST_BACKLOG)
+                ahead = _TASKS_A_THREAD * self.count + min(done // 4, _LONGEST_BACKLOG)
                 for number, task in itertools.islice(tasks, max(ahead - len(numbers), 0)):
                     numbers[self._submit(packed, task, finished.put)] = number
                 if not numbers:

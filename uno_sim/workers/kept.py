@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from uno_sim.cards.deck import playing
-from uno_sim.workers.status import in_worker
+from uno_sim.workers.blame import in_worker
 
 Value = TypeVar("Value")
 

@@ -1,27 +1,26 @@
 """Shares tasks among worker processes on this machine, and watches over them.
 
 Each worker has one task at a time, so it is always known which task a worker died over. That task
-is run again on a new worker, until it succeeds or `crashes` names a strategy. A worker that stays
-silent in a user's code for longer than the limit is killed, and that code's owner is named.
+is run again on a new worker, until it succeeds or `Deaths` names a strategy. A worker whose
+heartbeat stops in a user's code for longer than the limit is killed, and the code's owner is named.
 """
 
 import os
 import sys
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass, field
+from itertools import islice
 from multiprocessing.connection import wait
 from typing import Any
 
 import cloudpickle
 import joblib
 
-from uno_sim.workers import crashes
+from uno_sim.workers.blame import Activity, Deaths
 from uno_sim.workers.modules import added_to_path
 from uno_sim.workers.serve import Job, Outcome
-from uno_sim.workers.start import WorkerProcess, acquire
-from uno_sim.workers.stopwatch import LOOK_EVERY, Stopwatch
+from uno_sim.workers.start import acquire
+from uno_sim.workers.timeouts import LOOK_EVERY, Stopwatch
 
 _GRACE_SECONDS = 2  # the worker's own watchdog comes first if it can, as it knows the game too
 _FINISHING_SECONDS = 0.3  # for a task that is no longer wanted: less than a new worker would take
@@ -37,161 +36,108 @@ _THREAD_COUNTS = (
 )
 
 
-@dataclass
-class _Task:
-    number: int
-    argument: Any
-    deaths: crashes.Deaths = field(default_factory=crashes.Deaths)
-
-
-class _Attempt:
-    """A task on a worker."""
-
-    def __init__(self, task: _Task, worker: WorkerProcess) -> None:
-        self.task, self.worker = task, worker
-        self._stopwatch = Stopwatch(worker.pid)
-        self._next_look = time.monotonic() + LOOK_EVERY
-        self._heartbeat = self._ticks = self._call = -1
-        self._memory_before = self._growth = 0
-
-    def has_hung(self) -> bool:
-        if time.monotonic() < self._next_look:
-            return False
-        self._next_look = time.monotonic() + LOOK_EVERY
-        status, activity = self.worker.status, self.worker.status.activity
-        if activity:
-            self._weigh(status.calls)
-        if activity is None or status.heartbeat != self._heartbeat:
-            self._heartbeat = status.heartbeat
-            self._stopwatch.reset()
-            return False
-        if status.compiler_ticks != self._ticks:
-            self._ticks = status.compiler_ticks
-            self._stopwatch.pause()
-        return self._stopwatch.look() > activity.seconds + _GRACE_SECONDS
-
-    @property
-    def growth(self) -> int:
-        """The memory that the worker was seen to take up during its latest activity."""
-        return self._growth if self._call == self.worker.status.calls else 0
-
-    def _weigh(self, call: int) -> None:
-        memory = self.worker.memory()
-        if call != self._call:
-            self._call, self._memory_before, self._growth = call, memory, 0
-        self._growth = max(self._growth, memory - self._memory_before)
-
-
 class LocalWorkers:
     """`jobs` of None is every core that this process may use."""
 
     def __init__(self, jobs: int | None) -> None:
-        self._jobs = jobs or joblib.cpu_count()
-
-    def count(self) -> int:
-        return self._jobs
+        self.count: int = jobs or joblib.cpu_count()
+        self._threads = max(joblib.cpu_count() // self.count, 1)
 
     def start(self, modules: Sequence[str]) -> None:
-        environment = _environment(self._jobs)
-        for worker in [acquire(environment, modules) for _ in range(self._jobs)]:
+        """Starts them ahead of their tasks, and has them import these modules."""
+        for worker in [acquire(self._environment(), modules) for _ in range(self.count)]:
             worker.release()
 
     def run(
         self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
     ) -> Generator[tuple[int, Outcome], None, None]:
-        dispatcher = _Dispatcher(_job_for(function, self._jobs), tasks, self._jobs)
+        job = Job(
+            cloudpickle.dumps(function),
+            os.getcwd(),  # noqa: PTH109
+            [entry for entry in sys.path if entry not in added_to_path],
+            self._environment(),
+            self._threads if os.environ.keys().isdisjoint(_THREAD_COUNTS) else None,
+        )
+        busy: dict[int, _Task] = {}
+        outcomes: dict[int, Outcome] = {}
         try:
-            dispatcher.hand_out()
-            while dispatcher.busy:
-                outcomes = dispatcher.collect()
-                dispatcher.hand_out()  # first, so that no worker waits for the caller
-                yield from outcomes
+            while True:
+                fresh = dict(islice(tasks, self.count - len(busy)))
+                for number, argument in fresh.items():
+                    busy[number] = _Task(job, argument)
+                for number in fresh:  # once all have been started, as sending waits for the start
+                    busy[number].send()
+                yield from outcomes.items()  # only now, so that no worker waits for the caller
+                if not busy:
+                    return
+                pipes = [task.worker.pipe for task in busy.values()]
+                is_all = len(pipes) <= _MOST_AWAITED  # the others are only polled
+                wait(pipes[:_MOST_AWAITED], LOOK_EVERY if is_all else _POLL_SECONDS)
+                outcomes = {n: each for n, task in busy.items() if (each := task.outcome())}
+                busy = {n: task for n, task in busy.items() if n not in outcomes}
         finally:
-            dispatcher.stop()
+            deadline = time.monotonic() + _FINISHING_SECONDS
+            for task in busy.values():
+                if task.is_running:
+                    task.collect(max(deadline - time.monotonic(), 0))
 
-    def close(self) -> None:
-        """Idle workers stay, for the next run."""
+    def _environment(self) -> dict[str, str]:
+        """Numerical libraries take a thread for each core, unless they are told to share."""
+        return dict.fromkeys(_THREAD_COUNTS, str(self._threads)) | dict(os.environ)
 
 
-class _Dispatcher:
-    def __init__(self, job: Job, tasks: Iterator[tuple[int, Any]], most: int) -> None:
-        self.busy: list[_Attempt] = []
-        self._job, self._most = job, most
-        self._fresh = (_Task(*each) for each in tasks)
-        self._again: deque[_Task] = deque()
+class _Task:
+    """One task, on its latest worker."""
 
-    def hand_out(self) -> None:
-        """All are started before any is sent its task, since sending may wait for the start."""
-        before = len(self.busy)
-        while len(self.busy) < self._most:
-            if not (task := self._again.popleft() if self._again else next(self._fresh, None)):
-                break
-            self.busy.append(_Attempt(task, acquire(self._job.environment)))
-        for attempt in self.busy[before:]:
-            attempt.worker.send(self._job, attempt.task.argument)
+    def __init__(self, job: Job, argument: Any) -> None:
+        self._job, self._argument, self._deaths = job, argument, Deaths()
+        self._take_a_worker()
 
-    def collect(self) -> list[tuple[int, Outcome]]:
-        """Waits a moment, and returns what has come of any tasks."""
-        pipes = [attempt.worker.pipe for attempt in self.busy]
-        is_all = len(pipes) <= _MOST_AWAITED  # the others are only polled, below
-        wait(pipes[:_MOST_AWAITED], LOOK_EVERY if is_all else _POLL_SECONDS)
-        outcomes = ((attempt.task.number, self._outcome(attempt)) for attempt in list(self.busy))
-        return [(number, outcome) for number, outcome in outcomes if outcome]
+    def send(self) -> None:
+        self.worker.send(self._job, self._argument)
 
-    def stop(self) -> None:
-        deadline = time.monotonic() + _FINISHING_SECONDS
-        while self.busy:
-            worker = self.busy.pop().worker
-            usable = False
-            try:
-                answered = wait([worker.pipe], max(deadline - time.monotonic(), 0))
-                usable = bool(answered and worker.receive())
-            finally:
-                _put_away(worker, usable)
+    def collect(self, seconds: float = 0) -> Outcome | None:
+        """The worker's answer. Without one in that time, the worker is ended."""
+        self.is_running, outcome = False, None
+        try:
+            outcome = self.worker.receive(seconds)
+        finally:
+            if outcome and not self.worker.status.spoilt:
+                self.worker.release()
+            else:
+                self.worker.end()
+        return outcome
 
-    def _outcome(self, attempt: _Attempt) -> Outcome | None:
-        worker, task = attempt.worker, attempt.task
-        if worker.has_news():
-            self.busy.remove(attempt)
-            outcome = None
-            try:
-                outcome = worker.receive()
-            finally:
-                _put_away(worker, usable=outcome is not None)
-            if outcome:
-                return outcome
-            if failure := task.deaths.add(worker.status, worker.end(), attempt.growth):
-                return Outcome(error=failure, crashed=True)
-            self._again.append(task)
-        elif (activity := worker.status.activity) and attempt.has_hung():
-            self.busy.remove(attempt)
-            worker.end()
-            return Outcome(error=crashes.hung(activity), crashed=True)
+    def outcome(self) -> Outcome | None:
+        """None while it is still being run."""
+        worker, status = self.worker, self.worker.status
+        if not worker.has_news():
+            if (activity := status.activity) and self._has_hung(activity):
+                return self.collect() or Outcome(error=activity.hung(), crashed=True)
+            return None
+        if outcome := self.collect():
+            return outcome
+        growth = self._growth if self._call == status.calls else 0
+        if failure := self._deaths.add(status, worker.end(), growth):
+            return Outcome(error=failure, crashed=True)
+        self._take_a_worker()
+        self.send()
         return None
 
+    def _take_a_worker(self) -> None:
+        self.worker, self.is_running = acquire(self._job.environment), True
+        self._next_look = time.monotonic() + LOOK_EVERY
+        self._heartbeat = self._call = self._growth = -1
 
-def _put_away(worker: WorkerProcess, usable: bool) -> None:
-    if usable and not worker.status.spoilt:
-        worker.release()
-    else:
-        worker.end()
-
-
-def _threads_each(jobs: int) -> int:
-    return max(int(joblib.cpu_count()) // jobs, 1)
-
-
-def _environment(jobs: int) -> dict[str, str]:
-    """Numerical libraries take a thread for each core, unless they are told to share."""
-    return dict.fromkeys(_THREAD_COUNTS, str(_threads_each(jobs))) | dict(os.environ)
-
-
-def _job_for(function: Callable[[Any], Any], jobs: int) -> Job:
-    chosen = not os.environ.keys().isdisjoint(_THREAD_COUNTS)
-    return Job(
-        cloudpickle.dumps(function),
-        os.getcwd(),  # noqa: PTH109
-        [entry for entry in sys.path if entry not in added_to_path],
-        _environment(jobs),
-        None if chosen else _threads_each(jobs),
-    )
+    def _has_hung(self, activity: Activity) -> bool:
+        """It also notes how much memory the activity has taken up, in case the worker is killed."""
+        if time.monotonic() < self._next_look:
+            return False
+        self._next_look = time.monotonic() + LOOK_EVERY
+        status, memory = self.worker.status, self.worker.memory()
+        if status.calls != self._call:
+            self._call, self._memory_before, self._growth = status.calls, memory, 0
+        self._growth = max(self._growth, memory - self._memory_before)
+        if status.heartbeat != self._heartbeat:
+            self._heartbeat, self._stopwatch = status.heartbeat, Stopwatch(self.worker.pid)
+        return self._stopwatch.look() > activity.seconds + _GRACE_SECONDS

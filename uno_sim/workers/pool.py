@@ -2,32 +2,16 @@
 
 import itertools
 import multiprocessing
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar
+from typing import Any, Self, TypeVar
 from weakref import WeakSet
 
+from uno_sim.workers.blame import in_worker
 from uno_sim.workers.kept import Kept, forget
-from uno_sim.workers.status import in_worker
-
-if TYPE_CHECKING:
-    from uno_sim.workers.serve import Outcome
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-
-def _raise(_: object, error: BaseException) -> NoReturn:
-    raise error
-
-
-class _Backend(Protocol):
-    def count(self) -> int: ...
-    def start(self, modules: Sequence[str]) -> None: ...
-    def run(
-        self, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
-    ) -> Generator[tuple[int, "Outcome"], None, None]: ...
-    def close(self) -> None: ...
 
 
 class Workers:
@@ -51,20 +35,21 @@ class Workers:
         isolated: bool = False,
         run_of: Iterable[Kept] = (),
     ) -> None:
-        self._tokens = {kept.token for kept in run_of}
         self.optional = scheduler is None and not isolated  # this process could stand in for them
         self.local_jobs = jobs if scheduler is None else 1  # for work that must be done here
-        self._backend: _Backend | None = None
+        self._tokens, self._on_cluster = {kept.token for kept in run_of}, scheduler is not None
+        self._backend: Any = None
         self._running: WeakSet[Generator[Any, None, None]] = WeakSet()
-        if scheduler is not None:
+        may_have_children = not in_worker() and not multiprocessing.current_process().daemon
+        if self._on_cluster:
             from uno_sim.workers.cluster import Cluster
 
             self._backend = Cluster(scheduler, isolated)
-        elif (jobs != 1 or isolated) and _may_start_processes():
+        elif (jobs != 1 or isolated) and may_have_children:
             from uno_sim.workers.local import LocalWorkers
 
             local = LocalWorkers(jobs)
-            self._backend = local if isolated or local.count() > 1 else None
+            self._backend = local if isolated or local.count > 1 else None
 
     def __enter__(self) -> Self:
         return self
@@ -72,7 +57,7 @@ class Workers:
     def __exit__(self, failed: object, *_: object) -> None:
         for outcomes in list(self._running):
             outcomes.close()
-        if self._backend:
+        if self._on_cluster:
             self._backend.close()
         if self._tokens:
             forget(self._tokens)
@@ -84,11 +69,11 @@ class Workers:
     @property
     def count(self) -> int:
         """How many tasks can run at once."""
-        return self._backend.count() if self._backend else 1
+        return self._backend.count if self._backend else 1
 
-    def start(self, modules: Sequence[str]) -> None:
+    def start(self, modules: list[str]) -> None:
         """Starts local workers ahead of their tasks, and has them import these modules."""
-        if self._backend:
+        if self._backend and not self._on_cluster:
             self._backend.start(modules)
 
     def map(
@@ -97,7 +82,7 @@ class Workers:
         tasks: Iterable[Task],
         *,
         ordered: bool = True,
-        on_crash: Callable[[Task, Any], Result] = _raise,
+        on_crash: Callable[[Task, Any], Result] | None = None,
     ) -> Generator[Result, None, None]:
         """Yields `function(task)` for each task, in their order or else as they finish.
 
@@ -122,13 +107,12 @@ class Workers:
             self._running.add(outcomes)
             for number, outcome in _in_order(outcomes) if ordered else outcomes:
                 task = unanswered.pop(number)
-                if outcome.error and not outcome.crashed:
+                if outcome.crashed and on_crash:
+                    yield on_crash(task, outcome.error)
+                elif outcome.error:
                     raise outcome.error
-                yield on_crash(task, outcome.error) if outcome.crashed else outcome.value
-
-
-def _may_start_processes() -> bool:
-    return not in_worker() and not multiprocessing.current_process().daemon
+                else:
+                    yield outcome.value
 
 
 def _in_order(results: Iterable[tuple[int, Result]]) -> Iterator[tuple[int, Result]]:

@@ -20,12 +20,11 @@ import psutil
 
 from uno_sim.errors import UnoSimError
 from uno_sim.jit.cache import is_compiling
+from uno_sim.workers.blame import Status, share
 from uno_sim.workers.kept import forget
 from uno_sim.workers.modules import PRIVATE, added_to_path, users_modules
-from uno_sim.workers.status import Status, share
 
-_QUIET_SECONDS, _IDLE_SECONDS = 1, 300
-_TICK_SECONDS = 0.1
+_QUIET_SECONDS, _IDLE_SECONDS, _TICK_SECONDS = 1, 300, 0.1
 
 
 class Outcome(NamedTuple):
@@ -140,7 +139,7 @@ def _keep_watch(parent: int, status: Status) -> None:
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             status.compiling = is_compiling()
-            status.compiler_ticks += status.compiling
+            status.heartbeat += status.compiling
             time.sleep(_TICK_SECONDS)
     os._exit(1)
 

@@ -23,8 +23,8 @@ import psutil
 from joblib.externals.loky.backend import get_context, resource_tracker
 
 from uno_sim.errors import InternalError
+from uno_sim.workers.blame import Status
 from uno_sim.workers.serve import Job, Outcome, serve
-from uno_sim.workers.status import Status
 
 _SAFE_PATH = "PYTHONSAFEPATH"
 
@@ -62,10 +62,10 @@ class WorkerProcess:
         with suppress(OSError):
             self.pipe.send(tokens)
 
-    def receive(self) -> Outcome | None:
-        """Its answer, or None if it died first."""
+    def receive(self, seconds: float) -> Outcome | None:
+        """Its answer, or None if it has died or does not answer in that time."""
         try:
-            answer = self.pipe.recv_bytes() if self.pipe.poll() else None
+            answer = self.pipe.recv_bytes() if self.pipe.poll(seconds) else None
         except (EOFError, OSError):
             answer = None
         return None if answer is None else pickle.loads(answer)

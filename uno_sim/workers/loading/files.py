@@ -2,31 +2,21 @@
 
 Finding out what a file defines means running it. For a tournament that is done in a worker process,
 which sends back the file's content and a summary of its class, so that the command's own process
-runs nobody's code. What a file does at its top level is kept from harming others in that process.
+runs nobody's code.
 """
 
 import os
-import sys
-import threading
 import traceback
-import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from uno_sim.cards.card import Card, Cards
 from uno_sim.errors import InputError
-from uno_sim.players.api.batch import BatchStrategy
-from uno_sim.players.api.house_rule import HouseRule
-from uno_sim.players.api.strategy import Strategy
-from uno_sim.players.api.view import View
-from uno_sim.workers.directory import OwnDirectory
+from uno_sim.workers.blame import reraise_unless_users
+from uno_sim.workers.isolation import OwnDirectory, running_a_file
 from uno_sim.workers.kept import Kept, for_a_new_run
 from uno_sim.workers.loading.bundle import Bundle
 from uno_sim.workers.loading.classes import Kind, check_class, pick
@@ -38,15 +28,6 @@ from uno_sim.workers.loading.importer import (
     with_imports,
 )
 from uno_sim.workers.loading.source import Source, StrategyClass, Summary, printable
-from uno_sim.workers.status import in_worker
-from uno_sim.workers.timeouts import Interrupted, our_failure_in
-
-_SHARED_CLASSES = (Strategy, BatchStrategy, HouseRule, View, Card, Cards)
-
-_streams: list[Any] = []  # standard output as it was, for each file that is running now
-_streams_lock = threading.Lock()
-# After `sys.stdout = TextIOWrapper(sys.stdout.buffer)`, dropping that would close our own stream.
-_wrappers: dict[int, Any] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +45,7 @@ class InFile(Source):
             return self.kept.get(place, lambda: self._run_in(place))
 
     def _run_in(self, place: Path) -> StrategyClass:
-        with _running_a_file(), OwnDirectory(None) as directory:
+        with running_a_file(), OwnDirectory(None) as directory:
             module = import_afresh(self.bundle, self.file, place)
             strategy = directory.owner = getattr(module, self.attribute)
         self.stands_for(strategy)
@@ -147,7 +128,7 @@ def _run(code: Bundle, path: Path) -> ModuleType:
         if b"\0" in source:  # as in UTF-16, which PowerShell writes
             raise InputError(f"{path.parent / name} is not Python source. Save it as UTF-8.")
     try:
-        with _running_a_file():
+        with running_a_file():
             return import_afresh(code, path.name, path.parent)
     except SyntaxError as error:
         place, reason = f"{error.filename or path}, line {error.lineno}", error.msg
@@ -159,65 +140,3 @@ def _run(code: Bundle, path: Path) -> ModuleType:
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(path)
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         raise InputError(f"{place}: {kind}{error}") from None
-
-
-def reraise_unless_users(error: BaseException) -> None:
-    """Raises what came out of a user's code but is not its doing: Ctrl-C, or a failure of ours."""
-    is_ctrl_c = isinstance(error, KeyboardInterrupt) and not in_worker()  # a worker ignores it
-    if is_ctrl_c or isinstance(error, Interrupted):
-        raise error
-    if ours := our_failure_in(error):
-        raise ours
-
-
-@contextmanager
-def _running_a_file() -> Iterator[None]:
-    """A worker goes on to run other people's code. The user's own process is theirs to set up."""
-    with _printing_aside(), _no_stricter() if in_worker() else nullcontext():
-        yield
-
-
-@contextmanager
-def _printing_aside() -> Iterator[None]:
-    """Standard output is for results. Unlike `redirect_stdout`, threads may leave in any order."""
-    with _streams_lock:
-        _streams.append(sys.stdout)
-        sys.stdout = ours = sys.stderr
-    try:
-        yield
-    finally:
-        with _streams_lock:
-            left = (sys.stdout, sys.stderr)
-            _wrappers.update({id(each): each for each in left if each is not ours})
-            sys.stdout = _streams.pop()
-
-
-@contextmanager
-def _no_stricter() -> Iterator[None]:
-    """Undoes the settings by which other people's sound code would raise an error."""
-    depth, filters = sys.getrecursionlimit(), list(warnings.filters)
-    arithmetic: Any = np.geterr()
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))
-        np.seterr(**{name: arithmetic[name] for name, now in np.geterr().items() if now == "raise"})
-        kept = [each for each in warnings.filters if each[0] != "error" or each in filters]
-        warnings.filters[:] = kept  # type: ignore[index]
-
-
-@contextmanager
-def classes_unchanged(file: str) -> Iterator[None]:
-    """Undoes and refuses an assignment such as `Strategy.compiled = True`, which is everyone's."""
-    before = [(cls, name, each) for cls in _SHARED_CLASSES for name, each in vars(cls).items()]
-    try:
-        yield
-    finally:
-        changed = [entry for entry in before if vars(entry[0]).get(entry[1]) is not entry[2]]
-        for cls, name, member in changed:
-            setattr(cls, name, member)
-    for cls, name, _ in changed:
-        raise InputError(
-            f"{file} changes {cls.__name__}.{name}, which everybody shares."
-            " Define it in a class of your own."
-        )

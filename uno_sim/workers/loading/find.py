@@ -11,13 +11,14 @@ from uno_sim import parse
 from uno_sim.errors import InputError, StrategyError
 from uno_sim.players.api.base import BaseStrategy, Configurable
 from uno_sim.players.api.parameters import FILE, Parameter
+from uno_sim.workers.blame import Activity
+from uno_sim.workers.isolation import classes_unchanged
 from uno_sim.workers.loading import installed, objects
 from uno_sim.workers.loading.classes import STRATEGY, Kind, is_of_kind, wrong_kind
-from uno_sim.workers.loading.files import InFile, classes_unchanged, file_of, from_file
+from uno_sim.workers.loading.files import InFile, file_of, from_file
 from uno_sim.workers.loading.references import named
 from uno_sim.workers.loading.source import Source, StrategyClass, printable
 from uno_sim.workers.pool import Workers
-from uno_sim.workers.status import Activity
 from uno_sim.workers.timeouts import load_seconds, load_timeout
 
 
