@@ -14,3 +14,6 @@ class Yardstick(Strategy):
 
     def score_swap(self, view: View, seat: int) -> float:
         return 0
+
+    def score_target(self, view: View, seat: int) -> float:
+        return 0

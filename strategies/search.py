@@ -79,6 +79,9 @@ class Search(Strategy):
     def swap(self, view: View) -> int:
         return self.best_choice(view)
 
+    def name_target(self, view: View) -> int:
+        return self.best_choice(view)
+
 
 def _wins(search: Search, view: View, position: Position, choices: list[Any], games: int) -> Any:
     """For each choice. A place counts as the share of the other seats that it beats."""

@@ -4,7 +4,6 @@ from uno_sim import ATTACKS, HouseRule, memory
 class NoPickingOn(HouseRule):
     """The seat that was attacked last is safe until another has been attacked."""
 
-    compiled = True
     victim: int = memory(-1)
 
     def allows(self, table, card):

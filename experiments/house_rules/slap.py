@@ -4,7 +4,6 @@ from uno_sim import HouseRule, parameter
 class Slap(HouseRule):
     """When a 5 is laid, everyone else slaps the discards, and the slowest draws."""
 
-    compiled = True
     number: int = parameter(5, low=0, high=9)
     cards: int = parameter(2, low=0)
 

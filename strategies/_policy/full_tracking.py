@@ -71,6 +71,8 @@ def read_events(view: View, tracker: Tracker, first: int) -> None:
             _note_taken(evidence, value)
         elif event == Event.OPENED or event == Event.CAME_UP:
             tracker.top, tracker.colour = value, view._book.deck.colour[value]
+        elif event == Event.GAVE:
+            _note_taken(tracker.hands[value], 1)
         elif event == Event.SWAPPED:
             clear(evidence)
             clear(tracker.hands[value])

@@ -18,7 +18,7 @@ from uno_sim.rules.options import OPTIONS, TRAITS
 
 FEW = {"games": 72}
 DECISIONS = ("lay", "lay_drawn", "answer_draw", "double", "jump_in", "name_colour", "swap")
-DECISIONS += ("extend_set", "name_roulette", "score_roulette")
+DECISIONS += ("extend_set", "name_roulette", "score_roulette", "name_target")
 
 
 class Sound(Strategy):

@@ -29,6 +29,8 @@ _AMOUNTS = {"draw": (1, 2, 2, 3, 4, 9), "skip": (1, 2, 3, 11), "points": (0, 7, 
 _FLIP_CARDS = (
     *({}, {}, {"reverse": {"points": 3}, "wild": {"points": 0}, "draw_five": {"points": 99}}),
     {"1": {"shuffle": True}, "2": {"pass": True}, "7": {"points": 70}},
+    {name: {"targeted": True} for name in ("3", "flip", "draw_five", "wild_draw_colour")},
+    {name: {"targeted": True} for name in ("reverse", "wild", "draw_one", "wild_draw_two")},
 )
 
 
@@ -98,6 +100,10 @@ def _own_deck(rng, deck):
     """Few numbers and many effects, so that the effects meet each other."""
     cards = {name: {"copies": rng.choice([0, 0, 1, 2, 4])} for name in CLASSIC_NAMES}
     cards[rng.choice(_NUMBERS)]["copies"] = 3
+    if rng.random() < 0.15:
+        cards |= {name: {"copies": 0} for name in _NUMBERS}
+    for name in rng.sample(CLASSIC_NAMES[8:], rng.choice([0, 0, 3])):
+        cards[name]["targeted"] = True
     for name in rng.sample(_NUMBERS, 2):
         cards[name][rng.choice(["swap", "pass", "shuffle"])] = rng.random() < 0.6
     if deck == "wide":
@@ -116,10 +122,12 @@ def _own_deck(rng, deck):
 def _own_rank(rng, wild):
     on_hands = ["swap", "pass", "shuffle", *["shed"] * 2 * (not wild)]
     groups = (["draw", "draw", "skip", "again", "roulette"], on_hands, ["reverse"], ["points"])
-    assert {"wild", "copies", "shed"}.union(*groups) == CARD_FIELDS.keys(), "a field is not tried"
+    assert {"wild", "copies", "shed", "targeted"}.union(*groups) == CARD_FIELDS.keys(), (
+        "a field is not tried"
+    )
     chosen = [rng.choice(group) for group in groups if rng.random() < 0.55]
     fields = {field: rng.choice(_AMOUNTS.get(field, [True])) for field in chosen}
-    return {"wild": wild, "copies": rng.choice([1, 2, 5]), **fields}
+    return {"wild": wild, "copies": rng.choice([1, 2, 5]), "targeted": rng.random() < 0.2, **fields}
 
 
 def schedule(seating, episodes, seed=0, matches=False):

@@ -22,8 +22,15 @@ class Idle(HouseRule):
     def allows(self, table, card):
         return table.random() < 2
 
+    def also_playable(self, table, card):
+        return table.random() > 2
+
+    def cards_to_take(self, table, cards):
+        return cards + table.below(1)
+
     def before_turn(self, table):
         table.draw(0, 0)
+        table.give(1, 1)
 
     def after_lay(self, table, card):
         table.swap_hands(0, 0)
@@ -38,6 +45,7 @@ SINGLES = {"cards": {str(number): {"copies": 1} for number in range(10)}}
 IDLE_ANYWHERE = [
     {"house_rules": [Idle]},
     {"cards.draw_three": {"copies": 0, "draw": 3}, "cards.blank.copies": 0},
+    {"cards.dart": {"copies": 0, "draw": 2, "targeted": True}, "cards.skip.targeted": False},
     {"mercy": 2000, "knock_out_points": 7},
     {"open_hands": "partner", "deflect_with": "skip", "jump_in_stack": "add"},
     {"uno_penalty": 9, "penalties": {"talking": 3}},
@@ -62,6 +70,7 @@ CASES = [
     (without("wild_draw_four"), {"draw_four": "challenge"}),
     (without("wild", "wild_draw_four"), {"finish_on": "coloured"}),
     (without("skip", "reverse"), {"deflect": "any"}),
+    ({"cards.wild_draw_four.targeted": True}, {"draw_four": "challenge"}),
     (without("0", "7"), {"seven_zero": True}),
     ({"finish_on": "number", "matches": True}, {"last_card_effect": True}),
     (NO_DRAWS, {"stacking": "none", "deflect": "any", "draw_skips": False}),

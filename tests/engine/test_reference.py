@@ -32,6 +32,13 @@ _ANSWERS = {"deflect": "any", "stacking": "any", "jump_in": "all", "doubles": Tr
 _ATTACKS = {"cards": {str(number): {"copies": 0} for number in range(2, 10)}}
 
 
+def _targeted(*ranks):
+    return {rank: {"targeted": True} for rank in ranks}
+
+
+_AIMED = _targeted("wild_draw_four", "wild", "reverse", "1")
+
+
 def check(rules, seated, episodes, seed, matches=False, first_block=0, scripts=()):
     """Plays on the engine and follows on the reference. Returns the engine's transcripts.
 
@@ -79,7 +86,7 @@ def follow(rules, worlds, games, matches):
 
 def random_scripts(rng):
     return [
-        (rng.sample(house_rules.METHODS, rng.randint(1, 3)), rng.choice([0.1, 0.3, 0.6]))
+        (rng.sample(house_rules.METHODS, rng.randint(1, 4)), rng.choice([0.1, 0.3, 0.6]))
         for _ in range(rng.randint(1, 3))
     ]
 
@@ -114,6 +121,7 @@ def test_the_reference_models_all_that_is_declared():
     assert [key for key, each in (OPTIONS | TRAITS).items() if not each.samples] == ["house_rules"]
     assert tuple(hook.name.lower() for hook in Hook) == house_rules.METHODS
     actions = {name for name in vars(Table) if not name.startswith("_")} - {"parts"}
+    actions -= {"target", "is_player"}  # which only answer
     assert actions == set(house_rules.ACTIONS)
 
 
@@ -122,6 +130,8 @@ def test_games_agree_under_any_rules(deck):
     rng = Random(deck)
     rare = {"ADDED_TO_SET", "SHED", "REVEALED", "SHUFFLED_HANDS", "WENT_AGAIN", "JUMPED_IN"}
     rare |= {"TURNED_PAST", "WENT_OUT", "KNOCKED_OUT", "CAUGHT"}
+    if deck != "sampled":
+        rare.add("TARGETED")
     if deck != "widest":  # whose pile outlasts these games
         rare.add("RESHUFFLED")
 
@@ -140,6 +150,7 @@ def test_games_of_flip_agree_under_any_rules():
         return check(*table, 2, seed, scripts=random_scripts(rng) if seed % 4 == 0 else ())
 
     rare = {"FLIPPED", "RESHUFFLED", "KNOCKED_OUT", "WENT_OUT", "TURNED_PAST", "CHALLENGED"}
+    rare |= {"TARGETED", "GAVE", *house_rules.METHODS}
     check_until_seen(rare | {"SHUFFLED_HANDS", "SWAPPED", "JUMPED_IN", "DOUBLED"}, 30, check_one)
 
 
@@ -149,6 +160,7 @@ def test_games_of_flip_agree_under_any_rules():
         {},
         {"opening": "dealer_plays", "last_card_effect": False, "draw_skips": False, **_ANSWERS},
         {"play_on": True, "mercy": 7, "jump_in": "all", "draw_four": "restricted"},
+        {"cards": _targeted("flip", "draw_one", "wild", "wild_draw_colour", "reverse"), "mercy": 9},
     ],
 )
 def test_many_short_games_of_flip_agree(rules):
@@ -174,7 +186,7 @@ def test_games_agree_under_house_rules_that_do_anything(deck):
         return check(*table, 2, seed, scripts=random_scripts(rng))
 
     events = {*house_rules.METHODS, "REVERSED", "WENT_AGAIN", "WENT_OUT", "KNOCKED_OUT"}
-    check_until_seen(events, 20, check_one)
+    check_until_seen(events | {"GAVE"}, 20, check_one)
 
 
 @pytest.mark.slow
@@ -224,6 +236,8 @@ def test_matches_agree_under_any_rules():
         {"preset": "official", **_ANSWERS, **_ATTACKS, "mercy": 6, "draw_skips": False},
         {"preset": "official", **_ANSWERS, **_ATTACKS, "play_on": True, "jump_in_stack": "clear"},
         {"preset": "no_mercy", **_ATTACKS, "mercy": 9, "finish_on": "number", "sets": True},
+        {"preset": "official", **_ANSWERS, "cards": _ATTACKS["cards"] | _AIMED, "mercy": 7},
+        {"cards": _ATTACKS["cards"] | _AIMED, "play_on": True, "last_card_effect": True},
     ],
 )
 @pytest.mark.parametrize("seats", [2, 3])

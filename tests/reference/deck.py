@@ -29,6 +29,7 @@ RANKS = {
     "colour_roulette": (50, {"wild": True, "roulette": True}, (0, 0, 0, 8)),
 }
 EFFECTS = ("draw", "skip", "again", "roulette", "reverse", "swap", "pass", "shuffle", "shed")
+FIELDS = (*EFFECTS, "targeted")
 FLIP_EFFECTS = ("flip", "draw_colour")
 
 
@@ -43,7 +44,10 @@ class Card:
         self.is_wild, self.is_number = colour is None, rank in NUMBERS
         self.draw, self.skip = effects.get("draw", 0), effects.get("skip", 0)
         self.effects = {effect for effect, value in effects.items() if value}
-        assert self.effects <= {*EFFECTS, *FLIP_EFFECTS}, f"{self.effects} is not modelled"
+        self.target_draws = 0
+        if "targeted" in self.effects:
+            self.draw, self.target_draws = 0, self.draw
+        assert self.effects <= {*FIELDS, *FLIP_EFFECTS}, f"{self.effects} is not modelled"
 
     def __eq__(self, other):
         return isinstance(other, Card) and (self.colour, self.rank) == (other.colour, other.rank)

@@ -122,13 +122,16 @@ class FlipGame(Game):
                 self.name_colour(self.dealer if dealer_plays else left)
         elif dealer_plays or card.is_number:
             self.act(self.dealer, card, opening=True)
+            self.aim(self.dealer, card)
             self.race()
+            return
         elif card.rank == "reverse":
             self.direction, self.mover = -1, left  # so the dealer is next
         elif card.is_wild:
             self.name_colour(left)
         else:
             self.skips = card.skip
+        self.aim(self.dealer, card)
 
     # The piles
 
@@ -164,7 +167,7 @@ class FlipGame(Game):
 
     def act(self, seat, card, opening=False):
         super().act(seat, card, opening)
-        self.owes_colour = "draw_colour" in card.effects
+        self.owes_colour = "draw_colour" in card.effects and "targeted" not in card.effects
         if "flip" in card.effects:
             self.figures["flips"] += 1
             self.flip(seat)
@@ -229,6 +232,11 @@ class FlipGame(Game):
             self.take_for_colour(self.layer)
             self.take_turn(seat)
 
+    def hit(self, seat, card, mercy):
+        super().hit(seat, card, mercy)
+        if "draw_colour" in card.effects:
+            self.take_for_colour(seat, mercy=mercy)
+
     def take_for_colour(self, seat, more=0, mercy=True):
         taken = []
 
@@ -244,7 +252,10 @@ class FlipGame(Game):
         super().act_as_last_card(seat)
         if "draw_colour" in self.top.effects:
             self.name_colour(seat)
-            self.take_for_colour(self.after(seat), mercy=False)
+            if "targeted" in self.top.effects:
+                self.aim(seat, self.top, mercy=False)
+            else:
+                self.take_for_colour(self.after(seat), mercy=False)
         elif "flip" in self.top.effects:
             self.figures["flips"] += 1
             self.flip(seat)

@@ -146,14 +146,17 @@ class Game:
         self.owed = card.draw
         if self.rules.opening == "dealer_plays" or card.is_number:
             self.act(self.dealer, card, opening=True)
+            self.aim(self.dealer, card)
             self.race()
-        elif card.rank == REVERSE:
+            return
+        if card.rank == REVERSE:
             self.direction = -1
             self.mover = (self.dealer + 1) % self.seats  # so the dealer is next
         elif card.is_wild:
             self.name_colour(self.after(self.dealer))
         else:
             self.skips = card.skip
+        self.aim(self.dealer, card)
 
     # Play passes on
 
@@ -189,7 +192,7 @@ class Game:
         self.figures["turns"] += 1
         for place, cards in enumerate(self.rules.penalties.values()):
             if seat in self.in_game and self.world.slips(seat, place):
-                self.take(seat, cards, "SLIPPED")
+                self.pay(seat, cards, "SLIPPED")
         for rule in range(len(self.rules.house_rules)):
             if seat in self.in_game:
                 self.obey(rule, "before_turn", seat)
@@ -205,7 +208,9 @@ class Game:
 
     def playable(self, seat, cards):
         barred = self.rules.draw_four == "restricted" and not self.lacks_colour(seat)
-        fit = [card for card in cards if card.is_wild or self.matches(card)]
+        fit = {card for card in cards if card.is_wild or self.matches(card)}
+        for rule in range(len(self.rules.house_rules)):
+            fit |= self.world.approved(rule, "also_playable", seat, set(cards) - fit, set())
         return self.unbarred(seat, [c for c in fit if not (barred and c.rank in self.wild_draws)])
 
     def matches(self, card):
@@ -218,7 +223,7 @@ class Game:
         """Those that neither `finish_on` nor a house rule bars."""
         cards = {card for card in cards if self.may_finish_on(card) or not self.empties(seat, card)}
         for rule in range(len(self.rules.house_rules)):
-            cards = self.world.allowed(rule, seat, cards)
+            cards = self.world.approved(rule, "allows", seat, cards, cards)
         return cards
 
     def may_finish_on(self, card):
@@ -231,13 +236,17 @@ class Game:
         return len(self.hands[seat]) == 1
 
     def draw_for_turn(self, seat):
-        playable = set()
+        playable, hand = set(), self.hands[seat]
+        most = self.cards_to_take(seat, 1) if self.rules.draw == "one" else None
+        full = len(hand) + (most or 0)
 
         def is_enough(card):
-            playable.update(self.playable(seat, [card]))
-            return self.rules.draw == "one" or playable
+            is_last = len(hand) in (full, self.rules.mercy) or self.no_card_is_left()
+            if most is None or is_last:
+                playable.update(self.playable(seat, [card]))
+            return playable
 
-        self.take_until(seat, is_enough, "DREW")
+        self.take_until(seat, is_enough, "DREW", most)
         if playable and seat in self.in_game and self.rules.play_drawn != "never":
             may_keep = {DECLINE} if self.rules.play_drawn == "may" else set()
             choice = self.world.choose("LAY_DRAWN", seat, playable | may_keep)
@@ -245,6 +254,15 @@ class Game:
                 self.lay_on_turn(seat, choice, "LAID_DRAWN")
 
     # Taking cards
+
+    def cards_to_take(self, seat, cards):
+        for rule in range(len(self.rules.house_rules)):
+            cards = cards and self.world.cards_to_take(rule, seat, cards)
+        return cards
+
+    def pay(self, seat, cards, why, mercy=True):
+        """For a draw card or a penalty."""
+        self.take(seat, self.cards_to_take(seat, cards), why, mercy)
 
     def take(self, seat, cards, why, mercy=True):
         self.take_until(seat, lambda card: False, why, most=cards, mercy=mercy)
@@ -264,11 +282,13 @@ class Game:
         if is_knocked_out:
             self.knock_out(seat)
 
+    def no_card_is_left(self):
+        return self.pile.total() == 0 and len(self.discards) == 1
+
     def draw_one(self, seat):
-        """None if there is no card left to draw."""
+        if self.no_card_is_left():
+            return None
         if self.pile.total() == 0:
-            if len(self.discards) == 1:
-                return None
             self.refill(seat)
         card = self.from_pile(self.world.drawn(seat))
         self.hands[seat].append(card)
@@ -295,19 +315,21 @@ class Game:
         if set(self.in_game) <= self.side(self.in_game[0]):
             raise GameOver
 
-    def go_out(self, seat):
+    def go_out(self, seat, by_laying=True):
         self.in_game.remove(seat)
         self.gone_out.append(seat)
         if self.rules.play_on:
             self.world.saw("WENT_OUT", seat, len(self.gone_out))
         if not self.rules.play_on or len(self.in_game) == 1:
-            if self.rules.last_card_effect:
+            if self.rules.last_card_effect and by_laying:
                 self.act_as_last_card(seat)
             raise GameOver
 
     def act_as_last_card(self, seat):
         if self.owed:
-            self.take(self.after(seat), self.owed, "TOOK", mercy=False)
+            self.pay(self.after(seat), self.owed, "TOOK", mercy=False)
+        if self.top.target_draws:
+            self.aim(seat, self.top, mercy=False)
 
     # Laying a card, in order
 
@@ -357,8 +379,9 @@ class Game:
         elif len(self.hands[seat]) == 1:
             watchers = set(self.in_game) - self.side(seat)
             if self.world.is_caught_forgetting(seat, watchers):
-                self.take(seat, self.rules.uno_penalty, "CAUGHT")
+                self.pay(seat, self.rules.uno_penalty, "CAUGHT")
         self.act(seat, card)
+        self.aim(seat, card)
         for rule in range(len(self.rules.house_rules)):
             self.obey(rule, "after_lay", seat, card)
 
@@ -386,6 +409,17 @@ class Game:
                 self.shuffle_hands(seat)
         if card.is_wild and not self.roulette:
             self.name_colour(seat)
+
+    def aim(self, seat, card, mercy=True):
+        self.target = None
+        if "targeted" in card.effects:
+            self.target = self.world.choose("NAME_TARGET", seat, set(self.round_from(seat)))
+            self.world.saw("TARGETED", seat, self.target)
+            self.hit(self.target, card, mercy)
+
+    def hit(self, seat, card, mercy):
+        if card.target_draws:
+            self.pay(seat, card.target_draws, "TOOK", mercy)
 
     def name_colour(self, seat, decision="NAME_COLOUR"):
         self.colour = self.world.choose(decision, seat, set(self.colours))
@@ -434,13 +468,15 @@ class Game:
             self.world.saw("CHALLENGED", seat, int(not self.honest))
         wins = choice == CHALLENGE and not self.honest
         if wins:
-            self.take(self.layer, owed, "TOOK")
+            self.pay(self.layer, owed, "TOOK")
         else:
-            self.take(seat, owed + 2 if choice == CHALLENGE else owed, "TOOK")
+            self.pay(seat, owed + 2 if choice == CHALLENGE else owed, "TOOK")
         if wins or (seat in self.in_game and not self.rules.draw_skips):
             self.take_turn(seat)
 
     def is_reply(self, card):
+        if card.target_draws:
+            return False
         if card.draw:
             fits = not self.rules.stack_must_match or card.is_wild or self.matches(card)
             return fits and MAY_STACK[self.rules.stacking](card.draw, self.last_draw)
@@ -479,7 +515,8 @@ class Game:
 
     def obey(self, rule, method, seat, card=None):
         others = self.round_from(seat)  # they keep their numbers even if they leave meanwhile
-        for action, *arguments in self.world.actions(rule, method, seat, card):
+        target = self.target if card and self.target in others else seat
+        for action, *arguments in self.world.actions(rule, method, seat, card, target):
             chairs = [seat, *others]
             match action, *arguments:
                 case "draw", other, cards:
@@ -488,6 +525,9 @@ class Game:
                 case "swap_hands", one, other:
                     if len({chairs[one], chairs[other]} & set(self.in_game)) == 2:
                         self.swap_hands(chairs[one], chairs[other])
+                case "give", one, other, cards:
+                    if len({chairs[one], chairs[other]} & set(self.in_game)) == 2:
+                        self.give(chairs[one], chairs[other], cards)
                 case ("reverse",):
                     self.direction, others = -self.direction, others[::-1]
                     self.world.saw("REVERSED", seat)
@@ -497,3 +537,22 @@ class Game:
                     self.again = True
                 case _:
                     raise AssertionError(f"the reference does not model {action}")
+
+    def give(self, seat, other, cards):
+        """One of `cards`, or with None any."""
+        giver, taker = self.hands[seat], self.hands[other]
+        held = [card for card in giver if cards is None or card in cards]
+        if not held:
+            return
+        card = self.world.drawn(other)
+        assert card in held
+        unsure = {s: seen - Counter(set(seen)) for s, seen in giver.seen_by.items()}
+        giver.remove(card)
+        giver.seen_by.update({s: seen for s, seen in unsure.items() if s not in (seat, other)})
+        taker.append(card)
+        taker.seen_by[seat][card] += 1
+        self.world.saw("GAVE", seat, other)
+        if not giver:
+            self.go_out(seat, by_laying=False)
+        if 0 < self.rules.mercy <= len(taker):
+            self.knock_out(other)

@@ -1,26 +1,39 @@
 """House rules that do random things, and say in the transcript what they do."""
 
-from uno_sim import HouseRule
+from uno_sim import Card, HouseRule
 
-ACTIONS = ("draw", "swap_hands", "reverse", "skip", "again")  # the last two only after a card
-METHODS = ("allows", "before_turn", "after_lay")
+# The last two come only after a card.
+ACTIONS = ("draw", "give", "swap_hands", "reverse", "skip", "again")
+METHODS = ("allows", "before_turn", "after_lay", "also_playable", "cards_to_take")
 
 
 def scripted(transcript, number, methods, chance):
-    """A rule with those methods. `chance` is that of barring a card, and of each further action."""
+    """A rule with those methods. `chance` is that of changing an answer, and of each action."""
 
     def allows(rule, table, card):
         answer = table.random() >= chance
         transcript.hear_from_rule(table, "allows", (number, transcript.cards[int(card)], answer))
         return answer
 
+    def also_playable(rule, table, card):
+        answer = table.random() < chance
+        said = number, transcript.cards[int(card)], answer
+        transcript.hear_from_rule(table, "also_playable", said)
+        return answer
+
+    def cards_to_take(rule, table, cards):
+        answer = table.below(5) if table.random() < chance else cards
+        transcript.hear_from_rule(table, "cards_to_take", (number, cards, answer))
+        return answer
+
     def before_turn(rule, table):
-        transcript.hear_from_rule(table, "before_turn", (number, None), with_state=True)
+        said = number, None, table.chair(table.target)
+        transcript.hear_from_rule(table, "before_turn", said, with_state=True)
         act(table, ACTIONS[:-2])
 
     def after_lay(rule, table, card):
-        laid = transcript.cards[int(card)]
-        transcript.hear_from_rule(table, "after_lay", (number, laid), with_state=True)
+        said = number, transcript.cards[int(card)], table.chair(table.target)
+        transcript.hear_from_rule(table, "after_lay", said, with_state=True)
         act(table, ACTIONS)
 
     def act(table, actions):
@@ -28,10 +41,18 @@ def scripted(transcript, number, methods, chance):
             action = actions[table.below(len(actions))]
             one, other = (table.below(2 * table.seats) - table.seats for _ in range(2))
             count = table.below(5)
+            if action == "give":
+                cards = (None, None, table.top, table.matching, *table.hand, None)[count]
+                listed = [cards] if isinstance(cards, Card) else cards
+                named = None if cards is None else {transcript.cards[int(c)] for c in listed}
+                transcript.hear_from_rule(table, "acts", (action, one, other, named))
+                table.give(one, other, cards)
+                continue
             arguments = {"draw": (one, count), "swap_hands": (one, other), "skip": (count,)}
             transcript.hear_from_rule(table, "acts", (action, *arguments.get(action, ())))
             getattr(table, action)(*arguments.get(action, ()))
 
-    bodies = dict(zip(METHODS, (allows, before_turn, after_lay), strict=True))
+    hooks = allows, before_turn, after_lay, also_playable, cards_to_take
+    bodies = dict(zip(METHODS, hooks, strict=True))
     members = {method: bodies[method] for method in methods}
     return type("Scripted", (HouseRule,), {"__module__": __name__, **members})()

@@ -22,6 +22,7 @@ from uno_sim.players.simulator.simulator import Callback, Recorder
 _OF_A_CARD = {*CARD_EVENTS, Event.RECEIVED, Event.TURNED_TO}
 # A scripted rule writes down its own side of these, and the hands are compared whole.
 _ECHOES = {Event.BARRED, Event.ORDERED_SKIP, Event.ORDERED_AGAIN, Event.HOLDS}
+_ECHOES |= {Event.ALLOWED, Event.ORDERED_DRAW}
 
 
 class Line(NamedTuple):
@@ -112,7 +113,7 @@ class Transcript(Listener):
         return [self._two_sided(book, game, each) for each in piles]
 
     def _choice(self, book, game, code):
-        if game.decision == Decision.SWAP:
+        if game.decision in (Decision.SWAP, Decision.NAME_TARGET):
             return View(book, game).chair(code)
         names_colour = game.decision in (Decision.NAME_COLOUR, Decision.NAME_ROULETTE)
         return _colours(game.side)[code] if names_colour else self._choices[code]

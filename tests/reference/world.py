@@ -98,18 +98,25 @@ class World:
 
     # House rules
 
-    def allowed(self, rule, seat, cards):
+    def approved(self, rule, method, seat, cards, otherwise):
         """The rule must have been asked about each of these cards once, and about no other."""
-        if "allows" not in self.methods[rule]:
-            return cards
-        answers = [self.take("allows", seat).value for _ in cards]
+        if method not in self.methods[rule]:
+            return otherwise
+        answers = [self.take(method, seat).value for _ in cards]
         assert {answer[:2] for answer in answers} == {(rule, card) for card in cards}
         return {card for _, card, is_allowed in answers if is_allowed}
 
-    def actions(self, rule, method, seat, card):
+    def cards_to_take(self, rule, seat, cards):
+        if "cards_to_take" not in self.methods[rule]:
+            return cards
+        *asked, answer = self.take("cards_to_take", seat).value
+        assert asked == [rule, cards]
+        return answer
+
+    def actions(self, rule, method, seat, card, target):
         if method in self.methods[rule]:
             line = self.take(method, seat)
-            assert line.value == (rule, card)
+            assert line.value == (rule, card, target)
             self.compare(line.state, seat)
             while line := self.comes("acts", seat):
                 yield line.value

@@ -127,9 +127,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_tables(doomed, experiment
 
 def test_a_house_rule_and_a_named_strategy_reach_a_worker(cluster, experiment, tmp_path):
     search = {"strategy": "search", "params": {"policy": experiment["players"][0], "budget": 4}}
-    (tmp_path / "code/slap.py").write_text(
-        (SHIPPED / "slap.py").read_text().replace("True", "False")
-    )
+    (tmp_path / "code/slap.py").write_text((SHIPPED / "slap.py").read_text())
     rules = {"house_rules": [tmp_path / "code/slap.py"]}
     read = read_experiment({"players": [search, "random"], "games": 4, "rules": rules})
     local = play_experiment(read, RunOptions(jobs=1), save=False)

@@ -7,7 +7,7 @@ from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.cards.editions import COLOUR_NAMES
 from uno_sim.engine.enums import LAYING, Decision
 from uno_sim.engine.state import Game
-from uno_sim.players.api.answers import OF_A_COLOUR
+from uno_sim.players.api.answers import OF_A_COLOUR, OF_A_SEAT
 from uno_sim.position.choices import legal_codes
 from uno_sim.position.position import Position
 from uno_sim.position.stepper import Stepper
@@ -18,7 +18,7 @@ _YES_AND_NO = {
     Decision.JUMP_IN: ("jump in with {}", "keep {}"),
     Decision.EXTEND_SET: ("add {}", "add no more"),
 }
-PARTS_OF_A_MOVE = (Decision.DOUBLE, Decision.EXTEND_SET, Decision.NAME_COLOUR, Decision.SWAP)
+PARTS_OF_A_MOVE = (Decision.DOUBLE, Decision.EXTEND_SET, Decision.NAME_COLOUR, *OF_A_SEAT)
 
 
 class Move(NamedTuple):
@@ -79,6 +79,8 @@ def name_of(position: Position, code: int) -> str:
         return f"name {COLOUR_NAMES[code]}"
     if decision == Decision.SWAP:
         return f"swap with seat {view.chair(code)}"
+    if decision == Decision.NAME_TARGET:
+        return f"target seat {view.chair(code)}"
     if code == DECLINE_CODE:
         return f"draw {view.owed}" if view.owed else "draw"
     return "challenge" if code == CHALLENGE_CODE else f"lay {position._context.cards[code]}"

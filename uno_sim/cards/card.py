@@ -165,6 +165,7 @@ class Card(Code):
     passes: bool = _fact(lambda card: tables_in_play().passes[card], "It passes all hands on.")
     shuffles: bool = _fact(lambda card: tables_in_play().shuffles[card], "It deals hands anew.")
     sheds: bool = _fact(lambda card: tables_in_play().sheds[card], "It sheds its colour.")
+    targeted: bool = _fact(lambda card: tables_in_play().targeted[card], "It is aimed at a seat.")
     flips: bool = _fact(lambda card: tables_in_play().flips[card], "It turns every card over.")
     draws_colour: bool = _fact(
         lambda card: tables_in_play().draws_colour[card], "It makes one draw for the named colour."

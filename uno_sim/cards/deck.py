@@ -76,13 +76,14 @@ FACTS = {
     "passes": "pass_",
     "shuffles": "shuffle",
     "sheds": "shed",
+    "targeted": "targeted",
     "flips": "flip",
     "draws_colour": "draw_colour",
 }
 
 
 # A deck cannot change the other facts of a rank.
-FACTS_BY_DECK = ("points", "copies", "swaps", "passes", "shuffles")
+FACTS_BY_DECK = ("points", "copies", "swaps", "passes", "shuffles", "targeted")
 # By a classic card's name, those of them on which all decks so far agree. Each dict is that card's
 # own `__dict__`, where Python finds them at once, so that `card.points` seldom asks for the deck.
 agreed_facts: dict[str, dict[str, Any]] = {}
@@ -130,6 +131,7 @@ class DeckTables(Frozen):
     passes: Array[bool] = array(flag, CODES)
     shuffles: Array[bool] = array(flag, CODES)
     sheds: Array[bool] = array(flag, CODES)
+    targeted: Array[bool] = array(flag, CODES)
     flips: Array[bool] = array(flag, CODES)
     draws_colour: Array[bool] = array(flag, CODES)
     named: Array[CardSet] = array(CardSet, len(NAMED_SETS))
@@ -272,8 +274,8 @@ def _check_counts(types: list[CardType]) -> None:
             raise RulesError(f"the deck has {each.copies:,} copies of {each.name}. {most}", *keys)
     kinds = sum(len(each.colours) for each in types)
     size = sum(len(each.colours) * each.copies for each in types)
-    if not any(each.is_number for each in types):
-        raise RulesError("the deck has no number card. It needs one of the ranks 0 to 9.", "cards")
+    if not types:
+        raise RulesError("the deck has no cards.", "cards")
     if kinds > MAX_KINDS:
         raise RulesError(
             f"the deck has {kinds} kinds of card, and there can be {MAX_KINDS}. A coloured rank is"

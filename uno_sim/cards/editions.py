@@ -121,6 +121,7 @@ class CardType:
     pass_: bool = False
     shuffle: bool = False
     shed: bool = False
+    targeted: bool = False
     # Only in Flip.
     flip: bool = False
     draw_colour: bool = False
@@ -141,7 +142,7 @@ class CardType:
 
     @property
     def attacks(self) -> bool:
-        """Whether it costs the next seat its turn."""
+        """Whether it costs the next seat its turn, or makes its target draw."""
         return bool(self.draw or self.skip or self.again or self.roulette or self.draw_colour)
 
     @property
@@ -333,7 +334,7 @@ def _flip_types(
     """`changes` are `cards` with those of `seven_zero`. A name on both sides changes both."""
     names = list(dict.fromkeys(each.name for each in _FLIP_RANKS if each.copies))
     for name, given in cards.items():
-        allowed = ["points", *(_ON_HANDS if name in _NUMBERS else ())]
+        allowed = ["points", "targeted", *(_ON_HANDS if name in _NUMBERS else ())]
         refused = [key for key in given if key not in allowed]
         if parse.key(name) not in names:
             fault = f"Flip has no such rank. {parse.suggestion(name, names)}"
@@ -352,7 +353,7 @@ def _flip_types(
 def _fault_in(name: str, given: Mapping[str, Any]) -> str:
     """Why a rank cannot have these fields, if it cannot."""
     if name in KNOWN:
-        allowed = ["copies", "points", *(_ON_HANDS if name in _NUMBERS else ())]
+        allowed = ["copies", "points", "targeted", *(_ON_HANDS if name in _NUMBERS else ())]
         if refused := [key for key in given if key not in allowed]:
             return (
                 f"this rank takes only {', '.join(allowed)}, not {refused[0]}."

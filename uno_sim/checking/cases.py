@@ -16,6 +16,7 @@ _SAMPLES: dict[str, tuple[Any, ...]] = {
     for key, option in (OPTIONS | TRAITS).items()
     if option.samples and key not in ("preset", *_SHORT)
 } | {"edition": EDITIONS[:-1], "seats": tuple(range(MIN_SEATS, MAX_SEATS + 1))}
+_SAMPLES["cards"] += ({"wild": {"targeted": True}, "draw_two": {"targeted": True}},)
 
 
 class Case(NamedTuple):

@@ -14,6 +14,7 @@ from warnings import catch_warnings
 from uno_sim import parse
 from uno_sim.checking.conformance import TIME_LIMIT, CheckFailure, ConformanceTest
 from uno_sim.errors import InputError, StrategyError
+from uno_sim.experiment.config.outline import without_names
 from uno_sim.experiment.config.read import read_experiment, read_outline
 from uno_sim.experiment.model import default_of, specs_of
 from uno_sim.optimise.designing.design import task_of
@@ -148,6 +149,7 @@ def _together(name: str, parts: list[Checked]) -> Checked:
     return Checked(name, tuple(findings), "\n".join(repr(part) for part in parts if not part))
 
 
+@without_names()
 def _check_code(entry: Any, kind: Kind, games: int | None, seed: int, debug: bool) -> Checked:
     keys: dict[str, Any] = {"players": [entry], "seats": 2, "games": games, "seed": seed}
     if kind == HOUSE_RULE:

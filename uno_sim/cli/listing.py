@@ -53,6 +53,7 @@ _FIELDS = [
     ("pass", "Every hand passes on to the next seat."),
     ("shuffle", "All hands are shuffled together and dealt out again."),
     ("shed", "Its player discards all other cards of its colour."),
+    ("targeted", "Its player picks a seat, which takes its draw at once and keeps its turn."),
 ]
 
 

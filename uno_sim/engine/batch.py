@@ -9,6 +9,7 @@ from uno_sim.jit.structs import (
     Frozen,
     Struct,
     array,
+    bitset,
     f64,
     flag,
     i16,
@@ -30,6 +31,7 @@ class PlayerTraits(Frozen):
     vigilance: float = f64
     slips: Array[float] = array(f64, MAX_PENALTIES)
     extra_cards: int = i32
+    name: int = i64  # one of `Batch.names`
 
 
 class LaneGroup(Struct):
@@ -68,6 +70,8 @@ class Progress(Struct):
     answering: int = i64  # the address of the game that a strategy or a rule is busy with, or 0
     house_rule: int = i64  # the one that is running or has failed, from 1; otherwise 0
     rule_calls: int = i64
+    offered: int = bitset  # the cards that `also_playable` is asked about
+    to_take: int = i64  # the number that `cards_to_take` is given, and then its answer
     rule_acts: Array[int] = array(i64, MAX_HOUSE_RULES)  # how often each has barred or done a thing
     failed_game: int = i64  # the address of the game in which a strategy or a rule failed
     raised: bool = flag  # by an error, and not by an illegal choice
@@ -88,6 +92,10 @@ class Batch(Frozen):
     rules_with_allows: int = i32
     rules_with_before_turn: int = i32
     rules_with_after_lay: int = i32
+    rules_with_also_playable: int = i32
+    rules_with_cards_to_take: int = i32
+    names: Array[int] = pointer(i64)  # a hash of each name that a house rule may ask for
+    name_count: int = i64  # 0 where the seats have no names
     queues: Array[DecisionQueue] = pointer(DecisionQueue)
     groups: Array[LaneGroup] = pointer(LaneGroup)
     group_count: int = i64

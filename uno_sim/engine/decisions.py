@@ -31,6 +31,7 @@ _AFTER = {
     Decision.NAME_COLOUR: (Step.NAME_COLOUR, Step.IDLE),
     Decision.NAME_ROULETTE: (Step.PLAY_ROULETTE, Step.IDLE),
     Decision.SWAP: (Step.SWAP_HANDS, Step.IDLE),
+    Decision.NAME_TARGET: (Step.HIT_TARGET, Step.IDLE),
 }
 
 

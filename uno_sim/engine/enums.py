@@ -25,6 +25,7 @@ class Step(IntEnum):
     FLIP = auto()
     ASK_COLOUR = auto()
     LAST_DRAW = auto()  # for a Wild Draw Colour that has ended the game
+    ASK_TARGET = auto()
     AFTER_LAY = auto()
     OPEN_RACE = auto()
     SKIP = auto()
@@ -40,6 +41,7 @@ class Step(IntEnum):
     NEXT_EFFECT = auto()
     NAME_COLOUR = auto()
     SWAP_HANDS = auto()
+    HIT_TARGET = auto()
     RUN_RACE = auto()
     TAKE_STACK = auto()
     CHALLENGE = auto()
@@ -69,6 +71,7 @@ class Decision(IntEnum):
     SWAP = auto()
     EXTEND_SET = auto()
     NAME_ROULETTE = auto()
+    NAME_TARGET = auto()
 
 
 DECISIONS = len(Decision)
@@ -81,6 +84,8 @@ class Hook(IntEnum):
     ALLOWS = 0
     BEFORE_TURN = auto()
     AFTER_LAY = auto()
+    ALSO_PLAYABLE = auto()
+    CARDS_TO_TAKE = auto()
 
 
 class Event(IntEnum):
@@ -139,6 +144,12 @@ class Event(IntEnum):
     # Only an observer learns of these. The value is a card.
     TURNED_TO = auto()  # the new front of each card in each hand, between FLIPPED and CAME_UP
     BACK = auto()  # of the card that the next event receives, lays or turns up
+    # The whole table sees these. The value is the other seat.
+    TARGETED = auto()
+    GAVE = auto()  # by a house rule, the card that the other has just RECEIVED
+    # Only an observer learns of these, which come from a house rule.
+    ALLOWED = auto()  # the card, which does not match
+    ORDERED_DRAW = auto()  # the cards that the seat is to take instead
 
 
 # The decisions that lay a card, and the event that says so.
@@ -158,3 +169,4 @@ CARD_EVENTS = (
     *(Event.OPENED, Event.SHED, Event.TURNED_PAST, Event.REVEALED, Event.CAME_UP),
 )
 HAS_A_CARD = sum(1 << event for event in CARD_EVENTS)  # a bit for each
+HAS_A_SEAT = sum(1 << event for event in (Event.SWAPPED, Event.TARGETED, Event.GAVE))

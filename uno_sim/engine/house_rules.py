@@ -4,7 +4,7 @@ from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NO_DECISION, Hook
 from uno_sim.engine.seats import is_in_game
 from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import address_of, call, lowest_bit
+from uno_sim.jit.intrinsics import address_of, call, lowest_bit, never_inline
 
 
 def allowed_by_house_rules(batch: Batch, game: Game, decision: int, seat: int, cards: int) -> int:
@@ -18,6 +18,36 @@ def allowed_by_house_rules(batch: Batch, game: Game, decision: int, seat: int, c
     allowed = game.legal
     game.decision, game.asked, game.legal = asked_before
     return allowed
+
+
+def widened_by_house_rules(
+    batch: Batch, game: Game, decision: int, seat: int, fitting: int, others: int
+) -> int:
+    """The fitting cards, with those of the others that any rule makes playable."""
+    never_inline()
+    asked_before = game.decision, game.asked, game.legal
+    game.decision, game.asked, game.legal = decision, seat, fitting
+    rules = batch.rules_with_also_playable
+    while rules and others & ~game.legal:
+        batch.run.offered = others & ~game.legal
+        _call(batch, game, lowest_bit(rules), Hook.ALSO_PLAYABLE)
+        rules &= rules - 1
+    widened = game.legal
+    game.decision, game.asked, game.legal = asked_before
+    return widened
+
+
+def cards_by_house_rules(batch: Batch, game: Game, seat: int, cards: int) -> int:
+    """How many the seat takes in place of so many. Each rule is given the answer of the last."""
+    never_inline()
+    asked_before = game.decision, game.asked, game.legal
+    game.decision, game.asked, game.legal = NO_DECISION, seat, 0
+    rules, batch.run.to_take = batch.rules_with_cards_to_take, cards
+    while rules and batch.run.to_take:
+        _call(batch, game, lowest_bit(rules), Hook.CARDS_TO_TAKE)
+        rules &= rules - 1
+    game.decision, game.asked, game.legal = asked_before
+    return batch.run.to_take
 
 
 def let_house_rules_act(batch: Batch, game: Game, hook: int) -> None:

@@ -51,15 +51,15 @@ def note_shed(batch: Batch, game: Game, number: int) -> None:
         seat.last_laid, seat.hand.ruled_out[game.colour] = game.top, seat.hand.received
 
 
-def note_drew(batch: Batch, game: Game, size_before: int) -> None:
-    """The seat to move has drawn in place of laying."""
+def note_drew(batch: Batch, game: Game, size_before: int, untried: int) -> None:
+    """The seat to move has drawn in place of laying. It had no chance to lay the `untried`."""
     if batch.keeps_knowledge:
         seat = game.seats[game.mover]
         seat.drew_on[game.colour] += 1
         if not may_be_barred(batch.book, size_before):
             # Where it cannot be laid at once, keeping the last card says nothing of its colour.
             kept_anyway = batch.book.options.play_drawn == PlayDrawn.NEVER
-            seat.hand.ruled_out[game.colour] = seat.hand.received - kept_anyway
+            seat.hand.ruled_out[game.colour] = seat.hand.received - kept_anyway - untried
 
 
 def may_be_barred(book: Rulebook, hand_size: int) -> bool:
@@ -129,8 +129,27 @@ def show_card(batch: Batch, game: Game, hand: Hand, card: int) -> None:
     """Every seat sees this card go into the hand."""
     if batch.keeps_shown:
         for watcher in range(batch.book.seats):
-            seen = game.shown[hand.dealt_to][watcher]
-            if not hand.watchers >> watcher & 1:
-                clear(seen)
-            seen[card] += 1
-        hand.watchers = (1 << batch.book.seats) - 1
+            _show_to(game, hand, card, watcher)
+
+
+def note_given(batch: Batch, game: Game, seat: int, other: int, card: int) -> None:
+    """Only these two seats see the card. For the rest, it may be any that they had seen."""
+    giver, taker = game.seats[seat].hand, game.seats[other].hand
+    note_received(batch, taker, 1)
+    if batch.keeps_shown:
+        for watcher in range(batch.book.seats):
+            seen, knows = (
+                game.shown[giver.dealt_to][watcher],
+                (watcher == seat) | (watcher == other),
+            )
+            for each in range(batch.book.deck.codes if giver.watchers >> watcher & 1 else 0):
+                seen[each] -= seen[each] > 0 and (each == card or not knows)
+        _show_to(game, taker, card, seat)
+
+
+def _show_to(game: Game, hand: Hand, card: int, watcher: int) -> None:
+    seen = game.shown[hand.dealt_to][watcher]
+    if not hand.watchers >> watcher & 1:
+        clear(seen)
+    seen[card] += 1
+    hand.watchers |= 1 << watcher

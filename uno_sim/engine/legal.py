@@ -1,7 +1,7 @@
 """Which cards a seat may lay."""
 
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.house_rules import allowed_by_house_rules
+from uno_sim.engine.house_rules import allowed_by_house_rules, widened_by_house_rules
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import lowest_bit, select, unlikely
@@ -27,6 +27,15 @@ def playable(book: Rulebook, game: Game, hand: Hand) -> int:
     if unlikely(book.restricted):
         cards &= ~select(holds_colour(book, hand, game.colour), book.restricted, 0)
     return cards
+
+
+def widened(batch: Batch, game: Game, decision: int, fitting: int, among: int) -> int:
+    """Adds the cards that the seat to move holds `among` these, if a house rule lets them fit."""
+    if not unlikely(batch.rules_with_also_playable):
+        return fitting
+    held = game.seats[game.mover].hand.kinds & among
+    others = held & ~matching(batch.book, game.top, game.colour)
+    return widened_by_house_rules(batch, game, decision, game.mover, fitting, others)
 
 
 def permitted(batch: Batch, game: Game, decision: int, seat: int, cards: int) -> int:

@@ -5,6 +5,7 @@ from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Event
 from uno_sim.engine.events import announce, observe
 from uno_sim.engine.fun import count_draw
+from uno_sim.engine.house_rules import cards_by_house_rules
 from uno_sim.engine.knowledge import note_received
 from uno_sim.engine.pairs import (
     add_pair,
@@ -92,6 +93,13 @@ def make_draw(batch: Batch, game: Game, seat: int, owed: int, event: int) -> Non
             break
         taken += 1
     finish_drawing(batch, game, seat, taken, event)
+
+
+def impose_draw(batch: Batch, game: Game, seat: int, owed: int, event: int) -> None:
+    """The same for a draw card or a penalty, where house rules may change the number."""
+    if unlikely(batch.rules_with_cards_to_take):
+        owed = cards_by_house_rules(batch, game, seat, owed)
+    make_draw(batch, game, seat, owed, event)
 
 
 def draw_for_colour(batch: Batch, game: Game, seat: int, extra: int) -> None:

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from uno_sim.cards.deck import CODES, CardSet, Deck, DeckTables
-from uno_sim.cards.editions import CLASSIC_NAMES, DARK, EXTRA_WILDS, LIGHT, MAX_CARDS, CardType
+from uno_sim.cards.editions import DARK, LIGHT, MAX_CARDS, CardType
 from uno_sim.cards.pairing import PAIRS, pairs_of
 from uno_sim.engine.enums import DECLINE, Decision, Step
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
@@ -32,7 +32,7 @@ from uno_sim.jit.structs import (
     u8,
 )
 from uno_sim.rules.declaring import options_of
-from uno_sim.rules.options import MAX_PENALTIES, MAX_SEATS, Rules
+from uno_sim.rules.options import MAX_PENALTIES, MAX_SEATS, OPENS, Rules
 
 # The options that are one value. The steps read the others from the tables made of them.
 _SCALARS = {
@@ -113,7 +113,7 @@ class Rulebook(Frozen):
 
 
 # Effects that no card has in the classic game, whose steps the scheduler can then leave out.
-RARE_EFFECTS = (Step.SHED, Step.SHUFFLE_HANDS, Step.FACE_ROULETTE, Step.AGAIN)
+RARE_EFFECTS = (Step.SHED, Step.SHUFFLE_HANDS, Step.ASK_TARGET, Step.FACE_ROULETTE, Step.AGAIN)
 
 # By `stacking`: whether a card that draws `new` may go on one that draws `last`.
 _STACKS: dict[str, Callable[[int, int], bool]] = {
@@ -122,15 +122,6 @@ _STACKS: dict[str, Callable[[int, int], bool]] = {
     "same": lambda last, new: new == last,
     "up": lambda last, new: new >= last,
     "any": lambda last, new: True,
-}
-_OFFICIAL_OPENERS = {*CLASSIC_NAMES, *EXTRA_WILDS}
-_OPENS: dict[str, Callable[[CardType], bool]] = {
-    "dealer_plays": lambda card: True,
-    "official": lambda card: (
-        not card.must_be_honest and bool(card.sides or card.name in _OFFICIAL_OPENERS)
-    ),
-    "number": lambda card: card.is_number,
-    "first_number": lambda card: card.is_number,
 }
 _FINISHES: dict[str, Callable[[CardType], bool]] = {
     "any": lambda card: True,
@@ -171,7 +162,7 @@ def _written(key: _Key, seats: int) -> Struct:
     draw_four = deck.bits_where(lambda card: card.must_be_honest)
     book.restricted = draw_four if rules.draw_four == "restricted" else 0
     book.challengeable = draw_four if rules.draw_four == "challenge" else 0
-    book.openers = deck.bits_where(_OPENS[rules.opening])
+    book.openers = deck.bits_where(OPENS[rules.opening])
     book.finishers = deck.bits_where(_FINISHES[rules.finish_on])
     book.shedders = deck.bits_where(lambda card: card.shed)
     book.deflectors = deck.bits_where(lambda card: _deflects(card, rules))
@@ -222,7 +213,11 @@ def can_act(key: str, rules: Rules, seats: int) -> bool:
 
 def _off_and_whether_usable(rules: Rules, seats: int) -> dict[str, tuple[Any, Any]]:
     cards = [card for card in rules.deck.types if card.copies]
-    draws = [card for card in cards if card.draw]
+    draws = [card for card in cards if card.draw and not card.targeted]
+    governed = [card for card in cards if card.must_be_honest]
+    if rules.draw_four == "challenge":
+        governed = [card for card in governed if not card.targeted]
+    last_draws = [card for card in cards if card.draw and _FINISHES[rules.finish_on](card)]
     stacks = [(a, b) for a in draws for b in draws if _STACKS[rules.stacking](a.draw, b.draw)]
     deflects = bool(draws) and any(_deflects(card, rules) for card in cards)
     may_mismatch = any(not new.wild and (deflects or new != last) for last, new in stacks)
@@ -234,8 +229,8 @@ def _off_and_whether_usable(rules: Rules, seats: int) -> dict[str, tuple[Any, An
         "stack_must_match": (False, may_mismatch),
         "deflect": ("none", deflects),
         "draw_skips": (True, draws),
-        "draw_four": ("free", any(card.must_be_honest for card in cards)),
-        "last_card_effect": (False, any(map(_FINISHES[rules.finish_on], draws))),
+        "draw_four": ("free", governed),
+        "last_card_effect": (False, last_draws),
         "jump_in": ("none", jumps),
         "doubles": (False, doubles or jumps),
         "two_player_reverse": ("plain", any(card.reverse for card in cards)),
@@ -256,7 +251,7 @@ def _write_cards(book: Rulebook, rules: Rules, deck: Deck) -> None:
         entry.colour, entry.matches = colour, same_rank | wilds
         if card.is_number and book.lays_more:
             entry.followers = same_rank if rules.sets else 1 << code
-        if card.draw:
+        if card.draw and not card.targeted:
             entry.replies = _replies_to(card, rules, deck)
         if card.copies:
             entry.effects = _effects_of(card, rules, book.seats == 2 or book.seats_leave)
@@ -264,7 +259,10 @@ def _write_cards(book: Rulebook, rules: Rules, deck: Deck) -> None:
 
 
 def _replies_to(last: CardType, rules: Rules, deck: Deck) -> int:
-    return deck.bits_where(lambda card: card.draw and _STACKS[rules.stacking](last.draw, card.draw))
+    stacks = _STACKS[rules.stacking]
+    return deck.bits_where(
+        lambda card: card.draw and not card.targeted and stacks(last.draw, card.draw)
+    )
 
 
 def _deflects(card: CardType, rules: Rules) -> bool:
@@ -274,20 +272,22 @@ def _deflects(card: CardType, rules: Rules) -> bool:
 
 def _effects_of(card: CardType, rules: Rules, may_be_two: bool) -> int:
     reverse_skips = card.reverse and may_be_two and rules.two_player_reverse == "skip"
+    next_draws = (card.draw or card.draw_colour) and not card.targeted
     effects = {
         Step.SHED: card.shed,
-        Step.ADD_TO_STACK: card.draw or card.draw_colour or _deflects(card, rules),
+        Step.ADD_TO_STACK: next_draws or _deflects(card, rules),
         Step.REVERSE: card.reverse,
         Step.ASK_SWAP: card.swap,
         Step.PASS_HANDS: card.pass_,
         Step.SHUFFLE_HANDS: card.shuffle,
         Step.FLIP: card.flip,
         Step.ASK_COLOUR: card.wild and not card.roulette,
+        Step.ASK_TARGET: card.targeted,
         Step.AFTER_LAY: rules.house_rules,
         Step.OPEN_RACE: _may_be_jumped(card, rules),
         Step.SKIP: card.skip or reverse_skips,
         Step.FACE_ROULETTE: card.roulette,
-        Step.FACE_DRAW: card.draw or card.draw_colour,
+        Step.FACE_DRAW: next_draws,
         Step.AGAIN: card.again,
         Step.NEXT_TURN: True,
     }
@@ -310,6 +310,7 @@ def decisions_under(rules: Rules) -> list[Decision]:
         Decision.EXTEND_SET: rules.sets,
         Decision.JUMP_IN: rules.jump_in != "none",
         Decision.SWAP: any(card.swap for card in cards),
+        Decision.NAME_TARGET: any(card.targeted for card in cards),
         Decision.NAME_ROULETTE: any(card.roulette for card in cards),
     }
     return [decision for decision in Decision if only_if.get(decision, True)]

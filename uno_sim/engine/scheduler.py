@@ -13,7 +13,7 @@ from typing import Any
 
 from uno_sim.engine.batch import LANES, RULES_WITH, Batch, DecisionQueue, LaneGroup, game_in
 from uno_sim.engine.decisions import accept_answer, next_effect
-from uno_sim.engine.enums import STEPS, Step
+from uno_sim.engine.enums import STEPS, Hook, Step
 from uno_sim.engine.state import Game, fetch_ahead
 from uno_sim.engine.steps import deal, effects, flipping, jump_in, lay, scoring, stacking, turn
 from uno_sim.jit.intrinsics import (
@@ -94,6 +94,8 @@ STEP_TABLE: dict[Step, tuple[Pace, StepFunction]] = {
     Step.SHUFFLE_HANDS: (Pace.RARE_EFFECTS, effects.shuffle_hands),
     Step.FACE_ROULETTE: (Pace.RARE_EFFECTS, effects.face_roulette),
     Step.PLAY_ROULETTE: (Pace.RARE_EFFECTS, effects.play_roulette),
+    Step.ASK_TARGET: (Pace.RARE_EFFECTS, stacking.ask_target),
+    Step.HIT_TARGET: (Pace.RARE_EFFECTS, stacking.hit_target),
     Step.RUN_RACE: (Pace.TURNS, jump_in.run_race),
     Step.LAY_NUMBER: (Pace.TURNS, _lay_and_go_on),
     Step.OPEN_RACE: (Pace.TURNS, jump_in.open_race),
@@ -179,6 +181,9 @@ def known_of(batch: Batch) -> Known:
     if any(rare.values()):
         return known
     known |= rare | fields_of(batch, "keeps_knowledge")
+    reaching = fields_of(batch, RULES_WITH[Hook.ALSO_PLAYABLE], RULES_WITH[Hook.CARDS_TO_TAKE])
+    if not any(reaching.values()):
+        known |= reaching
     has_usual_cards = book.flips or (one_word and not book.has_rare_effects)
     if not has_usual_cards or book.options.finish_on != FinishOn.ANY:
         return known

@@ -88,6 +88,15 @@ def knock_out(batch: Batch, game: Game, seat: int) -> None:
     _leave(batch.book, game, seat)
 
 
+def finish_hand(batch: Batch, game: Game, seat: int) -> None:
+    """The seat has no card left, which ends the game unless the others play on."""
+    game.winner = select(game.winner == NOBODY, seat, game.winner)
+    if unlikely(batch.book.seats_leave) and batch.book.options.play_on:
+        leave_with_no_cards(batch, game, seat)
+    else:
+        game.over = True
+
+
 def leave_with_no_cards(batch: Batch, game: Game, seat: int) -> None:
     place = game.places[seat] = (
         batch.book.seats + 1 - count_bits(game.in_game) - game.counters.knock_outs

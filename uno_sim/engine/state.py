@@ -156,6 +156,7 @@ class Game(Struct):
     serial: int = i64  # differs for each game of a batch, so that strategies' memory can be reset
     knocked_out: int = i16  # a bit for each seat
     kept_in_view: int = i16  # while a house rule acts, `in_game` as it was when the call began
+    target: int = i16  # the seat that the last targeted card was aimed at
     extra_skips: int = i32  # that house rules have added to the top card
     places: Array[int] = array(i8, MAX_SEATS)  # from 1, for the seats that have left
     totals: Array[int] = array(i32, MAX_SEATS)  # with partners, both seats have their pair's

@@ -20,6 +20,7 @@ from uno_sim.jit.intrinsics import copy_bytes, lowest_bit, nth_of, size_of
 from uno_sim.players.api.answers import (
     METHODS,
     OF_A_COLOUR,
+    OF_A_SEAT,
     YES_OR_NO,
     answerer,
     deciding_method,
@@ -75,7 +76,7 @@ def read_choice(context: Context, game: Game, choice: Any) -> tuple[int, int | N
         code = DECLINE_CODE if not agrees else lowest_bit(cards) if cards else NO_CARD
     elif game.decision in OF_A_COLOUR:
         code = choice if type(choice) is int and choice < len(COLOURS) else read_colour(choice)
-    elif game.decision == Decision.SWAP:
+    elif game.decision in OF_A_SEAT:
         code = parse.whole(choice)
     elif isinstance(choice, Card) and context.cards.get(int(choice)) is choice:
         code = choice

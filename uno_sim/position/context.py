@@ -11,7 +11,7 @@ import numpy as np
 from uno_sim.cards.card import Card, choices_of
 from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.enums import NOBODY
+from uno_sim.engine.enums import NOBODY, Hook
 from uno_sim.engine.legal import matching, of_colour
 from uno_sim.engine.rulebook import Rulebook, RuleSource, write_rulebook
 from uno_sim.engine.state import Game
@@ -22,6 +22,7 @@ from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.jit.intrinsics import address_of, at, call
 from uno_sim.jit.structs import point_to
 from uno_sim.players.api.base import BaseStrategy
+from uno_sim.players.api.house_rule import HouseRule
 from uno_sim.players.api.view import View
 from uno_sim.players.simulator.house_rules import SeatedRule, seated_rule
 from uno_sim.players.simulator.schedule import Player
@@ -31,6 +32,7 @@ from uno_sim.position.raw import compiled, read_as
 from uno_sim.rules.options import MAX_SEATS, Rules, Traits, check_table, read_traits
 
 _ONE_EPISODE, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dtype=np.int16)
+_HOOKS = [hook.name.lower() for hook in Hook]
 # The members of a view that depend on cards which other seats cannot see.
 _SHOW_A_HAND = {"hand", "count", "held", "points", "unseen", "shown", "could_hold", "getattr"}
 
@@ -44,7 +46,7 @@ class Context:
         if rules.is_flip:
             raise InputError("a position cannot be made under edition: flip.")
         self.rules, self.traits, self.matches, self.seats = rules, traits, matches, len(traits)
-        self.house_rules = [seated_rule(each) for each in rules.house_rules]
+        self.house_rules = [replace(seated_rule(r), player_names=()) for r in rules.house_rules]
         self.deck, self.sides = rules.deck, rules.sides(self.seats)
         self.cards: dict[int, Card] = choices_of(self.deck)
         self._batch = Batch(book=write_rulebook(rules, self.seats, matches))
@@ -145,6 +147,10 @@ class Context:
         return any(each.rule._defines("allows") for each in self.house_rules)
 
     @cached_property
+    def may_allow_any_card(self) -> bool:
+        return any(each.rule._defines("also_playable") for each in self.house_rules)
+
+    @cached_property
     def cautions(self) -> list[str]:
         """A sentence for each way in which a house rule makes play from a position untrue."""
         found = []
@@ -153,6 +159,11 @@ class Context:
                 found.append(
                     f"The house rule {each.name} has a memory, which no view or description holds."
                     " It starts afresh from there, as if the game had just begun."
+                )
+            if "is_player" in _names_used(each.rule, *_HOOKS):
+                found.append(
+                    f"The house rule {each.name} asks who sits in a seat. A position's seats have"
+                    " no names, so it finds none of its players there."
                 )
             if _goes_by_hidden_cards(each):
                 found.append(
@@ -187,9 +198,13 @@ def _take_seats(batch_address: int, game_address: int) -> int:
 
 def _goes_by_hidden_cards(seated: SeatedRule) -> bool:
     rule = seated.rule
+    used = _names_used(rule, "before_turn", "after_lay", "cards_to_take")
+    return rule._defines("allows") or not _SHOW_A_HAND.isdisjoint(used)
+
+
+def _names_used(rule: HouseRule, *hooks: str) -> set[str]:
     members = members_of(type(rule))
-    acts = [members[name] for name in ("before_turn", "after_lay") if rule._defines(name)]
-    return rule._defines("allows") or not _SHOW_A_HAND.isdisjoint(names_reached(acts, members))
+    return names_reached([members[hook] for hook in hooks if rule._defines(hook)], members)
 
 
 def for_each_seat(given: Any, seats: int) -> list[Any]:

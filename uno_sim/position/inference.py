@@ -174,6 +174,8 @@ class Clues:
                 in_game |= 1 << seat
             elif event == Event.SHED:
                 sizes[seat] += 1
+            elif event == Event.GAVE:
+                sizes[seat], sizes[value] = sizes[seat] + 1, sizes[value] - 1
             elif event == Event.REVERSED:
                 direction = -direction
             elif event == Event.SHUFFLED_HANDS:
@@ -211,6 +213,14 @@ class Clues:
         hand.places += [self._any] * (cards - len(revealed)) + revealed
         hand.taken_since_lay += cards
 
+    def _gave(self, event: int, seat: int, other: int, following: int) -> None:
+        giver, taker = self.hands[seat], self.hands[other]
+        taker.places.append(giver.take(self._any))
+        taker.trusted |= giver.trusted
+        taker.taken_since_lay += 1
+        if giver is self.last_to_lay:  # a challenge may be judged by the card that has gone
+            self.last_to_lay = None
+
     def _left(self, event: int, seat: int, value: int, following: int) -> None:
         self.hands[seat].places = []
 
@@ -232,7 +242,8 @@ class Clues:
             hand.rule_out(playable)
         unplayable = self._any & ~playable
         drawn_past = unplayable | self._restricted if rules.voluntary_draw else unplayable
-        hand.places += [drawn_past] * cards
+        untried = max(0, cards - 1) if rules.draw == "one" else 0  # which a house rule has added
+        hand.places += [self._any] * untried + [drawn_past] * (cards - untried)
         if cards and following == Event.LAID_DRAWN:
             hand.places[-1] = self._any
         elif cards and rules.play_drawn != "must":
@@ -270,7 +281,7 @@ class Clues:
         context, matching = self._context, self.discards.matching
         if self._rules.draw == "until_playable":
             ran_out = sum(len(each.places) for each in self.hands) + 1 == context.deck.size
-            return self._any if ran_out or not matching else matching
+            return self._any if ran_out or not matching or context.may_allow_any_card else matching
         if self._rules.play_drawn == "may" and self._trusts(seat, hand):
             return unplayable | context.of_colour[NO_COLOUR]
         return self._any
@@ -305,6 +316,7 @@ _ON_THE_HANDS: dict[int, Callable[[Clues, int, int, int, int], None]] = {
     **dict.fromkeys(_MOVES_HANDS, Clues._moved),
     Event.DREW: Clues._drew,
     Event.SHED: Clues._shed,
+    Event.GAVE: Clues._gave,
     Event.REVEALED: Clues._saw_taken,
     Event.CHALLENGED: Clues._challenged,
 }

@@ -33,6 +33,7 @@ _ASKED_BY = {
     Decision.EXTEND_SET: Step.OFFER_MORE,
     Decision.SWAP: Step.ASK_SWAP,
     Decision.NAME_COLOUR: Step.ASK_COLOUR,
+    Decision.NAME_TARGET: Step.ASK_TARGET,
     Decision.JUMP_IN: Step.OPEN_RACE,
     Decision.NAME_ROULETTE: Step.FACE_ROULETTE,
     Decision.ANSWER_DRAW: Step.FACE_DRAW,
@@ -99,7 +100,7 @@ def _decision(given: Any, owed: Any, drawn: Any, laid_by: Any) -> Decision:
 def _owed(context: Context, layout: Layout, decision: Decision, given: Any) -> int:
     """By default, what the top card alone brings if it has yet to act."""
     top, book, on_a_turn = layout.top, context.book, decision not in _ASKED_BY
-    own = 0 if on_a_turn else book.deck.draws[top]
+    own = 0 if on_a_turn or book.deck.targeted[top] else book.deck.draws[top]
     owed = own if given is None else parse.whole(given, 0, 10**6)
     if on_a_turn and owed:
         raise InputError("a seat that faces a draw answers it first: the decision is answer_draw.")
@@ -206,6 +207,7 @@ def _why_not(context: Context, layout: Layout, moment: Moment, has_the_effect: i
     if reason := {
         Decision.NAME_COLOUR: f"the {top} on top is no wild whose player names the colour",
         Decision.NAME_ROULETTE: f"the {top} on top starts no roulette",
+        Decision.NAME_TARGET: f"the {top} on top is not targeted",
         Decision.SWAP: f"under these rules, the {top} swaps no hands; a 7 does under seven_zero",
     }.get(decision):
         return reason

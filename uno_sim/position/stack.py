@@ -51,7 +51,7 @@ class Stack:
         discards: Sequence[int],
         unseen: Mapping[int, int],
     ) -> None:
-        self._draws = context.deck.column("draws").tolist()
+        self._draws = (context.deck.column("draws") * ~context.deck.column("targeted")).tolist()
         self._kinds = [int(card) for card in unseen if self._draws[card]]
         self._top, self._rest = int(top), owed - self._draws[top]
         named = Counter(map(int, discards))

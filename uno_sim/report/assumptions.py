@@ -8,7 +8,7 @@ from typing import Any
 from uno_sim.players.api.parameters import FILE
 from uno_sim.report.formatting import capitalised, counted, listing, shorten
 from uno_sim.report.model import ReportData
-from uno_sim.report.rule_words import in_words
+from uno_sim.report.rule_words import house_rule_in_words, in_words
 from uno_sim.report.variants import LONGEST_NAME, Row, VariantRow
 from uno_sim.rules.metrics import Seconds
 from uno_sim.rules.options import PRESETS, Traits
@@ -68,6 +68,9 @@ def _rules(data: ReportData, varied: set[str]) -> Iterator[str]:
     if entries := [each for each in given.get("house_rules") or () if isinstance(each, Mapping)]:
         names = (_described(e["name"], e.get("params", {}), e["name"], varied) for e in entries)
         yield f"House rules in Python: {listing(names, 6)}."
+    for name, description in data.tables.manifest.get("house_rules", {}).items():
+        if description:
+            yield house_rule_in_words(name, description)
 
 
 def _described(name: str, fields: Row, path: str, varied: set[str], *first: str) -> str:

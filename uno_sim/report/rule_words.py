@@ -27,3 +27,9 @@ def in_words(key: str, value: Any) -> str:
     if phrase := phrases.get(plain(value), phrases.get("*")):
         return str(phrase.format(shorten(value)))
     return f"{shorten(key, 60)} = {shorten(value, 60)}"
+
+
+def house_rule_in_words(name: str, description: str) -> str:
+    """`description` is the first line of its docstring."""
+    sentence = shorten(description, 200)
+    return f"House rule {shorten(name)}: {sentence}{'' if sentence[-1] in '.!?' else '.'}"

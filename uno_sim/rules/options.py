@@ -4,7 +4,7 @@ Each is declared once, here. Its parsing, its help, its field in the engine and 
 the values that `check` and the reference test try all follow from that.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -13,7 +13,16 @@ from typing import Any
 from uno_sim import parse
 from uno_sim.cards.card_names import check_names, check_ranks
 from uno_sim.cards.deck import Deck, deck_of
-from uno_sim.cards.editions import CARD_FIELDS, EDITIONS, MAX_CARDS, MAX_POINTS, read_rank_name
+from uno_sim.cards.editions import (
+    CARD_FIELDS,
+    CLASSIC_NAMES,
+    EDITIONS,
+    EXTRA_WILDS,
+    MAX_CARDS,
+    MAX_POINTS,
+    CardType,
+    read_rank_name,
+)
 from uno_sim.errors import InputError, RulesError
 from uno_sim.rules.declaring import (
     Option,
@@ -289,6 +298,17 @@ def read_seats(given: object) -> int:
     return parse.whole(given, MIN_SEATS, MAX_SEATS)
 
 
+_OFFICIAL_OPENERS = {*CLASSIC_NAMES, *EXTRA_WILDS}
+# By `opening`: whether a card may open a game.
+OPENS: dict[str, Callable[[CardType], bool]] = {
+    "dealer_plays": lambda card: True,
+    "official": lambda card: (
+        not card.must_be_honest and bool(card.sides or card.name in _OFFICIAL_OPENERS)
+    ),
+    "number": lambda card: card.is_number,
+    "first_number": lambda card: card.is_number,
+}
+
 _are_stored = ContextVar("are_stored", default=False)
 
 
@@ -319,6 +339,9 @@ def build_rules(keys: Mapping[str, Any]) -> Rules:
         check_ranks(rules.edition, rules.cards)
     deck = rules.deck  # refuses one that cannot be played
     if rules.cards:
+        if not deck.bits_where(OPENS[rules.opening]):
+            reason = f"no card of this deck may open a game under opening: {rules.opening}."
+            raise RulesError(f"{reason} Set opening to dealer_plays.", "opening", "cards")
         check_names(deck)
     return rules
 

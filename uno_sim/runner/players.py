@@ -56,7 +56,7 @@ def activity_of(spec: Spec, stage: Stage, seconds: float) -> Activity:
 
 
 def _rule(spec: HouseRuleSpec, seconds: float) -> SeatedRule:
-    return SeatedRule(spec.name, set_up(spec, seconds), spec.compiled)
+    return SeatedRule(spec.name, set_up(spec, seconds), spec.compiled, spec.player_names)
 
 
 def _player(spec: PlayerSpec, seconds: float) -> Player:

@@ -12,6 +12,7 @@ import pytest
 import uno_sim
 from uno_sim import ATTACKS, NUMBERS, WILDS, HouseRule, memory
 from uno_sim.engine.enums import LAYING, Event
+from uno_sim.engine.pairs import front_of
 from uno_sim.errors import RulesError
 from uno_sim.experiment.config.entries import with_house_rules
 from uno_sim.players.simulator.play import finish
@@ -48,6 +49,12 @@ class Chaos(HouseRule):
     def allows(self, table, card):
         return table.random() < 0.9
 
+    def also_playable(self, table, card):
+        return table.random() < 0.1 and card not in table.playable
+
+    def cards_to_take(self, table, cards):
+        return cards if table.random() < 0.7 else table.below(3) * 2.0
+
     def before_turn(self, table):
         self.calls += 1
         for _ in range(self.calls % 3):
@@ -68,6 +75,12 @@ class Chaos(HouseRule):
             table.swap_hands(table.below(table.seats), -table.below(table.seats))
         elif deed == 2:
             table.reverse()
+        elif deed == 3:
+            table.give(table.below(table.seats), table.target)
+        elif deed == 4:
+            table.give(1, -1, table.top if self.calls % 2 else WILDS)
+        elif deed == 5:
+            table.give(0, 1, card=max(table.hand, key=lambda card: card.points, default=None))
 
 
 class Audit(HouseRule):
@@ -76,13 +89,15 @@ class Audit(HouseRule):
     def before_turn(self, table):
         game, book = table._game, table._book
         found = np.array(game.discards[:], int)
-        found += np.bincount(np.array(game.pile[: game.pile_size], int), minlength=len(found))
+        pile = [front_of(book, game, pair) for pair in game.pile[: game.pile_size]]
+        found += np.bincount(np.array(pile, int), minlength=len(found))
         for chair in range(table.chairs):
             hand = game.seats[chair].hand
             found += hand.counts[:]
             assert hand.size == sum(hand.counts[:])
             assert (hand.size == 0) == table.has_left(chair)
-        assert found.tolist() == book.deck.copies[:]
+        fronts, copies = table._fronts(-1), enumerate(book.deck.copies)
+        assert found.tolist() == [count * (fronts >> code & 1) for code, count in copies]
 
     def after_lay(self, table, card):
         self.before_turn(table)
@@ -113,6 +128,8 @@ def random_table(seed):
     while True:
         keys = {key: rng.choice(each.samples) for key, each in OPTIONS.items() if each.samples}
         keys, seats = keys | {"max_turns": 60}, rng.randint(2, 6)
+        if seed % 2:
+            keys["cards"] = {rank: {"targeted": True} for rank in ("wild", "reverse", "3")}
         try:
             check_table(read_rules(keys), seats)
         except RulesError:
@@ -250,15 +267,18 @@ def test_rules_run_in_order_each_with_its_own_memory_and_luck():
 
 def test_the_shipped_rules_play_the_same_plain_and_compiled():
     shipped = sorted(str(each) for each in SHIPPED.iterdir() if each.name[0] != "_")
-    assert len(shipped) == 5
-    for keys in ({}, {"play_on": True, "mercy": 12}):
-        assert rows(play(keys, *shipped)) == rows(play(keys, *shipped, compiled=False))
+    assert len(shipped) == 9
+    for table in ({}, {"play_on": True, "mercy": 12}):
+        keys = table | {"cards": {"wild": {"targeted": True}}}
+        assert rows(play(keys, *shipped, compiled=True)) == rows(
+            play(keys, *shipped, compiled=False)
+        )
 
 
 @pytest.mark.parametrize("name", ["lucky_number.py", "no_picking_on.py", "silent_sevens.py"])
 def test_the_engine_for_a_lone_rules_hooks_plays_the_same_games(name):
     rule = str(SHIPPED / name)
-    assert rows(play({}, rule)) == rows(play({}, rule, compiled=False)) != rows(play({}))
+    assert rows(play({}, rule, compiled=True)) == rows(play({}, rule)) != rows(play({}))
 
 
 def test_the_shipped_rules_do_what_they_say():

@@ -13,11 +13,13 @@ from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.cards.editions import COLOUR_NAMES, COLOURS, NUMBER_WORDS
 from uno_sim.engine.enums import Decision
 from uno_sim.errors import InputError
-from uno_sim.players.api.answers import OF_A_COLOUR, YES_OR_NO
+from uno_sim.players.api.answers import OF_A_COLOUR, OF_A_SEAT, YES_OR_NO
 from uno_sim.position.choices import legal_codes
 from uno_sim.position.position import Position
 
-_VERB = re.compile(r"^(lay|play|stack|add|name|swap( with)?)\s+(the\s+|a\s+)?", re.IGNORECASE)
+_VERB = re.compile(
+    r"^(lay|play|stack|add|name|target|swap( with)?)\s+(the\s+|a\s+)?", re.IGNORECASE
+)
 _YES = ("y", "yes", "lay", "play", "jump", "jump_in", "double")
 _NO = ("n", "no", "keep", "pass")
 _STOP = (*_NO, "stop", "done")
@@ -86,7 +88,7 @@ def _read(position: Position, typed: str, names: Sequence[str]) -> Reading:
         return _yes_or_no(position, text)
     if decision in OF_A_COLOUR:
         return _colour(text)
-    if decision == Decision.SWAP:
+    if decision in OF_A_SEAT:
         return _seat(position, text, names)
     return _card_or_draw(position, text, is_laying=text != typed)
 

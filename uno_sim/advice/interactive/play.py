@@ -17,9 +17,11 @@ from uno_sim.experiment.model import COUNTS, Experiment, PlayerSpec
 from uno_sim.log import warn
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.report.formatting import listing, plain
+from uno_sim.report.rule_words import house_rule_in_words
 from uno_sim.rules.options import Rules
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.workers.loading.find import is_experiment_file
+from uno_sim.workers.loading.source import description_of
 
 _USUAL_SEATS = 4  # where no opponent is named
 _SEEDS = 1_000_000  # few enough to type
@@ -90,7 +92,10 @@ def _play_all(
     warn(*experiment.warnings)
     rules, others = seat_rules(variant.rules), seat_players(specs[:seat] + specs[seat + 1 :])
     players = [*others[:seat], Player(YOU, None, specs[seat].traits), *others[seat:]]
-    players = [replace(each, name=plain(each.name)) for each in players]
+    players = [
+        replace(each, name=plain(each.name), stands_for=spec.name)
+        for each, spec in zip(players, specs, strict=True)
+    ]
 
     for block in range(experiment.count if counted else 1):
         episode = Episode(console, rules, players, experiment.matches, experiment.seed, block)
@@ -113,6 +118,9 @@ def _table_of(experiment: Experiment, rules: Rules) -> Iterator[str]:
         values = listing(f"{plain(name)} = {plain(label)}" for name, label in labels.items())
         yield f"This is the table with {values}."
     yield f"Rules: {rules_in_words(rules)}. Seed: {experiment.seed}."
+    for each in rules.house_rules:
+        if description := description_of(type(each.rule)):
+            yield house_rule_in_words(each.name, description)
     card = examples(rules.deck)[0]
     yield (
         f"Type a card as {card.name!r} or {short_name(card)!r}."

@@ -8,7 +8,7 @@ from uno_sim.cards.card_names import examples, in_both_forms, short_name
 from uno_sim.cards.deck import DECLINE_CODE
 from uno_sim.cards.editions import COLOUR_NAMES
 from uno_sim.engine.enums import Decision
-from uno_sim.players.api.answers import OF_A_COLOUR, YES_OR_NO
+from uno_sim.players.api.answers import OF_A_COLOUR, OF_A_SEAT, YES_OR_NO
 from uno_sim.position.choices import legal_codes
 from uno_sim.position.position import Position
 from uno_sim.report.formatting import counted, listing
@@ -25,6 +25,7 @@ _ASKING = {
     Decision.NAME_COLOUR: "Name a colour:",
     Decision.NAME_ROULETTE: "Name the colour that you will draw for:",
     Decision.SWAP: "Swap hands with:",
+    Decision.NAME_TARGET: "Target:",
 }
 
 
@@ -80,7 +81,7 @@ def question(position: Position, names: Sequence[str]) -> list[Word]:
         return [Word(_ASKING[decision].format(*view.playable)), Word("yes or no")]
     if decision in OF_A_COLOUR:
         choices = [Word(COLOUR_NAMES[code], code) for code in codes]
-    elif decision == Decision.SWAP:
+    elif decision in OF_A_SEAT:
         choices = [Word(seat_called(view.chair(code), names)) for code in codes]
     else:
         choices = [_card(card) for card in view.playable]

@@ -23,7 +23,8 @@ def flip(batch: Batch, game: Game) -> int:
 def act_as_last_card(batch: Batch, game: Game) -> int:
     """The top card has ended the game, under `last_card_effect`."""
     if batch.book.deck.draws_colour[game.top]:
-        game.pending_effects = 1 << Step.LAST_DRAW
+        is_targeted = batch.book.deck.targeted[game.top]
+        game.pending_effects = 1 << (Step.ASK_TARGET if is_targeted else Step.LAST_DRAW)
         return Step.ASK_COLOUR
     if batch.book.deck.flips[game.top]:
         _turn_all_over(batch, game)

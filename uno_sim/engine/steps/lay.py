@@ -3,14 +3,14 @@
 from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask, next_effect, traits_at
-from uno_sim.engine.enums import DECLINE, EVENT_OF_LAYING, NOBODY, Decision, Event, Step
+from uno_sim.engine.enums import DECLINE, EVENT_OF_LAYING, Decision, Event, Step
 from uno_sim.engine.events import announce, observe
 from uno_sim.engine.knowledge import note_laid, note_shed
 from uno_sim.engine.legal import of_colour, permitted
 from uno_sim.engine.pairs import discard, tell_back
-from uno_sim.engine.piles import give_up, make_draw, remove_from_hand
+from uno_sim.engine.piles import give_up, impose_draw, remove_from_hand
 from uno_sim.engine.rng import happens
-from uno_sim.engine.seats import is_in_game, leave_with_no_cards, next_seat
+from uno_sim.engine.seats import finish_hand, is_in_game, next_seat
 from uno_sim.engine.state import Game, Hand
 from uno_sim.engine.steps.flipping import act_as_last_card
 from uno_sim.jit.intrinsics import lowest_bit, select, unlikely
@@ -79,17 +79,17 @@ def shed(batch: Batch, game: Game) -> int:
 
 
 def go_out(batch: Batch, game: Game) -> int:
-    game.winner = select(game.winner == NOBODY, game.mover, game.winner)
-    if unlikely(batch.book.seats_leave) and batch.book.options.play_on:
-        leave_with_no_cards(batch, game, game.mover)
-        if not game.over:
-            return next_effect(batch, game)
-    game.over = True
-    if game.owed and batch.book.options.last_card_effect:
-        make_draw(batch, game, next_seat(batch, game), game.owed, Event.TOOK)
-    if batch.book.flips and batch.book.options.last_card_effect:
-        return act_as_last_card(batch, game)
-    return Step.SCORE
+    book = batch.book
+    finish_hand(batch, game, game.mover)
+    if not game.over:
+        return next_effect(batch, game)
+    if not book.options.last_card_effect:
+        return Step.SCORE
+    if game.owed:
+        impose_draw(batch, game, next_seat(batch, game), game.owed, Event.TOOK)
+    if book.has_rare_effects and book.deck.targeted[game.top] and book.deck.draws[game.top]:
+        return Step.ASK_TARGET
+    return act_as_last_card(batch, game) if book.flips else Step.SCORE
 
 
 def call_uno(batch: Batch, game: Game) -> int:
@@ -101,5 +101,5 @@ def call_uno(batch: Batch, game: Game) -> int:
                 noticed |= happens(game.trait_rng, traits_at(batch, game, seat).vigilance)
         observe(batch, game, Event.FORGOT_UNO, game.mover, int(noticed))
         if noticed:
-            make_draw(batch, game, game.mover, book.options.uno_penalty, Event.CAUGHT)
+            impose_draw(batch, game, game.mover, book.options.uno_penalty, Event.CAUGHT)
     return Step.SCORE if game.over else next_effect(batch, game)

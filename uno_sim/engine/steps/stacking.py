@@ -1,4 +1,4 @@
-"""Draw cards: the sum owed, the reply, the deflection and the challenge."""
+"""Draw cards: the sum owed, the reply, the deflection, the challenge and the target."""
 
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask, next_effect
@@ -7,10 +7,11 @@ from uno_sim.engine.events import announce
 from uno_sim.engine.fun import count_choice
 from uno_sim.engine.knowledge import show_hand
 from uno_sim.engine.legal import holds_colour, matching, permitted
-from uno_sim.engine.piles import draw_for_colour, make_draw
-from uno_sim.engine.seats import give_turn_to, is_in_game, is_stopped, next_seat
+from uno_sim.engine.pairs import card_laid
+from uno_sim.engine.piles import draw_for_colour, impose_draw
+from uno_sim.engine.seats import give_turn_to, is_in_game, is_stopped, next_seat, seat_in_play
 from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import has_bit, select, unlikely
+from uno_sim.jit.intrinsics import count_bits, has_bit, select, unlikely
 from uno_sim.rules.options import Deflect, JumpInStack
 
 _FAILED_CHALLENGE = 2  # cards on top of those owed
@@ -73,6 +74,23 @@ def challenge(batch: Batch, game: Game) -> int:
     return give_turn_to(batch, game, game.mover)
 
 
+def ask_target(batch: Batch, game: Game) -> int:
+    """The card's player names one even if it has left the game."""
+    others = count_bits(game.in_game & ~(1 << game.layer))
+    return ask(batch, game, Decision.NAME_TARGET, game.layer, (2 << others) - 2)
+
+
+def hit_target(batch: Batch, game: Game) -> int:
+    """A targeted draw card joins no stack, so nothing else is owed when it acts."""
+    book, card = batch.book, card_laid(batch.book, game)
+    game.target = seat_in_play(book, game, game.layer, game.choice)
+    announce(batch, game, Event.TARGETED, game.layer, game.target)
+    if book.deck.draws[card] or book.deck.draws_colour[card]:
+        game.owed = book.deck.draws[card]
+        _pay(batch, game, game.target)
+    return Step.SCORE if game.over else next_effect(batch, game)
+
+
 def _is_for_colour(batch: Batch, game: Game) -> bool:
     """Whether it is a Wild Draw Colour that is being faced."""
     return batch.book.flips and batch.book.deck.draws_colour[game.top]
@@ -82,5 +100,5 @@ def _pay(batch: Batch, game: Game, seat: int) -> None:
     if _is_for_colour(batch, game):
         draw_for_colour(batch, game, seat, game.owed)
     else:
-        make_draw(batch, game, seat, game.owed, Event.TOOK)
+        impose_draw(batch, game, seat, game.owed, Event.TOOK)
     game.owed = 0

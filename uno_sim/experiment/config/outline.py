@@ -5,6 +5,8 @@ Its values still know their lines, so that a mistake which only one variant show
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -51,6 +53,7 @@ from uno_sim.workers.loading.house_rules import HouseRuleSpec
 from uno_sim.workers.loading.references import Named
 
 TOURNAMENT_SEATS = 4
+_are_named = ContextVar("are_named", default=True)
 _REFUSED = Rules()  # stands in for rules that cannot be played
 
 
@@ -235,6 +238,16 @@ def _as_typed(run: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+@contextmanager
+def without_names() -> Iterator[None]:
+    """The house rules of experiments that are read meanwhile find no names at the table."""
+    token = _are_named.set(False)
+    try:
+        yield
+    finally:
+        _are_named.reset(token)
+
+
 def _own_traits(entry: Entry, given: Assignments) -> dict[str, Any]:
     """After the keys that name this player."""
     listed = {Key(name, entry.name): Node(value) for name, value in entry.traits.items()}
@@ -265,6 +278,9 @@ class _Expansion:
         self._reported: set[tuple[str, str]] = set()
         # A key that could not be read is left at its default, which may then look wrong too.
         self._misread = {key for key in (*OPTIONS, *TRAITS) if self.errors.concern(key)}
+        givens = [self.base, *(level.sets for each in self.factors for level in each.levels)]
+        entries = (entry for given in givens for entry in listed_in(given, PLAYERS))
+        self._names = tuple(dict.fromkeys(e.name for e in entries)) if _are_named.get() else ()
 
     def settings(self) -> tuple[Setting, ...]:
         across = [factor for factor in self.factors if factor.section == "across"]
@@ -297,7 +313,7 @@ class _Expansion:
 
     def _rules(self, given: Assignments, labels: Mapping[str, Any]) -> Rules:
         house_rules = tuple(
-            HouseRuleSpec(entry.name, entry.source, params, entry.compiled)
+            HouseRuleSpec(entry.name, entry.source, params, entry.compiled, self._names)
             for entry, params in self._with_params(HOUSE_RULES, given)
         )
         try:

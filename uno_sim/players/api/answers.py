@@ -8,7 +8,13 @@ from uno_sim.cards.deck import DECLINE_CODE, NOT_A_CHOICE
 from uno_sim.engine.enums import ANY_CARD, DECLINE, Decision
 from uno_sim.jit.intrinsics import lowest_bit, select
 from uno_sim.players.api.base import BaseStrategy
-from uno_sim.players.api.strategy import Strategy, best_colours, best_roulette_colours, best_swaps
+from uno_sim.players.api.strategy import (
+    Strategy,
+    best_colours,
+    best_roulette_colours,
+    best_swaps,
+    best_targets,
+)
 from uno_sim.players.api.view import View
 
 Answerer = Callable[[Strategy, View], int]
@@ -17,6 +23,7 @@ Answerer = Callable[[Strategy, View], int]
 METHODS = {decision: decision.name.lower() for decision in Decision}
 YES_OR_NO = (Decision.LAY_DRAWN, Decision.DOUBLE, Decision.JUMP_IN)
 OF_A_COLOUR = (Decision.NAME_COLOUR, Decision.NAME_ROULETTE)
+OF_A_SEAT = (Decision.SWAP, Decision.NAME_TARGET)
 
 # The methods that make a decision in the absence of its own, in the order in which they count.
 _BY_SCORE = ("best_scored", "score")
@@ -27,6 +34,7 @@ _IN_ITS_PLACE = {
     Decision.NAME_COLOUR: ("score_colour",),
     Decision.NAME_ROULETTE: ("score_roulette", "name_colour", "score_colour"),
     Decision.SWAP: ("score_swap",),
+    Decision.NAME_TARGET: ("score_target",),
 }
 
 
@@ -92,6 +100,10 @@ def _swap(strategy: Strategy, view: View) -> int:
     return _only(view._seat_chosen(strategy.swap(view)))
 
 
+def _name_target(strategy: Strategy, view: View) -> int:
+    return _only(view._seat_chosen(strategy.name_target(view)))
+
+
 def _card_in_question(view: View) -> Card:
     return view._card(lowest_bit(view._game.legal & ANY_CARD))
 
@@ -120,4 +132,6 @@ _ANSWERERS: dict[str, Answerer] = {
     "score_roulette": best_roulette_colours,
     "swap": _swap,
     "score_swap": best_swaps,
+    "name_target": _name_target,
+    "score_target": best_targets,
 }

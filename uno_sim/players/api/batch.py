@@ -303,3 +303,7 @@ class BatchStrategy(BaseStrategy):
     def score_swap(self, views: Views, seats: Words) -> ArrayLike:
         """A row for each seat whose hand may be taken."""
         raise NotImplementedError
+
+    def score_target(self, views: Views, seats: Words) -> ArrayLike:
+        """A row for each seat that a targeted card may be aimed at."""
+        raise NotImplementedError

@@ -14,7 +14,10 @@ from uno_sim import parse
 from uno_sim.jit.hashing import function_of, members_of, names_in
 
 # The methods whose names a helper may have. Every new method belongs here.
-_MAY_BE_HELPERS = ("extend_set", "name_roulette", "score_roulette", "cannot_play")
+_MAY_BE_HELPERS = (
+    *("extend_set", "name_roulette", "score_roulette", "name_target", "score_target"),
+    *("cannot_play", "also_playable", "cards_to_take"),
+)
 _AMERICAN = {"name_color": "name_colour", "score_color": "score_colour"}
 # What other programs call our methods.
 _OTHER_NAMES = {
@@ -23,6 +26,7 @@ _OTHER_NAMES = {
     ),
     **dict.fromkeys(("play", "play_card", "choose_card", "select_card", "lay_card"), "lay"),
     **dict.fromkeys(("play_drawn", "play_drawn_card"), "lay_drawn"),
+    **dict.fromkeys(("choose_target", "pick_target", "select_target"), "name_target"),
     **dict.fromkeys(("challenge", "stack"), "answer_draw"),
     **dict.fromkeys(("can_play", "can_lay", "is_legal", "is_allowed", "is_playable"), "allows"),
     **dict.fromkeys(("on_turn", "start_turn", "on_turn_start", "before_play"), "before_turn"),

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar, overload
 
 from uno_sim.cards.card import Card, choices_of
 from uno_sim.cards.deck import Deck
-from uno_sim.engine.enums import HAS_A_CARD, Event
+from uno_sim.engine.enums import HAS_A_CARD, HAS_A_SEAT, Event
 from uno_sim.engine.pairs import count_backs
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after, seat_among
@@ -202,7 +202,7 @@ class Entry(Handle):
 def _entry_at(history: Any, position: int) -> Entry:
     book, game = history._book, history._game
     entry = game.history[position & (HISTORY - 1)]
-    value = seat_from(book, game, entry.value) if entry.event == Event.SWAPPED else entry.value
+    value = seat_from(book, game, entry.value) if HAS_A_SEAT >> entry.event & 1 else entry.value
     return Entry(entry.event, seat_from(book, game, entry.seat), value)
 
 
@@ -230,7 +230,7 @@ class History(_Span[Entry]):
 
     def _is_shown(self, position: int) -> bool:
         entry, chairs = self._game.history[position & (HISTORY - 1)], chairs_seen(self._game)
-        other = entry.value if entry.event == Event.SWAPPED else entry.seat
+        other = entry.value if HAS_A_SEAT >> entry.event & 1 else entry.seat
         is_flip = entry.event == Event.FLIPPED or entry.event == Event.CAME_UP
         return is_flip or chairs >> entry.seat & chairs >> other & 1 != 0
 

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from uno_sim.cards.card import DRAW, Card, Cards, as_score, cards_in, cards_of, keep_best
-from uno_sim.cards.editions import COLOURS
+from uno_sim.cards.editions import COLOURS, MAX_CARDS
 from uno_sim.jit.intrinsics import count_bits, lowest_bit, nth_of
 from uno_sim.jit.structs import compiles_as
 from uno_sim.players.api.base import BaseStrategy
@@ -86,6 +86,14 @@ class Strategy(BaseStrategy):
         """The seat to swap hands with, from 1 to `view.seats - 1`. By default the best scored."""
         return _any_of(view, best_swaps(self, view))
 
+    def score_target(self, view: View, seat: int) -> float:
+        """How much it wants to aim its card at that seat. By default, the rival with fewest."""
+        return -MAX_CARDS if seat == view.partner else -view.hand_sizes[seat]
+
+    def name_target(self, view: View) -> int:
+        """The seat to aim its card at, from 1 to `view.seats - 1`. By default the best scored."""
+        return _any_of(view, best_targets(self, view))
+
     @compiles_as(_compiled_best_scored)
     def best_scored(self, view: View, cards: Cards) -> Cards:
         """Those of the cards with the highest `score`, which a lone card is not asked for."""
@@ -126,6 +134,13 @@ def best_swaps(strategy: Strategy, view: View) -> int:
     highest, chosen = _LOWEST, 0
     for seat in range(1, view.seats):
         highest, chosen = keep_best(highest, chosen, strategy.score_swap(view, seat), 1 << seat)
+    return chosen
+
+
+def best_targets(strategy: Strategy, view: View) -> int:
+    highest, chosen = _LOWEST, 0
+    for seat in range(1, view.seats):
+        highest, chosen = keep_best(highest, chosen, strategy.score_target(view, seat), 1 << seat)
     return chosen
 
 

@@ -24,6 +24,7 @@ _QUESTIONS = {
     "name_colour": "name a colour",
     "name_roulette": "name the roulette's colour",
     "swap": "swap hands with a seat",
+    "name_target": "target a seat",
 }
 
 
@@ -127,7 +128,9 @@ def _legal(view: Any, decision: Decision) -> list[Any]:
     if decision in LAYING:
         cards = sorted(map(view._card, choices), key=lambda card: card not in view.playable)
         return list(map(repr, cards))
-    return choices if decision == Decision.SWAP else [_colour(each, view.dark) for each in choices]
+    if decision in (Decision.SWAP, Decision.NAME_TARGET):
+        return choices
+    return [_colour(each, view.dark) for each in choices]
 
 
 def _cards_in_deck(view: Any) -> list[Any]:

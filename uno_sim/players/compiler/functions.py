@@ -113,6 +113,7 @@ _FORMS: dict[Any, Any] = {
     answers._extend_set: prelude.extend_set,
     answers._only: prelude.only,
     house_rule._bar_cards: prelude.bar_cards,
+    house_rule._allow_cards: prelude.allow_cards,
 }
 
 

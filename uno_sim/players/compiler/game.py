@@ -15,7 +15,7 @@ from uno_sim.cards.card import ALL_CARDS, Card, Cards
 from uno_sim.cards.card import as_colour as read_colour
 from uno_sim.cards.deck import CHALLENGE_CODE, CODES, DECLINE_CODE, Deck
 from uno_sim.engine.rulebook import RuleSource
-from uno_sim.players.api.house_rule import Table
+from uno_sim.players.api.house_rule import Table, hash_of_name
 from uno_sim.players.api.sequences import Entry
 from uno_sim.players.compiler import library, numbers
 from uno_sim.players.compiler.builder import Condition, Primitive
@@ -238,6 +238,13 @@ def view_method(name: str, as_cards: Callable[..., Any]) -> Primitive:
         return ask(t, name, *words, cards=cards)
 
     return Primitive(write)
+
+
+@Primitive
+def name_of_player(t: Translator, name: Value) -> Value:
+    if not is_const(name, str):
+        t.misfit("`is_player`", name)
+    return t.program.data.deferred(t, INT, hash_of_name, name.kind.value)  # type: ignore[no-any-return]
 
 
 def ask_history(t: Translator, name: str, history: Value, *more: Value) -> Value:

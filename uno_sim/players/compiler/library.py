@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 from uno_sim.cards.card import Card, Cards
 from uno_sim.cards.deck import FACTS
-from uno_sim.engine import pairs
 from uno_sim.engine.batch import Batch, DecisionQueue, Progress, slot_of
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.rulebook import Options
@@ -205,7 +204,11 @@ OPERATIONS: dict[str, Operation] = {
     **_members("", "swap_hands", "seat", "seat"),
     **_members("", "skip", "count"),
     **_members("", "reverse again"),
-    "_card_laid": Operation("Card(pairs.card_laid(book, game))", "card"),
+    **_members("", "_give", "seat", "seat", "cards"),
+    **_members("bool", "_is_player", "seat", "plain"),
+    **_members("int", "target _to_take"),
+    **_members("cards", "_offered"),
+    **_members("card", "_card_laid"),
     "hand_sizes": Operation("view.hand_sizes[a]", "int"),
     "totals": Operation("view.totals[a]", "int"),
     **{
@@ -234,7 +237,10 @@ OPERATIONS: dict[str, Operation] = {
     "is asked": Operation("assume(game.decision == frame.asked)"),
     "accept cards": Operation("accept(batch, game, frame.asked, cards._bits)", "int"),
     "accept number": Operation("accept(batch, game, frame.asked, a)", "int"),
+    # These end a call, so there is never a trap to undo them for.
     "bar": Operation("actions.bar(batch, game, cards._bits)"),
+    "allow": Operation("actions.allow(batch, game, cards._bits)"),
+    "_change_draw": Operation("view._change_draw(a)", takes=("count",)),
 }
 _KEEPING = {
     "": "pass",
@@ -256,7 +262,7 @@ def operation(batch_address, frame_address):
     {keeping}
     return 0
 """
-_IN_SCOPE = (Card, Cards, View, accept, actions, pairs, sequences, strategy)  # of the template
+_IN_SCOPE = (Card, Cards, View, accept, actions, sequences, strategy)  # of the template
 
 
 def symbol_of(name: str) -> str:
@@ -284,11 +290,9 @@ def _function(name: str) -> Entry:
 
 
 def name_for(name: str, is_rule: bool) -> str:
-    """A table has its own actions and its own random stream, and shares the rest with a view."""
+    """A table has members and a random stream of its own, and shares the rest with a view."""
     return (
-        f"rule.{name}"
-        if is_rule and (OPERATIONS[name].acts or name in ("random", "below"))
-        else name
+        f"rule.{name}" if is_rule and (name in vars(Table) or name in ("random", "below")) else name
     )
 
 

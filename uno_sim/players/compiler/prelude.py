@@ -12,7 +12,7 @@ from collections import Counter, defaultdict, deque
 
 import numpy as np
 
-from uno_sim.cards.card import DRAW, Card, Cards
+from uno_sim.cards.card import ALL_CARDS, DRAW, Card, Cards
 from uno_sim.players.api.view import View
 from uno_sim.players.compiler import game
 from uno_sim.players.compiler.builder import Primitive
@@ -60,7 +60,7 @@ _is_number = Primitive(lambda t, value, cls: t.flag(value.kind.cls is cls.kind.v
 _of_history = Primitive(lambda t, whole, *ends: game.ask_history(t, "slice", whole, *ends))
 _round, _log = to_whole("rint", round), c_function("log")
 _any_of, _accept_cards, _accept_number = map(asking, ("any of", "accept cards", "accept number"))
-_bar = asking("bar")
+_bar, _allow, _name_of_player = asking("bar"), asking("allow"), game.name_of_player
 
 # Loops.
 
@@ -1051,6 +1051,12 @@ class OfView:
                 push(row, card)
         return row
 
+    def give(table, seat, other, card=None):
+        table._give(seat, other, ALL_CARDS if card is None else card)
+
+    def is_player(table, seat, name):
+        return table._is_player(seat, _name_of_player(name))
+
     def _bits_of(view, cards):
         return as_cards(cards)
 
@@ -1070,12 +1076,20 @@ def answer(answerer, strategy, view):
 
 
 def bar_cards(rule, table):
-    barred = _no_cards()
-    for card in table.playable:
-        allowed = rule.allows(table, card)
-        require(allowed is not None and not isinstance(allowed, str), "it is not True or False")
-        barred |= choose(bool(allowed), _no_cards(), set_of(card))
-    _bar(barred)
+    _bar(table.playable - _approved(rule.allows, table, table.playable))
+
+
+def allow_cards(rule, table):
+    _allow(_approved(rule.also_playable, table, table._offered))
+
+
+def _approved(method, table, cards):
+    approved = _no_cards()
+    for card in cards:
+        answer = method(table, card)
+        require(answer is not None and not isinstance(answer, str), "it is not True or False")
+        approved |= choose(bool(answer), set_of(card), _no_cards())
+    return approved
 
 
 _METHODS = {

@@ -13,7 +13,7 @@ from uno_sim.cards.deck import NOT_A_CHOICE
 from uno_sim.cards.editions import COLOURS, Rank, colour_name
 from uno_sim.engine.enums import LAYING, NO_DECISION, Decision
 from uno_sim.errors import HouseRuleError, StrategyError, UnsupportedRules, quoted
-from uno_sim.players.api.answers import METHODS
+from uno_sim.players.api.answers import METHODS, OF_A_SEAT
 from uno_sim.players.api.shared import ARRAY_FIX
 from uno_sim.players.api.view import View
 from uno_sim.players.simulator.compiled import cannot_compile
@@ -156,6 +156,6 @@ def _choices(view: View, bits: int) -> str:
     if decision in LAYING:
         kinds = view._source.deck.codes
         return ", ".join(repr(view._card(n)) if n < kinds else f"card {n}" for n in numbers)
-    if decision == Decision.SWAP:
+    if decision in OF_A_SEAT:
         return ", ".join(f"seat {number}" for number in numbers)
     return ", ".join(colour_name(n, view.dark) if n in COLOURS else str(n) for n in numbers)

@@ -3,7 +3,7 @@
 A rule in plain Python is a callback, which keeps what the rule raises for the simulator to report.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,9 +14,11 @@ from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
 from uno_sim.jit.cache import RAISED, PythonEntry
 from uno_sim.jit.known import Known, fields_of
+from uno_sim.jit.structs import allocate, i64
 from uno_sim.players.api.conversions import EXPIRED
-from uno_sim.players.api.house_rule import HouseRule, Table, callers_of
+from uno_sim.players.api.house_rule import HouseRule, Table, callers_of, hash_of_name
 from uno_sim.players.simulator.compiled import CHOSEN, compiled, insisted, wants_compiling, way_of
+from uno_sim.players.simulator.schedule import Player
 from uno_sim.players.simulator.slips import refuse_slips
 from uno_sim.players.simulator.slots import Slots
 
@@ -28,6 +30,7 @@ class SeatedRule:
     name: str
     rule: HouseRule
     compiled: bool | None = None  # None leaves it to the rule's own `compiled`
+    player_names: tuple[str, ...] = ()  # all of its experiment's; none if the seats have no names
 
     @property
     def runs_compiled(self) -> bool:
@@ -49,6 +52,16 @@ def as_observed(seated: SeatedRule) -> SeatedRule:
     """For a table with an observer, which cannot be made to forget the actions before a trap."""
     is_chosen = way_of(seated.rule, seated.compiled) == CHOSEN
     return replace(seated, compiled=False) if is_chosen and compiled(seated.rule).acts else seated
+
+
+def name_players(batch: Batch, players: Sequence[Player], seated: Sequence[SeatedRule]) -> None:
+    """For `Table.is_player`, once the batch has its people."""
+    if names := {name for each in seated for name in each.player_names}:
+        hashes = allocate(i64, len(names))
+        hashes[:] = list(map(hash_of_name, names))
+        batch.names, batch.name_count = hashes, len(names)
+        for place, player in enumerate(players):
+            batch.people[place].name = hash_of_name(player.stands_for or player.name)
 
 
 def _known_to(batch: Batch) -> Known:

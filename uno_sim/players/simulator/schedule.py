@@ -21,6 +21,7 @@ class Player:
     strategy: BaseStrategy | None  # None: its decisions are made outside, through `Slots.answer`
     traits: Traits = field(default_factory=Traits)
     compiled: bool | None = None  # None leaves it to the strategy's own `compiled`
+    stands_for: str = ""  # the player that house rules take it for, if not the one of its name
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,13 @@ from uno_sim.players.simulator.dispatch import (
     open_queues,
     runs_compiled,
 )
-from uno_sim.players.simulator.house_rules import HouseRules, SeatedRule, as_observed, seated_rule
+from uno_sim.players.simulator.house_rules import (
+    HouseRules,
+    SeatedRule,
+    as_observed,
+    name_players,
+    seated_rule,
+)
 from uno_sim.players.simulator.interpreted import InBatches, Interpreted, OneByOne
 from uno_sim.players.simulator.recorders.choices import Tape
 from uno_sim.players.simulator.schedule import Games, Player, Schedule
@@ -164,6 +170,7 @@ class Simulator:
         self._lay_out_slots()
         self._post_schedule()
         seat_people(batch, rules, [player.traits for player in players])
+        name_players(batch, players, self.house_rules)
         self._rules = HouseRules(batch, self.slots, self.house_rules, lambda who: self.on_call(who))
         known = known_of(batch)
         more = more_known(batch, _engine(advance), known)

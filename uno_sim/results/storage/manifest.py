@@ -66,6 +66,9 @@ def new_manifest(
         "files": {file: path_from(folder, file) for file in _files(entered)},
         **replace(playing, figures=figures).as_json(),
     }
+    rules = {rule.name: rule.source for rule in house_rules_of(*entered.settings)}
+    if rules:
+        manifest["house_rules"] = {name: each.summary.description for name, each in rules.items()}
     # Each chunk's checksum covers the key. A run that goes on from a folder keeps the folder's.
     played = [entered.resolved, manifest["hashes"], sorted(playing.disqualified)]
     return as_json(manifest | {"key": hashlib.sha256(json.dumps(played).encode()).hexdigest()})

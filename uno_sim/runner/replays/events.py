@@ -36,12 +36,14 @@ _WITH_CARD = {
     "received",
     "redealt",
     "barred",
+    "allowed",
     "turned_to",
     *(_PLAIN[each] for each in CARD_EVENTS),
 }
 _WITH_VALUE = {
     *("drew", "took", "caught", "slipped", "reshuffled", "challenged", "swapped", "forgot_uno"),
     *("shuffled_hands", "went_out", "knocked_out", "ordered_skip", "flipped", *_QUESTIONS.values()),
+    *("targeted", "gave", "ordered_draw"),
 }
 _BEFORE_A_COLOUR = {"dealt", "turned_past"}
 
@@ -58,11 +60,13 @@ _ONLY_IF: dict[str, Callable[[Rules], Any]] = {
     "revealed": _a_card_has("roulette"),
     **dict.fromkeys(("shuffled_hands", "redealt"), _a_card_has("shuffle")),
     "went_again": lambda rules: rules.house_rules or _a_card_has("again")(rules),
+    "targeted": _a_card_has("targeted"),
     "went_out": lambda rules: rules.play_on,
     "knocked_out": lambda rules: rules.mercy,
     **dict.fromkeys(("flipped", "turned_to", "came_up"), lambda rules: rules.is_flip),
     **dict.fromkeys(
-        ("reversed", "barred", "ordered_skip", "ordered_again"), lambda rules: rules.house_rules
+        ("reversed", "barred", "allowed", "gave", "ordered_skip", "ordered_again", "ordered_draw"),
+        lambda rules: rules.house_rules,
     ),
 }
 _ORDER = ("turn", "seat", "player", "event", "card", "value", "colour", "hand_size", "house_rule")

@@ -132,17 +132,23 @@ class TranscriptWriter:
         if entry.seat in self._seen:
             self._run.append(entry.value)
 
+    _allowed = _barred
+
     def _end_run(self, last: Any) -> None:
         cards, self._run = self._short(self._run), []
         if last.event == Event.SHED:
             self._say(last.seat, "and sheds", *cards)
         else:
-            line = Line(last.turn, last.seat, _words("may not lay", *cards, *self._by_rule(last)))
+            verb = "may not lay" if last.event == Event.BARRED else "may also lay"
+            line = Line(last.turn, last.seat, _words(verb, *cards, *self._by_rule(last)))
             (self._after_draw if self._taken else self.lines).append(line)
 
     def _named(self, entry: Any) -> None:
         purpose = ["for the roulette"] if self._kinds[entry.top].type.roulette else []
         self._note(entry.seat, "names", colour_word(entry.value, entry.side == DARK), *purpose)
+
+    def _targeted(self, entry: Any) -> None:
+        self._note(entry.seat, f"targets seat {entry.value}")
 
     def _forgot_uno(self, entry: Any) -> None:
         if entry.value or self._viewer in (None, entry.seat):
@@ -171,6 +177,10 @@ class TranscriptWriter:
         self._say(entry.seat, *words, *self._by_rule(entry))
         self.lines += self._after_draw
         self._taken, self._in_view, self._after_draw = [], False, []
+
+    def _ordered_draw(self, entry: Any) -> None:
+        cards = _counted(entry.value, "card") if entry.value else "no card"
+        self._note(entry.seat, f"is to take {cards}", *self._by_rule(entry))
 
     def _slipping(self, entry: Any) -> None:
         self._note(entry.seat, f"slips: {list(self._rules.penalties)[entry.value]}")
@@ -206,6 +216,13 @@ class TranscriptWriter:
     def _swapped(self, entry: Any) -> None:
         self._move_hands(entry)
         self._say(entry.seat, f"swaps hands with seat {entry.value}", *self._by_rule(entry))
+        self._say(entry.value, "now holds")
+
+    def _gave(self, entry: Any) -> None:
+        card = self._taken.pop()
+        self._hands[entry.seat].remove((card, self._next_back))
+        what = self._long(card) if self._seen & {entry.seat, entry.value} else "a card"
+        self._say(entry.seat, "gives", what, f"to seat {entry.value}", *self._by_rule(entry))
         self._say(entry.value, "now holds")
 
     def _passed_hands(self, entry: Any) -> None:

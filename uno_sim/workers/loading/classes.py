@@ -113,8 +113,8 @@ def check_class(strategy: StrategyClass) -> None:
     if issubclass(strategy, HouseRule):
         if not callers_of(strategy):
             raise InputError(
-                f"{name} defines none of `allows`, `before_turn` and `after_lay`, so it would"
-                " change nothing."
+                f"{name} defines none of `allows`, `also_playable`, `cards_to_take`, `before_turn`"
+                " and `after_lay`, so it would change nothing."
             )
     elif not makes(strategy, Decision.LAY):
         raise InputError(f"{name} defines neither `score` nor `lay`, so it has no way to play.")

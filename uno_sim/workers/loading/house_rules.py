@@ -17,6 +17,7 @@ class HouseRuleSpec:
     source: Source
     params: Mapping[str, Any] = field(default_factory=dict)
     compiled: bool | None = None
+    player_names: tuple[str, ...] = ()  # in any of the experiment's line-ups
 
     @property
     def fingerprint(self) -> str:

@@ -22,6 +22,7 @@ class Summary:
     in_batches: bool
     prepares: bool  # whether it has a `prepare` of its own
     may_refuse: bool  # and a `cannot_play`
+    description: str
 
 
 def summarise(strategy: StrategyClass) -> Summary:
@@ -31,7 +32,14 @@ def summarise(strategy: StrategyClass) -> Summary:
         in_batches=issubclass(strategy, BatchStrategy),
         prepares=strategy._defines("prepare"),
         may_refuse=issubclass(strategy, BaseStrategy) and strategy._defines("cannot_play"),
+        description=description_of(strategy),
     )
+
+
+def description_of(cls: type) -> str:
+    """The first line of its own docstring, unless `dataclass` has made that up."""
+    first = (cls.__doc__ or "").strip().partition("\n")[0].strip()
+    return "" if first.startswith(f"{cls.__name__}(") else first
 
 
 @dataclass(frozen=True, kw_only=True)
