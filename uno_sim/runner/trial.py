@@ -66,6 +66,8 @@ def verdicts(experiment: Experiment, trial: Trial) -> list[Verdict]:
                 del table.tried[place]
         else:
             found |= dict.fromkeys(table.differing(schedule, plain), Verdict(False, _DIFFERS))
+            trapped = {place: refusal_of(each) for place, each in table.tried.items()}
+            found |= {place: Verdict(False, str(why)) for place, why in trapped.items() if why}
             break
     return list(found.values())
 

@@ -1,5 +1,6 @@
 """Machine code means what Python does: it is exact, hands over to Python, or is refused."""
 
+import pickle
 import textwrap
 
 import pytest
@@ -7,6 +8,7 @@ from players.compiler.differential import games_of, load
 from players.compiler.grammar import HEAD
 
 from uno_sim import Card, HouseRule, Position, Strategy, StrategyError
+from uno_sim.envs import UnoVectorEnv
 from uno_sim.jit import cache
 from uno_sim.players.simulator.choosing import CHOSEN, refusal_of
 from uno_sim.players.simulator.dispatch import runs_compiled
@@ -180,6 +182,36 @@ def test_code_that_keeps_meeting_traps_is_left_to_python():
     assert runs_compiled(chosen)
     games_of(player.strategy, CHOSEN, games=100)
     assert not runs_compiled(chosen)
+    assert "64 bits" in refusal_of(player).reason
+
+
+class Hasher(Strategy):
+    """Meets a trap late in some games."""
+
+    def __init__(self):
+        self.key, self.seen = 1, []
+
+    def score(self, view, card):
+        self.seen.append(card)
+        self.key = self.key * 3 + card.points
+        return (self.key + len(self.seen)) % 7
+
+
+class PlainHasher(Hasher):
+    compiled = False
+
+
+def test_an_environment_plays_on_after_traps_and_after_being_pickled():
+    def masks(opponent):
+        env, seen = UnoVectorEnv(num_envs=64, opponents=[opponent], seats=2), []
+        mask = env.reset(seed=1)[0]["action_mask"]
+        for step in range(90):
+            env = pickle.loads(pickle.dumps(env)) if step == 60 else env
+            mask = env.step(mask.argmax(axis=1))[0]["action_mask"]
+            seen.append(mask.tolist())
+        return seen
+
+    assert masks(Hasher) == masks(PlainHasher)
 
 
 REFUSED = {

@@ -75,6 +75,6 @@ def parameter(
 def memory(start: Value) -> Value:
     """An attribute that each seat may change, and that starts afresh in every game.
 
-    Compiled and batch strategies can keep a number, a bool, a `Card`, `Cards` or a NumPy array.
+    A batch strategy can keep only a number, a bool, a `Card`, `Cards` or a NumPy array.
     """
     return Memory(start)  # type: ignore[return-value]

@@ -47,8 +47,9 @@ def by_choice(seated: Any) -> Any:
 def refusal_of(seated: Player | SeatedRule) -> Refusal | None:
     """Why it cannot be compiled, if it cannot. That is so under any rules, and needs no Numba.
 
+    Once it has played, a trap that it keeps meeting counts too.
     The result has a `reason`, a `file` and a `line`, and prints as all three.
     """
     owner = seated.rule if isinstance(seated, SeatedRule) else seated.strategy
     assert owner
-    return compiled(owner).refusal
+    return compiled(owner).why_not

@@ -80,6 +80,11 @@ class Compiled:
         return list(self.program.bodies.values()) if self.program else []
 
     @property
+    def why_not(self) -> Refusal | None:
+        """Its refusal, or else a trap that has come so often that plain Python is faster."""
+        return self.refusal or (self.program and self.program.frequent_trap)
+
+    @property
     def acts(self) -> bool:
         return any(body.acts for body in self._bodies())
 
@@ -132,10 +137,7 @@ def way_of(owner: Configurable, override: bool | None) -> Any:
 
 def wants_compiling(owner: Configurable, override: bool | None) -> bool:
     way = way_of(owner, override)
-    if way != CHOSEN:
-        return bool(way)
-    code = compiled(owner)
-    return not code.refusal and not (code.program and code.program.frequent_trap)
+    return not compiled(owner).why_not if way == CHOSEN else bool(way)
 
 
 def insisted(owner: Configurable, name: str) -> Compiled:

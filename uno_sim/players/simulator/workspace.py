@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from uno_sim.engine.batch import Batch
+from uno_sim.engine.batch import LANES, Batch
 from uno_sim.engine.enums import Decision
 from uno_sim.jit.intrinsics import address_of, at
 from uno_sim.jit.structs import CACHE_LINE
@@ -58,6 +58,8 @@ class Running:
         self._workspaces: list[Workspace] = []
         self._last_trap: Refusal | None = None
         self._calls_left = _CALLS_AN_EPISODE * max(batch.episodes, batch.width, 100)
+        # A table that waits for players outside may be saved, and must be laid out alike later.
+        self._may_give_up = not insists and batch.quorum < LANES
         self._has_observer = bool(batch.observer)
 
     def workspace(self, in_python: int) -> int:
@@ -98,7 +100,7 @@ class Running:
             if self._insists and (trap.reason != NO_ROOM or (self._has_observer and body.acts)):
                 raise Refusal(*trap.args)
         self._calls_left -= 1
-        if not self._calls_left:
+        if not self._calls_left and self._may_give_up:
             self._program.frequent_trap = self._last_trap
 
     def remind(self, index: int, serial: int, memory: dict[str, Any]) -> None:
