@@ -276,7 +276,7 @@ def piece(name: str) -> Piece:
 
 def _function(name: str) -> Entry:
     if name in ("answer_lanes", "run_hook"):
-        return globals()[name]  # type: ignore[no-any-return]
+        return globals()[name]
     operation, scope = OPERATIONS[name.removeprefix("rule.")], dict(globals())
     is_rules = name.startswith("rule.")
     source = _TEMPLATE.format(
@@ -286,7 +286,7 @@ def _function(name: str) -> Entry:
         keeping=_KEEPING.get(operation.result, "frame.first = result"),
     )
     exec(source, scope)
-    return scope["operation"]  # type: ignore[no-any-return]
+    return scope["operation"]
 
 
 def name_for(name: str, is_rule: bool) -> str:
