@@ -162,7 +162,8 @@ def copy_bytes(target: Any, source: Any, size: int) -> None:
     ctypes.memmove(ctypes.addressof(target), ctypes.addressof(source), size)
 
 
-def swap_bytes(left: SomeStruct, right: SomeStruct) -> None:
+def swap_bytes(left: Any, right: Any) -> None:
+    """Of two structs or arrays of one type."""
     spare = type(left).from_buffer_copy(left)
     copy_bytes(left, right, size_of(left))
     copy_bytes(right, spare, size_of(left))
