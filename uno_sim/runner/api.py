@@ -20,11 +20,10 @@ from uno_sim.results.storage.reload import read_to_run
 from uno_sim.results.storage.table_files import read_tables
 from uno_sim.runner.guard import repeats
 from uno_sim.runner.options import PathLike, RunOptions
+from uno_sim.runner.other_decks import try_other_decks
 from uno_sim.runner.preflight import preflight, workers_for
-from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
 from uno_sim.runner.results import Results
-from uno_sim.runner.run import Run
-from uno_sim.runner.stopping import Until
+from uno_sim.runner.run import Run, Until
 
 
 def run(
@@ -116,11 +115,9 @@ def play_experiment(
         experiment = with_stored_count(experiment, within.path)
     warn(*experiment.warnings)
     if experiment.on_error != "disqualify":
-        preflight(experiment, options.jobs)  # before a folder is made or cleared
+        preflight(experiment, options.jobs, ask=True)  # before a folder is made or cleared
     # A cluster's own processes are shared, and cannot say whose code has crashed them.
     with workers_for(experiment, options, saving=save or options.scheduler is not None) as workers:
-        if experiment.on_error != "disqualify":
-            refuse_unplayable_rules(experiment, workers)
         if not save:
             tables, store, played = Run(experiment, workers, options.quiet, until).execute()
             return Results(tables, store, None, played)

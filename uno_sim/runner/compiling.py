@@ -23,7 +23,7 @@ from uno_sim.players.simulator.schedule import Player
 from uno_sim.rules.options import Rules
 from uno_sim.runner.players import Spec, is_quick, seat_all
 from uno_sim.runner.preflight import for_each, sources_of
-from uno_sim.runner.progress import compiling_bar
+from uno_sim.runner.progress import count_down
 from uno_sim.workers.loading.objects import InlineSource
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds
@@ -37,6 +37,8 @@ _GAMES_IN_A_MATCH = 5  # few are shorter
 class _Part:
     specs: Sequence[Spec]  # any house rules come first
     compile: Callable[[list[Any]], None]
+    is_table: bool = True
+    lacks: str = ""  # what the cache has been found to lack
 
 
 def compile_players(experiment: Experiment, jobs: int | None = 1, *, quiet: bool = False) -> None:
@@ -49,23 +51,26 @@ def compile_players(experiment: Experiment, jobs: int | None = 1, *, quiet: bool
     each = partial(for_each, specs_in=lambda part: part.specs, experiment=experiment, jobs=jobs)
     tables, strategies = _parts_of(experiment)
     tables += _specialised_parts(experiment, jobs)
-    lacks = each(partial(_first_lack, seconds), [*tables, *strategies])
-    if not any(lacks):
-        return
+    everything = [*tables, *strategies]
     # Several parts may lack the same entry point, such as an engine. Only one of them compiles it.
-    missing = {lack: part for part, lack in zip([*tables, *strategies], lacks, strict=True) if lack}
-    names, parts = [what for what, _ in missing], list(missing.values())
+    lacks = zip(each(partial(_first_lack, seconds), everything), everything, strict=True)
+    parts = list({lack: replace(part, lacks=lack[0]) for lack, part in lacks if lack}.values())
+    if not parts:
+        return
+    names = [part.lacks for part in parts]
     say(cache.announcement(names))
     attempt = partial(_attempt, seconds, names)
-    with compiling_bar(names, quiet) as done, Workers(jobs) as workers:
+    with Workers(jobs) as workers:
+        done: Iterator[str]
         if workers.count > 1 and len(parts) > 1 and _can_be_shared(parts):
-            for index in _side_by_side(attempt, parts, tables, workers):
-                done(names[index])
-        else:
-            for index in reversed(range(len(parts))):  # tables last, as they include the rest
-                each(attempt, [parts[index]])
-                done(names[index])
-    each(partial(_compile, seconds, names), [*tables, *strategies])
+            # The engines take longest, so they start first. A table goes on to its own players,
+            # from the first, so the other workers begin with the last.
+            order = [p for p in parts if p.is_table] + [p for p in parts[::-1] if not p.is_table]
+            done = workers.map(attempt, order, ordered=False, on_crash=lambda part, _: part.lacks)
+        else:  # tables last, as they include the rest
+            done = (each(attempt, [part])[0] for part in reversed(parts))
+        count_down(names, done, quiet)
+    each(partial(_compile, seconds, names), everything)
 
 
 def _parts_of(experiment: Experiment) -> tuple[list[_Part], list[_Part]]:
@@ -81,15 +86,16 @@ def _parts_of(experiment: Experiment) -> tuple[list[_Part], list[_Part]]:
     decisions = partial(_compile_decisions, [replace(v.rules, house_rules=()) for v in tried])
     specs = specs_of(*experiment.settings)
     distinct = {(s.source.fingerprint, s.source.reference, s.compiled): s for s in specs}
-    return tables, [_Part(some, decisions) for some in ([], *([s] for s in distinct.values()))]
+    alone = [[], *([spec] for spec in distinct.values())]
+    return tables, [_Part(some, decisions, is_table=False) for some in alone]
 
 
 def _specialised_parts(experiment: Experiment, jobs: int | None) -> list[_Part]:
     """The variants that are sure to be played for long enough to repay code of their own."""
     if experiment.tournament or experiment.precision:
         return []
-    with Workers(jobs) as workers:
-        games = experiment.count * (_GAMES_IN_A_MATCH if experiment.matches else 1) / workers.count
+    episodes = experiment.count / Workers(jobs).count
+    games = episodes * _GAMES_IN_A_MATCH if experiment.matches else episodes
     options = experiment.fun_figures, experiment.matches
     parts = [
         _Part([*v.rules.house_rules, *v.players], partial(_specialise, v.rules, s.seats, *options))
@@ -134,32 +140,13 @@ def _compile(seconds: float, announced: Sequence[str], part: _Part) -> None:
     part.compile(seat_all(part.specs, seconds))
 
 
-def _attempt(seconds: float, announced: Sequence[str], part: _Part) -> None:
+def _attempt(seconds: float, announced: Sequence[str], part: _Part) -> str:
     with suppress(UnoSimError):
         _compile(seconds, announced, part)
+    return part.lacks
 
 
 def _can_be_shared(parts: Sequence[_Part]) -> bool:
     """A class from the caller's own program may be impossible to send to a worker."""
     sources = sources_of([spec for part in parts for spec in part.specs])
     return cache.is_writable() and not any(isinstance(each, InlineSource) for each in sources)
-
-
-def _side_by_side(
-    attempt: Callable[[_Part], None], parts: list[_Part], tables: list[_Part], workers: Workers
-) -> Iterator[int]:
-    """Yields the index of each part as it is finished.
-
-    The engines take longest, so they start first. A table goes on to its own players, from the
-    first, so the other workers begin with the last.
-    """
-    engines = [n for n, part in enumerate(parts) if any(part is table for table in tables)]
-    order = [*engines, *(n for n in reversed(range(len(parts))) if n not in engines)]
-    tasks = [(n, parts[n]) for n in order]
-    step = partial(_numbered, attempt)
-    yield from workers.map(step, tasks, ordered=False, on_crash=lambda task, _: task[0])
-
-
-def _numbered(attempt: Callable[[_Part], None], task: tuple[int, _Part]) -> int:
-    attempt(task[1])
-    return task[0]

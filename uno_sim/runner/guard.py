@@ -34,9 +34,8 @@ from uno_sim.results.aggregate.sums import Chunk, ChunkResult
 from uno_sim.results.storage.chunks import FolderStore, has_only_built_ins
 from uno_sim.results.storage.manifest import Manifest, as_json, versions
 from uno_sim.runner.chunking import games_before, total_games
-from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.corrections import corrected, correction_to
-from uno_sim.runner.play import play_variant, with_stand_ins
+from uno_sim.runner.play import play_chunk, play_variant, with_stand_ins
 from uno_sim.runner.switch import Switch
 from uno_sim.workers.loading.house_rules import hash_key
 from uno_sim.workers.pool import Workers
@@ -138,13 +137,12 @@ class _Guard:
         games = total_games(self.experiment, chunks)
         playing = Switch(self.experiment, games, self.workers, True).applied_to(self.experiment)
         read = filter(None, (self.store.read(each, check_rows=False) for each in _in_turn(chunks)))
+        workers = self.workers.for_little_work() if seconds <= _BRIEF_SECONDS else self.workers
         end = None
         # The first goes alone, so that only one worker asks an agent that is random.
         for some in (islice(read, 1), read):
             job = partial(_examine, playing, {*self.known, *self.found}, seconds)
-            # Starting workers would take longer than a few games.
-            in_place = self.workers.optional and seconds <= _BRIEF_SECONDS
-            with closing((Workers(1) if in_place else self.workers).map(job, some)) as findings:
+            with closing(workers.map(job, some)) as findings:
                 for finding in findings:
                     self.found += [name for name in finding.random if name not in self.found]
                     if finding.changed:

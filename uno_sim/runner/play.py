@@ -1,17 +1,33 @@
-"""Plays one variant under the watchdog. Every command that plays games comes through here."""
+"""Plays one variant under the watchdog, or one chunk under each of its setting's variants.
 
-from collections.abc import Collection, Sequence
+Every command that plays games comes through here. It touches no results folder.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
-from uno_sim.errors import UnsupportedRules
+import numpy as np
+
+from uno_sim.errors import StrategyError, UnsupportedRules
+from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
 from uno_sim.players.api.strategy import Strategy
-from uno_sim.players.simulator.schedule import Games, Player, Schedule, Timings
+from uno_sim.players.simulator.choosing import CHOSEN
+from uno_sim.players.simulator.dispatch import runs_compiled
+from uno_sim.players.simulator.recorders.choices import Choices, Following, Writing
+from uno_sim.players.simulator.schedule import Games, Player, Schedule
 from uno_sim.players.simulator.simulator import Simulator
+from uno_sim.results.aggregate.sums import Chunk, ChunkResult, add_timings, sum_games
+from uno_sim.runner.chunking import BLOCKS_TIMED, games_before
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.workers.timeouts import load_seconds, watched_finish
 
 _DEFAULTS = Strategy()
+# Under `keep_games: false`, only chunks that begin among so many games keep their choices.
+_GAMES_ALWAYS_NOTED = 2000
 
 
 class Played(NamedTuple):
@@ -19,13 +35,6 @@ class Played(NamedTuple):
 
     games: Games
     simulator: Any
-
-    @property
-    def timings(self) -> Timings:
-        """Each player's decisions and their seconds, if the simulator was `timed`."""
-        simulator = self.simulator
-        spent = zip(simulator.players, simulator.decisions, simulator.seconds, strict=True)
-        return {player.name: (count, seconds) for player, count, seconds in spent}
 
 
 def play_variant(
@@ -77,3 +86,84 @@ def in_variant(error: UnsupportedRules, variant: Variant) -> UnsupportedRules:
     if named := ", ".join(f"{name}: {label}" for name, label in variant.labels.items()):
         error.args = (f"{error}\nThis is in the variant with {named}.",)
     return error
+
+
+def play_chunk(
+    experiment: Experiment, as_parquet: bool, chunk: Chunk, stored: Sequence[Choices | None] = ()
+) -> ChunkResult:
+    """Players whose choices are `stored`, by variant, follow those and are not asked."""
+    _keep_freed_memory()
+    setting, played = experiment.settings[chunk.setting], ChunkResult(chunk)
+    notes = experiment.keep_games or games_before(experiment, chunk) < _GAMES_ALWAYS_NOTED
+    timed = experiment.tournament and chunk.start < BLOCKS_TIMED
+    options: dict[str, Any] = {"fun_figures": experiment.fun_figures, "timed": timed}
+    kept: list[tuple[Schedule, Games]] = []
+    choices = list(stored) or [None] * len(setting.variants)
+
+    def each_variant() -> Iterator[tuple[Schedule, Games]]:
+        before = None
+        for index, variant in enumerate(setting.variants):
+            given = choices[index]
+            followed = given.players if given else ()
+            # Most variants have the same seating and players as the one before.
+            if before != (variant.players, variant.rules.partners, followed):
+                before = variant.players, variant.rules.partners, followed
+                schedule = seating.schedule(experiment, setting, variant, chunk.blocks)
+                players = with_stand_ins(experiment, variant, followed)
+                if timed:
+                    players = list(map(_as_written, players))
+            plain = [place for place, each in enumerate(players) if not runs_compiled(each)]
+            writing = Writing(plain) if plain and notes and not given else None
+            tape = Following(given) if given else writing
+            with _located(experiment, chunk.setting, index):
+                games, simulator = play_variant(
+                    experiment, variant, schedule, players=players, tape=tape, **options
+                )
+            if timed:
+                spent = zip(players, simulator.decisions, simulator.seconds, strict=True)
+                timings = {player.name: (count, seconds) for player, count, seconds in spent}
+                played.timings = add_timings(played.timings, timings)
+            if writing:
+                choices[index] = writing.choices()
+            if experiment.keep_games:
+                kept.append((schedule, games))
+            yield schedule, games
+
+    try:
+        played.sums = sum_games(experiment, setting, each_variant())
+    except StrategyError as error:
+        return ChunkResult(chunk, failure=error)
+    played.choices = choices if any(choices) else []
+    if kept and as_parquet:
+        from uno_sim.results.storage.game_rows import encode
+
+        return replace(played, parquet=encode(experiment, chunk.setting, kept))
+    return replace(played, games=[games for _, games in kept])
+
+
+@contextmanager
+def _located(experiment: Experiment, setting: int, variant: int) -> Iterator[None]:
+    """Gives a failure the number of its game."""
+    try:
+        yield
+    except StrategyError as error:
+        if error.block is not None:
+            place = setting, variant, error.block, error.rotation, error.number
+            error.game = seating.game_number(experiment, seating.GameLocation(*place))
+        if isinstance(error, UnsupportedRules):
+            in_variant(error, experiment.settings[setting].variants[variant])
+        raise
+
+
+def _as_written(player: Player) -> Player:
+    """An entrant's timing must not depend on whether we chose to compile it."""
+    return replace(player, compiled=None) if player.compiled == CHOSEN else player
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps twice the largest block that it has seen freed, if that was under 32 MiB.
+
+    It would otherwise hand each chunk's arrays back, and have every page zeroed again for the next.
+    """
+    np.empty(31 * 2**20, np.uint8)

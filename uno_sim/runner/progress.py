@@ -3,8 +3,7 @@
 import shutil
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -71,15 +70,8 @@ def progress_bar(experiment: Experiment, done: int, quiet: bool) -> Any:
     )
 
 
-@contextmanager
-def compiling_bar(names: Sequence[str], quiet: bool) -> Iterator[Callable[[str], None]]:
-    """Shows which of these are left to compile. Gives a function to call as each is done."""
-
-    def done(name: str) -> None:
-        left.remove(name)
-        bar.desc = ", ".join(dict.fromkeys(left)) or "nothing"
-        bar.update()
-
+def count_down(names: Sequence[str], done: Iterator[str], quiet: bool) -> None:
+    """Shows which of these are left to compile, until all are `done`."""
     left = list(names)
     with Bar(
         desc=", ".join(dict.fromkeys(left)),
@@ -91,7 +83,10 @@ def compiling_bar(names: Sequence[str], quiet: bool) -> Iterator[Callable[[str],
         mininterval=0,
         disable=quiet or len(left) < 2,
     ) as bar:
-        yield done
+        for name in done:
+            left.remove(name)
+            bar.desc = ", ".join(dict.fromkeys(left)) or "nothing"
+            bar.update()
 
 
 def _games_and_bytes(experiment: Experiment) -> tuple[float, float]:

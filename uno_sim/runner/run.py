@@ -13,27 +13,68 @@ from pathlib import Path
 
 from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.experiment.model import Experiment, disqualify
+from uno_sim.experiment.seating import block_count
 from uno_sim.log import say
-from uno_sim.results.aggregate.sums import Chunk, ChunkResult, Totals
+from uno_sim.results.aggregate.precision import is_precise, looks
+from uno_sim.results.aggregate.sums import Chunk, ChunkResult, Sums, Totals
 from uno_sim.results.aggregate.tables import Tables
 from uno_sim.results.storage.chunks import FolderStore, MemoryStore, Store
 from uno_sim.results.storage.folder import ResultsFolder
 from uno_sim.results.storage.manifest import Manifest, new_manifest, with_figures_of
 from uno_sim.results.storage.table_files import tables_of
 from uno_sim.runner.chunking import may_be_brief, missing_chunks, total_games
-from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.guard import check_stored_games, may_play_differently
+from uno_sim.runner.play import play_chunk
 from uno_sim.runner.preflight import preflight
 from uno_sim.runner.progress import announce, progress_bar
-from uno_sim.runner.refusals import refuse_unplayable_rules
-from uno_sim.runner.stopping import Stopping, Until
 from uno_sim.runner.switch import Switch
 from uno_sim.workers.loading.source import printable
 from uno_sim.workers.pool import Workers
 
 # Starting workers costs about a second. A run that may be over by then is tried without them.
 _HEAD_START_SECONDS = 1.0
+
+Until = Callable[[Sums], bool]
+
+
+class Stopping:
+    """Which settings are finished: at their count, their `precision`, or when `until` says so.
+
+    A run that may stop early takes its chunks in the order of the plan. Whatever workers have
+    played beyond the stop is dropped, so neither their number nor their speed changes the answer.
+    """
+
+    def __init__(self, totals: Totals, until: Until | None) -> None:
+        self._totals, self._until = totals, until
+        self.finished: set[int] = set()
+
+    @property
+    def may_stop_early(self) -> bool:
+        return bool(self._until or self._totals.experiment.precision)
+
+    @property
+    def is_over(self) -> bool:
+        return len(self.finished) == len(self._totals.experiment.settings)
+
+    def review(self, *settings: int) -> None:
+        """Looks at these settings, which have gained chunks."""
+        self.finished.update(filter(self._has_enough, settings))
+
+    def _has_enough(self, index: int) -> bool:
+        totals, experiment = self._totals, self._totals.experiment
+        setting, sums = experiment.settings[index], totals.sums.get(index)
+        if not sums:
+            return False
+        if sums["blocks"] >= block_count(experiment, setting):
+            return True
+        if self._until:
+            return self._until(sums)
+        if not experiment.precision or sums["blocks"] not in looks(experiment, setting):
+            return False
+        # A folder may hold later chunks, from a longer run. They are kept, so it must reach them.
+        reached = max(chunk.stop for chunk in totals.chunks if chunk.setting == index)
+        return sums["blocks"] == reached and is_precise(experiment, setting, sums)
 
 
 @dataclass
@@ -69,8 +110,7 @@ class Run:
             store = self._reopen(folder, manifest, totals, stopping)
         if not stopping.is_over:
             if self.entered.on_error == "disqualify":  # any other run has had its preflight
-                preflight(totals.experiment, self.workers.local_jobs)
-                refuse_unplayable_rules(totals.experiment, self.workers)
+                preflight(totals.experiment, self.workers.local_jobs, ask=True)
             self._play_missing(totals, store, stopping)
         tables = tables_of(totals, manifest | {"complete": True})
         if folder:
@@ -145,14 +185,23 @@ class Run:
             planned = missing_chunks(playing, stored, steady=bool(self.until))
             return (chunk for chunk in planned if chunk.setting not in stopping.finished)
 
-        job = partial(play_chunk, playing, self.folder is not None)
-        brief = may_be_brief(playing, totals.episodes)
-        chunks = takewhile(lambda _: not switch.is_due, wanted())
+        def results() -> Generator[ChunkResult, None, None]:
+            job = partial(play_chunk, playing, self.folder is not None)
+            chunks = takewhile(lambda _: not switch.is_due, wanted())
+            if self.workers.optional and may_be_brief(playing, totals.episodes):
+                end = time.monotonic() + _HEAD_START_SECONDS
+                while time.monotonic() < end and (chunk := next(chunks, None)):
+                    yield job(chunk)
+            yield from self.workers.map(
+                job,
+                chunks,
+                ordered=stopping.may_stop_early,
+                on_crash=lambda chunk, error: ChunkResult(chunk, failure=error),
+            )
+
         failures: dict[Chunk, StrategyError] = {}
-        with closing(
-            _results(job, chunks, self.workers, brief, stopping.may_stop_early)
-        ) as results:
-            for played in (each for each in results if each.chunk.setting not in stopping.finished):
+        with closing(results()) as coming:
+            for played in (each for each in coming if each.chunk.setting not in stopping.finished):
                 if played.failure:
                     failures[played.chunk] = played.failure
                 else:
@@ -178,26 +227,3 @@ class Run:
 
 def _as_typed(path: Path) -> str:
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
-
-
-def _results(
-    job: Callable[[Chunk], ChunkResult],
-    chunks: Iterator[Chunk],
-    workers: Workers,
-    brief: bool,
-    ordered: bool,
-) -> Generator[ChunkResult, None, None]:
-    if workers.optional and brief:
-        yield from map(job, _head_start(chunks))
-    yield from workers.map(
-        job,
-        chunks,
-        ordered=ordered,
-        on_crash=lambda chunk, error: ChunkResult(chunk, failure=error),
-    )
-
-
-def _head_start(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-    end = time.monotonic() + _HEAD_START_SECONDS
-    while time.monotonic() < end and (chunk := next(chunks, None)):
-        yield chunk

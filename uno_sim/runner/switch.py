@@ -47,7 +47,7 @@ class Switch:
         self, experiment: Experiment, games: float, workers: Workers, quiet: bool = False
     ) -> None:
         self._experiment, self._games, self._quiet = experiment, games, quiet
-        self._workers = Workers(1) if workers.optional else workers
+        self._workers = workers.for_little_work()
         self._played = 0.0
         self._first: tuple[float, float] | None = None
         users = {_key(each): each for each in code_of(*experiment.settings) if _is_users(each)}

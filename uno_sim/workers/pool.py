@@ -71,6 +71,10 @@ class Workers:
         """How many tasks can run at once."""
         return self._backend.count if self._backend else 1
 
+    def for_little_work(self) -> "Workers":
+        """This process, if it can stand in for them, as starting them would take longer."""
+        return Workers(1) if self.optional else self
+
     def start(self, modules: list[str]) -> None:
         """Starts local workers ahead of their tasks, and has them import these modules."""
         if self._backend and not self._on_cluster:

@@ -26,7 +26,7 @@ from uno_sim.results.aggregate.estimates import Estimates
 from uno_sim.results.aggregate.sums import Chunk, ChunkResult, Totals, episodes_in
 from uno_sim.results.storage.checkpoints import Rounds
 from uno_sim.runner.chunking import missing_chunks, total_games
-from uno_sim.runner.chunks import play_chunk
+from uno_sim.runner.play import play_chunk
 from uno_sim.runner.switch import Switch
 from uno_sim.workers.pool import Workers
 

@@ -26,10 +26,10 @@ from uno_sim.results.storage.table_files import to_csv
 from uno_sim.runner.api import play_experiment
 from uno_sim.runner.corrections import refuse_to_mix
 from uno_sim.runner.options import PathLike, RunOptions, takes_run_options
+from uno_sim.runner.other_decks import try_other_decks
 from uno_sim.runner.preflight import preflight, workers_for
-from uno_sim.runner.refusals import refuse_unplayable_rules, try_other_decks
 from uno_sim.runner.results import Results
-from uno_sim.workers.loading.policies import is_policy
+from uno_sim.workers.loading.files import is_policy
 
 GAMES, MATCHES = 500_000, 50_000  # to train each policy on
 GAINS, POLICIES = "gains.csv", "policies"
@@ -131,9 +131,8 @@ def adapt_to(experiment: Experiment, training: Any, options: RunOptions) -> Adap
         raise InputError(
             "No player of this experiment can learn. Seat champion, learned or a policy file."
         )
-    preflight(experiment, options.jobs)
+    preflight(experiment, options.jobs, ask=True)  # now, and not after training
     with workers_for(experiment, options, saving=True) as workers:
-        refuse_unplayable_rules(experiment, workers)  # now, and not after training
         try_other_decks(experiment, workers, options.quiet)
     configs = {each.task: _training_for(experiment, each, count) for each in learners}
     described = replace(experiment, resolved={**experiment.resolved, "training": count})

@@ -34,10 +34,9 @@ from uno_sim.results.storage.manifest import Manifest, new_manifest, with_figure
 from uno_sim.results.storage.reload import reload, with_code_of_only
 from uno_sim.rules.metrics import COUNTED
 from uno_sim.runner.chunking import games_per_episode, missing_chunks, total_games
-from uno_sim.runner.chunks import play_chunk
 from uno_sim.runner.corrections import corrected, correction_to
 from uno_sim.runner.guard import may_play_differently, same_games
-from uno_sim.runner.play import play_variant, with_stand_ins
+from uno_sim.runner.play import play_chunk, play_variant, with_stand_ins
 from uno_sim.runner.switch import Switch
 from uno_sim.workers.loading.house_rules import hash_key
 from uno_sim.workers.pool import Workers

@@ -1,14 +1,16 @@
-"""Strategies and house rules in users' own files.
+"""Strategies and house rules in users' own files: Python, or a policy from `uno-sim train`.
 
 Finding out what a file defines means running it. For a tournament that is done in a worker process,
 which sends back the file's content and a summary of its class, so that the command's own process
 runs nobody's code.
 """
 
+import hashlib
 import os
 import traceback
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,7 +20,7 @@ from uno_sim.errors import InputError
 from uno_sim.workers.blame import reraise_unless_users
 from uno_sim.workers.isolation import OwnDirectory, running_a_file
 from uno_sim.workers.kept import Kept, for_a_new_run
-from uno_sim.workers.loading.bundle import Bundle
+from uno_sim.workers.loading.bundle import Bundle, read_file
 from uno_sim.workers.loading.classes import Kind, check_class, pick
 from uno_sim.workers.loading.importer import (
     beyond_the_bundle,
@@ -140,3 +142,46 @@ def _run(code: Bundle, path: Path) -> ModuleType:
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(path)
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         raise InputError(f"{place}: {kind}{error}") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trained(Source):
+    """It travels with its file's content."""
+
+    content: bytes = field(repr=False)
+
+    def load(self) -> StrategyClass:
+        return _policy_class(self.content, self.reference)
+
+
+def is_policy(source: Source) -> bool:
+    """Whether `train` can start from it. This runs nobody's code."""
+    return isinstance(source, Trained) or (
+        source.installed and source.reference in ("champion", "learned")
+    )
+
+
+def from_policy(path: Path) -> Trained:
+    content = read_file(path)
+    fingerprint = hashlib.sha256(content).hexdigest()
+    source = Trained(
+        name=printable(path.stem), reference=str(path), fingerprint=fingerprint, content=content
+    )
+    source.load()
+    return source
+
+
+@lru_cache(maxsize=256)
+def _policy_class(content: bytes, path: str) -> StrategyClass:
+    """`learned` or `champion` with other weights. Under the same name, it shares their code."""
+    from uno_sim.strategies._policy.files import read_weights
+    from uno_sim.strategies.champion import Champion
+    from uno_sim.strategies.learned import Learned
+
+    base, weights = read_weights(content, path, [Learned, Champion])
+    body = {
+        "__doc__": "Scores each choice with a small network, trained by `uno-sim train`.",
+        "data_files": (),
+        "weights": classmethod(lambda _: weights),
+    }
+    return type(base.__name__, (base,), body)

@@ -15,7 +15,7 @@ from uno_sim.workers.blame import Activity
 from uno_sim.workers.isolation import classes_unchanged
 from uno_sim.workers.loading import installed, objects
 from uno_sim.workers.loading.classes import STRATEGY, Kind, is_of_kind, wrong_kind
-from uno_sim.workers.loading.files import InFile, file_of, from_file
+from uno_sim.workers.loading.files import InFile, file_of, from_file, from_policy
 from uno_sim.workers.loading.references import named
 from uno_sim.workers.loading.source import Source, StrategyClass, printable
 from uno_sim.workers.pool import Workers
@@ -106,8 +106,6 @@ def _from_path(path: Path, attribute: str | None, kind: Kind) -> Source:
         raise wrong_kind(f"{path} holds", kind)
     if attribute:
         raise InputError(f"{path} holds one policy, so it takes no :{attribute}.")
-    from uno_sim.workers.loading.policies import from_policy
-
     return from_policy(path)
 
 
