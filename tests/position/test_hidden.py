@@ -75,7 +75,7 @@ def check_clues(view, eager):
     for cards, hand in zip(true_hands(view), clues.hands, strict=True):
         assert len(cards) == len(hand.places)
         assert fits(cards, hand.places)
-    if (pile := clues.discards.pile) is not None:
+    if (pile := clues.discards.pile) is not None and not context.book.flips:
         assert not Counter(bytes(view._game.pile)[: view.pile_size]) - pile
 
 

@@ -273,7 +273,7 @@ def test_in_a_match_only_the_game_at_hand_is_played():
 def test_a_roll_out_copies_every_field_of_the_game():
     """It copies all that comes before the pile, and these as far as they are in use."""
     names = [name for name, _ in Game._fields_ if not name.startswith("_")]
-    assert names[names.index("pile") :] == ["pile", "seats", "history", "shown"]
+    assert names[names.index("pile") :] == ["pile", "seats", "history", "flip", "shown"]
 
 
 @pytest.mark.parametrize("top", ["b-wild", "BLUE WILD", "wild blue", "BWILD+4", "b-wild_draw_4"])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
-from uno_sim.cards.editions import COLOUR_NAMES
+from uno_sim.cards.editions import colour_name
 from uno_sim.engine.enums import LAYING, Decision
 from uno_sim.engine.state import Game
 from uno_sim.players.api.answers import OF_A_COLOUR, OF_A_SEAT
@@ -59,13 +59,23 @@ def _goes_on(position: Position, code: int) -> bool:
         return False
     forgets = position._context.traits[seat].forget_uno > 0
     same_hand = after.seats[seat].hand.dealt_to == before.seats[seat].hand.dealt_to
-    return after.asked == seat and same_hand and _luck(after, forgets) == _luck(before, forgets)
+    old, new = (_luck(game, forgets, position.rules.is_flip) for game in (before, after))
+    return after.asked == seat and same_hand and old == new
 
 
-def _luck(game: Game, forgets: bool) -> bytes:
-    """The streams that change when chance has a say."""
-    streams = [game.pile_rng, game.rule_rngs, game.trait_rng if forgets else b""]
+def _luck(game: Game, forgets: bool, flips: bool) -> bytes:
+    """What changes when chance has a say.
+
+    In Flip the pile's stream also picks the copy that is laid, which the seat cannot tell.
+    """
+    cards = f"{game.side} {game.pile_size}".encode() if flips else game.pile_rng
+    streams = [cards, game.rule_rngs, game.trait_rng if forgets else b""]
     return b"".join(map(bytes, streams))  # type: ignore[arg-type]
+
+
+def faces_a_colour(position: Position) -> bool:
+    """Whether the seat is to answer a Wild Draw Colour, for which no sum is owed."""
+    return position._game.decision == Decision.ANSWER_DRAW and not position._game.owed
 
 
 def name_of(position: Position, code: int) -> str:
@@ -76,11 +86,13 @@ def name_of(position: Position, code: int) -> str:
         card = next(iter(view.playable), "the card") if declines else position._context.cards[code]
         return _YES_AND_NO[Decision(decision)][declines].format(card)
     if decision in OF_A_COLOUR:
-        return f"name {COLOUR_NAMES[code]}"
+        return f"name {colour_name(code, view.dark)}"
     if decision == Decision.SWAP:
         return f"swap with seat {view.chair(code)}"
     if decision == Decision.NAME_TARGET:
         return f"target seat {view.chair(code)}"
     if code == DECLINE_CODE:
+        if faces_a_colour(position):
+            return f"draw until {colour_name(view.colour, view.dark)}"
         return f"draw {view.owed}" if view.owed else "draw"
     return "challenge" if code == CHALLENGE_CODE else f"lay {position._context.cards[code]}"

@@ -2,15 +2,19 @@
 
 import os
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from uno_sim.advice.moves import faces_a_colour
 from uno_sim.advice.ranking import MATCH, BreakEven, Goal, best_first
-from uno_sim.cards.editions import COLOUR_NAMES, NO_COLOUR
+from uno_sim.cards.editions import NO_COLOUR, colour_name
 from uno_sim.players.api.view import View
+from uno_sim.position.backs import backs_seen
 from uno_sim.position.position import Position
+from uno_sim.position.reading import SIDES
 from uno_sim.report.formatting import counted, listing, plain
 from uno_sim.report.tables.table import TextTable
 from uno_sim.rules.options import PRESETS, Rules
@@ -33,14 +37,16 @@ def described(position: Position) -> list[str]:
     view, game, context = position.view, position._game, position._context
     top = f"On top: {plain(view.top)}"
     if position.decision not in ("name_colour", "name_roulette", "swap") and is_named(view):
-        top += f", with {COLOUR_NAMES[view.colour]} named"
+        top += f", with {colour_name(view.colour, view.dark)} named"
     hand = ", ".join(plain(card) for card in view.hand for _ in range(view.count(card)))
     sizes = ", ".join(map(str, view.hand_sizes[1:]))
     lines = [
-        f"{top}. {counted(view.owed, 'card') if view.owed else 'Nothing'} to be drawn.",
+        f"{top}. {(to_be_drawn(position) or 'nothing to be drawn').capitalize()}.",
         f"Your hand: {hand or 'no cards'}.",
         f"Cards in the other hands, in the order of play: {sizes}.",
     ]
+    if context.book.flips:
+        lines += _backs_known(position)
     if left := [str(chair) for chair in range(view.chairs) if view.has_left(chair)]:
         lines.append(f"No longer in the game: {'seats' if left[1:] else 'seat'} {listing(left)}.")
     if view.partner:
@@ -49,6 +55,25 @@ def described(position: Position) -> list[str]:
         totals = ", ".join(str(game.totals[chair]) for chair in range(context.seats))
         lines.append(f"Totals by seat: {totals}, in a match to {context.rules.target:,}.")
     return _wrapped([*lines, f"Rules: {rules_in_words(position.rules)}."])
+
+
+def to_be_drawn(position: Position) -> str:
+    view = position.view
+    if faces_a_colour(position):
+        return f"cards to be drawn until one is {colour_name(view.colour, view.dark)}"
+    return f"{counted(view.owed, 'card')} to be drawn" if view.owed else ""
+
+
+def _backs_known(position: Position) -> Iterator[str]:
+    cards, game = position._context.cards, position._game
+    backs = position._backs or backs_seen(position._context, position._whole)
+    yield f"The {SIDES[game.side]} side is in play."
+    for seat, own in enumerate(backs.hands):
+        if own:
+            some = ", among others" if len(own) < game.seats[seat].hand.size else ""
+            yield f"Backs of seat {seat}{some}: {', '.join(repr(cards[back]) for back in own)}."
+    if backs.pile is not None:
+        yield f"Back of the pile's top card: {cards[backs.pile]}."
 
 
 def is_named(view: View) -> bool:
@@ -119,7 +144,8 @@ def _verdict(moves: pd.DataFrame, goal: Goal, opening: str) -> str:
 
 
 def _on_bluffing(position: Position, found: BreakEven) -> list[str]:
-    rival, colour = f"seat {position._game.layer}", COLOUR_NAMES[position.view.colour_before]
+    view, rival = position.view, f"seat {position._game.layer}"
+    colour = colour_name(view.colour_before, view.dark)
     assumed = f"The table takes {rival} to bluff whenever it can, which is when it holds {colour}."
     if found.rate > 1:
         return [assumed, "Even so a challenge does not pay, and it would not if bluffs were rarer."]

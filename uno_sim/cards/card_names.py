@@ -47,13 +47,16 @@ class _Meaning(NamedTuple):
     only_alone: bool  # such as "draw four wild", which among other cards could be two
 
 
-def read_card(text: str, deck: Deck) -> Reading:
-    """One card, or DRAW or CHALLENGE. It may be a classic card of which the deck has no copies."""
+def read_card(text: str, deck: Deck, side: int = LIGHT) -> Reading:
+    """One card, or DRAW or CHALLENGE. It may be a classic card of which the deck has no copies.
+
+    It may be of either side. An error has its examples from `side`.
+    """
     spelling = squeezed(text)
     if spelling in _CHOICES:
         return Reading(_CHOICES[spelling])
     if spelling not in _meanings(deck):
-        raise no_such_card(text, deck)
+        raise no_such_card(text, deck, side)
     first, *others = _meanings(deck)[spelling].readings
     if others:
         names = " or ".join(deck.kinds[each.code].name for each in (first, *others))
@@ -61,14 +64,16 @@ def read_card(text: str, deck: Deck) -> Reading:
     return first
 
 
-def no_such_card(text: str, deck: Deck) -> InputError:
+def no_such_card(text: str, deck: Deck, side: int = LIGHT) -> InputError:
     what = "a card of this deck" if squeezed(text) in _meanings(CATALOGUE) else "a card"
-    return InputError(f"{parse.shown(text)} is not {what}. Write one like {in_both_forms(deck)}.")
+    like = in_both_forms(deck, side)
+    return InputError(f"{parse.shown(text)} is not {what}. Write one like {like}.")
 
 
-def examples(deck: Deck) -> list[Kind]:
+def examples(deck: Deck, side: int = LIGHT) -> list[Kind]:
     """A number, two other coloured cards and two wilds, as far as the deck has them."""
     held = [kind for kind in deck.kinds.values() if kind.type.copies]
+    held = [kind for kind in held if side in (kind.type.sides or (LIGHT,))]
     ranks = sorted({kind.type for kind in held}, key=deck.types.index)
     numbers = sorted((each for each in ranks if each.is_number), key=lambda each: each.name != "5")
     actions = [each for each in ranks if not each.is_number and not each.wild]
@@ -78,9 +83,9 @@ def examples(deck: Deck) -> list[Kind]:
     return [kinds[-place % len(kinds)] for place, kinds in enumerate(by_rank)]
 
 
-def in_both_forms(deck: Deck) -> str:
+def in_both_forms(deck: Deck, side: int = LIGHT) -> str:
     """The examples by their names, and then in short."""
-    kinds = examples(deck)
+    kinds = examples(deck, side)
     names = ", ".join(repr(kind.name) for kind in kinds)
     return f"{names}; or {', '.join(map(short_name, kinds))}"
 

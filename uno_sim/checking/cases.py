@@ -4,18 +4,17 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from uno_sim.cards.editions import EDITIONS
 from uno_sim.errors import RulesError
 from uno_sim.rules.options import MAX_SEATS, MIN_SEATS, OPTIONS, TRAITS, build_rules, check_table
 
 _OTHER_CARDS = ("edition", "cards")
-_RANDOM_TABLES = 20, 10  # at least: with the classic deck, and with any
+_RANDOM_TABLES = 20, 10, 3  # at least: with the classic deck, with any, and with Flip's
 _SHORT = {"max_turns": 300, "target": 60}  # so that one who never lays a card is soon done with
 _SAMPLES: dict[str, tuple[Any, ...]] = {
     key: option.samples
     for key, option in (OPTIONS | TRAITS).items()
     if option.samples and key not in ("preset", *_SHORT)
-} | {"edition": EDITIONS[:-1], "seats": tuple(range(MIN_SEATS, MAX_SEATS + 1))}
+} | {"seats": tuple(range(MIN_SEATS, MAX_SEATS + 1))}
 _SAMPLES["cards"] += ({"wild": {"targeted": True}, "draw_two": {"targeted": True}},)
 
 
@@ -25,16 +24,17 @@ class Case(NamedTuple):
 
 
 def cases(seed: int) -> list[Case]:
-    """The classic deck comes first, as some strategies play no other. Presets lead each half."""
+    """The classic deck comes first, as some strategies play no other. Presets lead each part."""
     rng = random.Random(seed)
     classic = {key: values for key, values in _SAMPLES.items() if key not in _OTHER_CARDS}
-    halves = (
+    parts = (
         [*_presets("baratov", "official"), *_tables(classic, classic, _RANDOM_TABLES[0], rng)],
         [*_presets("no_mercy"), *_tables(_SAMPLES, _OTHER_CARDS, _RANDOM_TABLES[1], rng)],
+        [*_presets("flip"), *_tables(classic | {"edition": ("flip",)}, (), _RANDOM_TABLES[2], rng)],
     )
     return [
         Case(_as_experiment(table, rng.getrandbits(32)), index % 4 == 3)
-        for tables in halves
+        for tables in parts
         for index, table in enumerate(tables)
     ]
 

@@ -94,7 +94,7 @@ def play(
     "--decision",
     metavar="NAME",
     help="double, extend_set, name_colour or swap, where you have just laid the top card; or"
-    " name_roulette.",
+    " name_roulette; or answer_draw, to face a Wild Draw Colour.",
 )
 @click.option("--discards", default="", metavar="CARDS", help="Those you recall under the top one.")
 @click.option(
@@ -103,6 +103,10 @@ def play(
 @click.option(
     "--lacks", multiple=True, metavar="SEAT=COLOURS", help="What that seat drew on. Repeatable."
 )
+@click.option(
+    "--backs", multiple=True, metavar="SEAT=CARDS", help="In Flip: that hand's backs. Repeatable."
+)
+@click.option("--pile-back", metavar="CARD", help="In Flip: the back of the pile's top card.")
 @click.option("--totals", metavar="N,N…", help="In a match: each seat's total, from yours.")
 @click.option(
     "--set",
@@ -147,7 +151,7 @@ def advise(
 
     keys = read_assignments(assignments)
     traits = {key: keys.pop(key) for key in list(keys) if word(key).partition(".")[0] in TRAITS}
-    for flag in ("shown", "lacks"):
+    for flag in ("shown", "lacks", "backs"):
         described[flag] = _by_seat(flag, described[flag])
     if file and not is_experiment_file(file):
         raise InputError(

@@ -12,7 +12,7 @@ from uno_sim import parse
 from uno_sim.cards.card import Card, Cards
 from uno_sim.cards.card_names import read_colour
 from uno_sim.cards.deck import CODES, DECLINE_CODE, NO_CARD, in_play, playing
-from uno_sim.cards.editions import COLOUR_NAMES, COLOURS
+from uno_sim.cards.editions import COLOURS, DARK, colour_name
 from uno_sim.engine.enums import ANY_CARD, DECLINE, LAYING, Decision
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError, StrategyError
@@ -37,7 +37,7 @@ from uno_sim.players.simulator.simulator import refuse_unplayable
 from uno_sim.players.simulator.slots import Slots
 from uno_sim.position.context import Context
 from uno_sim.position.raw import read_as
-from uno_sim.position.reading import choices_in
+from uno_sim.position.reading import check_side, choices_in
 from uno_sim.workers.kept import BUILT_IN, IN_PLAY
 from uno_sim.workers.loading.classes import is_strategy
 from uno_sim.workers.loading.find import instance_of
@@ -75,13 +75,15 @@ def read_choice(context: Context, game: Game, choice: Any) -> tuple[int, int | N
         agrees = choice if isinstance(choice, bool) else parse.flag(choice)
         code = DECLINE_CODE if not agrees else lowest_bit(cards) if cards else NO_CARD
     elif game.decision in OF_A_COLOUR:
-        code = choice if type(choice) is int and choice < len(COLOURS) else read_colour(choice)
+        is_number = type(choice) is int and choice < len(COLOURS)
+        code = choice if is_number else read_colour(choice, [game.side])
     elif game.decision in OF_A_SEAT:
         code = parse.whole(choice)
     elif isinstance(choice, Card) and context.cards.get(int(choice)) is choice:
         code = choice
     else:
         ((code, named),) = choices_in([str(choice)], context.deck)
+        check_side(choice, int(code), named, context.deck, game.side)
     if code < 0 or not game.legal >> code & 1:
         raise InputError(f"{choice} is not legal here. The choices are: {listed(context, game)}.")
     return int(code), named
@@ -102,7 +104,7 @@ def openings_for(context: Context, game: Game, choices: Any) -> list[int]:
 
 def listed(context: Context, game: Game) -> str:
     if game.decision in OF_A_COLOUR:
-        return ", ".join(COLOUR_NAMES[code] for code in legal_codes(game))
+        return ", ".join(colour_name(code, game.side == DARK) for code in legal_codes(game))
     return ", ".join(repr(choice_for(context, game, code)) for code in legal_codes(game))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from uno_sim.cards.card import Card, choices_of
 from uno_sim.cards.editions import NO_COLOUR
+from uno_sim.cards.pairing import pairs_of
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import NOBODY, Hook
 from uno_sim.engine.legal import matching, of_colour
@@ -27,9 +28,10 @@ from uno_sim.players.api.view import View
 from uno_sim.players.simulator.house_rules import SeatedRule, seated_rule
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.players.simulator.simulator import seat_people
-from uno_sim.position.memories import Memory
 from uno_sim.position.raw import compiled, read_as
 from uno_sim.rules.options import MAX_SEATS, Rules, Traits, check_table, read_traits
+
+Memory = dict[str, Any]  # one house rule's, by name. It is empty until the rule has run
 
 _ONE_EPISODE, _EACH_IN_ITS_SEAT = np.zeros(1, np.int64), np.arange(MAX_SEATS, dtype=np.int16)
 _HOOKS = [hook.name.lower() for hook in Hook]
@@ -43,8 +45,6 @@ class Context:
     memories: tuple[Memory, ...] = ()  # for each house rule, once a step has left one with any
 
     def __init__(self, rules: Rules, traits: Sequence[Traits], matches: bool) -> None:
-        if rules.is_flip:
-            raise InputError("a position cannot be made under edition: flip.")
         self.rules, self.traits, self.matches, self.seats = rules, traits, matches, len(traits)
         self.house_rules = [replace(seated_rule(r), player_names=()) for r in rules.house_rules]
         self.deck, self.sides = rules.deck, rules.sides(self.seats)
@@ -139,6 +139,21 @@ class Context:
     def matching(self) -> Callable[[int, int], int]:
         """Of the top card and the colour."""
         return cache(partial(matching, self.book))
+
+    @cached_property
+    def pairs(self) -> dict[int, tuple[int, int]]:
+        """In Flip, the light and the dark face of each."""
+        return pairs_of(self.deck)
+
+    @cached_property
+    def pairs_with(self) -> Callable[[int, int], int]:
+        """Of a side and a set of faces: the set of pairs that have one of them there."""
+        pairs = self.pairs.items()
+        return cache(lambda side, faces: sum((faces >> own[side] & 1) << at for at, own in pairs))
+
+    def fronts(self, game: Game) -> int:
+        """Every card, or in Flip those of the side in play."""
+        return self.book.faces[game.side].every if self.book.flips else sum(self.of_colour)
 
     # House rules.
 

@@ -20,6 +20,7 @@ from uno_sim.engine.enums import LAYING, Decision, Event
 from uno_sim.engine.hands import move_hands
 from uno_sim.engine.house_rules import allowed_by_house_rules
 from uno_sim.engine.state import HISTORY, EventRecord, Game
+from uno_sim.engine.steps.stacking import FAILED_CHALLENGE
 from uno_sim.position.context import Context
 from uno_sim.position.raw import write
 from uno_sim.position.stepper import Stepper
@@ -118,7 +119,7 @@ class Discards:
 
 
 _ON_THE_DISCARDS: dict[int, Callable[[Discards, int], None]] = {
-    **dict.fromkeys((*_LAYS, Event.OPENED), Discards.laid),
+    **dict.fromkeys((*_LAYS, Event.OPENED, Event.CAME_UP), Discards.laid),
     Event.NAMED: Discards.named,
     Event.SHED: Discards.put_under,
     Event.TURNED_PAST: Discards.put_under,
@@ -136,12 +137,14 @@ class Clues:
         self, context: Context, game: Game, doubted: Collection[int], any_barred: bool = False
     ) -> None:
         self._context, self._rules, self._game = context, context.rules, game
-        self._doubted, self._any = doubted, sum(context.of_colour)
+        self._doubted, self._any = doubted, context.fronts(game)
         self._any_barred = self._some_barred = any_barred
         self._shedders, self._restricted = context.book.shedders, context.book.restricted
         self.discards = discards = Discards(context)
         self.last_to_lay: HiddenHand | None = None
         self._revealed: list[int] = []
+        self._has_flipped = game.counters.flips > 0
+        self._extra_cards = 0  # that a failed challenge has added to the last card's
         self._tables: list[tuple[int, int]] = []  # the direction and the seats in, as hands moved
         events = _events(game)
         start, sizes = self._rewind(events)
@@ -156,7 +159,7 @@ class Clues:
         self._recall()
 
     def _rewind(self, events: _Events) -> tuple[int, list[int]]:
-        """The first event since the hands were last shuffled together, and their sizes then."""
+        """The first event since the hands were last shuffled or flipped, and their sizes then."""
         game, reversing, start = self._game, self._context.reversing, len(events)
         sizes = [game.seats[seat].hand.size for seat in range(self._context.seats)]
         direction, in_game = game.direction, game.in_game
@@ -178,7 +181,8 @@ class Clues:
                 sizes[seat], sizes[value] = sizes[seat] + 1, sizes[value] - 1
             elif event == Event.REVERSED:
                 direction = -direction
-            elif event == Event.SHUFFLED_HANDS:
+            elif event in (Event.SHUFFLED_HANDS, Event.FLIPPED):
+                self._has_flipped |= event == Event.FLIPPED  # an opening Flip is not counted
                 break
             start -= 1
         return start, sizes
@@ -187,7 +191,7 @@ class Clues:
 
     def _laid(self, event: int, seat: int, card: int, following: int) -> None:
         hand = self.last_to_lay = self.hands[seat]
-        hand.taken_since_lay = 0
+        hand.taken_since_lay, self._extra_cards = 0, 0
         if event == Event.LAID_DRAWN:
             hand.places.pop()
         else:
@@ -212,6 +216,21 @@ class Clues:
         hand, revealed, self._revealed = self.hands[seat], self._revealed, []
         hand.places += [self._any] * (cards - len(revealed)) + revealed
         hand.taken_since_lay += cards
+        if event == Event.TOOK and cards and self._drew_for_a_colour:
+            colour, extra = self.discards.of_the_colour, self._extra_cards
+            drawn = [self._any & ~colour] * (cards - extra - 1) + [colour] + [self._any] * extra
+            hand.places[-cards:] = drawn[-cards:]
+
+    @property
+    def _drew_for_a_colour(self) -> bool:
+        """Whether the cards just taken were for a Wild Draw Colour, and surely had its colour."""
+        top = self.discards.top
+        is_for_colour = top is not None and self._context.book.deck.draws_colour[top]
+        return is_for_colour and not self._rules.house_rules and not self._ran_out
+
+    @property
+    def _ran_out(self) -> bool:
+        return sum(len(each.places) for each in self.hands) + 1 == self._context.deck.size
 
     def _gave(self, event: int, seat: int, other: int, following: int) -> None:
         giver, taker = self.hands[seat], self.hands[other]
@@ -229,6 +248,7 @@ class Clues:
 
     def _challenged(self, event: int, seat: int, bluffed: int, following: int) -> None:
         hand, colour = self.last_to_lay, self.discards.of_the_colour_before
+        self._extra_cards = 0 if bluffed else FAILED_CHALLENGE
         if hand and colour and bluffed:
             hand.places.insert(0, hand.take(colour))
         elif hand and colour:
@@ -263,7 +283,8 @@ class Clues:
 
     def _rules_bar(self, seat: int, hand_size: int) -> bool:
         """Whether the house rules bar any of the matching cards from a hand that has them all."""
-        game, discards, cards = self._stepper.game, self.discards, self.discards.matching
+        game, discards = self._stepper.game, self.discards
+        cards = discards.matching & self._any if self._context.book.flips else discards.matching
         if discards.top is None or not cards or not game.in_game >> seat & 1:
             return False
         game.top, game.colour, game.mover, game.owed = discards.top, discards.colour or 0, seat, 0
@@ -280,8 +301,8 @@ class Clues:
         """What a seat's last card drawn may be, where it did not have to lay it."""
         context, matching = self._context, self.discards.matching
         if self._rules.draw == "until_playable":
-            ran_out = sum(len(each.places) for each in self.hands) + 1 == context.deck.size
-            return self._any if ran_out or not matching or context.may_allow_any_card else matching
+            is_open = self._ran_out or not matching or context.may_allow_any_card
+            return self._any if is_open else matching
         if self._rules.play_drawn == "may" and self._trusts(seat, hand):
             return unplayable | context.of_colour[NO_COLOUR]
         return self._any
@@ -296,7 +317,9 @@ class Clues:
         """Adds what the game keeps for longer than its history: lacking colours and shown cards."""
         game, hidden = self._game, self._context.hidden_seats(self._game)
         trusts_draws = set(hidden).isdisjoint(self._doubted) and not self._some_barred
-        colours = self._context.of_colour[:NO_COLOUR] if trusts_draws else []
+        # A flip starts the count of colours from the cards that it shows, and not from draws.
+        goes_by_colour = trusts_draws and not self._has_flipped
+        colours = self._context.of_colour[:NO_COLOUR] if goes_by_colour else []
         for seat in hidden:
             hand, known = self.hands[seat], game.seats[seat].hand
             for cards, ruled_out in zip(colours, known.ruled_out[:NO_COLOUR], strict=False):  # type: ignore[index,call-overload]

@@ -9,7 +9,7 @@ from typing import Any
 
 from uno_sim import parse
 from uno_sim.cards.card_names import read_colour
-from uno_sim.cards.editions import COLOUR_NAMES, NO_COLOUR
+from uno_sim.cards.editions import DARK, NO_COLOUR, colour_name
 from uno_sim.engine.decisions import ask
 from uno_sim.engine.enums import DECLINE, NO_DECISION, NOBODY, Decision, Event, Step
 from uno_sim.engine.events import announce
@@ -72,14 +72,16 @@ def read_moment(
     with about("owed"):
         owed = _owed(context, layout, decision, owed)
     with about("colour"):
-        colour = layout.named if colour is None else read_colour(colour)
+        colour = layout.named if colour is None else read_colour(colour, [layout.side])
         if layout.named not in (None, colour):
-            written = f"{COLOUR_NAMES[layout.named]} {layout.top}"
-            raise InputError(f"it cannot be {COLOUR_NAMES[colour]} with a {written} on top.")
+            named, given = (
+                colour_name(each, layout.side == DARK) for each in (layout.named, colour)
+            )
+            raise InputError(f"it cannot be {given} with a {named} {layout.top} on top.")
     with about("colour_before"):
-        before = NO_COLOUR if colour_before is None else read_colour(colour_before)
+        before = NO_COLOUR if colour_before is None else read_colour(colour_before, [layout.side])
     with about("drawn"):
-        card = None if drawn is None else int(one_card(drawn, context.deck).card)
+        card = None if drawn is None else int(one_card(drawn, context.deck, layout.side).card)
     return Moment(decision, layer, owed, NO_COLOUR if colour is None else colour, before, card)
 
 
@@ -102,6 +104,10 @@ def _owed(context: Context, layout: Layout, decision: Decision, given: Any) -> i
     top, book, on_a_turn = layout.top, context.book, decision not in _ASKED_BY
     own = 0 if on_a_turn or book.deck.targeted[top] else book.deck.draws[top]
     owed = own if given is None else parse.whole(given, 0, 10**6)
+    if book.deck.draws_colour[top]:
+        if owed:
+            raise InputError(f"the {top} has no sum. To face it, give the decision answer_draw.")
+        return 0
     if on_a_turn and owed:
         raise InputError("a seat that faces a draw answers it first: the decision is answer_draw.")
     passes_it_on = owed and book.cards[top].effects >> Step.ADD_TO_STACK & 1
@@ -146,15 +152,15 @@ def _lay_top_card(stepper: Stepper, moment: Moment, draw_card: int) -> int:
     game.decision = Decision.ANSWER_DRAW if game.owed else Decision.LAY
     game.colour = game.colour_before = moment.colour_before
     effects = stepper.call(effects_after, game.seats[game.layer].hand)
-    if moment.owed:
+    if moment.owed or (book.deck.draws_colour[game.top] and moment.decision in _ASKED_BY):
         counters = read_as(type(game.counters), game.counters)
         game.pending_effects = 1 << Step.ADD_TO_STACK
         stepper.call(add_to_stack)
         game.counters, effects = counters, effects | game.pending_effects
     if game.challengeable and moment.colour_before == NO_COLOUR:
         raise InputError(
-            "colour_before: say which colour the wild draw four was laid on, "
-            "as a challenge is judged by it."
+            f"colour_before: say which colour the {book.source.deck.kinds[game.top].name} was"
+            " laid on, as a challenge is judged by it."
         )
     return effects
 
@@ -170,7 +176,8 @@ def _set_colours(context: Context, game: Game, moment: Moment, effects_to_come: 
         elif given == own == NO_COLOUR:
             raise InputError(f"say which colour was named for the {top}.")
         elif not is_named and given not in (own, NO_COLOUR):
-            raise InputError(f"it cannot be {COLOUR_NAMES[given]} with the {top} on top.")
+            name = colour_name(given, game.side == DARK)
+            raise InputError(f"it cannot be {name} with the {top} on top.")
         else:
             game.colour = own if given == NO_COLOUR else given
 

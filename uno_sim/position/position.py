@@ -3,20 +3,21 @@
 A position is a copy of the engine's `Game`, which is either whole or *wiped* of the cards that the
 deciding seat cannot see. A wiped one is dealt only when somebody looks at it or steps on, as a
 search deals many at once. `stepper` takes single steps, `determinise` deals the hidden cards by the
-clues of `inference`, and `rollout` plays to the end. `description` and `posing` build a position
-from what a person says of it.
+clues of `inference` and Flip's `backs`, and `rollout` plays to the end. `description` and `posing`
+build a position from what a person says of it.
 """
 
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, Self
 
 from uno_sim import parse
 from uno_sim.cards.card import Card
-from uno_sim.cards.editions import COLOUR_NAMES, NO_COLOUR
+from uno_sim.cards.editions import DARK, NO_COLOUR, colour_name
 from uno_sim.engine.enums import NO_DECISION, NOBODY, Decision
 from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
@@ -25,19 +26,22 @@ from uno_sim.players.api.answers import METHODS
 from uno_sim.players.api.base import BaseStrategy
 from uno_sim.players.api.view import View
 from uno_sim.position import choices as choosing
+from uno_sim.position.backs import Backs, backs_of, backs_seen
 from uno_sim.position.choices import Choice
 from uno_sim.position.context import Context, context_seen, for_each_seat, read_people
 from uno_sim.position.description import (
+    Layout,
     check_counts,
     deal_the_rest,
     lay_out,
     read_layout,
     read_totals,
+    side_in_play,
 )
 from uno_sim.position.determinise import Hidden, hidden_from, wiped
 from uno_sim.position.endings import Endings
 from uno_sim.position.inference import Contradiction
-from uno_sim.position.posing import pose, read_moment
+from uno_sim.position.posing import Moment, pose, read_moment
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
 from uno_sim.position.rollout import EPISODES, RolledOut, dealt, gathered, play_from
@@ -47,6 +51,7 @@ from uno_sim.rules.options import Rules
 
 _MAX_SEED = 2**63 - 1
 _MOST_GUESSES = 4096  # at a stack's cards, for one roll-out. Further games use the same again.
+_GUESSES_TO_FIT_BACKS = 64
 
 
 class Position:
@@ -68,10 +73,12 @@ class Position:
         colour_before: the colour that a wild was laid on, by which a challenge is judged.
         drawn: the card of its hand that seat 0 has just drawn.
         laid_by: the seat that laid the top card, where seat 0 may jump in.
-        discards: the cards under the top one.
-        pile: the whole draw pile, in no order. Cards left over then join the discards.
+        discards: the cards under the top one. In Flip they go from the bottom, by either face.
+        pile: the whole draw pile, in Flip from its top. Cards left over then join the discards.
         shown: by seat, the cards that seat 0 has seen in that hand.
         lacks: by seat, the colours that its draws have shown it to lack.
+        backs: in Flip, by seat, some or all of the backs in that hand.
+        pile_back: in Flip, the back of the draw pile's top card.
         totals: each seat's total, which makes the game part of a match.
         traits: those of every seat, or a list by seat.
 
@@ -81,6 +88,8 @@ class Position:
 
     # Where the description leaves open which cards make up a stack: that, and those taken for it.
     _stack: tuple[Stack, Guess] | None = None
+    # In a described game of Flip, the backs that were given. The others are as good as hidden.
+    _backs: Backs | None = None
 
     @parse.arguments
     def __init__(
@@ -99,32 +108,40 @@ class Position:
         pile: Any = None,
         shown: Mapping[int, Any] | None = None,
         lacks: Mapping[int, Any] | None = None,
+        backs: Mapping[int, Any] | None = None,
+        pile_back: Card | str | None = None,
         totals: Sequence[int] | None = None,
         traits: Any = None,
         seed: int = 0,
     ) -> None:
         seed, read = read_seed(seed), rules_in(rules)
-        layout = read_layout(read, hands, top, discards, pile, shown, lacks)
+        side = side_in_play(read, hands, top, colour)
+        layout = read_layout(read, side, hands, top, discards, pile, shown, lacks, backs, pile_back)
+        self._backs = layout.backs if read.is_flip else None
         with about("traits"):
             people = read_people(traits, read, len(layout.hands))
         context = Context(read, people, matches=totals is not None)
         check_counts(context, layout)
         moment = read_moment(context, layout, decision, colour, colour_before, owed, drawn, laid_by)
-        guess = Guess((), int(layout.top))
+        guesses = [Guess((), int(layout.top))]
         if moment.owed:
             with about("owed"):
                 unseen = layout.unplaced(context)
-                stack = Stack(context, layout.top, moment.owed, layout.discards, unseen)
-            guess = next(stack.guesses(_stream(seed)))
-            layout.discards += [context.cards[card] for card in guess.cards]
-            self._stack = (stack, guess) if guess.cards and layout.pile is None else None
-        game = lay_out(context, layout)
+                named = list(filter(layout.is_front, layout.discards))
+                stack = Stack(context, layout.top, moment.owed, named, unseen)
+            tries = _GUESSES_TO_FIT_BACKS if read.is_flip else 1
+            guesses = list(dict.fromkeys(islice(stack.guesses(_stream(seed)), tries)))
         with about("totals"):
-            for seat, total in enumerate(read_totals(totals, context)):
-                game.totals[seat] = total
-        context.reseed(game, seed)
-        game = pose(context, game, layout, moment, guess.last)
-        self._start(context, deal_the_rest(context, game, layout, seed), seed)
+            points = read_totals(totals, context)
+        for guess in guesses:
+            try:
+                game = _described(context, layout, moment, guess, points, seed)
+                break
+            except InputError:
+                if guess == guesses[-1]:
+                    raise
+        self._stack = (stack, guess) if guess.cards and layout.pile is None else None
+        self._start(context, game, seed)
 
     def _start(self, context: Context, game: Game, seed: int, is_wiped: bool = False) -> None:
         self._context, self._game, self._is_wiped, self._seed = context, game, is_wiped, seed
@@ -169,12 +186,13 @@ class Position:
     @property
     def view(self) -> View:
         """What the deciding seat knows; once the game is over, the seat that decided last."""
-        return View(self._context.book, read_as(Game, self._game))
+        return View(self._context.book, read_as(Game, self._viewed))
 
     def choice_of(self, strategy: Any) -> Choice:
         """What a strategy does here, with a fresh memory. The seed settles its ties."""
         asked = choosing.seated(strategy, in_python=True)
-        code = choosing.code_chosen(asked, self._context, self._playing)
+        self._check_not_over()
+        code = choosing.code_chosen(asked, self._context, self._viewed)
         return choosing.choice_for(self._context, self._game, code)
 
     # The table.
@@ -192,10 +210,20 @@ class Position:
         return [[cards[at] for at, held in enumerate(each) for _ in range(held)] for each in counts]
 
     @property
+    def backs(self) -> list[list[Card]]:
+        """In Flip, the backs in every seat's hand, sorted. Elsewhere each list is empty."""
+        context = self._context
+        backs = (backs_of(context, self._whole, seat) for seat in range(context.seats))
+        return [[context.cards[back] for back in own] for own in backs]
+
+    @property
     def pile(self) -> list[Card]:
-        """The draw pile, sorted: each draw takes one of its cards at random."""
-        codes = as_array(self._whole.pile)[: self._game.pile_size].tolist()
-        return [self._context.cards[code] for code in sorted(codes)]
+        """The draw pile, sorted, as each draw takes a card at random. Flip's goes from its top."""
+        context, game = self._context, self._whole
+        codes = as_array(game.pile)[: game.pile_size].tolist()
+        if context.book.flips:
+            return [context.cards[context.pairs[pair][game.side]] for pair in reversed(codes)]
+        return [context.cards[code] for code in sorted(codes)]
 
     @property
     def winner(self) -> int | None:
@@ -210,7 +238,8 @@ class Position:
         A wild with a colour, as in "blue wild", lays it and names that colour.
         """
         self._context.warn_once()
-        code, named = choosing.read_choice(self._context, self._playing, choice)
+        self._check_not_over()
+        code, named = choosing.read_choice(self._context, self._game, choice)
         after = self._after(code)
         if named is None or not after.decision:
             return after
@@ -223,9 +252,10 @@ class Position:
         """The same to the deciding seat, with all that it cannot see dealt anew, and new luck."""
         self._context.warn_once()
         seed = read_seed(seed)
+        self._check_not_over()
         if self._stack:
             return self._with_stack(next(self._stack[0].guesses(_stream(seed))), seed)
-        return self._of(self._context, wiped(self._context, self._playing), seed, True)
+        return self._undealt(read_as(Game, self._wiped), seed)
 
     def roll_out(
         self,
@@ -247,7 +277,8 @@ class Position:
             seed: by default, the position's own.
             whole_match: play the rest of the match too, for `Endings.match_won`.
         """
-        game, context = self._playing, self._context
+        self._check_not_over()
+        game, context = self._game, self._context
         context.warn_once()
         games = parse.argument("games", parse.whole, games, 1)
         openings = [game.legal]
@@ -265,13 +296,17 @@ class Position:
         game, context = self._game, self._context
         on_top = [f"{context.cards[game.top]} on top"]
         if game.colour not in (context.colour_of[game.top], NO_COLOUR):
-            on_top.append(f"colour {COLOUR_NAMES[game.colour]}")
+            on_top.append(f"colour {colour_name(game.colour, game.side == DARK)}")
         if game.owed:
             on_top.append(f"{game.owed} owed")
+        if context.book.flips:
+            on_top += [f"the pile's back is {back}" for back in self.view.pile_back]
         lines = [", ".join(on_top)]
-        for seat, hand in enumerate(self.hands):
+        for seat, (hand, backs) in enumerate(zip(self.hands, self.backs, strict=True)):
             empty = "knocked out" if game.knocked_out >> seat & 1 else "no cards"
             lines.append(f"seat {seat}: {', '.join(map(repr, hand)) or empty}")
+            if backs:
+                lines.append(f"  backs: {', '.join(map(repr, backs))}")
         if self.decision:
             choices = choosing.listed(context, game)
             lines.append(f"seat {self.seat} decides {self.decision}: {choices}")
@@ -290,12 +325,21 @@ class Position:
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = self._context, self._game, self._seed, self._is_wiped
-        return self._of, parts, {"_stack": self._stack}
+        return self._of, parts, {"_stack": self._stack, "_backs": self._backs}
 
     def _after(self, code: int) -> Self:
         stepper = Stepper(self._context, self._whole)
         stepper.choose(code)
-        return self._of(stepper.context(), stepper.result(), _next_seed(self._seed, 0))
+        after = self._of(stepper.context(), stepper.result(), _next_seed(self._seed, 0))
+        if self._backs and after.seat == self.seat:
+            old, new = (backs_seen(self._context, each._whole) for each in (self, after))
+            after._backs = self._backs if old == new else None
+        return after
+
+    def _undealt(self, game: Game, seed: int) -> Self:
+        position = self._of(self._context, game, seed, True)
+        position._backs = self._backs
+        return position
 
     def _seated(self, strategy: Any) -> list[BaseStrategy]:
         if not isinstance(strategy, list | tuple):
@@ -341,8 +385,8 @@ class Position:
         """Keeps its own guess if the hands could not be filled with the other."""
         assert self._stack
         stack, own = self._stack
-        game = with_other_guess(self._wiped, own, guess)
-        position = self._of(self._context, game, seed, True)
+        game = with_other_guess(self._context, self._wiped, own, guess)
+        position = self._undealt(game, seed)
         position._stack = stack, guess
         try:
             fits = game.pile_size >= 0 and position._hidden
@@ -368,22 +412,25 @@ class Position:
         played = play_from(self._context, strategies, game, hidden, openings, runs, whole_match)
         return gathered(list(zip(parts, played, strict=True)))
 
-    @property
-    def _playing(self) -> Game:
+    def _check_not_over(self) -> None:
         if not self.decision:
             raise InputError("the game is over.")
-        return self._game
 
     @cached_property
     def _state(self) -> tuple[Any, ...]:
         """Without what lies behind the pile's end, which no game reads."""
         game = read_as(Game, self._whole)
         as_array(game.pile)[game.pile_size :] = 0
-        return bytes(game), self._seed, self._stack and self._stack[1]
+        return bytes(game), self._seed, self._stack and self._stack[1], self._backs
 
     @cached_property
     def _wiped(self) -> Game:
-        return self._game if self._is_wiped else wiped(self._context, self._game)
+        return self._game if self._is_wiped else wiped(self._context, self._game, self._backs)
+
+    @property
+    def _viewed(self) -> Game:
+        """A view reads Flip's backs off whole cards."""
+        return self._whole if self._context.book.flips else self._game
 
     @cached_property
     def _hidden(self) -> Hidden:
@@ -395,6 +442,17 @@ class Position:
         if not self._is_wiped:
             return self._game
         return dealt(self._context, self._game, self._hidden, self._seed)
+
+
+def _described(
+    context: Context, layout: Layout, moment: Moment, guess: Guess, totals: list[int], seed: int
+) -> Game:
+    layout = replace(layout, discards=layout.discards + [context.cards[at] for at in guess.cards])
+    game = lay_out(context, layout)
+    for seat, total in enumerate(totals):
+        game.totals[seat] = total
+    context.reseed(game, seed)
+    return deal_the_rest(context, pose(context, game, layout, moment, guess.last), layout, seed)
 
 
 def read_seed(seed: Any) -> int:

@@ -9,10 +9,13 @@ from uno_sim import parse
 from uno_sim.cards import card_names
 from uno_sim.cards.card import Card, choices_of
 from uno_sim.cards.deck import NON_CARDS, Deck
+from uno_sim.cards.editions import DARK, LIGHT, colour_letter, colour_name, squeezed
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.entries import with_house_rules
 from uno_sim.rules.options import Rules, read_rules
 from uno_sim.workers.loading.find import is_experiment_file
+
+SIDES = {LIGHT: "light", DARK: "dark"}
 
 
 class Written(NamedTuple):
@@ -61,22 +64,38 @@ def choices_in(given: Any, deck: Deck) -> list[Written]:
     return [Written(choices_of(deck)[each.code], each.named) for each in readings]
 
 
-def _only_cards(given: Any, deck: Deck) -> list[Written]:
+def check_side(text: Any, code: int, named: int | None, deck: Deck, side: int) -> None:
+    """In Flip, refuses a card of the other side, or a wild with a colour of the other side."""
+    if not deck.is_two_sided or code not in deck.kinds:
+        return
+    kind, word = deck.kinds[code], squeezed(str(text))
+    what, is_wrong = f"the {kind.name}", side not in kind.type.sides
+    if named is not None and not is_wrong:
+        what = colour_name(named, side != DARK)
+        is_wrong = what in word or word.startswith(colour_letter(named, side != DARK).lower())
+        is_wrong &= colour_name(named, side == DARK) not in word
+    if is_wrong:
+        raise InputError(f"{what} is of the {SIDES[1 - side]} side, not the {SIDES[side]} one.")
+
+
+def _only_cards(given: Any, deck: Deck, side: int | None) -> list[Written]:
     found = choices_in(given, deck)
-    for card, _ in found:
+    for card, named in found:
         if NON_CARDS >> card & 1:
             raise InputError(f"{card} is a choice, not a card.")
         if not deck.tables.copies[card]:
             raise card_names.no_such_card(repr(card), deck)
+        if side is not None:
+            check_side(given, int(card), named, deck, side)
     return found
 
 
-def cards_in(given: Any, deck: Deck) -> list[Card]:
-    return [each.card for each in _only_cards(given, deck)]
+def cards_in(given: Any, deck: Deck, side: int | None) -> list[Card]:
+    return [each.card for each in _only_cards(given, deck, side)]
 
 
-def one_card(given: Any, deck: Deck) -> Written:
-    found = _only_cards(given, deck)
+def one_card(given: Any, deck: Deck, side: int | None) -> Written:
+    found = _only_cards(given, deck, side)
     if len(found) != 1:
         raise InputError(f"this takes one card, not {len(found)}.")
     return found[0]

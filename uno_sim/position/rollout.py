@@ -19,8 +19,8 @@ from uno_sim.cards.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask
 from uno_sim.engine.enums import Step
-from uno_sim.engine.rng import Stream, derive
-from uno_sim.engine.state import Game
+from uno_sim.engine.rng import derive
+from uno_sim.engine.state import Discard, Game, TwoSided
 from uno_sim.engine.steps.deal import take_seats
 from uno_sim.jit.cache import PythonEntry
 from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, select, size_of
@@ -34,7 +34,6 @@ from uno_sim.jit.structs import (
     inline,
     point_to,
     pointer,
-    u8,
 )
 from uno_sim.players.api.base import BaseStrategy
 from uno_sim.players.simulator.choosing import by_choice, is_left_to_us
@@ -42,10 +41,9 @@ from uno_sim.players.simulator.play import finish
 from uno_sim.players.simulator.schedule import Games, Schedule
 from uno_sim.players.simulator.simulator import Callback, Simulator
 from uno_sim.position.context import Context
-from uno_sim.position.determinise import Hidden, deal_out, forget_arrangement, shuffle
-from uno_sim.position.memories import remind
+from uno_sim.position.determinise import Dealer, Hidden, deal_out, write_deals
 from uno_sim.position.raw import compiled
-from uno_sim.position.stepper import Stepper
+from uno_sim.position.stepper import Stepper, remind
 
 EPISODES = 8192  # in one run
 SECONDS_BEFORE_COMPILING = 1.0
@@ -53,15 +51,7 @@ _SIMULATORS_KEPT = 16
 _COUNTING = np.arange(EPISODES)
 # After the pile come the seats, the history and what was shown, of which little is ever in use.
 _BEFORE_THE_PILE = vars(Game)["pile"].offset
-
-
-class _Dealer(Struct):
-    """Writes one deal of the hidden cards after another."""
-
-    hidden: int = i64  # an address
-    rng: Stream = inline(Stream)
-    deals: Array[int] = pointer(u8)  # [deal][place]
-    cards: Array[int] = array(u8, MAX_CARDS)
+_BEFORE_THE_DISCARDS, _DISCARD_BYTES = vars(TwoSided)["discards"].offset, size_of(Discard)
 
 
 class _Opening(Struct):
@@ -72,22 +62,11 @@ class _Script(Struct):
     """Each deal is played once for each opening, on the same luck."""
 
     game: int = i64  # an address
-    dealer: _Dealer = inline(_Dealer)  # with no `hidden`, the game has all its cards
+    dealer: Dealer = inline(Dealer)  # with no `hidden`, the game has all its cards
     whole_match: bool = flag
     honest: Array[bool] = pointer(flag)  # [deal]: how a challenge would be judged
     opening_count: int = i64
     openings: Array[_Opening] = array(_Opening, CODES)
-
-
-def _write_deals(dealer_address: int, deals: int) -> int:
-    dealer = at(_Dealer, dealer_address)
-    hidden = at(Hidden, dealer.hidden)
-    forget_arrangement(hidden, dealer.cards, dealer.rng)
-    for deal in range(deals):
-        shuffle(hidden, dealer.cards, dealer.rng)
-        for place in range(hidden.places):
-            dealer.deals[deal * hidden.places + place] = dealer.cards[place]
-    return 0
 
 
 def _open(batch_address: int, game_address: int) -> int:
@@ -120,17 +99,22 @@ def _copy_what_is_in_use(batch: Batch, game: Game, start: Game) -> None:
             copy_bytes(game.shown[seat.hand.dealt_to], shown, size_of(shown))
     if batch.keeps_history:
         copy_bytes(game.history, start.history, size_of(start.history))
+    if batch.book.flips:
+        flip = start.flip
+        copy_bytes(game.flip, flip, _BEFORE_THE_DISCARDS + flip.discard_count * _DISCARD_BYTES)
+        copy_bytes(game.flip.on_other_side, flip.on_other_side, size_of(flip.on_other_side))
 
 
-def _deal(dealer: _Dealer, hidden: Hidden, deals: int, seed: int) -> None:
+def _deal(context: Context, dealer: Dealer, hidden: Hidden, deals: int, seed: int) -> None:
+    dealer.book = address_of(context.book)
     dealer.hidden, dealer.rng.state = address_of(hidden), derive(seed, 1)
-    call(compiled(_write_deals), address_of(dealer), deals)
+    call(compiled(write_deals), address_of(dealer), deals)
 
 
 def dealt(context: Context, wiped: Game, hidden: Hidden, seed: int) -> Game:
     """A copy of the game with its hidden cards dealt."""
     stepper, cards = Stepper(context, wiped), (ctypes.c_uint8 * MAX_CARDS)()
-    _deal(_Dealer(deals=cards), hidden, 1, seed)
+    _deal(context, Dealer(deals=cards), hidden, 1, seed)
     stepper.call(deal_out, hidden, cards, 0)
     return stepper.result()
 
@@ -203,7 +187,7 @@ class _RollOuts:
         for place, choices in enumerate(openings):
             script.openings[place].choices = choices
         if hidden:
-            _deal(script.dealer, hidden, deals, seed)
+            _deal(context, script.dealer, hidden, deals, seed)
         self._blocks[:episodes] = _COUNTING[:deals].repeat(len(openings))
         self._simulator.restart(episodes, seed)
         games = _finish_remembering(self._simulator, context)

@@ -19,6 +19,7 @@ from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.stacking import add_to_stack, answer_choices
 from uno_sim.errors import InputError
+from uno_sim.position.backs import described_discard, discards_in, put_discards
 from uno_sim.position.context import Context
 from uno_sim.position.raw import read_as
 from uno_sim.position.stepper import Stepper
@@ -147,13 +148,17 @@ class Stack:
         return rest > 0 and sums >> rest & 1 == 1
 
 
-def with_other_guess(wiped: Game, old: Guess, new: Guess) -> Game:
+def with_other_guess(context: Context, wiped: Game, old: Guess, new: Guess) -> Game:
     """A copy of a game whose hidden cards are yet to be dealt."""
     game = read_as(Game, wiped)
     for cards, sign in ((old.cards, -1), (new.cards, 1)):
         game.pile_size -= sign * len(cards)
         for card in cards:
             game.discards[card] += sign
+    if context.book.flips:  # where the counts are made anew with each deal
+        *under, top = discards_in(game)
+        guessed = [described_discard(context, game, card) for card in new.cards]
+        put_discards(game, [*under[: len(under) - len(old.cards)], *guessed, top])
     game.draw_card = new.last
     return game
 

@@ -1,5 +1,6 @@
 """Takes one game through the engine's own steps, as plain Python, from decision to decision."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -12,11 +13,11 @@ from uno_sim.engine.scheduler import STEP_TABLE
 from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError
 from uno_sim.jit.intrinsics import at, copy_bytes, interpreted_entries, size_of
+from uno_sim.players.api.house_rule import HouseRule
 from uno_sim.players.simulator.house_rules import HouseRules
 from uno_sim.players.simulator.simulator import seat_people
 from uno_sim.players.simulator.slots import Slots
-from uno_sim.position.context import Context
-from uno_sim.position.memories import remembered, remind
+from uno_sim.position.context import Context, Memory
 from uno_sim.position.raw import read_as
 
 
@@ -89,4 +90,16 @@ class Stepper:
 
     def context(self) -> Context:
         """With what the house rules now remember."""
-        return self._context.remembering(remembered(self._house_rules.holders))
+        memories = tuple(
+            {name: getattr(copies[0][1], name) for name in rule._memories} if copies else {}
+            for rule, copies in self._house_rules.holders
+        )
+        return self._context.remembering(memories if any(memories) else ())
+
+
+def remind(holder: Any, rule: HouseRule, memory: Memory, slot: int, serial: int) -> None:
+    """Gives the rule that memory for the game with this serial. Later games start afresh."""
+    if isinstance(holder, tuple):
+        holder[1][slot] = serial, rule._with_memory(copy.deepcopy(memory))
+    elif memory:
+        holder.remind(slot, serial, copy.deepcopy(memory))

@@ -10,12 +10,13 @@ from uno_sim.advice.moves import PARTS_OF_A_MOVE, name_of
 from uno_sim.cards import card_names
 from uno_sim.cards.card_names import Reading
 from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
-from uno_sim.cards.editions import COLOUR_NAMES, COLOURS, NUMBER_WORDS
+from uno_sim.cards.editions import COLOURS, DARK, NUMBER_WORDS, colour_name
 from uno_sim.engine.enums import Decision
 from uno_sim.errors import InputError
 from uno_sim.players.api.answers import OF_A_COLOUR, OF_A_SEAT, YES_OR_NO
 from uno_sim.position.choices import legal_codes
 from uno_sim.position.position import Position
+from uno_sim.position.reading import check_side
 
 _VERB = re.compile(
     r"^(lay|play|stack|add|name|target|swap( with)?)\s+(the\s+|a\s+)?", re.IGNORECASE
@@ -87,7 +88,7 @@ def _read(position: Position, typed: str, names: Sequence[str]) -> Reading:
     if decision in YES_OR_NO:
         return _yes_or_no(position, text)
     if decision in OF_A_COLOUR:
-        return _colour(text)
+        return _colour(position, text)
     if decision in OF_A_SEAT:
         return _seat(position, text, names)
     return _card_or_draw(position, text, is_laying=text != typed)
@@ -100,16 +101,18 @@ def _yes_or_no(position: Position, text: str) -> Reading:
     if parse.word(text) in _YES:
         return Reading(int(card))
     with suppress(InputError):
-        if (found := card_names.read_card(text, position._context.deck)).code == card:
+        if (found := _named_card(position, text)).code == card:
             return found
     raise InputError("Type yes or no.")
 
 
-def _colour(text: str) -> Reading:
-    for colour in COLOURS:
-        if colour == text:
-            return Reading(int(colour))
-    raise InputError(f"{parse.shown(text)} is not a colour.")
+def _colour(position: Position, text: str) -> Reading:
+    """Not by its number, which a person cannot mean."""
+    if not text.isdigit():
+        with suppress(InputError):
+            return Reading(int(card_names.read_colour(text, [position._game.side])))
+    where = " of the side in play" if position.rules.is_flip else ""
+    raise InputError(f"{parse.shown(text)} is not a colour{where}.")
 
 
 def _seat(position: Position, text: str, names: Sequence[str]) -> Reading:
@@ -142,7 +145,7 @@ def _card_or_draw(position: Position, text: str, is_laying: bool) -> Reading:
     if found.code in (DECLINE_CODE, CHALLENGE_CODE):
         raise InputError(f"You cannot {repr(card).lower()} now.")
     if not deck.tables.copies[found.code]:
-        raise card_names.no_such_card(text, deck)
+        raise card_names.no_such_card(text, deck, game.side)
     if card not in position.view.hand:
         raise InputError(f"You hold no {card}.")
     raise InputError(f"You cannot lay the {card} now.")
@@ -175,12 +178,23 @@ def _means_to_draw(position: Position, word: str) -> bool:
 def _card(position: Position, text: str) -> Reading:
     """The colour may be left out where only one such card can be laid."""
     deck, fitting = position._context.deck, []
-    for colour in ("", *COLOUR_NAMES[:-1]):
+    dark = position._game.side == DARK
+    for colour in ("", *(colour_name(each, dark) for each in COLOURS)):
         with suppress(InputError):
-            found = card_names.read_card(f"{colour} {text}", deck)
+            found = _named_card(position, f"{colour} {text}")
             if position._game.legal >> found.code & 1 and not (colour and found.named is not None):
                 fitting.append(found)
     if len(fitting) > 1:
         names = " or ".join(deck.kinds[each.code].name for each in fitting)
         raise InputError(f"Say which colour of {parse.shown(text)}: {names}.")
-    return fitting[0] if fitting else card_names.read_card(text, deck)
+    return fitting[0] if fitting else _named_card(position, text)
+
+
+def _named_card(position: Position, text: str) -> Reading:
+    deck, side = position._context.deck, position._game.side
+    found = card_names.read_card(text, deck, side)
+    try:
+        check_side(text, *found, deck, side)
+    except InputError as error:
+        raise InputError(str(error).capitalize()) from None
+    return found

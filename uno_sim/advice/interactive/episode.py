@@ -146,7 +146,9 @@ class Episode:
                     "", *_fitted(advised(position, findings), self._console.width), ""
                 )
             elif command in ("help", "?"):
-                self._console.say_sentences(*questions.how_to_answer(self._context.rules))
+                self._console.say_sentences(
+                    *questions.how_to_answer(self._context.rules, game.side)
+                )
                 self._console.say(*_COMMANDS)
             else:
                 try:

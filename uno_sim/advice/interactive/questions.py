@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from uno_sim.advice.wording import is_named
+from uno_sim.advice.wording import is_named, to_be_drawn
 from uno_sim.cards.card import Card
 from uno_sim.cards.card_names import examples, in_both_forms, short_name
 from uno_sim.cards.deck import DECLINE_CODE
-from uno_sim.cards.editions import COLOUR_NAMES
+from uno_sim.cards.editions import BLUE, DARK, colour_name
 from uno_sim.engine.enums import Decision
 from uno_sim.players.api.answers import OF_A_COLOUR, OF_A_SEAT, YES_OR_NO
 from uno_sim.position.choices import legal_codes
 from uno_sim.position.position import Position
-from uno_sim.report.formatting import counted, listing
+from uno_sim.position.reading import SIDES
+from uno_sim.report.formatting import listing
 from uno_sim.rules.options import Rules
-from uno_sim.runner.replays.transcript import Word
+from uno_sim.runner.replays.transcript import Word, card_word, colour_word
 
 _ASKING = {
     Decision.LAY: "Your turn:",
@@ -33,16 +34,16 @@ def seat_called(seat: int, names: Sequence[str]) -> str:
     return f"seat {seat} ({names[seat]})"
 
 
-def how_to_answer(rules: Rules) -> list[str]:
+def how_to_answer(rules: Rules, side: int) -> list[str]:
     """For `help`, with cards that this deck has."""
-    number, *others = examples(rules.deck)
+    number, *others = examples(rules.deck, side)
     wilds = [kind for kind in others if kind.type.wild and not kind.type.roulette]
-    moves = [f"'blue {kind.name}'" for kind in wilds[:1]]
+    moves = [f"'{colour_name(BLUE, side == DARK)} {kind.name}'" for kind in wilds[:1]]
     if rules.doubles or rules.sets:
         moves.append(f"'{short_name(number)} {short_name(number)}'")
     moves.append("any move as the hint words it")
     return [
-        f"Type one of the choices. A card is written like {in_both_forms(rules.deck)}.",
+        f"Type one of the choices. A card is written like {in_both_forms(rules.deck, side)}.",
         f"A whole move will do too: {listing(moves, last='or')}.",
     ]
 
@@ -54,23 +55,22 @@ def table_seen(position: Position, names: Sequence[str]) -> Iterator[list[Word]]
         Word(f"{seat_called(view.chair(seat), names)} has {view.hand_sizes[seat]}")
         for seat in range(1, view.seats)
     ]
+    if position.rules.is_flip:
+        yield [Word(f"The {SIDES[view.dark]} side is in play.")]
     yield [Word("After you:"), *_listed(sizes, last="and")]
-    cards = sorted(position._context.deck.kinds.items(), key=lambda each: each[1][1:])
-    for seat in (*range(1, view.seats), 0):
-        shown = [
-            Word(short_name(kind), kind.colour)
-            for code, kind in cards
-            for card in [position._context.cards[code]]
-            for _ in range(view.shown(seat, card) if seat else view.count(card))
-        ]
+    cards = [position._context.cards[code] for code in position._context.deck.kinds]
+    for seat in range(1, view.seats):
+        shown = [card for card in cards for _ in range(view.shown(seat, card))]
         some = "" if len(shown) == view.hand_sizes[seat] else ", among others"
-        if shown:
-            yield [Word(f"Seat {view.chair(seat)} holds{some}:" if seat else "Your hand:"), *shown]
+        yield from _hand(f"Seat {view.chair(seat)} holds{some}:", shown)
+        yield from _hand(f"Backs of seat {view.chair(seat)}:", view.backs(seat))
+    yield from _hand("Back of the pile:", list(view.pile_back))
+    yield from _hand("Your hand:", [card for card in view.hand for _ in range(view.count(card))])
     top = [Word("On top:"), _card(view.top)]
     if is_named(view) and position.decision not in ("name_colour", "name_roulette", "swap"):
-        top += [Word("with"), Word(COLOUR_NAMES[view.colour], view.colour), Word("named")]
-    if view.owed:
-        top.append(Word(f"({counted(view.owed, 'card')} to be drawn)"))
+        top += [Word("with"), colour_word(view.colour, view.dark), Word("named")]
+    if owed := to_be_drawn(position):
+        top.append(Word(f"({owed})"))
     yield top
 
 
@@ -80,7 +80,7 @@ def question(position: Position, names: Sequence[str]) -> list[Word]:
     if decision in YES_OR_NO:
         return [Word(_ASKING[decision].format(*view.playable)), Word("yes or no")]
     if decision in OF_A_COLOUR:
-        choices = [Word(COLOUR_NAMES[code], code) for code in codes]
+        choices = [colour_word(code, view.dark) for code in codes]
     elif decision in OF_A_SEAT:
         choices = [Word(seat_called(view.chair(code), names)) for code in codes]
     else:
@@ -93,8 +93,15 @@ def question(position: Position, names: Sequence[str]) -> list[Word]:
     return [Word(_ASKING[decision]), *_listed(choices, last="or"), *only]
 
 
+def _hand(heading: str, cards: Sequence[Card]) -> Iterator[list[Word]]:
+    """A line, unless there are no cards."""
+    kinds = sorted((card._kind for card in cards), key=lambda kind: (kind.colour, kind.rank))
+    if kinds:
+        yield [Word(heading), *(card_word(kind, short=True) for kind in kinds)]
+
+
 def _card(card: Card) -> Word:
-    return Word(repr(card), card.colour)
+    return card_word(card._kind)
 
 
 def _listed(words: Sequence[Word], last: str) -> Iterable[Word]:

@@ -14,7 +14,7 @@ from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import count_bits, has_bit, select, unlikely
 from uno_sim.rules.options import Deflect, JumpInStack
 
-_FAILED_CHALLENGE = 2  # cards on top of those owed
+FAILED_CHALLENGE = 2  # cards on top of those owed
 
 
 def add_to_stack(batch: Batch, game: Game) -> int:
@@ -68,7 +68,7 @@ def challenge(batch: Batch, game: Game) -> int:
     show_hand(batch, game, game.seats[game.layer].hand, game.mover)
     announce(batch, game, Event.CHALLENGED, game.mover, int(not game.honest))
     if game.honest:
-        game.owed += _FAILED_CHALLENGE
+        game.owed += FAILED_CHALLENGE
         return Step.TAKE_STACK
     _pay(batch, game, game.layer)
     return give_turn_to(batch, game, game.mover)

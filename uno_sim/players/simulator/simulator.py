@@ -251,7 +251,7 @@ class Simulator:
 
     @property
     def rule_memories(self) -> list[Any]:
-        """What holds the memory of each house rule: see `position.memories`."""
+        """What holds the memory of each house rule: see `position.stepper`."""
         return self._rules.holders
 
     @property
