@@ -107,20 +107,22 @@ def test_a_parameter_changes_the_games_alike_in_every_way(plain_games):
     assert games_of(list(WAYS), temper=5).equals(calmer)
 
 
+DIARY_LENGTHS = set()
+
+
 class Diarist(Strategy):
     turns = memory([])
     chairs = memory([])
-    longest = 0
 
     def lay(self, view):
         assert all(turn < view.turns for turn in self.turns), "another game's memory"
         assert all(chair == view.chair(0) for chair in self.chairs), "another seat's memory"
         self.turns.append(view.turns)
         self.chairs.append(view.chair(0))
-        Diarist.longest = max(Diarist.longest, len(self.turns))
+        DIARY_LENGTHS.add(len(self.turns))
         return view.playable
 
 
 def test_memory_belongs_to_one_seat_for_one_game():
     uno_sim.simulate([Diarist], seats=3, matches=9, jobs=1)
-    assert Diarist.longest > 5
+    assert max(DIARY_LENGTHS) > 5
