@@ -33,7 +33,7 @@ def markdown(table: TextTable) -> str:
     rule = ["---" if at < table.names else "--:" for at in range(len(header))]
     rows = [row if row[1:] else [f"**{row[0]}**", *[""] * len(header[1:])] for row in table.rows]
     lines = (
-        " | ".join(re.sub(r'\btable "(.+?)"', r"\1", cell.strip()) for cell in row)
+        " | ".join(re.sub(r'\b(?:table|box) "(.+?)"', r"\1", cell.strip()) for cell in row)
         for row in (header, rule, *rows)
     )
     return "\n".join(f"| {line} |".replace(" ±", "\N{NO-BREAK SPACE}±") for line in lines)

@@ -1,6 +1,6 @@
-"""Rules of thumb for Baratov. Each is an ordinary player with one habit changed."""
+"""Rules of thumb. Each is an ordinary player with one habit changed."""
 
-from uno_sim import ATTACKS, DRAW, DRAW_TWOS, NUMBERS, WILDS, Card, Cards, Strategy, View
+from uno_sim import ALL_CARDS, ATTACKS, DRAW, DRAW_TWOS, NUMBERS, WILDS, Card, Cards, Strategy, View
 
 
 class Ordinary(Strategy):
@@ -35,6 +35,13 @@ class MissingColour(Ordinary):
 
     def liking(self, view: View, card: Card) -> float:
         return view.could_hold(1, card.colour) <= 1
+
+
+class RemembersBacks(Ordinary):
+    """In Flip, lays a card that matches none of those that it knows the next seat to hold."""
+
+    def liking(self, view: View, card: Card) -> float:
+        return not view.shown(1, ALL_CARDS.of_colour(card.colour) | ALL_CARDS.of_rank(card.rank))
 
 
 class PairsFirst(Ordinary):

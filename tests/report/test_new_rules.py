@@ -108,3 +108,12 @@ def test_playing_on_tells_who_comes_last():
     rate = results.players.set_index("player").last_rate["random"]
     assert f"random comes last most often, in {rate:.0%} of games." in verdict(results)
     assert "playing on until one seat is left" in printed(results)
+
+
+def test_flip_is_told_in_its_own_words():
+    rules = {"preset": "flip", "draw_four": "restricted"}
+    vary = {"draw_four": ["restricted", "free"]}
+    results = uno_sim.simulate(PLAYERS, rules=rules, vary=vary, games=40, jobs=1)
+    text = printed(results)
+    assert "The baseline has UNO Flip rules, with honest wild draws only." in text
+    assert "Draw Four" not in text

@@ -50,7 +50,7 @@ def _rules(data: ReportData, varied: set[str]) -> Iterator[str]:
     usual, official = asdict(PRESETS[preset]), asdict(PRESETS["official"])
     noticed = () if presets else (*_NOTICED, "scoring") if data.matches else _NOTICED
     own = [
-        in_words(key, value)
+        in_words(key, value, flip=data.has_flip)
         for key, default in usual.items()
         if not any(key in keys for keys in across) and key not in ("cards", "house_rules")
         if (value := given.get(key, default)) != default

@@ -10,7 +10,7 @@ from uno_sim.report.formatting import counted, listing, plain, shorten
 _PHRASES = tomllib.loads((files(__package__) / "rule_words.toml").read_text(encoding="utf-8"))
 
 
-def in_words(key: str, value: Any) -> str:
+def in_words(key: str, value: Any, *, flip: bool = False) -> str:
     """`drawing until a card fits`. What has no words of its own is given as `key = value`."""
     if key == "extra_cards" and isinstance(value, int):
         cards = counted(abs(value), "card")
@@ -23,7 +23,7 @@ def in_words(key: str, value: Any) -> str:
     if key == "penalties" and isinstance(value, Mapping):
         costs = (f"{counted(cards, 'card')} for {shorten(slip)}" for slip, cards in value.items())
         return listing(costs) or "no penalties"
-    phrases = _PHRASES.get(key, {})
+    phrases = (_PHRASES | _PHRASES["flip"] if flip else _PHRASES).get(key, {})
     if phrase := phrases.get(plain(value), phrases.get("*")):
         return str(phrase.format(shorten(value)))
     return f"{shorten(key, 60)} = {shorten(value, 60)}"

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from uno_sim.experiment.figures import is_on
 from uno_sim.report.formatting import listing, plain, shorten
 from uno_sim.report.rule_words import in_words
 from uno_sim.results.aggregate.tables import Tables
@@ -40,6 +41,7 @@ class Variants:
         self.tables = tables
         self.experiment: Row = dict(tables.plan.resolved)
         self.across, self.vary = list(tables.plan.across), list(tables.plan.vary)
+        self.has_flip = is_on(tables.plan, "is_flip")
         self._rows: dict[str, dict[tuple[Any, ...], list[Row]]] = {}
         self._names = set(tables.players.get("player", ()))
         numbers: dict[tuple[Any, ...], int] = {}
@@ -134,7 +136,7 @@ class Variants:
         if self.has_labels(factor):
             return f'{spoken(factor)} "{shorten(value, LONGEST_NAME)}"'
         if (owner := self.owner(factor)) is None:
-            return in_words(factor, value)
+            return in_words(factor, value, flip=self.has_flip)
         words = in_words(factor.removeprefix(f"{owner}."), value)
         return words if owner == subject else f"{words} for {shorten(owner)}"
 

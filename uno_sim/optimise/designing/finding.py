@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from uno_sim.experiment.config.factors import Factor
+from uno_sim.experiment.figures import is_on
 from uno_sim.experiment.variants import labelled
 from uno_sim.optimise.designing.objective import Measured, Objective, Z, metric_of
 from uno_sim.optimise.designing.search import RuleSearch
@@ -111,7 +112,8 @@ class SearchReport:
         chosen = list(zip(self.space.factors, self.best, strict=True))
         changed = [pair for pair in chosen if pair[1]]
         brief = len(chosen) > _MOST_VALUES and 0 < len(changed) < len(chosen)
-        rules = listing((_in_words(*pair) for pair in (changed if brief else chosen)), len(chosen))
+        named, flip = changed if brief else chosen, is_on(self.results.experiment, "is_flip")
+        rules = listing((_in_words(*pair, flip) for pair in named), len(chosen))
         if brief:
             rules = f"{rules}, and otherwise the first values listed"
         if self.met:
@@ -222,14 +224,14 @@ class SearchReport:
         return TextTable(["", *figures, *map(plain, keys)], rows, note=note)
 
 
-def _in_words(factor: Factor, level: int) -> str:
+def _in_words(factor: Factor, level: int, flip: bool) -> str:
     label = factor.levels[level].label
     if factor.labelled:
         return f'{plain(factor.name)} "{plain(label)}"'
     player, _, trait = factor.name.rpartition(".")
     if player and trait in TRAITS:
         return f"{in_words(trait, label)} for {plain(player)}"
-    return in_words(factor.name, label)
+    return in_words(factor.name, label, flip=flip)
 
 
 def _noun_phrase(name: str) -> str:
