@@ -25,10 +25,10 @@ from uno_sim.runner.preflight import preflight
 from uno_sim.workers.loading.classes import (
     HOUSE_RULE,
     STRATEGY,
-    Kind,
+    Role,
     SeveralStrategies,
-    WrongKind,
-    is_of_kind,
+    WrongRole,
+    has_role,
 )
 from uno_sim.workers.loading.find import find, find_in_time, is_experiment_file
 from uno_sim.workers.loading.installed import plug_ins
@@ -82,12 +82,12 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
     if is_experiment_file(subject) or (isinstance(subject, Mapping) and not is_entry):
         return _check_experiment(subject)
     if not isinstance(subject, str | os.PathLike):
-        kind = HOUSE_RULE if _is_house_rule(subject) else STRATEGY
-        entry = subject if isinstance(subject, Mapping) else find(subject, kind=kind)
-        return _check_code(entry, kind, games, seed, debug)
+        role = HOUSE_RULE if _is_house_rule(subject) else STRATEGY
+        entry = subject if isinstance(subject, Mapping) else find(subject, role=role)
+        return _check_code(entry, role, games, seed, debug)
     typed = os.fspath(subject)
     parts: list[Checked] = []
-    is_plug_in = any(typed in plug_ins(kind) for kind in (STRATEGY, HOUSE_RULE))
+    is_plug_in = any(typed in plug_ins(role) for role in (STRATEGY, HOUSE_RULE))
     if not is_plug_in and (files := subjects_in(typed)) != [typed]:
         for file in files:
             try:
@@ -96,18 +96,18 @@ def check(subject: Any, *, games: int | None = None, seed: int = 0, debug: bool 
                 parts.append(Checked(file, failure=str(error)))
         return _together(typed, parts)
     check_named = partial(_check_named, games=games, seed=seed, debug=debug)
-    for kind in (STRATEGY, HOUSE_RULE):
+    for role in (STRATEGY, HOUSE_RULE):
         if parts and not _mentions_house_rules(typed):
             break
         try:
-            found = check_named(typed, typed, kind)
-            parts.append(replace(found, name=f"Its {kind.noun}") if parts else found)
-        except WrongKind:
+            found = check_named(typed, typed, role)
+            parts.append(replace(found, name=f"Its {role.noun}") if parts else found)
+        except WrongRole:
             continue
         except SeveralStrategies as several:
             for name in several.names:
                 try:
-                    parts.append(check_named(name, f"{typed}:{name}", kind))
+                    parts.append(check_named(name, f"{typed}:{name}", role))
                 except InputError as error:  # it must not keep the others from being checked
                     parts.append(Checked(name, failure=str(error)))
     return parts[0] if len(parts) == 1 else _together(typed, parts)
@@ -121,7 +121,7 @@ def subjects_in(typed: str) -> list[str]:
 def _is_house_rule(given: Any) -> bool:
     if isinstance(given, Mapping):
         return "rule" in given
-    return is_of_kind(given, HOUSE_RULE) or is_of_kind(type(given), HOUSE_RULE)
+    return has_role(given, HOUSE_RULE) or has_role(type(given), HOUSE_RULE)
 
 
 def _mentions_house_rules(typed: str) -> bool:
@@ -131,13 +131,13 @@ def _mentions_house_rules(typed: str) -> bool:
 
 
 def _check_named(
-    name: str, typed: str, kind: Kind, games: int | None, seed: int, debug: bool
+    name: str, typed: str, role: Role, games: int | None, seed: int, debug: bool
 ) -> Checked:
     """A user's file is run in a worker, so that one which crashes or blocks is reported."""
-    source = find_in_time(typed, Path.cwd(), default_of("time_limit"), not debug, kind)
+    source = find_in_time(typed, Path.cwd(), default_of("time_limit"), not debug, role)
     with Workers(1, isolated=source.isolated, run_of=[source.kept]) as workers:
         (checked,) = workers.map(
-            partial(_check_code, kind=kind, games=games, seed=seed, debug=debug),
+            partial(_check_code, role=role, games=games, seed=seed, debug=debug),
             [source],
             on_crash=lambda _, error: Checked(name, failure=str(error)),
         )
@@ -150,9 +150,9 @@ def _together(name: str, parts: list[Checked]) -> Checked:
 
 
 @without_names()
-def _check_code(entry: Any, kind: Kind, games: int | None, seed: int, debug: bool) -> Checked:
+def _check_code(entry: Any, role: Role, games: int | None, seed: int, debug: bool) -> Checked:
     keys: dict[str, Any] = {"players": [entry], "seats": 2, "games": games, "seed": seed}
-    if kind == HOUSE_RULE:
+    if role == HOUSE_RULE:
         keys |= {"players": ["random"], "rules": {"house_rules": [entry]}}
     read = read_experiment(keys)
     (variant,) = read.settings[0].variants

@@ -25,7 +25,7 @@ import platformdirs
 
 from uno_sim.errors import InternalError
 from uno_sim.files import write_whole
-from uno_sim.jit.hashing import core_hash, hash_and_arrays, hash_of
+from uno_sim.jit.hashing import core_hash, hash_of, hash_of_code
 from uno_sim.jit.intrinsics import ENTRY, interpreted_entries
 from uno_sim.jit.known import Known
 from uno_sim.jit.machine_code import (
@@ -79,7 +79,7 @@ class EntryPoint:
 
     def __init__(self, function: Entry, what: str) -> None:
         self.function, self.what = function, what
-        self.name = f"uno_sim_{hash_and_arrays((function.__module__, function))[0]}"
+        self.name = f"uno_sim_{hash_of_code((function.__module__, function))}"
 
     def address(self, known: Known | None = None, more: Known | None = None) -> int:
         """It takes `more` for granted too if the cache has that code, or within `specialising`."""

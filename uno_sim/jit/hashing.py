@@ -119,7 +119,7 @@ class _Walk:
     is_fixed: Callable[[str], bool] = lambda _: False
     stand_in: Callable[[Any], Any] = lambda value: value
     seen: set[Any] = field(default_factory=set)
-    arrays: list[Any] = field(default_factory=list)
+    strides: list[Any] = field(default_factory=list)  # of the arrays
     namesakes: dict[str, list[int]] = field(default_factory=dict)  # ids, as they were first met
     behind: list[tuple[Any, tuple[str, ...]]] = field(default_factory=list)  # to be walked last
 
@@ -141,14 +141,11 @@ def _facts_behind(walk: _Walk) -> Iterator[Any]:
         yield from _facts(value, names, walk)
 
 
-def hash_and_arrays(value: Any) -> tuple[str, list[Any]]:
-    """A hash of all that code is compiled from, and the NumPy arrays among that.
-
-    Both are the same in every process.
-    """
+def hash_of_code(value: Any) -> str:
+    """A hash of all that machine code is compiled from, which is the same in every process."""
     walk = _Walk(is_standard)
     code = _digest(_all_facts(value, walk))
-    return _digest([code, [each.strides for each in walk.arrays]]), walk.arrays
+    return _digest([code, walk.strides])
 
 
 def is_standard(module: str) -> bool:
@@ -196,7 +193,7 @@ def _facts(value: Any, names: tuple[str, ...], walk: _Walk) -> Iterator[Any]:
         for item in value:
             yield from _facts(item, names, walk)
     elif isinstance(value, np.ndarray):
-        walk.arrays.append(value)
+        walk.strides.append(value.strides)
         yield value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
     elif isinstance(value, dict):
         yield from _facts(list(value.items()), names, walk)

@@ -21,7 +21,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from types import FrameType
-from typing import Self
+from typing import Any, Self
 
 from uno_sim.errors import HouseRuleError, StrategyError
 from uno_sim.jit.cache import is_compiling
@@ -266,7 +266,7 @@ class _Playing(threading.Thread):
             call[1].__enter__()
 
 
-def owner_of(who: Player | SeatedRule) -> object:
+def owner_of(who: Player | SeatedRule) -> Any:
     return who.rule if isinstance(who, SeatedRule) else who.strategy
 
 

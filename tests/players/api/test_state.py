@@ -265,6 +265,10 @@ def test_a_cached_property_is_read_only_unless_each_seat_has_its_own():
 
     with pytest.raises(StrategyError, match=r"Shares\.seen cannot change"):
         turns(Shares, games=2)
+    body = {"unused": memory(0), "seen": cached_property(lambda self: [])}
+    body["score"] = lambda self, views, cards: self.seen.append(0)
+    with pytest.raises(StrategyError, match=r"InBatches\.seen cannot change"):
+        turns(type("InBatches", (BatchStrategy,), body), games=2)
     by_points = type("ByPoints", (Strategy,), {"score": lambda self, view, card: card.points})
     assert turns(Remembers) == turns(by_points)
 

@@ -10,7 +10,7 @@ from workers.loading.submitted import favours, turns_of, utils_for, write
 
 import uno_sim
 from uno_sim import Position, Strategy
-from uno_sim.jit.hashing import hash_and_arrays
+from uno_sim.jit.hashing import hash_of_code
 from uno_sim.optimise.training import checkpoints
 from uno_sim.workers.loading import objects
 from uno_sim.workers.loading.find import find
@@ -246,7 +246,7 @@ def test_the_hashes_see_what_lies_behind_a_name(kind):
         scope |= {"SimpleNamespace": SimpleNamespace, "Enum": Enum}
         source = "\nclass Mine(Strategy):\n  def score(self, view, card): return HELPER"
         exec(HELPERS[kind].replace("VALUE", value) + source, scope)
-        return find(scope["Mine"]).fingerprint, hash_and_arrays(scope["Mine"].score)[0]
+        return find(scope["Mine"]).fingerprint, hash_of_code(scope["Mine"].score)
 
     first, edited = hashes("0"), hashes("1")
     assert first == hashes("0")

@@ -15,7 +15,7 @@ from uno_sim.players.api.parameters import FILE, Parameter
 from uno_sim.players.simulator.house_rules import SeatedRule
 from uno_sim.rules.declaring import find_option
 from uno_sim.rules.options import OPTIONS, TRAITS, Rules
-from uno_sim.workers.loading.classes import HOUSE_RULE, STRATEGY, Kind
+from uno_sim.workers.loading.classes import HOUSE_RULE, STRATEGY, Role
 from uno_sim.workers.loading.find import find, find_in_time
 from uno_sim.workers.loading.house_rules import HouseRuleSpec
 from uno_sim.workers.loading.references import named, params_of
@@ -37,7 +37,7 @@ class Entry:
     traits: Mapping[str, Any] = field(default_factory=dict)  # only its own
     trait_nodes: Mapping[str, Node] = field(default_factory=dict)  # where those were typed
     compiled: bool | None = None
-    kind: Kind = STRATEGY
+    role: Role = STRATEGY
 
     def parameter_named(self, typed: str) -> str | None:
         if typed in self.parameters:
@@ -54,7 +54,7 @@ LineUp = tuple[Entry, ...]
 class LineUps:
     """Reads each list of players once, and remembers everyone who appears in any."""
 
-    kind = STRATEGY
+    role = STRATEGY
     entry_keys: tuple[str, ...] = ("strategy", "name", "params", "compiled", *TRAITS)
     example = "{strategy: high_first, name: bold, params: {challenge: 0.5}, reflex: 0.6}"
 
@@ -73,7 +73,7 @@ class LineUps:
         self.isolated = isolated  # whether files are run in a worker process
         self.by_name: dict[str, list[Entry]] = {}
         self._read: dict[Node, LineUp] = {}
-        self._sources: dict[tuple[str, Kind], Source | InputError] = {}
+        self._sources: dict[tuple[str, Role], Source | InputError] = {}
 
     @property
     def key(self) -> str:
@@ -108,7 +108,7 @@ class LineUps:
             strategies = self._strategies(keys["strategy"]) if "strategy" in keys else []
             if len(found) + len(strategies) > limits.PLAYERS:
                 raise node.error(f"there are more than {limits.PLAYERS:,}, which is the limit.")
-            unnamed = (self.tournament or self.kind == HOUSE_RULE) and "name" not in keys
+            unnamed = (self.tournament or self.role == HOUSE_RULE) and "name" not in keys
             found += [(self._entry(s, keys), file_of(s) if unnamed else None) for s in strategies]
         return found
 
@@ -137,7 +137,7 @@ class LineUps:
         return keys
 
     def _key(self, typed: str) -> str:
-        if self.kind == STRATEGY and (trait := find_option(typed, TRAITS)):
+        if self.role == STRATEGY and (trait := find_option(typed, TRAITS)):
             return trait[0]
         if (key := parse.word(typed)) in self.entry_keys:
             return key
@@ -147,7 +147,7 @@ class LineUps:
 
     def _strategies(self, node: Node) -> list[Any]:
         with self.errors.at(node):
-            strategy = _as_strategy(node.value, self.kind)
+            strategy = _as_strategy(node.value, self.role)
             return list(expand(strategy, self.base)) if self.tournament else [strategy]
         return []
 
@@ -160,7 +160,7 @@ class LineUps:
         }
         return replace(
             entry,
-            kind=self.kind,
+            role=self.role,
             name=self.errors.read(keys.get("name"), parse.name, entry.name),
             compiled=self.errors.read(keys.get("compiled"), parse.flag),
             traits={key: value for key, value in traits.items() if value is not None},
@@ -170,7 +170,7 @@ class LineUps:
 
     def _loaded(self, strategy: Any, node: Node) -> Entry:
         try:
-            source = self._find(strategy, self.kind)
+            source = self._find(strategy, self.role)
             parameters, params = source.summary.parameters, params_of(source, self._find)
         except InputError as error:
             if not self.forgiving:
@@ -179,13 +179,13 @@ class LineUps:
         source = source.without_params()
         return Entry(source.name, source.reference, node, source, "", parameters, params)
 
-    def _find(self, strategy: Any, kind: Kind = STRATEGY) -> Source:
+    def _find(self, strategy: Any, role: Role = STRATEGY) -> Source:
         if self.time_limit is None or not isinstance(strategy, str | os.PathLike):
-            return find(strategy, self.base, kind)
-        if (key := (os.fspath(strategy), kind)) not in self._sources:
+            return find(strategy, self.base, role)
+        if (key := (os.fspath(strategy), role)) not in self._sources:
             try:
                 self._sources[key] = find_in_time(
-                    key[0], self.base, self.time_limit, self.isolated, kind
+                    key[0], self.base, self.time_limit, self.isolated, role
                 )
             except InputError as error:  # kept, since a file that hangs is slow to fail
                 self._sources[key] = error
@@ -218,9 +218,9 @@ def read_param(parameter: Any, value: Any) -> Any:
     return parse.flag(value) if parameter.type is bool else parse.text(value)
 
 
-def _as_strategy(value: Any, kind: Kind = STRATEGY) -> Any:
+def _as_strategy(value: Any, role: Role = STRATEGY) -> Any:
     if isinstance(value, list | dict | int | float | None):
-        raise InputError(f"a {kind.noun} is a name or a file, not {parse.shown(value)}.")
+        raise InputError(f"a {role.noun} is a name or a file, not {parse.shown(value)}.")
     if not isinstance(value, str):
         return value
     parse.text(printable(value))  # a file's name need not be UTF-8
@@ -235,7 +235,7 @@ def file_of(strategy: Any) -> Path | None:
 class HouseRuleLists(LineUps):
     """Reads each list of house rules once, and remembers every rule that appears in any."""
 
-    kind = HOUSE_RULE
+    role = HOUSE_RULE
     entry_keys = ("rule", "name", "params", "compiled")
     example = "{rule: kind.py, name: gentle, params: {limit: 5}}"
 

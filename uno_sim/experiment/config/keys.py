@@ -65,7 +65,7 @@ def listed_in(given: Assignments, key: Key) -> tuple[Entry, ...]:
 
 def params_head(entry: Entry) -> str:
     """A player and a house rule may share a name, so their parameters have different keys."""
-    return RULE_PARAMS if entry.kind == HOUSE_RULE else "params"
+    return RULE_PARAMS if entry.role == HOUSE_RULE else "params"
 
 
 def overlaid(*layers: Assignments) -> Assignments:

@@ -219,7 +219,7 @@ class _Resolver:
         found: dict[str, Any] = {"strategy": entry.reference, "name": entry.name, "params": params}
         if entry.compiled is not None:
             found["compiled"] = entry.compiled
-        if entry.kind == HOUSE_RULE:
+        if entry.role == HOUSE_RULE:
             return found
         own = _own_traits(entry, self.base)
         traits = {k: v for k, v in vars(_traits_of(own, self.base)).items() if k != "slips"}

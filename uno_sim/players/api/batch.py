@@ -255,6 +255,9 @@ class BatchStrategy(BaseStrategy):
         self._refuse_init()
         super()._construct(*values, **params)
 
+    def _is_copied_for_each_game(self) -> bool:
+        return False
+
     @classmethod
     def _refuse_init(cls) -> None:
         if cls._takes_over_init():

@@ -23,7 +23,7 @@ from uno_sim.jit import structs
 from uno_sim.jit.cache import Entry, EntryPoint
 from uno_sim.jit.hashing import (
     function_of,
-    hash_and_arrays,
+    hash_of_code,
     members_of,
     names_reached,
 )
@@ -91,7 +91,7 @@ class Native:
     @cached_property
     def _self_class(self) -> Any:
         parts = dict(zip(("_params_fields", "_memory_fields"), self._structs, strict=True))
-        name = f"{self._class.__name__}_{hash_and_arrays((parts, self._body))[0]}"
+        name = f"{self._class.__name__}_{hash_of_code((parts, self._body))}"
         needs = (View, Card, BySeat, History)
         return made_class(Handle, name, parts=parts, needs=needs, **self._body)
 

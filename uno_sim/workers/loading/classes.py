@@ -15,8 +15,8 @@ from uno_sim.players.api.house_rule import HouseRule, callers_of
 from uno_sim.workers.loading.source import StrategyClass
 
 
-class Kind(NamedTuple):
-    """A kind of class that users write. Both are found, hashed and sent to workers alike."""
+class Role(NamedTuple):
+    """Strategy or house rule. Both are found, hashed and sent to workers alike."""
 
     base: type[Configurable]
     noun: str
@@ -26,10 +26,10 @@ class Kind(NamedTuple):
     entry_points: str  # the group through which other packages offer them
 
 
-STRATEGY = Kind(
+STRATEGY = Role(
     BaseStrategy, "strategy", "strategies", "uno_sim.Strategy", "players", "uno_sim.strategies"
 )
-HOUSE_RULE = Kind(
+HOUSE_RULE = Role(
     HouseRule,
     "house rule",
     "house rules",
@@ -39,7 +39,7 @@ HOUSE_RULE = Kind(
 )
 
 
-class WrongKind(InputError):
+class WrongRole(InputError):
     """A house rule was given where a strategy is needed, or the other way round."""
 
 
@@ -52,57 +52,57 @@ class SeveralStrategies(InputError):
 
 
 def is_strategy(value: Any) -> bool:
-    return is_of_kind(value, STRATEGY)
+    return has_role(value, STRATEGY)
 
 
-def is_of_kind(value: Any, kind: Kind) -> bool:
-    return isinstance(value, type) and issubclass(value, kind.base)
+def has_role(value: Any, role: Role) -> bool:
+    return isinstance(value, type) and issubclass(value, role.base)
 
 
-def wrong_kind(what: str, wanted: Kind) -> WrongKind:
+def wrong_role(what: str, wanted: Role) -> WrongRole:
     """`what` is the start of the sentence, such as "kind.py defines"."""
     other = _other(wanted)
-    return WrongKind(
+    return WrongRole(
         f"{what} a {other.noun}, and not a {wanted.noun}. List it under {other.listed_under}."
     )
 
 
-def classes_in(module: ModuleType, kind: Kind) -> dict[str, StrategyClass]:
+def classes_in(module: ModuleType, role: Role) -> dict[str, StrategyClass]:
     """Those that it defines, or failing that those that it imports from beside it."""
-    found = {name: each for name, each in vars(module).items() if is_of_kind(each, kind)}
+    found = {name: each for name, each in vars(module).items() if has_role(each, role)}
     top = module.__name__.partition(".")[0]
     own = {name: each for name, each in found.items() if each.__module__ == module.__name__}
     local = {name: each for name, each in found.items() if each.__module__.startswith(f"{top}.")}
     return own or local
 
 
-def pick(module: ModuleType, attribute: str | None, file: str, kind: Kind = STRATEGY) -> str:
+def pick(module: ModuleType, attribute: str | None, file: str, role: Role = STRATEGY) -> str:
     """The name of the class meant. One that only serves as another's base is not."""
-    found, others = classes_in(module, kind), classes_in(module, _other(kind))
+    found, others = classes_in(module, role), classes_in(module, _other(role))
     if attribute:
         if attribute in others:
-            raise wrong_kind(f"{file}:{attribute} is", kind)
-        if not is_of_kind(vars(module).get(attribute), kind):
+            raise wrong_role(f"{file}:{attribute} is", role)
+        if not has_role(vars(module).get(attribute), role):
             fix = parse.suggestion(attribute, found) if found else ""
-            raise InputError(f"{file} has no {kind.noun} {attribute}. {fix}".strip())
+            raise InputError(f"{file} has no {role.noun} {attribute}. {fix}".strip())
         return attribute
     bases = {base for each in found.values() for base in each.__mro__[1:]}
     names = list({each: name for name, each in found.items() if each not in bases}.values())
     if not names and others:
-        raise wrong_kind(f"{file} defines", kind)
+        raise wrong_role(f"{file} defines", role)
     if not names:
-        raise InputError(f"{file} defines no {kind.noun}: a subclass of {kind.parent}.")
+        raise InputError(f"{file} defines no {role.noun}: a subclass of {role.parent}.")
     if len(names) > 1:
         raise SeveralStrategies(
-            f"{file} defines {len(names)} {kind.plural} ({', '.join(names)}). "
+            f"{file} defines {len(names)} {role.plural} ({', '.join(names)}). "
             f"Choose one, as in {Path(file).name}:{names[0]}.",
             names,
         )
     return names[0]
 
 
-def _other(kind: Kind) -> Kind:
-    return HOUSE_RULE if kind == STRATEGY else STRATEGY
+def _other(role: Role) -> Role:
+    return HOUSE_RULE if role == STRATEGY else STRATEGY
 
 
 def check_class(strategy: StrategyClass) -> None:

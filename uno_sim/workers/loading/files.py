@@ -21,7 +21,7 @@ from uno_sim.workers.blame import reraise_unless_users
 from uno_sim.workers.isolation import OwnDirectory, running_a_file
 from uno_sim.workers.kept import Kept, for_a_new_run
 from uno_sim.workers.loading.bundle import Bundle, read_file
-from uno_sim.workers.loading.classes import Kind, check_class, pick
+from uno_sim.workers.loading.classes import Role, check_class, pick
 from uno_sim.workers.loading.importer import (
     beyond_the_bundle,
     import_afresh,
@@ -81,17 +81,17 @@ def file_of(strategy: StrategyClass) -> InFile | None:
     return source
 
 
-def from_file(path: Path, attribute: str | None, kind: Kind) -> InFile:
+def from_file(path: Path, attribute: str | None, role: Role) -> InFile:
     """Runs the file in this process.
 
     Raises:
-        InputError: if it fails, or has no usable class of that kind.
+        InputError: if it fails, or has no usable class for that role.
     """
     code = with_imports(path.parent, path.name)
     with lock_for(code, path.name):
         with OwnDirectory(None, printable(str(path))) as directory:
             module = _run(code, path)
-            chosen = pick(module, attribute, str(path), kind)
+            chosen = pick(module, attribute, str(path), role)
             strategy = directory.owner = getattr(module, chosen)
         check_class(strategy)
         bundle = code.plus(_own_data(strategy, module, path.parent))
@@ -140,8 +140,8 @@ def _run(code: Bundle, path: Path) -> ModuleType:
         own = {str(path.parent / name) for name in code.files}
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in own]
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(path)
-        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        raise InputError(f"{place}: {kind}{error}") from None
+        what = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        raise InputError(f"{place}: {what}{error}") from None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ from uno_sim.players.api.parameters import FILE, Parameter
 from uno_sim.workers.blame import Activity
 from uno_sim.workers.isolation import classes_unchanged
 from uno_sim.workers.loading import installed, objects
-from uno_sim.workers.loading.classes import STRATEGY, Kind, is_of_kind, wrong_kind
+from uno_sim.workers.loading.classes import STRATEGY, Role, has_role, wrong_role
 from uno_sim.workers.loading.files import InFile, file_of, from_file, from_policy
 from uno_sim.workers.loading.references import named
 from uno_sim.workers.loading.source import Source, StrategyClass, printable
@@ -22,7 +22,7 @@ from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds, load_timeout
 
 
-def find(given: Any, base: Path | None = None, kind: Kind = STRATEGY) -> Source:
+def find(given: Any, base: Path | None = None, role: Role = STRATEGY) -> Source:
     """A name, a file (from `base`, or the current folder), a class or an instance.
 
     Raises:
@@ -31,26 +31,26 @@ def find(given: Any, base: Path | None = None, kind: Kind = STRATEGY) -> Source:
     if isinstance(given, Source):
         return given
     if isinstance(given, Configurable):
-        return replace(find(type(given), base, kind), params=given.params)
+        return replace(find(type(given), base, role), params=given.params)
     if isinstance(given, type) and issubclass(given, Configurable):
-        if not is_of_kind(given, kind):
-            raise wrong_kind(f"{given.__name__} is", kind)
+        if not has_role(given, role):
+            raise wrong_role(f"{given.__name__} is", role)
         return _from_class(given)
     if not isinstance(given, str | os.PathLike):
         raise InputError(
-            f"a {kind.noun} is a name, a file or a subclass of {kind.parent}, "
+            f"a {role.noun} is a name, a file or a subclass of {role.parent}, "
             f"not {parse.shown(given)}."
         )
     text = os.fspath(given)
     if file := FILE.fullmatch(text):
-        return _from_path(_existing(file[1], base or Path()), file[2], kind)
+        return _from_path(_existing(file[1], base or Path()), file[2], role)
     if text.startswith(objects.REFERENCE):
         return objects.from_reference(text)
-    return _by_name(text, base or Path(), kind)
+    return _by_name(text, base or Path(), role)
 
 
 def find_in_time(
-    text: str, base: Path, time_limit: float, isolated: bool, kind: Kind = STRATEGY
+    text: str, base: Path, time_limit: float, isolated: bool, role: Role = STRATEGY
 ) -> Source:
     """As `find`, but code that hangs as it loads is refused with an `InputError` too.
 
@@ -59,19 +59,19 @@ def find_in_time(
     """
     file = FILE.fullmatch(text)
     isolated = isolated and file is not None and file[1].lower().endswith(".py")
-    activity = Activity(printable(text), "load", load_seconds(time_limit), kind != STRATEGY)
+    activity = Activity(printable(text), "load", load_seconds(time_limit), role != STRATEGY)
     try:
         with Workers(1, isolated=isolated) as workers:
-            (source,) = workers.map(partial(_load, activity, base, kind, isolated), [text])
+            (source,) = workers.map(partial(_load, activity, base, role, isolated), [text])
     except StrategyError as error:
         raise InputError(str(error)) from None
     return source
 
 
-def _load(activity: Activity, base: Path, kind: Kind, for_parent: bool, text: str) -> Source:
+def _load(activity: Activity, base: Path, role: Role, for_parent: bool, text: str) -> Source:
     with load_timeout(activity):
         with classes_unchanged(printable(text)) if for_parent else nullcontext():
-            source = find(text, base, kind)
+            source = find(text, base, role)
         if not (for_parent and isinstance(source, InFile)):
             return source
         parameters = {name: _portable(each) for name, each in source.summary.parameters.items()}
@@ -99,11 +99,11 @@ def instance_of(strategy: Any) -> BaseStrategy:
     return source.create(source.params)
 
 
-def _from_path(path: Path, attribute: str | None, kind: Kind) -> Source:
+def _from_path(path: Path, attribute: str | None, role: Role) -> Source:
     if path.suffix.lower() == ".py":
-        return from_file(path, attribute, kind)
-    if kind != STRATEGY:
-        raise wrong_kind(f"{path} holds", kind)
+        return from_file(path, attribute, role)
+    if role != STRATEGY:
+        raise wrong_role(f"{path} holds", role)
     if attribute:
         raise InputError(f"{path} holds one policy, so it takes no :{attribute}.")
     return from_policy(path)
@@ -117,13 +117,13 @@ def _from_class(strategy: StrategyClass) -> Source:
     return file_of(strategy) or objects.from_class(strategy)
 
 
-def _by_name(typed: str, base: Path, kind: Kind) -> Source:
-    built_ins = installed.built_in_names() if kind == STRATEGY else ()
+def _by_name(typed: str, base: Path, role: Role) -> Source:
+    built_ins = installed.built_in_names() if role == STRATEGY else ()
     if (name := parse.word(typed)) in built_ins:
         return installed.built_in(name)
-    plug_ins = installed.plug_ins(kind)
+    plug_ins = installed.plug_ins(role)
     if entry := {parse.word(each): entry for each, entry in plug_ins.items()}.get(name):
-        return installed.plug_in(entry, kind)
+        return installed.plug_in(entry, role)
     if parse.key(typed) in built_ins:
         return installed.built_in(parse.key(typed))
     if os.path.isfile(base / f"{typed}.py"):  # noqa: PTH113 (Path's raises on a long name)
@@ -131,8 +131,8 @@ def _by_name(typed: str, base: Path, kind: Kind) -> Source:
     elif known := [*built_ins, *plug_ins]:
         fix = parse.suggestion(typed, known)
     else:
-        fix = f"Name a Python file that has a subclass of {kind.parent}."
-    raise InputError(f"there is no {kind.noun} {parse.shown(typed)}. {fix}")
+        fix = f"Name a Python file that has a subclass of {role.parent}."
+    raise InputError(f"there is no {role.noun} {parse.shown(typed)}. {fix}")
 
 
 def _existing(typed: str, base: Path) -> Path:

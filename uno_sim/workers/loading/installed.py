@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, cast
 from uno_sim.errors import InputError, RunError
 from uno_sim.workers.kept import BUILT_IN, for_a_new_run
 from uno_sim.workers.loading.bundle import Bundle
-from uno_sim.workers.loading.classes import STRATEGY, Kind, check_class, is_of_kind, pick
+from uno_sim.workers.loading.classes import STRATEGY, Role, check_class, has_role, pick
 from uno_sim.workers.loading.importer import with_imports
 from uno_sim.workers.loading.source import Source, StrategyClass
 
@@ -74,11 +74,11 @@ def built_in_names() -> tuple[str, ...]:
     return tuple(sorted(module.name for module in modules if not module.name.startswith("_")))
 
 
-def plug_ins(kind: Kind = STRATEGY) -> dict[str, "EntryPoint"]:
+def plug_ins(role: Role = STRATEGY) -> dict[str, "EntryPoint"]:
     """A built-in keeps its name, whatever is installed."""
     from importlib.metadata import entry_points
 
-    offered = entry_points(group=kind.entry_points)
+    offered = entry_points(group=role.entry_points)
     return {each.name: each for each in offered if each.name not in built_in_names()}
 
 
@@ -87,13 +87,13 @@ def built_in(name: str) -> Installed:
     return _installed(name, getattr(module, pick(module, None, name)))
 
 
-def plug_in(entry: "EntryPoint", kind: Kind = STRATEGY) -> Installed:
+def plug_in(entry: "EntryPoint", role: Role = STRATEGY) -> Installed:
     try:
         strategy = entry.load()
     except Exception as error:
         raise InputError(f"the plug-in {entry.name} fails to load: {error!r}.") from None
-    if not is_of_kind(strategy, kind):
-        raise InputError(f"the plug-in {entry.name} ({entry.value}) is not a {kind.noun} class.")
+    if not has_role(strategy, role):
+        raise InputError(f"the plug-in {entry.name} ({entry.value}) is not a {role.noun} class.")
     check_class(strategy)
     return _installed(entry.name, strategy)
 

@@ -14,6 +14,7 @@ from typing import Any, cast
 
 from uno_sim.errors import InputError
 from uno_sim.log import warn
+from uno_sim.players.api.house_rule import HouseRule
 from uno_sim.players.api.parameters import FILE
 from uno_sim.workers.loading.bundle import read_file
 from uno_sim.workers.loading.importer import imported_by, is_blank, parsed
@@ -24,6 +25,7 @@ _DEEPEST = 4  # folders inside one submission
 _NOT_SUBMITTED = ("venv", "results", "site-packages", "node_modules")
 _ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".tgz", ".gz"}
 _CODE = {".py", ".pyw", ".pyc", ".py3", ".python"}
+_HOOKS = [name for name, each in vars(HouseRule).items() if callable(each)]
 _MAY_HOLD_CODE = {"", ".txt", ".rtf"}
 
 
@@ -199,5 +201,5 @@ def _may_enter(file: Path, rules: bool) -> bool:
 def _plays(file: Path, rules: bool) -> bool:
     tree = parsed(_content(file))
     members = (member for each in _classes(tree, rules) for member in each.body) if tree else ()
-    methods = ("lay", "score", *("allows", "before_turn", "after_lay") * rules)
+    methods = ("lay", "score", *_HOOKS) if rules else ("lay", "score")
     return any(getattr(member, "name", "") in methods for member in members)
