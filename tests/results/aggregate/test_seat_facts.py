@@ -63,11 +63,12 @@ def test_hand_sizes_are_those_that_the_next_player_saw(rules):
             seen[view.turns - 1] = sizes
             return view.playable
 
-    results = uno_sim.simulate([Witness], seats=4, games=4, rules=RULES[rules], jobs=1)
+    keys = {"seats": 4, "games": 1, "seating": "fixed", "rules": RULES[rules], "jobs": 1}
     checked = 0
-    for game in results.games.itertuples():
+    for seed in range(4):
         seen.clear()
-        results.events(game.game)
+        results = uno_sim.simulate([Witness], seed=seed, **keys)
+        (game,) = results.games.itertuples()
         for turn, sizes in list(seen.items())[::6]:
             facts = results.seat_facts(game.game, turn=turn).set_index("seat")
             assert facts.hand_size.dropna().to_dict() == sizes

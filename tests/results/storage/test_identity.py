@@ -189,7 +189,7 @@ def test_the_manifest_names_the_commit_of_a_checkout(tmp_path):
         return subprocess.check_output(["git", *who, *words], text=True).strip()
 
     Path("uno_sim").mkdir()
-    for file in ("pyproject.toml", "uno_sim/rules/options.py"):
+    for file in ("pyproject.toml", "uno_sim/parse.py"):
         Path(file).touch()
     assert commit_of_checkout(tmp_path) is None
     git("init", "-q")
@@ -198,7 +198,7 @@ def test_the_manifest_names_the_commit_of_a_checkout(tmp_path):
     git("commit", "-qm", "Start")
     Path("my_study.yaml").touch()
     assert commit_of_checkout(tmp_path) == git("rev-parse", "HEAD")
-    Path("uno_sim/rules/options.py").write_text("# edited")
+    Path("uno_sim/parse.py").write_text("# edited")
     assert commit_of_checkout(tmp_path) == git("rev-parse", "HEAD") + "-dirty"
 
 
