@@ -110,6 +110,14 @@ def test_one_that_cannot_play_some_rules_passes_with_a_note(strategy, note):
     assert note in repr(checked)
 
 
+def test_flip_is_tried_on_its_dark_side_too():
+    class FearsTheDark(Strategy):
+        def score(self, view, card):
+            return 1 / (not view.dark)
+
+    assert "ZeroDivisionError" in uno_sim.check(FearsTheDark, **FEW).failure
+
+
 def test_one_that_does_not_decline_some_rules_must_play_them():
     class DeclinesAll(Sound):
         def cannot_play(self, rules):

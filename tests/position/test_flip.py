@@ -6,12 +6,15 @@ import pickle
 from collections import Counter
 
 import pytest
+from click.testing import CliRunner
 from position.games import true_hands, views_in
 from position.test_hidden import check_clues, everything_in, play
 
 import uno_sim
 from uno_sim import Card, InputError, Position
+from uno_sim.cli import cli
 from uno_sim.position.backs import discards_in
+from uno_sim.position.reading import rules_in
 from uno_sim.rules.options import Traits, read_rules
 
 TABLES = [
@@ -221,6 +224,32 @@ def test_advice_goes_by_the_backs():
         return advice.moves.set_index("move").win_rate["lay red flip"]
 
     assert flipping("wild") == 0 < flipping("teal 1")
+
+
+def test_the_command_takes_backs():
+    typed = "advise --set preset=flip --hand T5,W --top K5 --others 2,1 --games 50"
+    backs = "--backs 1=R5 --backs 1=W --pile-back G7"
+    shown = CliRunner().invoke(cli, f"{typed} {backs}".split(), catch_exceptions=False).stdout
+    for text in ("dark side", "Backs of seat 1: red 5, wild.", "card: green 7", "name teal"):
+        assert text in shown
+    assert "Backs of seat 2" not in shown
+
+
+class BarsEveryThirdTurn(uno_sim.HouseRule):
+    def allows(self, table, card):
+        return table.turns % 3 != 1
+
+
+@pytest.mark.filterwarnings("ignore:What the house rule")
+@pytest.mark.parametrize("preset", ["baratov", "flip"])
+def test_a_seat_may_hold_a_colour_that_a_house_rule_made_it_draw_on(preset):
+    keys = {"preset": preset, "voluntary_draw": False, "max_turns": 90}
+    rules, misled = rules_in(keys | {"house_rules": [BarsEveryThirdTurn]}), 0
+    for view in views_in(rules, [Traits()] * 2, 0, eager=True, every=3):
+        held = Counter(card.colour for card in true_hands(view)[view.chair(1)])
+        misled += any(held[colour] > view.could_hold(1, colour) for colour in range(4))
+        assert len(Position.from_view(view).hands[view.chair(1)]) == held.total()
+    assert misled
 
 
 def test_search_plays_flip():

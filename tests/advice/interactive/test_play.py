@@ -69,7 +69,43 @@ def test_any_choice_that_is_offered_is_taken_under_any_rules(sit):
         keys = {key: value for key, value in vars(rules).items() if key != "house_rules"}
         shown = sit(answer, "random", seats=len(seated), seed=number, **keys)
         assert re.search(r"wins? the game\.\n$|stops unfinished\.\n$", shown)
-    assert asked == {"Your", "You", "Lay", "Add", "Jump", "Name", "Swap"}
+    assert asked == {"Your", "You", "Lay", "Add", "Jump", "Name", "Swap", "Target:"}
+
+
+def test_flip_is_shown_and_read_by_the_side_in_play(sit):
+    rng, sides = Random(1), set()
+
+    def answer(screen):
+        side = re.findall("The (light|dark) side is in play", screen)[-1]
+        own, other = ("RYGB", "KTOP")[:: 1 if side == "light" else -1]
+        table = screen.rpartition("side is in play")[2].replace("\n  ", " ")
+        lines = dict(line.split(": ", 1) for line in table.splitlines() if ": " in line)
+        assert {key for key in lines if key.startswith("Backs")} == {"Backs of seat 1"}
+        for key, letters in (("Backs of seat 1", other), ("Your hand", own)):
+            assert {card[0] for card in lines.get(key, "").split()} <= {*letters, "W"}
+        sides.add(side)
+        return rng.choice(choices_on(screen))
+
+    for seed in range(4):
+        sit(answer, "random", seed=seed, preset="flip", max_turns=60)
+    assert sides == {"light", "dark"}
+
+
+def test_on_the_dark_side_only_its_names_are_read():
+    position = Position(["T5 K+5 W", 3, 6], "T+5", rules="flip")
+    for typed, meant in [("5", "T5"), ("pink +5", "K+5"), ("k+5", "K+5")]:
+        assert read_answers(position, typed, NAMES)[0].choice == int(uno_sim.Card(meant))
+    for typed in ("orange wild", "wild, orange", "W, o"):
+        assert read_answers(position, typed, NAMES)[1].choice == 2
+    slips = {
+        "Y5": "The yellow 5 is of the light side",
+        "blue wild": "Blue is of the light side",
+        "wild, red": "not a colour of the side in play",
+        "what": "like 'pink 5'",
+    }
+    for typed, reason in slips.items():
+        with pytest.raises(InputError, match=reason):
+            read_answers(position, typed, NAMES)
 
 
 def test_only_what_the_seat_may_see_is_shown(sit):

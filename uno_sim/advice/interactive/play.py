@@ -126,6 +126,8 @@ def _table_of(experiment: Experiment, rules: Rules) -> Iterator[str]:
         f"Type a card as {card.name!r} or {short_name(card)!r}."
         " You can also type hint, auto, help or quit."
     )
+    if rules.is_flip:
+        yield "On the dark side, K is pink, T teal, O orange and P purple."
 
 
 def _seat_of(name: str | None, specs: Sequence[PlayerSpec]) -> int:
