@@ -41,6 +41,8 @@ class Place(NamedTuple):
 
 
 def backs_of(context: Context, game: Game, seat: int) -> tuple[int, ...]:
+    if not context.book.flips:  # such a game may end before the place for them
+        return ()
     held = pairs_in(game, game.seats[seat].hand)
     pairs = (pair for pair in _members(held.pairs) for _ in range(1 + held.repeats[pair]))
     return tuple(sorted(context.pairs[pair][1 - game.side] for pair in pairs))
@@ -172,7 +174,7 @@ def _solved(
     )
     if not found.success:
         raise Contradiction(set())
-    chosen = defaultdict(list)
+    chosen: dict[Place, list[int]] = defaultdict(list)
     for (place, pair), copies in zip(unknowns, found.x.tolist(), strict=True):
         chosen[place] += [pair] * round(copies)
     return chosen
