@@ -10,6 +10,7 @@ from envs.agents import Fickle, by_every_feature
 
 import uno_sim
 from uno_sim import InputError
+from uno_sim.engine.pairs import add_pair, pairs_in, turn_hand_over
 from uno_sim.envs import (
     ACTION_NAMES_V2,
     FEATURES_FLIP,
@@ -92,7 +93,11 @@ def test_each_feature_is_what_the_view_says(rules):
 def alike(book, side, pair):
     """The cards that have this one's face on that side."""
     faces = book.faces[side]
-    return [each for each in faces.pairs_with[faces.of_pair[pair]] if each < 112]
+    return members(faces.pairs_with[faces.of_pair[pair]].bits)
+
+
+def members(bits):
+    return [each for each in range(128) if bits >> each & 1]
 
 
 @pytest.mark.parametrize("rules", ["flip", BUSY])
@@ -103,18 +108,14 @@ def test_faces_that_a_seat_cannot_see_never_change_its_observation(rules):
         book, front, back = slots.book, game.side, 1 - game.side
         for seat in range(4):
             hand, is_own = game.seats[seat].hand, seat == game.asked
-            held = game.flip.held[hand.dealt_to]
-            pairs = [pair for pair in range(112) for _ in range(held[pair])]
-            held[:], hand.counts[:], hand.kinds = [0] * 128, [0] * 128, 0
+            held = pairs_in(game, hand)
+            pairs, held.pairs = members(held.pairs), 0
             for pair in pairs:
-                other = pick(alike(book, front if is_own else back, pair))
-                card = book.faces[front].of_pair[other]
-                held[other] += 1
-                hand.counts[card] += 1
-                hand.kinds |= 1 << card
+                add_pair(held, pick(alike(book, front if is_own else back, pair)))
+            turn_hand_over(book, game, hand)
         for place in range(game.pile_size):
             is_top = place == game.pile_size - 1
-            game.pile[place] = pick(alike(book, back, game.pile[place]) if is_top else range(112))
+            game.pile[place] = pick(alike(book, back, game.pile[place]) if is_top else range(60))
         for each in game.flip.discards[: game.flip.discard_count]:
             if each.unseen_by >> game.asked & 1:
                 old, each.pair = each.pair, pick(alike(book, each.laid_on, each.pair))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+SHIPPED = Path(__file__).parents[3] / "experiments" / "house_rules"
 CARELESS = {
     "strategy": "random",
     "name": "careless",
@@ -31,7 +32,8 @@ NEW_RULE_SETS = {
     "flip": {"preset": "flip", "max_turns": 150},
     "flip and more": {
         "preset": "flip",
-        "cards": {"3": {"shuffle": True}, "4": {"pass": True}},
+        "cards": {"3": {"shuffle": True}, "4": {"pass": True}, "wild": {"targeted": True}},
+        "house_rules": [f"{SHIPPED / name}.py" for name in ("steal", "launcher", "six_on_nine")],
         "seven_zero": True,
         "stacking": "any",
         "jump_in": "all",

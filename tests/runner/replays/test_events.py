@@ -41,7 +41,7 @@ def test_events_add_up_to_the_figures(results):
     assert counts.jumped_in.tolist() == games.jump_ins.tolist()
     flips = ((events.event == "flipped") & (events.turn > 0)).groupby(events.game).sum()
     assert flips.tolist() == list(games.get("flips", 0 * flips))  # an opening Flip is not counted
-    assert counts.received.tolist() == games.cards_drawn.tolist()
+    assert (counts.received - counts.gave).tolist() == games.cards_drawn.tolist()
     drawn = events.value.where(events.event.isin(DRAWING), 0).groupby(events.game).sum()
     assert drawn.tolist() == games.cards_drawn.tolist()
 
