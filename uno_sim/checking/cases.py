@@ -15,7 +15,7 @@ _SAMPLES: dict[str, tuple[Any, ...]] = {
     for key, option in (OPTIONS | TRAITS).items()
     if option.samples and key not in ("preset", *_SHORT)
 } | {"seats": tuple(range(MIN_SEATS, MAX_SEATS + 1))}
-_SAMPLES["cards"] += ({"wild": {"targeted": True}, "draw_two": {"targeted": True}},)
+_TARGETED = {"seats": 4, "cards": {rank: {"targeted": True} for rank in ("wild", "draw_two", "7")}}
 
 
 class Case(NamedTuple):
@@ -30,6 +30,7 @@ def cases(seed: int) -> list[Case]:
     parts = (
         [*_presets("baratov", "official"), *_tables(classic, classic, _RANDOM_TABLES[0], rng)],
         [*_presets("no_mercy"), *_tables(_SAMPLES, _OTHER_CARDS, _RANDOM_TABLES[1], rng)],
+        [_TARGETED],
         [*_presets("flip"), *_tables(classic | {"edition": ("flip",)}, (), _RANDOM_TABLES[2], rng)],
     )
     return [

@@ -161,7 +161,8 @@ def _written(key: _Key, seats: int) -> Struct:
     book.free_draw = DECLINE if rules.voluntary_draw else 0
     draw_four = deck.bits_where(lambda card: card.must_be_honest)
     book.restricted = draw_four if rules.draw_four == "restricted" else 0
-    book.challengeable = draw_four if rules.draw_four == "challenge" else 0
+    faced = draw_four & ~deck.bits_where(lambda card: card.targeted)
+    book.challengeable = faced if rules.draw_four == "challenge" else 0
     book.openers = deck.bits_where(OPENS[rules.opening])
     book.finishers = deck.bits_where(_FINISHES[rules.finish_on])
     book.shedders = deck.bits_where(lambda card: card.shed)
