@@ -244,7 +244,7 @@ def view_method(name: str, as_cards: Callable[..., Any]) -> Primitive:
 def name_of_player(t: Translator, name: Value) -> Value:
     if not is_const(name, str):
         t.misfit("`is_player`", name)
-    return t.program.data.deferred(t, INT, hash_of_name, name.kind.value)  # type: ignore[no-any-return]
+    return t.program.data.deferred(t, INT, hash_of_name, name.kind.value)
 
 
 def ask_history(t: Translator, name: str, history: Value, *more: Value) -> Value:
