@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 from position.games import true_hands, views_in
 from position.test_hidden import check_clues, everything_in, play
+from position.test_position import described
 
 import uno_sim
 from uno_sim import Card, InputError, Position
@@ -81,6 +82,20 @@ def test_the_clues_never_rule_out_the_truth(eager):
     for number in range(len(TABLES)):
         for view in views_at(number, eager, every=2, most=150):
             check_clues(view, eager)
+
+
+def test_any_position_that_a_game_reaches_can_be_described():
+    for view in (view for number in range(len(TABLES)) for view in views_at(number, most=25)):
+        # A lone wild draw is taken to have been laid on a turn by the seat before.
+        is_lone = view.top.colour == uno_sim.NO_COLOUR and view.owed <= view.top.draws
+        if view.hand and (view.can_challenge or not is_lone or not view.can_draw):
+            order = [(view.chair(0) + at * view._game.direction) % view.chairs for at in range(10)]
+            seats = range(1, view.seats)
+            backs = {order.index(view.chair(seat)): view.backs(seat) for seat in seats}
+            known = {"backs": backs, "pile_back": next(iter(view.pile_back), None)}
+            position = Position(**described(view), **known, rules=view._source.rules)
+            assert position.choices == Position.from_view(view, 0).choices
+            assert [position.view.backs(seat) for seat in seats] == list(backs.values())
 
 
 def share(position, seeds, holds):

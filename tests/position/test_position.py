@@ -143,7 +143,7 @@ def described(view):
     hands = [true_hands(view)[chair] or way for chair, way in zip(order, ways, strict=True)]
     keys = {"hands": hands, "top": view.top, "decision": decision, "owed": view.owed}
     to_be_named = game.pending_effects & (1 << Step.ASK_COLOUR | 1 << Step.FACE_ROULETTE)
-    if not to_be_named and not decision.startswith("name_"):
+    if not to_be_named and decision not in ("name_colour", "name_roulette"):
         keys["colour"] = view.colour
     if view.colour_before != NO_COLOUR:
         keys["colour_before"] = view.colour_before
@@ -166,7 +166,7 @@ def test_any_position_that_a_game_reaches_can_be_described():
                 position = Position(**described(view), rules=rules)
                 assert position.choices == Position.from_view(view, 0).choices
                 decisions.add(position.decision)
-    assert len(decisions) == 9
+    assert len(decisions) == 10
 
 
 class Dumper(Strategy):
