@@ -29,7 +29,7 @@ from uno_sim.players.simulator.schedule import Games
 from uno_sim.report.formatting import counted, rough
 from uno_sim.rules.options import Rules, Traits
 from uno_sim.runner.play import play_variant
-from uno_sim.runner.players import seat_all
+from uno_sim.runner.players import is_declared_compiled, seat_all
 from uno_sim.workers.loading.house_rules import HouseRuleSpec
 from uno_sim.workers.modules import is_library
 
@@ -79,8 +79,7 @@ class ConformanceTest:
         self._seconds, self._spent, self._untried = seconds, 0.0, 0
         self._spec, self._class, summary = spec, spec.source.load(), spec.source.summary
         self._is_rule, self._in_batches = isinstance(spec, HouseRuleSpec), summary.in_batches
-        wanted = summary.compiled if spec.compiled is None else spec.compiled
-        self._compiled = wanted and not self._in_batches
+        self._compiled = is_declared_compiled(spec)
         self._played: list[tuple[Case, Games]] = []
         self._unplayed: list[CheckFailure] = []
         self._changes_games = self._is_random = False

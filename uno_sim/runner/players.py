@@ -116,9 +116,9 @@ def _failure(activity: Activity, error: BaseException) -> BaseException:
 def is_quick(setting: Setting) -> bool:
     """Whether nothing at this setting runs one game at a time in plain Python."""
     forms = {(id(spec.source), spec.compiled): spec for spec in code_of(setting)}
-    return all(map(_is_quick, forms.values()))
+    return all(s.source.summary.in_batches or is_declared_compiled(s) for s in forms.values())
 
 
-def _is_quick(spec: Spec) -> bool:
+def is_declared_compiled(spec: Spec) -> bool:
     summary = spec.source.summary
-    return summary.in_batches or (summary.compiled if spec.compiled is None else spec.compiled)
+    return not summary.in_batches and (summary.compiled if spec.compiled is None else spec.compiled)

@@ -17,8 +17,8 @@ from typing import TypeVar
 from uno_sim.experiment.model import Experiment, PlayerSpec, Variant, code_of
 from uno_sim.jit.cache import compiler_is_off
 from uno_sim.log import say
-from uno_sim.runner.players import Spec
-from uno_sim.runner.trial import Trial, Verdict, code_at, is_declared_compiled, verdicts
+from uno_sim.runner.players import Spec, is_declared_compiled
+from uno_sim.runner.trial import Trial, Verdict, code_at, verdicts
 from uno_sim.workers.loading.house_rules import HouseRuleSpec
 from uno_sim.workers.loading.installed import built_in_names
 from uno_sim.workers.pool import Workers

@@ -20,7 +20,7 @@ from uno_sim.players.simulator.house_rules import SeatedRule
 from uno_sim.players.simulator.schedule import Games, Player, Schedule
 from uno_sim.players.simulator.simulator import Simulator
 from uno_sim.runner.play import stand_in
-from uno_sim.runner.players import Spec, seat_all
+from uno_sim.runner.players import Spec, is_declared_compiled, seat_all
 from uno_sim.workers.timeouts import load_seconds, owner_of, watched_finish
 
 _SECONDS, _EPISODES = 0.02, 256  # of plain Python for each that is tried, whichever comes first
@@ -40,11 +40,6 @@ class Verdict(NamedTuple):
 
 def code_at(variant: Variant) -> list[Spec]:
     return [*variant.rules.house_rules, *variant.players]
-
-
-def is_declared_compiled(spec: Spec) -> bool:
-    summary = spec.source.summary
-    return not summary.in_batches and (summary.compiled if spec.compiled is None else spec.compiled)
 
 
 def verdicts(experiment: Experiment, trial: Trial) -> list[Verdict]:
