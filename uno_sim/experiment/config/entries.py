@@ -24,7 +24,7 @@ from uno_sim.workers.loading.submissions import expand
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ListEntry:
     """A player or a house rule as listed, before any factor changes it."""
 
     name: str
@@ -48,7 +48,7 @@ class Entry:
         return None
 
 
-LineUp = tuple[Entry, ...]
+LineUp = tuple[ListEntry, ...]
 
 
 class LineUps:
@@ -71,7 +71,7 @@ class LineUps:
         self.base, self.errors, self.time_limit = base, errors, time_limit
         self.tournament, self.forgiving = tournament, forgiving
         self.isolated = isolated  # whether files are run in a worker process
-        self.by_name: dict[str, list[Entry]] = {}
+        self.by_name: dict[str, list[ListEntry]] = {}
         self._read: dict[Node, LineUp] = {}
         self._sources: dict[tuple[str, Role], Source | InputError] = {}
 
@@ -80,7 +80,7 @@ class LineUps:
         return "entrants" if self.tournament else "players"
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ListEntry]:
         return [entry for line_up in self._read.values() for entry in line_up]
 
     @property
@@ -100,9 +100,9 @@ class LineUps:
             return named(_as_strategy(value), self._find)
         return read_param(parameter, value)
 
-    def _entries(self, node: Node) -> list[tuple[Entry, Path | None]]:
+    def _entries(self, node: Node) -> list[tuple[ListEntry, Path | None]]:
         """Each entry, with the file that it is to be named after if names clash."""
-        found: list[tuple[Entry, Path | None]] = []
+        found: list[tuple[ListEntry, Path | None]] = []
         for item in self._items(node):
             keys = self._keys(item)
             strategies = self._strategies(keys["strategy"]) if "strategy" in keys else []
@@ -118,7 +118,7 @@ class LineUps:
             return []
         return node.listed()
 
-    def _named(self, found: list[tuple[Entry, Path | None]]) -> LineUp:
+    def _named(self, found: list[tuple[ListEntry, Path | None]]) -> LineUp:
         files = [file and self.base / file for _, file in found]
         told_apart = naming.told_apart([entry.name for entry, _ in found], files)
         names = naming.numbered(list(map(printable, told_apart)))
@@ -151,7 +151,7 @@ class LineUps:
             return list(expand(strategy, self.base)) if self.tournament else [strategy]
         return []
 
-    def _entry(self, strategy: Any, keys: dict[str, Node]) -> Entry:
+    def _entry(self, strategy: Any, keys: dict[str, Node]) -> ListEntry:
         entry = self._loaded(strategy, keys["strategy"])
         traits = {
             key: self.errors.read_by_part(node, found[1])
@@ -168,7 +168,7 @@ class LineUps:
             params={**entry.params, **self._params(entry, keys.get("params"))},
         )
 
-    def _loaded(self, strategy: Any, node: Node) -> Entry:
+    def _loaded(self, strategy: Any, node: Node) -> ListEntry:
         try:
             source = self._find(strategy, self.role)
             parameters, params = source.summary.parameters, params_of(source, self._find)
@@ -177,7 +177,7 @@ class LineUps:
                 self.errors.add(node, f"{error}{parse.list_hint(strategy)}")
             return self._unloaded(strategy, node, printable(str(error)))
         source = source.without_params()
-        return Entry(source.name, source.reference, node, source, "", parameters, params)
+        return ListEntry(source.name, source.reference, node, source, "", parameters, params)
 
     def _find(self, strategy: Any, role: Role = STRATEGY) -> Source:
         if self.time_limit is None or not isinstance(strategy, str | os.PathLike):
@@ -193,13 +193,13 @@ class LineUps:
             raise found
         return found
 
-    def _unloaded(self, strategy: Any, node: Node, failure: str) -> Entry:
+    def _unloaded(self, strategy: Any, node: Node, failure: str) -> ListEntry:
         if file := file_of(strategy):
-            return Entry(file.stem, str(self.base / strategy), node, failure=failure)
+            return ListEntry(file.stem, str(self.base / strategy), node, failure=failure)
         name = getattr(strategy, "__name__", str(strategy))
-        return Entry(name, name, node, failure=failure)
+        return ListEntry(name, name, node, failure=failure)
 
-    def _params(self, entry: Entry, section: Node | None) -> dict[str, Any]:
+    def _params(self, entry: ListEntry, section: Node | None) -> dict[str, Any]:
         found: dict[str, Node] = {}
         for typed, node in self.errors.entries(section).items() if entry.source else ():
             with self.errors.at(node):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from uno_sim import parse
 from uno_sim.errors import InputError
-from uno_sim.experiment.config.entries import Entry, LineUps
+from uno_sim.experiment.config.entries import LineUps, ListEntry
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
 from uno_sim.experiment.model import COUNTS, RUN_KEYS
 from uno_sim.rules import rule_names
@@ -59,11 +59,11 @@ def lists_house_rules(typed: str) -> bool:
     return parse.key(typed).removeprefix("rules.") == HOUSE_RULES.name
 
 
-def listed_in(given: Assignments, key: Key) -> tuple[Entry, ...]:
+def listed_in(given: Assignments, key: Key) -> tuple[ListEntry, ...]:
     return given[key].value if key in given else ()
 
 
-def params_head(entry: Entry) -> str:
+def params_head(entry: ListEntry) -> str:
     """A player and a house rule may share a name, so their parameters have different keys."""
     return RULE_PARAMS if entry.role == HOUSE_RULE else "params"
 
@@ -139,7 +139,7 @@ class KeyReader:
             return self._find_own(player, typed[len(player) + 1 :])
         raise InputError(self._unknown(typed))
 
-    def _find_param(self, entries: list[Entry], typed: str) -> _Found | None:
+    def _find_param(self, entries: list[ListEntry], typed: str) -> _Found | None:
         """`entries` are those of one name, from every list that has it."""
         wanted, head, owner = _without_params(typed), params_head(entries[0]), entries[0].name
         for entry in entries:
@@ -171,7 +171,7 @@ class KeyReader:
         fix = parse.suggestion(wanted, known)
         raise InputError(f"{player} has no trait or parameter {parse.shown(wanted)}. {fix}")
 
-    def _param_reader(self, entry: Entry, name: str) -> Callable[[Node], Any]:
+    def _param_reader(self, entry: ListEntry, name: str) -> Callable[[Node], Any]:
         return lambda node: self.line_ups.read_param(entry.parameters[name], node.plain())
 
     def _unknown(self, typed: str) -> str:

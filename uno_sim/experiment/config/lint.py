@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from uno_sim import parse
 from uno_sim.engine.rulebook import can_act
-from uno_sim.experiment.config.entries import Entry
+from uno_sim.experiment.config.entries import ListEntry
 from uno_sim.experiment.config.factors import Factor
 from uno_sim.experiment.config.keys import PLAYERS, Assignments, Key, listed_in
 from uno_sim.experiment.config.nodes import ErrorCollector, Node
@@ -149,7 +149,7 @@ def endless_games(experiment: Experiment) -> Iterator[str]:
 
 
 def kept_traits(
-    factors: Sequence[Factor], given: Assignments, entries: Sequence[Entry]
+    factors: Sequence[Factor], given: Assignments, entries: Sequence[ListEntry]
 ) -> Iterator[str]:
     """Warnings of players that a varied or overridden trait for every player does not reach."""
     setters = [(key, factor.node) for factor in factors for key in factor.keys]
@@ -164,7 +164,7 @@ def kept_traits(
                 )
 
 
-def _has(entry: Entry, key: Key) -> bool:
+def _has(entry: ListEntry, key: Key) -> bool:
     own = {*entry.traits, *(f"slips.{name}" for name in entry.traits.get("slips", ()))}
     return key.name != "slips" and key.name in own
 

@@ -14,7 +14,7 @@ from typing import Any
 from uno_sim.errors import RulesError
 from uno_sim.experiment import figures, limits
 from uno_sim.experiment.config import lint
-from uno_sim.experiment.config.entries import Entry, LineUps
+from uno_sim.experiment.config.entries import LineUps, ListEntry
 from uno_sim.experiment.config.factors import SECTIONS, Factor
 from uno_sim.experiment.config.keys import (
     HOUSE_RULES,
@@ -214,7 +214,7 @@ class _Resolver:
             return [self._entry(entry) for entry in value]
         return value.reference if isinstance(value, Named) else value
 
-    def _entry(self, entry: Entry) -> dict[str, Any]:
+    def _entry(self, entry: ListEntry) -> dict[str, Any]:
         params = {k: self._value(v) for k, v in _params_of(entry, self.base).items()}
         found: dict[str, Any] = {"strategy": entry.reference, "name": entry.name, "params": params}
         if entry.compiled is not None:
@@ -248,13 +248,13 @@ def without_names() -> Iterator[None]:
         _are_named.reset(token)
 
 
-def _own_traits(entry: Entry, given: Assignments) -> dict[str, Any]:
+def _own_traits(entry: ListEntry, given: Assignments) -> dict[str, Any]:
     """After the keys that name this player."""
     listed = {Key(name, entry.name): Node(value) for name, value in entry.traits.items()}
     return select(overlaid(listed, given), TRAITS, entry.name)
 
 
-def _params_of(entry: Entry, given: Assignments) -> dict[str, Any]:
+def _params_of(entry: ListEntry, given: Assignments) -> dict[str, Any]:
     """After the keys that name this player or house rule."""
     params = select(given, [params_head(entry)], entry.name)
     return {**entry.params, **{key.partition(".")[2]: value for key, value in params.items()}}
