@@ -9,7 +9,6 @@ from runner.helpers import run, tables_in
 import uno_sim
 import uno_sim.envs
 from uno_sim import StrategyError
-from uno_sim.jit import cache
 from uno_sim.players.simulator import simulator
 from uno_sim.position import rollout
 from uno_sim.runner import switch
@@ -215,32 +214,23 @@ def test_a_built_ins_subclass_that_cannot_compile_is_not_asked_in_a_trial(long, 
 
 @pytest.fixture
 def faulty_compiler(monkeypatch):
-    """Machine code plays from another seed, until it has been compiled afresh so many times."""
+    """Machine code plays from another seed."""
+    init = simulator.Simulator.__init__
 
-    def break_it(mended_after):
-        afresh, init, times = cache.afresh, simulator.Simulator.__init__, []
-        monkeypatch.setattr(cache, "afresh", lambda what: times.append(1) or afresh(what))
+    def faulty(self, rules, players, schedule, **options):
+        init(self, rules, players, schedule, **options)
+        self.batch.seed += any(p.name == "mine" and simulator.runs_compiled(p) for p in players)
 
-        def faulty(self, rules, players, schedule, **options):
-            init(self, rules, players, schedule, **options)
-            is_mine = (each.name == "mine" and simulator.runs_compiled(each) for each in players)
-            self.batch.seed += any(is_mine) and len(times) < mended_after
-
-        monkeypatch.setattr(simulator.Simulator, "__init__", faulty)
-
-    return break_it
+    monkeypatch.setattr(simulator.Simulator, "__init__", faulty)
 
 
-@pytest.mark.parametrize(("mended_after", "said"), [(1, "Compiled mine"), (9, "plays other games")])
-def test_machine_code_that_differs_is_never_used(long, faulty_compiler, mended_after, said, capsys):
+def test_machine_code_that_differs_is_never_used(long, faulty_compiler, capsys):
     plain = uno_sim.simulate(["mine.py", "random"], games=100, jobs=1)
     long()
-    faulty_compiler(mended_after)
     assert uno_sim.simulate(["mine.py", "random"], games=100, jobs=1).games.equals(plain.games)
-    assert said in capsys.readouterr().err
+    assert "plays other games" in capsys.readouterr().err
 
 
 def test_insisting_on_machine_code_that_differs_is_an_error(faulty_compiler):
-    faulty_compiler(9)
     with pytest.raises(StrategyError, match=r"mine cannot be used: .* other games"):
         uno_sim.simulate([{"strategy": "mine.py", "compiled": True}, "random"], games=9, jobs=1)

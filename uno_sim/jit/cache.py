@@ -11,7 +11,6 @@ import gc
 import hashlib
 import os
 import re
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -40,6 +39,7 @@ from uno_sim.jit.machine_code import (
 from uno_sim.jit.machine_code import RAISED as RAISED
 from uno_sim.jit.machine_code import Entry as Entry
 from uno_sim.jit.machine_code import Piece as Piece
+from uno_sim.log import say
 
 # How long to wait for another process that is compiling the same thing. It may have been stopped.
 _LOCK_SECONDS = 120
@@ -52,7 +52,6 @@ _under_way: set[str] = set()
 _said: set[str] = set()
 _one_thread = threading.RLock()
 _may_compile = ContextVar("may_compile", default=True)
-_doubted = ContextVar("doubted", default="")
 _is_specialising = ContextVar("is_specialising", default=False)
 
 
@@ -148,9 +147,6 @@ def _name_with(name: str, known: Known) -> str:
 
 def _address(name: str, what: str, make: Callable[[], Compiled]) -> int:
     with _one_thread:
-        if what == _doubted.get():
-            _loaded.pop(name, None)
-            (cache_folder() / f"{name}.bin").unlink(missing_ok=True)
         if name not in _loaded:
             _under_way.add(name)
             try:
@@ -182,11 +178,6 @@ def is_compiling() -> bool:
 def only_from_cache() -> AbstractContextManager[None]:
     """Meanwhile, `entry_point` raises NotCompiled in place of compiling."""
     return _setting(_may_compile, False)
-
-
-def afresh(what: str) -> AbstractContextManager[None]:
-    """Meanwhile, the entry points that are called `what` are compiled again, whatever is cached."""
-    return _setting(_doubted, what)
 
 
 def specialising() -> AbstractContextManager[None]:
@@ -336,4 +327,4 @@ def _collector_off() -> Iterator[None]:
 def _say_once(topic: str, message: str) -> None:
     if topic not in _said:
         _said.add(topic)
-        print(message, file=sys.stderr)
+        say(message)

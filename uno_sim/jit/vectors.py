@@ -1,6 +1,6 @@
 """A network's layer, in whole numbers, so that every processor and plain Python agree to the bit.
 
-The twins are in `bridge/vectors.py`. Compiled, what these return lives on the stack: the function
+The twins are in `backend/vectors.py`. Compiled, what these return lives on the stack: the function
 that calls them may pass it on, but must not return it.
 """
 

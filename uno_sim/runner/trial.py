@@ -104,7 +104,7 @@ class _Table:
             count *= 4
 
     def differing(self, schedule: Schedule, plain: Games) -> list[int]:
-        """Those whose machine code plays other games, even once it has been compiled afresh."""
+        """Those whose machine code plays other games."""
 
         def differs(*compiled: int) -> bool:
             try:
@@ -112,15 +112,10 @@ class _Table:
             except StrategyError:  # `compiled = True` cannot be honoured, as the run will say
                 return False
 
-        found = []
-        for place in filter(differs, self.tried) if differs(*self.tried) else ():
-            seated = self.tried[place]
-            with cache.afresh(type(owner_of(seated)).__name__):
-                if not differs(place):
-                    continue
-            if seated.compiled is True:
-                raise _unusable(seated)
-            found.append(place)
+        found = list(filter(differs, self.tried)) if differs(*self.tried) else []
+        for place in found:
+            if self.tried[place].compiled is True:
+                raise _unusable(self.tried[place])
         return found
 
     def _play(self, schedule: Schedule, compiled: Collection[int]) -> Games:
