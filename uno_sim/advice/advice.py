@@ -67,13 +67,13 @@ def advise(
     if not position.decision:
         raise InputError("the game is over.")
     games = parse.argument("games", parse.whole, games, 2, MAX_GAMES)
-    findings = weigh(position, strategy, games, read_seed(seed))
-    lines = [*wording.described(position), "", *wording.advised(position, findings)]
-    bluffing = findings.bluffing
-    return Advice(findings.moves, "\n".join(lines), bluffing.rate if bluffing else None)
+    weighing = weigh(position, strategy, games, read_seed(seed))
+    lines = [*wording.described(position), "", *wording.advised(position, weighing)]
+    bluffing = weighing.bluffing
+    return Advice(weighing.moves, "\n".join(lines), bluffing.rate if bluffing else None)
 
 
-def weigh(position: Position, strategy: Any, games: int, seed: int) -> wording.Findings:
+def weigh(position: Position, strategy: Any, games: int, seed: int) -> wording.Weighing:
     """All of `advise` but the reading of its arguments and the words."""
     moves, seat, context = moves_in(position), position.seat, position._context
     strategies = position._seated(strategy)
@@ -101,10 +101,10 @@ def weigh(position: Position, strategy: Any, games: int, seed: int) -> wording.F
     table = pd.concat([compared(*each) for each in outcomes.items()], axis=1)
     table.insert(0, "move", [move.name for move in moves])
     table.insert(list(table).index("worse") + 1, "unfinished", unfinished)
-    goal = PLACE if PLACE in outcomes else GAME
-    scores = outcomes[goal] if goal.is_chance else -outcomes[goal]
+    aim = PLACE if PLACE in outcomes else GAME
+    scores = outcomes[aim] if aim.is_chance else -outcomes[aim]
     bluffing = None if honest is None else _bluffing(moves, scores, honest)
-    return wording.Findings(best_first(table, goal), goal, strategy, games, matches, bluffing)
+    return wording.Weighing(best_first(table, aim), aim, strategy, games, matches, bluffing)
 
 
 def _matches_for(games: int) -> int:

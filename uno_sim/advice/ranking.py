@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from uno_sim.results.stats.intervals import ALPHA, estimate_from_blocks, holm
 
 
-class Goal(NamedTuple):
+class Aim(NamedTuple):
     """Something to play for. Its columns are `figure`, and the others with `prefix` in front."""
 
     figure: str
@@ -27,33 +27,33 @@ class Goal(NamedTuple):
     is_chance: bool = True  # if not, it is a place, and lower is better
 
 
-GAME = Goal("win_rate", "", "wins")
-MATCH = Goal("match_win_rate", "match_", "wins the match")
-PLACE = Goal("place_mean", "place_", "mean place", is_chance=False)
+GAME = Aim("win_rate", "", "wins")
+MATCH = Aim("match_win_rate", "match_", "wins the match")
+PLACE = Aim("place_mean", "place_", "mean place", is_chance=False)
 
 
-def compared(goal: Goal, outcomes: NDArray[np.float64]) -> pd.DataFrame:
+def compared(aim: Aim, outcomes: NDArray[np.float64]) -> pd.DataFrame:
     """A row for each move of `outcomes`, which is [move, deal]."""
-    sign, once = 1 if goal.is_chance else -1, np.ones(outcomes.shape[1])
+    sign, once = 1 if aim.is_chance else -1, np.ones(outcomes.shape[1])
     best = int(np.argmax(sign * outcomes.sum(axis=1)))
     rows, p_values = [], []
     for own in outcomes:
         mean = estimate_from_blocks([(1, own, once)])
         gap = estimate_from_blocks([(sign, outcomes[best], once), (-sign, own, once)])
-        interval = mean.rate_interval(len(once)) if goal.is_chance else mean.interval
+        interval = mean.rate_interval(len(once)) if aim.is_chance else mean.interval
         rows.append((mean.value, *interval, gap.value, *gap.interval))
         p_values.append(gap.p)
     others = ("low", "high", "behind", "behind_low", "behind_high")
-    table = pd.DataFrame(rows, columns=[goal.figure, *(goal.prefix + each for each in others)])
+    table = pd.DataFrame(rows, columns=[aim.figure, *(aim.prefix + each for each in others)])
     # The best was picked for being best, so the family is every pair that it could have been in.
     p_values[best], moves = np.nan, len(outcomes)
     family = holm([*p_values, *np.ones((moves - 1) * (moves - 2) // 2)])
-    table[f"{goal.prefix}worse"] = family[:moves] < ALPHA
+    table[f"{aim.prefix}worse"] = family[:moves] < ALPHA
     return table
 
 
-def best_first(table: pd.DataFrame, goal: Goal) -> pd.DataFrame:
-    in_order = table.sort_values(goal.figure, ascending=not goal.is_chance, kind="stable")
+def best_first(table: pd.DataFrame, aim: Aim) -> pd.DataFrame:
+    in_order = table.sort_values(aim.figure, ascending=not aim.is_chance, kind="stable")
     return in_order.reset_index(drop=True)
 
 

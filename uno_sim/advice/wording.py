@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from uno_sim.advice.moves import faces_a_colour
-from uno_sim.advice.ranking import MATCH, BreakEven, Goal, best_first
+from uno_sim.advice.ranking import MATCH, Aim, BreakEven, best_first
 from uno_sim.cards.editions import NO_COLOUR, colour_name
 from uno_sim.players.api.view import View
 from uno_sim.position.backs import backs_seen
@@ -24,9 +24,9 @@ _ONE_WORD = "\N{NO-BREAK SPACE}"  # a table lines a column up by the first word 
 
 
 @dataclass(frozen=True)
-class Findings:
+class Weighing:
     moves: pd.DataFrame  # as in `Advice`
-    goal: Goal  # that they are ranked by
+    aim: Aim  # that they are ranked by
     strategy: Any
     games: int
     matches: int  # played out for each move; 0 outside a match
@@ -81,20 +81,20 @@ def is_named(view: View) -> bool:
     return view.colour not in (view.top.colour, NO_COLOUR)
 
 
-def advised(position: Position, findings: Findings) -> list[str]:
+def advised(position: Position, weighing: Weighing) -> list[str]:
     """The tables of moves, and what to make of them."""
-    moves, goal = findings.moves, findings.goal
-    tables = [_table(moves, goal)]
-    notes = [_verdict(moves, goal, "Best for this game" if findings.matches else "Best")]
-    times, players = f"{findings.games:,} times", _players(findings.strategy)
-    if findings.matches:
+    moves, aim = weighing.moves, weighing.aim
+    tables = [_table(moves, aim)]
+    notes = [_verdict(moves, aim, "Best for this game" if weighing.matches else "Best")]
+    times, players = f"{weighing.games:,} times", _players(weighing.strategy)
+    if weighing.matches:
         for_match = best_first(moves, MATCH)
         tables.append(_table(for_match, MATCH))
         if len(moves) > 1:
             notes.append(_verdict(for_match, MATCH, "Best for the match"))
-        times += f" to the end of the game and {findings.matches:,} to the end of the match"
-    if findings.bluffing:
-        notes += _on_bluffing(position, findings.bluffing)
+        times += f" to the end of the game and {weighing.matches:,} to the end of the match"
+    if weighing.bluffing:
+        notes += _on_bluffing(position, weighing.bluffing)
     notes.append(f"Each move was played out {times}, with {players}.")
     if len(moves) > 1:
         notes.append("The verdicts compare the moves deal by deal, which intervals cannot.")
@@ -102,25 +102,25 @@ def advised(position: Position, findings: Findings) -> list[str]:
         notes.append(
             f"Up to {unfinished:.2%} of a move's games were unfinished, and count as lost."
         )
-    if position._context.matches and not findings.matches:
+    if position._context.matches and not weighing.matches:
         reason = position._context.why_no_match(position._game)
         notes.append(f"There is no figure for the match: {reason}")
     notes += map(plain, position._context.cautions)
     return [*(line for table in tables for line in (*table, "")), *_wrapped(notes)]
 
 
-def _table(moves: pd.DataFrame, goal: Goal) -> list[str]:
-    behind = "points behind" if goal.is_chance else "places behind"
+def _table(moves: pd.DataFrame, aim: Aim) -> list[str]:
+    behind = "points behind" if aim.is_chance else "places behind"
     rows = []
     for index, move in enumerate(moves.to_dict("records")):
-        value, worse = move[goal.figure], move[f"{goal.prefix}worse"]
-        low, high, gap = (move[goal.prefix + each] for each in ("low", "high", "behind"))
+        value, worse = move[aim.figure], move[f"{aim.prefix}worse"]
+        low, high, gap = (move[aim.prefix + each] for each in ("low", "high", "behind"))
         figures = [f"{value:.1%}", _span(low, high), f"{100 * gap:.1f}" if index else ""]
-        if not goal.is_chance:
+        if not aim.is_chance:
             figures = [f"{value:.3f}", f"{low:.3f}–{high:.3f}", f"{gap:.3f}" if index else ""]
         verdict = "worse" if worse else "too close to call" if index else "best"
         rows.append([plain(move["move"]), *figures, verdict.replace(" ", _ONE_WORD)])
-    header = ["move", goal.heading, "95% interval", behind, "verdict"]
+    header = ["move", aim.heading, "95% interval", behind, "verdict"]
     lines = TextTable(header, rows).lines()
     return [line.replace(_ONE_WORD, " ") for line in lines]
 
@@ -133,8 +133,8 @@ def _span(low: float, high: float) -> str:
     return f"{100 * low:.1f}–{100 * high:.1f}"
 
 
-def _verdict(moves: pd.DataFrame, goal: Goal, opening: str) -> str:
-    best, *as_good = map(plain, moves.move[~moves[f"{goal.prefix}worse"]])
+def _verdict(moves: pd.DataFrame, aim: Aim, opening: str) -> str:
+    best, *as_good = map(plain, moves.move[~moves[f"{aim.prefix}worse"]])
     if len(moves) == 1:
         return f"The only move: {best}."
     if not as_good:

@@ -13,7 +13,7 @@ from uno_sim.envs.set_up import SetUp
 from uno_sim.errors import InputError
 from uno_sim.players.api.gathering import Words
 from uno_sim.players.api.view import View
-from uno_sim.players.simulator.snapshot import DoesNotFit
+from uno_sim.players.simulator.snapshot import OtherLayout
 
 MOST_GAMES = 2**18
 
@@ -119,7 +119,7 @@ class Episodes:
         vars(self).update(state, _live=None)
         try:
             self._live = state["_live"] and LiveGames(self.set_up, self.count, state["_live"])
-        except DoesNotFit:
+        except OtherLayout:
             warnings.warn(
                 "This environment was pickled by another version of uno-sim, or with the compiler"
                 " set otherwise, so its games cannot go on. Call reset.",

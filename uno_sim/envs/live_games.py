@@ -48,7 +48,7 @@ class LiveGames:
     """The schedule has an episode for each slot, and is rewritten in place.
 
     Raises:
-        DoesNotFit: if the games were `saved` by a uno-sim that holds them in another way.
+        OtherLayout: if the games were `saved` by a uno-sim that holds them in another way.
     """
 
     def __init__(self, set_up: SetUp, count: int, saved: Saved | None = None) -> None:

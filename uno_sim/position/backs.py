@@ -28,7 +28,7 @@ from uno_sim.position.raw import read_as
 SEEN = CODES  # marks a pair in a hand whose back is one of those that the seat knows there
 
 
-class Backs(NamedTuple):
+class KnownBacks(NamedTuple):
     """Those that the deciding seat knows. A description may leave some out."""
 
     hands: tuple[tuple[int, ...], ...]  # by seat
@@ -48,13 +48,13 @@ def backs_of(context: Context, game: Game, seat: int) -> tuple[int, ...]:
     return tuple(sorted(context.pairs[pair][1 - game.side] for pair in pairs))
 
 
-def backs_seen(context: Context, whole: Game) -> Backs:
+def backs_seen(context: Context, whole: Game) -> KnownBacks:
     seats, size = range(context.seats), whole.pile_size
     hands = tuple(() if seat == whole.asked else backs_of(context, whole, seat) for seat in seats)
-    return Backs(hands, back_of(context.book, whole, whole.pile[size - 1]) if size else None)
+    return KnownBacks(hands, back_of(context.book, whole, whole.pile[size - 1]) if size else None)
 
 
-def note_backs(context: Context, game: Game, backs: Backs) -> None:
+def note_backs(context: Context, game: Game, backs: KnownBacks) -> None:
     """They replace the pairs in the hands and the pile."""
     for seat, own in enumerate(backs.hands):
         clear(held := pairs_in(game, game.seats[seat].hand))
@@ -81,7 +81,7 @@ def described_discard(context: Context, game: Game, face: int) -> Discard:
     return Discard(pair=pair, laid_on=side, unseen_by=EVERY_SEAT)
 
 
-def wipe_pairs(context: Context, game: Game, backs: Backs) -> None:
+def wipe_pairs(context: Context, game: Game, backs: KnownBacks) -> None:
     note_backs(context, game, backs)
     game.flip.drawn = 0
     clear(game.discards)  # their fronts, some of which the seat has not seen

@@ -18,7 +18,13 @@ from uno_sim.engine.steps.deal import clear_table
 from uno_sim.errors import InputError, RulesError
 from uno_sim.jit.intrinsics import clear
 from uno_sim.players.api.view import View
-from uno_sim.position.backs import Backs, described_discard, discards_in, note_backs, put_discards
+from uno_sim.position.backs import (
+    KnownBacks,
+    described_discard,
+    discards_in,
+    note_backs,
+    put_discards,
+)
 from uno_sim.position.context import Context, for_each_seat
 from uno_sim.position.determinise import Hidden, arrange
 from uno_sim.position.inference import Contradiction
@@ -49,7 +55,7 @@ class Layout:
     shown: dict[int, list[Card]]
     lacks: dict[int, list[int]]
     side: int
-    backs: Backs
+    backs: KnownBacks
 
     def is_front(self, card: Card) -> bool:
         """In Flip, a discard may be named by its back."""
@@ -120,7 +126,7 @@ def read_layout(
 
 def _read_backs(
     rules: Rules, side: int, hands: Sequence[list[Card] | int], backs: Any, pile_back: Any
-) -> Backs:
+) -> KnownBacks:
     if not rules.is_flip and (backs or pile_back is not None):
         raise InputError("cards have backs only in Flip. Give the preset flip as the rules.")
     known: list[tuple[int, ...]] = [()] * len(hands)
@@ -133,7 +139,7 @@ def _read_backs(
                 raise InputError(f"{len(known[seat])} are given for seat {seat}, which has {size}.")
     with about("pile_back"):
         on_top = None if pile_back is None else int(one_card(pile_back, rules.deck, 1 - side).card)
-    return Backs(tuple(known), on_top)
+    return KnownBacks(tuple(known), on_top)
 
 
 def _read_hands(
@@ -215,7 +221,7 @@ def check_counts(context: Context, layout: Layout) -> None:
         raise InputError(f"there are {cards} cards on the table, and {have} {in_all}.")
 
 
-def _each_back(backs: Backs) -> list[tuple[int | None, int]]:
+def _each_back(backs: KnownBacks) -> list[tuple[int | None, int]]:
     """With its seat, or None for the pile's."""
     in_hands = [(seat, back) for seat, own in enumerate(backs.hands) for back in own]
     return [*in_hands, *([] if backs.pile is None else [(None, backs.pile)])]
@@ -306,7 +312,7 @@ def _deal_pairs(
         for seat, back in backs:
             own[seat].append(back)
         hands = tuple(tuple(own[seat]) for seat in range(context.seats))
-        note_backs(context, game, Backs(hands, next(iter(own[None]), None)))
+        note_backs(context, game, KnownBacks(hands, next(iter(own[None]), None)))
         with suppress(Contradiction):
             return arrange(context, game, unknown, (), pile=list(map(int, layout.pile or ())))
         return None

@@ -80,7 +80,7 @@ class Dealer(Struct):
     copy_at: Array[int] = array(u8, MAX_CARDS)
 
 
-def wiped(context: Context, whole: Game, known: backs.Backs | None = None) -> Game:
+def wiped(context: Context, whole: Game, known: backs.KnownBacks | None = None) -> Game:
     """A copy without the cards, and the choices in a race, that the deciding seat cannot see.
 
     In Flip it keeps the backs that are `known`, by default all that the seat can see.

@@ -26,7 +26,7 @@ from uno_sim.players.api.answers import METHODS
 from uno_sim.players.api.base import BaseStrategy
 from uno_sim.players.api.view import View
 from uno_sim.position import choices as choosing
-from uno_sim.position.backs import Backs, backs_of, backs_seen
+from uno_sim.position.backs import KnownBacks, backs_of, backs_seen
 from uno_sim.position.choices import Choice
 from uno_sim.position.context import Context, context_seen, for_each_seat, read_people
 from uno_sim.position.description import (
@@ -89,7 +89,7 @@ class Position:
     # Where the description leaves open which cards make up a stack: that, and those taken for it.
     _stack: tuple[Stack, Guess] | None = None
     # In a described game of Flip, the backs that were given. The others are as good as hidden.
-    _backs: Backs | None = None
+    _backs: KnownBacks | None = None
 
     @parse.arguments
     def __init__(

@@ -141,9 +141,9 @@ class Episode:
                 self._on_auto = True
                 return None
             if command in ("hint", "h"):
-                findings = weigh(position, ADVISOR, _HINT_GAMES, seed=0)
+                weighing = weigh(position, ADVISOR, _HINT_GAMES, seed=0)
                 self._console.say(
-                    "", *_fitted(advised(position, findings), self._console.width), ""
+                    "", *_fitted(advised(position, weighing), self._console.width), ""
                 )
             elif command in ("help", "?"):
                 self._console.say_sentences(

@@ -57,7 +57,7 @@ class Block:
 Edge = tuple[Block, list[Value]]
 
 
-class Findings:
+class Inferred:
     """What the walks over a program have found out. It only grows, so they come to an end."""
 
     def __init__(self) -> None:
@@ -94,8 +94,8 @@ class Findings:
 
 
 class Builder:
-    def __init__(self, findings: Findings) -> None:
-        self.findings = findings
+    def __init__(self, inferred: Inferred) -> None:
+        self.inferred = inferred
         self.blocks: list[Block] = []
         self.block = self.new_block()
         self.variables: dict[str, None] = {}  # on the machine's stack
@@ -162,7 +162,7 @@ class Builder:
 
     def variable(self, *key: Any) -> str:
         """The address of a word that starts each call as 0."""
-        name = f"%s{self.findings.number(key)}"
+        name = f"%s{self.inferred.number(key)}"
         self.variables[name] = None
         return name
 
@@ -196,22 +196,22 @@ class Builder:
         return Value(kinds, tuple(words), self.tag_of(value) if len(kinds) > 1 else None)
 
     def tag_of(self, value: Value) -> Word:
-        return self.findings.tag(value.kind) if value.tag is None else value.tag
+        return self.inferred.tag(value.kind) if value.tag is None else value.tag
 
     def has_kind(self, value: Value, kind: Kind) -> Condition:
-        return self.test("eq", self.tag_of(value), self.findings.tag(kind))
+        return self.test("eq", self.tag_of(value), self.inferred.tag(kind))
 
     def as_kind(self, value: Value, kind: Kind) -> Value:
         return of(kind, *value.words[: kind.width])
 
     def put(self, key: Any, value: Value) -> None:
         """Into a variable that is not followed through the code, and so has one type for good."""
-        value = self.widened(value, self.findings.type_of(key, value.type))
+        value = self.widened(value, self.inferred.type_of(key, value.type))
         for place, word in enumerate(packed(value)):
             self.write(self.variable(key, place), word)
 
     def fetch(self, key: Any) -> Value:
-        kinds = self.findings.type_of(key) or self.trap("a variable has no value yet")
+        kinds = self.inferred.type_of(key) or self.trap("a variable has no value yet")
         places = range(width_of(kinds))
         return unpacked(kinds, [self.read(self.variable(key, place)) for place in places])
 
@@ -292,7 +292,7 @@ class Builder:
 
         blocks = [self.new_block() for _ in value.type]
         pairs = list(zip(value.type, blocks, strict=True))
-        table = " ".join(f"i64 {self.findings.tag(k)}, label %{b.label}" for k, b in pairs[1:])
+        table = " ".join(f"i64 {self.inferred.tag(k)}, label %{b.label}" for k, b in pairs[1:])
         self.do(f"switch i64 {value.tag}, label %{blocks[0].label} [{table}]")
         return self.paths([(block, case(kind)) for kind, block in pairs])
 

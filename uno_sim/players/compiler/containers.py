@@ -78,12 +78,12 @@ def _new_list(t: Translator, site: Site) -> Word:
 
 
 def new_row(t: Translator, cls: Any, limit: int | None = None) -> Value:
-    site = t.findings.site(t.here())
+    site = t.inferred.site(t.here())
     return of(Row(cls, site, limit), _new_list(t, site))
 
 
 def new_keyed(t: Translator, cls: Any, factory: Const | None = None) -> Value:
-    keys, values = (t.findings.site((t.here(), part)) for part in ("keys", "values"))
+    keys, values = (t.inferred.site((t.here(), part)) for part in ("keys", "values"))
     return of(Keyed(cls, keys, values, factory), _new_list(t, keys), _new_list(t, values), 0)
 
 
@@ -104,14 +104,14 @@ def _item_at(t: Translator, row: Value, index: Word) -> Word:
 
 def read_item(t: Translator, row: Value, index: Word) -> Value:
     site = row.kind.site
-    kinds = t.findings.type_of(site) or t.trap("an index is out of range")
+    kinds = t.inferred.type_of(site) or t.trap("an index is out of range")
     start = _item_at(t, row, index)
     return unpacked(kinds, [load(t, site.home, start, 8 * n) for n in range(width_of(kinds))])
 
 
 def write_item(t: Translator, row: Value, index: Word, value: Value) -> None:
     site = row.kind.site
-    value = t.widened(value, t.findings.type_of(site, value.type))
+    value = t.widened(value, t.inferred.type_of(site, value.type))
     start = _item_at(t, row, index)
     for place, word in enumerate(packed(value) or [0] * (site.home is Home.CONSTANTS)):
         store(t, site.home, start, 8 * place, word)
@@ -121,7 +121,7 @@ def append(t: Translator, row: Value, value: Value) -> Value:
     site = row.kind.site
     length = field_of(t, row, LENGTH)
     store(t, site.home, row.word, LENGTH, t.op("add", length, 1))
-    size = 8 * width_of(t.findings.type_of(site, value.type))
+    size = 8 * width_of(t.inferred.type_of(site, value.type))
 
     def grow() -> Value:
         room = t.op("add", t.op("shl", length, 1), _FIRST_ROOM)
@@ -155,7 +155,7 @@ def push(t: Translator, row: Value, value: Value) -> Value:
 def cut(t: Translator, row: Value, length: Value) -> Value:
     """Keeps only the first so many items."""
     site = row.kind.site
-    t.findings.is_settled &= site.shrinks or (site, "order") not in t.findings.relied_on
+    t.inferred.is_settled &= site.shrinks or (site, "order") not in t.inferred.relied_on
     site.shrinks = True
     store(t, site.home, row.word, LENGTH, length.word)
     store(t, site.home, row.word, LOSSES, t.op("add", field_of(t, row, LOSSES), 1))
@@ -200,7 +200,7 @@ def index_of(t: Translator, keyed: Value) -> Value:
     """A large constant's digests in order, each followed by the place of its key. Else None."""
     if not keyed.kind.is_sorted:
         return NONE
-    site = t.findings.site("index", Home.CONSTANTS)
+    site = t.inferred.site("index", Home.CONSTANTS)
     length = field_of(t, keys_of.write(t, keyed), LENGTH)
     return of(Array(np.int64, site, (2,)), keyed.words[2], length)
 
@@ -349,7 +349,7 @@ def zeros(t: Translator, shape: Value, dtype: Value) -> Value:
         t.misfit("an array's length", first)
     length = t.cases(lambda each: numbers.index.write(t, each), first).word
     t.require(t.test("ule", length, _LONGEST), NO_ROOM)
-    kind = Array(item, t.findings.site(t.here()), tuple(known))
+    kind = Array(item, t.inferred.site(t.here()), tuple(known))
     size = t.op("and", t.op("add", t.op("mul", length, _step_of(kind)), 7), -8)
     start = _allocate(t, kind.site.home, size)
     address = t.address(kind.site.home.value, start)
@@ -362,7 +362,7 @@ def dtype_of(t: Translator, items: Value) -> Value:
     """An array's, or the one that NumPy gives to an array of this list's numbers."""
     if isinstance(items.kind, Array):
         return of(Const(items.kind.item))
-    kinds = t.findings.type_of(items.kind.site) or t.trap("an array is made of nothing")
+    kinds = t.inferred.type_of(items.kind.site) or t.trap("an array is made of nothing")
     if not all(isinstance(kind, Number) for kind in kinds):
         t.refuse("`np.array` compiles only for a flat list of numbers")
     classes = [k.cls if k.is_numpy or k.cls in (bool, float) else int for k in kinds]

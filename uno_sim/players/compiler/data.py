@@ -26,7 +26,7 @@ from uno_sim.jit.intrinsics import wrap
 from uno_sim.players.api.init import Varying
 from uno_sim.players.api.shared import is_container
 from uno_sim.players.compiler import containers, game, library
-from uno_sim.players.compiler.builder import Findings, float_bits
+from uno_sim.players.compiler.builder import Inferred, float_bits
 from uno_sim.players.compiler.containers import DIGEST_FACTOR, Translator
 from uno_sim.players.compiler.kinds import (
     BOOL,
@@ -115,8 +115,8 @@ def _answers(cls: Any, steps: tuple[tuple[Any, ...], ...]) -> Any:
 
 
 class Data:
-    def __init__(self, owner: Any, findings: Findings) -> None:
-        self.owner, self._findings = owner, findings
+    def __init__(self, owner: Any, inferred: Inferred) -> None:
+        self.owner, self._findings = owner, inferred
         fresh, other = (vars(owner._with_memory()) for _ in range(2))
         self.starts = {name: fresh[name] for name in owner._memories if name in fresh}
         # What two new games have in common is no seat's own.
@@ -359,12 +359,12 @@ class Image:
     def __init__(
         self,
         deck: Deck,
-        findings: Findings,
+        inferred: Inferred,
         kinds: dict[int, tuple[Any, Kind]],
         offsets: dict[str, int],
         memory_size: int,
     ) -> None:
-        self._deck, self._findings, self._kinds = deck, findings, kinds
+        self._deck, self._findings, self._kinds = deck, inferred, kinds
         self._offsets, self._memory_size = offsets, memory_size
         self.blocks = {Home.CONSTANTS: bytearray(), Home.MEMORY: bytearray()}
         self.fresh, self.constants = b"", np.zeros(0, np.uint8)
@@ -477,8 +477,8 @@ class Image:
 
 
 class _Reader:
-    def __init__(self, deck: Deck, findings: Findings, constants: Any, block: bytearray) -> None:
-        self._deck, self._findings, self._block = deck, findings, block
+    def __init__(self, deck: Deck, inferred: Inferred, constants: Any, block: bytearray) -> None:
+        self._deck, self._findings, self._block = deck, inferred, block
         self._constants, self._made = constants, dict[tuple[Any, ...], Any]()
 
     def at(self, start: int, kinds: Type) -> Any:

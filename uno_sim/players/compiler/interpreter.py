@@ -93,7 +93,7 @@ class Translator(Builder):
     """Writes one entry point of a `Program`."""
 
     def __init__(self, program: Any) -> None:
-        super().__init__(program.findings)
+        super().__init__(program.inferred)
         self.program = program
         self.changes_memory = self.acts = False
         self.library: dict[str, None] = {}  # the operations that it calls
@@ -105,7 +105,7 @@ class Translator(Builder):
 
     def here(self) -> int:
         frame = self._frames[-1]
-        return self.findings.number((frame.call.path, frame.at))
+        return self.inferred.number((frame.call.path, frame.at))
 
     def extent_of(self, home: Home) -> tuple[str, str]:
         """The address of how much of a home is used, and how much it has."""
@@ -225,7 +225,7 @@ class Translator(Builder):
         paths = (outer.call.path, outer.call.typed_path) if outer else (self.program.entry,) * 2
         step, types = (outer and outer.at, function), tuple(v.type for v in variables.values())
         path, typed_path = (paths[0], step), (paths[1], step, types)
-        call = Call(function, self.findings.number(path), self.findings.number(typed_path))
+        call = Call(function, self.inferred.number(path), self.inferred.number(typed_path))
         frame = _Frame(call, flow_of(code), own, variables=variables)
         if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
             self.refuse("`async` does not compile")
@@ -284,7 +284,7 @@ class Translator(Builder):
         """The head of a loop is written once. If its types turn out too narrow, so is the walk."""
         columns = enumerate(zip(*(values for _, values in edges), strict=True))
         key = frame.call.typed_path, frame.at
-        types = [self.findings.type_of((*key, place), joined(each)) for place, each in columns]
+        types = [self.inferred.type_of((*key, place), joined(each)) for place, each in columns]
         is_new = frame.at not in frame.loops
         if is_new:
             frame.loops[frame.at] = self.meeting(types)

@@ -446,8 +446,8 @@ def start_loop(t: Translator, items: Value) -> Any:
 def _start_keyed(t: Translator, keyed: Value, role: Any) -> Any:
     keys = keys_of.write(t, keyed)
     if keyed.kind.cls in _SETS and keyed.kind.keys.home is not Home.CONSTANTS:
-        kinds = t.findings.type_of(keyed.kind.keys)
-        t.findings.relied_on.add((keyed.kind.keys, "order"))
+        kinds = t.inferred.type_of(keyed.kind.keys)
+        t.inferred.relied_on.add((keyed.kind.keys, "order"))
         if keyed.kind.keys.shrinks or not {*kinds} <= {INT, BOOL, COLOUR, RANK}:
             t.refuse("it depends on the order of a set. Use `sorted`, a list or `Cards`")
         return t.run(prelude.in_hash_order, keys)

@@ -18,7 +18,7 @@ from uno_sim.players.api.base import Configurable
 from uno_sim.players.api.house_rule import HouseRule
 from uno_sim.players.api.shared import WRITERS
 from uno_sim.players.compiler import game, library, operations, prelude
-from uno_sim.players.compiler.builder import Findings, Unreachable
+from uno_sim.players.compiler.builder import Inferred, Unreachable
 from uno_sim.players.compiler.data import Data, Image
 from uno_sim.players.compiler.interpreter import Translator, is_users
 from uno_sim.players.compiler.kinds import CARD, COLOUR, RANK, Const, Kind, Number, const
@@ -59,7 +59,7 @@ class Program:
     def __init__(self, owner: Configurable, callers: Mapping[int, Callable[..., Any]]) -> None:
         self.owner, self.is_rule = owner, isinstance(owner, HouseRule)
         self._name, self.remembers = type(owner).__name__, bool(owner._memories)
-        self.findings = Findings()
+        self.inferred = Inferred()
         self.local_functions: dict[Any, FunctionType] = {}
         self.entry, self.grows, self.steps = "", False, 0
         self.tells_cards_apart: tuple[str, int] | None = None  # a line that has `card is other`
@@ -67,14 +67,14 @@ class Program:
         self._changed: dict[int, set[str]] = {}
         self._images: dict[Deck, Image] = {}
         _refuse_odd_class(type(owner))
-        self.data = Data(owner, self.findings)
+        self.data = Data(owner, self.inferred)
         with in_play(None):
             for _ in range(_MOST_WALKS):
-                self.findings.is_settled, self.findings.relied_on = True, set()
+                self.inferred.is_settled, self.inferred.relied_on = True, set()
                 self.data.start_walk()
                 walks = {key: self._walk(key, caller) for key, caller in callers.items()}
                 self.data.keep_what_is_remembered()
-                if self.findings.is_settled:
+                if self.inferred.is_settled:
                     _refuse_vain_lookups(walks.values())
                     if self.tells_cards_apart and self.data.has_twin_cards:
                         reason = "`is` does not compile for these cards. Write `==`"

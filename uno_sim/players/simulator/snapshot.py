@@ -27,7 +27,7 @@ _LAYOUT = repr(
 )
 
 
-class DoesNotFit(Exception):
+class OtherLayout(Exception):
     """The snapshot is from a simulator that lays its games or its memory out in another way."""
 
 
@@ -51,11 +51,11 @@ def restore(simulator: Simulator, snapshot: Snapshot) -> None:
     """Puts the state into a new simulator that has the same rules, players and schedule.
 
     Raises:
-        DoesNotFit: and then the simulator is unchanged.
+        OtherLayout: and then the simulator is unchanged.
     """
     parts = _parts_of(simulator)
     if snapshot.layout != _layout_of(simulator, parts):
-        raise DoesNotFit
+        raise OtherLayout
     for part, saved in zip(parts, snapshot.parts, strict=True):
         if isinstance(part, np.ndarray):
             part[:] = saved
