@@ -224,7 +224,7 @@ def test_a_name_on_both_sides_changes_both():
 @pytest.mark.parametrize(
     ("cards", "says"),
     [
-        ({"flip": {"copies": 3}}, "takes only points, not copies"),
+        ({"flip": {"copies": 3}}, "takes only points, targeted, not copies"),
         ({"draw_two": {"points": 3}}, "Flip has no such rank"),
         ({"mine": {"copies": 1}}, "Flip has no such rank"),
         ({"5": {"swap": True, "pass": True}}, "at most one of"),

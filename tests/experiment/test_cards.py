@@ -85,7 +85,7 @@ REFUSED = {
     ),
     "seats: 10\nextra_cards: 3": "line 2: extra_cards: .*can't be dealt from 108",
     "entrants: [random, random, {strategy: random, extra_cards: 78}]": "line 1: .*can't be dealt",
-    f"rules:\n  cards: {{{NO_NUMBERS}}}": "line 2: rules.cards: .*no number",
+    f"rules:\n  cards: {{{NO_NUMBERS}}}\n  opening: number": "line 3: .*no card .* may open",
     f"rules:\n  cards: {{{MANY_KINDS}}}": "line 2: rules.cards: .*126 kinds",
     "rules:\n  cards:\n    1: {points: 2}\n    wild:\n      copies: 256": "line 5: .*256 copies",
     "rules:\n  decks: 8\nvary:\n  cards.1.copies: [2, 31, 32]": "line 4: .*256 copies",

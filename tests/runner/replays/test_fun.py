@@ -17,6 +17,8 @@ def hand_sizes_at_each_look(events):
     for event in events:
         if event.event in ("dealt", "received", "redealt"):
             sizes[event.seat] = sizes.get(event.seat, 0) + 1
+        elif event.event == "gave":
+            sizes[event.seat] -= 1
         elif event.event == "swapped":
             sizes[event.seat], sizes[event.value] = sizes[event.value], sizes[event.seat]
         elif event.event == "passed_hands":
