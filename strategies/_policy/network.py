@@ -160,6 +160,23 @@ class NetworkPlayer(Strategy):
         choices = view._bits_of(card) | 1 << DECLINE_CODE
         return self.decide(view, decision, choices) != DECLINE_CODE
 
+    def scores(self, view: View) -> dict[int, float]:
+        """Of each legal choice, by its code, as plain Python. They are log odds."""
+        game, notes, situation = view._game, self.Notes(), self.Situation()
+        shared, found = self.survey(view, game.decision, notes, situation), {}
+        for choice in range(game.legal.bit_length()):
+            if game.legal >> choice & 1:
+                self.describe_move(view, game.decision, choice, notes, move := self.Move())
+                found[choice] = self.appraise(shared, move) / ONE
+        return found
+
+    def survey(self, view: View, decision: int, notes: Any, situation: Any) -> Any:
+        self.describe_situation(view, decision, notes, situation)
+        shared = layer(blank(self.Wide), situation.basics, self.of_situation, LOWEST)
+        if self.has_extras():
+            shared = layer(shared, situation.extras, self.of_situation_extras, LOWEST)
+        return shared
+
     def decide(self, view: View, decision: int, choices: int) -> int:
         """The best of the choices, which are bits; of equals, the first."""
         notes, situation = blank(self.Notes), blank(self.Situation)
