@@ -171,6 +171,20 @@ def code_chosen(strategy: BaseStrategy, context: Context, game: Game) -> int:
     return lowest_bit(nth_of(answer, view.below(answer.bit_count())))
 
 
+def scores_given(policy: BaseStrategy, context: Context, game: Game) -> list[float]:
+    """In the order of the legal codes."""
+    from uno_sim.strategies._policy.network import NetworkPlayer  # which imports `uno_sim`
+
+    if not isinstance(policy, NetworkPlayer):
+        raise InputError(
+            f"{type(policy).__name__} is no trained policy. Give champion or a policy file."
+        )
+    fresh = policy._with_memory() if policy._memories else policy
+    with in_play(context.deck):
+        scores = fresh.scores(View(context.book, read_as(Game, game)))
+    return [scores[code] for code in legal_codes(game)]
+
+
 @contextmanager
 def _showing_the_fix() -> Iterator[None]:
     try:

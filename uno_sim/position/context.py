@@ -50,9 +50,7 @@ class Context:
         self.deck, self.sides = rules.deck, rules.sides(self.seats)
         self.cards: dict[int, Card] = choices_of(self.deck)
         self._batch = Batch(book=write_rulebook(rules, self.seats, matches))
-        self._batch.block = self._batch.rotation = point_to(_ONE_EPISODE)
-        self._batch.seating = point_to(_EACH_IN_ITS_SEAT)
-        seat_people(self._batch, rules, traits)
+        self.seat_everyone(self._batch)
         self.book = self._batch.book
         self._has_warned = False
         self._hidden_seats: dict[tuple[int, int], tuple[int, ...]] = {}
@@ -88,6 +86,12 @@ class Context:
     def players(self, strategies: Sequence[BaseStrategy]) -> list[Player]:
         pairs = zip(strategies, self.traits, strict=True)
         return [Player(type(strategy).__name__, strategy, traits) for strategy, traits in pairs]
+
+    def seat_everyone(self, batch: Batch) -> None:
+        """Gives the batch one episode, with each person in their seat."""
+        batch.block = batch.rotation = point_to(_ONE_EPISODE)
+        batch.seating = point_to(_EACH_IN_ITS_SEAT)
+        seat_people(batch, self.rules, self.traits)
 
     def reseed(self, game: Game, seed: int) -> None:
         """Replaces every random stream in the game."""

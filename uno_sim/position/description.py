@@ -27,7 +27,7 @@ from uno_sim.position.backs import (
 )
 from uno_sim.position.context import Context, for_each_seat
 from uno_sim.position.determinise import Hidden, arrange
-from uno_sim.position.inference import Contradiction
+from uno_sim.position.inference import Contradiction, Typed
 from uno_sim.position.raw import as_array
 from uno_sim.position.reading import SIDES, about, cards_in, one_card
 from uno_sim.position.rollout import dealt
@@ -67,6 +67,10 @@ class Layout:
         for seat, hand in enumerate(self.hands):
             cards.update(self.shown.get(seat, ()) if isinstance(hand, int) else hand)
         return cards
+
+    def typed(self, game: Game) -> Typed:
+        hands = (() if isinstance(hand, int) else tuple(map(int, hand)) for hand in self.hands)
+        return Typed(tuple(hands), None if self.pile is None else tuple(map(int, self.pile)))
 
     def unplaced(self, context: Context) -> dict[int, int]:
         """The copies left of each card in the deck."""

@@ -29,7 +29,7 @@ from uno_sim.jit.intrinsics import at, bit, clear, has_bit, lowest_bit, select, 
 from uno_sim.jit.structs import Array, Frozen, Struct, array, i16, i64, inline, pointer, u8
 from uno_sim.position import backs
 from uno_sim.position.context import Context
-from uno_sim.position.inference import Clues, Contradiction
+from uno_sim.position.inference import Clues, Contradiction, Typed
 from uno_sim.position.raw import as_array, read_as, write
 from uno_sim.rules.options import MAX_DECKS
 
@@ -104,18 +104,18 @@ def wiped(context: Context, whole: Game, known: backs.KnownBacks | None = None) 
     return game
 
 
-def hidden_from(context: Context, game: Game) -> Hidden:
+def hidden_from(context: Context, game: Game, typed: Typed | None) -> Hidden:
     """It doubts each seat whose play has shown that it does not lay whenever it can."""
     seats, everyone = context.hidden_seats(game), set(range(context.seats))
     doubted = everyone.difference(seats)
     while True:
         try:
-            return arrange(context, game, seats, doubted)
+            return arrange(context, game, seats, doubted, typed=typed)
         except Contradiction as contradiction:
             if doubted == everyone:
                 if not context.may_bar_any_card:
                     raise
-                return arrange(context, game, seats, doubted, any_barred=True)
+                return arrange(context, game, seats, doubted, any_barred=True, typed=typed)
             doubted |= contradiction.trusted - doubted or everyone
 
 
@@ -126,12 +126,13 @@ def arrange(
     doubted: Collection[int],
     any_barred: bool = False,
     pile: Sequence[int] = (),
+    typed: Typed | None = None,
 ) -> Hidden:
     """Finds one way to fill these seats' emptied hands. `write_deals` then reaches the others.
 
     `pile` is for Flip: the fronts that were described, from the top.
     """
-    clues = Clues(context, game, doubted, any_barred)
+    clues = Clues(context, game, doubted, any_barred, typed)
     if context.book.flips:
         hidden = _arrange_pairs(context, game, seats, clues, pile)
     else:

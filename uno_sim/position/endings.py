@@ -32,22 +32,31 @@ class Endings(_WinnerAndPoints):
     _places: NDArray[np.int32] | None = None
     _match_winner: NDArray[np.int32] | None = None
     _honest: NDArray[np.bool_]  # [game]: how a challenge in the position would be judged
+    _in_game: NDArray[np.bool_]  # [seat]: in the position
 
     @classmethod
     def _of(cls, played: RolledOut, sides: tuple[int, ...], by_choice: bool) -> Self:
         winner, points, places, match_winner = (
             each if each is None else each.swapaxes(0, 1) if by_choice else each[:, 0]
-            for each in played[:-1]
+            for each in played[:4]
         )
         endings = cls(winner, points)  # type: ignore[arg-type]
         endings._sides, endings._places, endings._match_winner = sides, places, match_winner
-        endings._honest = played.honest
+        endings._honest, endings._in_game = played.honest, played.in_game[0]
         return endings
 
     @property
     def won(self) -> NDArray[np.bool_]:
         """[game, seat]: whether the seat won, or with `partners` its pair."""
         return self._on_the_side_of(self.winner)
+
+    @property
+    def share(self) -> NDArray[np.float64]:
+        """[game, seat]: `won` as 1 or 0, but the sides split an unfinished game evenly."""
+        sides = np.array(self._sides)
+        playing = np.unique(sides[self._in_game])
+        fair = np.isin(sides, playing) / len(playing)
+        return np.where((self.winner == NOBODY)[..., None], fair, self.won)
 
     @property
     def place(self) -> NDArray[np.int32]:

@@ -13,6 +13,7 @@ import struct
 from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cached_property
+from typing import NamedTuple
 
 from uno_sim.cards.deck import CODES
 from uno_sim.cards.editions import NO_COLOUR
@@ -40,6 +41,13 @@ class Contradiction(Exception):
 
     def __init__(self, trusted: set[int]) -> None:
         self.trusted = trusted
+
+
+class Typed(NamedTuple):
+    """The cards that a description named, as they lay at the start of the game's history."""
+
+    hands: tuple[tuple[int, ...], ...]  # by seat; empty where only a number was given
+    pile: tuple[int, ...] | None
 
 
 class HiddenHand:
@@ -134,7 +142,12 @@ class Clues:
     """
 
     def __init__(
-        self, context: Context, game: Game, doubted: Collection[int], any_barred: bool = False
+        self,
+        context: Context,
+        game: Game,
+        doubted: Collection[int],
+        any_barred: bool = False,
+        typed: Typed | None = None,
     ) -> None:
         self._context, self._rules, self._game = context, context.rules, game
         self._doubted, self._any = doubted, context.fronts(game)
@@ -149,6 +162,9 @@ class Clues:
         events = _events(game)
         start, sizes = self._rewind(events)
         self.hands = [HiddenHand([self._any] * size) for size in sizes]
+        if typed and not start and game.events <= HISTORY:
+            for hand, cards in zip(self.hands, typed.hands, strict=True):
+                hand.places[: len(cards)] = [1 << card for card in cards]
         events.append(_END)
         for at in range(len(events) - 1):
             event, seat, value = events[at]

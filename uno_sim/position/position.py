@@ -7,6 +7,8 @@ clues of `inference` and Flip's `backs`, and `rollout` plays to the end. `descri
 build a position from what a person says of it.
 """
 
+import copy
+import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -18,7 +20,7 @@ from typing import Any, Self
 from uno_sim import parse
 from uno_sim.cards.card import Card
 from uno_sim.cards.editions import DARK, NO_COLOUR, colour_name
-from uno_sim.engine.enums import NO_DECISION, NOBODY, Decision
+from uno_sim.engine.enums import NO_DECISION, NOBODY, Decision, Step
 from uno_sim.engine.rng import Stream, derive
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
@@ -40,14 +42,14 @@ from uno_sim.position.description import (
 )
 from uno_sim.position.determinise import Hidden, hidden_from, wiped
 from uno_sim.position.endings import Endings
-from uno_sim.position.inference import Contradiction
+from uno_sim.position.inference import Contradiction, Typed
 from uno_sim.position.posing import Moment, pose, read_moment
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
-from uno_sim.position.rollout import EPISODES, RolledOut, dealt, gathered, play_from
+from uno_sim.position.rollout import EPISODES, RolledOut, Start, dealt, gathered, play_from
 from uno_sim.position.stack import Guess, Stack, with_other_guess
 from uno_sim.position.stepper import Stepper
-from uno_sim.rules.options import Rules
+from uno_sim.rules.options import MAX_SEATS, MIN_SEATS, Rules, check_table
 
 _MAX_SEED = 2**63 - 1
 _MOST_GUESSES = 4096  # at a stack's cards, for one roll-out. Further games use the same again.
@@ -90,6 +92,9 @@ class Position:
     _stack: tuple[Stack, Guess] | None = None
     # In a described game of Flip, the backs that were given. The others are as good as hidden.
     _backs: KnownBacks | None = None
+    # The cards that the description named, and whether new deals keep them: see `_as_told`.
+    _typed: Typed | None = None
+    _keeps_typed = False
 
     @parse.arguments
     def __init__(
@@ -141,6 +146,7 @@ class Position:
                 if guess == guesses[-1]:
                     raise
         self._stack = (stack, guess) if guess.cards and layout.pile is None else None
+        self._typed = layout.typed(game)
         self._start(context, game, seed)
 
     def _start(self, context: Context, game: Game, seed: int, is_wiped: bool = False) -> None:
@@ -152,6 +158,27 @@ class Position:
         position = object.__new__(cls)
         position._start(context, game, seed, is_wiped)
         return position
+
+    @classmethod
+    @parse.arguments
+    def deal(
+        cls,
+        seats: int,
+        *,
+        rules: Rules | Mapping[str, Any] | str | os.PathLike[str] | None = None,
+        traits: Any = None,
+        seed: int = 0,
+    ) -> Self:
+        """The first decision of a fresh game, which the last seat has dealt."""
+        seats = parse.argument("seats", parse.whole, seats, MIN_SEATS, MAX_SEATS)
+        seed, read = read_seed(seed), rules_in(rules)
+        with about("traits"):
+            people = read_people(traits, read, seats)
+        check_table(read, seats, [each.extra_cards for each in people])
+        stepper = Stepper(Context(read, people, matches=False), Game(dealer=seats - 1))
+        stepper.batch.seed = seed
+        stepper.play_from(Step.DEAL)
+        return cls._of(stepper.context(), stepper.result(), _next_seed(seed, 0))
 
     @classmethod
     def from_view(cls, view: View, seed: int | None = None) -> Self:
@@ -187,6 +214,22 @@ class Position:
     def view(self) -> View:
         """What the deciding seat knows; once the game is over, the seat that decided last."""
         return View(self._context.book, read_as(Game, self._viewed))
+
+    @cached_property
+    def key(self) -> bytes:
+        """16 bytes, the same in two positions exactly when the deciding seat knows the same."""
+        known = self.view.to_dict()
+        if self._backs:  # the view also has those that the seed filled in
+            known["pile_back"] = self._backs.pile
+            for seat in known["seats"]:
+                seat["backs"] = self._backs.hands[seat["chair"]]
+        return hashlib.blake2b(repr(known).encode(), digest_size=16).digest()
+
+    def scores_of(self, policy: Any) -> list[float]:
+        """A trained policy's score for each of `choices`, as log odds: it prefers the highest."""
+        asked = choosing.seated(policy, in_python=True)
+        self._check_not_over()
+        return choosing.scores_given(asked, self._context, self._viewed)
 
     def choice_of(self, strategy: Any) -> Choice:
         """What a strategy does here, with a fresh memory. The seed settles its ties."""
@@ -266,6 +309,7 @@ class Position:
         resample: bool = True,
         seed: int | None = None,
         whole_match: bool = False,
+        max_turns: int | None = None,
     ) -> Endings:
         """Plays the game to its end many times.
 
@@ -276,6 +320,7 @@ class Position:
             resample: deal what the deciding seat cannot see anew for each game.
             seed: by default, the position's own.
             whole_match: play the rest of the match too, for `Endings.match_won`.
+            max_turns: leave a game unfinished after so many further turns.
         """
         self._check_not_over()
         game, context = self._game, self._context
@@ -286,10 +331,13 @@ class Position:
             openings = choosing.openings_for(context, game, choices)
         seed = self._seed if seed is None else read_seed(seed)
         strategies, whole_match = self._seated(strategy), _read_flag("whole_match", whole_match)
+        if max_turns is not None:
+            max_turns = parse.argument("max_turns", parse.whole, max_turns, 0)
+        how = openings, seed, whole_match, max_turns
         if _read_flag("resample", resample):
-            played = self._resampled(strategies, games, (), openings, seed, whole_match)
+            played = self._resampled(strategies, games, (), *how)
         else:
-            played = self._play(self._whole, None, strategies, games, openings, seed, whole_match)
+            played = self._play(self._whole, None, strategies, games, *how)
         return Endings._of(played, context.sides, by_choice=choices is not None)
 
     def __repr__(self) -> str:
@@ -325,12 +373,22 @@ class Position:
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = self._context, self._game, self._seed, self._is_wiped
-        return self._of, parts, {"_stack": self._stack, "_backs": self._backs}
+        kept = "_stack", "_backs", "_typed", "_keeps_typed"
+        return self._of, parts, {name: getattr(self, name) for name in kept}
+
+    def _as_told(self) -> Self:
+        """The same, but its roll-outs keep the cards that were typed into its description."""
+        if not self._typed:
+            return self
+        told = copy.copy(self)
+        told._keeps_typed = True
+        return told
 
     def _after(self, code: int) -> Self:
         stepper = Stepper(self._context, self._whole)
         stepper.choose(code)
         after = self._of(stepper.context(), stepper.result(), _next_seed(self._seed, 0))
+        after._typed, after._keeps_typed = self._typed, self._keeps_typed
         if self._backs and after.seat == self.seat:
             old, new = (backs_seen(self._context, each._whole) for each in (self, after))
             after._backs = self._backs if old == new else None
@@ -339,6 +397,8 @@ class Position:
     def _undealt(self, game: Game, seed: int) -> Self:
         position = self._of(self._context, game, seed, True)
         position._backs = self._backs
+        if self._keeps_typed:
+            position._typed, position._keeps_typed = self._typed, True
         return position
 
     def _seated(self, strategy: Any) -> list[BaseStrategy]:
@@ -355,6 +415,7 @@ class Position:
         openings: Sequence[int],
         seed: int,
         whole_match: bool,
+        max_turns: int | None = None,
     ) -> RolledOut:
         """Roll-outs on new deals. `first` are choices, with no luck in them, to make beforehand."""
         parts = []
@@ -363,7 +424,7 @@ class Position:
                 position = position._after(code)
             start = position._wiped, position._hidden
             played = position._play(
-                *start, strategies, len(numbers), openings, own_seed, whole_match
+                *start, strategies, len(numbers), openings, own_seed, whole_match, max_turns
             )
             parts.append((numbers, played))
         return gathered(parts)
@@ -403,13 +464,18 @@ class Position:
         openings: Sequence[int],
         seed: int,
         whole_match: bool,
+        max_turns: int | None = None,
     ) -> RolledOut:
         if whole_match and (reason := self._context.why_no_match(game)):
             raise InputError(f"whole_match: {reason}")
         most = EPISODES // len(openings)
         parts = [range(first, min(first + most, games)) for first in range(0, games, most)]
         runs = [(len(each), _next_seed(seed, 2 + each.start)) for each in parts]
-        played = play_from(self._context, strategies, game, hidden, openings, runs, whole_match)
+        last_turn = self.rules.max_turns
+        if max_turns is not None:
+            last_turn = min(last_turn, game.counters.turns + max_turns)
+        start = Start(self._context, game, hidden, openings, whole_match, last_turn)
+        played = play_from(start, strategies, runs)
         return gathered(list(zip(parts, played, strict=True)))
 
     def _check_not_over(self) -> None:
@@ -434,7 +500,7 @@ class Position:
 
     @cached_property
     def _hidden(self) -> Hidden:
-        return hidden_from(self._context, self._wiped)
+        return hidden_from(self._context, self._wiped, self._typed if self._keeps_typed else None)
 
     @cached_property
     def _whole(self) -> Game:

@@ -119,6 +119,17 @@ def dealt(context: Context, wiped: Game, hidden: Hidden, seed: int) -> Game:
     return stepper.result()
 
 
+class Start(NamedTuple):
+    """What to play out."""
+
+    context: Context
+    game: Game
+    hidden: Hidden | None  # without it, the game has all its cards
+    openings: Sequence[int]  # sets of choices
+    whole_match: bool
+    last_turn: int
+
+
 class RolledOut(NamedTuple):
     """How the position's own game ended, by deal and opening. None where it does not apply."""
 
@@ -127,6 +138,8 @@ class RolledOut(NamedTuple):
     places: NDArray[np.int32] | None  # [deal, opening, seat]
     match_winner: NDArray[np.int32] | None  # [deal, opening]
     honest: NDArray[np.bool_]  # [deal]
+    turns: NDArray[np.int32]  # [deal, opening]: those played from the position on
+    in_game: NDArray[np.bool_]  # [deal, seat]: in the position
 
 
 def gathered(parts: Sequence[tuple[Sequence[int], RolledOut]]) -> RolledOut:
@@ -170,17 +183,10 @@ class _RollOuts:
             keep=["shown"] * shown,
         )
 
-    def play(
-        self,
-        context: Context,
-        game: Game,
-        hidden: Hidden | None,
-        openings: Sequence[int],
-        deals: int,
-        seed: int,
-        whole_match: bool,
-    ) -> RolledOut:
-        """`openings` are sets of choices. At most EPISODES games, which are deals × openings."""
+    def play(self, start: Start, deals: int, seed: int) -> RolledOut:
+        """At most EPISODES games, which are deals × openings."""
+        context, game, hidden, openings, whole_match, last_turn = start
+        self._simulator.batch.book.options.max_turns = last_turn
         script, episodes, shape = self._script, deals * len(openings), (deals, len(openings))
         script.game, script.whole_match, script.dealer.hidden = address_of(game), whole_match, 0
         script.opening_count = len(openings)
@@ -199,6 +205,10 @@ class _RollOuts:
             None if places is None else places.T.take(own, axis=0).reshape(by_seat),
             games.episode_winner[:episodes].reshape(shape).copy() if whole_match else None,
             self._honest[:deals].copy(),
+            games.figures["turns"].take(own).reshape(shape) - game.counters.turns,
+            np.broadcast_to(
+                game.in_game >> _COUNTING[: context.seats] & 1 > 0, (deals, context.seats)
+            ),
         )
 
 
@@ -233,30 +243,22 @@ _idle: dict[Any, _RollOuts] = {}
 
 
 def play_from(
-    context: Context,
-    strategies: Sequence[BaseStrategy],
-    game: Game,
-    hidden: Hidden | None,
-    openings: Sequence[int],
-    runs: Iterable[tuple[int, int]],
-    whole_match: bool,
+    start: Start, strategies: Sequence[BaseStrategy], runs: Iterable[tuple[int, int]]
 ) -> list[RolledOut]:
     """Plays runs of roll-outs. `runs` has the number of deals in each run, and its seed.
 
     Once plain Python has taken long, users' code is compiled, if a run then comes out the same.
     """
+    context, game = start.context, start.game
     shown = any(game.seats[seat].hand.watchers for seat in range(context.seats))
     key = context.key, shown, *strategies
     # Nobody else can use it meanwhile, and if it fails, it is not kept.
     roll_outs = _idle.pop(key, None) or _RollOuts(context, strategies, shown)
     played = []
     for deals, seed in runs:
-        start, job = (
-            time.process_time(),
-            (context, game, hidden, openings, deals, seed, whole_match),
-        )
+        before, job = time.process_time(), (start, deals, seed)
         played.append(roll_outs.play(*job))
-        roll_outs.seconds += time.process_time() - start
+        roll_outs.seconds += time.process_time() - before
         if roll_outs.may_compile and roll_outs.seconds > SECONDS_BEFORE_COMPILING:
             roll_outs.may_compile, quick = False, _RollOuts(context, strategies, shown, chosen=True)
             pairs: Any = zip(quick.play(*job), played[-1], strict=True)

@@ -15,7 +15,6 @@ from uno_sim.errors import HouseRuleError
 from uno_sim.jit.intrinsics import at, copy_bytes, interpreted_entries, size_of
 from uno_sim.players.api.house_rule import HouseRule
 from uno_sim.players.simulator.house_rules import HouseRules
-from uno_sim.players.simulator.simulator import seat_people
 from uno_sim.players.simulator.slots import Slots
 from uno_sim.position.context import Context, Memory
 from uno_sim.position.raw import read_as
@@ -45,7 +44,7 @@ class Stepper:
         batch.keeps_knowledge = batch.keeps_shown = batch.keeps_history = True
         self._context, self._slots = context, Slots(batch.book, 1)
         batch.first_game, batch.stride = int(self._slots.addresses[0]), self._slots.stride
-        seat_people(batch, context.rules, context.traits)
+        context.seat_everyone(batch)
         in_python = [replace(each, compiled=False) for each in context.house_rules]
         self._house_rules = HouseRules(batch, self._slots, in_python, lambda _: None)
         self.game = self._slots.games[0]
@@ -79,7 +78,10 @@ class Stepper:
 
     def choose(self, choice: int) -> None:
         """Goes on to the next decision. A drawn card that cannot be laid makes none."""
-        step = self.call(accept, self.game.decision, 1 << choice)
+        self.play_from(self.call(accept, self.game.decision, 1 << choice))
+
+    def play_from(self, step: int | None) -> None:
+        """Takes this step and those that follow, up to the next decision."""
         while step is not None:
             step = self.take(step)
         if (self.game.decision, self.game.legal) == (Decision.LAY_DRAWN, DECLINE):

@@ -25,7 +25,9 @@ def games_to_repay(rules: Rules) -> float:
 
 def more_known(batch: Batch, engine: EntryPoint, known: Known) -> Known:
     """What specialised code takes for granted; nothing unless there is, or is to be, such code."""
-    if batch.observer or (batch.episodes < FEWEST_EPISODES and not is_specialising()):
+    if batch.observer or batch.opener:  # roll-outs change `max_turns` as they go
+        return {}
+    if batch.episodes < FEWEST_EPISODES and not is_specialising():
         return {}
     book, own = batch.book, fields_of(batch, "observer", *_SAME_ALL_RUN, *_RECORDS)
     more = own | numbers_of(book) | numbers_of(book.options) | numbers_of(book.deck)
