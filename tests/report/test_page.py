@@ -1,18 +1,15 @@
 """The page as files, and as Chromium shows it."""
 
-import os
-import shutil
 from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
-from playwright.sync_api import sync_playwright
+from report.chromium import launched, watched
 from report.runs import MARKUP, MATHS, ODD, odd, shipped
 
 import uno_sim
 from uno_sim.cli import cli
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 BASIC = {"lengths", "length-tail", "seats"}
 EFFECTS = {"effect-turns", "effect-cards-played", "effect-win-rate"}
 PLOTS = {
@@ -30,11 +27,8 @@ PLOTS = {
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := next(filter(None, map(shutil.which, BROWSERS)), None)):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("the browser test needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with launched() as chromium:
+        yield chromium
 
 
 @pytest.fixture(scope="module", params=PLOTS)
@@ -54,9 +48,7 @@ def test_the_figures_suit_the_experiment(report):
 
 def test_the_page_works_wide_and_narrow_with_no_network(browser, report):
     name, path = report
-    page, trouble = browser.new_page(), []
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or trouble.append(r.url))
-    page.on("console", lambda message: trouble.append(message.text))
+    trouble = watched(page := browser.new_page())
     page.goto(path.as_uri())
     page.eval_on_selector_all("details", "all => all.forEach(each => each.open = true)")
     for width in (1280, 360):
@@ -68,6 +60,10 @@ def test_the_page_works_wide_and_narrow_with_no_network(browser, report):
     assert 1 <= page.locator(".verdict li").count() <= 3
     if name == "names":
         assert page.locator(".question").inner_text() == ODD[name]["description"]
+    links = page.locator("#watch a")
+    assert links.all_inner_texts() == ["A typical game", "The longest game"]
+    links.last.click()
+    assert page.locator("#turn").inner_text().startswith("Turn 0 of")
     assert trouble == []
     page.close()
 

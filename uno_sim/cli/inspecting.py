@@ -53,7 +53,7 @@ def check(subjects: tuple[str, ...], games: int | None, seed: int, debug: bool) 
 def report(folder: Path) -> None:
     """Write a run's plots and page again.
 
-    DIR is a results folder, or the experiment file that made one. No game is played.
+    DIR is a results folder, or the experiment file that made one. None of your code is run.
     """
     from uno_sim.report.console import describe
     from uno_sim.report.html import search_page, write_report
@@ -82,7 +82,13 @@ def report(folder: Path) -> None:
 @click.option(
     "--debug", is_flag=True, help="Run your own code as plain Python; open pdb where it fails."
 )
-def replay(folder: Path, game: str, seat: str | None, debug: bool) -> None:
+@click.option(
+    "--html",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Write it as a page to step through in a browser.",
+)
+def replay(folder: Path, game: str, seat: str | None, debug: bool, html: Path | None) -> None:
     """Show one game of a run, move by move.
 
     DIR is a results folder, or the experiment file that made one. GAME is a game's number, or
@@ -93,5 +99,8 @@ def replay(folder: Path, game: str, seat: str | None, debug: bool) -> None:
         warnings.filterwarnings("ignore", ".* is an unfinished run")  # no table is shown
         warnings.showwarning = lambda message, *_, **__: warn(str(message))
         game_shown = uno_sim.load(folder).replay(game, seat=seat, debug=debug)
+    if html:
+        click.echo(f"Wrote {game_shown.write_html(html)}. Open it in a browser.")
+        return
     # Click takes the colours out again where the output is no terminal.
     click.echo(game_shown.text(colour=not os.environ.get("NO_COLOR")))

@@ -1,43 +1,37 @@
-"""A report as HTML: a notebook cell, or `report.html`, one page that needs no network.
-
-Whatever is put into a template is escaped.
-"""
+"""A report as HTML: a notebook cell, or `report.html`, one page that needs no network."""
 
 import base64
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from uno_sim.errors import InputError, RunError
-from uno_sim.files import write_files
+from uno_sim.files import read_record, write_files
 from uno_sim.report.formatting import plain
 from uno_sim.report.model import ReportData
 from uno_sim.report.overview import overview
+from uno_sim.report.rendering import render
 from uno_sim.results.aggregate.tables import Tables
 from uno_sim.results.storage.reload import recipe
 
 if TYPE_CHECKING:
     from uno_sim.report.sections import Section
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("uno_sim.report"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+# The games that a report may link, by the paths of their pages.
+EXAMPLES = {
+    "replays/typical.html": "A typical game",
+    "replays/longest.html": "The longest game",
+    "replays/long.html": "The longest of the run's first games",
+}
 
 
 def cell_html(tables: Tables) -> str:
     """What results look like in a notebook cell."""
-    cell = _TEMPLATES.get_template("cell.html")
-    return cell.render(overview=overview(ReportData(tables)), frames=list(tables.frames()))
+    return render("cell.html", overview=overview(ReportData(tables)), frames=list(tables.frames()))
 
 
 def write_report(results: Tables, folder: str | os.PathLike[str] | None = None) -> Path:
-    """Writes a run's report: `report.html`, and each of its plots in `plots/` as PNG and SVG.
+    """Writes a run's report: `report.html`, its plots in `plots/` and its games in `replays/`.
 
     The page of a `design` is left as it is, as only the search can write its answer.
 
@@ -76,17 +70,24 @@ def write_page(results: Tables, folder: Path, first: "Section | None" = None, **
     data = ReportData(results)
     parts = [*filter(None, [first]), *sections(data)]
     pictures = {name: chart.render() for part in parts for name, chart in part.charts.items()}
-    page = _TEMPLATES.get_template("page.html").render(
+    is_own = folder.resolve() == Path(getattr(results, "folder", None) or os.devnull).resolve()
+    games: dict[str, str] = getattr(results, "_example_pages", dict)()  # bare tables have none
+    # The run itself may have written a page that would now take a user's code to make.
+    earlier = read_record(folder) if is_own else {}
+    page = render(
+        "page.html",
         overview=overview(data)._replace(**own),
         sections=parts,
         images={name: base64.b64encode(svg).decode() for name, (_, svg) in pictures.items()},
+        examples={
+            path: text for path, text in EXAMPLES.items() if path in games or path in earlier
+        },
         recipe=recipe(results.manifest),
         versions=results.manifest["versions"],
     )
-    files: dict[str, bytes] = {}
+    files = {path: game.encode() for path, game in games.items()}
     for name, (png, svg) in pictures.items():
         files |= {f"plots/{name}.png": png, f"plots/{name}.svg": svg}
-    is_own = folder.resolve() == Path(getattr(results, "folder", None) or os.devnull).resolve()
     files["report.html"] = page.encode(errors="replace")
     try:
         write_files(folder, files, refuse=not is_own)

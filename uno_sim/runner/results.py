@@ -145,6 +145,11 @@ class Results(Tables):
         """For a loaded folder it reads the strategies again, which runs their code."""
         return self._played or reload(self.manifest, self.folder)
 
+    def _example_pages(self) -> dict[str, str]:
+        from uno_sim.runner.replays.examples import example_pages
+
+        return example_pages(self.manifest, self._store, self.folder, self._played, self.lengths)
+
     @cached_property
     def _archive(self) -> "Archive":
         from uno_sim.runner.replays.archive import Archive

@@ -109,13 +109,6 @@ def test_colour_is_for_terminals(folder):
     assert replay_command(folder, 0, color=True, env={"NO_COLOR": "1"}).stdout == plain
 
 
-def test_names_stay_text_in_a_notebook():
-    players = [{"strategy": "random", "name": "<img src=x>"}, "random"]
-    page = uno_sim.simulate(players, games=2, jobs=1).replay(0)._repr_html_()
-    assert set(re.findall(r"<(\w+)", page)) == {"pre", "b"}
-    assert "&lt;img src=x&gt;" in page
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -28,7 +28,7 @@ from uno_sim.results.storage.output import RESULTS, OutputFolder, siblings
 from uno_sim.results.storage.table_files import write_tables
 from uno_sim.results.storage.upgrade import record_files
 
-_REPORT = ("report.html", "plots/*")
+_REPORT = ("report.html", "plots/*", "replays/*")
 _TABLES = tuple(f"{name}.csv" for name in TABLE_NAMES)
 
 # Whether a folder's games come out the same again, without the entrants that were disqualified.

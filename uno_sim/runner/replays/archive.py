@@ -73,6 +73,7 @@ class Rerun:
     rows: pd.DataFrame  # by game, as `Results.games` has them
     has_stored_rows: bool  # which it agrees with
     changes: list[str]  # since the run, in the code that has played them
+    whole_log: NDArray[Any]  # with the other games of their matches
 
 
 class Archive:
@@ -173,6 +174,7 @@ class Archive:
                 f"start at a multiple of {seating.GAMES_PER_MATCH}."
             )
         sizes = np.diff(np.flatnonzero(entries["event"] == Event.ENDED), prepend=-1)
+        whole_log = entries
         if not (kept := np.isin(numbers, selection.wanted)).all():
             entries, sizes = entries[kept.repeat(sizes)], sizes[kept]
         return Rerun(
@@ -182,6 +184,7 @@ class Archive:
             rows.loc[selection.wanted],
             has_rows,
             self._changes_to(selection),
+            whole_log,
         )
 
     def longest_game(self, lengths: pd.DataFrame) -> int:

@@ -1,6 +1,5 @@
-"""The lines of a transcript in columns, and words painted for a terminal or a page."""
+"""The lines of a transcript in columns, and words painted for a terminal."""
 
-import html
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -12,10 +11,6 @@ WIDTH = 100
 _MOVE, _LONGEST_NAME = 32, 16
 # By side and colour, with the wilds last. Where purple is a colour, the wilds have none.
 _ANSI = (("red", "yellow", "green", "bright_blue", "magenta"), (205, "cyan", 208, 135, None))
-_CSS = (
-    ("#d62f2f", "#b8860b", "#1a9850", "#2b7bde", "#a445c9"),
-    ("#e0459a", "#0f9494", "#d9730d", "#8a5cd6", "inherit"),
-)
 
 Paint = Callable[[Word], str]
 
@@ -28,13 +23,6 @@ def for_terminal(word: Word) -> str:
     if word.colour is None:
         return word.text
     return click.style(word.text, fg=_ANSI[word.dark][word.colour])
-
-
-def for_page(word: Word) -> str:
-    text = html.escape(word.text)
-    if word.colour is None:
-        return text
-    return f'<b style="color:{_CSS[word.dark][word.colour]}">{text}</b>'
 
 
 def in_columns(

@@ -1,9 +1,11 @@
 """One game, played again and told move by move."""
 
+import os
 import textwrap
 import warnings
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -19,10 +21,13 @@ from uno_sim.runner.replays.archive import Archive, Rerun
 from uno_sim.runner.replays.debugger import play_in_debugger
 from uno_sim.runner.replays.events import event_table, warning_about
 from uno_sim.runner.replays.transcript import TranscriptWriter, Word
+from uno_sim.runner.replays.viewer import Page
+
+_LONGEST_MATCH_SHOWN = 50_000  # events. Of a longer one, a page has only the game asked for
 
 
 class Replay:
-    """A game move by move: print it, or leave it as the last line of a notebook's cell.
+    """A game move by move: print it, write its page, or end a notebook's cell with it.
 
     `game` is its number and `events` its rows of `Results.events`. `same` is True if it agrees with
     the run's row for it, and None if there is no such row. A game that disagrees is never shown.
@@ -43,12 +48,45 @@ class Replay:
         """With `colour`, for a terminal."""
         return self._painted(layout.for_terminal if colour else layout.unpainted)
 
+    def write_html(self, path: str | os.PathLike[str]) -> Path:
+        """Writes the game, with the rest of its match, as a page to step through in a browser."""
+        return self._page().write(path)
+
+    def html(self) -> str:
+        """The same page as text."""
+        return self._page().html()
+
     def __repr__(self) -> str:
         return self.text()
 
     def _repr_html_(self) -> str:
-        text = self._painted(layout.for_page)
-        return f'<pre class="tex2jax_ignore mathjax_ignore">{text}</pre>'
+        return self._page()._repr_html_()
+
+    def _page(self) -> Page:
+        entries, deal = self._rerun.entries, 0
+        is_match = self._experiment.matches and len(self._rerun.whole_log) <= _LONGEST_MATCH_SHOWN
+        unit, number = "game", self.game
+        if is_match:
+            entries, unit = self._rerun.whole_log, "match"
+            number, deal = divmod(self.game, GAMES_PER_MATCH)
+        if self._seat is None:
+            title = f"{unit.capitalize()} {number} of {self._where()}"
+        else:  # with its number, anybody could deal it again
+            title = f"A {unit} as {self._names[self._seat]} saw it from seat {self._seat}"
+        return Page(
+            self._variant.rules,
+            self._names,
+            entries,
+            seat=self._seat,
+            title=title,
+            summary=self._match_result(),
+            game=deal,
+        )
+
+    def _match_result(self) -> list[str]:
+        if pd.isna(winner := self._row.get("match_winner")):
+            return []
+        return [f"{self._winning(winner)} the match to {self._variant.rules.target:,} points."]
 
     def _painted(self, paint: layout.Paint) -> str:
         def prose(*sentences: str) -> str:
@@ -62,11 +100,13 @@ class Replay:
         return "\n".join([opening, "", *moves, "", ending])
 
     def _heading(self) -> str:
+        view = "all hands shown" if self._seat is None else f"as seat {self._seat} saw it"
+        return f"Game {self.game} of {self._where()}, {view}."
+
+    def _where(self) -> str:
         labels = self._variant.labels.items()
         variant = ", ".join(f"{name} = {_spelt(label)}" for name, label in labels)
-        view = "all hands shown" if self._seat is None else f"as seat {self._seat} saw it"
-        where = f"{self._experiment.name} ({variant})" if variant else self._experiment.name
-        return f"Game {self.game} of {where}, {view}."
+        return f"{self._experiment.name} ({variant})" if variant else self._experiment.name
 
     def _match_so_far(self) -> str:
         if not self._experiment.matches:
@@ -86,10 +126,13 @@ class Replay:
         )
         if pd.isna(winner := self._row["winner"]):
             return f"The game stops unfinished at max_turns: {counts}."
+        return f"{self._winning(winner)}: {counts}."
+
+    def _winning(self, winner: Any) -> str:
         sides = self._variant.rules.sides(len(self._names))
         winners = [seat for seat, side in enumerate(sides) if side == sides[int(winner)]]
         who = " and ".join(f"{seat} ({self._names[seat]})" for seat in winners)
-        return f"Seats {who} win: {counts}." if winners[1:] else f"Seat {who} wins: {counts}."
+        return f"Seats {who} win" if winners[1:] else f"Seat {who} wins"
 
     def _verdict(self) -> str:
         if self.same is None:

@@ -83,14 +83,17 @@ class TranscriptWriter:
             entry = SimpleNamespace(**dict(zip(entries.dtype.names or (), values, strict=True)))
             if self._run and _source(self._entry) != _source(entry):
                 self._end_run(self._entry)
-            self._entry = entry
-            if entry.event in _LAYING:
-                self._lay(entry)
-            elif entry.event in _DRAWING:
-                self._draw(entry)
-            elif entry.event not in _UNTOLD:
-                getattr(self, f"_{Event(entry.event).name.lower()}")(entry)
+            self._follow(entry)
         return self.lines[told:]
+
+    def _follow(self, entry: Any) -> None:
+        self._entry = entry
+        if entry.event in _LAYING:
+            self._lay(entry)
+        elif entry.event in _DRAWING:
+            self._draw(entry)
+        elif entry.event not in _UNTOLD:
+            getattr(self, f"_{Event(entry.event).name.lower()}")(entry)
 
     # The deal.
 
@@ -121,12 +124,17 @@ class TranscriptWriter:
     def _lay(self, entry: Any) -> None:
         deflects = entry.event == Event.STACKED and not self._kinds[entry.value].type.draw
         verb = "deflects with" if deflects else _LAYING[entry.event]
-        self._hands[entry.seat].remove((entry.value, self._next_back))
+        self._give_up(entry.seat, entry.value)
         self._say(entry.seat, verb, self._long(entry.value))
 
     def _shed(self, entry: Any) -> None:
-        self._hands[entry.seat].remove((entry.value, self._next_back))
+        self._give_up(entry.seat, entry.value)
         self._run.append(entry.value)
+
+    def _give_up(self, seat: int, card: int) -> None:
+        """In a typed game it may be one that the seat received unseen, as NO_CARD."""
+        hand, held = self._hands[seat], (card, self._next_back)
+        hand.remove(held if held in hand else (NO_CARD, NO_CARD))
 
     def _barred(self, entry: Any) -> None:
         if entry.seat in self._seen:
@@ -148,7 +156,7 @@ class TranscriptWriter:
         self._note(entry.seat, "names", colour_word(entry.value, entry.side == DARK), *purpose)
 
     def _targeted(self, entry: Any) -> None:
-        self._note(entry.seat, f"targets seat {entry.value}")
+        self._note(entry.seat, f"targets {self._called(entry.value)}")
 
     def _forgot_uno(self, entry: Any) -> None:
         if entry.value or self._viewer in (None, entry.seat):
@@ -215,14 +223,16 @@ class TranscriptWriter:
 
     def _swapped(self, entry: Any) -> None:
         self._move_hands(entry)
-        self._say(entry.seat, f"swaps hands with seat {entry.value}", *self._by_rule(entry))
+        other = self._called(entry.value)
+        self._say(entry.seat, f"swaps hands with {other}", *self._by_rule(entry))
         self._say(entry.value, "now holds")
 
     def _gave(self, entry: Any) -> None:
         card = self._taken.pop()
-        self._hands[entry.seat].remove((card, self._next_back))
+        self._give_up(entry.seat, card)
         what = self._long(card) if self._seen & {entry.seat, entry.value} else "a card"
-        self._say(entry.seat, "gives", what, f"to seat {entry.value}", *self._by_rule(entry))
+        other = self._called(entry.value)
+        self._say(entry.seat, "gives", what, f"to {other}", *self._by_rule(entry))
         self._say(entry.value, "now holds")
 
     def _passed_hands(self, entry: Any) -> None:
@@ -267,8 +277,6 @@ class TranscriptWriter:
         sides, finished = self._rules.sides(len(self._seats)), entry.seat != NOBODY
         untaken = {seat + 1 for seat in self._seats} - set(self._places.values())
         for seat, points in enumerate(self._points()):
-            holding = "knocked out:" if seat in self._knock_outs else "left with"
-            holding += f" {_counted(points, 'point')}"
             went_out = not self._hands[seat] and seat not in self._knock_outs
             if finished and sides[seat] == sides[entry.seat]:
                 result = "wins" if seat == entry.seat else "wins as partner"
@@ -279,7 +287,11 @@ class TranscriptWriter:
             if went_out:
                 self._say(seat, result)
             else:
-                self._say(seat, f"{result}," if result else "is", holding)
+                self._say(seat, f"{result}," if result else "is", self._holding(seat, points))
+
+    def _holding(self, seat: int, points: int) -> str:
+        state = "knocked out:" if seat in self._knock_outs else "left with"
+        return f"{state} {_counted(points, 'point')}"
 
     # What the engine says.
 
@@ -296,6 +308,9 @@ class TranscriptWriter:
         return {view.chair(seat) for seat in self._seats if seat == 0 or view.is_open(seat)}
 
     # Words and lines.
+
+    def _called(self, seat: int) -> str:
+        return f"seat {seat}"
 
     def _long(self, card: int) -> Word:
         return card_word(self._kinds[card])
