@@ -1,11 +1,12 @@
 """Moves as a person thinks of them: a wild comes with its colour, and a 7 with whose hand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.cards.editions import colour_name
-from uno_sim.engine.enums import LAYING, Decision
+from uno_sim.engine.enums import DECLINE, LAYING, Decision
+from uno_sim.engine.legal import holds_colour
 from uno_sim.engine.state import Game
 from uno_sim.players.api.answers import OF_A_COLOUR, OF_A_SEAT
 from uno_sim.position.choices import legal_codes
@@ -24,10 +25,38 @@ PARTS_OF_A_MOVE = (Decision.DOUBLE, Decision.EXTEND_SET, Decision.NAME_COLOUR, *
 class Move(NamedTuple):
     name: str
     choices: tuple[int, ...]  # their codes, in the order in which they are made
+    is_bluff: bool = False  # a challenge would catch it
+    draws_by_choice: bool = False  # with a card to lay
 
 
 def moves_in(position: Position) -> list[Move]:
-    return list(_moves(position, (), set()))
+    return [_marked(position, move) for move in _moves(position, (), set())]
+
+
+def move_made(position: Position, codes: Iterable[int]) -> Move:
+    """The move that the first of these choices make up. It takes no more of them than that."""
+    names, choices, now = [], [], position
+    for code in codes:
+        names.append(name_of(now, code))
+        choices.append(code)
+        if not _goes_on(now, code):
+            break
+        now = now._after(code)
+    return _marked(position, Move(", ".join(names), tuple(choices)))
+
+
+def _marked(position: Position, move: Move) -> Move:
+    game, book, code = position._game, position._context.book, move.choices[0]
+    if game.decision == Decision.NAME_COLOUR:
+        is_bluff = bool(book.challengeable >> game.top & 1) and game.challengeable
+        return move._replace(is_bluff=is_bluff and not game.honest)
+    on_own_turn = game.decision in (Decision.LAY, Decision.LAY_DRAWN)
+    holds = holds_colour(book, game.seats[game.asked].hand, game.colour)
+    draws = game.decision == Decision.LAY and code == DECLINE_CODE
+    return move._replace(
+        is_bluff=on_own_turn and holds and bool(book.challengeable >> code & 1),
+        draws_by_choice=draws and game.legal != DECLINE,
+    )
 
 
 def _moves(position: Position, laid: tuple[int, ...], seen: set[object]) -> Iterator[Move]:

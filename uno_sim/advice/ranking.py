@@ -2,20 +2,23 @@
 
 Every move is played on the same deals, so two moves are compared deal by deal.
 
-Roll-outs deal a rival any hand, as if it laid a Wild Draw Four whether or not it held the colour.
-If it passes up some of its chances to bluff, the deals in which it held the colour count for less.
-With a bluffing rate b, a challenge gains b × G − L on another move, where G is what it gains in the
-deals with a bluff and L what it loses in the others. So it breaks even at L ÷ G.
+For a challenge, the rival is also dealt any hand, as if it laid a Wild Draw Four whether or not it
+held the colour. If it passes up some of its chances to bluff, the deals in which it held the colour
+count for less. With a bluffing rate b, a challenge gains b × G − L on another move, where G is what
+it gains in the deals with a bluff and L what it loses in the others. So it breaks even at L ÷ G.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from uno_sim.results.stats.intervals import ALPHA, estimate_from_blocks, holm
+from uno_sim.results.stats.intervals import ALPHA, Estimate, estimate_from_blocks, holm
+
+Sample = NDArray[np.float64]  # [deal]
 
 
 class Aim(NamedTuple):
@@ -32,15 +35,23 @@ MATCH = Aim("match_win_rate", "match_", "wins the match")
 PLACE = Aim("place_mean", "place_", "mean place", is_chance=False)
 
 
-def compared(aim: Aim, outcomes: NDArray[np.float64]) -> pd.DataFrame:
-    """A row for each move of `outcomes`, which is [move, deal]."""
-    sign, once = 1 if aim.is_chance else -1, np.ones(outcomes.shape[1])
-    best = int(np.argmax(sign * outcomes.sum(axis=1)))
+def lead(one: Sample, other: Sample) -> Estimate:
+    """The mean of one less that of the other. The shorter was played on the other's first deals."""
+    terms, deals = [], max(len(one), len(other))
+    for sign, own in ((1, one), (-1, other)):
+        terms.append((sign, np.pad(own, (0, deals - len(own))), np.arange(deals) < len(own)))
+    return estimate_from_blocks(terms)
+
+
+def compared(aim: Aim, outcomes: Sequence[Sample]) -> pd.DataFrame:
+    """A row for each move's outcomes."""
+    sign = 1 if aim.is_chance else -1
+    best = int(np.argmax([sign * own.mean() for own in outcomes]))
     rows, p_values = [], []
     for own in outcomes:
-        mean = estimate_from_blocks([(1, own, once)])
-        gap = estimate_from_blocks([(sign, outcomes[best], once), (-sign, own, once)])
-        interval = mean.rate_interval(len(once)) if aim.is_chance else mean.interval
+        mean = estimate_from_blocks([(1, own, np.ones(len(own)))])
+        gap = lead(sign * outcomes[best], sign * own)
+        interval = mean.rate_interval(len(own)) if aim.is_chance else mean.interval
         rows.append((mean.value, *interval, gap.value, *gap.interval))
         p_values.append(gap.p)
     others = ("low", "high", "behind", "behind_low", "behind_high")

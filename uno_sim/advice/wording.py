@@ -2,15 +2,19 @@
 
 import os
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from uno_sim.advice.moves import faces_a_colour
+from uno_sim.advice.judge import CUT_OFF
+from uno_sim.advice.lines import Line, hands_known
+from uno_sim.advice.moves import Move, faces_a_colour
 from uno_sim.advice.ranking import MATCH, Aim, BreakEven, best_first
+from uno_sim.cards.deck import CHALLENGE_CODE
 from uno_sim.cards.editions import NO_COLOUR, colour_name
+from uno_sim.engine.enums import ANY_CARD, LAYING
 from uno_sim.players.api.view import View
 from uno_sim.position.backs import backs_seen
 from uno_sim.position.position import Position
@@ -28,9 +32,11 @@ class Weighing:
     moves: pd.DataFrame  # as in `Advice`
     aim: Aim  # that they are ranked by
     strategy: Any
-    games: int
-    matches: int  # played out for each move; 0 outside a match
+    by_name: dict[str, Move]
+    lines: dict[Move, Line]
+    matches: list[int]  # played out for each move; empty outside a match
     bluffing: BreakEven | None
+    bluffs: float  # the share of the deals in which the card that the seat faces is one
 
 
 def described(position: Position) -> list[str]:
@@ -38,13 +44,14 @@ def described(position: Position) -> list[str]:
     top = f"On top: {plain(view.top)}"
     if position.decision not in ("name_colour", "name_roulette", "swap") and is_named(view):
         top += f", with {colour_name(view.colour, view.dark)} named"
-    hand = ", ".join(plain(card) for card in view.hand for _ in range(view.count(card)))
     sizes = ", ".join(map(str, view.hand_sizes[1:]))
     lines = [
         f"{top}. {(to_be_drawn(position) or 'nothing to be drawn').capitalize()}.",
-        f"Your hand: {hand or 'no cards'}.",
+        f"Your hand: {hand_in_words(view)}.",
         f"Cards in the other hands, in the order of play: {sizes}.",
     ]
+    for seat in hands_known(position):
+        lines.append(f"Seat {seat} holds: {', '.join(map(plain, position.hands[seat]))}.")
     if context.book.flips:
         lines += _backs_known(position)
     if left := [str(chair) for chair in range(view.chairs) if view.has_left(chair)]:
@@ -54,7 +61,18 @@ def described(position: Position) -> list[str]:
     if view.in_match:
         totals = ", ".join(str(game.totals[chair]) for chair in range(context.seats))
         lines.append(f"Totals by seat: {totals}, in a match to {context.rules.target:,}.")
-    return _wrapped([*lines, f"Rules: {rules_in_words(position.rules)}."])
+    return wrapped([*lines, f"Rules: {rules_in_words(position.rules)}."])
+
+
+def hand_in_words(view: View) -> str:
+    cards = (plain(card) for card in view.hand for _ in range(view.count(card)))
+    return ", ".join(cards) or "no cards"
+
+
+def cards_laid(position: Position, line: Line) -> str:
+    """Those of a line, in order."""
+    codes = [code for _, decision, code in line.steps if decision in LAYING]
+    return ", ".join(plain(position._context.cards[at]) for at in codes if 1 << at & ANY_CARD)
 
 
 def to_be_drawn(position: Position) -> str:
@@ -86,27 +104,51 @@ def advised(position: Position, weighing: Weighing) -> list[str]:
     moves, aim = weighing.moves, weighing.aim
     tables = [_table(moves, aim)]
     notes = [_verdict(moves, aim, "Best for this game" if weighing.matches else "Best")]
-    times, players = f"{weighing.games:,} times", _players(weighing.strategy)
+    notes += _on_the_moves(position, weighing)
+    times, players = f"{_range(moves.games)} times", players_in_words(weighing.strategy)
     if weighing.matches:
         for_match = best_first(moves, MATCH)
         tables.append(_table(for_match, MATCH))
         if len(moves) > 1:
             notes.append(_verdict(for_match, MATCH, "Best for the match"))
-        times += f" to the end of the game and {weighing.matches:,} to the end of the match"
+        times += f" to the end of the game and {_range(weighing.matches)} to the end of the match"
     if weighing.bluffing:
-        notes += _on_bluffing(position, weighing.bluffing)
+        notes += _on_bluffing(position, weighing.bluffing, weighing.bluffs)
     notes.append(f"Each move was played out {times}, with {players}.")
     if len(moves) > 1:
         notes.append("The verdicts compare the moves deal by deal, which intervals cannot.")
     if unfinished := moves.unfinished.max():
+        counted_as = "are shared evenly" if aim.is_chance else "count as last"
+        turns = min(CUT_OFF, position.rules.max_turns)
         notes.append(
-            f"Up to {unfinished:.2%} of a move's games were unfinished, and count as lost."
+            f"Up to {unfinished:.2%} of a move's games were unfinished after {turns:,} turns, and"
+            f" {counted_as}."
         )
     if position._context.matches and not weighing.matches:
         reason = position._context.why_no_match(position._game)
         notes.append(f"There is no figure for the match: {reason}")
     notes += map(plain, position._context.cautions)
-    return [*(line for table in tables for line in (*table, "")), *_wrapped(notes)]
+    return [*(line for table in tables for line in (*table, "")), *wrapped(notes)]
+
+
+def _on_the_moves(position: Position, weighing: Weighing) -> Iterator[str]:
+    """A way out, the best card to lay, and bluffs."""
+    ranked, lines = [weighing.by_name[name] for name in weighing.moves.move], weighing.lines
+    if (line := lines.get(ranked[0])) and line.goes_out and len(line.steps) > 1:
+        how = "You go out for certain" if line.is_certain else "If nobody stops you, you go out"
+        yield f"{how} with {cards_laid(position, line)}."
+    if ranked[0].draws_by_choice:
+        yield f"If you would sooner lay a card, the best move is: {plain(ranked[1].name)}."
+    if bluffs := [move for move in ranked if move.is_bluff]:
+        view = position.view
+        yield f"A bluff loses to a challenge, as you hold {colour_name(view.colour, view.dark)}."
+        if bluffs[0] in lines and lines[bluffs[0]].steps[-1].code == CHALLENGE_CODE:
+            yield f"Seat {view.chair(1)} is taken to challenge, as you could otherwise go out."
+
+
+def _range(counts: Iterable[int]) -> str:
+    low, high = min(counts), max(counts)
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
 
 def _table(moves: pd.DataFrame, aim: Aim) -> list[str]:
@@ -119,13 +161,14 @@ def _table(moves: pd.DataFrame, aim: Aim) -> list[str]:
         if not aim.is_chance:
             figures = [f"{value:.3f}", f"{low:.3f}–{high:.3f}", f"{gap:.3f}" if index else ""]
         verdict = "worse" if worse else "too close to call" if index else "best"
-        rows.append([plain(move["move"]), *figures, verdict.replace(" ", _ONE_WORD)])
+        name = f"{move['move']} (a bluff)" if move["bluff"] else move["move"]
+        rows.append([plain(name), *figures, verdict.replace(" ", _ONE_WORD)])
     header = ["move", aim.heading, "95% interval", behind, "verdict"]
     lines = TextTable(header, rows).lines()
     return [line.replace(_ONE_WORD, " ") for line in lines]
 
 
-def _wrapped(paragraphs: list[str]) -> list[str]:
+def wrapped(paragraphs: list[str]) -> list[str]:
     return [line for each in paragraphs for line in textwrap.wrap(each, WIDTH)]
 
 
@@ -143,12 +186,15 @@ def _verdict(moves: pd.DataFrame, aim: Aim, opening: str) -> str:
     return f"{opening}: {best}. These games do not tell it from {rivals}."
 
 
-def _on_bluffing(position: Position, found: BreakEven) -> list[str]:
+def _on_bluffing(position: Position, found: BreakEven, bluffs: float) -> list[str]:
     view, rival = position.view, f"seat {position._game.layer}"
     colour = colour_name(view.colour_before, view.dark)
-    assumed = f"The table takes {rival} to bluff whenever it can, which is when it holds {colour}."
+    assumed = (
+        f"The card is a bluff if {rival} holds {colour}. It does in {bluffs:.0%} of the deals,"
+        " which fit how its strategy plays."
+    )
     if found.rate > 1:
-        return [assumed, "Even so a challenge does not pay, and it would not if bluffs were rarer."]
+        return [assumed, "A challenge would not pay even if it bluffed whenever it could."]
     if not found.rate:
         return [assumed, "Here a challenge pays however seldom it bluffs."]
     return [
@@ -171,7 +217,7 @@ def rules_in_words(rules: Rules) -> str:
     return f"{name}, with {listing(changes[name], most=len(own))}" if changes[name] else name
 
 
-def _players(strategy: Any) -> str:
+def players_in_words(strategy: Any) -> str:
     given = strategy if isinstance(strategy, list | tuple) else [strategy]
     names = [
         plain(each if isinstance(each, str | os.PathLike) else getattr(each, "__name__", each))

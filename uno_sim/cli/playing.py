@@ -118,12 +118,12 @@ def play(
 @click.option(
     "--strategy",
     multiple=True,
-    default=["heuristic"],
+    default=["champion"],
     show_default=True,
     metavar="STRATEGY",
     help="Who plays the games out: a name or a file. Repeat it for each seat, from yours.",
 )
-@click.option("--games", type=Count(), default=100_000, show_default=True, help="For each move.")
+@click.option("--games", type=Count(), help="For each move.  [default: until the ranking is clear]")
 @click.option(
     "--seed", type=Count(low=0), default=0, help="The seed that all randomness follows from."
 )
@@ -134,7 +134,7 @@ def advise(
     totals: str | None,
     assignments: tuple[str, ...],
     strategy: tuple[str, ...],
-    games: int,
+    games: int | None,
     seed: int,
     **described: Any,
 ) -> None:

@@ -10,13 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from uno_sim import parse
-from uno_sim.advice.advice import weigh
+from uno_sim.advice.advice import hint
 from uno_sim.advice.interactive import questions
 from uno_sim.advice.interactive.answers import Answer, read_answers
 from uno_sim.advice.interactive.console import Console, Leave
 from uno_sim.advice.interactive.watching import Watcher
+from uno_sim.advice.judge import JUDGE
 from uno_sim.advice.moves import PARTS_OF_A_MOVE
-from uno_sim.advice.wording import advised
 from uno_sim.engine.enums import NO_DECISION, NOBODY
 from uno_sim.engine.state import Game
 from uno_sim.errors import InputError
@@ -34,12 +34,11 @@ from uno_sim.runner.replays.layout import in_columns
 from uno_sim.runner.replays.transcript import TranscriptWriter
 
 YOU, ADVISOR = "you", "heuristic"
-_HINT_GAMES = 5000
 _INTERVALS = "  95% interval"  # the column of a hint that is least missed
 _THE_SLOT = np.zeros(1, np.int64)
 _COMMANDS = (
     "Enter  makes your only move",
-    f"hint   ranks your moves by their chance of winning, if {ADVISOR} plays every seat from here",
+    f"hint   ranks your moves by their chance of winning, if {JUDGE} plays every seat from here",
     f"auto   lets {ADVISOR} finish this game for you",
     "quit   leaves the table",
 )
@@ -141,10 +140,7 @@ class Episode:
                 self._on_auto = True
                 return None
             if command in ("hint", "h"):
-                weighing = weigh(position, ADVISOR, _HINT_GAMES, seed=0)
-                self._console.say(
-                    "", *_fitted(advised(position, weighing), self._console.width), ""
-                )
+                self._console.say("", *_fitted(hint(position), self._console.width), "")
             elif command in ("help", "?"):
                 self._console.say_sentences(
                     *questions.how_to_answer(self._context.rules, game.side)
