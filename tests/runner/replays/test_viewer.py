@@ -228,7 +228,9 @@ def test_chances_and_remarks_come_with_the_move_that_they_are_about(show):
     assert tab.locator("#mistakes .row").count() == tab.locator("#curve b").count() == 1
 
 
-@pytest.mark.parametrize("name", ["no mercy", "huge hands", "flip and more"])
+@pytest.mark.parametrize(
+    "name", ["no mercy", "huge hands", pytest.param("flip and more", marks=pytest.mark.slow)]
+)
 def test_it_fits_a_phone_and_keeps_the_mover_and_the_buttons_in_view(show, name):
     page = played(name).replay("longest")._page()
     names = ["Бабушка Александра Константиновна из Нижнего Новгорода" * 2, *page.names[1:]]

@@ -169,7 +169,7 @@ class _SceneWriter(TranscriptWriter):
             return Hand(len(held), backs=tuple(sorted(backs, key=order.__getitem__)))
         if self._viewer is None and self._rules.is_flip:
             pairs = sorted(held, key=lambda pair: (order[pair[0]], order[pair[1]]))
-            return Hand(len(held), *zip(*pairs, strict=True))
+            return Hand(len(held), tuple(p[0] for p in pairs), tuple(p[1] for p in pairs))
         fronts = [front for front, _ in held if front != NO_CARD]
         return Hand(len(held), tuple(sorted(fronts, key=order.__getitem__)))
 
