@@ -206,15 +206,21 @@ def _on_bluffing(position: Position, found: BreakEven, bluffs: float) -> list[st
     ]
 
 
-def rules_in_words(rules: Rules) -> str:
-    """The nearest preset, and what differs from it."""
-    own = vars(rules) | {"house_rules": listing(each.name for each in rules.house_rules) or ()}
+def nearest_preset(rules: Rules) -> tuple[str, dict[str, Any]]:
+    """Its name, and the keys in which the rules differ from it."""
     changes = {
-        name: [f"{key} {plain(value)}" for key, value in own.items() if value != vars(preset)[key]]
+        name: {key: value for key, value in vars(rules).items() if value != vars(preset)[key]}
         for name, preset in PRESETS.items()
     }
-    name = min(changes, key=lambda each: len(changes[each]))
-    return f"{name}, with {listing(changes[name], most=len(own))}" if changes[name] else name
+    return min(changes.items(), key=lambda each: len(each[1]))
+
+
+def rules_in_words(rules: Rules) -> str:
+    name, changes = nearest_preset(rules)
+    if rules.house_rules:
+        changes["house_rules"] = listing(each.name for each in rules.house_rules)
+    words = [f"{key} {plain(value)}" for key, value in changes.items()]
+    return f"{name}, with {listing(words, most=len(words))}" if words else name
 
 
 def players_in_words(strategy: Any) -> str:

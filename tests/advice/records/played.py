@@ -1,0 +1,69 @@
+"""Games that are played anyhow and written down, with what the seat knew at each decision."""
+
+from dataclasses import replace
+from random import Random
+
+from engine.tables import play_anyhow, schedule
+
+from uno_sim.advice.records.record import Seating
+from uno_sim.advice.records.write import Scribe, rules_to_write
+from uno_sim.engine.batch import Batch
+from uno_sim.engine.enums import DECLINE, NOBODY, Decision, Event
+from uno_sim.engine.state import Game
+from uno_sim.jit.cache import PythonEntry
+from uno_sim.jit.intrinsics import at, lowest_bit
+from uno_sim.players.api.view import View
+from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.simulator import Callback, Recorder, Simulator
+from uno_sim.position.context import Context
+from uno_sim.position.determinise import wiped
+from uno_sim.position.raw import read_as
+
+NAMES = ["me", "Ann", "no", "1", "Маша", "Dr: Who", "red", "Jo, Jr", "top 2", "Ann Lee"]
+
+
+class Played(Recorder):
+    """The last game of an episode: its `draft`, its `winner`, and the seat's `decisions`."""
+
+    def __init__(self, rules, traits, seed, matches=False):
+        self.seat = Random(seed).randrange(len(traits))
+        self.context = Context(rules, traits, matches)
+        seating = Seating(self.context, NAMES[: len(traits)], self.seat)
+        keys = rules_to_write(replace(rules, house_rules=()))
+        if rules.house_rules:
+            keys = {**vars(rules), "house_rules": [each.rule for each in self.context.house_rules]}
+        self._scribe, self.raised, self._entry = (
+            Scribe(seating, keys),
+            None,
+            PythonEntry(self._hear),
+        )
+        super().__init__(Callback(self._entry.address, Game()))
+        players = [Player(name, None, own) for name, own in zip(NAMES, traits, strict=False)]
+        deals = schedule(range(len(traits)), 1, seed, matches)
+        keep = ("knowledge", "shown", "history")
+        play_anyhow(Simulator(rules, players, deals, recorder=self, keep=keep), seed)
+        self.draft = self._scribe.drafts[-1]
+
+    def _hear(self, batch_address, game_address):
+        batch, game = at(Batch, batch_address), at(Game, game_address)
+        told = batch.run.event
+        is_a_decision = (game.decision, game.legal) != (Decision.LAY_DRAWN, DECLINE)
+        try:
+            self._scribe.hear(batch, game)
+            if told.event == Event.OPENED:
+                self.decisions = []
+            elif told.event == Event.ENDED:
+                self.winner = None if told.seat == NOBODY else told.seat
+            elif told.seat == self.seat and told.event == Event.CHOSE:
+                self.decisions[-1][1] = told.value
+            elif told.seat == self.seat and told.event == Event.ASKED and is_a_decision:
+                self.decisions.append([read_as(Game, game), lowest_bit(game.legal)])
+        except BaseException as error:
+            self.raised = self.raised or error
+        return 0
+
+    def knowledge(self, game, is_wiped=False):
+        """The view. Flip's needs whole cards, so what they are dealt from is added apart."""
+        context = self.context
+        game = game if is_wiped else wiped(context, game)
+        return View(context.book, game).to_dict() | {"discards": bytes(game.flip.discards)}
