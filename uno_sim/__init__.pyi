@@ -3,6 +3,8 @@ from . import plots as plots
 from .advice.advice import Advice as Advice
 from .advice.advice import advise as advise
 from .advice.interactive.play import play as play
+from .advice.reviewing.review import Review as Review
+from .advice.reviewing.review import review as review
 from .cards.card import ACTIONS as ACTIONS
 from .cards.card import ALL_CARDS as ALL_CARDS
 from .cards.card import ATTACKS as ATTACKS

@@ -30,6 +30,7 @@ import tomllib
 from contextlib import ExitStack
 from functools import wraps
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
@@ -37,11 +38,12 @@ from manual.pages import PROJECT
 from ruamel.yaml import YAML
 
 import uno_sim
+from uno_sim.advice.reviewing import review
 from uno_sim.cli import cli
 
 MOST = {"games": 120, "matches": 8, "generations": 2, "final_games": 120, "training": 20}
 # What a search or a training needs for one round.
-MOST_GAMES_OF = {"design": 4000, "train": 600}
+MOST_GAMES_OF = {"design": 4000, "train": 600, "review": 4}
 PLAYING = (
     "simulate",
     "run",
@@ -80,6 +82,8 @@ class Reader(ExitStack):
         self.ports = {}  # a free one for each that the page names
         uno_sim.init(".")
         if shrink:
+            less = mock.patch.multiple(review, TURNS_FOR_A_GAME=1e5, TURNS_FOR_A_RUN=1e5)
+            self.enter_context(less)
             for file in Path("experiments").glob("*.yaml"):
                 self.save(file, file.read_text(encoding="utf-8"))
 
@@ -93,7 +97,7 @@ class Reader(ExitStack):
             self.save(Path(named[1]), text)
             if language == "yaml":
                 self.provide(text)
-                self.uno_sim("check", named[1])
+                self.uno_sim("review" if is_a_record(text) else "check", named[1])
         elif language == "python":
             self.provide(text)
             self.python(text, self.scope)
@@ -114,7 +118,7 @@ class Reader(ExitStack):
             exec(compile(code, "<the page>", "exec"), scope)
 
     def save(self, file, text):
-        if file.suffix == ".yaml" and self.shrink:
+        if file.suffix == ".yaml" and self.shrink and not is_a_record(text):
             most = MOST | {"games": MOST_GAMES_OF["design"]} if "\ngoal:" in text else MOST
             text = re.sub(r"(?m)^(games|matches): *[\d_]+", lambda m: f"{m[1]}: {most[m[1]]}", text)
             if not re.search(r"(?m)^(games|matches):", text):
@@ -209,6 +213,10 @@ class Reader(ExitStack):
             assert process.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
+
+
+def is_a_record(text):
+    return "\nmoves:" in text
 
 
 def commands_in(text, prompt):

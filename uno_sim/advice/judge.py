@@ -63,9 +63,11 @@ class Played(NamedTuple):
 class Judge:
     """`strategy` plays every seat as the moves are played out, or is a list by seat."""
 
-    def __init__(self, position: Position, strategy: Any) -> None:
+    def __init__(self, position: Position, strategy: Any, made: Move | None = None) -> None:
         self.position, self.seat = position._as_told(), position._game.asked
         self.moves = moves_in(self.position)
+        if made and made not in self.moves:  # a set, laid in another order
+            self.moves.append(made)
         self.lines = forced_lines(self.position, self.moves)
         self._strategies = position._seated(strategy)
 

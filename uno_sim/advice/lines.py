@@ -47,10 +47,10 @@ def forced_lines(position: Position, moves: Sequence[Move]) -> dict[Move, Line]:
     if any(move.is_bluff for move in lines):
         challenge = Planned(position.view.chair(1), Decision.ANSWER_DRAW, CHALLENGE_CODE)
         for move in (each for each in moves if each.is_bluff):
-            lines[move] = Line((*_made(position, move)[0], challenge))
+            lines[move] = Line((*steps_of(position, move)[0], challenge))
     if known := hands_known(position):
         for move in (each for each in moves if each not in lines):
-            steps, after = _made(position, move)
+            steps, after = steps_of(position, move)
             if after.seat in known and after.hands[after.seat] == position.hands[after.seat]:
                 answer = _way_out(_against_every_card(after), ())
                 if answer and answer.is_certain:
@@ -92,7 +92,7 @@ def follow(
     return position, position._game.legal
 
 
-def _made(position: Position, move: Move) -> tuple[tuple[Planned, ...], Position]:
+def steps_of(position: Position, move: Move) -> tuple[tuple[Planned, ...], Position]:
     steps = []
     for code in move.choices:
         steps.append(Planned(position._game.asked, position._game.decision, code))
@@ -138,7 +138,7 @@ def _walk(
             may_lay = game.decision in LAYING and game.legal & ANY_CARD != 0
             passes = DECLINE_CODE if game.decision in LAYING else legal_codes(game)[0]
             after = position._after(passes)
-            if after.decision and _has_no_new_card(game, after._game, seat):
+            if after.decision and has_no_new_card(game, after._game, seat):
                 yield from _walk(after, seat, first, steps, risks + may_lay)
         return
     for code in first[:1] or legal_codes(game):
@@ -151,10 +151,10 @@ def _walk(
             yield risks + any(step.decision == Decision.JUMP_IN for step in taken), taken
             continue
         yield None
-        if after.decision and _has_no_new_card(game, after._game, seat):
+        if after.decision and has_no_new_card(game, after._game, seat):
             yield from _walk(after, seat, first[1:], taken, risks)
 
 
-def _has_no_new_card(before: Game, after: Game, seat: int) -> bool:
+def has_no_new_card(before: Game, after: Game, seat: int) -> bool:
     old, new = before.seats[seat].hand, after.seats[seat].hand
     return (old.dealt_to, old.received, before.side) == (new.dealt_to, new.received, after.side)

@@ -41,12 +41,10 @@ class Weighing:
 
 def described(position: Position) -> list[str]:
     view, game, context = position.view, position._game, position._context
-    top = f"On top: {plain(view.top)}"
-    if position.decision not in ("name_colour", "name_roulette", "swap") and is_named(view):
-        top += f", with {colour_name(view.colour, view.dark)} named"
+    owed = to_be_drawn(position) or "nothing to be drawn"
     sizes = ", ".join(map(str, view.hand_sizes[1:]))
     lines = [
-        f"{top}. {(to_be_drawn(position) or 'nothing to be drawn').capitalize()}.",
+        f"On top: {top_in_words(position)}. {owed.capitalize()}.",
         f"Your hand: {hand_in_words(view)}.",
         f"Cards in the other hands, in the order of play: {sizes}.",
     ]
@@ -62,6 +60,13 @@ def described(position: Position) -> list[str]:
         totals = ", ".join(str(game.totals[chair]) for chair in range(context.seats))
         lines.append(f"Totals by seat: {totals}, in a match to {context.rules.target:,}.")
     return wrapped([*lines, f"Rules: {rules_in_words(position.rules)}."])
+
+
+def top_in_words(position: Position) -> str:
+    view = position.view
+    if position.decision not in ("name_colour", "name_roulette", "swap") and is_named(view):
+        return f"{plain(view.top)}, with {colour_name(view.colour, view.dark)} named"
+    return plain(view.top)
 
 
 def hand_in_words(view: View) -> str:

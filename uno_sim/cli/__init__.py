@@ -21,7 +21,7 @@ from uno_sim.parse import suggestion
 _COMMANDS = [
     *(running.run, running.tournament, running.compare),
     *(running.design, running.tune, running.train, running.adapt),
-    *(inspecting.check, inspecting.report, inspecting.replay),
+    *(inspecting.check, inspecting.report, inspecting.replay, inspecting.review),
     *(playing.play, playing.advise, listing.rules, listing.strategies, scaffold.init_command),
 ]
 

@@ -5,12 +5,13 @@ import sys
 import warnings
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 import uno_sim
-from uno_sim.cli.endings import BAD_INPUT, FAILED
-from uno_sim.cli.options import Count
+from uno_sim.cli.endings import BAD_INPUT, FAILED, ending_promptly
+from uno_sim.cli.options import Count, read_assignments
 from uno_sim.errors import InputError
 from uno_sim.log import warn
 
@@ -104,3 +105,50 @@ def replay(folder: Path, game: str, seat: str | None, debug: bool, html: Path | 
         return
     # Click takes the colours out again where the output is no terminal.
     click.echo(game_shown.text(colour=not os.environ.get("NO_COLOR")))
+
+
+@click.command()
+@click.argument("subject", metavar="FILE | DIR", type=click.Path(path_type=Path))
+@click.option("--player", metavar="NAME", help="In a run: whom to review.  [default: the first]")
+@click.option("--games", type=Count(), help="In a run: how many of its games.  [default: 1000]")
+@click.option(
+    "--variant",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="In a run: a label of the variant, as in seats=4. Repeatable.  [default: the first]",
+)
+@click.option(
+    "--html",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Also write one game's review as a page to step through in a browser.",
+)
+@click.option(
+    "--strategy",
+    default="champion",
+    show_default=True,
+    metavar="STRATEGY",
+    help="Who plays the moves out: a name or a file.",
+)
+@click.option("--seed", type=Count(0), default=0, help="The seed that all randomness follows from.")
+@click.option("--jobs", type=Count(), help="Worker processes.  [default: every core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+@click.option("--quiet", is_flag=True, help="Show no progress.")
+def review(subject: Path, variant: tuple[str, ...], html: Path | None, **options: Any) -> None:
+    """Show what each choice cost, in one game or in a player's games of a run.
+
+    FILE is a game record, which `play` saves or you type. DIR is a results folder.
+
+    \b
+    uno-sim review last-night.yaml --html last-night.html
+    uno-sim review results/mine --player mine
+    """
+    if html and subject.expanduser().is_dir():
+        raise InputError("html: only the review of one game is a page.")
+    if html and html.expanduser().resolve() == subject.expanduser().resolve():
+        raise InputError("html: that is the record itself. Name another file.")
+    with ending_promptly(None):
+        found = uno_sim.review(subject, variant=read_assignments(variant) or None, **options)
+    click.echo(repr(found))
+    if html:
+        click.echo(f"\nWrote {found.write_html(html)}. Open it in a browser.")

@@ -1,0 +1,126 @@
+"""`review` of a record, and the reasons that it gives."""
+
+import re
+
+import pytest
+from click.testing import CliRunner
+from ruamel.yaml import YAML
+
+import uno_sim
+from uno_sim import InputError, Position
+from uno_sim.advice.judge import Judge
+from uno_sim.advice.moves import move_made
+from uno_sim.advice.reviewing import review as reviewing
+from uno_sim.advice.reviewing.costs import verdict_on
+from uno_sim.advice.reviewing.reasons import kind_of, reason_against
+from uno_sim.cards.card import Card
+from uno_sim.cli import cli
+
+# The Skip would have gone out. After the 5, Ann does.
+THROWN_AWAY = {
+    "rules": {"preset": "official", "hand_size": 3},
+    "players": ["me", "Ann"],
+    "hand": "R5 RS W",
+    "top": "R3",
+    "moves": [
+        *({"me": "red wild"}, {"Ann": "R1"}, {"me": "R5"}, {"Ann": "G5"}),
+        *({"me": "draw B9"}, {"Ann": "G7"}),
+    ],
+}
+QUICKLY = {"strategy": "heuristic", "jobs": 1, "quiet": True}
+
+
+@pytest.fixture(autouse=True)
+def less_work(monkeypatch):
+    monkeypatch.setattr(reviewing, "TURNS_FOR_A_GAME", 600_000)
+
+
+def test_it_opens_with_the_mistake_its_reason_and_the_better_move():
+    found = uno_sim.review(THROWN_AWAY, **QUICKLY)
+    rows = found.decisions.set_index("turn")
+    assert list(rows.move) == ["lay wild, name red", "lay red 5"]
+    assert (rows.best[3], rows.mistake[3]) == ("lay red skip", True)
+    assert 0.1 < rows.low[3] < rows.cost[3] < rows.high[3]
+    text = " ".join(repr(found).split())
+    assert "you could have gone out with red skip, red 5. Better: lay red skip." in text
+    assert text.index("Turn 3.") < text.index("Luck:") < text.index("your move")
+    assert "and you lost" in text
+
+
+def test_it_judges_only_by_what_the_seat_knew_then():
+    other_ending = [{"Ann": "Y5"}, {"me": "draw B9"}, {"Ann": "Y2"}]
+    other = THROWN_AWAY | {"moves": THROWN_AWAY["moves"][:3] + other_ending}
+    one, two = (uno_sim.review(each, **QUICKLY).decisions for each in (THROWN_AWAY, other))
+    assert one.equals(two)
+
+
+def test_the_luck_and_the_choices_add_up_to_the_result():
+    text = " ".join(repr(uno_sim.review(THROWN_AWAY, **QUICKLY)).split())
+    parts = re.findall(r"(gave|cost)(?: you)? (\d+) points?(?:\.| in all|, and)", text)[-3:]
+    gained = sum(int(points) * (1 if verb == "gave" else -1) for verb, points in parts)
+    assert gained == pytest.approx(0 - 50, abs=1.5)
+
+
+def test_moves_that_are_alike_are_no_mistake():
+    record = {"players": ["me", "Ann"], "rules": {"hand_size": 3}, "hand": "R5 G5 B9", "top": "Y5"}
+    record["moves"] = [{"me": "G5"}]
+    found = [uno_sim.review(record, seed=seed, **QUICKLY).decisions for seed in range(10)]
+    assert not any(each.mistake.any() for each in found)
+
+
+def test_a_chance_to_draw_is_told_apart_and_costs_nothing():
+    """The 5 lets the rival go out."""
+    position = Position(["R5 Y1 Y2", "G5"], "R3", rules="official")
+    verdict = verdict_on(position, move_made(position, [Card("R5")]), "heuristic", 200_000)
+    assert (verdict.best, verdict.cost.value) == ("lay red 5", 0)
+    assert verdict.drawing.interval[0] > 0.05
+
+
+def test_a_record_with_no_move_yet_has_no_choices():
+    found = uno_sim.review(THROWN_AWAY | {"moves": []}, **QUICKLY)
+    assert found.decisions.empty and "0 choices" in repr(found)
+
+
+def test_the_command_says_what_python_says_and_writes_the_page(tmp_path):
+    file, page = tmp_path / "game.yaml", tmp_path / "game.html"
+    YAML().dump(THROWN_AWAY, file)
+    typed = ["review", str(file), "--strategy", "heuristic", "--jobs", "1", "--html", str(page)]
+    result = CliRunner().invoke(cli, typed, catch_exceptions=False)
+    assert result.stdout.startswith(repr(uno_sim.review(file, **QUICKLY)))
+    assert "Better: lay red skip." in page.read_text(encoding="utf-8")
+    over_itself = CliRunner().invoke(cli, [*typed[:-1], str(file)])
+    assert over_itself.exit_code == 2 and "the record itself" in over_itself.stderr
+
+
+def test_what_is_for_a_run_is_refused():
+    with pytest.raises(InputError, match="player: this is for a run"):
+        uno_sim.review(THROWN_AWAY, "Ann")
+
+
+FACING = {"top": "red W+4", "colour_before": "blue", "owed": 4, "rules": "official"}
+
+
+@pytest.mark.parametrize(
+    ("hands", "keys", "made", "best", "kind", "reason"),
+    [
+        ("R5 B3 R6 R7", {}, "blue 3", "red 5", "which card", "no blue to follow with"),
+        ("R5 W G1", {}, "wild, name red", "red 5", "spending a wild", "spends a wild"),
+        ("G1 G2 W B1", {}, "wild, name blue", "wild, name green", "colour", "only 1 blue"),
+        ("R5 RS G1 G2", {}, "red skip", "red 5", "spending an action", "your red skip"),
+        ("R5 RS G1 G2", {"next": 1}, "red 5", "red skip", "holding back", "seat 1 play, who has"),
+        ("R5 G1", {"rules": "official"}, "draw", "red 5", "drawing", "take a card"),
+        ("R5 W+4 G1", {"rules": "official"}, "name red", "red 5", "a wild", "you hold red"),
+        ("R+2 G1", {"top": "B+2", "owed": 2}, "draw 2", "red draw two", "answer", "passed on"),
+        ("R1 G1", FACING, "challenge", "draw 4", "challenge", "a bluff in 7%"),
+        ("R7 G1", {"rules": {"seven_zero": True}}, "seat 2", "seat 1", "whose", "seat 2 has 6"),
+    ],
+)
+def test_a_reason_says_what_differs(hands, keys, made, best, kind, reason):
+    keys = {"top": "R3", **keys}
+    judge = Judge(Position([hands, keys.pop("next", 5), 6], **keys), "random")
+    made, best = (
+        min((move for move in judge.moves if move.name.endswith(each)), key=lambda m: len(m.name))
+        for each in (made, best)
+    )
+    assert kind in kind_of(judge.position, made, best)
+    assert reason in reason_against(judge, made, best, bluffs=0.07)

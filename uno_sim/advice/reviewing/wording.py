@@ -1,0 +1,153 @@
+"""Reviews as text: what mattered first, and then the rest."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from uno_sim.advice.records.record import Record
+from uno_sim.advice.reviewing.costs import Verdict
+from uno_sim.advice.reviewing.reasons import STAGES
+from uno_sim.advice.reviewing.tables import ALL, compared_in, is_mistake
+from uno_sim.advice.wording import players_in_words, wrapped
+from uno_sim.report.formatting import capitalised, counted, listing, number, plain, plus_minus
+from uno_sim.report.tables.table import TextTable
+
+_MISTAKES_TOLD, _EXAMPLES = 3, 3
+
+
+def remark_on(verdict: Verdict, names: Sequence[str] = ()) -> str:
+    """For a mistake. With `names`, seats are called by those."""
+    reason = verdict.reason or "no one thing explains it, but it wins less often"
+    text = (
+        f'"{capitalised(verdict.move)}" cost {_points(verdict.cost.value)}: {reason}.'
+        f" Better: {verdict.best}."
+    )
+    return plain(_named(text, names))
+
+
+def on_a_game(record: Record, verdicts: Sequence[Verdict]) -> list[str]:
+    """Paragraphs. `verdicts` are of all the seat's moves, the forced ones too."""
+    choices = [each for each in verdicts if each.is_choice]
+    family, name = compared_in(choices), plain(record.names[record.seat])
+    mistakes = [each for each in choices if is_mistake(each.cost, family)]
+    mistakes.sort(key=lambda each: -each.cost.value)
+    found = counted(len(mistakes), "mistake") if mistakes else "no clear mistake"
+    opening = f"Review for {name}: {found} in {counted(len(choices), 'choice')}."
+    if mistakes[_MISTAKES_TOLD:]:
+        opening += f" These {_MISTAKES_TOLD} cost most."
+    paragraphs = [opening]
+    for each in mistakes[:_MISTAKES_TOLD]:
+        paragraphs.append(f"Turn {each.turn}. {_situation(each)} {remark_on(each, record.names)}")
+    if turns := [str(each.turn) for each in choices if is_mistake(each.drawing, len(choices))]:
+        most = max(each.drawing.value for each in choices)
+        paragraphs.append(
+            f"These rules let you draw when you could lay. That was better still on"
+            f" {'turns' if turns[1:] else 'turn'} {listing(turns, most=6)}, by up to"
+            f" {_points(most)}. Few tables would sit through it, so it counts as no mistake."
+        )
+    return paragraphs + ([" ".join(_on_luck(record, verdicts))] if verdicts else [])
+
+
+def _on_luck(record: Record, verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """The way from an equal share to the result, in three parts that add up."""
+    context = record.decisions[0].position._context
+    fair = 1 / 2 if record.rules.play_on else 1 / len({*context.sides})
+    dealt = verdicts[0].chance + max(0, verdicts[0].cost.value)
+    cost = max(0, sum(each.cost.value for each in verdicts))
+    yield (
+        f"Luck: an equal share is {fair:.0%}, and at your first move you stood at {dealt:.0%}, so"
+        f" the deal {_gave(dealt - fair)}. Your choices cost {_points(cost)} in all."
+    )
+    if record.winner is None or record.rules.play_on:
+        result, ending = verdicts[-1].chance, f"up to your last move, at {verdicts[-1].chance:.0%}"
+    else:
+        result = context.sides[record.winner] == context.sides[record.seat]
+        ending = f"and you {'won' if result else 'lost'}"
+    yield f"The draws and the others' play {_gave(result - dealt + cost)}, {ending}."
+
+
+def table_of_choices(decisions: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    rows = []
+    for each in decisions.to_dict("records"):
+        move, best = (plain(_named(each[key], names)) for key in ("move", "best"))
+        cost, low, high = (f"{100 * each[key]:.0f}" for key in ("cost", "low", "high"))
+        against = [best, cost, f"{low}–{high}"] if each["cost"] >= 0.005 else [""] * 3
+        rows.append([str(each["turn"]), move, *against, "mistake" if each["mistake"] else ""])
+    header = ["turn", "your move", "did better", "cost", "interval", ""]
+    return TextTable(header, rows, names=3).lines() if rows else []
+
+
+def on_the_method(strategy: Any, rules: Any, in_match: bool, rivals: bool = False) -> str:
+    what = "the share of the other seats beaten" if rules.play_on else "the chance of winning"
+    who = players_in_words(strategy)
+    if rivals:
+        who += " but those of built-in rivals, who play their own"
+    aim = " It is the game that counts here, and not the match." if in_match else ""
+    return (
+        f"Costs are in percentage points of {what}. Moves were played out on deals that fit what"
+        f" the seat had seen, with {who}.{aim}"
+    )
+
+
+def table_of_costs(costs: pd.DataFrame) -> list[str]:
+    rows = []
+    for kind, own in costs.groupby("kind", sort=False):
+        *by_stage, whole = own.to_dict("records")
+        cells = [number(100 * each["cost"]) if each["choices"] else "" for each in by_stage]
+        total = number(100 * whole["cost"]) + plus_minus(100 * (whole["high"] - whole["cost"]), 1)
+        rows.append([str(kind), f"{whole['choices']:,}", *cells, total])
+    spans = [("", 2), ("points lost in a game", len(STAGES) + 1)]
+    return TextTable(["decision", "choices", *STAGES, ALL], rows, spans=spans).lines()
+
+
+def examples(by_game: dict[int, Sequence[Verdict]], costs: pd.DataFrame) -> list[str]:
+    """Of each of the dearest kinds, the worst that stands out among all the run's choices."""
+    every = [(game, each) for game, own in by_game.items() for each in own]
+    family = compared_in([each for _, each in every])
+    clear = [(game, each) for game, each in every if is_mistake(each.cost, family)]
+    clear.sort(key=lambda pair: pair[1].cost.value)
+    worst = {each.kind: (game, each) for game, each in clear}
+    shown = [worst[kind] for kind in costs.kind.unique() if kind in worst][:_EXAMPLES]
+    return [
+        f"Game {game}, turn {each.turn}, in seat {each.seat}. {_situation(each)} {remark_on(each)}"
+        for game, each in shown
+    ]
+
+
+def on_drawing(gain: float) -> str:
+    if gain < 0.005:
+        return ""
+    return (
+        f"Apart from this, drawing by choice would have gained {number(100 * gain)} points a game."
+        " Few tables would sit through it, so it counts as no mistake."
+    )
+
+
+def rate_in_words(rate: float, low: float, high: float) -> str:
+    interval = "" if math.isnan(low) else f" (95% interval {100 * low:.1f}–{100 * high:.1f})"
+    return f"{rate:.1%}{interval}"
+
+
+def text_of(*parts: str | list[str]) -> str:
+    """A part is a paragraph, or the lines of a table."""
+    lines = (wrapped([part]) if isinstance(part, str) else part for part in parts if part)
+    return "\n\n".join(map("\n".join, lines))
+
+
+def _situation(verdict: Verdict) -> str:
+    return f"On top: {verdict.top}. Your hand: {verdict.hand}. Other hands: {verdict.others}."
+
+
+def _named(text: str, names: Sequence[str]) -> str:
+    return re.sub(r"\bseat (\d)", lambda found: names[int(found[1])], text) if names else text
+
+
+def _points(share: float) -> str:
+    return counted(round(100 * abs(share)), "point")
+
+
+def _gave(share: float) -> str:
+    return f"{'gave' if share >= 0 else 'cost'} you {_points(share)}"
