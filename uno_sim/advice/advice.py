@@ -73,9 +73,9 @@ def advise(
     return Advice(weighing.moves, "\n".join(lines), bluffing.rate if bluffing else None)
 
 
-def hint(position: Position) -> list[str]:
+def hint(position: Position, strategy: Any = JUDGE) -> list[str]:
     """The lines of quick advice, for somebody who has the position before them."""
-    return wording.advised(position, _weigh(position, JUDGE, _FOR_A_HINT, seed=0))
+    return wording.advised(position, _weigh(position, strategy, _FOR_A_HINT, seed=0))
 
 
 def _weigh(position: Position, strategy: Any, effort: Effort, seed: int) -> wording.Weighing:

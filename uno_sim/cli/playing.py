@@ -40,17 +40,19 @@ class _PlayCommand(click.Command):
 @click.option(
     "--instead-of", metavar="PLAYER", help="Whose seat you take in FILE.  [default: the first]"
 )
+@click.option("--out", metavar="DIR", help="Where to save the games.  [default: results/played]")
 def play(
     opponents: tuple[str, ...],
     assignments: tuple[str, ...],
     instead_of: str | None,
+    out: str | None,
     **flags: str | None,
 ) -> None:
     """Sit down and play against any strategies.
 
     An OPPONENT is a strategy's name or file, and the last fills the seats left; with none, you play
     three of heuristic. FILE is an experiment file, whose table you then join. Type a card when you
-    are asked, or hint, auto, help or quit.
+    are asked, or hint, auto, help or quit. Each game is saved, for `uno-sim review`.
 
     \b
     uno-sim play
@@ -66,7 +68,7 @@ def play(
     with suppress(KeyboardInterrupt), ending_promptly(None):
         from uno_sim.advice.interactive.play import sit_down
 
-        sit_down(opponents, overrides, instead_of)
+        sit_down(opponents, overrides, instead_of, out)
 
 
 @click.command()

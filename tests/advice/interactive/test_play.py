@@ -3,10 +3,13 @@
 import itertools
 import os
 import re
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -18,7 +21,9 @@ from uno_sim import InputError, Position
 from uno_sim.advice.interactive import episode
 from uno_sim.advice.interactive.answers import read_answers
 from uno_sim.advice.moves import moves_in
+from uno_sim.advice.records.read import read_record
 from uno_sim.cli import cli
+from uno_sim.engine.enums import LAYING
 from uno_sim.players.simulator.play import play
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.rules.options import read_rules
@@ -28,7 +33,13 @@ from uno_sim.strategies.random import Random as Anyhow
 NAMES = ["you", "ann", "bob"]
 
 
+@pytest.fixture(autouse=True)
+def _away_from_the_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def run(*arguments, typed=""):
+    shutil.rmtree("results", ignore_errors=True)
     return CliRunner().invoke(cli, ["play", *arguments], input=typed, catch_exceptions=False)
 
 
@@ -68,7 +79,7 @@ def test_any_choice_that_is_offered_is_taken_under_any_rules(sit):
 
         keys = {key: value for key, value in vars(rules).items() if key != "house_rules"}
         shown = sit(answer, "random", seats=len(seated), seed=number, **keys)
-        assert re.search(r"wins? the game\.\n$|stops unfinished\.\n$", shown)
+        assert re.search(r"wins? the game\.\n|stops unfinished\.\n", shown)
     assert asked == {"Your", "You", "Lay", "Add", "Jump", "Name", "Swap", "Target:"}
 
 
@@ -130,7 +141,7 @@ def test_auto_plays_the_games_that_its_player_would(matches):
     if matches:
         totals = "Totals: you {}, seat 1 (random) {}, seat 2 (random) {}."
         assert totals.format(*games.points.sum(axis=1)) in shown
-        assert shown.endswith("the match.\n")
+        assert "the match.\n\nThe game is saved." in shown
 
 
 def test_a_long_game_is_told_whole(monkeypatch):
@@ -242,6 +253,7 @@ def test_a_file_gives_its_table_with_its_house_rules(tmp_path):
     assert "You are seat 1, in the place of bob.\nThis is the table with stacking = none." in shown
     assert re.search(r"1 you +is dealt +9 ", shown)  # as the dealer
     assert "(rule gift)" in shown and shown.count("the game.\n") == 1
+    assert [(each.seat, each.is_over) for each in reviewed(shown)] == [(1, True)]
 
 
 @pytest.mark.parametrize(
@@ -259,6 +271,58 @@ def test_bad_input_is_refused(arguments, reason):
     result = run(*arguments.split())
     assert (result.exit_code, result.stdout) == (2, "")
     assert reason in result.stderr
+
+
+def reviewed(shown):
+    """The records that the screen says how to review."""
+    return [read_record(shlex.split(each)[0]) for each in re.findall("uno-sim review (.*)", shown)]
+
+
+def test_each_game_of_a_match_is_saved_with_its_totals():
+    shown = run("random", "--seed", "5", "--set", "target=100", "--matches", typed="auto\n" * 50)
+    records = reviewed(shown.stdout)
+    winners = re.findall(r"(?m)^.{6}(\d) \w+ +wins ", shown.stdout)
+    assert [each.winner for each in records] == list(map(int, winners)) and len(records) > 1
+    totals = re.findall(r"Totals: you (\d+), seat 1 \(random\) (\d+)", shown.stdout)
+    for number, (record, before) in enumerate(zip(records, [(0, 0), *totals], strict=False)):
+        view = record.decisions[0].position.view
+        assert (view.game_number, view.totals) == (number, tuple(map(int, before)))
+
+
+def test_a_game_that_is_left_is_saved_only_as_far_as_it_was_told(sit):
+    for asks in range(1, 9):
+        screens = []
+
+        def answer(screen, screens=screens, asks=asks):
+            screens.append(screen)
+            return "quit" if len(screens) == asks else choices_on(screen)[0]
+
+        shown = sit(answer, "random", seed=3, out="my games")
+        (record,) = reviewed(shown)
+        told = re.findall(r"(?m)^.{6}\d \w+ +(?:and )?(?:lays|stacks|its twin,|jumps)", shown)
+        assert len(told) == sum(event in LAYING.values() for event in record.entries["event"])
+        assert not record.is_over
+    assert any("your only move" in screen for screen in screens)
+
+
+def test_no_file_is_replaced_and_no_game_is_lost(sit):
+    Path("games").mkdir()
+    Path("games/game.yaml").write_text("mine")
+    for _ in range(2):
+        sit(lambda _: "quit", "random", out="games")
+    names = {each.name for each in Path("games").glob("*.yaml")}
+    assert names == {"game.yaml", "game-2.yaml", "game-3.yaml"}
+    assert Path("games/game.yaml").read_text() == "mine"
+    shown = sit(lambda _: "auto", "random", seed=1, out="games/game.yaml")
+    Path("copied.yaml").write_text(shown.partition("into a file.\n")[2])
+    assert "cannot be saved" in shown and read_record("copied.yaml").is_over
+
+
+def test_a_hint_is_judged_by_whoever_is_named():
+    shown = run("random", "--seed", "3", typed="hint\nhint random\nhint randon\nquit\n").stdout
+    usual, named, misspelt = shown.split("> hint")[1:]
+    assert "champion" in usual and "champion" not in named and "Best: lay" in named
+    assert "Did you mean 'random'?" in misspelt
 
 
 def test_an_opponent_that_fails_is_named(sit):
@@ -293,6 +357,7 @@ def test_so_it_does_on_ctrl_c():
 def test_a_narrow_terminal_breaks_no_word(sit, monkeypatch):
     def shown():
         typed = iter(["help", "purple", "auto"])
+        shutil.rmtree("results", ignore_errors=True)
         return sit(lambda screen: next(typed), ["random"], seats=5, seed=1, hand_size=15)
 
     wide = shown()

@@ -1,5 +1,6 @@
 """Games that are played anyhow and written down, with what the seat knew at each decision."""
 
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
@@ -23,7 +24,10 @@ NAMES = ["me", "Ann", "no", "1", "Маша", "Dr: Who", "red", "Jo, Jr", "top 2"
 
 
 class Played(Recorder):
-    """The last game of an episode: its `draft`, its `winner`, and the seat's `decisions`."""
+    """The last game of an episode: its `draft`, its `winner`, and the seat's `decisions`.
+
+    `turns` has the game at the start of each ordinary turn, by the place of that turn's line.
+    """
 
     def __init__(self, rules, traits, seed, matches=False):
         self.seat = Random(seed).randrange(len(traits))
@@ -42,7 +46,7 @@ class Played(Recorder):
         deals = schedule(range(len(traits)), 1, seed, matches)
         keep = ("knowledge", "shown", "history")
         play_anyhow(Simulator(rules, players, deals, recorder=self, keep=keep), seed)
-        self.draft = self._scribe.drafts[-1]
+        self.draft = self._scribe.so_far()
 
     def _hear(self, batch_address, game_address):
         batch, game = at(Batch, batch_address), at(Game, game_address)
@@ -51,19 +55,27 @@ class Played(Recorder):
         try:
             self._scribe.hear(batch, game)
             if told.event == Event.OPENED:
-                self.decisions = []
+                self.decisions, self.turns = [], {}
             elif told.event == Event.ENDED:
                 self.winner = None if told.seat == NOBODY else told.seat
             elif told.seat == self.seat and told.event == Event.CHOSE:
                 self.decisions[-1][1] = told.value
             elif told.seat == self.seat and told.event == Event.ASKED and is_a_decision:
                 self.decisions.append([read_as(Game, game), lowest_bit(game.legal)])
+            if (told.event, told.value) == (Event.ASKED, Decision.LAY):
+                self.turns[len(self._scribe.so_far().as_mapping()["moves"])] = read_as(Game, game)
         except BaseException as error:
             self.raised = self.raised or error
         return 0
 
-    def knowledge(self, game, is_wiped=False):
-        """The view. Flip's needs whole cards, so what they are dealt from is added apart."""
-        context = self.context
-        game = game if is_wiped else wiped(context, game)
-        return View(context.book, game).to_dict() | {"discards": bytes(game.flip.discards)}
+    def wiped(self, game):
+        return wiped(self.context, game)
+
+    def knowledge(self, game):
+        """The view of a wiped game, and what else Flip's cards are dealt from."""
+        two_sided = {"pairs": bytes(game.flip.discards), "back": game.pile[0]}
+        return View(self.context.book, game).to_dict() | two_sided
+
+    def hand(self, game, seat):
+        counts = game.seats[seat].hand.counts
+        return +Counter({repr(card): counts[code] for code, card in self.context.cards.items()})

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import uno_sim
 from uno_sim import BatchStrategy, Event, HouseRule, InputError, Position, Strategy, StrategyError
+from uno_sim.advice.records.read import read_record
 from uno_sim.cli import cli
 from uno_sim.envs.layouts import LAYOUTS
 from uno_sim.rules.options import read_rules
@@ -249,7 +250,9 @@ def test_play_names_each_rule_and_seats_you_as_the_player(tmp_path):
         "  cards: {wild_draw_four: {copies: 40}}\n"
     )
     arguments = ["play", str(tmp_path / "home.yaml"), "--instead-of", "youngest", "--seed", "1"]
-    shown = CliRunner().invoke(cli, [*arguments, "--set", "open_hands=all"], input="auto\n").output
+    arguments += ["--set", "open_hands=all", "--out", str(tmp_path)]
+    shown = CliRunner().invoke(cli, arguments, input="auto\n").output
+    assert read_record(tmp_path / "game.yaml").is_over
     assert "Nobody may lay a Draw Four on the youngest." in " ".join(shown.split())
     assert "may not lay" in shown
 

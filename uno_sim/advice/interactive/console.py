@@ -36,6 +36,10 @@ class Console:
         for line in lines:
             click.echo("\n".join(_folded(line, width)) if width < layout.WIDTH else line)
 
+    def say_as_it_is(self, *lines: str) -> None:
+        """For what is to be copied."""
+        click.echo("\n".join(lines))
+
     def say_sentences(self, *paragraphs: str) -> None:
         for each in paragraphs:
             self.say(*textwrap.wrap(each, self.width) or [""])

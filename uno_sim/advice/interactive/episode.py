@@ -14,12 +14,15 @@ from uno_sim.advice.advice import hint
 from uno_sim.advice.interactive import questions
 from uno_sim.advice.interactive.answers import Answer, read_answers
 from uno_sim.advice.interactive.console import Console, Leave
+from uno_sim.advice.interactive.saving import Saving, save
 from uno_sim.advice.interactive.watching import Watcher
 from uno_sim.advice.judge import JUDGE
 from uno_sim.advice.moves import PARTS_OF_A_MOVE
+from uno_sim.advice.records.record import Seating, numbered
+from uno_sim.advice.records.write import Draft, Scribe
 from uno_sim.engine.enums import NO_DECISION, NOBODY
 from uno_sim.engine.state import Game
-from uno_sim.errors import InputError
+from uno_sim.errors import InputError, StrategyError
 from uno_sim.players.api.gathering import as_sets
 from uno_sim.players.simulator.diagnostics import explain
 from uno_sim.players.simulator.schedule import Player, Schedule
@@ -39,6 +42,7 @@ _THE_SLOT = np.zeros(1, np.int64)
 _COMMANDS = (
     "Enter  makes your only move",
     f"hint   ranks your moves by their chance of winning, if {JUDGE} plays every seat from here",
+    f"       or the strategy that you name, as in: hint {ADVISOR}",
     f"auto   lets {ADVISOR} finish this game for you",
     "quit   leaves the table",
 )
@@ -55,11 +59,18 @@ class Episode:
         matches: bool,
         seed: int,
         block: int,
+        saving: Saving,
     ) -> None:
         self._console, self._names = console, [each.name for each in players]
         self._seat = seat = [each.strategy for each in players].index(None)
         self._context = Context(rules, [each.traits for each in players], matches)
-        self._writer, self._watcher = TranscriptWriter(rules, len(players), seat), Watcher(seat)
+        names = list(self._names)
+        if rules.house_rules:  # which may ask for the player whose seat this is
+            names[seat] = plain(players[seat].stands_for)
+        scribe = Scribe(Seating(self._context, numbered(names), seat), saving.rules)
+        self._writer = TranscriptWriter(rules, len(players), seat)
+        self._watcher, self._folder = Watcher(seat, scribe), saving.folder
+        self._record: Draft | None = None  # of what has been told, until it is saved
         seating = np.arange(len(players), dtype=np.int16)[None]
         self._simulator = Simulator(
             rules,
@@ -76,13 +87,21 @@ class Episode:
         self._typed_ahead: list[Answer] = []
 
     def play(self) -> None:
-        while self._play_until_asked():
-            choice = self._ask(self._game)
-            if choice is None:
-                self._hand_over()
-            else:
-                self._simulator.slots.answer(_THE_SLOT, as_sets([1 << choice]))
-        self._console.say_sentences("", *self._outcome())
+        try:
+            while self._play_until_asked():
+                choice = self._ask(self._game)
+                if choice is None:
+                    self._hand_over()
+                else:
+                    self._simulator.slots.answer(_THE_SLOT, as_sets([1 << choice]))
+            self._console.say_sentences("", *self._outcome())
+        finally:
+            self._save()
+
+    def _save(self) -> None:
+        record, self._record = self._record, None
+        if record:
+            save(self._console, self._folder, record)
 
     def _play_until_asked(self) -> bool:
         """False once it is all over."""
@@ -91,7 +110,10 @@ class Episode:
             self._simulator.advance()
         except Fault as fault:
             failure = self._watcher.raised or explain(self._simulator, fault)
-        for entries, game in () if self._watcher.raised else self._watcher.take():
+        for entries, game, record in () if self._watcher.raised else self._watcher.take():
+            # Until the next game of a match has been dealt, the record is still the last one's.
+            if record and record.keys.get("game", 1) == self._number + 1:
+                self._record = record
             lines = self._writer.tell(entries)
             if lines:
                 rows = in_columns(lines, self._names, self._console.paint, after=self._turn)
@@ -107,6 +129,7 @@ class Episode:
 
     def _begin(self, game: Game) -> None:
         if game.number != self._number:  # or the cards are only being dealt again
+            self._save()
             self._number, self._turn, self._on_auto = game.number, None, False
             self._typed_ahead = []
             target = self._context.rules.target
@@ -139,8 +162,9 @@ class Episode:
             if command == "auto":
                 self._on_auto = True
                 return None
-            if command in ("hint", "h"):
-                self._console.say("", *_fitted(hint(position), self._console.width), "")
+            verb, _, judge = typed.partition(" ")
+            if parse.word(verb) in ("hint", "h"):
+                self._hint(position, judge.strip() or JUDGE)
             elif command in ("help", "?"):
                 self._console.say_sentences(
                     *questions.how_to_answer(self._context.rules, game.side)
@@ -153,6 +177,12 @@ class Episode:
                     self._console.say_sentences(plain(error))
                 else:
                     return first.choice
+
+    def _hint(self, position: Position, judge: str) -> None:
+        try:
+            self._console.say("", *_fitted(hint(position, judge), self._console.width), "")
+        except (InputError, StrategyError) as error:
+            self._console.say_sentences(*map(plain, str(error).splitlines()))
 
     def _choice_typed_ahead(self, game: Game) -> int | None:
         """What was typed with the card lasts only for the decisions that come with it."""

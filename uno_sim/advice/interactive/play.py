@@ -1,14 +1,18 @@
 """`play`."""
 
+import os
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from uno_sim import parse
 from uno_sim.advice.interactive.console import Console, Leave
 from uno_sim.advice.interactive.episode import ADVISOR, YOU, Episode
+from uno_sim.advice.interactive.saving import Saving
+from uno_sim.advice.records.write import rules_to_write
 from uno_sim.advice.wording import rules_in_words
 from uno_sim.cards.card_names import examples, short_name
 from uno_sim.errors import InputError
@@ -18,6 +22,7 @@ from uno_sim.log import warn
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.report.formatting import listing, plain
 from uno_sim.report.rule_words import house_rule_in_words
+from uno_sim.results.storage.output import RESULTS
 from uno_sim.rules.options import Rules
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.workers.loading.find import is_experiment_file
@@ -34,11 +39,13 @@ def play(
     matches: int | bool | None = None,
     seed: int | None = None,
     instead_of: str | None = None,
+    out: str | os.PathLike[str] | None = None,
     **keys: Any,
 ) -> None:
     """Deals you in, tells every move and asks for yours, in a terminal or a notebook.
 
-    At any question you may also type `hint`, `auto` or `quit`. Ctrl-C leaves too.
+    At any question you may also type `hint`, `auto` or `quit`. Ctrl-C leaves too. Each game is
+    saved as a record, for `review`.
 
     Args:
         opponents: a strategy or a list of them, named as `simulate` takes players; the last fills
@@ -49,6 +56,7 @@ def play(
             what the file plays.
         seed: by default a new one, which is shown. With the same moves, it gives the same game.
         instead_of: the player of the file whose seat and traits you take; by default the first.
+        out: the folder for the records; by default results/played.
         keys: an experiment's other keys, as `--set` takes them: `preset="official"`.
 
     Raises:
@@ -56,10 +64,10 @@ def play(
         StrategyError: if an opponent or a house rule fails.
     """
     count = int(matches) or None if isinstance(matches, bool) else matches
-    sit_down(opponents, keys | {"seats": seats, "matches": count, "seed": seed}, instead_of)
+    sit_down(opponents, keys | {"seats": seats, "matches": count, "seed": seed}, instead_of, out)
 
 
-def sit_down(opponents: Any, keys: Mapping[str, Any], instead_of: str | None) -> None:
+def sit_down(opponents: Any, keys: Mapping[str, Any], instead_of: str | None, out: Any) -> None:
     """`play`, with the keys that replace the experiment's all in one mapping."""
     with suppress(Leave, KeyboardInterrupt):
         overrides = {key: value for key, value in keys.items() if value is not None}
@@ -67,7 +75,8 @@ def sit_down(opponents: Any, keys: Mapping[str, Any], instead_of: str | None) ->
         if "seed" not in typed:
             overrides["seed"] = secrets.randbelow(_SEEDS)
         experiment = _read(opponents, overrides)
-        _play_all(Console(), experiment, instead_of, counted=not typed.isdisjoint(COUNTS))
+        folder = RESULTS / "played" if out is None else Path(out).expanduser()
+        _play_all(Console(), experiment, instead_of, folder, counted=not typed.isdisjoint(COUNTS))
 
 
 def _read(opponents: Any, overrides: Mapping[str, Any]) -> Experiment:
@@ -82,7 +91,7 @@ def _read(opponents: Any, overrides: Mapping[str, Any]) -> Experiment:
 
 
 def _play_all(
-    console: Console, experiment: Experiment, instead_of: str | None, counted: bool
+    console: Console, experiment: Experiment, instead_of: str | None, folder: Path, counted: bool
 ) -> None:
     """A file's own number of games is for a study, so only one that was typed is played."""
     setting = experiment.settings[0]
@@ -97,8 +106,9 @@ def _play_all(
         for each, spec in zip(players, specs, strict=True)
     ]
 
+    matches, saving = experiment.matches, Saving(folder, rules_to_write(variant.rules))
     for block in range(experiment.count if counted else 1):
-        episode = Episode(console, rules, players, experiment.matches, experiment.seed, block)
+        episode = Episode(console, rules, players, matches, experiment.seed, block, saving)
         if block == 0:  # by now the compiler has had its say
             console.say_sentences(_place_of(seat, specs, rules), *_table_of(experiment, rules))
         episode.play()

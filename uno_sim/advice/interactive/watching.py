@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from uno_sim.advice.records.write import Draft, Scribe
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Decision, Event
 from uno_sim.engine.state import Game
@@ -21,6 +22,7 @@ class Stretch(NamedTuple):
 
     entries: NDArray[Any]
     game: Game | None
+    record: Draft | None  # of the latest game, up to here
 
 
 class Watcher(Recorder):
@@ -29,9 +31,9 @@ class Watcher(Recorder):
     The engine does not wait where there is only one move, but a person wants to see their turn.
     """
 
-    def __init__(self, player: int, room: int = 4096) -> None:
+    def __init__(self, player: int, scribe: Scribe, room: int = 4096) -> None:
         """`room` is the events in one log. When it is full, another follows."""
-        self._room = room
+        self._scribe, self._room = scribe, room
         self.raised: BaseException | None = None  # such as Ctrl-C, which then stops the engine
         self._player, self._log, self._taken = player, EventLog(self._room), 0
         self._stretches: list[Stretch] = []
@@ -51,6 +53,7 @@ class Watcher(Recorder):
             if event == Event.DEALING:
                 self._cut(read_as(Game, game))
             call(self._log.observer.entry, batch_address, game_address)
+            self._scribe.hear(batch, game)
             if event == Event.ASKED and self._is_a_forced_turn(game):
                 self._cut(read_as(Game, game))
             if self._log.happened == self._room:
@@ -69,4 +72,4 @@ class Watcher(Recorder):
     def _cut(self, game: Game | None) -> None:
         entries = np.array(self._log.entries()[self._taken :])
         self._taken += len(entries)
-        self._stretches.append(Stretch(entries, game))
+        self._stretches.append(Stretch(entries, game, self._scribe.so_far()))

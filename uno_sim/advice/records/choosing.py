@@ -74,6 +74,9 @@ class Question:
             return Choice(self._card(move), move)
         if move.act != Act.DRAW:
             raise Misfit(move, self._nothing_to(move))
+        if move.verb == "take" and self._rules.house_rules:
+            reason = f"{self._who} can have nothing to take here. A turn's draw is written draw."
+            raise Misfit(move, reason)
         if not game.legal & DECLINE:
             card = self._context.cards[lowest_bit(game.legal)]
             reason = f"{self._who} cannot draw while holding the {card}, which can be laid."

@@ -97,13 +97,13 @@ class Draw:
         fits = self._is_until_playable and place >= last and (may_be_kept or place > last)
         return stand_ins.any_of(stand_ins.matching if fits else ~stand_ins.matching)[0]
 
-    def check(self, event: int, seat: int, is_by_chance: bool) -> Action | None:
+    def check(self, event: int, seat: int, by_a_rule: bool, is_by_chance: bool) -> Action | None:
         """The line that tells of the draw, now that it is over. A plain take needs none."""
         said, count, who = self.said, len(self.received), self._seating.who(seat, first=True)
         is_open = is_by_chance or self._is_for_a_colour
         if said and event == Event.TOOK:
-            is_a_turn = self._step not in _PAYING and not is_open and said.verb == "draw"
-            if said.seat != seat or said.act != Act.DRAW or (is_a_turn and said.count != count):
+            is_a_turn = said.verb == "draw" and (self._rules.draw != "one" or (said.count or 1) < 2)
+            if (said.act, said.seat) != (Act.DRAW, seat) or (by_a_rule and is_a_turn):
                 said = None
         if is_open and (not said or (said.count is None and event != Event.DREW)):
             line = self._seating.line(seat, "take 3")

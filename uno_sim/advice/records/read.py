@@ -111,7 +111,7 @@ def _names(section: Node, rules: Rules, errors: ErrorCollector) -> list[str]:
         with errors.at(node):
             if node.value is None or isinstance(node.value, dict):
                 raise InputError('a name that has a colon, or is "null" or "~", needs quotes.')
-            word = parse.word(name := parse.name(str(node.plain())))
+            word = parse.word(name := parse.name(str(node.plain()), longest=200))
             if word in map(parse.word, names):
                 raise InputError(f"two players are called {parse.shown(name)}. Rename one.")
             if rules.is_flip and word in OF_THE_TABLE:

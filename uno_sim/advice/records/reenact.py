@@ -475,7 +475,7 @@ class _Attempt:
 
     def _drew(self, event: int, seat: int, cards: int) -> None:
         draw, loses_turn = self._draw, (event == Event.TOOK) << seat
-        said = draw.check(event, seat, self._is_by_chance)
+        said = draw.check(event, seat, self._batch.run.house_rule > 0, self._is_by_chance)
         self.progress.lost_turn |= loses_turn
         if said and said.act.is_move:
             self._heed_before(said)

@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from uno_sim.advice.records.ledger import members
@@ -47,7 +47,7 @@ class Draft(NamedTuple):
     """One game's record."""
 
     keys: dict[str, Any]  # all but the moves
-    parts: list[Part]
+    parts: Sequence[Part]
 
     def as_mapping(self) -> dict[str, Any]:
         moves: list[dict[str, str]] = []
@@ -84,13 +84,13 @@ def rules_to_write(rules: Rules) -> Any:
 
 
 class Scribe:
-    """Hears every event of the games at one table. `drafts` has a record of each."""
+    """Hears every event of the games at one table."""
 
     def __init__(self, seating: Seating, rules: Any) -> None:
         """`rules` is what to write under that key."""
         self._seating, self._context, self._rules = seating, seating.context, rules
         self._seat, self._names = seating.seat, seating.names
-        self.drafts: list[Draft] = []
+        self._keys: dict[str, Any] = {}
         self._parts: list[Part] = []
         self._taken: list[int] = []  # by the draw that is under way
         self._turned_up: list[int] = []
@@ -99,6 +99,10 @@ class Scribe:
         self._latest_back, self._penalty, self._yet_to_deal = 0, "", 0
         self._last_laid = -1, 0  # the seat and the card, while they are the last thing written
         self._backs_told: dict[int | None, Any] = {}  # by seat, and for the pile
+
+    def so_far(self) -> Draft | None:
+        """The record of the latest game that has been dealt."""
+        return Draft(self._keys, tuple(self._parts)) if self._keys else None
 
     def hear(self, batch: Batch, game: Game) -> None:
         told = batch.run.event
@@ -129,7 +133,7 @@ class Scribe:
             keys |= {"game": game.number + 1, "totals": list(game.totals)[: len(names)]}  # type: ignore[call-overload]
         keys |= {"hand": self._hand(self._seat), "top": self._cards([*self._turned_up, card])}
         self._parts, self._taken, self._last_laid = [], [], (-1, 0)
-        self.drafts.append(Draft(keys, self._parts))
+        self._keys = keys
         self._new_hands(self._seating.in_sight - {self._seat})
 
     # The seat's own decisions.
