@@ -92,6 +92,21 @@ def test_the_command_says_what_python_says_and_writes_the_page(tmp_path):
     assert over_itself.exit_code == 2 and "the record itself" in over_itself.stderr
 
 
+def test_workers_change_nothing_and_house_rules_reach_the_roll_outs(tmp_path):
+    alone = uno_sim.review(THROWN_AWAY, **QUICKLY).decisions
+    assert uno_sim.review(THROWN_AWAY, **QUICKLY | {"jobs": 2}).decisions.equals(alone)
+    (tmp_path / "ban.py").write_text(
+        "import uno_sim\n"
+        "class Ban(uno_sim.HouseRule):\n"
+        "    compiled = False\n"
+        "    def allows(self, table, card):\n"
+        "        return card.rank != uno_sim.SKIP\n"
+    )
+    rules = THROWN_AWAY["rules"] | {"house_rules": [str(tmp_path / "ban.py")], "max_turns": 12}
+    banned = uno_sim.review(THROWN_AWAY | {"rules": rules}, **QUICKLY | {"jobs": 2})
+    assert "lay red skip" not in set(banned.decisions.best)
+
+
 def test_what_is_for_a_run_is_refused():
     with pytest.raises(InputError, match="player: this is for a run"):
         uno_sim.review(THROWN_AWAY, "Ann")

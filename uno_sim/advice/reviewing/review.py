@@ -125,6 +125,8 @@ def _of_a_game(record: Record, strategy: Any, seed: int, options: RunOptions) ->
     made = dict(moves_made(decisions))
     turns = TURNS_FOR_A_GAME / max(1, sum(_is_open(position) for position, _ in decisions))
     tasks = [(decisions[at][0], move) for at, move in made.items()]
+    if record.rules.house_rules:  # a position holds them as loaded, which only this process has
+        options = RunOptions(jobs=1, quiet=options.quiet)
     verdicts = _on_workers(partial(judge_move, strategy, turns), tasks, "moves", options)
 
     choices = [each for each in verdicts if each.is_choice]
