@@ -35,7 +35,9 @@ def blunders(games: int = 100, tables: list[tuple[str, int]] = TABLES) -> dict[s
     for position, move, choices in islice(_planted(tables), games):
         found["planted"] += 1
         for where, turns in (("in a game", TURNS_FOR_A_GAME), ("in a run", TURNS_FOR_A_RUN / 100)):
-            verdict = verdict_on(position, move, JUDGE, turns / choices)
+            verdict = verdict_on(
+                position, move, JUDGE, turns / choices, found["planted"], where == "in a game"
+            )
             found[where] += is_mistake(verdict.cost, family=choices)
     return found
 
@@ -50,7 +52,7 @@ def _planted(tables: list[tuple[str, int]]) -> Iterator[tuple[Position, Move, in
             position = position.step(position.choice_of(JUDGE))
         for position in reversed(own[-4:]):
             if move := _blunder_in(Judge(position, JUDGE)):
-                yield position.resample(seed), move, len(own)
+                yield position, move, len(own)
                 break
 
 
@@ -58,7 +60,7 @@ def _blunder_in(judge: Judge) -> Move | None:
     """A few games say whether to look closer, and 4,000 new ones what each move costs."""
     moves = [move for move in judge.moves if not move.draws_by_choice] or judge.moves
     dear = {}
-    for games, seed in ((200, 1), (4000, 2)):
+    for games, seed in ((200, 1_000_001), (4000, 1_000_002)):
         outcomes = judge.play_out(moves, Effort(games), seed).outcomes
         means = {move: own.score.mean() for move, own in outcomes.items()}
         best = max(moves, key=means.__getitem__)

@@ -71,7 +71,7 @@ def test_moves_that_are_alike_are_no_mistake():
 def test_a_chance_to_draw_is_told_apart_and_costs_nothing():
     """The 5 lets the rival go out."""
     position = Position(["R5 Y1 Y2", "G5"], "R3", rules="official")
-    verdict = verdict_on(position, move_made(position, [Card("R5")]), "heuristic", 200_000)
+    verdict = verdict_on(position, move_made(position, [Card("R5")]), "heuristic", 200_000, 0)
     assert (verdict.best, verdict.cost.value) == ("lay red 5", 0)
     assert verdict.drawing.interval[0] > 0.05
 

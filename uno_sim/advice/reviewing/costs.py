@@ -5,6 +5,7 @@ then played against the move that was made, on new deals. So a move that was onl
 gains nothing from that, and the cost's interval is an honest one.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -19,7 +20,8 @@ from uno_sim.results.stats.intervals import Estimate
 NOTHING = Estimate(0.0, 0.0, 1)
 _MOST_GAMES, _FOR_A_CHANCE = 4096, 512
 _TURNS_FOR_A_RACE = 150_000  # with fewer, it would pick worse than the strategy alone
-_HEAD_START = 0.01  # for the move made and the strategy's own, as a smaller lead is mostly luck
+_VAGUE = 0.02  # a standard error
+_LUCK_OF_A_GAME = 0.6  # about the standard deviation of one move's lead over another
 
 
 class Verdict(NamedTuple):
@@ -50,18 +52,31 @@ def moves_made(decisions: Sequence[tuple[Position, int]]) -> Iterator[tuple[int,
 
 
 def verdict_on(
-    position: Position, made: Move, strategy: Any, turns: float, with_chance: bool = False
+    position: Position,
+    made: Move,
+    strategy: Any,
+    turns: float,
+    seed: int,
+    closely: bool = False,
 ) -> Verdict:
-    """`turns` is about how many may be played out. The position's seed is the verdict's."""
-    judge, seed = Judge(position, strategy, made), position._seed
+    """`turns` is about how many may be played out.
+
+    `closely` is for a single game. Every move then gets its chance, and a cost that is large but
+    vague is measured again. Over many games that would bias the sum.
+    """
+    judge = Judge(position, strategy, made)
     is_choice, is_thorough = len(judge.moves) > 1, turns >= _TURNS_FOR_A_RACE
     pick, best = _picks(judge, made, turns / 3 if is_thorough else 0, _next_seed(seed, 0))
     moves = list(dict.fromkeys([made, best, pick]))
-    cost, drawing, chance, bluffs = NOTHING, NOTHING, float("nan"), 0.0
-    if moves[1:] or with_chance:
+    cost, drawing, chance, bluffs = NOTHING, NOTHING, math.nan, 0.0
+    if moves[1:] or closely:
         effort = Effort(_MOST_GAMES if moves[1:] else _FOR_A_CHANCE, turns)
         outcomes = judge.play_out(moves, effort, _next_seed(seed, 1)).outcomes
         cost = lead(outcomes[best].score, outcomes[made].score)
+        if closely and _VAGUE < cost.se < cost.value:
+            effort = effort._replace(turns=3 * turns)
+            outcomes = judge.play_out(moves, effort, _next_seed(seed, 2)).outcomes
+            cost = lead(outcomes[best].score, outcomes[made].score)
         drawing = lead(outcomes[pick].score, outcomes[best].score)
         chance, bluffs = outcomes[made].score.mean(), outcomes[made].bluffed.mean()
     view = position.view
@@ -91,7 +106,9 @@ def _picks(judge: Judge, made: Move, turns: float, seed: int) -> tuple[Move, Mov
         played = judge.play_out(judge.moves, Effort(_MOST_GAMES // 2, turns, fewest=128), seed)
 
         def merit(move: Move) -> tuple[bool, float]:
-            head_start = _HEAD_START * ((move == made) + (move in favourites))
+            """The move made and the strategy's own start ahead, as a small lead is mostly luck."""
+            luck = _LUCK_OF_A_GAME / math.sqrt(max(played.games.values()))
+            head_start = luck * (move == made or move in favourites)
             return move in played.finalists, played.outcomes[move].score.mean() + head_start
 
         pick, best = max(judge.moves, key=merit), max(counted, key=merit)

@@ -118,24 +118,24 @@ def is_run(subject: Any) -> bool:
 
 
 def _of_a_game(record: Record, strategy: Any, seed: int, options: RunOptions) -> Review:
-    decisions = [
-        (each.position.resample(_next_seed(seed, at)), each.choice)
-        for at, each in enumerate(record.decisions)
-    ]
+    decisions = [(each.position, each.choice) for each in record.decisions]
     made = dict(moves_made(decisions))
     turns = TURNS_FOR_A_GAME / max(1, sum(_is_open(position) for position, _ in decisions))
-    tasks = [(decisions[at][0], move) for at, move in made.items()]
+    tasks = [(decisions[at][0], move, _next_seed(seed, at)) for at, move in made.items()]
     if record.rules.house_rules:  # a position holds them as loaded, which only this process has
         options = RunOptions(jobs=1, quiet=options.quiet)
     verdicts = _on_workers(partial(judge_move, strategy, turns), tasks, "moves", options)
 
     choices = [each for each in verdicts if each.is_choice]
-    table, paragraphs = tables.decisions_table({0: choices}), wording.on_a_game(record, verdicts)
+    table = tables.decisions_table({0: choices})
+    opening, *worst = wording.on_the_mistakes(record, choices)
+    rest = [*wording.on_drawing_in_a_game(choices), *wording.on_luck(record, verdicts)]
     notes = []
     for position, _ in decisions[:1]:
         context = position._context
         notes = [wording.on_the_method(strategy, record.rules, context.matches), *context.cautions]
-    text = wording.text_of(*paragraphs, wording.table_of_choices(table, record.names), *notes)
+    every = wording.table_of_choices(table, record.names)
+    text = wording.text_of(opening, *worst, *rest, every, *notes)
     by_entry = {record.decisions[at].at: each for at, each in zip(made, verdicts, strict=True)}
     page = Page(
         record.rules,
@@ -143,7 +143,7 @@ def _of_a_game(record: Record, strategy: Any, seed: int, options: RunOptions) ->
         record.entries,
         seat=record.seat,
         title=f"Review of {record.name or 'a game'}",
-        summary=paragraphs + notes,
+        summary=[opening, *rest, *notes],  # the page lists the mistakes itself
         chances={at: each.chance for at, each in by_entry.items()},
         remarks=[
             Remark(at, wording.remark_on(each, record.names), mistake=True)
@@ -202,7 +202,7 @@ def _of_a_run(
         f"{f', with {where}' if where else ''}. It won {won}. {without_luck}",
         wording.table_of_costs(costs),
         *wording.examples(by_game, costs),
-        wording.on_drawing(drawing),
+        wording.on_drawing_in_a_run(drawing),
         wording.on_the_method(strategy, variant.rules, table.matches, bool(table.built_ins)),
         *map(plain, context.cautions),
     )

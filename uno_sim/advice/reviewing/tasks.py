@@ -18,8 +18,9 @@ from uno_sim.runner.players import is_declared_compiled, seat_players, seat_rule
 from uno_sim.workers.loading.installed import built_in_names
 
 
-def judge_move(strategy: Any, turns: float, made: tuple[Position, Move]) -> Verdict:
-    return verdict_on(*made, strategy, turns, with_chance=True)
+def judge_move(strategy: Any, turns: float, made: tuple[Position, Move, int]) -> Verdict:
+    position, move, seed = made
+    return verdict_on(position, move, strategy, turns, seed, closely=True)
 
 
 class Judged(NamedTuple):
@@ -69,8 +70,9 @@ def judge_game(table: Table, strategy: Any, turns: float, seed: int, game: Store
         wholes = _positions(table, seed, game, lambda asked, seat=seat: asked.seat == seat)
         own = [(_as_seen(whole), code) for whole, code in wholes]
         for at, move in moves_made(own):
-            if own[at][0]._game.legal.bit_count() > 1 or move.choices[1:]:
-                verdicts.append(verdict_on(own[at][0], move, strategies, turns))
+            position = own[at][0]
+            if position._game.legal.bit_count() > 1 or move.choices[1:]:
+                verdicts.append(verdict_on(position, move, strategies, turns, position._seed))
     choices = [each for each in verdicts if each.is_choice]
     return Judged(
         choices, sum(game.won[at] for at in seats), len(seats), luck_in(table, seed, game)

@@ -16,6 +16,7 @@ from uno_sim.report.formatting import capitalised, counted, listing, number, pla
 from uno_sim.report.tables.table import TextTable
 
 _MISTAKES_TOLD, _EXAMPLES = 3, 3
+_NO_MISTAKE = "Few tables would sit through it, so laying a card counts as no mistake."
 
 
 def remark_on(verdict: Verdict, names: Sequence[str] = ()) -> str:
@@ -28,45 +29,47 @@ def remark_on(verdict: Verdict, names: Sequence[str] = ()) -> str:
     return plain(_named(text, names))
 
 
-def on_a_game(record: Record, verdicts: Sequence[Verdict]) -> list[str]:
-    """Paragraphs. `verdicts` are of all the seat's moves, the forced ones too."""
-    choices = [each for each in verdicts if each.is_choice]
-    family, name = compared_in(choices), plain(record.names[record.seat])
-    mistakes = [each for each in choices if is_mistake(each.cost, family)]
-    mistakes.sort(key=lambda each: -each.cost.value)
+def on_the_mistakes(record: Record, choices: Sequence[Verdict]) -> Iterator[str]:
+    """How many there were, and then a paragraph for each of the dearest."""
+    mistakes = [each for each in choices if is_mistake(each.cost, compared_in(choices))]
     found = counted(len(mistakes), "mistake") if mistakes else "no clear mistake"
-    opening = f"Review for {name}: {found} in {counted(len(choices), 'choice')}."
-    if mistakes[_MISTAKES_TOLD:]:
-        opening += f" These {_MISTAKES_TOLD} cost most."
-    paragraphs = [opening]
-    for each in mistakes[:_MISTAKES_TOLD]:
-        paragraphs.append(f"Turn {each.turn}. {_situation(each)} {remark_on(each, record.names)}")
-    if turns := [str(each.turn) for each in choices if is_mistake(each.drawing, len(choices))]:
-        most = max(each.drawing.value for each in choices)
-        paragraphs.append(
-            f"These rules let you draw when you could lay. That was better still on"
-            f" {'turns' if turns[1:] else 'turn'} {listing(turns, most=6)}, by up to"
-            f" {_points(most)}. Few tables would sit through it, so it counts as no mistake."
+    name = plain(record.names[record.seat])
+    yield f"Review for {name}: {found} in {counted(len(choices), 'choice')}."
+    for each in sorted(mistakes, key=lambda each: -each.cost.value)[:_MISTAKES_TOLD]:
+        yield f"Turn {each.turn}. {_situation(each)} {remark_on(each, record.names)}"
+
+
+def on_drawing_in_a_game(choices: Sequence[Verdict]) -> Iterator[str]:
+    if better := [each for each in choices if is_mistake(each.drawing, len(choices))]:
+        turns = listing((str(each.turn) for each in better), most=6)
+        most = max(each.drawing.value for each in better)
+        yield (
+            "These rules let you draw when you could lay. That beat every card on"
+            f" {'turns' if better[1:] else 'turn'} {turns}, by up to {_points(most)}. {_NO_MISTAKE}"
         )
-    return paragraphs + ([" ".join(_on_luck(record, verdicts))] if verdicts else [])
 
 
-def _on_luck(record: Record, verdicts: Sequence[Verdict]) -> Iterator[str]:
-    """The way from an equal share to the result, in three parts that add up."""
-    context = record.decisions[0].position._context
-    fair = 1 / 2 if record.rules.play_on else 1 / len({*context.sides})
+def on_luck(record: Record, verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """The way from an equal share to the result, in three parts that add up.
+
+    `verdicts` are of all the seat's moves, the forced ones too.
+    """
+    if not verdicts:
+        return
+    sides = record.rules.sides(len(record.names))
+    fair = 1 / 2 if record.rules.play_on else 1 / len(set(sides))
     dealt = verdicts[0].chance + max(0, verdicts[0].cost.value)
     cost = max(0, sum(each.cost.value for each in verdicts))
-    yield (
-        f"Luck: an equal share is {fair:.0%}, and at your first move you stood at {dealt:.0%}, so"
-        f" the deal {_gave(dealt - fair)}. Your choices cost {_points(cost)} in all."
-    )
     if record.winner is None or record.rules.play_on:
         result, ending = verdicts[-1].chance, f"up to your last move, at {verdicts[-1].chance:.0%}"
     else:
-        result = context.sides[record.winner] == context.sides[record.seat]
+        result = sides[record.winner] == sides[record.seat]
         ending = f"and you {'won' if result else 'lost'}"
-    yield f"The draws and the others' play {_gave(result - dealt + cost)}, {ending}."
+    yield (
+        f"Luck: an equal share is {fair:.0%}, and at your first move you stood at {dealt:.0%}, so"
+        f" the deal {_gave(dealt - fair)}. Your choices cost {_points(cost)} in all."
+        f" The draws and the others' play {_gave(result - dealt + cost)}, {ending}."
+    )
 
 
 def table_of_choices(decisions: pd.DataFrame, names: Sequence[str]) -> list[str]:
@@ -117,13 +120,11 @@ def examples(by_game: dict[int, Sequence[Verdict]], costs: pd.DataFrame) -> list
     ]
 
 
-def on_drawing(gain: float) -> str:
+def on_drawing_in_a_run(gain: float) -> str:
     if gain < 0.005:
         return ""
-    return (
-        f"Apart from this, drawing by choice would have gained {number(100 * gain)} points a game."
-        " Few tables would sit through it, so it counts as no mistake."
-    )
+    points = number(100 * gain)
+    return f"Apart from this, drawing by choice would gain {points} points a game. {_NO_MISTAKE}"
 
 
 def rate_in_words(rate: float, low: float, high: float) -> str:
