@@ -6,6 +6,7 @@
 import sys
 from collections.abc import Iterator
 from itertools import count, cycle, islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -105,4 +106,5 @@ def luck(
 
 if __name__ == "__main__":
     name, *sizes = sys.argv[1:]
-    print({"blunders": blunders, "champion": champion, "luck": luck}[name](*map(int, sizes)))
+    measures: dict[str, Any] = {"blunders": blunders, "champion": champion, "luck": luck}
+    print(measures[name](*map(int, sizes)))

@@ -113,12 +113,11 @@ def _reasons(judge: Judge, made: Move, best: Move, bluffs: float) -> Iterator[st
     if own.picked is not None and other.picked not in (None, own.picked):
         held = counted(sizes[own.picked], "card")
         yield f"seat {own.picked} has {held}, and seat {other.picked} has {sizes[other.picked]}"
-    is_rivals_turn = own.to_play in sizes and own.to_play not in (
-        judge.seat,
-        view.chair(view.partner),
-    )
-    if is_rivals_turn and own.to_play != other.to_play and sizes[own.to_play] <= _NEARLY_OUT:
-        yield f"it lets seat {own.to_play} play, who has only {counted(sizes[own.to_play], 'card')}"
+    let_in = None  # a rival to whom only the move made gives the turn
+    if own.to_play not in (judge.seat, view.chair(view.partner), other.to_play):
+        let_in = own.to_play
+    if let_in is not None and sizes[let_in] <= _NEARLY_OUT:
+        yield f"it lets seat {let_in} play, who has only {counted(sizes[let_in], 'card')}"
     if made.draws_by_choice:
         yield "you take a card when you could have got rid of one"
     if any(map(_is_wild, own.laid)) and not any(map(_is_wild, other.laid)):
@@ -126,8 +125,8 @@ def _reasons(judge: Judge, made: Move, best: Move, bluffs: float) -> Iterator[st
     yield from _on_the_hand(view, own, other)
     if own.laid and _attacks(own.laid[0]) and not any(map(_attacks, other.laid)):
         yield f"it spends your {own.laid[0]}, which you could have kept for later"
-    if is_rivals_turn and own.to_play != other.to_play and any(map(_attacks, other.laid)):
-        yield f"it lets seat {own.to_play} play, whom your {other.laid[0]} would have held up"
+    if let_in is not None and any(map(_attacks, other.laid)):
+        yield f"it lets seat {let_in} play, whom your {other.laid[0]} would have held up"
 
 
 def _on_the_hand(view: View, own: _Result, other: _Result) -> Iterator[str]:
