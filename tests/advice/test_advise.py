@@ -100,9 +100,10 @@ def test_a_challenge_breaks_even_at_the_bluffing_rate_that_advice_gives():
     """Against a rival known to be honest it loses, and the two together give any other rate."""
 
     def gain(**known):
-        advice = uno_sim.advise(Position(["R1 G2 Y4", 3], **FACING, **known), "random", 100_000)
-        rates = advice.moves.set_index("move").win_rate
-        return rates["challenge"] - rates["draw 4"], advice
+        position = Position(["R1 G2 Y4", 3], **FACING, **known)
+        endings = position.roll_out("random", 100_000, choices=["challenge", "draw"], assume=False)
+        challenging, drawing = endings.won_0.mean(axis=1)
+        return challenging - drawing, uno_sim.advise(position, "random", 100_000)
 
     (always, advice), (never, known) = gain(), gain(lacks={1: "blue"})
     honest = math.comb(104 - 25, 3) / math.comb(104, 3)

@@ -165,3 +165,18 @@ def _stream(env, seed):
         seen, rewards, terminated, truncated, _ = env.step(np.array(actions))
         steps.append(np.column_stack([*before, rewards, terminated, truncated]))
     return np.array(steps)
+
+
+def search_digests():
+    """With a budget at which it overrules its policy."""
+    games = uno_sim.simulate(
+        [{"strategy": "search", "params": {"budget": 300}}, "heuristic"],
+        across={"preset": ["baratov", "official", "no_mercy", "flip"]},
+        seats=2,
+        games=4,
+        seed=2024,
+        jobs=1,
+        quiet=True,
+    ).games
+    rows = {name: own[COLUMNS].fillna(-1).to_numpy("<i8") for name, own in games.groupby("preset")}
+    return {name: hashlib.sha256(own.tobytes()).hexdigest()[:12] for name, own in rows.items()}

@@ -55,7 +55,7 @@ def all_pairs(position):
 def test_dealt_cards_fit_all_that_the_seat_sees_and_owe_nothing_to_the_rest(number):
     differed = 0
     for view in views_at(number):
-        position = Position.from_view(view, seed=1)
+        position = Position.from_view(view, seed=1, assume=False)
         assert everything_in(position.view) == everything_in(view)
         assert all_pairs(position) == Counter(
             [*position._context.pairs.values()] * view.rules.decks
@@ -67,9 +67,9 @@ def test_dealt_cards_fit_all_that_the_seat_sees_and_owe_nothing_to_the_rest(numb
             )
 
         # A whole game that looks the same from this seat, with other cards behind what it sees.
-        other = Position._of(position._context, position.resample(2)._whole, 3)
+        other = Position._of(position._context, position.resample(2, assume=False)._whole, 3)
         differed += other.backs[other.seat] != position.backs[position.seat]
-        from_other = Position.from_view(other.view, seed=1)
+        from_other = Position.from_view(other.view, seed=1, assume=False)
         assert bytes(from_other._game) == bytes(position._game)
         assert from_other == position
         endings = [each.roll_out("random", 5).points for each in (position, from_other)]
@@ -81,7 +81,7 @@ def test_dealt_cards_fit_all_that_the_seat_sees_and_owe_nothing_to_the_rest(numb
 def test_the_clues_never_rule_out_the_truth(eager):
     for number in range(len(TABLES)):
         for view in views_at(number, eager, every=2, most=150):
-            check_clues(view, eager)
+            check_clues(view)
 
 
 def test_any_position_that_a_game_reaches_can_be_described():

@@ -8,7 +8,6 @@ from collections import Counter
 import numpy as np
 import pytest
 from position.games import TABLES, true_hands, views_in
-from scipy.optimize import linear_sum_assignment
 
 from uno_sim import ALL_CARDS, BLUE, DRAW, GREEN, RED, WILDS, Card, Cards, Position, View
 from uno_sim.cards.card import cards_of, read_cards
@@ -46,9 +45,9 @@ def everything_in(view):
 def test_changing_only_hidden_cards_changes_no_view_and_no_roll_out(number):
     rules, seated = TABLES[number]
     for view in itertools.islice(views_in(rules, seated, number, False, 15), 5):
-        position = Position.from_view(view, seed=1)
+        position = Position.from_view(view, seed=1, assume=False)
         # Its view is of a game that has all the cards in it, as at a real table.
-        other = Position._of(position._context, position.resample(2)._whole, 3)
+        other = Position._of(position._context, position.resample(2, assume=False)._whole, 3)
         assert everything_in(other.view) == everything_in(view)
         assert other.choices == position.choices
 
@@ -57,24 +56,21 @@ def test_changing_only_hidden_cards_changes_no_view_and_no_roll_out(number):
         assert cards == +Counter({c: view.copies(c) - view.discarded(c) for c in in_deck})
         assert [len(hand) for hand in other.hands] == [len(hand) for hand in true_hands(view)]
 
-        from_other = Position.from_view(other.view, seed=1)
+        from_other = Position.from_view(other.view, seed=1, assume=False)
         assert (from_other.hands, from_other.pile) == (position.hands, position.pile)
         endings = [each.roll_out("random", 10).points for each in (position, from_other)]
         assert (endings[0] == endings[1]).all()
 
 
-def fits(cards, places):
-    allowed = np.array([[place >> card & 1 for card in cards] for place in places])
-    return not cards or allowed[linear_sum_assignment(-allowed)].all()
-
-
-def check_clues(view, eager):
+def check_clues(view):
+    """Every card that a hand holds or has laid has an arrival that does not rule it out."""
     context = context_seen(view._book)
-    trusted = context.hidden_seats(view._game) if eager else ()
-    clues = Clues(context, view._game, set(range(view.chairs)) - set(trusted))
-    for cards, hand in zip(true_hands(view), clues.hands, strict=True):
-        assert len(cards) == len(hand.places)
-        assert fits(cards, hand.places)
+    clues = Clues(context, view._game)
+    for cards, story in zip(true_hands(view), clues.hands, strict=True):
+        assert len(cards) == story.size
+        story.shown = list(map(int, cards))
+        if cards:
+            story.first_match(strictly=True)
     if (pile := clues.discards.pile) is not None and not context.book.flips:
         assert not Counter(bytes(view._game.pile)[: view.pile_size]) - pile
 
@@ -84,7 +80,7 @@ def test_the_clues_never_rule_out_the_truth(eager):
     checked = 0
     for number, (rules, seated) in enumerate(TABLES):
         for view in views_in(rules, seated, number, eager, 6):
-            check_clues(view, eager)
+            check_clues(view)
             checked += 1
     assert checked > 500
 
@@ -94,7 +90,7 @@ def test_nor_do_they_in_a_game_longer_than_the_history(rules):
     rules, longest = read_rules({**rules, "hand_size": 30, "max_turns": 500}), 0
     for seed in range(4):
         for view in views_in(rules, [Traits(slips={"hidden_hand": 0.1})] * 3, seed, True, 10):
-            check_clues(view, eager=True)
+            check_clues(view)
             longest = max(longest, view.turns)
     assert longest > 300
 
@@ -108,8 +104,8 @@ def test_could_hold_is_never_too_low():
                 assert held <= view.could_hold(seat, colour)
 
 
-def samples(position, seat, count=200):
-    return [position.resample(seed).hands[seat] for seed in range(count)]
+def samples(position, seat, count=200, assume=False):
+    return [position.resample(seed, assume=assume).hands[seat] for seed in range(count)]
 
 
 def kinds(hands):
@@ -141,15 +137,6 @@ def test_cards_taken_after_a_draw_may_be_anything():
     assert (len(position.hands[1]), reds) == (6, {0, 1, 2})
 
 
-def test_a_seat_seen_to_draw_by_choice_is_no_longer_taken_at_its_word():
-    rules = {"preset": "official", "play_drawn": "never", "draw": "until_playable"}
-    start = Position(["R5 R6 R7 R8", "R1 R2 R4 G2"], "R3", rules=rules, seed=1)
-    position = play(start, "R5", DRAW)
-    assert max(sum(card.colour == RED for card in hand) for hand in samples(position, 1)) == 1
-    position = play(position, "R6", "R1", "R7", "R2")
-    assert max(sum(card.colour == RED for card in hand) for hand in samples(position, 1)) > 1
-
-
 def test_cards_shown_in_a_challenge_stay_in_that_hand():
     facing = {"colour": RED, "colour_before": BLUE, "owed": 4, "rules": "official"}
     position = Position(["R1 R2", "B7 B7 G2"], "W+4", **facing).step("challenge")
@@ -161,7 +148,7 @@ def test_cards_shown_in_a_challenge_stay_in_that_hand():
 def test_a_challenge_is_judged_by_the_hand_dealt_and_not_by_the_real_one():
     facing = {"colour": RED, "colour_before": BLUE, "owed": 4, "rules": "official"}
     honest, verdicts = Position(["R1 R2", "G1 G2 G3"], "W+4", **facing), set()
-    for position in map(honest.resample, range(30)):
+    for position in (honest.resample(seed, assume=False) for seed in range(30)):
         bluffed = any(card.colour == BLUE for card in position.hands[1])
         assert len(position.step("challenge").hands[0]) == (2 if bluffed else 8)
         verdicts.add(bluffed)

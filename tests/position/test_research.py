@@ -39,7 +39,7 @@ def test_a_key_tells_what_the_seat_knows_and_nothing_else(rules):
     positions = list(itertools.islice(positions_of_a_game(rules), 24))
     assert len({each.key for each in positions}) == len(positions)
     for each in positions[::6]:
-        other = each.resample(1)
+        other = each.resample(1, assume=False)
         assert other.key == each.key
         assert Position._of(other._context, other._whole, 2).key == each.key
 

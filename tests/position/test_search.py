@@ -5,7 +5,7 @@ import math
 import pytest
 from engine.tables import as_lists, schedule
 
-from uno_sim import DRAW, Card, InputError, Position
+from uno_sim import CHALLENGE, DRAW, Card, InputError, Position, Strategy
 from uno_sim.players.simulator.play import play
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.rules.options import read_rules
@@ -29,9 +29,23 @@ def test_with_no_budget_it_is_its_policy():
     assert Position(["R5 R9 B3 R1", 4], "R3").choice_of(search) == Card("R9")
 
 
-def test_it_leaves_a_challenge_to_its_policy():
+@pytest.mark.parametrize(("policy", "choice"), [("bluffer", CHALLENGE), ("hold_wilds", DRAW)])
+def test_it_challenges_only_a_rival_who_bluffs(policy, choice):
     keys = {"colour": "red", "colour_before": "blue", "owed": 4, "rules": "official"}
-    assert Position(["R1 R2", 9], "W+4", **keys).choice_of(Search(policy="random")) == DRAW
+    assert Position(["R1 R2", 6], "W+4", **keys).choice_of(Search(policy=policy)) == choice
+
+
+class RedFirst(Strategy):
+    def lay(self, view):
+        return min(view.playable)
+
+
+def test_luck_alone_seldom_overrules_its_policy():
+    """The two cards are alike, so any lead of one is luck."""
+    search = Search(budget=200, policy=RedFirst())
+    positions = [Position(["R5 G5", 5], "Y5", seed=n) for n in range(60)]
+    overruled = [each.choice_of(search) != Card("R5") for each in positions]
+    assert sum(overruled) <= 9
 
 
 def test_it_beats_the_policy_that_it_rolls_out_with():

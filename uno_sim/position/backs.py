@@ -22,8 +22,8 @@ from uno_sim.engine.rng import derive
 from uno_sim.engine.state import Discard, Game
 from uno_sim.jit.intrinsics import clear, lowest_bit
 from uno_sim.position.context import Context
-from uno_sim.position.inference import Contradiction
 from uno_sim.position.raw import read_as
+from uno_sim.position.stories import Contradiction
 
 SEEN = CODES  # marks a pair in a hand whose back is one of those that the seat knows there
 
@@ -106,11 +106,16 @@ def _could_be(context: Context, game: Game, discard: Discard) -> int:
     return (light, dark)[discard.laid_on] if discard.unseen_by >> game.asked & 1 else light & dark
 
 
-def discard_places(context: Context, game: Game) -> tuple[list[Place], Counter[int]]:
-    """A place for each discard with a face unseen, and the pairs that the other discards leave."""
+def discard_places(
+    context: Context, game: Game, unknown: range
+) -> tuple[list[Place], Counter[int]]:
+    """A place for each discard with a face unseen, and the pairs that the other discards leave.
+
+    Of those at the `unknown` places, neither face counts as seen.
+    """
     places, left = [], Counter(dict.fromkeys(context.pairs, context.rules.decks))
-    for each in discards_in(game):
-        pairs = _could_be(context, game, each)
+    for at, each in enumerate(discards_in(game)):
+        pairs = context.pairs_with(0, -1) if at in unknown else _could_be(context, game, each)
         if each.unseen_by >> game.asked & 1:
             places.append(Place(NOBODY, pairs))
         else:  # two cards of the deck are alike on both sides
@@ -158,7 +163,7 @@ def _solved(
             possible[seat] &= context.pairs_with(1 - game.side, sum(1 << back for back in own))
     unknowns = [(at, pair) for at in places for pair in _members(at.pairs & possible[at.holder])]
     if not unknowns:
-        raise Contradiction(set())
+        raise Contradiction
     rows = {key: row for row, key in enumerate(limits)}
     sums = np.zeros((len(rows), len(unknowns)))
     for column, (place, pair) in enumerate(unknowns):
@@ -173,7 +178,7 @@ def _solved(
         options={"mip_rel_gap": 0},
     )
     if not found.success:
-        raise Contradiction(set())
+        raise Contradiction
     chosen: dict[Place, list[int]] = defaultdict(list)
     for (place, pair), copies in zip(unknowns, found.x.tolist(), strict=True):
         chosen[place] += [pair] * round(copies)

@@ -68,8 +68,12 @@ class Context:
     @cached_property
     def key(self) -> tuple[Any, ...]:
         """Equal for contexts that play alike. Two house rules can look alike and not be."""
-        as_text = repr((replace(self.rules, house_rules=()), self.traits))
-        return as_text, self.matches, *self.house_rules
+        return (self.plain_rules, repr(self.traits)), self.matches, *self.house_rules
+
+    @cached_property
+    def plain_rules(self) -> str:
+        """As text, without the house rules."""
+        return repr(replace(self.rules, house_rules=()))
 
     def plays_as(self, other: Self) -> bool:
         """Whether the rules, the people and what the house rules remember are the same."""

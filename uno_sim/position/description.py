@@ -27,10 +27,11 @@ from uno_sim.position.backs import (
 )
 from uno_sim.position.context import Context, for_each_seat
 from uno_sim.position.determinise import Hidden, arrange
-from uno_sim.position.inference import Contradiction, Typed
+from uno_sim.position.inference import Clues, Typed
 from uno_sim.position.raw import as_array
 from uno_sim.position.reading import SIDES, about, cards_in, one_card
 from uno_sim.position.rollout import dealt
+from uno_sim.position.stories import Contradiction
 from uno_sim.rules.options import MAX_SEATS, MIN_SEATS, Rules, check_table
 
 WENT_OUT, KNOCKED_OUT = "out", "knocked_out"
@@ -69,8 +70,15 @@ class Layout:
         return cards
 
     def typed(self, game: Game) -> Typed:
+        """`game` is the one that was made from it."""
         hands = (() if isinstance(hand, int) else tuple(map(int, hand)) for hand in self.hands)
-        return Typed(tuple(hands), None if self.pile is None else tuple(map(int, self.pile)))
+        if self.pile is None:
+            return Typed(tuple(hands), None, (), 0)
+        discards = Counter(dict(enumerate(bytes(game.discards))))  # type: ignore[call-overload]
+        spare = list((discards - Counter(map(int, (self.top, *self.discards)))).elements())
+        # A discard that was named by its back is counted by its front.
+        spare = spare[: discards.total() - 1 - len(self.discards)]
+        return Typed(tuple(hands), tuple(map(int, self.pile)), tuple(spare), len(self.discards))
 
     def unplaced(self, context: Context) -> dict[int, int]:
         """The copies left of each card in the deck."""
@@ -293,7 +301,7 @@ def deal_the_rest(context: Context, game: Game, layout: Layout, seed: int) -> Ga
     for card in layout.pile or ():
         game.discards[card] += 1  # out of the deal's way
     try:
-        hidden = arrange(context, game, unknown, doubted=())
+        hidden = arrange(context, game, unknown, Clues(context, game))
     except Contradiction:
         raise InputError(_TOO_FEW) from None
     game = dealt(context, game, hidden, seed)
@@ -318,7 +326,8 @@ def _deal_pairs(
         hands = tuple(tuple(own[seat]) for seat in range(context.seats))
         note_backs(context, game, KnownBacks(hands, next(iter(own[None]), None)))
         with suppress(Contradiction):
-            return arrange(context, game, unknown, (), pile=list(map(int, layout.pile or ())))
+            pile = Typed((), tuple(map(int, layout.pile or ())), (), 0)
+            return arrange(context, game, unknown, Clues(context, game), pile)
         return None
 
     backs = _each_back(layout.backs)

@@ -40,20 +40,22 @@ from uno_sim.position.description import (
     read_totals,
     side_in_play,
 )
-from uno_sim.position.determinise import Hidden, hidden_from, wiped
+from uno_sim.position.determinise import Hidden, arrange, hidden_from, wiped
 from uno_sim.position.endings import Endings
-from uno_sim.position.inference import Contradiction, Typed
+from uno_sim.position.inference import Clues, Typed
 from uno_sim.position.posing import Moment, pose, read_moment
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
 from uno_sim.position.rollout import EPISODES, RolledOut, Start, dealt, gathered, play_from
 from uno_sim.position.stack import Guess, Stack, with_other_guess
 from uno_sim.position.stepper import Stepper
+from uno_sim.position.stories import Contradiction
 from uno_sim.rules.options import MAX_SEATS, MIN_SEATS, Rules, check_table
 
 _MAX_SEED = 2**63 - 1
 _MOST_GUESSES = 4096  # at a stack's cards, for one roll-out. Further games use the same again.
 _GUESSES_TO_FIT_BACKS = 64
+_ASSUMPTIONS_KEPT = 2
 
 
 class Position:
@@ -95,6 +97,8 @@ class Position:
     # The cards that the description named, and whether new deals keep them: see `_as_told`.
     _typed: Typed | None = None
     _keeps_typed = False
+    # Of a wiped game: who is assumed to have played it, as it was given. False is nobody.
+    _assume: Any = False
 
     @parse.arguments
     def __init__(
@@ -140,13 +144,15 @@ class Position:
             points = read_totals(totals, context)
         for guess in guesses:
             try:
-                game = _described(context, layout, moment, guess, points, seed)
+                guessed = [context.cards[card] for card in guess.cards]
+                with_guess = replace(layout, discards=layout.discards + guessed)
+                game = _described(context, with_guess, moment, guess, points, seed)
                 break
             except InputError:
                 if guess == guesses[-1]:
                     raise
         self._stack = (stack, guess) if guess.cards and layout.pile is None else None
-        self._typed = layout.typed(game)
+        self._typed = with_guess.typed(game)
         self._start(context, game, seed)
 
     def _start(self, context: Context, game: Game, seed: int, is_wiped: bool = False) -> None:
@@ -181,15 +187,18 @@ class Position:
         return cls._of(stepper.context(), stepper.result(), _next_seed(seed, 0))
 
     @classmethod
-    def from_view(cls, view: View, seed: int | None = None) -> Self:
+    def from_view(cls, view: View, seed: int | None = None, *, assume: Any = "champion") -> Self:
         """A position that the view could be of, made from nothing that its seat cannot know.
 
         By default the seed comes from the seat's own stream, so a strategy stays repeatable.
+        `assume` is as for `resample`.
         """
         seed = view.below(_MAX_SEED) if seed is None else read_seed(seed)
         context = context_seen(view._book, view._game)
         context.warn_once()
-        return cls._of(context, wiped(context, view._game), seed, True)
+        position = cls._of(context, wiped(context, view._game), seed, True)
+        position._assume = assume
+        return position
 
     # The decision.
 
@@ -291,14 +300,23 @@ class Position:
             raise InputError(f"seat {self.seat} names no colour straight after the {card}.")
         return after._after(named)
 
-    def resample(self, seed: int) -> Self:
-        """The same to the deciding seat, with all that it cannot see dealt anew, and new luck."""
+    def resample(self, seed: int, *, assume: Any = "champion") -> Self:
+        """The same to the deciding seat, with all that it cannot see dealt anew, and new luck.
+
+        Args:
+            assume: the strategy that the other seats are taken to have played, or a list by seat.
+                With False, all the deals that the rules allow are alike.
+        """
         self._context.warn_once()
         seed = read_seed(seed)
         self._check_not_over()
         if self._stack:
-            return self._with_stack(next(self._stack[0].guesses(_stream(seed))), seed)
-        return self._undealt(read_as(Game, self._wiped), seed)
+            position = self._with_stack(next(self._stack[0].guesses(_stream(seed))), seed)
+        else:
+            position = self._undealt(read_as(Game, self._wiped), seed)
+            position._hiddens = self._hiddens
+        position._assume = assume
+        return position
 
     def roll_out(
         self,
@@ -310,6 +328,7 @@ class Position:
         seed: int | None = None,
         whole_match: bool = False,
         max_turns: int | None = None,
+        assume: Any = None,
     ) -> Endings:
         """Plays the game to its end many times.
 
@@ -321,6 +340,7 @@ class Position:
             seed: by default, the position's own.
             whole_match: play the rest of the match too, for `Endings.match_won`.
             max_turns: leave a game unfinished after so many further turns.
+            assume: as for `resample`. By default it is `strategy`.
         """
         self._check_not_over()
         game, context = self._game, self._context
@@ -335,7 +355,8 @@ class Position:
             max_turns = parse.argument("max_turns", parse.whole, max_turns, 0)
         how = openings, seed, whole_match, max_turns
         if _read_flag("resample", resample):
-            played = self._resampled(strategies, games, (), *how)
+            assumed = strategies if assume is None else self._assumed(assume)
+            played = self._resampled(strategies, games, (), *how, assumed)
         else:
             played = self._play(self._whole, None, strategies, games, *how)
         return Endings._of(played, context.sides, by_choice=choices is not None)
@@ -372,9 +393,12 @@ class Position:
         return hash(self._state)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = self._context, self._game, self._seed, self._is_wiped
-        kept = "_stack", "_backs", "_typed", "_keeps_typed"
-        return self._of, parts, {name: getattr(self, name) for name in kept}
+        game, is_wiped = self._game, self._is_wiped
+        if self._assume is not False:  # who may be a class that cannot be pickled
+            game, is_wiped = self._whole, False
+        parts = self._context, game, self._seed, is_wiped
+        kept = {name: getattr(self, name) for name in ("_stack", "_backs", "_keeps_typed")}
+        return self._of, parts, kept | {"_typed": self._typed_of_whole}
 
     def _as_told(self) -> Self:
         """The same, but its roll-outs keep the cards that were typed into its description."""
@@ -388,7 +412,7 @@ class Position:
         stepper = Stepper(self._context, self._whole)
         stepper.choose(code)
         after = self._of(stepper.context(), stepper.result(), _next_seed(self._seed, 0))
-        after._typed, after._keeps_typed = self._typed, self._keeps_typed
+        after._typed, after._keeps_typed = self._typed_of_whole, self._keeps_typed
         if self._backs and after.seat == self.seat:
             old, new = (backs_seen(self._context, each._whole) for each in (self, after))
             after._backs = self._backs if old == new else None
@@ -407,6 +431,9 @@ class Position:
         seats = parse.argument("strategy", for_each_seat, strategy, self._context.seats)
         return choosing.seated_all(seats)
 
+    def _assumed(self, assume: Any) -> list[BaseStrategy]:
+        return [] if assume is False else self._seated(assume)
+
     def _resampled(
         self,
         strategies: Sequence[BaseStrategy],
@@ -416,13 +443,14 @@ class Position:
         seed: int,
         whole_match: bool,
         max_turns: int | None = None,
+        assumed: Sequence[BaseStrategy] | None = None,
     ) -> RolledOut:
         """Roll-outs on new deals. `first` are choices, with no luck in them, to make beforehand."""
-        parts = []
+        parts, assumed = [], strategies if assumed is None else assumed
         for position, numbers, own_seed in self._by_stack(games, seed):
             for code in first:
                 position = position._after(code)
-            start = position._wiped, position._hidden
+            start = position._wiped, position._hidden_for(assumed)
             played = position._play(
                 *start, strategies, len(numbers), openings, own_seed, whole_match, max_turns
             )
@@ -449,8 +477,10 @@ class Position:
         game = with_other_guess(self._context, self._wiped, own, guess)
         position = self._undealt(game, seed)
         position._stack = stack, guess
+        context, typed = self._context, position._kept
         try:
-            fits = game.pile_size >= 0 and position._hidden
+            clues = Clues(context, game, typed=typed)
+            fits = game.pile_size >= 0 and arrange(context, game, context.hidden_seats(game), clues)
         except Contradiction:
             fits = False
         return position if fits else self._with_stack(own, seed)
@@ -491,29 +521,58 @@ class Position:
 
     @cached_property
     def _wiped(self) -> Game:
-        return self._game if self._is_wiped else wiped(self._context, self._game, self._backs)
+        if self._is_wiped:
+            return self._game
+        return wiped(self._context, self._game, self._backs, self._kept)
+
+    @property
+    def _typed_of_whole(self) -> Typed | None:
+        """A new deal has other spare cards than those that the description's seed left."""
+        if self._typed and self._typed.spare and self._is_wiped:
+            return self._typed._replace(pile=None, spare=())
+        return self._typed
+
+    @cached_property
+    def _kept(self) -> Typed | None:
+        """The typed cards that new deals keep."""
+        return self._typed.as_of(self._game) if self._typed and self._keeps_typed else None
 
     @property
     def _viewed(self) -> Game:
         """A view reads Flip's backs off whole cards."""
         return self._whole if self._context.book.flips else self._game
 
-    @cached_property
+    @property
     def _hidden(self) -> Hidden:
-        return hidden_from(self._context, self._wiped, self._typed if self._keeps_typed else None)
+        """By the rules alone."""
+        return self._hidden_for(())
+
+    def _hidden_for(self, assumed: Sequence[BaseStrategy]) -> Hidden:
+        key = tuple(assumed)
+        if (hidden := self._hiddens.get(key)) is None:
+            for old in list(self._hiddens)[:-_ASSUMPTIONS_KEPT]:
+                self._hiddens.pop(old, None)
+            hidden = hidden_from(self._context, self._wiped, assumed, self._kept)
+            self._hiddens[key] = hidden
+        return hidden
+
+    @cached_property
+    def _hiddens(self) -> dict[tuple[BaseStrategy, ...], Hidden]:
+        """By who is assumed. A position shares it with those that are resampled from it."""
+        return {}
 
     @cached_property
     def _whole(self) -> Game:
         """Dealt only when it is needed, as a search never looks at one deal alone."""
         if not self._is_wiped:
             return self._game
-        return dealt(self._context, self._game, self._hidden, self._seed)
+        hidden = self._hidden_for(self._assumed(self._assume))
+        return dealt(self._context, self._game, hidden, self._seed)
 
 
 def _described(
     context: Context, layout: Layout, moment: Moment, guess: Guess, totals: list[int], seed: int
 ) -> Game:
-    layout = replace(layout, discards=layout.discards + [context.cards[at] for at in guess.cards])
     game = lay_out(context, layout)
     for seat, total in enumerate(totals):
         game.totals[seat] = total

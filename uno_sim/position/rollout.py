@@ -5,7 +5,6 @@ deal a game. That copies the position in, fills the hidden hands from the next d
 deciding seat just the choices of one *opening*. So each choice is tried on the same cards and luck.
 """
 
-import ctypes
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uno_sim.cards.deck import CODES
-from uno_sim.cards.editions import MAX_CARDS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask
 from uno_sim.engine.enums import Step
@@ -80,7 +78,7 @@ def _open(batch_address: int, game_address: int) -> int:
     deal = batch.block[episode]
     if script.dealer.hidden:
         hidden = at(Hidden, script.dealer.hidden)
-        deal_out(batch, game, hidden, script.dealer.deals, deal * hidden.places)
+        deal_out(batch, game, hidden, script.dealer.deals, deal * (hidden.places + 1))
     script.honest[deal] = game.honest
     opening = script.openings[episode - deal * script.opening_count]
     return ask(batch, game, game.decision, game.asked, opening.choices)
@@ -111,11 +109,17 @@ def _deal(context: Context, dealer: Dealer, hidden: Hidden, deals: int, seed: in
     call(compiled(write_deals), address_of(dealer), deals)
 
 
+def deals_of(context: Context, hidden: Hidden, deals: int, seed: int) -> NDArray[np.uint8]:
+    """As `Dealer.deals`."""
+    cards = np.empty((deals, hidden.places + 1), np.uint8)
+    _deal(context, Dealer(deals=point_to(cards)), hidden, deals, seed)
+    return cards
+
+
 def dealt(context: Context, wiped: Game, hidden: Hidden, seed: int) -> Game:
     """A copy of the game with its hidden cards dealt."""
-    stepper, cards = Stepper(context, wiped), (ctypes.c_uint8 * MAX_CARDS)()
-    _deal(context, Dealer(deals=cards), hidden, 1, seed)
-    stepper.call(deal_out, hidden, cards, 0)
+    stepper = Stepper(context, wiped)
+    stepper.call(deal_out, hidden, deals_of(context, hidden, 1, seed)[0].tolist(), 0)
     return stepper.result()
 
 
@@ -169,7 +173,7 @@ class _RollOuts:
         self.seconds = 0.0
         if chosen:
             players, house_rules = list(map(by_choice, players)), list(map(by_choice, house_rules))
-        self._deals = np.empty(EPISODES * context.deck.size, np.uint8)
+        self._deals = np.empty(EPISODES * (context.deck.size + 1), np.uint8)
         self._honest = np.empty(EPISODES, bool)
         self._script = _Script(honest=point_to(self._honest))
         self._script.dealer.deals = point_to(self._deals)

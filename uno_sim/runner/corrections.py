@@ -7,19 +7,24 @@ raised. Where one could apply, the stored games are played again, and only a dif
 from uno_sim.cards.editions import EXTRA_WILDS
 from uno_sim.engine.rulebook import dormant_options
 from uno_sim.errors import InputError
-from uno_sim.experiment.model import Experiment
+from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
+from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.results.storage.checkpoints import CheckpointFolder
 from uno_sim.results.storage.manifest import Manifest
-from uno_sim.rules.options import Rules
 from uno_sim.strategies._sensible import FAR_FROM_MERCY
+from uno_sim.workers.loading.references import named_in
 
 _UNCORRECTED = "0.1.0"
+_DEALING = {"from_view", "resample", "roll_out"}
 
 
-def correction_to(manifest: Manifest, rules: Rules, seats: int) -> str:
-    """The correction that could have changed a folder's games under these rules, if any."""
+def correction_to(manifest: Manifest, variant: Variant, seats: int) -> str:
+    """The correction that could have changed a folder's games of this variant, if any."""
     if manifest["versions"].get("uno_sim") != _UNCORRECTED:
         return ""
+    rules = variant.rules
+    if any(map(_deals_hidden_cards, variant.players)):
+        return "`search` and `Position.from_view` now deal hidden cards that fit the play so far"
     if rules.opening == "official" and any(each.name in EXTRA_WILDS for each in rules.deck.types):
         return "a blank, Swap Hands or Shuffle Hands card that is turned up now opens the game"
     if rules.house_rules:
@@ -30,6 +35,13 @@ def correction_to(manifest: Manifest, rules: Rules, seats: int) -> str:
     if dormant_options(rules, seats) or rules.mercy > FAR_FROM_MERCY:
         return "the built-in strategies no longer play to an option that does not come into play"
     return ""
+
+
+def _deals_hidden_cards(player: PlayerSpec) -> bool:
+    """Code that is kept out of this process is left to the check of a run's first games."""
+    sources = [player.source, *named_in(player.params)]
+    classes = [members_of(each.load()) for each in sources if not each.isolated]
+    return any(_DEALING & names_reached(members.values(), members) for members in classes)
 
 
 def corrected(what: str, correction: str, consequence: str) -> InputError:
@@ -49,7 +61,7 @@ def refuse_to_mix(folder: CheckpointFolder, *experiments: Experiment) -> None:
         return
     for setting in (each for experiment in experiments for each in experiment.settings):
         for variant in setting.variants:
-            if correction := correction_to(earlier, variant.rules, setting.seats):
+            if correction := correction_to(earlier, variant, setting.seats):
                 raise InputError(
                     f"The {folder.work} in {folder.path} was begun in uno-sim {_UNCORRECTED}, and"
                     f" its games may come out otherwise today, because {correction}. So it cannot"

@@ -82,7 +82,7 @@ def check_stored_games(
         InputError: if a game has changed.
     """
     corrections = [
-        max(correction_to(earlier, each.rules, setting.seats) for each in setting.variants)
+        max(correction_to(earlier, each, setting.seats) for each in setting.variants)
         for setting in experiment.settings
     ]
     first = [each for each in chunks if games_before(experiment, each) < _GAMES_CHECKED]

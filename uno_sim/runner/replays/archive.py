@@ -340,7 +340,7 @@ class Archive:
             return InputError(f"{opening} Since the run, {' and '.join(changes)}.")
         setting = self.experiment.settings[index]
         for variant in setting.variants:
-            if correction := correction_to(self._manifest, variant.rules, setting.seats):
+            if correction := correction_to(self._manifest, variant, setting.seats):
                 return corrected("Games of this run", correction, "So they cannot be shown again.")
         return InputError(
             f"{opening} A house rule, or a strategy whose choices were not stored, may use random"

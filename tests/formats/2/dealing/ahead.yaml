@@ -1,0 +1,4 @@
+players: [ahead.py, random]
+seats: 2
+games: 4
+seed: 1
