@@ -18,9 +18,13 @@ _UNCORRECTED = "0.1.0"
 _DEALING = {"from_view", "resample", "roll_out"}
 
 
+def is_uncorrected(manifest: Manifest) -> bool:
+    return manifest["versions"].get("uno_sim") == _UNCORRECTED
+
+
 def correction_to(manifest: Manifest, variant: Variant, seats: int) -> str:
     """The correction that could have changed a folder's games of this variant, if any."""
-    if manifest["versions"].get("uno_sim") != _UNCORRECTED:
+    if not is_uncorrected(manifest):
         return ""
     rules = variant.rules
     if any(map(_deals_hidden_cards, variant.players)):

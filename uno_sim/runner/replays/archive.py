@@ -22,7 +22,7 @@ from uno_sim.engine.enums import Event
 from uno_sim.errors import InputError, RunError
 from uno_sim.experiment import seating
 from uno_sim.experiment.figures import counters_of, is_on
-from uno_sim.experiment.model import Experiment, PlayerSpec, Variant
+from uno_sim.experiment.model import Experiment, PlayerSpec, Variant, specs_of
 from uno_sim.players.simulator.recorders.choices import Choices, Following
 from uno_sim.players.simulator.recorders.log import EventLog
 from uno_sim.players.simulator.schedule import Games, Schedule
@@ -34,7 +34,7 @@ from uno_sim.results.storage.manifest import Manifest, new_manifest, with_figure
 from uno_sim.results.storage.reload import reload, with_code_of_only
 from uno_sim.rules.metrics import COUNTED
 from uno_sim.runner.chunking import games_per_episode, missing_chunks, total_games
-from uno_sim.runner.corrections import corrected, correction_to
+from uno_sim.runner.corrections import corrected, correction_to, is_uncorrected
 from uno_sim.runner.guard import may_play_differently, same_games
 from uno_sim.runner.play import play_chunk, play_variant, with_stand_ins
 from uno_sim.runner.switch import Switch
@@ -339,6 +339,8 @@ class Archive:
         if changes:
             return InputError(f"{opening} Since the run, {' and '.join(changes)}.")
         setting = self.experiment.settings[index]
+        if is_uncorrected(self._manifest):  # which stored no choices, so all its code has run
+            setting = self.with_code_of(specs_of(setting)).settings[index]
         for variant in setting.variants:
             if correction := correction_to(self._manifest, variant, setting.seats):
                 return corrected("Games of this run", correction, "So they cannot be shown again.")
