@@ -71,8 +71,13 @@ class Action:
     sides: tuple[int, ...] = (LIGHT, DARK)  # on which a colour is spelt so
 
     @property
+    def faces(self) -> list[int]:
+        """The front of each card, or else its back."""
+        return [next(face for face in card if face is not None) for card in self.cards]
+
+    @property
     def fronts(self) -> int:
-        return sum({1 << card.front for card in self.cards if card.front is not None})
+        return sum({1 << face for face in self.faces})
 
 
 _BETWEEN = re.compile(r"[,;]|\s(?:and|then)\s")
@@ -211,7 +216,7 @@ class LineReader:
     def _goes_on_from(self, before: Action, part: str, is_last: bool) -> bool:
         """Reads a part with no verb that only makes sense after the one before it."""
         laid = next((each for each in reversed(self.actions) if each.act == Act.LAY), None)
-        types = [self._deck.kinds[card.front].type for card in laid.cards] if laid else []
+        types = [self._deck.kinds[card].type for card in laid.faces] if laid else []
         if any(each.swap or each.targeted for each in types) and self._is_seat(part):
             self._add(Act.SEAT, value=seat_named(part, self._names))
         elif any(each.wild for each in types) and self._is_colour(part):
@@ -313,7 +318,7 @@ class LineReader:
                 self._add_named(reading, text)
 
     def _is_shed_with(self, lay: Action, card: int) -> bool:
-        kinds = [self._deck.kinds[each.front] for each in lay.cards]
+        kinds = [self._deck.kinds[each] for each in lay.faces]
         colour = self._deck.kinds[card].colour
         return any(kind.type.shed and kind.colour == colour for kind in kinds)
 

@@ -14,7 +14,7 @@ from uno_sim.cards.editions import DARK, colour_name
 from uno_sim.engine.enums import Event, Step
 from uno_sim.engine.seats import is_at_limit
 from uno_sim.engine.state import Game
-from uno_sim.report.formatting import counted, listing
+from uno_sim.report.formatting import counted
 
 _PAYING = (Step.TAKE_STACK, Step.CHALLENGE, Step.HIT_TARGET, Step.LAST_DRAW)
 
@@ -152,8 +152,7 @@ class Draw:
         top, held = on_top(self._seating, game), seen.hands[hand]
         if self._step == Step.DRAW and not self._rules.voluntary_draw:
             claim = Claim(action, seat, f"drawn for want of a card to lay on {top}")
-            playable = seen.with_fronts(self._playable(held.size))
-            seen.ledger.require(claim, held.place, playable, most=0)
+            seen.require(claim, held.place, self._playable(held.size), holds=False)
 
         is_cut_short = self._ran_out or is_at_limit(self._context.book, game, seat)
         at = count if self.reshuffled_at is None else self.reshuffled_at
@@ -161,13 +160,13 @@ class Draw:
         for card, alike in groupby(cards):
             if len(lots) == at:
                 seen.reshuffle()
-            names = (str(self._context.cards[face]) for face in card.faces[:1] if face is not None)
-            claim = Claim(action, seat, f"drawn the {listing(names) or 'cards'}")
+            name = self._context.cards.get(card.faces.front, "cards")  # type: ignore[arg-type]
+            claim = Claim(action, seat, f"drawn the {name}")
             lots += (new := seen.draw(claim, hand, len(list(alike)), card.faces))
             if card.is_not:
                 place = tuple((lot, 1) for lot in set(new))
                 claim = claim._replace(deed=f"drawn {_cards(count)} on {top}")
-                seen.ledger.require(claim, place, seen.with_fronts(card.is_not), most=0)
+                seen.require(claim, place, card.is_not, holds=False)
         return lots
 
     def _is_not(self, place: int, is_cut_short: bool) -> int:

@@ -23,8 +23,9 @@ class Claim(NamedTuple):
     """What a line says, for the message if it cannot be true."""
 
     action: Action
-    seat: int | None
-    deed: str  # such as "laid the red 5"
+    seat: int | None = None
+    deed: str = ""  # such as "laid the red 5"
+    detail: str = ""  # the part of it that is at stake, if it has several
 
 
 class _Lot(NamedTuple):

@@ -4,10 +4,26 @@ from uno_sim.advice.records.actions import Act, Action
 from uno_sim.advice.records.ledger import Claim
 from uno_sim.advice.records.record import Seating
 from uno_sim.advice.records.script import Misfit
-from uno_sim.advice.records.sightings import Sightings
+from uno_sim.advice.records.sightings import Held, Sightings
 from uno_sim.cards.card_names import short_name
 from uno_sim.engine.state import Game
 from uno_sim.report.formatting import counted
+
+SIGHTINGS = (Act.GETS, Act.SHOWS, Act.BACKS)
+
+
+def check_in_sight(seating: Seating, seat: int, held: Held) -> None:
+    """Asks for the cards of a hand that the record's seat could see, if any are missing."""
+    if not held.unknown or not held.gap:
+        return
+    hand, verb = f"{seating.whose(seat)} hand", held.gap.verb
+    if held.gap.seat == seat and verb in ("draw", "take"):
+        line = seating.line(seat, f"{verb} CARDS")
+        raise Misfit(held.gap, f"Name the cards that come into {hand} here, as in {line}.")
+    some, whole = seating.line(seat, "take CARDS"), seating.line(seat, "gets CARDS")
+    raise Misfit(
+        held.gap, f"After this line, give {hand}: {some} for new cards, or {whole} for all."
+    )
 
 
 def heed(note: Action, seating: Seating, game: Game, seen: Sightings, lost_turn: int) -> None:
@@ -16,7 +32,7 @@ def heed(note: Action, seating: Seating, game: Game, seen: Sightings, lost_turn:
     `lost_turn` has a bit for each seat that has been passed over since the last move.
     """
     size = 0 if note.seat is None else seen.hands[game.seats[note.seat].hand.dealt_to].size
-    if note.act in (Act.GETS, Act.SHOWS, Act.BACKS):
+    if note.act in SIGHTINGS:
         _see(note, seating, game, seen, size)
     elif reason := _fault_in(note, seating, game, size, lost_turn):
         raise Misfit(note, reason)
@@ -24,12 +40,11 @@ def heed(note: Action, seating: Seating, game: Game, seen: Sightings, lost_turn:
 
 def _see(note: Action, seating: Seating, game: Game, seen: Sightings, size: int) -> None:
     kinds = seating.context.deck.kinds
-    faces = (card.back if card.front is None else card.front for card in note.cards)
-    cards = " ".join(short_name(kinds[face]) for face in faces)
+    cards = " ".join(short_name(kinds[face]) for face in note.faces)
     deed = f"shown the backs {cards}" if note.act == Act.BACKS else f"held {cards}"
     claim = Claim(note, note.seat, deed)
     if note.seat is None:
-        seen.see_pile_back(claim, note.cards[0].back)
+        seen.see_pile_back(claim, note.faces[0])
         return
     if len(note.cards) > size or (note.act == Act.GETS and len(note.cards) < size):
         raise Misfit(note, f"{_holds(seating, note.seat, size)}, and this names {len(note.cards)}.")

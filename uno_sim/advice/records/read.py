@@ -181,7 +181,7 @@ def _opening(
         yield Action(node, Act.GETS, seating.seat, cards=cards)
     with errors.at(node := keys["top"]):
         actions = LineReader(node, None, rules, seating.names).read_top(_text(node))
-        _check_opening([card.front for card in actions[0].cards], context)
+        _check_opening(actions[0].faces, context)
         yield from actions
     if backs := keys.get("backs"):
         yield from _backs(backs, seating, errors)

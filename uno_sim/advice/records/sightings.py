@@ -2,9 +2,11 @@
 
 import copy
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+import numpy as np
 
 from uno_sim.advice.records.actions import Action, Seen
 from uno_sim.advice.records.ledger import DECK, Claim, Ledger, Place, members
@@ -67,10 +69,6 @@ class Sightings:
 
     # Sets of the ledger's cards.
 
-    def with_fronts(self, fronts: int) -> int:
-        context = self._context
-        return context.pairs_with(self.side, fronts) if context.book.flips else fronts
-
     def like(self, claim: Claim, card: Seen) -> int:
         """Those that have the faces that are known."""
         context, found = self._context, self.ledger.every
@@ -86,6 +84,12 @@ class Sightings:
             front, back = (context.cards[face] for face in card if face is not None)
             raise Misfit(claim.action, f"No {front} has the {back} on its back.")
         return found
+
+    def require(self, claim: Claim, place: Place, fronts: int, holds: bool) -> None:
+        """That the place holds some card with one of these fronts, or else none."""
+        context = self._context
+        cards = context.pairs_with(self.side, fronts) if context.book.flips else fronts
+        self.ledger.require(claim, place, cards, *((1, np.inf) if holds else (0, 0)))
 
     def faces(self, cards: int, side: int) -> set[int]:
         if not self._context.book.flips:
@@ -187,21 +191,24 @@ class Sightings:
         counts = {Seen(front): n for front, n in fronts.items()}
         counts |= {Seen(None, back): n for back, n in backs.items()}
         for card, count in (Counter(cards) | Counter(counts)).items():
-            self.ledger.require(claim, held.place, self.like(claim, card), count)
+            name = " with the ".join(str(self._context.cards[e]) for e in card if e is not None)
+            detail = f"held the {name}" if count == 1 else f"held {count} of the {name}"
+            cards_like = self.like(claim, card)
+            self.ledger.require(claim._replace(detail=detail), held.place, cards_like, count)
         self.hands[hand] = replace(held, fronts=held.fronts | fronts, backs=held.backs | backs)
 
     def mark_gap(self, hand: int, action: Action) -> None:
         """The hand has come into sight at this line."""
         self.hands[hand] = replace(self.hands[hand], gap=action)
 
-    def shuffle_hands(self, claim: Claim, sizes: Sequence[int]) -> list[int]:
+    def shuffle_hands(self, claim: Claim, sizes: Mapping[int, int]) -> dict[int, int]:
         """Returns the lot of each new hand."""
-        pool, lots = tuple(term for held in self.hands for term in held.place), []
+        pool, lots = tuple(term for held in self.hands for term in held.place), {}
         key = object()
-        for hand, size in enumerate(sizes):
+        for hand, size in sizes.items():
             pool, lot = self.ledger.take(claim, pool, size, self.ledger.every, key)
             self.hands[hand] = Held(((lot, 1),), size, gap=claim.action)
-            lots.append(lot)
+            lots[hand] = lot
         return lots
 
     def bury(self, claim: Claim, hand: int, cards: Sequence[Seen]) -> None:

@@ -87,7 +87,7 @@ class StandIns:
         """The card of the seat's next move, with any that the engine will ask about at once."""
         move, after = script.move, script.move_after
         if shed := script.find(seat, Act.SHED):
-            return [card.front for card in shed.cards]
+            return shed.faces
         if not move or move.seat != seat or move.act not in (Act.LAY, Act.GIVE):
             return []
         if (card := self.card_of(move)) is None:
@@ -95,7 +95,7 @@ class StandIns:
         kinds = self._context.deck.kinds
         if kinds[card].type.shed:
             sheds = (each for each in script.with_move(move) if each.act == Act.SHED)
-            return [card, *(each.front for shed in sheds for each in shed.cards)]
+            return [card, *(each for shed in sheds for each in shed.faces)]
         if after and after.seat == seat and after.act == Act.LAY:
             followers = self._context.book.cards[card].followers
             followers &= after.fronts if after.cards else 1 << card
