@@ -231,6 +231,7 @@ TWO = {"players": ["me", "Ann"]}
         ("me: R5 | Ann: R9, caught", {}, "Ann cannot be caught here."),
         ("me: R5 | Ann: wlid", {}, "'wlid' is not a card."),
         ("me: R5 | Anne: R9", {}, "there is no player 'Anne'. Did you mean 'Ann'?"),
+        ("me: R5", {"players": ["Ann", "me"]}, "Is `seat: me` missing?"),
         ("me: draw G4", BARATOV, "You cannot draw while holding the red 5"),
         (
             "me: R5 | Ann: draw | Bob: R1 | me: Y1 | Ann: Y9 | Bob: R9 | me: W, red | Ann: R8 R8",
@@ -372,7 +373,9 @@ def test_in_flip_only_the_backs_that_are_given_are_known():
 
 def test_the_card_that_comes_up_may_be_left_out_where_only_one_fits():
     keys = FLIP | {"top": "R5", "hand": "R5 Rflip B3 W G7 Y1 Y2"}
-    record = read("me: Rflip | me: gets K2 P8 K5 O6 Kskipall T1 | Ann: T9 | Bob: T8 | me: T1", **keys)
+    record = read(
+        "me: Rflip | me: gets K2 P8 K5 O6 Kskipall T1 | Ann: T9 | Bob: T8 | me: T1", **keys
+    )
     history = record.decisions[-1].position.view.to_dict()["history"]
     assert [each["value"] for each in history if each["event"] == "came_up"] == ["teal 5"]
 
@@ -407,6 +410,7 @@ def test_any_name_will_do(from_file, name):
         (" Y1 Y2", " R0 R0", "line 4: hand: You cannot have held"),
         ("top: R3", "top: W+4", "line 5: top: .* does not open a game"),
         ("top: R3", "top: R3\ntotals: [500, 0, 0]", "line 6: totals: .* have ended the match"),
+        (EXAMPLE, "", "the file is empty"),
         ("- Bob: draw", "- Bob:", "line 9: the move is missing"),
         ("- Bob: draw", "- draw", "line 9: 'draw' must start with a player's name"),
         ("- Bob: draw", "- backs: Bob T1", "only Flip's cards have backs"),

@@ -295,11 +295,11 @@ class LineReader:
 
     def _add_lays(self, text: str, verb: str) -> None:
         deck = self._deck
-        if not text or "/" in text:
-            for cards in [(card,) for card in read_cards(text, deck)] or [()]:
-                self._add(Act.LAY, verb=verb, cards=cards)
+        if "/" in text:
+            for each in read_cards(text, deck):
+                self._add(Act.LAY, verb=verb, cards=(each,))
             return
-        if meant := self._in_any_colour(text):
+        if (meant := self._in_any_colour(text)) or not text:
             self._add(Act.LAY, verb=verb, cards=meant)
             return
         try:

@@ -164,7 +164,7 @@ class Question:
                 raise Misfit(said, f"{self._who} can only {verb} {others} here.")
             return Choice(codes[said.value], said)
         if len(codes) == 1:
-            return Choice(*codes.values())
+            return Choice(lowest_bit(game.legal))
         seat = self._seating.seat
         if game.decision == Decision.SWAP and seat in codes and self._script.find(seat, Act.GETS):
             return Choice(codes[seat])

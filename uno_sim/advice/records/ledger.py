@@ -146,7 +146,8 @@ class _Program:
 
     def keep_positive(self, place: Place, cards: int) -> None:
         rows = {card: len(self._limits) + at for at, card in enumerate(members(cards))}
-        self._terms += [(rows[card], *term) for card, *term in self._unknowns_in(place, cards)]
+        unknowns = self._unknowns_in(place, cards)
+        self._terms += [(rows[card], at, sign) for card, at, sign in unknowns]
         self._limits += [(0, np.inf)] * len(rows)
 
     def solve(self, copies: Sequence[int]) -> list[list[int]] | None:

@@ -63,12 +63,19 @@ def read_record(source: str | os.PathLike[str] | Mapping[str, Any] | Record) -> 
     seating, start = _table(keys, rules, names, errors)
     actions = [*_opening(keys, seating, start, errors), *_moves(keys, seating, errors)]
     errors.raise_any()
-    return reenact(path.name, seating, start, actions)
+    try:
+        return reenact(path.name, seating, start, actions)
+    except InputError as error:
+        if "seat" in keys or "me" not in map(parse.word, names[1:]):
+            raise
+        fix = f"The hand is taken to be that of {parse.shown(names[0])}. Is `seat: me` missing?"
+        raise InputError(f"{error} {fix}") from None
 
 
 def _top_level(root: Node, errors: ErrorCollector) -> dict[str, Node]:
     if not isinstance(root.value, dict):
-        raise root.error("a game record is lines of `key: value`, as in `players: [me, Ann]`.")
+        start = "the file is empty. A" if root.value is None else "a"
+        raise root.error(f"{start} game record is lines of `key: value`, as in `top: R3`.")
     keys: dict[str, Node] = {}
     for typed, node in root.value.items():
         if (key := parse.word(typed)) not in _KEYS:

@@ -11,7 +11,7 @@ latest steps in which a rule took part are taken again, with other luck and othe
 import copy
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from uno_sim.advice.records.actions import Act, Action
 from uno_sim.advice.records.choosing import Question
@@ -172,7 +172,7 @@ class _Attempt:
 
     def _engine_takes(self, step: int) -> int:
         try:
-            return int(self._stepper.take(step))
+            return cast(int, self._stepper.take(step))  # None only with its own observer
         except HouseRuleError as error:
             if isinstance(error.__cause__, Misfit):  # at an event that the rule brought about
                 raise error.__cause__ from None

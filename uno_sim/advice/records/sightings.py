@@ -175,8 +175,8 @@ class Sightings:
     def shed(self, claim: Claim, hand: int, card: Seen) -> None:
         """It goes under the top card."""
         self.lay(claim, hand, card)
-        for each in (self.discards, self._discard_lots):
-            each[-2:] = each[-1], each[-2]  # type: ignore[list-item,assignment]
+        self.discards.insert(-1, self.discards.pop())
+        self._discard_lots.insert(-1, self._discard_lots.pop())
 
     def give(self, claim: Claim, hand: int, other: int, card: Seen) -> int:
         lot, card = self._remove(claim, hand, card)
@@ -214,7 +214,7 @@ class Sightings:
     def bury(self, claim: Claim, hand: int, cards: Sequence[Seen]) -> None:
         """A knocked-out hand goes under the top card. `cards` are any that it has just shown."""
         held, key = self.hands[hand], object()
-        rest = held.fronts - Counter(card.front for card in cards)
+        rest = held.fronts - Counter(card.front for card in cards if card.front is not None)
         known = [*cards, *map(Seen, rest.elements())]
         place = held.place
         for card in (known + [Seen()] * held.size)[: held.size]:
