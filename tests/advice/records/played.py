@@ -74,6 +74,8 @@ class Played(Recorder):
     def knowledge(self, game):
         """The view of a wiped game, and what else Flip's cards are dealt from."""
         two_sided = {"pairs": bytes(game.flip.discards), "back": game.pile[0]}
+        game = read_as(Game, game)
+        game.pile[0] = 0  # a wiped pile has the back there, which a view would take for a card
         return View(self.context.book, game).to_dict() | two_sided
 
     def hand(self, game, seat):
