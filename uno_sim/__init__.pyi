@@ -2,6 +2,8 @@
 from . import plots as plots
 from .advice.advice import Advice as Advice
 from .advice.advice import advise as advise
+from .advice.coaching.coach import coach as coach
+from .advice.coaching.result import Coaching as Coaching
 from .advice.interactive.play import play as play
 from .advice.reviewing.review import Review as Review
 from .advice.reviewing.review import review as review
@@ -81,5 +83,6 @@ from .runner.results import Results as Results
 from .runner.tournaments import Comparison as Comparison
 from .runner.tournaments import compare as compare
 from .runner.tournaments import tournament as tournament
+from .strategies._habits.habit import Habit as Habit
 
 __version__: str

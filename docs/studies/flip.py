@@ -7,8 +7,8 @@ from uno_sim.report.tables.layouts import by_variant
 
 @study
 def flip(play: Play) -> Tables:
-    names = "flip", "flip_rules", "flip_backs", "flip_memory"
-    boxes, rules, backs, memory = (ReportData(play(name)) for name in names)
+    names = "flip", "flip_rules", "flip_backs"
+    boxes, rules, backs = (ReportData(play(name)) for name in names)
 
     def figures(found: ReportData, *keys: str) -> list[Measure]:
         keys = (*keys, "largest_draw", "comeback")
@@ -18,5 +18,4 @@ def flip(play: Play) -> Tables:
         "flip": by_variant(boxes, figures(boxes, "minutes", "turns", "flips")),
         "flip-rules": by_variant(rules, figures(rules, "turns", "cards_played", "stacks")),
         "flip-backs": by_setting(backs, backs.win_rate("watcher")),
-        "flip-memory": by_setting(memory, memory.win_rate("subject")),
     }

@@ -1,27 +1,15 @@
-"""What habits, quick hands and carelessness are worth."""
+"""What quick hands and carelessness are worth."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from studies.shared import GAME_LENGTH, Play, Tables, by_setting, panels, study
+from studies.shared import GAME_LENGTH, Play, Tables, panels, study
 from uno_sim import plots
 from uno_sim.report.model import Measure, ReportData
 from uno_sim.report.tables.layouts import by_figure, by_variant
 from uno_sim.report.tables.table import TextTable
 from uno_sim.report.variants import VariantRow
-
-
-@study
-def habits(play: Play) -> Tables:
-    found = ReportData(play("habits"))
-    return {"habits": by_setting(found, found.win_rate("subject"))}
-
-
-@study
-def habits_in_matches(play: Play) -> Tables:
-    found = ReportData(play("habits", matches=60_000))
-    return {"habits-in-matches": by_setting(found, found.win_rate("subject"))}
 
 
 @study

@@ -55,6 +55,7 @@ PLAYING = (
     "check",
     "advise",
     "adapt",
+    "coach",
 )
 MINE = """\
 from uno_sim import ATTACKS, WILDS, Strategy, parameter
@@ -239,7 +240,8 @@ def shrunk_flags(name, arguments):
     command = cli.get_command(None, name)
     assert command, f"There is no `uno-sim {name}`."
     flags = {flag for parameter in command.params for flag in parameter.opts}
-    sized = "--matches" in arguments or any(each.endswith(".yaml") for each in arguments)
+    from_file = name != "coach" and any(each.endswith(".yaml") for each in arguments)
+    sized = from_file or "--matches" in arguments
     for key, most in limits(name).items():
         flag = "--" + key.replace("_", "-")
         if flag in arguments:

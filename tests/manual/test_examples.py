@@ -12,7 +12,7 @@ TUTORIAL = DOCS / "tutorial/first-strategy.md"
 RUN_BY_MAKE_SB3 = DOCS / "how-to/stable-baselines3.md"
 # What takes many seconds however few the games are. `.ci/run` runs such pages, with `-m slow`.
 SLOW = re.compile(
-    r"\b(dask|train|adapt|champion|design|learned|tuned|policy\.npz|stacking_strong)\b"
+    r"\b(dask|train|adapt|coach|champion|design|learned|tuned|policy\.npz|stacking_strong)\b"
 )
 
 pytestmark = pytest.mark.usefixtures("empty_folder")

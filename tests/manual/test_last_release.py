@@ -13,6 +13,8 @@ from manual.reader import Reader
 RELEASE = "8b57387"
 # Those for whoever changes uno-sim promise nothing, and `make sb3` alone has Stable-Baselines3.
 LEFT_OUT = ("architecture.md", "dialect.md", "stable-baselines3.md")
+# The changelog has the upgrade step.
+WITHDRAWN = "experiments/habits.yaml"
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("empty_folder")]
 
@@ -33,5 +35,6 @@ def pytest_generate_tests(metafunc):
 def test_the_released_examples_of(page):
     with Reader() as reader:
         for language, text in blocks_in(git("show", f"{RELEASE}:{page}")):
-            if not text.startswith("# uno_sim/"):  # a quotation of that release's source
+            is_quotation = text.startswith("# uno_sim/")  # of that release's source
+            if not is_quotation and WITHDRAWN not in text:
                 reader.follow(language, text)

@@ -20,8 +20,8 @@ from uno_sim.parse import suggestion
 
 _COMMANDS = [
     *(running.run, running.tournament, running.compare),
-    *(running.design, running.tune, running.train, running.adapt),
     *(inspecting.check, inspecting.report, inspecting.replay, inspecting.review),
+    *(running.design, running.tune, running.train, running.adapt, running.coach),
     *(playing.play, playing.advise, listing.rules, listing.strategies, scaffold.init_command),
 ]
 

@@ -200,3 +200,33 @@ def adapt(file: Path, training: int | None, options: RunOptions, overrides: dict
     from uno_sim.optimise.training.adapt import adapt_to
 
     click.echo(repr(adapt_to(read_experiment(file, overrides), training, options)))
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option(
+    "--player",
+    metavar="STRATEGY",
+    help="Whom to coach.  [default: the file's first player, or else casual]",
+)
+@click.option(
+    "--habits", metavar="FILE", multiple=True, help="Also try the habits in this Python file."
+)
+@playing_options
+def coach(
+    file: Path | None,
+    player: str | None,
+    habits: tuple[str, ...],
+    options: RunOptions,
+    overrides: dict[str, str],
+) -> None:
+    """Find up to five tips that make a player win more.
+
+    FILE is an experiment, for its rules and who sits at the table. Without one, give --seats and
+    --set preset=official. The tips are measured on fresh deals, in a run that is written only if
+    you give --out. Its size fits a minute, unless you give --games or --matches.
+    """
+    from uno_sim.advice.coaching.coach import coach_at
+    from uno_sim.advice.coaching.table import read_table
+
+    click.echo(repr(coach_at(read_table(player, file, {}, overrides), habits, options)))

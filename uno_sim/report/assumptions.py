@@ -39,7 +39,12 @@ def assumptions(data: ReportData) -> dict[str, str]:
     return {name: " ".join(sentences) for name, sentences in found.items()}
 
 
-def _rules(data: ReportData, varied: set[str]) -> Iterator[str]:
+def fixed_rules(data: ReportData) -> str:
+    """For a run whose variants differ only in their players."""
+    return " ".join(_rules(data, set(), fixed=True))
+
+
+def _rules(data: ReportData, varied: set[str], fixed: bool = False) -> Iterator[str]:
     """Those of the baseline, but for what differs between the settings."""
     given = dict(data.experiment["rules"])
     for pair in data.variants[0].vary.items():
@@ -61,7 +66,7 @@ def _rules(data: ReportData, varied: set[str]) -> Iterator[str]:
     baseline = "The baseline"
     if len(data.vary) == 1 and data.has_labels(data.vary[0]):
         baseline = f"The baseline ({data.named(data.variants[0].vary)})"
-    yield f"{baseline} has {rules}." if data.changes else f"{capitalised(rules)}."
+    yield f"{baseline} has {rules}." if data.changes and not fixed else f"{capitalised(rules)}."
     if cards := given.get("cards"):
         ranks = (_described(rank, own, f"cards.{rank}", varied) for rank, own in cards.items())
         yield f"Cards added or changed: {listing(ranks, 6)}."

@@ -5,6 +5,7 @@ of the code. So another value or another deck compiles nothing anew. They lie in
 *constants*. Each seat's *memory* is another block, which starts each game as a copy of a fresh one.
 """
 
+import copy
 import dataclasses
 import enum
 import math
@@ -236,6 +237,15 @@ class Data:
     def field(self, t: Translator, holder: Any, name: str) -> Value:
         value, key = getattr(holder, name), (id(holder), name)
         return self._load(t, key, self._kind_for(t, value, key), lambda: value)
+
+    def with_fields(self, holder: Any, values: dict[str, Any]) -> "Data":
+        """A copy in which these fields of the holder have other values, of the same kinds."""
+        twin = copy.copy(self)
+        twin._constants = dict(self._constants)
+        for name, value in values.items():
+            if found := self._constants.get((id(holder), name)):
+                twin._constants[id(holder), name] = *found[:2], partial(lambda each: each, value)
+        return twin
 
     def deferred(self, t: Translator, kind: Kind, read: Callable[..., Any], *given: Any) -> Value:
         """What a function gives once the deck is known. If it raises, that is a trap."""

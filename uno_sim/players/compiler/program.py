@@ -1,5 +1,6 @@
 """One strategy or house rule, translated: an entry point for each of its decisions or hooks."""
 
+import copy
 import dis
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -122,6 +123,11 @@ class Program:
             functions = [*methods, *(each for each in helpers if _belongs_to(each, scope))]
             self._changed[id(scope)] = {name for f in functions for name in _globals_changed(f)}
         return self._changed[id(scope)]
+
+    def with_data(self, data: Data) -> "Program":
+        twin = copy.copy(self)
+        twin.data, twin._images = data, {}
+        return twin
 
     def image(self, deck: Deck) -> Image:
         if deck not in self._images:

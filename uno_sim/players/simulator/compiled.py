@@ -4,6 +4,7 @@ A user's code goes through `compiler`, which keeps to Python's meaning. What a c
 from a built-in goes through `native`.
 """
 
+import copy
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -93,6 +94,19 @@ def compiled(owner: Configurable) -> Compiled:
     if owner not in _compiled:
         _compiled[owner] = Compiled(owner)
     return _compiled[owner]
+
+
+def with_numbers(owner: Strategy, **values: Any) -> Strategy:
+    """A copy of a user's strategy, with other numbers in some attributes that `prepare` set.
+
+    They are data to its machine code, so that is not translated again.
+    """
+    twin = owner._with_memory()
+    vars(twin).update(values, _shared_by_seats=vars(owner)["_shared_by_seats"] | values)
+    code = _compiled[twin] = copy.copy(compiled(owner))
+    if code.program:
+        code.program = code.program.with_data(code.program.data.with_fields(owner, values))
+    return twin
 
 
 def _callers_of(owner: Any) -> dict[Any, Any]:

@@ -132,6 +132,8 @@ def _module(frame: FrameType) -> str:
 
 def _is_users(frame: FrameType) -> bool:
     module = _module(frame)
+    if module == "uno_sim.strategies._habits.following":  # it only calls a player and its habits
+        return False
     return module.startswith(_BUILT_INS) or not module.startswith(_LIBRARIES)
 
 

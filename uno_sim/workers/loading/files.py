@@ -109,6 +109,13 @@ def from_file(path: Path, attribute: str | None, role: Role) -> InFile:
     return source
 
 
+def module_in(path: Path) -> ModuleType:
+    """Runs a file of the user's in this process. Raises InputError if that fails."""
+    code = with_imports(path.parent, path.name)
+    with lock_for(code, path.name), OwnDirectory(None, printable(str(path))):
+        return _run(code, path)
+
+
 def _own_data(strategy: StrategyClass, module: ModuleType, folder: Path) -> Iterator[str]:
     """The data files that must travel with it, by their paths from its folder.
 

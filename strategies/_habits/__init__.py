@@ -1,0 +1,1 @@
+"""The habits that `coach` chooses from, and the player that follows them."""
