@@ -6,8 +6,8 @@ from uno_sim.jit.intrinsics import low_word, select
 from uno_sim.jit.structs import Array, Struct, array, i16
 from uno_sim.rules.options import Rules
 from uno_sim.strategies._policy import small_moves, small_situation
-from uno_sim.strategies._policy.files import read_weights
-from uno_sim.strategies._policy.network import PATIENCE, NetworkPlayer, Weights
+from uno_sim.strategies._policy.files import shipped_weights
+from uno_sim.strategies._policy.network import NetworkPlayer, Weights, network_struct
 from uno_sim.strategies._policy.small_moves import describe_move
 from uno_sim.strategies._policy.small_situation import beyond_features, describe_situation
 
@@ -34,11 +34,11 @@ class Learned(NetworkPlayer):
     features = 1
     Notes, Situation, Move = small_situation.Notes, small_situation.Situation, small_moves.Move
     Wide, Narrow = _Wide, _Narrow
+    Network = network_struct(Situation, Move, Wide, Narrow)
 
     @classmethod
-    def weights(cls) -> Weights:
-        path = cls.data_path("learned.npz")
-        return read_weights(path.read_bytes(), str(path), [cls])[1]
+    def policies(cls) -> list[Weights]:
+        return [shipped_weights(Learned, "learned.npz")]
 
     def cannot_play(self, rules: Rules) -> str | None:
         beyond = beyond_features(rules)
@@ -53,21 +53,21 @@ class Learned(NetworkPlayer):
     # Out of patience, it lays any card that it can, its wilds last, and never challenges.
 
     def lay(self, view: View) -> Card | Cards:
-        if view.turns >= PATIENCE:
+        if self.is_out_of_patience(view):
             return (view.playable - WILDS) or view.playable
         return view._card(self.decide(view, Decision.LAY, view._game.legal))
 
     def lay_drawn(self, view: View, card: Card) -> bool:
-        return view.turns >= PATIENCE or self.agrees(view, Decision.LAY_DRAWN, card)
+        return self.is_out_of_patience(view) or self.agrees(view, Decision.LAY_DRAWN, card)
 
     def answer_draw(self, view: View) -> Card | Cards:
-        if view.turns >= PATIENCE:
+        if self.is_out_of_patience(view):
             return view.playable or DRAW
         return view._card(self.decide(view, Decision.ANSWER_DRAW, view._game.legal))
 
     def _choose_any(self, view: View) -> int:
         decision = view._game.decision
-        if view.turns >= PATIENCE and decision <= Decision.ANSWER_DRAW:
+        if self.is_out_of_patience(view) and decision <= Decision.ANSWER_DRAW:
             spared = select(decision == Decision.LAY, WILDS.bits, 0)
             return (view.playable.bits & ~spared) or view.playable.bits or DRAW.bits
         return 1 << self.decide(view, decision, low_word(view._game.legal))

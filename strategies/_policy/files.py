@@ -9,6 +9,7 @@ import io
 import json
 import zipfile
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,9 @@ from numpy.typing import NDArray
 
 from uno_sim import InputError
 from uno_sim.strategies._policy.network import NetworkPlayer, Weights
+from uno_sim.strategies._policy.patience import FIRST_PATIENCE
 
-FORMAT = 1
+FORMAT = 2  # 1 records no patience
 _LARGEST = 2**24  # bytes, unpacked
 
 
@@ -52,7 +54,7 @@ def read_weights(
     They include those of any critics that its training left for the next one.
     """
     arrays, by_features = _read_arrays(content, name), {each.features: each for each in players}
-    _read_number(arrays, "format", [FORMAT], name)
+    _read_number(arrays, "format", [1, FORMAT], name)
     player = by_features[_read_number(arrays, "features", list(by_features), name)]
     inputs, weights = _read_inputs(arrays, player, name), {}
     for key, (rows, columns) in player.shapes().items():
@@ -62,8 +64,32 @@ def read_weights(
         weights[key] = found.astype(np.int16)
     for key, wanted in player.inputs().items():
         weights[key] = spread_rows(weights[key], inputs[key], wanted)
-    critics = [key for key, found in arrays.items() if "critic" in key and found.dtype.kind == "i"]
-    return player, weights | {key: arrays[key].astype(np.int16) for key in critics}
+    patience = arrays.get("patience", FIRST_PATIENCE)
+    if patience.shape != (2,) or patience.dtype.str[1:] != "i2" or patience.min() < 0:
+        raise InputError(f"{name} is damaged: patience must be two int16, and not negative.")
+    critics = _read_critics(arrays, inputs["situation"], player.inputs()["situation"])
+    return player, weights | critics | {"patience": patience.astype(np.int16)}
+
+
+@cache
+def shipped_weights(player: type[NetworkPlayer], name: str) -> Weights:
+    path = Path(__file__).parents[1] / name
+    return read_weights(path.read_bytes(), str(path), [player])[1]
+
+
+def _read_critics(
+    arrays: Mapping[str, NDArray[Any]], stored: list[str], wanted: list[str]
+) -> Weights:
+    """The critic reads the situation first, so its rows for that are spread as the policy's are."""
+    critics = {
+        key: found.astype(np.int16)
+        for key, found in arrays.items()
+        if "critic" in key and found.dtype.kind == "i" and found.ndim == 2
+    }
+    if len(first := critics.get("critic_0", ())) > len(stored):
+        situation, privileged = np.split(first, [len(stored)])
+        critics["critic_0"] = np.vstack([spread_rows(situation, stored, wanted), privileged])
+    return critics
 
 
 def _read_number(arrays: Mapping[str, NDArray[Any]], key: str, known: list[int], name: str) -> int:

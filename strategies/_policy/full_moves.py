@@ -5,10 +5,9 @@ Fields may be added, two at a time, but policy files depend on the name and mean
 
 from uno_sim import ALL_CARDS, COLOURS, NO_COLOUR, JumpIn, View
 from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
-from uno_sim.engine.enums import Decision
+from uno_sim.engine.enums import LAYS_A_CARD, Decision
 from uno_sim.engine.legal import of_colour
 from uno_sim.jit.intrinsics import (
-    bit,
     count_bits,
     has_bit,
     lowest_bit,
@@ -17,16 +16,18 @@ from uno_sim.jit.intrinsics import (
     unlikely,
     without_lowest,
 )
-from uno_sim.jit.structs import Struct, bitset, flag, i16, i32, inline
+from uno_sim.jit.structs import Struct, i16, inline
 from uno_sim.rules.options import FinishOn
+from uno_sim.strategies._policy.chances import none_among, within
+from uno_sim.strategies._policy.full_aftermath import Aftermath, foresee
+from uno_sim.strategies._policy.full_counted import CountedMove, describe_counted_move
 from uno_sim.strategies._policy.full_notes import (
     Notes,
     Recollection,
-    none_among,
     open_share,
     unseen_share,
 )
-from uno_sim.strategies._policy.full_situation import near_limit, reverse_skips, within
+from uno_sim.strategies._policy.full_situation import near_limit
 from uno_sim.strategies._policy.full_tracking import rank_of, since
 from uno_sim.strategies._policy.network import ONE, amount
 
@@ -129,21 +130,7 @@ class Extras(Struct):
 class Move(Struct):
     basics: Basics = inline(Basics)
     extras: Extras = inline(Extras)
-
-
-class Aftermath(Struct):
-    """The table as a choice would leave it."""
-
-    kinds: int = bitset  # in the hand
-    of_rank: int = bitset  # the coloured cards of the top one's rank
-    top: int = i32
-    colour: int = i32
-    held: int = i32  # of the colour
-    size: int = i32
-    lays: bool = flag
-    attacks: bool = flag
-    victim: int = i32
-    follower: int = i32  # 0 if it moves again
+    counted: CountedMove = inline(CountedMove)
 
 
 def describe_move(
@@ -156,53 +143,19 @@ def describe_move(
     move: Move,
 ) -> None:
     """`after` is blank, and is used as working space."""
-    game, deck, seen = view._game, view._book.deck, move.basics
-    after.top, after.colour, after.follower = game.top, game.colour, 1
-    after.kinds, after.size = view._hand.kinds, notes.size
-    if decision == Decision.SWAP:
-        after.follower = choice
-    elif decision == Decision.NAME_ROULETTE:
-        after.colour = choice
-    elif decision == Decision.NAME_COLOUR:
-        after.colour = choice
-        _pass_play_on(view, notes, after, 1)  # it has reversed already
-    elif (choice == DECLINE_CODE) | (choice == CHALLENGE_CODE):
+    seen = move.basics
+    foresee(view, decision, choice, notes, after)
+    if after.lays:
+        _describe_card(view, decision, notes, after, seen)
+    elif LAYS_A_CARD >> decision & 1:
         seen.declines = ONE * (choice == DECLINE_CODE)
         seen.challenges = ONE * (choice == CHALLENGE_CODE)
-    else:
-        _lay(view, choice, notes, after)
-        _describe_card(view, decision, notes, after, seen)
-    after.held += notes.held[after.colour]
-    after.of_rank = deck.by_rank[deck.rank[after.top]].bits & ~notes.wilds
     _describe_hand(view, notes, after, seen)
     _describe_others(view, memory, notes, after, seen)
     if memory.has_extras:
         _describe_extras(view, memory, notes, after, move.extras)
-
-
-def _lay(view: View, card: int, notes: Notes, after: Aftermath) -> None:
-    deck = view._book.deck
-    wild = deck.colour[card] == NO_COLOUR
-    after.top, after.lays = card, True
-    after.colour = select(wild, notes.longest, deck.colour[card])
-    after.kinds &= ~select(view._hand.counts[card] == 1, bit(card), 0)
-    after.held, after.size = wild - 1, after.size - 1
-    if unlikely(deck.sheds[card]):
-        after.kinds &= ~of_colour(view._book, after.colour)
-        after.held = -notes.held[after.colour]
-        after.size = notes.size + after.held
-    _pass_play_on(view, notes, after, select(deck.reverses[card], notes.seats - 1, 1))
-
-
-def _pass_play_on(view: View, notes: Notes, after: Aftermath, step: int) -> None:
-    """Who is hit and who follows, if nobody stacks or jumps in."""
-    deck, card = view._book.deck, after.top
-    hits = has_bit(notes.draw_cards, card) | (view.owed > 0)
-    passed = deck.skips[card] + (deck.reverses[card] & reverse_skips(view, notes))
-    passed = select((view.owed > 0) & (deck.draws[card] == 0), 0, passed)
-    after.attacks = hits | (passed > 0) | deck.again[card]
-    after.victim = select(hits & (passed > 0), 0, step)
-    after.follower = select(deck.again[card], 0, (1 + passed + hits) * step % notes.seats)
+    if memory.has_counted:
+        describe_counted_move(view, memory, notes, after, move.counted)
 
 
 def _describe_card(view: View, decision: int, notes: Notes, after: Aftermath, seen: Basics) -> None:

@@ -4,20 +4,32 @@ For speed this reads the engine's structs behind the view. Of other seats it rea
 of their hands and what the whole table has seen.
 """
 
-from math import exp, log, sqrt
+from math import sqrt
 
-from uno_sim import ATTACKS, COLOURS, NO_COLOUR, NUMBERS, SKIPS, WILDS, Deflect, Scoring, View
+from uno_sim import (
+    ATTACKS,
+    COLOURS,
+    NO_COLOUR,
+    NUMBERS,
+    SKIPS,
+    WILDS,
+    Deflect,
+    Scoring,
+    TwoPlayerReverse,
+    View,
+)
 from uno_sim.cards.deck import CODES, FIRST_EXTRA
 from uno_sim.engine.legal import of_colour
-from uno_sim.jit.intrinsics import bit, clear, dot, lowest_bit, select, sum_at, without_lowest
+from uno_sim.engine.pairs import back_of, front_of
+from uno_sim.jit.intrinsics import clear, dot, has_bit, lowest_bit, select, sum_at, without_lowest
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, bitset, flag, i32, i64, inline, u8
 from uno_sim.rules.options import MAX_SEATS, FinishOn, OpenHands
+from uno_sim.strategies._policy.chances import decay
+from uno_sim.strategies._policy.full_counting import Counts, Sorts, count_cards, sort_cards
 from uno_sim.strategies._policy.full_tracking import Evidence, Tracker, rank_of, read_events, since
 from uno_sim.strategies._policy.network import ONE
 from uno_sim.strategies._sensible import minds_mercy
 
-_DECAY = ConstTable(round(ONE * exp(-steps / 32)) for steps in range(256))
-_STEPS_FOR = ConstTable(round(-128 * log(1 - min(part, ONE - 1) / ONE)) for part in range(ONE + 1))
 _PER_CARD = ConstTable(ONE * ONE // max(cards, 1) for cards in range(128))
 
 
@@ -30,10 +42,12 @@ class Recollection(Struct):
     is_unusual: bool = flag  # whether the table is anything but a lone game of the classic kind
     minds_mercy: bool = flag
     has_extras: bool = flag  # either of those
+    has_counted: bool = flag  # whether hands grow large or come to be known, so that counting pays
     hand_movers: int = i32  # cards of the deck that swap, pass or shuffle hands
     typical_points: int = i32  # that a total gains in a game
     spread: int = i32  # about how far two totals may yet move apart
     chances: Array[int] = array(i32, MAX_SEATS)  # by chair: a rough one of winning the match
+    sorts: Sorts = inline(Sorts)
     tracker: Tracker = inline(Tracker)
 
 
@@ -65,16 +79,11 @@ class Notes(Struct):
     leader: int = i32  # the first opponent with the fewest cards
     mean_size: int = i32
     rivals: Array[Rival] = array(Rival, MAX_SEATS)  # by seat, the partner too
+    counts: Counts = inline(Counts)
 
 
-def decay(steps: int) -> int:
-    """ONE at 0, falling by a factor of e in each 32 steps."""
-    return _DECAY[min(steps, 255)]
-
-
-def none_among(cards: int, chance: int) -> int:
-    """The chance that none of so many cards is of a sort that each is with this chance."""
-    return decay(cards * _STEPS_FOR[min(chance, ONE)] >> 2)
+def reverse_skips(view: View, seats: int) -> bool:
+    return seats == 2 and view._book.in_force.two_player_reverse == TwoPlayerReverse.SKIP
 
 
 def unseen_share(notes: Notes, cards: int) -> int:
@@ -105,6 +114,8 @@ def take_notes(view: View, memory: Recollection, notes: Notes) -> None:
     for seat in range(1, notes.seats):
         rival = notes.rivals[seat]
         _guess_colours(notes, rival, memory.tracker.hands[rival.chair])
+    if memory.has_counted:
+        count_cards(view, memory.sorts, notes.unseen, notes.counts)
 
 
 def _begin_game(view: View, memory: Recollection) -> None:
@@ -128,6 +139,9 @@ def _begin_game(view: View, memory: Recollection) -> None:
         | (rules.deflect != Deflect.NONE)
         | (rules.open_hands != OpenHands.NONE)
     )
+    memory.has_counted = rules.voluntary_draw | (movers > 0) | (deck.codes > FIRST_EXTRA)
+    if memory.has_counted:
+        sort_cards(view, reverse_skips(view, book.seats), memory.sorts)
     if book.matches:
         _guess_chances(view, memory)
 
@@ -155,9 +169,8 @@ def _count_cards(view: View, notes: Notes) -> None:
     book, deck, hand, discards = view._book, view._book.deck, view._hand, view._game.discards
     for card in range(CODES):
         notes.unseen[card] = deck.copies[card] - discards[card] - hand.counts[card]
-    if book.flips:  # where the deck has faces that are out of play, and discards are in doubt
-        for card in range(deck.codes):
-            notes.unseen[card] = view.unseen(view._cards(bit(card)))
+    if book.flips:
+        _count_unseen_fronts(view, notes)
     notes.wilds, notes.numbers = view._bits_of(WILDS), view._bits_of(NUMBERS)
     notes.attacks, notes.size = view._bits_of(ATTACKS), hand.size
     notes.draw_cards = notes.attacks & ~view._bits_of(SKIPS)
@@ -177,6 +190,19 @@ def _count_cards(view: View, notes: Notes) -> None:
         notes.ranks[deck.colour[card]] |= 1 << rank_of(deck, card)
         notes.same_colour |= of_colour(book, deck.colour[card])
         notes.same_rank |= deck.by_rank[deck.rank[card]].bits
+
+
+def _count_unseen_fronts(view: View, notes: Notes) -> None:
+    """As `view.unseen` of each card, in one pass over the discards."""
+    book, game = view._book, view._game
+    faces = book.faces[game.side]
+    for card in range(book.deck.codes):
+        notes.unseen[card] *= has_bit(faces.every, card)
+    for place in range(game.flip.discard_count):
+        each = game.flip.discards[place]
+        if each.laid_on != game.side and each.unseen_by >> game.asked & 1:
+            could_be = faces.behind[back_of(book, game, each.pair)].bits
+            notes.unseen[front_of(book, game, each.pair)] += bool(without_lowest(could_be))
 
 
 def _count_seats(view: View, notes: Notes) -> None:

@@ -18,19 +18,20 @@ from uno_sim import (
     PlayDrawn,
     Scoring,
     Stacking,
-    TwoPlayerReverse,
     View,
 )
 from uno_sim.engine.enums import Decision
 from uno_sim.jit.intrinsics import count_bits, dot, lowest_bit, select, sum_at, without_lowest
 from uno_sim.jit.structs import Array, Struct, array, i16, inline
 from uno_sim.rules.options import FinishOn, OpenHands
+from uno_sim.strategies._policy.chances import decay, within
+from uno_sim.strategies._policy.full_counted import CountedSituation, describe_counts
 from uno_sim.strategies._policy.full_notes import (
     Notes,
     Recollection,
     better_by,
-    decay,
     open_share,
+    reverse_skips,
     unseen_share,
 )
 from uno_sim.strategies._policy.full_tracking import since
@@ -174,19 +175,12 @@ class Extras(Struct):
 class Situation(Struct):
     basics: Basics = inline(Basics)
     extras: Extras = inline(Extras)
-
-
-def within(value: int, limit: int) -> int:
-    return max(-limit * ONE, min(value, limit * ONE))
+    counted: CountedSituation = inline(CountedSituation)
 
 
 def near_limit(view: View, cards: int) -> int:
     """ONE for a hand that is knocked out, and falling as the room grows."""
     return decay(6 * max(view._book.hand_limit - cards, 0))
-
-
-def reverse_skips(view: View, notes: Notes) -> bool:
-    return notes.seats == 2 and view._book.in_force.two_player_reverse == TwoPlayerReverse.SKIP
 
 
 def describe_situation(
@@ -207,6 +201,8 @@ def describe_situation(
     _describe_hand(view, notes, seen)
     _describe_others(view, memory, notes, seen)
     _describe_rules(view, notes, seen)
+    if memory.has_counted:
+        describe_counts(view, memory.sorts, notes, situation.counted)
     if memory.has_extras:
         _describe_other_cards(view, memory, situation.extras)
         _describe_other_rules(view, memory, notes, situation.extras)
@@ -273,7 +269,7 @@ def _describe_rules(view: View, notes: Notes, seen: Basics) -> None:
     seen.drawn_stays = ONE * (rules.play_drawn == PlayDrawn.NEVER)
     seen.drawn_goes = ONE * (rules.play_drawn == PlayDrawn.MUST)
     seen.challenge = ONE * (rules.draw_four == DrawFour.CHALLENGE)
-    seen.reverse_skips = ONE * reverse_skips(view, notes)
+    seen.reverse_skips = ONE * reverse_skips(view, notes.seats)
 
 
 def _describe_other_cards(view: View, memory: Recollection, seen: Extras) -> None:

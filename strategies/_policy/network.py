@@ -2,8 +2,8 @@
 
 The network has three layers, in 16-bit whole numbers. Its first reads two records: a *situation*,
 which describes the decision, and a *move*, which describes one choice. The situation's share of
-that layer is worked out once for all the choices. Each record has `basics` and `extras`, and the
-extras are skipped at a table where they are all 0.
+that layer is worked out once for all the choices. Each record has three parts. The `basics` are
+always read, and the `extras` and the `counted` are skipped at a table where they are all 0.
 
 A *set of features* says what is in those records. It is a subclass of `NetworkPlayer` that names
 its structs and fills them in: `Learned` for the small set, and `Champion` for the full one.
@@ -17,19 +17,40 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_sim import Card, Strategy, View
+from uno_sim import Card, Strategy, View, memory
 from uno_sim.cards.deck import DECLINE_CODE
 from uno_sim.engine.decisions import EVERY_COLOUR
 from uno_sim.engine.enums import Decision
-from uno_sim.jit.intrinsics import bit, lowest_bit, select, size_of, without_lowest
-from uno_sim.jit.structs import ConstTable, Struct, array, i16
+from uno_sim.engine.rulebook import Rulebook
+from uno_sim.jit.intrinsics import (
+    at,
+    bit,
+    copy_bytes,
+    lowest_bit,
+    select,
+    size_of,
+    unlikely,
+    without_lowest,
+)
+from uno_sim.jit.structs import (
+    CACHE_LINE,
+    ConstTable,
+    PadTo,
+    Struct,
+    allocate,
+    array,
+    i16,
+    made_class,
+    ndarray_like,
+)
 from uno_sim.jit.vectors import LOWEST, blank, in_pairs, layer
+from uno_sim.strategies._policy.patience import rival_holds_back
 
-Weights = dict[str, NDArray[np.int16]]
+Weights = dict[str, NDArray[np.int16]]  # the arrays of a policy file, by name
 
 ONE = 256  # as a feature holds it
-PATIENCE = 600  # turns, after which a policy lays what it can, so that no habit can stall a game
 _AMOUNTS = ConstTable(round(ONE / 2 * log2(1 + count)) for count in range(128))
+_PARTS = ("basics", "extras", "counted")
 
 
 def amount(count: int) -> int:
@@ -53,8 +74,8 @@ def names_in(field: Any, name: str = "") -> list[str]:
     return [each for key, part in parts for each in names_in(part, f"{name}.{key}")]
 
 
-class NoExtras(Struct):
-    pass
+class Nothing(Struct):
+    """A part that a set of features does without."""
 
 
 class Score(Struct):
@@ -62,10 +83,42 @@ class Score(Struct):
     _spare = array(i16, 7)  # a whole vector is quicker than a lone number
 
 
+def _matrices(situation: Any, move: Any, weights: Weights) -> Weights:
+    """The weights as `layer` takes them."""
+    score = np.pad(weights["score"], ((0, 0), (0, width_of(Score) - 1)))
+    found = {"hidden": weights["hidden"], "score": score}
+    for name, record in (("situation", situation), ("move", move)):
+        edges = np.cumsum([width_of(getattr(record(), part)) for part in _PARTS])
+        for part, rows in zip(_PARTS, np.split(weights[name], edges[:-1]), strict=True):
+            found[f"{name}_{part}"] = rows
+    return {name: in_pairs(matrix) for name, matrix in found.items()}
+
+
+def _shapes(situation: Any, move: Any, wide: Any, narrow: Any) -> dict[str, tuple[int, int]]:
+    return {
+        "situation": (width_of(situation), width_of(wide)),
+        "move": (width_of(move), width_of(wide)),
+        "hidden": (width_of(wide), width_of(narrow)),
+        "score": (width_of(narrow), 1),
+    }
+
+
+def network_struct(situation: Any, move: Any, wide: Any, narrow: Any) -> Any:
+    """What holds a policy for play: its matrices, and its rule of `patience`."""
+    shapes = _shapes(situation, move, wide, narrow)
+    zeros = {name: np.zeros(shape, np.int16) for name, shape in shapes.items()}
+    matrices = _matrices(situation, move, zeros).items()
+    fields = {name: ndarray_like(each, writable=False) for name, each in matrices}
+    return made_class(
+        Struct, "Network", **fields, patience=i16, patience_renews=i16, _end=PadTo(CACHE_LINE)
+    )
+
+
 class NetworkPlayer(Strategy):
     """Makes every kind of decision by the scores of a network."""
 
     compiled = True
+    _patient_since = memory(0)  # a turn
 
     features: ClassVar[int]  # the number of its set, as files have it
     Notes: ClassVar[Any]  # what is counted once for a situation and all its moves
@@ -73,13 +126,21 @@ class NetworkPlayer(Strategy):
     Move: ClassVar[Any]
     Wide: ClassVar[Any]  # the outputs of the first layer
     Narrow: ClassVar[Any]  # and of the second
+    Network: ClassVar[Any]  # the `network_struct` of those four
 
     @classmethod
-    def weights(cls) -> Weights:
+    def policies(cls) -> list[Weights]:
+        """One for every table, or one for each kind that `kind_of_table` tells apart."""
         raise NotImplementedError
 
+    def kind_of_table(self, book: Rulebook) -> int:
+        return 0
+
     def has_extras(self) -> bool:
-        """It is asked once the situation has been described."""
+        """It is asked once the situation has been described, as `has_counted` is."""
+        return False
+
+    def has_counted(self) -> bool:
         return False
 
     def describe_situation(self, view: View, decision: int, notes: Any, situation: Any) -> None:
@@ -100,30 +161,34 @@ class NetworkPlayer(Strategy):
 
     @classmethod
     def shapes(cls) -> dict[str, tuple[int, int]]:
-        wide, narrow = width_of(cls.Wide), width_of(cls.Narrow)
-        return {
-            "situation": (width_of(cls.Situation), wide),
-            "move": (width_of(cls.Move), wide),
-            "hidden": (wide, narrow),
-            "score": (narrow, 1),
-        }
+        return _shapes(cls.Situation, cls.Move, cls.Wide, cls.Narrow)
 
     @classmethod
-    def matrices(cls, weights: Weights) -> Weights:
-        """The weights as `layer` takes them, by the attribute that holds each."""
-        score = np.pad(weights["score"], ((0, 0), (0, width_of(Score) - 1)))
-        parts = {"of_hidden": weights["hidden"], "of_score": score}
-        for name, record in (("situation", cls.Situation), ("move", cls.Move)):
-            basics, extras = np.split(weights[name], [width_of(record().basics)])
-            parts |= {f"of_{name}": basics, f"of_{name}_extras": extras}
-        return {name: in_pairs(matrix) for name, matrix in parts.items()}
+    def fill(cls, network: Any, weights: Weights) -> None:
+        for name, matrix in _matrices(cls.Situation, cls.Move, weights).items():
+            np.frombuffer(getattr(network, name), np.int16)[:] = matrix.ravel()
+        network.patience, network.patience_renews = weights["patience"].tolist()
 
     def prepare(self) -> None:
-        parts = self.matrices(self.weights())
-        self.of_situation, self.of_move = parts["of_situation"], parts["of_move"]
-        self.of_situation_extras = parts["of_situation_extras"]
-        self.of_move_extras = parts["of_move_extras"]
-        self.of_hidden, self.of_score = parts["of_hidden"], parts["of_score"]
+        policies = self.policies()
+        networks = allocate(self.Network, len(policies))
+        for network, weights in zip(networks, policies, strict=True):
+            self.fill(network, weights)
+        self._networks = np.frombuffer(networks, np.int16).reshape(len(policies), -1)
+
+    def network(self, view: View) -> Any:
+        kind = min(self.kind_of_table(view._book), len(self._networks) - 1)
+        return at(self.Network, self._networks.ctypes.data + kind * self._networks.strides[0])
+
+    def is_out_of_patience(self, view: View) -> bool:
+        """See `patience`."""
+        network, waited = self.network(view), view.turns - self._patient_since
+        if not unlikely(2 * waited >= network.patience):
+            return False
+        if network.patience_renews and rival_holds_back(view):
+            self._patient_since = view.turns
+            return False
+        return waited >= network.patience
 
     def lay(self, view: View) -> Any:
         return view._card(self.decide(view, Decision.LAY, view._game.legal))
@@ -163,45 +228,50 @@ class NetworkPlayer(Strategy):
     def scores(self, view: View) -> dict[int, float]:
         """Of each legal choice, by its code, as plain Python. They are log odds."""
         game, notes, situation = view._game, self.Notes(), self.Situation()
-        shared, found = self.survey(view, game.decision, notes, situation), {}
+        self.describe_situation(view, game.decision, notes, situation)
+        network, found = self.network(view), {}
+        shared = self.share_of(network, situation, blank(self.Wide))
         for choice in range(game.legal.bit_length()):
             if game.legal >> choice & 1:
                 self.describe_move(view, game.decision, choice, notes, move := self.Move())
-                found[choice] = self.appraise(shared, move) / ONE
+                found[choice] = self.appraise(network, shared, move) / ONE
         return found
-
-    def survey(self, view: View, decision: int, notes: Any, situation: Any) -> Any:
-        self.describe_situation(view, decision, notes, situation)
-        shared = layer(blank(self.Wide), situation.basics, self.of_situation, LOWEST)
-        if self.has_extras():
-            shared = layer(shared, situation.extras, self.of_situation_extras, LOWEST)
-        return shared
 
     def decide(self, view: View, decision: int, choices: int) -> int:
         """The best of the choices, which are bits; of equals, the first."""
         notes, situation = blank(self.Notes), blank(self.Situation)
         self.describe_situation(view, decision, notes, situation)
-        shared = layer(blank(self.Wide), situation.basics, self.of_situation, LOWEST)
-        if self.has_extras():
-            shared = layer(shared, situation.extras, self.of_situation_extras, LOWEST)
+        shared = self.share_of(self.network(view), situation, blank(self.Wide))
         choices = self.narrowed(view, decision, choices)
         return self.choose(view, decision, choices, notes, situation, shared)
 
     def choose(
         self, view: View, decision: int, choices: int, notes: Any, situation: Any, shared: Any
     ) -> int:
-        highest, chosen = 2 * LOWEST, 0
+        network, highest, chosen = self.network(view), 2 * LOWEST, 0
         while choices:
             choice, choices, move = lowest_bit(choices), without_lowest(choices), blank(self.Move)
             self.describe_move(view, decision, choice, notes, move)
-            score = self.appraise(shared, move)
+            score = self.appraise(network, shared, move)
             highest, chosen = max(highest, score), select(score > highest, choice, chosen)
         return chosen
 
-    def appraise(self, shared: Any, move: Any) -> int:
-        """A move's score. `shared` is the situation's share of the first layer."""
+    def share_of(self, network: Any, situation: Any, shared: Any) -> Any:
+        """Fills in and returns `shared`, the situation's share of the first layer."""
+        sums = layer(shared, situation.basics, network.situation_basics, LOWEST)
         if self.has_extras():
-            shared = layer(shared, move.extras, self.of_move_extras, LOWEST)
-        wide = layer(shared, move.basics, self.of_move, 0)
-        narrow = layer(blank(self.Narrow), wide, self.of_hidden, 0)
-        return layer(blank(Score), narrow, self.of_score, LOWEST).value
+            sums = layer(sums, situation.extras, network.situation_extras, LOWEST)
+        if self.has_counted():
+            sums = layer(sums, situation.counted, network.situation_counted, LOWEST)
+        copy_bytes(shared, sums, size_of(shared))
+        return shared
+
+    def appraise(self, network: Any, shared: Any, move: Any) -> int:
+        """A move's score."""
+        if self.has_extras():
+            shared = layer(shared, move.extras, network.move_extras, LOWEST)
+        if self.has_counted():
+            shared = layer(shared, move.counted, network.move_counted, LOWEST)
+        wide = layer(shared, move.basics, network.move_basics, 0)
+        narrow = layer(blank(self.Narrow), wide, network.hidden, 0)
+        return layer(blank(Score), narrow, network.score, LOWEST).value

@@ -27,7 +27,7 @@ from uno_sim import (
 from uno_sim.engine.enums import Decision
 from uno_sim.jit.intrinsics import count_bits, select
 from uno_sim.jit.structs import Array, ConstTable, Struct, array, i16, inline
-from uno_sim.strategies._policy.network import ONE, NoExtras, amount
+from uno_sim.strategies._policy.network import ONE, Nothing, amount
 from uno_sim.strategies._policy.small_situation import (
     Notes,
     linked_ranks,
@@ -98,7 +98,8 @@ class Basics(Struct):
 
 class Move(Struct):
     basics: Basics = inline(Basics)
-    extras: NoExtras = inline(NoExtras)
+    extras: Nothing = inline(Nothing)
+    counted: Nothing = inline(Nothing)
 
 
 def describe_move(view: View, decision: int, choice: int, notes: Notes, move: Basics) -> None:

@@ -29,7 +29,7 @@ from uno_sim.cards.editions import NO_RANK
 from uno_sim.jit.intrinsics import count_bits, select
 from uno_sim.jit.structs import Array, Struct, array, i16, i32, inline
 from uno_sim.rules.options import MAX_SEATS, Rules
-from uno_sim.strategies._policy.network import ONE, NoExtras, amount
+from uno_sim.strategies._policy.network import ONE, Nothing, amount
 
 _RANKS = 13
 _RECALLED = 16  # events at two seats; with more, they tell too little for the time, and it is half
@@ -102,7 +102,8 @@ class Basics(Struct):
 
 class Situation(Struct):
     basics: Basics = inline(Basics)
-    extras: NoExtras = inline(NoExtras)
+    extras: Nothing = inline(Nothing)
+    counted: Nothing = inline(Nothing)
 
 
 class RecentPlay(Struct):

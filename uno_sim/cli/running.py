@@ -150,6 +150,11 @@ def tune(
     "--self-play-share", metavar="SHARE", help="Play itself in this share of the games, as in 0.4."
 )
 @click.option(
+    "--league",
+    metavar="ATTACKERS",
+    help="Train so many attackers, and train against them.",
+)
+@click.option(
     "--start", metavar="POLICY", help="Begin from `champion`, `learned` or a policy file."
 )
 @click.option(
@@ -163,6 +168,7 @@ def train(
     against: tuple[str, ...],
     self_play: bool,
     self_play_share: str | None,
+    league: str | None,
     start: str | None,
     features: str | None,
     options: RunOptions,
@@ -178,8 +184,8 @@ def train(
     from uno_sim.optimise.training.train import configure, read_experiments, read_share, train_at
 
     experiments = read_experiments(files, from_flag("--against", against), {}, overrides)
-    share = read_share(self_play, self_play_share, alone=not (files or against))
-    click.echo(repr(train_at(configure(experiments, share, start, features), options)))
+    share = read_share(self_play, self_play_share, alone=not (files or against), league=league)
+    click.echo(repr(train_at(configure(experiments, share, start, features, league), options)))
 
 
 @click.command()

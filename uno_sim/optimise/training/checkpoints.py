@@ -17,19 +17,20 @@ from uno_sim.optimise.training.networks import with_inputs
 from uno_sim.optimise.training.ppo import (
     ActorCritic,
     critic_weights,
-    playing_weights,
     without_unmet_features,
 )
 from uno_sim.optimise.training.result import curve_table
-from uno_sim.optimise.training.rounds import TrainState
+from uno_sim.optimise.training.rounds import TrainState, weights_now
 from uno_sim.results.storage.checkpoints import CheckpointFolder
 from uno_sim.results.storage.manifest import Manifest
 from uno_sim.results.storage.table_files import to_csv
 from uno_sim.strategies._policy.files import first_inputs, policy_file, read_weights, spread_rows
 from uno_sim.strategies._policy.network import NetworkPlayer, Weights
+from uno_sim.strategies._policy.patience import FIRST_PATIENCE
 
 # Not .npz, which in a folder of entrants would be taken for a policy.
 CHECKPOINT = "training.checkpoint"
+ATTACKS = "attacks.csv"
 CURVE_FILES = ("curve.csv", "curve.png", "curve.svg")
 
 
@@ -45,14 +46,12 @@ class TrainingFolder(CheckpointFolder):
     def decode(self, content: bytes) -> tuple[Manifest, TrainState]:
         with np.load(io.BytesIO(content)) as arrays:
             about = json.loads(arrays["about"].item())
-            model = ActorCritic(*(_owned_by(owner, arrays) for owner in ActorCritic._fields))
-            pool = [_owned_by(str(at), arrays) for at in range(about["pool"])]
-        state = TrainState(model, about["games"], about["decisions_a_game"], pool, about["curve"])
+            state = _read_state(about, arrays)
         inputs = about.get("inputs") or first_inputs(about["features"])
         return about["manifest"], _with_todays_inputs(state, inputs, FEATURES[about["features"]])
 
     def in_the_way(self, folder: Path) -> list[Path]:
-        ours, names = self._written(folder), (policy_name(self.manifest), *CURVE_FILES)
+        ours, names = self._written(folder), (policy_name(self.manifest), *CURVE_FILES, ATTACKS)
         return [folder / name for name in names if name not in ours and (folder / name).exists()]
 
     def clear(self, folder: Path) -> None:
@@ -61,9 +60,11 @@ class TrainingFolder(CheckpointFolder):
     def write_policy(self, config: TrainConfig, progress: TrainState) -> Path:
         """The policy as it stands, and its curve."""
         model = progress.model if config.start else without_unmet_features(progress.model)
-        weights = playing_weights(config.features, model) | critic_weights(model)
+        weights = weights_now(config, replace(progress, model=model)) | critic_weights(model)
         path, player = self.path / policy_name(self.manifest), config.features.explorer
         files = {CURVE_FILES[0]: to_csv(curve_table(config, progress.curve))}
+        if progress.attacks:
+            files[ATTACKS] = to_csv(curve_table(config, progress.attacks))
         # Another version would write it with another hash, and runs with it could not go on.
         if not _holds(path, player, weights):
             about = json.dumps(config.about(progress.games))
@@ -86,26 +87,51 @@ class TrainingFolder(CheckpointFolder):
             policy = policy_name(self.read(folder)[0])
         except InputError:
             policy = policy_name(self.manifest)
-        return [Path(policy).name, *CURVE_FILES, CHECKPOINT]
+        return [Path(policy).name, *CURVE_FILES, ATTACKS, CHECKPOINT]
 
 
 def save(folder: Path, manifest: Manifest, progress: TrainState) -> None:
     features = FEATURES[manifest["experiment"].get("features", 1)]
+    about, arrays = _written_state(progress)
+    about |= {"features": features.number, "inputs": features.explorer.inputs()}
+    file = io.BytesIO()
+    np.savez(file, about=json.dumps(about | {"manifest": manifest}).encode(), **arrays)
+    write_files(folder, {CHECKPOINT: file.getvalue()}, durably=True)
+
+
+def _written_state(progress: TrainState) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What goes into JSON, and the arrays."""
+    owners: dict[str, Mapping[str, Any]] = progress.model._asdict()
+    owners |= {str(at): each for at, each in enumerate(progress.pool)}
+    owners |= {f"attacker{at}": each for at, each in enumerate(progress.attackers)}
     about = {
-        "features": features.number,
-        "inputs": features.explorer.inputs(),
-        "manifest": manifest,
         "pool": len(progress.pool),
         "games": progress.games,
         "decisions_a_game": progress.decisions_per_game,
         "curve": progress.curve,
+        "patience": progress.patience.tolist(),
+        "attackers": len(progress.attackers),
+        "attacks": progress.attacks,
     }
-    arrays: dict[str, Any] = {"about": json.dumps(about).encode()}
-    for owner, state in (*progress.model._asdict().items(), *enumerate(progress.pool)):
-        arrays |= {f"{owner}.{key}": array for key, array in state.items()}
-    file = io.BytesIO()
-    np.savez(file, **arrays)
-    write_files(folder, {CHECKPOINT: file.getvalue()}, durably=True)
+    if progress.attack:
+        about["attack"], owners["attack"] = _written_state(progress.attack)
+    return about, {f"{name}.{key}": each for name in owners for key, each in owners[name].items()}
+
+
+def _read_state(about: Mapping[str, Any], arrays: Mapping[str, Any]) -> TrainState:
+    patience = np.array(about.get("patience", FIRST_PATIENCE), np.int16)
+    attack = about.get("attack")
+    return TrainState(
+        model=ActorCritic(*(_owned_by(owner, arrays) for owner in ActorCritic._fields)),
+        games=about["games"],
+        decisions_per_game=about["decisions_a_game"],
+        pool=[{"patience": patience} | _owned_by(str(at), arrays) for at in range(about["pool"])],
+        curve=about["curve"],
+        patience=patience,
+        attackers=[_owned_by(f"attacker{at}", arrays) for at in range(about.get("attackers", 0))],
+        attacks=about.get("attacks", []),
+        attack=attack and _read_state(attack, _owned_by("attack", arrays)),
+    )
 
 
 def _holds(file: Path, player: type[NetworkPlayer], weights: Weights) -> bool:
@@ -133,9 +159,14 @@ def _with_todays_inputs(
         moves = [f"move.{name}" for name in inputs["move"]]
         return [inputs["situation"] + moves, position, features.for_match_critic(position)]
 
+    def spread(weights: Weights) -> Weights:
+        return weights | {key: spread_rows(weights[key], stored[key], now[key]) for key in now}
+
     states = map(with_inputs, progress.model, read_by_networks(stored), read_by_networks(now))
-    pool = [
-        weights | {key: spread_rows(weights[key], stored[key], now[key]) for key in now}
-        for weights in progress.pool
-    ]
-    return replace(progress, model=ActorCritic(*states), pool=pool)
+    return replace(
+        progress,
+        model=ActorCritic(*states),
+        pool=list(map(spread, progress.pool)),
+        attackers=list(map(spread, progress.attackers)),
+        attack=progress.attack and _with_todays_inputs(progress.attack, stored, features),
+    )

@@ -85,6 +85,7 @@ class TrainConfig:
     feature_set: int  # its number
     self_play: float  # the share of the games. In those, the other players only measure it
     start: StartingPolicy | None
+    league: int = 0  # the attackers that are trained against it
     measured_on: int | None = None  # games at each table at the end, if not the usual tenth
 
     @property
@@ -142,6 +143,7 @@ class TrainConfig:
             "uno_sim": __version__,
             "trained_on": trained_on,
             "self_play": bool(self.self_play) if self.self_play in (0, 1) else self.self_play,
+            "league": self.league,
             "seed": self.experiment.seed,
             "start": start and {"name": start.name, "fingerprint": start.fingerprint},
             "tables": [_about_table(table) for table in self.tables],

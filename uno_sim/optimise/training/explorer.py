@@ -2,13 +2,11 @@
 
 An explorer plays as a trained policy does, with two differences. It reads its weights from a
 buffer, so that new weights need no new compile, and it adds noise to its scores. Each decision
-appends one record to that buffer, and another for each legal move.
+appends one record to that buffer, and another for each of its options.
 """
 
 from math import log
 from typing import Any, ClassVar
-
-import numpy as np
 
 from uno_sim.jit.intrinsics import (
     at,
@@ -26,11 +24,11 @@ from uno_sim.jit.structs import (
     i16,
     i32,
     i64,
+    inline,
     made_class,
-    ndarray_like,
     pointer,
 )
-from uno_sim.jit.vectors import LOWEST
+from uno_sim.jit.vectors import HIGHEST, LOWEST
 from uno_sim.optimise.training.privileged import (
     FullPrivileged,
     SmallPrivileged,
@@ -57,11 +55,8 @@ def _structs_for(player: type[NetworkPlayer], privileged: type[Struct]) -> tuple
         Struct, "DecisionRecord", situation=player.Situation, privileged=privileged, **numbers
     )
     option = made_class(Struct, "OptionRecord", move=player.Move, score=i16)
-    zeros = {name: np.zeros(shape, np.int16) for name, shape in player.shapes().items()}
-    fields = {
-        name: ndarray_like(each, writable=False) for name, each in player.matrices(zeros).items()
-    }
-    fields |= {"explores": flag, "decisions": pointer(decision), "options": pointer(option)}
+    fields = {"network": inline(player.Network), "explores": flag, "records": flag}
+    fields |= {"decisions": pointer(decision), "options": pointer(option)}
     fields |= dict.fromkeys(("decision_count", "option_count", "last_decision", "last_option"), i64)
     return decision, option, made_class(Struct, "RolloutBuffer", **fields)
 
@@ -75,13 +70,7 @@ class Explorer(NetworkPlayer):
     DecisionRecord: ClassVar[Any]
     OptionRecord: ClassVar[Any]
     Buffer: ClassVar[Any]
-
-    of_situation = property(lambda self: self.shared_buffer().of_situation)
-    of_situation_extras = property(lambda self: self.shared_buffer().of_situation_extras)
-    of_move = property(lambda self: self.shared_buffer().of_move)
-    of_move_extras = property(lambda self: self.shared_buffer().of_move_extras)
-    of_hidden = property(lambda self: self.shared_buffer().of_hidden)
-    of_score = property(lambda self: self.shared_buffer().of_score)
+    worst_kept: ClassVar[int]  # how far an option's score may be below the best, to be recorded
 
     def prepare(self) -> None:
         """The weights are in the buffer."""
@@ -89,36 +78,60 @@ class Explorer(NetworkPlayer):
     def shared_buffer(self) -> Any:
         return at(self.Buffer, self.buffer)
 
+    def network(self, view: View) -> Any:
+        return self.shared_buffer().network
+
     def describe_privileged(self, view: View, notes: Any, seen: Any) -> None:
         raise NotImplementedError
 
     def choose(
         self, view: View, decision: int, choices: int, notes: Any, situation: Any, shared: Any
     ) -> int:
-        buffer, game = self.shared_buffer(), view._game
-        record = buffer.decisions[min(buffer.decision_count, buffer.last_decision)]
+        buffer, first = self.shared_buffer(), self.shared_buffer().option_count
+        best = highest = 2 * LOWEST
+        chosen = chosen_at = 0
+        while choices:
+            choice, choices = lowest_bit(choices), without_lowest(choices)
+            option = buffer.options[min(buffer.option_count, buffer.last_option)]
+            clear(option)
+            self.describe_move(view, decision, choice, notes, option.move)
+            option.score = self.appraise(buffer.network, shared, option.move)
+            score = option.score + (_NOISE[view.below(_NOISES)] if buffer.explores else 0)
+            chosen_at = select(score > highest, buffer.option_count, chosen_at)
+            highest, chosen = max(highest, score), select(score > highest, choice, chosen)
+            best, buffer.option_count = max(best, option.score), buffer.option_count + 1
+        if not buffer.records:
+            buffer.option_count = first
+            return chosen
+        record, game = (
+            buffer.decisions[min(buffer.decision_count, buffer.last_decision)],
+            view._game,
+        )
         buffer.decision_count += 1
         clear(record)
         record.episode, record.game, record.seat = game.episode, game.number, game.asked
         copy_bytes(record.situation, situation, size_of(situation))
         self.describe_privileged(view, notes, record.privileged)
-        highest, chosen = 2 * LOWEST, 0
-        while choices:
-            choice, choices = lowest_bit(choices), without_lowest(choices)
-            option = buffer.options[min(buffer.option_count, buffer.last_option)]
-            buffer.option_count += 1
-            clear(option)
-            self.describe_move(view, decision, choice, notes, option.move)
-            option.score = self.appraise(shared, option.move)
-            score = option.score + (_NOISE[view.below(_NOISES)] if buffer.explores else 0)
-            record.chosen = select(score > highest, record.options, record.chosen)
-            highest, chosen = max(highest, score), select(score > highest, choice, chosen)
-            record.options += 1
+        if buffer.option_count <= buffer.last_option:
+            _keep_likely(buffer, record, first, chosen_at, best - self.worst_kept)
         return chosen
+
+
+def _keep_likely(buffer: Any, record: Any, first: int, chosen_at: int, floor: int) -> None:
+    """Of the options from `first` on. One that is hardly ever chosen only slows the learning."""
+    for place in range(first, buffer.option_count):
+        option = buffer.options[place]
+        if option.score >= floor or place == chosen_at:
+            record.chosen = select(place == chosen_at, record.options, record.chosen)
+            if place > first + record.options:
+                copy_bytes(buffer.options[first + record.options], option, size_of(option))
+            record.options += 1
+    buffer.option_count = first + record.options
 
 
 class SmallExplorer(Explorer, Learned):
     DecisionRecord, OptionRecord, Buffer = _structs_for(Learned, SmallPrivileged)
+    worst_kept = HIGHEST - LOWEST
 
     def describe_privileged(self, view: View, notes: Any, seen: Any) -> None:
         describe_small(view, notes, seen)
@@ -126,6 +139,7 @@ class SmallExplorer(Explorer, Learned):
 
 class FullExplorer(Explorer, Champion):
     DecisionRecord, OptionRecord, Buffer = _structs_for(Champion, FullPrivileged)
+    worst_kept = 6 * ONE
 
     def describe_privileged(self, view: View, notes: Any, seen: Any) -> None:
         describe_full(view, self.recall(), notes, seen)

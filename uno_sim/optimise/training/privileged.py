@@ -11,8 +11,9 @@ from uno_sim.engine.steps.scoring import points_in
 from uno_sim.jit.intrinsics import count_bits, select, sum_at
 from uno_sim.jit.structs import Array, Struct, array, i16
 from uno_sim.players.api.view import View
+from uno_sim.strategies._policy.chances import within
 from uno_sim.strategies._policy.full_notes import Notes, Recollection
-from uno_sim.strategies._policy.full_situation import near_target, within
+from uno_sim.strategies._policy.full_situation import near_target
 from uno_sim.strategies._policy.network import ONE, amount
 from uno_sim.strategies._policy.small_situation import Notes as SmallNotes
 

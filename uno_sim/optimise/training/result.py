@@ -25,11 +25,13 @@ class Training:
     `policy` is the file, which can be named wherever a strategy can. `curve` has a row for each
     table at each twentieth of the training: the games or matches that it was `trained_on` at all
     tables, and its `win_rate` with `low` and `high`, as `measured_on` so many others, of which
-    some may be `unfinished`.
+    some may be `unfinished`. Those count as a fair share of a win. In a league, `attacks` has the
+    same for each `attacker`, against the policy as it stood `after` so many games.
     """
 
     policy: Path
     curve: pd.DataFrame
+    attacks: pd.DataFrame
     _config: TrainConfig
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -45,7 +47,13 @@ class Training:
             for name, row in zip(_table_names(config), last.itertuples(), strict=True)
         ]
         if unfinished := int(last.unfinished.sum()):
-            rates.append(f"{counted(unfinished, unit)} went unfinished, and nobody won them.")
+            rates.append(f"{counted(unfinished, unit)} went unfinished, and count as ties.")
+        if len(self.attacks):
+            first = self.attacks[:: len(config.tables)]
+            rates.append(
+                f"At the first table, its attackers won {listing(map(percent, first.win_rate))}"
+                " against it as it then stood."
+            )
         fewest = counted(int(last.measured_on.min()), unit)
         how = {0.0: "", 1.0: " of self-play"}.get(config.self_play, ", partly of self-play")
         measured = f"at least {fewest}" if len(config.experiments) > 1 else fewest

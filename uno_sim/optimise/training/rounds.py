@@ -10,9 +10,10 @@ import zlib
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from uno_sim.experiment import seating
@@ -21,13 +22,14 @@ from uno_sim.optimise.training.config import FULL, Features, TrainConfig, Traini
 from uno_sim.optimise.training.networks import mean_state
 from uno_sim.optimise.training.ppo import ActorCritic, Hyperparameters, learn, playing_weights
 from uno_sim.optimise.training.privileged import OPPONENT_CODE
-from uno_sim.optimise.training.trajectories import Collector, Trajectories, joined
+from uno_sim.optimise.training.trajectories import Collector, Trajectories, joined, scores_in
 from uno_sim.players.simulator.play import prepare
 from uno_sim.players.simulator.schedule import Games, Player, Schedule
 from uno_sim.results.stats.intervals import estimate_from_blocks
 from uno_sim.runner.play import play_variant
 from uno_sim.runner.players import seat_players, seat_rules
 from uno_sim.strategies._policy.network import ONE, Weights
+from uno_sim.strategies._policy.patience import PATIENCE
 from uno_sim.workers.pool import Workers
 
 STAGES = 20
@@ -40,7 +42,7 @@ _FINE_TUNING_SHARE, _LONGEST_FINE_STEP = 0.1, 0.3  # of the rate, for the small 
 _LONG = 25_000_000  # decisions
 _FIRST_GAMES = 64  # of a worker, before it is known how long a game is
 _FEWEST_MEASURED, _MOST_MEASURED = 2000, 200_000  # games at a table, at the end
-AGAINST_EARLIER = 0.25  # the share of self-play's games in which the others are an earlier self
+_MOST_TURNS = 2000  # in a game that is learned from, as two policies can stall for ever
 
 _local = threading.local()  # a Dask worker runs tasks in several threads
 
@@ -54,13 +56,33 @@ class TrainState:
     decisions_per_game: float = 0
     pool: list[Weights] = field(default_factory=list)
     curve: list[dict[str, Any]] = field(default_factory=list)
+    patience: NDArray[np.int16] = field(default_factory=PATIENCE.copy)
+    # In a league: the attackers so far, how each did, and the one that is being trained.
+    attackers: list[Weights] = field(default_factory=list)
+    attacks: list[dict[str, Any]] = field(default_factory=list)
+    attack: "TrainState | None" = None
+
+
+class Rival(NamedTuple):
+    """A fixed policy, which takes the other seats in a share of the games of self-play."""
+
+    weights: Weights
+    share: float
+    explores: bool
+
+
+def weights_now(config: TrainConfig, progress: TrainState) -> Weights:
+    return playing_weights(config.features, progress.model) | {"patience": progress.patience}
 
 
 def stage_end(done: int, total: int) -> int:
     return -(-total * (done * STAGES // total + 1) // STAGES)
 
 
-def play_round(config: TrainConfig, progress: TrainState, workers: Workers) -> None:
+def play_round(
+    config: TrainConfig, progress: TrainState, rival: Rival | None, end: int, workers: Workers
+) -> None:
+    """It stops at the game numbered `end` at the latest."""
     total, done, count = config.games, progress.games, max(workers.count, 1)
     hyper = _hyperparameters(done / total, total * progress.decisions_per_game, count)
     if config.start and config.features is FULL:
@@ -69,12 +91,12 @@ def play_round(config: TrainConfig, progress: TrainState, workers: Workers) -> N
         # Long steps would undo what it knows, and more so while the critic knows nothing.
         hyper = replace(hyper, policy_share=_FINE_TUNING_SHARE if done * STAGES >= total else 0)
     each = STEPS * hyper.batch / progress.decisions_per_game if done else _FIRST_GAMES
-    left = stage_end(done, total) - done
+    left = end - done
     games = -(-left // max(round(left / (each * count)), 1))
     edges = np.linspace(done, done + games, min(count, games) + 1).round().astype(int).tolist()
-    rng = np.random.default_rng([config.experiment.seed, done, 1])
+    weights = weights_now(config, progress)
     tasks = [
-        LearningTask(config, progress.model, _any_of(progress.pool, rng), range(*span), hyper)
+        LearningTask(config, progress.model, weights, rival, range(*span), hyper)
         for span in pairwise(edges)
     ]
     models, decisions = zip(*workers.map(collect_and_learn, tasks), strict=True)
@@ -83,16 +105,25 @@ def play_round(config: TrainConfig, progress: TrainState, workers: Workers) -> N
 
 
 def end_stage(config: TrainConfig, progress: TrainState, workers: Workers) -> None:
-    weights = playing_weights(config.features, progress.model)
-    is_last = progress.games == config.games
-    tasks = [
-        EvaluationTask(config, weights, at, _to_measure(config, table.experiment.count, is_last))
-        for at, table in enumerate(config.tables)
-    ]
-    points = list(workers.map(evaluate, tasks))
+    weights = weights_now(config, progress)
+    points = measure(config, weights, workers, is_last=progress.games == config.games)
     progress.curve += [{"trained_on": progress.games, **point} for point in points]
     if config.self_play and progress.games:
         progress.pool = [*progress.pool, weights][-POOL:]
+
+
+def measure(
+    config: TrainConfig,
+    weights: Weights,
+    workers: Workers,
+    *,
+    is_last: bool,
+    rival: Rival | None = None,
+) -> list[dict[str, float]]:
+    """At each table, against its opponents or else the rival."""
+    counts = (_to_measure(config, table.experiment.count, is_last) for table in config.tables)
+    tasks = [EvaluationTask(config, weights, rival, *each) for each in enumerate(counts)]
+    return list(workers.map(evaluate, tasks))
 
 
 def _to_measure(config: TrainConfig, count: int, is_last: bool) -> int:
@@ -120,15 +151,12 @@ def _for_fine_tuning(hyper: Hyperparameters, part_done: float, decisions: float)
     return replace(hyper, policy_share=share, temperature=temperature)
 
 
-def _any_of(pool: list[Weights], rng: np.random.Generator) -> Weights | None:
-    return pool[rng.integers(len(pool))] if pool else None
-
-
 @dataclass(frozen=True)
 class LearningTask:
     config: TrainConfig
     model: ActorCritic
-    earlier: Weights | None
+    weights: Weights  # the model's, to play by
+    rival: Rival | None
     games: range  # their numbers in the whole training, which give their seeds and their tables
     hyper: Hyperparameters
 
@@ -137,6 +165,7 @@ class LearningTask:
 class EvaluationTask:
     config: TrainConfig
     weights: Weights
+    rival: Rival | None
     table: int
     games: int
 
@@ -145,7 +174,7 @@ class _ThreadState:
     """What a thread keeps from task to task."""
 
     def __init__(self, features: Features) -> None:
-        self.collector, self.earlier = Collector(features), Collector(features)
+        self.collector, self.rival = Collector(features), Collector(features)
         self.libraries = ThreadpoolController()
 
     def players(self, variant: Variant) -> list[Player]:
@@ -154,6 +183,16 @@ class _ThreadState:
             Player(learner.name, self.collector.strategy, learner.traits),
             *seat_players(others),
         ]
+
+    def with_rival(self, variant: Variant) -> list[Player]:
+        """The learner, and the rival with the same traits."""
+        name, traits = variant.players[0].name, variant.players[0].traits
+        return [Player(name, each.strategy, traits) for each in (self.collector, self.rival)]
+
+    def play_by(self, weights: Weights, rival: Rival | None, *, explores: bool) -> None:
+        self.collector.play_by(weights, explores=explores)
+        if rival:
+            self.rival.play_by(rival.weights, explores=rival.explores)
 
 
 def _thread_state(config: TrainConfig) -> _ThreadState:
@@ -172,9 +211,7 @@ def collect_and_learn(task: LearningTask) -> tuple[ActorCritic, int]:
     """The networks after these games, and the number of decisions that it made in them."""
     state, features = _thread_state(task.config), task.config.features
     rng = np.random.default_rng([task.config.experiment.seed, task.games.start])
-    state.collector.play_by(playing_weights(features, task.model), explores=True)
-    if task.earlier:
-        state.earlier.play_by(task.earlier, explores=True)
+    state.play_by(task.weights, task.rival, explores=True)
     tables = zip(task.config.tables, task.config.share_out(task.games), strict=True)
     data = joined([_trajectories(task, state, table, games, rng) for table, games in tables])
     with state.libraries.limit(limits=1):
@@ -192,13 +229,16 @@ def _trajectories(
     share, matches = task.config.self_play, table.experiment.matches
     # A round takes one or the other at a table, as each call of the engine has a cost.
     if self_play := share == 1 or (share > 0 and rng.random() < share):
-        players = [players[0], replace(players[0], strategy=state.earlier.strategy)]
-        mixed = rng.random((games, 1)) < (AGAINST_EARLIER if task.earlier else 0)
+        players = state.with_rival(table.variant)
+        mixed = rng.random((games, 1)) < (task.rival.share if task.rival else 0)
         places = ((places > 0) & mixed).astype(np.int16)
     # A seed of 63 random bits, so that none which a person would test with is ever trained on.
     seed, blocks = int(rng.integers(2**63)), np.arange(games)
     schedule = Schedule(seed, blocks, 0 * blocks, places, matches)
-    data = state.collector.record(partial(_play, table, players, schedule), matches=matches)
+    rules = table.variant.rules
+    rules = replace(rules, max_turns=min(rules.max_turns, _MOST_TURNS))
+    short = table._replace(variant=replace(table.variant, rules=rules))
+    data = state.collector.record(partial(_play, short, players, schedule), matches=matches)
     if task.config.features.match_columns and not self_play:
         data.positions[:, -OPPONENT_CODE:] = _code_for(table.variant)
     return data
@@ -223,14 +263,20 @@ def _places(table: TrainingTable, games: int, rng: np.random.Generator) -> Any:
 
 
 def evaluate(task: EvaluationTask) -> dict[str, float]:
-    """The learner's win rate when it always makes its best move, as a policy file does."""
+    """The learner's win rate when it always makes its best move, as a policy file does.
+
+    An unfinished game counts as a fair share of a win.
+    """
     table, state = task.config.tables[task.table], _thread_state(task.config)
-    state.collector.play_by(task.weights, explores=False)
+    state.play_by(task.weights, task.rival, explores=False)
     size = seating.block_size(table.experiment, table.setting)
     blocks = max(-(-task.games // size), 2)
     schedule = seating.schedule(*table, range(blocks))
-    games = _play(table, state.players(table.variant), schedule)
-    won = (games.episode_won.T & (schedule.seating == 0)).any(axis=1)
+    players = state.with_rival(table.variant) if task.rival else state.players(table.variant)
+    if task.rival:
+        schedule = replace(schedule, seating=(schedule.seating > 0).astype(np.int16))
+    games = _play(table, players, schedule)
+    won = (scores_in(games).T * (schedule.seating == 0)).max(axis=1).astype(float)
     rate = estimate_from_blocks([(1, won.reshape(blocks, size).sum(axis=1), [size] * blocks)])
     low, high = rate.rate_interval(len(won))
     counts = {"measured_on": len(won), "unfinished": int((games.episode_winner < 0).sum())}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from uno_sim import parse
+from uno_sim.engine.rulebook import write_rulebook
 from uno_sim.errors import InputError, RulesError
 from uno_sim.experiment.config.read import read_against
 from uno_sim.experiment.model import Experiment
@@ -21,6 +22,7 @@ from uno_sim.optimise.training.config import (
     TrainConfig,
     TrainingTable,
 )
+from uno_sim.optimise.training.league import attack, is_attack_due, rival_of
 from uno_sim.optimise.training.ppo import new_model
 from uno_sim.optimise.training.result import Training, curve_chart, curve_table
 from uno_sim.optimise.training.rounds import (
@@ -44,6 +46,7 @@ from uno_sim.workers.loading.find import find, is_experiment_file
 from uno_sim.workers.pool import Workers
 
 GAMES = 1_000_000
+_LEAGUE_SELF_PLAY, _MOST_ATTACKERS = 0.8, 100
 _LEARNER = {"strategy": "random", "name": "learner"}  # only its seat and its traits are used
 
 
@@ -55,6 +58,7 @@ def train(
     against: Any = None,
     self_play: bool = False,
     self_play_share: float | None = None,
+    league: int | None = None,
     start: PathLike | None = None,
     features: str | int | None = None,
     **keys: Any,
@@ -71,6 +75,8 @@ def train(
         self_play: play itself and its earlier selves, and use the opponents only to measure it.
             With no file and no `against` it always does, and `heuristic` measures it.
         self_play_share: play this share of the games so, and the rest against the opponents.
+        league: train so many attackers along the way, each only to beat the policy, which then
+            trains against them. Unless you give a share, 0.8 of the games are then self-play.
         start: `champion`, `learned` or a policy file, to begin from in place of random weights.
         features: "small" or 1, as `learned` has; "full" or 2, as `champion` has. By default those
             of `start`, or else the small set where that can express the rules. The full set
@@ -90,8 +96,8 @@ def train(
     options = RunOptions.taken_from(keys)
     experiments = read_experiments(experiment, against, keys)
     alone = not (experiment or against)
-    share = read_share(self_play, self_play_share, alone=alone)
-    return train_at(configure(experiments, share, start, features), options)
+    share = read_share(self_play, self_play_share, alone=alone, league=league)
+    return train_at(configure(experiments, share, start, features, league), options)
 
 
 def read_experiments(
@@ -109,21 +115,28 @@ def read_experiments(
     ]
 
 
-def read_share(self_play: bool, share: Any, *, alone: bool) -> float:
+def read_share(self_play: bool, share: Any, *, alone: bool, league: Any = None) -> float:
     """The share of the games that are self-play. `alone` says that no opponent was named."""
     if share is None:
-        return float(bool(self_play) or alone)
+        return 1.0 if self_play or alone else _LEAGUE_SELF_PLAY if league else 0.0
     if self_play:
         raise InputError("`self_play` is a `self_play_share` of 1. Give only one of them.")
     return parse.argument("self_play_share", parse.chance, share)
 
 
 def configure(
-    experiments: Sequence[Experiment], self_play: float, start: Any, features: Any
+    experiments: Sequence[Experiment],
+    self_play: float,
+    start: Any,
+    features: Any,
+    league: Any = None,
 ) -> TrainConfig:
     """Raises `InputError` for whatever cannot be trained."""
-    begun = parse.argument("start", read_start, start)
-    config = TrainConfig(tuple(experiments), SMALL.number, self_play, begun)
+    attackers = parse.argument("league", parse.whole, league or 0, 0, _MOST_ATTACKERS)
+    if attackers and not self_play:
+        raise InputError("A league meets its attackers in self-play, so give that a share.")
+    config = TrainConfig(tuple(experiments), SMALL.number, self_play, None, attackers)
+    begun = parse.argument("start", read_start, start, config.tables[0])
     if any(len(table.variant.players) < 2 for table in config.tables):
         raise InputError("train needs two players: one whose place it takes, and an opponent.")
     if any(each.precision for each in experiments):
@@ -143,7 +156,7 @@ def configure(
         if begun:
             raise InputError(f"start: {begun.name} has {beyond}. Start from champion.")
         raise InputError(f"features: this is {beyond}. Use the full set.")
-    return replace(config, feature_set=chosen.number)
+    return replace(config, feature_set=chosen.number, start=begun)
 
 
 def _read_features(given: Any) -> Features:
@@ -161,7 +174,8 @@ def _check_self_play(table: TrainingTable) -> None:
         raise InputError(f"In self-play every seat has the learner's traits, and {error}") from None
 
 
-def read_start(start: Any) -> StartingPolicy | None:
+def read_start(start: Any, table: TrainingTable) -> StartingPolicy | None:
+    """Of a player with several networks, the one that it has for this table."""
     if start is None:
         return None
     source = find(start)
@@ -170,7 +184,9 @@ def read_start(start: Any) -> StartingPolicy | None:
         raise InputError(
             f"this takes `champion`, `learned` or a policy file, and {source.name} is none of them."
         )
-    return StartingPolicy(source.name, source.fingerprint, strategy.features, strategy.weights())
+    policies, book = strategy.policies(), write_rulebook(table.variant.rules, table.setting.seats)
+    weights = policies[min(strategy().kind_of_table(book), len(policies) - 1)]
+    return StartingPolicy(source.name, source.fingerprint, strategy.features, weights)
 
 
 def train_at(config: TrainConfig, options: RunOptions, *, announce: bool = True) -> Training:
@@ -191,7 +207,7 @@ def train_at(config: TrainConfig, options: RunOptions, *, announce: bool = True)
         _learn(config, progress, workers, output, options.quiet)
         policy, curve = output.write_policy(config, progress), curve_table(config, progress.curve)
         output.write_pictures(curve_chart(config, curve).render() if options.report else None)
-        return Training(policy, curve, config)
+        return Training(policy, curve, curve_table(config, progress.attacks), config)
 
 
 def _manifest_of(config: TrainConfig) -> Manifest:
@@ -204,6 +220,8 @@ def _manifest_of(config: TrainConfig) -> Manifest:
     }
     if config.features is not SMALL:
         described["features"] = config.feature_set
+    if config.league:
+        described["league"] = config.league
     if others:
         manifests = (new_manifest(each, {}) for each in others)
         described["further files"] = [[each["experiment"], each["hashes"]] for each in manifests]
@@ -236,9 +254,12 @@ def _learn(
             bar.total, bar.bar_format = config.games, bar.bar_format + "{postfix}"
             bar.unit = f" {config.units}"
         while progress.games < config.games:
+            while is_attack_due(config, progress):
+                attack(playing(), progress, workers)
+                checkpoints.save(folder.path, folder.manifest, progress)
             end = stage_end(progress.games, config.games)
             before = progress.games
-            play_round(playing(), progress, workers)
+            play_round(playing(), progress, rival_of(config, progress), end, workers)
             for switch, each in switches.items():
                 switch.advance(total_games(each) * (progress.games - before) / config.games)
             if progress.games == end:

@@ -46,7 +46,7 @@ def joined(parts: Sequence[Trajectories]) -> Trajectories:
 
 
 class Collector:
-    """An explorer with its buffer. Until asked to `record`, it overwrites one entry."""
+    """An explorer with its buffer."""
 
     def __init__(self, features: Features) -> None:
         self._features, self._explorer = features, features.explorer
@@ -55,8 +55,7 @@ class Collector:
         self._make_room(1, 1)
 
     def play_by(self, weights: Weights, *, explores: bool) -> None:
-        for name, matrix in self._explorer.matrices(weights).items():
-            np.frombuffer(getattr(self._buffer, name), np.int16)[:] = matrix.ravel()
+        self._explorer.fill(self._buffer.network, weights)
         self._buffer.explores = explores
 
     def record(self, play: Callable[[], Games], *, matches: bool = False) -> Trajectories:
@@ -64,12 +63,14 @@ class Collector:
         buffer = self._buffer
         while True:
             buffer.decision_count = buffer.option_count = 0
+            buffer.records = True
             games = play()
+            buffer.records = False
             decisions, options = buffer.decision_count, buffer.option_count
-            if decisions <= len(self._decisions) and options <= len(self._options):
+            if decisions <= len(self._decisions) and options < len(self._options):
                 return self._read(decisions, options, games, matches)
             self._make_room(
-                max(2 * decisions, len(self._decisions)), max(2 * options, len(self._options))
+                max(2 * decisions, len(self._decisions)), max(2 * options + 1, len(self._options))
             )
 
     def _make_room(self, decisions: int, options: int) -> None:
@@ -107,11 +108,19 @@ class Collector:
 
 
 def _rewards(games: Games, *, by_place: bool) -> NDArray[np.float32]:
-    """[seat, episode]: 1 for the winning side, or where all have places, the share outplayed."""
+    """[seat, episode]: as `scores_in`, or where all have places, the share that it outplayed."""
     places = games.played_places
     if places is None or not by_place:
-        return games.episode_won.astype(np.float32)
-    return np.where(places > 0, (len(places) - places) / (len(places) - 1), 0).astype(np.float32)
+        return scores_in(games)
+    outplayed = (len(places) - places) / (len(places) - 1)
+    return np.where(places > 0, outplayed, 0.5).astype(np.float32)
+
+
+def scores_in(games: Games) -> NDArray[np.float32]:
+    """[seat, episode]: 1 for the winning side. If it was unfinished, each side has a fair share."""
+    won = games.episode_won
+    fair_share = 1 / (len(set(games.sides)) or len(won))
+    return np.where(games.episode_winner < 0, fair_share, won).astype(np.float32)
 
 
 def softmax(scores: NDArray[Any], first: NDArray[Any], count: NDArray[Any]) -> NDArray[np.float32]:

@@ -164,7 +164,7 @@ class Trained(Source):
 def is_policy(source: Source) -> bool:
     """Whether `train` can start from it. This runs nobody's code."""
     return isinstance(source, Trained) or (
-        source.installed and source.reference in ("champion", "learned")
+        source.installed and source.reference in ("champion", "champion_1", "learned")
     )
 
 
@@ -189,6 +189,6 @@ def _policy_class(content: bytes, path: str) -> StrategyClass:
     body = {
         "__doc__": "Scores each choice with a small network, trained by `uno-sim train`.",
         "data_files": (),
-        "weights": classmethod(lambda _: weights),
+        "policies": classmethod(lambda _: [weights]),
     }
     return type(base.__name__, (base,), body)
