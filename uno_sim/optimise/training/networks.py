@@ -13,8 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from uno_sim.strategies._policy.files import spread_rows
-
 Floats = NDArray[np.float32]
 # A network with its optimiser's state. Copies that have learned apart are joined by their mean.
 State = dict[str, Floats]
@@ -72,9 +70,31 @@ def with_inputs(state: State, names: Sequence[str], wanted: Sequence[str]) -> St
     """The same network, which reads the inputs `names`, as one that reads the `wanted` ones."""
     if not state:
         return state
-    keys = "weights0", "mean0", "square0", "rows0"
-    spread = {key: spread_rows(state[key], names, wanted) for key in keys}
-    return state | spread | {"rows0": spread_rows(spread["rows0"].T, names, wanted).T.copy()}
+    blank = new_state([np.zeros((len(wanted), state["weights0"].shape[1]), np.float32)])
+    return widened(state, [wanted.index(name) for name in names], blank)
+
+
+def inputs_met(state: State) -> NDArray[np.bool_]:
+    return state["rows0"].diagonal() > 0
+
+
+def narrowed(state: State, inputs: Any) -> State:
+    """The same network, for data in which only these inputs are ever anything but 0."""
+    return state | {
+        "weights0": state["weights0"][inputs],
+        "mean0": state["mean0"][inputs],
+        "square0": state["square0"][-len(inputs) :],  # it goes by axes, the flattest first
+        "rows0": state["rows0"][np.ix_(inputs, inputs)],
+    }
+
+
+def widened(state: State, inputs: Any, whole: State) -> State:
+    """Undoes `narrowed`. The other inputs are as in `whole`."""
+    wide = {key: whole[key].copy() for key in ("weights0", "mean0", "square0", "rows0")}
+    wide["weights0"][inputs], wide["mean0"][inputs] = state["weights0"], state["mean0"]
+    wide["square0"][-len(inputs) :] = state["square0"]
+    wide["rows0"][np.ix_(inputs, inputs)] = state["rows0"]
+    return state | wide
 
 
 def weights_of(state: State) -> list[Floats]:

@@ -19,9 +19,12 @@ from uno_sim.optimise.training.networks import (
     Network,
     SharedInputs,
     State,
+    inputs_met,
+    narrowed,
     new_state,
     random_weights,
     weights_of,
+    widened,
 )
 from uno_sim.optimise.training.trajectories import Trajectories, softmax
 from uno_sim.strategies._policy.network import ONE, Weights
@@ -47,6 +50,28 @@ class Hyperparameters:
     rate: float
     temperature: float  # the chance of winning that one nat of a choice's entropy is worth
     policy_share: float = 1  # of the rate
+
+
+class _Columns(NamedTuple):
+    """The features that the networks read. At any one table, half of the full set are always 0."""
+
+    position: NDArray[np.int64]
+    situation: NDArray[np.int64]
+    move: NDArray[np.int64]
+    policy: NDArray[np.int64]  # those two, as the policy numbers its inputs
+    # Not for the small set: quicker ways round differently, which would change what a seed trains.
+    saves_work: bool
+
+    @classmethod
+    def to_read(cls, features: Features, model: ActorCritic, data: Trajectories) -> "_Columns":
+        saves_work, split = bool(features.match_columns), features.situation
+        positions = np.bitwise_or.reduce(data.positions)[: features.position] != 0
+        moves = np.bitwise_or.reduce(data.moves)[: features.move] != 0
+        position = positions | inputs_met(model.critic) | (not saves_work)
+        policy = np.append(positions[:split], moves) | inputs_met(model.policy) | (not saves_work)
+        masks = position, policy[:split], policy[split:], policy
+        position, situation, move, policy = map(np.flatnonzero, masks)
+        return cls(position, situation, move, policy, saves_work)
 
 
 def new_model(features: Features, start: Weights | None, rng: np.random.Generator) -> ActorCritic:
@@ -91,7 +116,7 @@ def _in_whole_numbers(matrix: Floats) -> NDArray[np.int16]:
 
 def without_unmet_features(model: ActorCritic) -> ActorCritic:
     """A feature that never came up, as of a match in lone games, loses its random weights."""
-    met = model.policy["rows0"].diagonal()[:, None] > 0
+    met = inputs_met(model.policy)[:, None]
     return model._replace(policy=model.policy | {"weights0": model.policy["weights0"] * met})
 
 
@@ -105,9 +130,13 @@ def learn(
     """One pass over the trajectories."""
     if not len(data):
         return model
-    policy, critic = Network(model.policy), Network(model.critic)
+    read = _Columns.to_read(features, model, data)
+    policy = Network(narrowed(model.policy, read.policy))
+    critic = Network(narrowed(model.critic, read.position))
     match_critic, at_start, reward = _judge_games(features, model.match_critic, data, hyper, rng)
-    log_odds = np.concatenate([critic(_scaled(block)) for block in _blocks(data.positions)])
+    log_odds = np.concatenate(
+        [critic(_inputs(data.positions, rows, read.position)) for rows in _blocks(data.row)]
+    )
     values = expit(at_start + log_odds)
     gains = advantages(values, reward, data.ends_game)
     targets = values + gains
@@ -120,7 +149,7 @@ def learn(
         critic.ascend(
             (
                 _CriticMinibatch(
-                    data.positions.take(part, axis=0),
+                    _inputs(data.positions, data.row[part], read.position),
                     targets[part],
                     at_start[part],
                     data.scale[part],
@@ -131,11 +160,15 @@ def learn(
         )
         if len(batch := batch[weight[batch] > 0]):
             minibatches = (
-                _PolicyMinibatch(features, data, part, gains[part], weight[part], hyper.temperature)
+                _PolicyMinibatch(read, data, part, gains[part], weight[part], hyper.temperature)
                 for part in _blocks(batch, _BLOCK // 3)
             )
             policy.ascend(minibatches, hyper.rate * hyper.policy_share)
-    return ActorCritic(policy.state, critic.state, match_critic)
+    return ActorCritic(
+        widened(policy.state, read.policy, model.policy),
+        widened(critic.state, read.position, model.critic),
+        match_critic,
+    )
 
 
 def _judge_games(
@@ -148,11 +181,11 @@ def _judge_games(
     """The match critic after learning; and for each decision, the log odds of winning the match
     as its game began, and the chance as it ended. A lone game has 0 and its own reward."""
     at_start, columns = np.zeros(len(data), np.float32), list(features.match_columns)
-    if not state or not (in_match := data.positions[:, columns[0]] != 0).any():
+    if not state or not (in_match := data.positions[data.row, columns[0]] != 0).any():
         return state, at_start, data.reward
     ends = np.flatnonzero(data.ends_game & in_match)
-    standings, network = data.positions[ends][:, columns], Network(state)
-    chances = expit(network(_scaled(standings))).clip(1e-3, 1 - 1e-3)
+    standings, network = _inputs(data.positions, data.row[ends], columns), Network(state)
+    chances = expit(network(standings)).clip(1e-3, 1 - 1e-3)
     targets = chances + advantages(chances, data.reward[ends], data.is_last[ends])
     for batch in _blocks(rng.permutation(len(ends)), _MATCH_BATCH):
         network.ascend([_CriticMinibatch(standings[batch], targets[batch])], hyper.rate / 2)
@@ -173,8 +206,8 @@ def advantages(values: Floats, reward: Floats, is_last: NDArray[np.bool_]) -> Fl
     return gains
 
 
-def _scaled(features: NDArray[np.int16]) -> Floats:
-    return features * np.float32(1 / ONE)
+def _inputs(records: NDArray[np.int16], rows: Any, columns: Any) -> Floats:
+    return records.take(rows, axis=0).take(columns, axis=1) * np.float32(1 / ONE)
 
 
 def _blocks(rows: NDArray[Any], size: int = _BLOCK) -> list[NDArray[Any]]:
@@ -185,9 +218,9 @@ class _CriticMinibatch:
     """The critic's minibatch: some positions, with a better estimate of the chance of winning."""
 
     def __init__(
-        self, positions: NDArray[np.int16], targets: Floats, at_start: Any = 0, scale: Any = 1
+        self, positions: Floats, targets: Floats, at_start: Any = 0, scale: Any = 1
     ) -> None:
-        self.inputs, self._targets = _scaled(positions), targets
+        self.inputs, self._targets = positions, targets
         self._at_start, self._scale = at_start, scale
 
     def slope(self, log_odds: Floats) -> Floats:
@@ -199,7 +232,7 @@ class _PolicyMinibatch:
 
     def __init__(
         self,
-        features: Features,
+        read: _Columns,
         data: Trajectories,
         batch: NDArray[Any],
         gain: Floats,
@@ -211,12 +244,13 @@ class _PolicyMinibatch:
         self._chosen, self._chance = self._first + data.chosen[batch], data.chance[batch]
         self._gain, self._weight, self._temperature = gain, weight, temperature
         options = np.arange(count.sum()) + (data.first[batch] - self._first).repeat(count)
-        situations, moves = data.positions[batch, : features.situation], data.moves.take(options, 0)
+        situations = _inputs(data.positions, data.row[batch], read.situation)
+        moves = _inputs(data.moves, options, read.move)
         self.inputs: Floats | SharedInputs
-        if features.match_columns:
-            self.inputs = SharedInputs(_scaled(situations), _scaled(moves), count)
-        else:  # the quicker way rounds differently, which would change what a seed trains
-            self.inputs = _scaled(np.hstack([situations.repeat(count, axis=0), moves]))
+        if read.saves_work:
+            self.inputs = SharedInputs(situations, moves, count)
+        else:
+            self.inputs = np.hstack([situations.repeat(count, axis=0), moves])
 
     def slope(self, scores: Floats) -> Floats:
         first, count, gain = self._first, self._count, self._gain

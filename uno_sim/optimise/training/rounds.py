@@ -239,8 +239,10 @@ def _trajectories(
     rules = replace(rules, max_turns=min(rules.max_turns, _MOST_TURNS))
     short = table._replace(variant=replace(table.variant, rules=rules))
     data = state.collector.record(partial(_play, short, players, schedule), matches=matches)
-    if task.config.features.match_columns and not self_play:
-        data.positions[:, -OPPONENT_CODE:] = _code_for(table.variant)
+    if (features := task.config.features).match_columns and not self_play:
+        data.positions[data.row, features.position - OPPONENT_CODE : features.position] = _code_for(
+            table.variant
+        )
     return data
 
 

@@ -1,7 +1,7 @@
 """Turns the games that an explorer plays into arrays that it can learn from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,20 @@ from uno_sim.players.simulator.schedule import Games
 from uno_sim.rules.options import MAX_SEATS
 from uno_sim.strategies._policy.network import ONE, Weights
 
+_SHARED = ("positions", "moves")
+
 
 @dataclass(frozen=True)
 class Trajectories:
-    """Decisions in the order in which one seat made them in an episode, then the next seat's."""
+    """Decisions in the order in which one seat made them in an episode, then the next seat's.
 
-    positions: NDArray[np.int16]  # [decision, feature]: the situation, then the privileged features
+    `positions` and `moves` are the explorer's own records, as they are too large to copy. Their
+    last columns are no features.
+    """
+
+    positions: NDArray[np.int16]  # [row, feature]: the situation, then the privileged features
+    moves: NDArray[np.int16]  # [option, feature]
+    row: NDArray[np.int64]  # [decision]: of its position
     is_last: NDArray[np.bool_]  # [decision]: of its seat in its episode
     ends_game: NDArray[np.bool_]  # [decision]: the same in its game
     reward: NDArray[np.float32]  # [decision]: that seat's for the episode, from 0 to 1
@@ -30,63 +38,61 @@ class Trajectories:
     count: NDArray[np.int32]  # [decision]: of its options
     chosen: NDArray[np.int32]  # [decision]: among its options
     chance: NDArray[np.float32]  # [decision]: that it had of choosing so
-    moves: NDArray[np.int16]  # [option, feature]
 
     def __len__(self) -> int:
         return len(self.reward)
 
 
 def joined(parts: Sequence[Trajectories]) -> Trajectories:
-    whole = {
-        f.name: np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Trajectories)
-    }
-    starts = np.cumsum([0, *(len(part.moves) for part in parts[:-1])])
-    whole["first"] += starts.repeat([len(part) for part in parts])
-    return Trajectories(**whole)
+    """Those that one collector has recorded in turn, so that the last has all their features."""
+    by_decision = [each.name for each in fields(Trajectories) if each.name not in _SHARED]
+    whole = {name: np.concatenate([getattr(part, name) for part in parts]) for name in by_decision}
+    return replace(parts[-1], **whole)
 
 
 class Collector:
-    """An explorer with its buffer."""
+    """An explorer with its buffer. What it records stays there until it is given new weights."""
 
     def __init__(self, features: Features) -> None:
         self._features, self._explorer = features, features.explorer
         self._buffer = allocate(self._explorer.Buffer, 1)[0]
         self.strategy = self._explorer(buffer=address_of(self._buffer))
-        self._make_room(1, 1)
+        self._decisions = self._buffer.decisions = allocate(self._explorer.DecisionRecord, 1)
+        self._options = self._buffer.options = allocate(self._explorer.OptionRecord, 1)
 
     def play_by(self, weights: Weights, *, explores: bool) -> None:
-        self._explorer.fill(self._buffer.network, weights)
-        self._buffer.explores = explores
+        buffer = self._buffer
+        self._explorer.fill(buffer.network, weights)
+        buffer.explores, buffer.decision_count, buffer.option_count = explores, 0, 0
 
     def record(self, play: Callable[[], Games], *, matches: bool = False) -> Trajectories:
         """Its decisions in these games. If they overflow the buffer, they are played again."""
         buffer = self._buffer
+        starts = buffer.decision_count, buffer.option_count
         while True:
-            buffer.decision_count = buffer.option_count = 0
             buffer.records = True
             games = play()
             buffer.records = False
-            decisions, options = buffer.decision_count, buffer.option_count
-            if decisions <= len(self._decisions) and options < len(self._options):
-                return self._read(decisions, options, games, matches)
-            self._make_room(
-                max(2 * decisions, len(self._decisions)), max(2 * options + 1, len(self._options))
+            if buffer.decision_count <= buffer.last_decision and (
+                buffer.option_count <= buffer.last_option
+            ):
+                return self._read(*starts, games, matches)
+            self._decisions = buffer.decisions = _grown(self._decisions, buffer.decision_count)
+            self._options = buffer.options = _grown(self._options, buffer.option_count)
+            buffer.last_decision, buffer.last_option = (
+                len(self._decisions) - 1,
+                len(self._options) - 1,
             )
+            buffer.decision_count, buffer.option_count = starts
 
-    def _make_room(self, decisions: int, options: int) -> None:
-        self._decisions = self._buffer.decisions = allocate(
-            self._explorer.DecisionRecord, decisions
-        )
-        self._options = self._buffer.options = allocate(self._explorer.OptionRecord, options)
-        self._buffer.last_decision, self._buffer.last_option = decisions - 1, options - 1
-
-    def _read(self, decisions: int, options: int, games: Games, matches: bool) -> Trajectories:
+    def _read(self, start: int, first_option: int, games: Games, matches: bool) -> Trajectories:
+        end, last_option = self._buffer.decision_count, self._buffer.option_count
         episode, game, seat, count, chosen = (
-            column(self._decisions, name)[:decisions].copy()
+            column(self._decisions, name)[start:end].copy()
             for name in ("episode", "game", "seat", "options", "chosen")
         )
         first = np.cumsum(count) - count
-        chances = softmax(column(self._options, "score")[:options] / np.float32(ONE), first, count)
+        scores = column(self._options, "score")[first_option:last_option] / np.float32(ONE)
         trajectory = episode * MAX_SEATS + seat
         order = np.argsort(trajectory, kind="stable")
         is_last, features = np.diff(trajectory[order], append=-1) != 0, self._features
@@ -94,17 +100,26 @@ class Collector:
             game[:] = 0  # a match is one long game
         games_each = len(games.episode) / max(len(games.episode_winner), 1)
         return Trajectories(
-            positions=_features(self._decisions)[order, : features.position],
+            positions=_features(self._decisions)[:end],
+            moves=_features(self._options)[:last_option],
+            row=start + order,
             is_last=is_last,
             ends_game=is_last | (np.diff(game[order], append=-1) != 0),
             reward=_rewards(games, by_place=not matches)[seat, episode][order],
-            scale=np.full(decisions, games_each**0.5 if features.match_columns else 1, np.float32),
-            first=first[order],
+            scale=np.full(len(order), games_each**0.5 if features.match_columns else 1, np.float32),
+            first=first_option + first[order],
             count=count[order],
             chosen=chosen[order],
-            chance=chances[first + chosen][order],
-            moves=_features(self._options)[:options, : features.move].copy(),
+            chance=softmax(scores, first, count)[first + chosen][order],
         )
+
+
+def _grown(records: Any, needed: int) -> Any:
+    if needed < len(records):
+        return records
+    more = allocate(records._type_, 2 * needed)
+    _features(more)[: len(records)] = _features(records)
+    return more
 
 
 def _rewards(games: Games, *, by_place: bool) -> NDArray[np.float32]:
