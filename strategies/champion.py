@@ -5,7 +5,7 @@ import numpy as np
 from uno_sim import DrawFour, Edition, View, memory
 from uno_sim.engine.enums import ANY_CARD, LAYS_A_CARD
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.jit.intrinsics import at, select, size_of
+from uno_sim.jit.intrinsics import at, bit, count_bits, nth_of, size_of
 from uno_sim.jit.structs import Array, Struct, array, i16
 from uno_sim.jit.vectors import blank
 from uno_sim.strategies._policy import full_moves, full_notes, full_situation
@@ -21,6 +21,7 @@ VERSION = 2
 # The kinds of table, each of which has a network of its own. They are very different games.
 KINDS = ("baratov", "official", "duel", "no_mercy", "flip")
 _BARATOV, _OFFICIAL, _DUEL, _NO_MERCY, _FLIP = range(len(KINDS))
+_CYCLE_BREAKER = 16  # out of patience, it lays one card in so many at random
 
 
 class _Wide(Struct):
@@ -80,6 +81,10 @@ class Champion(NetworkPlayer):
 
     def narrowed(self, view: View, decision: int, choices: int) -> int:
         """Out of patience, it lays a card whenever it can."""
-        if self.is_out_of_patience(view) and LAYS_A_CARD >> decision & 1:
-            return select(choices & ANY_CARD, choices & ANY_CARD, choices)
-        return choices
+        cards = choices & ANY_CARD
+        if not (self.is_out_of_patience(view) and LAYS_A_CARD >> decision & 1 and cards):
+            return choices
+        # Its best card may come back to it for ever, by way of a rival's draw card.
+        if self.network(view).patience_renews and view.below(_CYCLE_BREAKER) == 0:
+            return bit(nth_of(cards, view.below(count_bits(cards))))
+        return cards

@@ -13,6 +13,7 @@ from uno_sim.engine import ENGINE_VERSION
 
 RELEASED = json.loads((Path(__file__).parent / "1/digests.json").read_bytes())
 LATER = json.loads((Path(__file__).parent / "2/digests.json").read_bytes())
+RENAMED = {"champion": "champion_1"}
 
 
 @pytest.mark.parametrize("built_in", [n for n in RELEASED["built_ins"] if n != "search"])
@@ -23,7 +24,7 @@ def test_a_seed_gives_the_released_games(built_in):
 
 @pytest.mark.parametrize("built_in", [name for name in LATER if LATER[name] and name != "search"])
 def test_a_seed_gives_the_released_games_under_the_later_rules(built_in):
-    assert seeded.later_digests(built_in) == LATER[built_in]
+    assert seeded.later_digests(RENAMED.get(built_in, built_in)) == LATER[built_in]
 
 
 def test_a_seed_gives_the_corrected_games_of_search():

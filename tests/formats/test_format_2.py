@@ -13,6 +13,7 @@ from formats.tables import assert_tables_as_in
 
 import uno_sim
 from uno_sim.envs import export_decisions
+from uno_sim.results.storage.upgrade import upgraded
 
 RELEASED = Path(__file__).parent / "2"
 RESULTS = RELEASED / "project/results"
@@ -61,7 +62,8 @@ def test_it_replays_as_the_same_games(name):
 def test_it_goes_on_to_the_tables_that_the_release_reached(name):
     folder = Path("results", name)
     chunks = {file: file.stat().st_mtime_ns for file in folder.glob("chunks/*")}
-    source = folder if name == "printed_name" else f"{name}.yaml"  # its file now means another deck
+    # Their files now mean another deck, and another player.
+    source = folder if name in ("printed_name", "champion") else f"{name}.yaml"
     results = uno_sim.run(source, **seeded.more_of(name), **QUIETLY)
     assert results.folder == folder
     assert {file: file.stat().st_mtime_ns for file in chunks} == chunks
@@ -86,6 +88,35 @@ def test_one_that_a_correction_changed_shows_no_other_games_and_does_not_go_on(n
         results.events(games)
     with pytest.raises(uno_sim.InputError, match="cannot be shown again"):
         assert all(results.replay(game).same for game in games)
+
+
+def name_champion_1():
+    """The changelog's upgrade step."""
+    file = Path("champion.yaml")
+    old = "[{strategy: champion_1, name: champion},"
+    file.write_text(file.read_text().replace("[champion,", old))
+
+
+def test_todays_champion_never_adds_games_to_those_of_champion_1():
+    with pytest.raises(uno_sim.InputError, match=r'"champion_1" and is now "champion"'):
+        uno_sim.run("champion.yaml", games=24, out="results/champion", **QUIETLY)
+    name_champion_1()
+    results = uno_sim.run("champion.yaml", games=24, out="results/champion", **QUIETLY)
+    assert_tables_as_in(RELEASED / "doubled/champion", results)
+
+
+def test_a_parameter_that_named_champion_names_champion_1_under_its_old_label():
+    manifest = json.loads(Path("results/champion/manifest.json").read_bytes())
+    manifest["experiment"]["players"][1]["params"]["adviser"] = "champion"
+    manifest["experiment"]["across"] = {"heuristic.adviser": ["champion", "random"]}
+    for setting, label in zip(manifest["settings"], ("champion", "random"), strict=True):
+        setting["variants"][0]["labels"] = {"heuristic.adviser": label}
+    experiment = upgraded(manifest)["experiment"]
+    assert experiment["players"][1]["params"]["adviser"] == "champion_1"
+    assert experiment["across"]["heuristic.adviser"] == {
+        "champion": {"heuristic.adviser": "champion_1"},
+        "random": {"heuristic.adviser": "random"},
+    }
 
 
 def test_a_folder_of_a_notebooks_classes_goes_on():
@@ -135,6 +166,7 @@ def test_a_training_goes_on_from_its_checkpoint():
 )
 def test_an_export_has_the_rows_that_are_exported_today(version, experiment, keys):
     then = np.load(f"decisions_{version}.npy")
+    name_champion_1()
     now = export_decisions(experiment, "now.npy", observation_version=version, **keys)
     assert len(then) > 0
     for field in then.dtype.names:

@@ -54,11 +54,17 @@ def with_labels(manifest: Mapping[str, Any]) -> dict[str, Any]:
     for factors in (resolved.get(section, {}) for section in SECTIONS):
         for name, values in factors.items():
             if isinstance(values, list) and any(_names_a_class(each) for each in values):
-                variants = (v for setting in manifest["settings"] for v in setting["variants"])
-                labels = dict.fromkeys(variant["labels"].get(name) for variant in variants)
-                if None not in labels:  # a search's variants lack the factors that it searches
-                    factors[name] = {k: {name: v} for k, v in zip(labels, values, strict=True)}
+                factors[name] = labelled_levels(manifest, name, values)
     return resolved
+
+
+def labelled_levels(manifest: Mapping[str, Any], factor: str, values: list[Any]) -> Any:
+    """A factor that lists these values, as one that gives each the label that it got."""
+    variants = (v for setting in manifest["settings"] for v in setting["variants"])
+    labels = dict.fromkeys(variant["labels"].get(factor) for variant in variants)
+    if None in labels:  # a search's variants lack the factors that it searches
+        return values
+    return {label: {factor: value} for label, value in zip(labels, values, strict=True)}
 
 
 def _names_a_class(value: Any) -> bool:

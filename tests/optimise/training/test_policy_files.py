@@ -4,6 +4,7 @@ import io
 import pickle
 import shutil
 import zipfile
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -79,8 +80,8 @@ def choice_and_scores(name):
     class Watched(find(KEPT).load()):
         compiled = False
 
-        def appraise(self, shared, move):
-            scores.append(super().appraise(shared, move))
+        def appraise(self, *given):
+            scores.append(super().appraise(*given))
             return scores[-1]
 
     return str(POSITIONS[name]().choice_of(Watched())), scores
@@ -98,7 +99,7 @@ def test_a_policy_travels_without_its_file(tmp_path):
     path.unlink()
     source = pickle.loads(packed)
     assert source.name == "mine"
-    assert np.array_equal(source.load().weights()["move"], np.load(KEPT)["move"])
+    assert np.array_equal(source.load().policies()[0]["move"], np.load(KEPT)["move"])
 
 
 def test_a_file_that_is_replaced_is_another_strategy(tmp_path):
@@ -106,7 +107,7 @@ def test_a_file_that_is_replaced_is_another_strategy(tmp_path):
     before = find(path)
     path.write_bytes(changed(score=np.ones((16, 1), np.int16)))
     assert find(path).fingerprint != before.fingerprint
-    assert find(path).load().weights()["score"].tolist() == [[1]] * 16
+    assert find(path).load().policies()[0]["score"].tolist() == [[1]] * 16
 
 
 @pytest.mark.parametrize("player", [Learned, Champion])
@@ -118,14 +119,18 @@ def test_no_released_input_is_gone(player):
 
 def test_a_file_gives_no_weight_to_an_input_that_it_does_not_name(tmp_path):
     """As a file does that was written before the features grew."""
-    weights = Champion.weights()
+    weights = deepcopy(find("champion_1").load().policies()[0])
     arrays = dict(np.load(io.BytesIO(policy_file(Champion, weights, ""))))
     for key in ("situation", "move"):
         kept = np.random.default_rng(1).permutation(len(weights[key]))
         arrays |= {name: arrays[name][kept[5:]] for name in (key, f"{key}_inputs")}
         weights[key][kept[:5]] = 0
+        if key == "situation":  # which the critic reads too
+            privileged = arrays["critic_0"][len(kept) :]
+            arrays["critic_0"] = np.vstack([arrays["critic_0"][kept[5:]], privileged])
+            weights["critic_0"][kept[:5]] = 0
     np.savez(tmp_path / "earlier.npz", **arrays)
-    np.testing.assert_equal(find(tmp_path / "earlier.npz").load().weights(), weights)
+    np.testing.assert_equal(find(tmp_path / "earlier.npz").load().policies()[0], weights)
 
 
 def test_the_shipped_policy_is_small_and_plain():
@@ -160,12 +165,13 @@ DAMAGE = {
     "huge": (swollen, "far too large"),
     "pickled": (lambda: changed(move=np.array([{}])), "damaged, or is not a policy"),
     "other arrays": (lambda: changed(format=None), "not a policy from `uno-sim train`"),
-    "newer format": (lambda: changed(format=2), "has format 2.*Upgrade"),
+    "newer format": (lambda: changed(format=3), "has format 3.*Upgrade"),
     "newer features": (lambda: changed(features=9), "has features 9.*Upgrade"),
     "a layer missing": (lambda: changed(hidden=None), "hidden must be 48 by 16 int16"),
     "another shape": (lambda: changed(move=np.zeros((4, 48), np.int16)), "move must be"),
     "a newer input": (lambda: changed(move_inputs=["basics.luck"]), "'basics.luck'.*Upgrade"),
     "an input twice": (lambda: changed(move_inputs=["basics.zero"] * 2), "move twice"),
+    "no patience": (lambda: changed(patience=np.int16([-1, 0])), "patience must be"),
     "floats": (lambda: changed(score=np.zeros((16, 1))), "score must be"),
 }
 

@@ -7,13 +7,14 @@ from uno_sim.optimise.training import ppo
 from uno_sim.optimise.training.config import FEATURES
 from uno_sim.optimise.training.networks import Network, new_state, random_weights
 from uno_sim.optimise.training.rounds import STAGES, stage_end
-from uno_sim.optimise.training.trajectories import Trajectories, joined
+from uno_sim.optimise.training.trajectories import Trajectories
 
 
 def made_up_trajectories(rng, decisions=12, features=FEATURES[1]):
     count = rng.integers(2, 5, decisions)
     return Trajectories(
         positions=rng.integers(0, 256, (decisions, features.position), np.int16),
+        row=np.arange(decisions),
         is_last=np.arange(decisions) % 4 == 3,
         ends_game=np.arange(decisions) % 2 == 1,
         reward=np.float32(np.arange(decisions) < 4),
@@ -63,8 +64,9 @@ def test_the_gradient_is_that_of_the_policys_objective(features):
     rng = np.random.default_rng(2)
     data = made_up_trajectories(rng, features=features)
     gain, weight = rng.normal(size=12), 1 + rng.random(12)
-    minibatch = ppo._PolicyMinibatch(features, data, np.arange(12), gain, weight, temperature=0.3)
-    policy = ppo.new_model(features, None, rng).policy
+    model = ppo.new_model(features, None, rng)
+    policy, read = model.policy, ppo._Columns.to_read(features, model, data)
+    minibatch = ppo._PolicyMinibatch(read, data, np.arange(12), gain, weight, temperature=0.3)
     state = {key: value.astype(float) for key, value in policy.items()}
     situations = data.positions[:, : features.situation].repeat(data.count, axis=0)
     inputs = np.hstack([situations, data.moves]) / 256
@@ -102,12 +104,21 @@ def test_a_network_learns_what_no_straight_line_fits():
     assert network(Minibatch.inputs) == pytest.approx([0, 1, 1, 0], abs=0.1)
 
 
-def test_joined_trajectories_keep_each_decision_with_its_moves():
-    rng = np.random.default_rng(4)
-    parts = [made_up_trajectories(rng, size) for size in (5, 0, 7)]
-    whole = joined(parts)
-    chosen = np.vstack([part.moves[part.first + part.chosen] for part in parts])
-    assert np.array_equal(whole.moves[whole.first + whole.chosen], chosen)
+def test_leaving_out_the_inputs_that_are_always_0_changes_nothing_that_is_learned(monkeypatch):
+    rng, features = np.random.default_rng(4), FEATURES[2]
+    data = made_up_trajectories(rng, 600, features)
+    data.positions[:, 20:], data.moves[:, 10:] = 0, 0
+    start, hyper = ppo.new_model(features, None, rng), ppo.Hyperparameters(200, 0.01, 0.01)
+    start = ppo.learn(features, start, data, hyper, rng)  # so that its axes are settled
+
+    def learned():
+        return ppo.learn(features, start, data, hyper, np.random.default_rng(0)).policy["weights0"]
+
+    narrow = learned()
+    monkeypatch.setattr(ppo, "inputs_met", lambda state: np.ones(len(state["rows0"]), bool))
+    moved = abs(narrow - start.policy["weights0"])
+    assert np.flatnonzero(moved.any(axis=1)).size == 30
+    assert abs(narrow - learned()).mean() < 0.1 * moved.mean()
 
 
 @pytest.mark.parametrize("total", [1, 7, 20, 21, 1_000_003])

@@ -12,12 +12,13 @@ from uno_sim import InputError
 from uno_sim.cli import cli
 from uno_sim.optimise.training import checkpoints
 from uno_sim.optimise.training.config import FEATURES
-from uno_sim.optimise.training.trajectories import Collector
+from uno_sim.optimise.training.train import configure, read_experiments
+from uno_sim.optimise.training.trajectories import Collector, joined, scores_in
 from uno_sim.players.simulator.play import play
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.rules.options import Rules
 from uno_sim.strategies._policy.network import ONE
-from uno_sim.strategies.champion import Champion
+from uno_sim.strategies.champion import KINDS, Champion
 from uno_sim.strategies.learned import Learned
 from uno_sim.workers.loading.find import find
 
@@ -49,7 +50,7 @@ def test_it_learns_and_its_file_plays_as_it_was_measured(tmp_path):
 @pytest.mark.slow
 def test_the_buffer_holds_each_seats_decisions_with_their_chances():
     collector, rules = Collector(FEATURES[1]), Rules(seven_zero=True, draw_four="challenge")
-    collector.play_by(Learned.weights(), explores=True)
+    collector.play_by(Learned.policies()[0], explores=True)
     games = schedule([0] * 3, 2000)
     data = collector.record(lambda: play(rules, [Player("it", collector.strategy)], games))
     assert data.positions[:, 1:8].any(axis=0).all(), "it makes every kind of decision"
@@ -137,8 +138,8 @@ def test_by_default_each_training_has_a_folder_of_its_own(tmp_path, monkeypatch)
 @pytest.mark.slow
 def test_it_starts_from_a_policy(tmp_path):
     moves = np.load(train(tmp_path, start="learned").policy)["move"]
-    assert not np.array_equal(moves, Learned.weights()["move"])
-    assert np.corrcoef(moves.ravel(), Learned.weights()["move"].ravel())[0, 1] > 0.99
+    assert not np.array_equal(moves, Learned.policies()[0]["move"])
+    assert np.corrcoef(moves.ravel(), Learned.policies()[0]["move"].ravel())[0, 1] > 0.99
 
 
 @pytest.mark.slow
@@ -153,7 +154,7 @@ def test_it_learns_whole_matches_against_plain_python_on_several_workers(tmp_pat
 @pytest.mark.slow
 def test_games_without_a_decision_teach_nothing_and_break_nothing(tmp_path):
     made = train(tmp_path, seats=10, games=20, rules={"max_turns": 1})
-    assert (made.curve.win_rate == 0).all()
+    assert made.curve.win_rate.tolist() == pytest.approx([0.1] * len(made.curve))
     assert "20 games went unfinished" in repr(made)
 
 
@@ -185,6 +186,8 @@ def test_the_command_learns_every_variant_of_a_file(tmp_path):
         (["--self-play-share", "2"], "--self-play-share"),
         (["--self-play", "--self-play-share", "0.5"], "only one"),
         (["--seats", "10", "--set", "learner.extra_cards=5"], "every seat"),
+        (["--league", "-1"], "--league"),
+        (["--league", "2", "--self-play-share", "0"], "in self-play"),
         (["--seats", "11"], "2 to 10"),
         (["--games", "0"], "games"),
         (["--jobs", "0"], "jobs"),
@@ -242,7 +245,7 @@ def test_one_policy_learns_games_and_matches_from_several_files(tmp_path):
     assert made.curve.experiment[:3].tolist() == ["lone", "lone", "long"]
     tables = json.loads(np.load(made.policy)["about"].item())["tables"]
     assert [each.get("matches") for each in tables] == [None, None, 400]
-    before, after = Champion.weights(), np.load(made.policy)
+    before, after = Champion.policies()[0], np.load(made.policy)
     for name in ("move", "critic_0", "match_critic_0"):
         assert 0.95 < np.corrcoef(before[name].ravel(), after[name].ravel())[0, 1] < 1
     files[1].write_text("players: [heuristic, random]\nrules: {target: 70}\nmatches: 20")
@@ -257,7 +260,7 @@ def test_one_policy_learns_games_and_matches_from_several_files(tmp_path):
 @pytest.mark.slow
 def test_rewards_go_by_side_and_by_place(keys, rewards):
     collector, rules = Collector(FEATURES[2]), Rules(hand_size=12, **keys)
-    collector.play_by(Champion.weights(), explores=True)
+    collector.play_by(Champion.policies()[0], explores=True)
     games = schedule([0] * 4, 20)
     data = collector.record(lambda: play(rules, [Player("it", collector.strategy)], games))
     by_game = data.reward[data.is_last].reshape(20, 4)
@@ -281,3 +284,63 @@ def test_a_checkpoint_goes_on_after_the_features_have_grown(tmp_path):
     before[row] = 0
     assert np.array_equal(folder.read(tmp_path)[1].model.policy["weights0"], before)
     assert train(tmp_path, features="full", games=80).curve.trained_on.is_monotonic_increasing
+
+
+@pytest.mark.slow
+def test_tables_that_are_recorded_in_turn_keep_each_decision_with_its_features():
+    """The buffer has to grow meanwhile."""
+
+    def recorded(collector, count):
+        player = Player("it", collector.strategy)
+        return collector.record(lambda: play(Rules(), [player], schedule([0] * 2, count)))
+
+    def chosen(data):
+        return np.hstack([data.positions[data.row], data.moves[data.first + data.chosen]])
+
+    collector, apart = Collector(FEATURES[2]), []
+    for count in (3, 40):
+        collector.play_by(Champion.policies()[0], explores=True)
+        apart.append(chosen(recorded(collector, count)))
+    collector = Collector(FEATURES[2])
+    collector.play_by(Champion.policies()[0], explores=True)
+    whole = joined([recorded(collector, count) for count in (3, 40)])
+    assert np.array_equal(chosen(whole), np.vstack(apart))
+
+
+@pytest.mark.parametrize(
+    ("keys", "seats", "share"), [({}, 2, 0.5), ({}, 4, 0.25), ({"partners": True}, 4, 0.5)]
+)
+def test_an_unfinished_game_counts_as_a_fair_share(keys, seats, share):
+    player = Player("it", find("random").load()())
+    games = play(Rules(max_turns=2, **keys), [player], schedule([0] * seats, 3))
+    assert (scores_in(games) == share).all()
+
+
+@pytest.mark.slow
+def test_a_league_trains_attackers_and_goes_on_from_the_middle_of_one(tmp_path, monkeypatch):
+    keys = {"league": 2, "games": 600, "rules": {"stacking": "none"}}
+    whole, save = train(tmp_path / "whole", **keys), checkpoints.save
+    assert whole.attacks.attacker.tolist() == [1, 2]
+    assert whole.attacks.after.tolist() == [210, 420]
+    assert "its attackers won" in repr(whole)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "whole/attacks.csv"), whole.attacks)
+
+    def save_and_stop(folder, manifest, progress):
+        save(folder, manifest, progress)
+        if progress.attackers and progress.attack:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "save", save_and_stop)
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path / "parts", **keys)
+    assert train(tmp_path / "parts", **keys).policy.read_bytes() == whole.policy.read_bytes()
+    alone = train(tmp_path / "alone", **keys | {"league": None, "self_play_share": 0.8})
+    assert not np.array_equal(np.load(alone.policy)["move"], np.load(whole.policy)["move"])
+
+
+@pytest.mark.parametrize("rules", ["baratov", "official", "no_mercy", "flip"])
+def test_a_training_starts_from_the_network_that_champion_has_for_its_table(rules):
+    experiments = read_experiments(None, None, {"rules": rules, "seats": 2})
+    kind = KINDS.index("duel" if rules == "official" else rules)
+    assert configure(experiments, 1, "champion", None).start.weights is Champion.policies()[kind]

@@ -175,7 +175,7 @@ def test_threads_may_load_one_file_at_once(tmp_path):
 def test_a_subclass_of_a_built_in_keeps_its_data(tmp_path):
     source = "from uno_sim.strategies.learned import Learned\nclass Sub(Learned): pass"
     sub = pickle.loads(pickle.dumps(find(write(tmp_path, {"sub.py": source})))).load()
-    ours, theirs = find("learned").load().weights(), sub.weights()
+    ours, theirs = find("learned").load().policies()[0], sub.policies()[0]
     assert ours.keys() == theirs.keys()
     assert all((ours[name] == theirs[name]).all() for name in ours)
 

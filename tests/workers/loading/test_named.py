@@ -89,7 +89,7 @@ def test_a_trained_policy_travels_and_a_new_training_is_noticed():
     Path("mine.npz").unlink()
     arrived = pickle.loads(pickle.dumps(before))
     policy = Search(**arrived.params).seated_policy
-    assert np.array_equal(policy.weights()["score"], np.load(TRAINED)["score"])
+    assert np.array_equal(policy.policies()[0]["score"], np.load(TRAINED)["score"])
 
 
 def test_a_default_lies_beside_its_class_however_deep_it_is_named(tmp_path):

@@ -15,7 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from uno_sim.experiment.model import RUN_KEYS, Plan, SettingPlan, VariantPlan, default_of
-from uno_sim.experiment.resolved import entries_in, factor_values, files_in, varied_keys
+from uno_sim.experiment.resolved import (
+    SECTIONS,
+    entries_in,
+    factor_values,
+    files_in,
+    labelled_levels,
+    varied_keys,
+)
 from uno_sim.files import checksum, read_record, write_record
 from uno_sim.results.aggregate.ratios import EPISODES, GAMES, product_name, series_name
 from uno_sim.results.aggregate.sums import Sums
@@ -43,9 +50,10 @@ _Ratios = dict[tuple[str, str | int | None], tuple[str, str]]  # by figure and o
 
 
 def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
-    """With the keys that format 1 lacked. `format` still says who wrote it."""
+    """With today's names, and the keys that format 1 lacked. `format` still says who wrote it."""
     if manifest["format"] > 1:
-        return manifest
+        is_released = manifest["versions"].get("uno_sim") == "0.1.0"
+        return _with_champion_1(manifest) if is_released else manifest
     files = filter(_ABSOLUTE.match, files_in(manifest["experiment"]))
     settings = [
         setting | {"variants": [{"rules": {}} | variant for variant in setting["variants"]]}
@@ -126,6 +134,26 @@ def sums_by_name(plan: Plan, setting: SettingPlan, sums: Sums) -> Sums:
 
 def are_by_position(sums: Sums) -> bool:
     return isinstance(sums["variants"][0]["totals"], list)
+
+
+def _with_champion_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """What it calls `champion` is now `champion_1`. Players and labels keep their names."""
+
+    def renamed(value: Any) -> Any:
+        return "champion_1" if value == "champion" else value
+
+    experiment = deepcopy(manifest["experiment"])
+    for entry in entries_in(experiment):
+        entry["strategy"] = renamed(entry["strategy"])
+        entry["params"] = {key: renamed(value) for key, value in entry["params"].items()}
+    for factors in (experiment.get(section, {}) for section in SECTIONS):
+        for name, levels in factors.items():
+            if isinstance(levels, dict):
+                for keys in levels.values():
+                    keys |= {key: renamed(value) for key, value in keys.items()}
+            elif "champion" in levels:
+                factors[name] = labelled_levels(manifest, name, list(map(renamed, levels)))
+    return manifest | {"experiment": experiment}
 
 
 def _implied_rules(experiment: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,10 +23,11 @@ if TYPE_CHECKING:
 BUILT_INS = "uno_sim.strategies"
 
 # The first release hashed each built-in's source. Those hashes are in users' folders, so they stay
-# the fingerprints of version 1.
+# the fingerprints of version 1. So does the one that `champion_1` had under its former name.
 _FIRST_HASHES = {
     "attacker": "eb3db57ae4c8e90091481d34734bc8fef4f11cd64048ae1b0e1cd4132de00264",
     "bluffer": "102dfdd9131966d243cb9c456d4317669839d7335f79801ccf6e626ec25ce95a",
+    "champion_1": "c72fc259686a2ef9a757c7930520a503029334a432fdefe804f4ae66feaa3b01",
     "colour_keeper": "5f342044e7942f0e6517038aed79a9f94ab3ebb1ed74c66abfd5ddceb263727e",
     "counter": "ee0ca5e6e612e97c00c3e4fba76d0ca42059d5c29a474165e4aa26f0ee8f7d01",
     "defender": "1d31040ae1c56476184d22984ad44d289355071d2b4bdb03046cb02b2f56cbb1",
@@ -41,7 +42,10 @@ _FIRST_HASHES = {
     "search": "7cb16cb7f4c1873ec924c1410f9f96c74d7ca000e39d374b42e4e0043a2c1d9c",
     "tuned": "5cf73fccd0a8d3e3f00609fdac54a7cfd30cad3af04140fe2ea9abfead75448c",
 }
-_FIRST_DATA = {"learned": "1e9b8ad03f60eef6e0fc75f0f6bb34ddf708de1179798f183bb45d4a3ee72c0d"}
+_FIRST_DATA = {
+    "champion_1": "d0c85ddc0d718740aa9031dff3f4cf2eaf0b180a4c53dd2cc1c4f73201d0cbc1",
+    "learned": "1e9b8ad03f60eef6e0fc75f0f6bb34ddf708de1179798f183bb45d4a3ee72c0d",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
