@@ -5,7 +5,7 @@ import numpy as np
 from uno_sim import DrawFour, Edition, View, memory
 from uno_sim.engine.enums import ANY_CARD, LAYS_A_CARD
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.jit.intrinsics import at, bit, count_bits, nth_of, size_of
+from uno_sim.jit.intrinsics import at, count_bits, nth_of, size_of
 from uno_sim.jit.structs import Array, Struct, array, i16
 from uno_sim.jit.vectors import blank
 from uno_sim.strategies._policy import full_moves, full_notes, full_situation
@@ -19,8 +19,8 @@ from uno_sim.strategies._policy.network import NetworkPlayer, Weights, network_s
 VERSION = 2
 
 # The kinds of table, each of which has a network of its own. They are very different games.
-KINDS = ("baratov", "official", "duel", "no_mercy", "flip")
-_BARATOV, _OFFICIAL, _DUEL, _NO_MERCY, _FLIP = range(len(KINDS))
+KINDS = ("baratov", "official", "duel", "no_mercy", "flip", "flip_duel")
+_BARATOV, _OFFICIAL, _DUEL, _NO_MERCY, _FLIP, _FLIP_DUEL = range(len(KINDS))
 _CYCLE_BREAKER = 16  # out of patience, it lays one card in so many at random
 
 
@@ -54,11 +54,13 @@ class Champion(NetworkPlayer):
 
     def kind_of_table(self, book: Rulebook) -> int:
         rules = book.in_force
+        # Here hoarding pays. In a match it does not, as a lost game then costs a hoard's points.
+        is_duel = rules.voluntary_draw and book.seats == 2 and not book.matches
         if book.flips:
-            return _FLIP
+            return _FLIP_DUEL if is_duel else _FLIP
         if rules.edition == Edition.NO_MERCY:
             return _NO_MERCY
-        if rules.voluntary_draw and book.seats == 2:
+        if is_duel:
             return _DUEL
         is_official = rules.voluntary_draw or rules.draw_four == DrawFour.CHALLENGE
         return _OFFICIAL if is_official else _BARATOV
@@ -86,5 +88,5 @@ class Champion(NetworkPlayer):
             return choices
         # Its best card may come back to it for ever, by way of a rival's draw card.
         if self.network(view).patience_renews and view.below(_CYCLE_BREAKER) == 0:
-            return bit(nth_of(cards, view.below(count_bits(cards))))
+            return nth_of(cards, view.below(count_bits(cards)))
         return cards

@@ -1,7 +1,7 @@
-matches: 15_000
-rules: {preset: official, target: 300}
-players: [{strategy: random, name: learner}, champion_1]
+matches: 25_000
+rules: {preset: official, max_turns: 900, target: 300}
+players: [&learner {strategy: random, name: learner}, champion_1]
 across:
   table:
+    two: {seats: 2}
     four: {seats: 4}
-    two_must_lay: {seats: 2, voluntary_draw: false}

@@ -339,8 +339,18 @@ def test_a_league_trains_attackers_and_goes_on_from_the_middle_of_one(tmp_path, 
     assert not np.array_equal(np.load(alone.policy)["move"], np.load(whole.policy)["move"])
 
 
-@pytest.mark.parametrize("rules", ["baratov", "official", "no_mercy", "flip"])
-def test_a_training_starts_from_the_network_that_champion_has_for_its_table(rules):
-    experiments = read_experiments(None, None, {"rules": rules, "seats": 2})
-    kind = KINDS.index("duel" if rules == "official" else rules)
-    assert configure(experiments, 1, "champion", None).start.weights is Champion.policies()[kind]
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [
+        ("baratov", {}),
+        ("duel", {"rules": "official"}),
+        ("official", {"rules": "official", "matches": 10}),
+        ("official", {"rules": "official", "seats": 3}),
+        ("no_mercy", {"rules": "no_mercy"}),
+        ("flip_duel", {"rules": "flip"}),
+        ("flip", {"rules": {"preset": "flip", "voluntary_draw": False}}),
+    ],
+)
+def test_a_training_starts_from_the_network_that_champion_has_for_its_table(kind, keys):
+    config = configure(read_experiments(None, None, {"seats": 2} | keys), 1, "champion", None)
+    assert config.start.weights is Champion.policies()[KINDS.index(kind)]

@@ -184,7 +184,8 @@ def read_start(start: Any, table: TrainingTable) -> StartingPolicy | None:
         raise InputError(
             f"this takes `champion`, `learned` or a policy file, and {source.name} is none of them."
         )
-    policies, book = strategy.policies(), write_rulebook(table.variant.rules, table.setting.seats)
+    book = write_rulebook(table.variant.rules, table.setting.seats, table.experiment.matches)
+    policies = strategy.policies()
     weights = policies[min(strategy().kind_of_table(book), len(policies) - 1)]
     return StartingPolicy(source.name, source.fingerprint, strategy.features, weights)
 

@@ -1,0 +1,10 @@
+# Only the first player's place is taken. Games are cut short, as stalled ones teach little.
+name: flip_duel
+games: 200_000
+seats: 2
+rules: {preset: flip, max_turns: 600}
+players: [&learner {strategy: random, name: learner}, heuristic]
+across:
+  table:
+    heuristic: {}
+    casual: {players: [*learner, casual]}
