@@ -8,10 +8,12 @@ from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.engine.enums import LAYS_A_CARD, Decision
 from uno_sim.engine.legal import of_colour
 from uno_sim.jit.intrinsics import (
+    copy_bytes,
     count_bits,
     has_bit,
     lowest_bit,
     select,
+    size_of,
     sum_at,
     unlikely,
     without_lowest,
@@ -216,8 +218,12 @@ def _describe_others(
     seen.unseen_of_rank = amount(rank_share // 2)
     seen.wild_was_laid_on = ONE * (has_bit(notes.wilds, game.top) & (colour == game.colour_before))
     _read(memory, notes, seat, after, rank, rank_share, seen.follower)
-    _read(memory, notes, notes.leader, after, rank, rank_share, seen.leader)
-    _read(memory, notes, notes.seats - 1, after, rank, rank_share, seen.previous)
+    if notes.seats == 2:  # all three are one seat
+        copy_bytes(seen.leader, seen.follower, size_of(seen.follower))
+        copy_bytes(seen.previous, seen.follower, size_of(seen.follower))
+    else:
+        _read(memory, notes, notes.leader, after, rank, rank_share, seen.leader)
+        _read(memory, notes, notes.seats - 1, after, rank, rank_share, seen.previous)
 
     rival = notes.rivals[seat]
     evidence, public = memory.tracker.hands[rival.chair], game.seats[rival.chair]

@@ -1,6 +1,7 @@
 """The machine twins of `vectors.py`."""
 
 import ctypes
+from functools import reduce
 from math import gcd
 from typing import Any
 
@@ -12,6 +13,7 @@ from uno_sim.jit.backend.instructions import emit_opaque, has, llvm_call, twin_o
 from uno_sim.jit.backend.memory import BYTE, WORD, StructPlace
 
 SHORT, INT = ir.IntType(16), ir.IntType(32)
+_SUMS_IN_FLIGHT = 12  # registers
 # By the sums that a register holds: the processor's feature, and its multiply-and-add.
 _INSTRUCTIONS = {
     16: ("+avx512bw", "llvm.x86.avx512.pmaddw.d.512"),
@@ -48,17 +50,29 @@ def _layer(context: Any, builder: Any, sig: Any, *args: Any) -> Any:
     inputs = builder.inttoptr(address, inputs.type)
     matrix = context.make_array(sig.args[2])(context, builder, weights).data
     zero = ir.VectorType(INT, lanes)(None)
-    sums = {at: cgutils.alloca_once_value(builder, zero) for at in range(0, width, lanes)}
-    with cgutils.for_range(builder, WORD(depth // 2)) as loop:
-        pair = builder.load(_item(builder, inputs, INT, loop.index), align=2, typ=INT)
-        row = _item(builder, matrix, INT, builder.mul(loop.index, WORD(width)))
+    # A multiply-and-add takes several cycles, so an output has several sums side by side.
+    columns = range(0, width, lanes)
+    ways = min(max(_SUMS_IN_FLIGHT // len(columns), 1), 4)
+    sums = [{at: cgutils.alloca_once_value(builder, zero) for at in columns} for _ in range(ways)]
+
+    def add_pair(index: Any, totals: dict[int, Any]) -> None:
+        pair = builder.load(_item(builder, inputs, INT, index), align=2, typ=INT)
+        row = _item(builder, matrix, INT, builder.mul(index, WORD(width)))
         pairs = builder.bitcast(_spread(builder, pair, lanes), ir.VectorType(SHORT, 2 * lanes))
-        for at, total in sums.items():
+        for at, total in totals.items():
             products = _multiply(context, builder, pairs, _shorts(builder, row, 2 * at, 2 * lanes))
             builder.store(builder.add(builder.load(total), products), total)
+
+    rounds, left = divmod(depth // 2, ways)
+    with cgutils.for_range(builder, WORD(rounds)) as loop:
+        for way, totals in enumerate(sums):
+            add_pair(builder.add(builder.mul(loop.index, WORD(ways)), WORD(way)), totals)
+    for way in range(left):
+        add_pair(WORD(rounds * ways + way), sums[way])
     outputs = _on_stack(builder, sig.return_type)
-    for at, total in sums.items():
-        value = _finish(builder, builder.load(total), _shorts(builder, start, at, lanes), floor)
+    for at in columns:
+        total = reduce(builder.add, (builder.load(totals[at]) for totals in sums))
+        value = _finish(builder, total, _shorts(builder, start, at, lanes), floor)
         target = _item(builder, outputs, SHORT, WORD(at))
         builder.store(value, builder.bitcast(target, value.type.as_pointer()), align=2)
     return outputs
