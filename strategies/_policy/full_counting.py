@@ -114,6 +114,7 @@ def chance_of_none(counts: Counts, hand: Spread, cards: int) -> int:
     # these cards are.
     by_hand = none_among(hand.vague, loose * counts.per_loose >> 8)
     by_cards = none_among(loose // CARD, hand.vague_share)
+    # A whole card that is placed may be two halves, so it leaves a small chance.
     return decay(2 * placed * (4 + placed)) * min(by_hand, by_cards) >> 8
 
 
