@@ -10,8 +10,8 @@ are written in *slots*, which are the same for all decks: see `slot_of`.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import count
@@ -173,8 +173,15 @@ class Deck:
 
     def bits_where(self, belongs: Callable[[CardType], Any]) -> int:
         """The set of its kinds whose rank passes a test."""
-        held = ((code, kind.type) for code, kind in self.kinds.items() if kind.type.copies)
-        return sum(1 << code for code, each in held if belongs(each))
+        return sum([bits for each, bits in self.by_type if each.copies and belongs(each)])
+
+    @cached_property
+    def by_type(self) -> list[tuple[CardType, int]]:
+        """Each rank, with the set of its kinds."""
+        found: defaultdict[CardType, int] = defaultdict(int)
+        for code, kind in self.kinds.items():
+            found[kind.type] |= 1 << code
+        return list(found.items())
 
     def _bits_in_slots(self, slots: int) -> int:
         """The set of its choices that have these slots."""
@@ -326,15 +333,18 @@ playing = _Playing()
 thread_local.set_default(address_of(CATALOGUE.tables))
 
 
-@contextmanager
-def in_play(deck: Deck | None) -> Iterator[None]:
+class in_play:  # a class, as an environment enters it at every step and a generator is slow
     """Meanwhile, this thread's cards and named sets follow that deck, in compiled code too."""
-    before = playing.deck
-    _use(deck)
-    try:
-        yield
-    finally:
-        _use(before)
+
+    def __init__(self, deck: Deck | None) -> None:
+        self._deck = deck
+
+    def __enter__(self) -> None:
+        self._before = playing.deck
+        _use(self._deck)
+
+    def __exit__(self, *_: object) -> None:
+        _use(self._before)
 
 
 def _use(deck: Deck | None) -> None:

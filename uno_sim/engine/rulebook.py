@@ -16,6 +16,7 @@ from uno_sim.cards.deck import CODES, CardSet, Deck, DeckTables
 from uno_sim.cards.editions import DARK, LIGHT, MAX_CARDS, CardType
 from uno_sim.cards.pairing import PAIRS, pairs_of
 from uno_sim.engine.enums import DECLINE, Decision, Step
+from uno_sim.jit.intrinsics import lowest_bit, without_lowest
 from uno_sim.jit.known import ONE_WORD, Known, fields_of
 from uno_sim.jit.structs import (
     Array,
@@ -247,16 +248,21 @@ def _may_be_jumped(card: CardType, rules: Rules) -> bool:
 
 def _write_cards(book: Rulebook, rules: Rules, deck: Deck) -> None:
     wilds = deck.bits_where(lambda card: card.wild)
-    for code, (card, colour, rank) in deck.kinds.items():
-        entry, same_rank = book.cards[code], deck.tables.by_rank[rank].bits
-        entry.colour, entry.matches = colour, same_rank | wilds
-        if card.is_number and book.lays_more:
-            entry.followers = same_rank if rules.sets else 1 << code
-        if card.draw and not card.targeted:
-            entry.replies = _replies_to(card, rules, deck)
-        if card.copies:
-            entry.effects = _effects_of(card, rules, book.seats == 2 or book.seats_leave)
-        book.has_rare_effects |= any(entry.effects >> step & 1 for step in RARE_EFFECTS)
+    entries, may_be_two = book.cards, book.seats == 2 or book.seats_leave
+    for card, codes in deck.by_type:
+        replies = _replies_to(card, rules, deck) if card.draw and not card.targeted else 0
+        effects = _effects_of(card, rules, may_be_two) if card.copies else 0
+        book.has_rare_effects |= any(effects >> step & 1 for step in RARE_EFFECTS)
+        same_rank = deck.tables.by_rank[deck.kinds[lowest_bit(codes)].rank].bits
+        while codes:
+            code, codes = lowest_bit(codes), without_lowest(codes)
+            entry = entries[code]
+            entry.colour, entry.effects = deck.kinds[code].colour, effects
+            entry.matches = same_rank | wilds
+            if replies:
+                entry.replies = replies
+            if card.is_number and book.lays_more:
+                entry.followers = same_rank if rules.sets else 1 << code
 
 
 def _replies_to(last: CardType, rules: Rules, deck: Deck) -> int:

@@ -89,6 +89,10 @@ class Episodes:
         return self._games.seats.copy()
 
     @property
+    def first_seat(self) -> int:
+        return self._games.seats.item(0)
+
+    @property
     def totals(self) -> Words:
         """[slot, seat]: the points in the match."""
         return self._games.totals.astype(np.int64)
@@ -134,7 +138,9 @@ class Episodes:
 
     def _draw_blocks(self, slots: Words) -> Words:
         """Blocks are so many that none is likely to be met twice, or in an experiment."""
-        if len(slots) and not self._own_rngs:
+        if not len(slots):
+            return slots
+        if not self._own_rngs:
             return self._rng.integers(2**62, size=len(slots))
         rngs = (self._own_rngs.get(slot, self._rng) for slot in slots.tolist())
         return np.array([rng.integers(2**62) for rng in rngs], np.int64)

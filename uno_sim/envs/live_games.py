@@ -60,7 +60,7 @@ class LiveGames:
             set_up.rules, set_up.players, self.schedule, width=count, keep=keep
         )
         self._set_up, self._batch = set_up, self._simulator.batch
-        self.slots = self._simulator.slots
+        self.slots, self._deck = self._simulator.slots, set_up.rules.deck
         self.totals = self.slots.column("totals")[:, : set_up.seats]
         self.seats, self._orders, self._blocks, homes = np.zeros((4, count), np.int64)
         self._flags = np.zeros((5, count), np.bool_)
@@ -102,11 +102,12 @@ class LiveGames:
         self._orders[:] = actions
         observation = self._play(blocks)
         # A step that only starts an episode is a reset, and reports no game.
-        due = [slot for slot in self._unreported if self._orders[slot] != START]
-        games = {slot: self._unreported.pop(slot) for slot in due}
-        arrays: Any = self._rewards, self._terminated, self._truncated, self._illegal
-        rewards, terminated, truncated, illegal = (array.copy() for array in arrays)
-        return StepResult(observation, rewards, terminated, truncated, illegal, games)
+        games = {}
+        for slot in list(self._unreported):
+            if self._orders[slot] != START:
+                games[slot] = self._unreported.pop(slot)
+        flags = self._terminated.copy(), self._truncated.copy(), self._illegal.copy()
+        return StepResult(observation, self._rewards.copy(), *flags, games)
 
     @property
     def any_illegal(self) -> bool:
@@ -128,8 +129,11 @@ class LiveGames:
         Raises:
             StrategyError: if an opponent or a house rule fails. No game can then go on.
         """
-        job, was_over = self._job, self._over.copy()
-        self._blocks[: len(blocks)], job.started, job.illegal_count = blocks, 0, 0
+        job, reports_games = self._job, self._set_up.reports_games
+        was_over = self._over.copy() if reports_games else self._over
+        if len(blocks):
+            self._blocks[: len(blocks)] = blocks
+        job.started = job.illegal_count = 0
         self._rewards.fill(0)
         self._batch.run.rows = 0  # or those of matches would grow without end
         observation = self._set_up.encoder.prepare(job.observing)
@@ -137,7 +141,7 @@ class LiveGames:
             self._advance()
             if not self._run(gives_orders=False, plays_on=True):
                 raise InternalError("Observing raised an error. Try NUMBA_DISABLE_JIT=1.")
-        if self._set_up.reports_games and self._batch.run.rows:
+        if reports_games and self._batch.run.rows:
             for slot, result in self._ended_games(was_over):
                 self._unreported[slot] = (*self._unreported.get(slot, ()), result)
         return observation
@@ -145,7 +149,7 @@ class LiveGames:
     def _run(self, gives_orders: bool, plays_on: bool) -> bool:
         job = self._job
         job.gives_orders, job.engine = gives_orders, self._simulator.engine_entry * plays_on
-        with in_play(self.slots.book.source.deck):
+        with in_play(self._deck):
             return not call(self._step_entry, address_of(self._batch), address_of(job))
 
     def _advance(self) -> None:

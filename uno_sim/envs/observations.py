@@ -1,5 +1,6 @@
 """A seat's view as a row of bytes, with a mask of its legal actions."""
 
+import ctypes
 from functools import cache
 from typing import Any
 
@@ -90,7 +91,7 @@ class Encoder:
         job.encoding, observation = address_of(self.encoding), {}
         for key, (kind, size) in self.parts.items():
             rows = observation[key] = np.empty((job.rows, size), kind)
-            setattr(job, key, rows.ctypes.data)
+            setattr(job, key, address_of(ctypes.c_char.from_buffer(rows)))  # the quickest way
         return observation
 
     def actions_for(self, decision: int, choices: Any) -> NDArray[np.uint8]:
@@ -100,6 +101,8 @@ class Encoder:
     def read_actions(self, given: Any, games: int) -> Words:
         """An action for each game, whether legal or not."""
         actions, count = np.asarray(given), len(self.action_names)
+        if games == 1 and type(given) in (int, np.int64) and 0 <= given < count:
+            return actions  # a lone environment's step would be mostly these checks
         if actions.dtype.kind not in "iu":
             raise InputError(f"An action is a whole number, not of the type {actions.dtype}.")
         if actions.size != games:

@@ -38,7 +38,7 @@ class SetUp:
     def self_play(self) -> bool:
         return len(self.variant.players) == 1
 
-    @property
+    @cached_property
     def reports_games(self) -> bool:
         """Whether `info` has each game's result. Elsewhere, the rewards say who won."""
         return self.matches or self.variant.rules.play_on

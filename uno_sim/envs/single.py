@@ -67,14 +67,14 @@ class UnoEnv(gymnasium.Env[Observation, Any]):
         """Starts an episode, and plays on to the agent's first choice."""
         super().reset(seed=parse.unboxed(seed))
         rows = self._episodes.reset(self.np_random)
-        return self._shown(rows), {"seat": int(self._episodes.seats[0])}
+        return self._shown(rows), {"seat": self._episodes.first_seat}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Takes the action, and plays on to the agent's next choice or the episode's end."""
-        outcome, seat = self._episodes.step(action), int(self._episodes.seats[0])
-        info: dict[str, Any] = {"seat": seat, "illegal": bool(outcome.illegal[0])}
-        ends = bool(outcome.terminated[0]), bool(outcome.truncated[0])
-        reward = float(outcome.rewards[0])
+        outcome, seat = self._episodes.step(action), self._episodes.first_seat
+        info: dict[str, Any] = {"seat": seat, "illegal": outcome.illegal.item()}
+        ends = outcome.terminated.item(), outcome.truncated.item()
+        reward = outcome.rewards.item()
         info |= self._episodes.first_info(outcome)
         return self._shown(outcome.observation), reward, *ends, info
 

@@ -1,7 +1,7 @@
 """What `run`, `simulate` and `load` return."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from uno_sim.experiment.model import Experiment
 from uno_sim.experiment.variants import VariantIndex
 from uno_sim.results.aggregate.effects import contrast
 from uno_sim.results.aggregate.measure import PerRow, measure, rows_by_variant
-from uno_sim.results.aggregate.tables import Tables
+from uno_sim.results.aggregate.tables import TABLE_NAMES, Tables
 from uno_sim.results.storage.chunks import Store
 from uno_sim.results.storage.reload import reload
 
@@ -34,7 +34,7 @@ class Results(Tables):
     def __init__(
         self, tables: Tables, store: Store, folder: Path | None, played: Experiment | None = None
     ) -> None:
-        super().__init__(tables.manifest, **tables.frames())
+        super().__init__(tables.manifest, {n: partial(getattr, tables, n) for n in TABLE_NAMES})
         self.folder = folder
         self._store, self._played = store, played
 
@@ -87,7 +87,8 @@ class Results(Tables):
         Raises InputError for an unknown column, or a function that gives anything else.
         """
         if rows is None:
-            return measure(self.plan, self._game_pieces, figure, by)
+            read = partial(self._game_pieces, [figure] if by is None else [figure, by])
+            return measure(self.plan, read, figure, by)
         return measure(self.plan, rows_by_variant(self.plan, rows), figure, by, "rows")
 
     @parse.arguments
@@ -162,5 +163,12 @@ class Results(Tables):
 
         return GameReader(self.manifest, self.plan, self._store)
 
-    def _game_pieces(self, variant: VariantIndex) -> Iterator[tuple[pd.DataFrame, Any]]:
-        return ((rows, rows["block"].to_numpy()) for rows in self._reader.frames_of(variant))
+    def _game_pieces(
+        self, wanted: list[PerRow], variant: VariantIndex
+    ) -> Iterator[tuple[pd.DataFrame, Any]]:
+        """With only the columns that are wanted, if they are given by name."""
+        are_columns = all(isinstance(each, str) and self._reader.has(each) for each in wanted)
+        frames = self._reader.frames_of(
+            variant, [*map(str, wanted), "block"] if are_columns else None
+        )
+        return ((rows, rows["block"].to_numpy()) for rows in frames)

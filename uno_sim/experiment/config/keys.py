@@ -72,7 +72,10 @@ def overlaid(*layers: Assignments) -> Assignments:
     """Later layers override earlier ones, and a whole mapping overrides its earlier parts."""
     result: Assignments = {}
     for layer in layers:
-        result = {k: n for k, n in result.items() if layer.keys().isdisjoint(k.wholes)} | layer
+        for key in [key for key in result if "." in key.name]:
+            if not layer.keys().isdisjoint(key.wholes):
+                del result[key]
+        result |= layer
     return result
 
 

@@ -5,6 +5,7 @@ from a built-in goes through `native`.
 """
 
 import copy
+from functools import lru_cache
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -21,7 +22,7 @@ from uno_sim.players.api.base import Configurable
 from uno_sim.players.api.house_rule import HouseRule, callers_of
 from uno_sim.players.api.strategy import Strategy
 from uno_sim.players.api.view import View
-from uno_sim.players.simulator.native import Native, choose_any
+from uno_sim.players.simulator.native import Native, choose_any, once_for_class
 from uno_sim.players.simulator.refusal import Refusal
 
 CHOSEN: Any = "chosen"  # a value of `compiled`: see `choosing`
@@ -34,17 +35,7 @@ class Compiled:
     """The code of one instance. Each decision or hook is in `native` or in `program`."""
 
     def __init__(self, owner: Any) -> None:
-        members, callers = members_of(type(owner)), _callers_of(owner)
-        users = _users_members(owner)
-        built_in = {
-            key: caller
-            for key, caller in callers.items()
-            if isinstance(owner, Strategy) and users.isdisjoint(names_reached([caller], members))
-        }
-        if not all(caller is choose_any for caller in built_in.values()) and (
-            users & names_reached(callers.values(), members)
-        ):
-            built_in = {key: each for key, each in built_in.items() if each is choose_any}
+        callers, built_in, mentioned = once_for_class(owner, "survey", lambda: _survey(owner))
         self.native = Native(owner, built_in) if built_in else None
         self.program: Any = None
         self.refusal: Refusal | None = None
@@ -57,8 +48,10 @@ class Compiled:
                 self.refusal = type(refusal)(
                     *refusal.args
                 )  # without the frames, which hold the owner
-        used = names_reached(callers.values(), members) & members.keys()
-        self._note_reads(names_mentioned({name: members[name] for name in sorted(used)}))
+        names = mentioned | {name for body in self._bodies() for name in body.pieces}
+        read = _with_the_views(frozenset(names))
+        self.reads_history, self.reads_shown = "history" in read, "shown" in read
+        self.reads_knowledge = not read.isdisjoint(KNOWLEDGE)
 
     def entry(self, key: Any, deck: Deck, known: Known, more: Known | None = None) -> int:
         """The entry point for a decision or a hook.
@@ -69,13 +62,6 @@ class Compiled:
             return self.program.address(key, deck, known, more)
         assert self.native
         return self.native.entry(key, known, more)
-
-    def _note_reads(self, names: set[str]) -> None:
-        names |= {name for body in self._bodies() for name in body.pieces}
-        of_view = [vars(View)[name] for name in names & vars(View).keys()]
-        read = names | names_reached(of_view, vars(View))
-        self.reads_history, self.reads_shown = "history" in read, "shown" in read
-        self.reads_knowledge = not read.isdisjoint(KNOWLEDGE)
 
     def _bodies(self) -> list[Any]:
         return list(self.program.bodies.values()) if self.program else []
@@ -107,6 +93,28 @@ def with_numbers(owner: Strategy, **values: Any) -> Strategy:
     if code.program:
         code.program = code.program.with_data(code.program.data.with_fields(owner, values))
     return twin
+
+
+def _survey(owner: Any) -> tuple[dict[Any, Any], dict[Any, Any], set[str]]:
+    """What calls each decision or hook; those that are all built in; and the names in its code."""
+    members, callers = members_of(type(owner)), _callers_of(owner)
+    users, reached = _users_members(owner), names_reached(callers.values(), members)
+    built_in = {
+        key: caller
+        for key, caller in callers.items()
+        if isinstance(owner, Strategy) and users.isdisjoint(names_reached([caller], members))
+    }
+    if users & reached:
+        built_in = {key: each for key, each in built_in.items() if each is choose_any}
+    used = sorted(reached & members.keys())
+    return callers, built_in, names_mentioned({name: members[name] for name in used})
+
+
+@lru_cache(maxsize=64)
+def _with_the_views(names: frozenset[str]) -> frozenset[str]:
+    """And the names that the view's members among them reach."""
+    of_view = [vars(View)[name] for name in names & vars(View).keys()]
+    return names | names_reached(of_view, vars(View))
 
 
 def _callers_of(owner: Any) -> dict[Any, Any]:

@@ -6,9 +6,9 @@ So the code depends only on their types, and a new value compiles nothing.
 
 import ctypes
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -43,16 +43,19 @@ from uno_sim.players.api.strategy import Strategy
 from uno_sim.players.api.view import View
 
 Caller = Callable[[Any, Any], Any]  # calls one of its methods, given `self` and a view
+Value = TypeVar("Value")
 
 # By the name of `self`'s class, which has a hash of the user's code in it.
 _entries: dict[tuple[Any, ...], EntryPoint] = {}
+_by_class: "WeakKeyDictionary[type, dict[str, Any]]" = WeakKeyDictionary()
 
 
 class Native:
     def __init__(self, owner: Configurable, callers: Mapping[Any, Caller]) -> None:
         self._callers, self._class = callers, type(owner)
         members = members_of(type(owner))
-        used = names_reached(callers.values(), members)  # type: ignore[arg-type]
+        functions: Any = callers.values()
+        used = once_for_class(owner, "used", lambda: names_reached(functions, members))
         self._fixed = {
             name: value
             for name, value in owner._as_prepared.items()
@@ -67,6 +70,10 @@ class Native:
         others = used & owner._as_prepared.keys() - self._fixed.keys() - self._kept.keys()
         self._body |= {name: _as_member(owner._as_prepared[name]) for name in sorted(others)}
         self._params: dict[Deck, Struct] = {}
+        layout = [_layout_of(value) for value in (*self._fixed.values(), *self._kept.values())]
+        constants = [owner._as_prepared[name] for name in sorted(others)]
+        key = repr((list(self._fixed), layout, constants))
+        self._self_class = once_for_class(owner, key, self._make_self_class)
 
     def entry(self, decision: Decision, known: Known, more: Known | None = None) -> int:
         """`known` is what it takes for granted, and `more` what a specialised one does too."""
@@ -88,12 +95,29 @@ class Native:
         """So many, after one to reset them from."""
         return _filled(self._structs[1], self._kept, deck, 1 + count * self._remembers)
 
-    @cached_property
-    def _self_class(self) -> Any:
+    def _make_self_class(self) -> Any:
         parts = dict(zip(("_params_fields", "_memory_fields"), self._structs, strict=True))
         name = f"{self._class.__name__}_{hash_of_code((parts, self._body))}"
         needs = (View, Card, BySeat, History)
         return made_class(Handle, name, parts=parts, needs=needs, **self._body)
+
+
+def once_for_class(owner: Any, key: str, make: Callable[[], Value]) -> Value:
+    """Walking a class's code takes milliseconds, and a search makes an instance for each candidate.
+
+    Only a built-in's is remembered, as a user's code may change at any time.
+    """
+    cls = type(owner)
+    if not cls.__module__.startswith("uno_sim."):
+        return make()
+    known = _by_class.setdefault(cls, {})
+    if key not in known:
+        known[key] = make()
+    return known[key]
+
+
+def _layout_of(value: Any) -> Any:
+    return (value.dtype, value.shape) if isinstance(value, np.ndarray) else type(value)
 
 
 def choose_any(strategy: Any, view: View) -> int:

@@ -8,7 +8,7 @@ rows for a game, the game itself.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -42,6 +42,15 @@ class _Mean(NamedTuple):
     blocks: NDArray[np.int64]
     influence: NDArray[np.float64]
     is_share: bool  # every value is 0 or 1
+
+
+class _ByBlock(NamedTuple):
+    """One group's rows in one piece."""
+
+    blocks: NDArray[np.int64]
+    totals: NDArray[Any]
+    rows: NDArray[np.int64]
+    is_share: bool
 
 
 _NO_ROWS = _Mean(math.nan, 0, np.zeros(0, np.int64), np.zeros(0), False)
@@ -155,21 +164,36 @@ def _variant_means(
     groups: _Groups,
 ) -> tuple[dict[Hashable, _Mean], int]:
     """Each group's mean, and how many blocks the rows come from."""
-    totals: defaultdict[Hashable, list[pd.DataFrame]] = defaultdict(list)
+    totals: defaultdict[Hashable, list[_ByBlock]] = defaultdict(list)
     played = 0
     for rows, block in pieces:
         values = _numbers(_values(figure, rows, "A figure", "number"))
-        codes = np.zeros(len(rows), np.intp)
-        found: list[Hashable] = [None]
+        blocks, place = _numbered(block)
+        played += len(blocks)
+        known = ~np.isnan(values)
+        members: Mapping[Hashable, Any] = {None: slice(None) if known.all() else known}
         if by is not None:
             codes, found = groups.codes(_values(by, rows, "`by`", "value"))
-        kept = ~np.isnan(values) & (codes >= 0)
-        own = pd.DataFrame({"total": values, "rows": 1, "others": (values != 0) & (values != 1)})
-        summed = own[kept].groupby([codes[kept], block[kept]]).sum()
-        for _, part in summed.groupby(level=0):
-            totals[found[part.index[0][0]]].append(part.droplevel(0))
-        played += len(np.unique(block))
-    return {group: _mean(pd.concat(parts)) for group, parts in totals.items()}, played
+            indices = pd.Series(codes).groupby(np.where(known, codes, -1)).indices
+            members = {found[code]: own for code, own in indices.items() if code >= 0}
+        for group, own in members.items():
+            if len(values[own]):
+                totals[group].append(_by_block(blocks, place[own], values[own]))
+    return {group: _mean(parts) for group, parts in totals.items()}, played
+
+
+def _numbered(block: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+    """The blocks, and each row's place among them. Stored rows are in order, so need no sort."""
+    steps = np.diff(block, prepend=block[:1] - 1)
+    if (steps < 0).any():
+        return np.unique(block, return_inverse=True)
+    return block[steps > 0], np.cumsum(steps > 0) - 1
+
+
+def _by_block(blocks: NDArray[np.int64], place: Any, values: NDArray[np.float64]) -> _ByBlock:
+    rows, is_share = np.bincount(place), ((values == 0) | (values == 1)).all()
+    held = np.flatnonzero(rows)
+    return _ByBlock(blocks[held], np.bincount(place, values)[held], rows[held], bool(is_share))
 
 
 def _values(per_row: PerRow, rows: pd.DataFrame, what: str, kind: str) -> Any:
@@ -195,12 +219,12 @@ def _numbers(given: Any) -> NDArray[np.float64]:
         raise InputError(f"A figure must give numbers: {error}.") from None
 
 
-def _mean(by_block: pd.DataFrame) -> _Mean:
-    totals, rows = by_block["total"].to_numpy(float), by_block["rows"].to_numpy()
+def _mean(parts: list[_ByBlock]) -> _Mean:
+    *columns, are_shares = zip(*parts, strict=True)
+    blocks, totals, rows = map(np.concatenate, columns)
     value = float(totals.sum() / rows.sum())
     influence = (totals - value * rows) / rows.sum()
-    is_share = not by_block["others"].any()
-    return _Mean(value, int(rows.sum()), by_block.index.to_numpy(), influence, is_share)
+    return _Mean(value, int(rows.sum()), blocks, influence, all(are_shares))
 
 
 def _combine(terms: Sequence[tuple[int, _Mean]], played: int) -> Estimate:
@@ -208,9 +232,12 @@ def _combine(terms: Sequence[tuple[int, _Mean]], played: int) -> Estimate:
     fewest = min(len(mean.blocks) for _, mean in terms)
     if not fewest:
         return Estimate(math.nan, math.nan, 0)
-    blocks = np.concatenate([mean.blocks for _, mean in terms])
-    pulls = np.concatenate([weight * mean.influence for weight, mean in terms])
-    influence = np.bincount(np.unique(blocks, return_inverse=True)[1], pulls).astype(float)
+    pulls = [weight * mean.influence for weight, mean in terms]
+    if all(np.array_equal(mean.blocks, terms[0][1].blocks) for _, mean in terms):
+        influence = np.sum(pulls, axis=0)
+    else:
+        blocks = np.concatenate([mean.blocks for _, mean in terms])
+        influence = np.bincount(_numbered(blocks)[1], np.concatenate(pulls))
     value = sum(weight * mean.value for weight, mean in terms)
     return estimate_from_influence(value, influence, fewest if fewest < _FEW_BLOCKS else played)
 

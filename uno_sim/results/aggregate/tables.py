@@ -2,8 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise, permutations
 from typing import Any
@@ -41,29 +40,39 @@ TOURNAMENT_COLUMNS = {
 }
 
 
-@dataclass(repr=False, eq=False)
+def _table(name: str) -> Any:
+    return cached_property(lambda self: self._makers.get(name, pd.DataFrame)())
+
+
 class Tables:
-    """A manifest and its tables. A table that a run does not have has no columns.
+    """A manifest and its tables, each made when it is first read. One that it lacks has no columns.
 
     docs/reference/results.md lists the columns. A table of variants starts with a column for each
     factor, and runs in the order of the variants, each setting's baseline first.
     """
 
-    manifest: dict[str, Any]
-    summary: pd.DataFrame = field(default_factory=pd.DataFrame)
-    players: pd.DataFrame = field(default_factory=pd.DataFrame)
-    seats: pd.DataFrame = field(default_factory=pd.DataFrame)
-    effects: pd.DataFrame = field(default_factory=pd.DataFrame)
-    lengths: pd.DataFrame = field(default_factory=pd.DataFrame)
-    skill: pd.DataFrame = field(default_factory=pd.DataFrame)
-    ratings: pd.DataFrame = field(default_factory=pd.DataFrame)
-    head_to_head: pd.DataFrame = field(default_factory=pd.DataFrame)
-    cycles: pd.DataFrame = field(default_factory=pd.DataFrame)
-    lead: pd.DataFrame = field(default_factory=pd.DataFrame)
-    timings: pd.DataFrame = field(default_factory=pd.DataFrame)
-    disqualified: pd.DataFrame = field(default_factory=pd.DataFrame)
-    main_effects: pd.DataFrame = field(default_factory=pd.DataFrame)
-    precision: pd.DataFrame = field(default_factory=pd.DataFrame)
+    summary: pd.DataFrame = _table("summary")
+    players: pd.DataFrame = _table("players")
+    seats: pd.DataFrame = _table("seats")
+    effects: pd.DataFrame = _table("effects")
+    lengths: pd.DataFrame = _table("lengths")
+    skill: pd.DataFrame = _table("skill")
+    ratings: pd.DataFrame = _table("ratings")
+    head_to_head: pd.DataFrame = _table("head_to_head")
+    cycles: pd.DataFrame = _table("cycles")
+    lead: pd.DataFrame = _table("lead")
+    timings: pd.DataFrame = _table("timings")
+    disqualified: pd.DataFrame = _table("disqualified")
+    main_effects: pd.DataFrame = _table("main_effects")
+    precision: pd.DataFrame = _table("precision")
+
+    def __init__(
+        self, manifest: dict[str, Any], makers: Mapping[str, Callable[[], Any]] | None = None
+    ) -> None:
+        self.manifest, self._makers = manifest, makers or {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | self.frames() | {"_makers": {}}
 
     @cached_property
     def plan(self) -> Plan:
@@ -76,7 +85,7 @@ class Tables:
         return {name: table for name, table in tables.items() if len(table.columns)}
 
 
-TABLE_NAMES = tuple(each.name for each in fields(Tables) if each.name != "manifest")
+TABLE_NAMES = tuple(Tables.__annotations__)
 
 
 # In `players` and `seats`, the columns of the figures that show no interval or have a bare one.
@@ -107,19 +116,26 @@ def build_tables(plan: Plan, sums: Sequence[Sums], manifest: dict[str, Any]) -> 
         ]
         return pd.DataFrame(rows)
 
-    tables = Tables(
-        manifest,
-        summary=table(_summary),
-        players=table(_players),
-        seats=table(_seats),
-        effects=effects_table((row for each in settings for row in effect_rows(each)), factors),
-        lengths=table(_lengths),
-        skill=table(_skill),
-        precision=_precision(settings),
-    )
-    if settings and all(map(has_main_effects, settings)):
+    def effects() -> pd.DataFrame:
+        return effects_table((row for each in settings for row in effect_rows(each)), factors)
+
+    def main_effects() -> pd.DataFrame:
+        if not (settings and all(map(has_main_effects, settings))):
+            return pd.DataFrame()
         pooled = (row for each in settings for row in main_effect_rows(each))
-        tables.main_effects = effects_table(pooled, plan.across, ("factor", "level"))
+        return effects_table(pooled, plan.across, ("factor", "level"))
+
+    makers = {
+        "summary": lambda: table(_summary),
+        "players": lambda: table(_players),
+        "seats": lambda: table(_seats),
+        "effects": effects,
+        "lengths": lambda: table(_lengths),
+        "skill": lambda: table(_skill),
+        "precision": lambda: _precision(settings),
+        "main_effects": main_effects,
+    }
+    tables = Tables(manifest, makers)
     if plan.tournament:
         found = [tournament_rows(each) for each in settings]
         for name, columns in TOURNAMENT_COLUMNS.items():

@@ -62,8 +62,16 @@ class GameReader:
     ) -> Iterator[pd.DataFrame]:
         return self._frames(self._variants(variant), columns)
 
-    def frames_of(self, variant: VariantIndex) -> Iterator[pd.DataFrame]:
-        return self._frames([variant], None)
+    def frames_of(
+        self, variant: VariantIndex, columns: Sequence[str] | None = None
+    ) -> Iterator[pd.DataFrame]:
+        return self._frames([variant], columns)
+
+    def has(self, column: str) -> bool:
+        """Whether every variant's rows have it."""
+        fewest = min(setting.seats for setting in self._plan.settings)
+        known = self._columns if any(self._chunks) else ()
+        return column in known and column not in self._seat_columns(fewest)
 
     def _variants(self, wanted: Labels | None) -> list[VariantIndex]:
         if wanted is None:

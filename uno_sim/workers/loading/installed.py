@@ -15,7 +15,7 @@ from uno_sim.workers.kept import BUILT_IN, for_a_new_run
 from uno_sim.workers.loading.bundle import Bundle
 from uno_sim.workers.loading.classes import STRATEGY, Role, check_class, has_role, pick
 from uno_sim.workers.loading.importer import with_imports
-from uno_sim.workers.loading.source import Source, StrategyClass
+from uno_sim.workers.loading.source import Source, StrategyClass, Summary, summarise
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -58,6 +58,10 @@ class Installed(Source):
     @property
     def installed(self) -> bool:
         return True
+
+    @property
+    def summary(self) -> Summary:
+        return self.kept.get((Summary, self.module), lambda: summarise(self.load()))
 
     def load(self) -> StrategyClass:
         try:
@@ -131,6 +135,7 @@ def is_built_in(strategy: type) -> bool:
     return package == BUILT_INS and name in built_in_names()
 
 
+@cache
 def _versioned_fingerprint(strategy: StrategyClass, version: int) -> str:
     name = strategy.__module__.rpartition(".")[2]
     files = Bundle(str(Path(inspect.getfile(strategy)).parent), {}).plus(strategy.data_files)
