@@ -106,6 +106,7 @@ class _Queues:
         self, batch: Batch, slots: Slots, interpret: Callable[[Any], Interpreted], more: Known
     ) -> None:
         self._batch, self._slots, self._interpret, self._more = batch, slots, interpret, more
+        self._known = known_to_views(batch.book)
         self.handlers: list[DecisionHandler] = []
 
     def add(
@@ -139,7 +140,7 @@ class _Queues:
             after_trap = AfterTrap(running, player.strategy, self._slots)
         steps = {}
         for each in decisions:
-            entry = code.entry(each, deck, known_to_views(batch.book), self._more)
+            entry = code.entry(each, deck, self._known, self._more)
             if code.program and each in code.program.bodies:
                 workspace = running.workspace(self._open(index, each, DecisionQueue(), after_trap))
                 steps[each] = self._open(index, each, DecisionQueue(entry, not timed, workspace))
