@@ -57,7 +57,7 @@ def write_table(name: str, table: TextTable) -> None:
 @click.option("--reuse", is_flag=True, help="Keep the games of the last time, where they fit.")
 @click.option("--jobs", type=int, help="Worker processes.  [default: every core]")
 def main(names: Sequence[str], reuse: bool, jobs: int | None) -> None:
-    def play(name: str, **keys: Any) -> uno_sim.Results:
+    def play(name: str, *, may_stall: bool = False, **keys: Any) -> uno_sim.Results:
         """With `training`, its players first adapt to each variant."""
         made = (uno_sim.adapt if "training" in keys else uno_sim.run)(
             EXPERIMENTS / f"{name}.yaml",
@@ -68,7 +68,7 @@ def main(names: Sequence[str], reuse: bool, jobs: int | None) -> None:
             **keys,
         )
         results = made.results if isinstance(made, uno_sim.Adaptation) else made
-        if unfinished := results.summary["unfinished"].sum():
+        if (unfinished := results.summary["unfinished"].sum()) and not may_stall:
             raise click.ClickException(f"{name} has {unfinished} unfinished games: say so first.")
         return results
 

@@ -1,4 +1,4 @@
-"""Players that have adapted to each rule, and the ranking of the built-ins."""
+"""`champion`: its strength and its hoarding, how it adapts to each rule, and the leaderboard."""
 
 import pandas as pd
 
@@ -9,6 +9,54 @@ from uno_sim.report.tables.layouts import by_figure, interval
 from uno_sim.report.tables.table import TextTable
 
 VARIANTS = ("neither", "stacking", "jump-ins", "both")
+
+
+@study
+def champion(play: Play) -> Tables:
+    games = _scores(play("champion", may_stall=True))
+    matches = play("champion", may_stall=True, matches=4000).players.query("player == 'champion'")
+    rows = [
+        [
+            table,
+            *(interval(estimate(row, "mean"), 1, 100) for row in own.to_dict("records")),
+            *(
+                interval(estimate(row, "win_rate"), 1, 100)
+                for row in matches[matches.table == table].to_dict("records")
+            ),
+        ]
+        for table, own in games.groupby("table", sort=False)
+    ]
+    spans = [("", 1), ("games won, %", 2), ("matches won, %", 2)]
+    return {"champion": TextTable(["", *["2 seats", "4 seats"] * 2], rows, spans=spans)}
+
+
+@study
+def hoarding(play: Play) -> Tables:
+    results = play("hoarding", may_stall=True)
+    games = results.games.groupby(["preset", "rival", "voluntary_draw"], observed=True)
+    rows = []
+    for row in _scores(results).to_dict("records"):
+        own = games.get_group((row["preset"], row["rival"], row["voluntary_draw"]))
+        rule = "may draw" if row["voluntary_draw"] else "must lay"
+        lengths = (f"{own.turns.quantile(part):,.0f}" for part in (0.5, 0.9))
+        wins, unfinished = interval(estimate(row, "mean"), 1, 100), own.winner.isna().mean()
+        name = f"{row['preset']}, against {row['rival']}: {rule}"
+        rows.append([name, wins, *lengths, f"{100 * unfinished:.1f}"])
+    header = ["", "champion wins, %", "median turns", "1 game in 10 passes", "unfinished, %"]
+    return {"hoarding": TextTable(header, rows)}
+
+
+def _scores(results: Results) -> pd.DataFrame:
+    """`champion`'s share of the wins in each variant, where an unfinished game is shared evenly."""
+
+    def score(games: pd.DataFrame) -> pd.Series:
+        players = games.filter(regex=r"^player_\d+$").to_numpy()
+        winner = players[range(len(games)), games.winner.fillna(0).to_numpy(int)]
+        return pd.Series(winner == "champion", games.index, float).mask(
+            games.winner.isna(), 1 / players.shape[1]
+        )
+
+    return results.measure(score)
 
 
 @study
