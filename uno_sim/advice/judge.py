@@ -30,7 +30,7 @@ _FIRST_ROUND = 32
 _CLEAR = 3.5  # standard errors: more than usual, as a race looks again after every round
 _AS_GOOD_AS_EQUAL = 0.002  # a standard error
 _GAMES_FOR_A_DEAL, _MOST_DEALS = 16, 1024  # of a forced line, which Python steps along
-_GAMES_IN_A_MATCH = 10  # about
+_GAMES_IN_A_MATCH, _A_TURN_OF_FLIP = 10, 2  # about how many times the work these are
 
 
 class Effort(NamedTuple):
@@ -70,6 +70,7 @@ class Judge:
             self.moves.append(made)
         self.lines = forced_lines(self.position, self.moves)
         self._strategies = position._seated(strategy)
+        position._context._has_warned = True  # advice and reviews print the cautions themselves
 
     def favourite(self, moves: Sequence[Move]) -> Move:
         """Of these, one that goes out, or else the one that the seat's strategy would make."""
@@ -90,6 +91,8 @@ class Judge:
         """With `whole_match`, it is the match that is `won`."""
         outcomes: dict[Move, Outcomes] = {}
         games, left = dict.fromkeys(moves, 0), list(moves)
+        weight = _GAMES_IN_A_MATCH if whole_match else 1
+        weight *= _A_TURN_OF_FLIP if self.position.rules.is_flip else 1
         played, size = 0, min(_FIRST_ROUND, effort.games)
         while size:
             for move, new in self._round(left, size, _next_seed(seed, played), whole_match, played):
@@ -100,7 +103,6 @@ class Judge:
                 left, is_settled = _race({move: outcomes[move].score for move in left})
                 if is_settled:
                     break
-            weight = _GAMES_IN_A_MATCH if whole_match else 1
             cost = {move: weight * (1 + outcomes[move].turns.mean()) for move in moves}
             turns = sum(cost[move] * games[move] for move in moves)
             affordable = (effort.turns - turns) / sum(cost[move] for move in left)
@@ -142,7 +144,8 @@ class Judge:
         means = []
         for deal in range(deals if before else max(2, deals)):
             own_seed = _next_seed(seed, deal)
-            end, choices = follow(self.position.resample(own_seed), line, self._strategies)
+            dealt = self.position.resample(own_seed, assume=self._strategies)
+            end, choices = follow(dealt, line, self._strategies)
             how = self._strategies, _GAMES_FOR_A_DEAL, [choices], own_seed, whole_match, CUT_OFF
             means.append(np.mean(self._read(end._play(end._whole, None, *how))[0], axis=1))
         return Outcomes(*np.reshape(means, (-1, len(Outcomes._fields))).T)
