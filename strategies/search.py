@@ -42,7 +42,10 @@ class Search(Strategy):
 
     def best_choice(self, view: View) -> Any:
         position = Position.from_view(view, assume=self.seated_policy)
-        own = position.choice_of(self.seated_policy)
+        return self.improve(view, position, position.choice_of(self.seated_policy))
+
+    def improve(self, view: View, position: Position, own: Any) -> Any:
+        """The policy's own choice, or one that is clearly better."""
         others = [_Tried(choice) for choice in position.choices if choice != own]
         budget, rounds_left = self.budget, len(others).bit_length() + 1
         while others and rounds_left:
