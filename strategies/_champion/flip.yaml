@@ -1,6 +1,6 @@
 # Only the first player's place is taken.
 name: flip
-games: 170_000
+games: 90_000
 seats: 4
 rules: {preset: flip, max_turns: 600}
 players: [&learner {strategy: random, name: learner}, heuristic]

@@ -1,4 +1,4 @@
-matches: 25_000
+matches: 8_000
 rules: {preset: official, max_turns: 900, target: 300}
 players: [&learner {strategy: random, name: learner}, champion_1]
 across:

@@ -1,4 +1,4 @@
-games: 70_000
+games: 35_000
 seats: 4
 rules: official
 players: [&learner {strategy: random, name: learner}, heuristic]
