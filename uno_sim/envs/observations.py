@@ -91,7 +91,8 @@ class Encoder:
         job.encoding, observation = address_of(self.encoding), {}
         for key, (kind, size) in self.parts.items():
             rows = observation[key] = np.empty((job.rows, size), kind)
-            setattr(job, key, address_of(ctypes.c_char.from_buffer(rows)))  # the quickest way
+            if rows.size:  # this way to an address is the quickest, but needs a byte
+                setattr(job, key, address_of(ctypes.c_char.from_buffer(rows.data)))
         return observation
 
     def actions_for(self, decision: int, choices: Any) -> NDArray[np.uint8]:

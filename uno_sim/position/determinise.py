@@ -165,7 +165,8 @@ def _arrange_pairs(
             places += [backs.Place(seat, context.pairs_with(game.side, each)) for each in fronts]
         return places
 
-    pile, spare = (), range(0)
+    pile: tuple[int, ...] = ()
+    spare = range(0)
     if typed and typed.pile is not None:
         pile = typed.pile[max(0, len(typed.pile) - game.pile_size) :]
         spare = range(typed.under_the_spare, typed.under_the_spare + len(typed.spare))

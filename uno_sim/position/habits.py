@@ -251,7 +251,7 @@ def _poolings() -> list[NDArray[np.intp]]:
     size, rival, last, *parts = np.indices(sizes).reshape(len(sizes), -1)
     shape = np.arange(len(size)) % SHAPES
     outline = sum((part > 0) << place for place, part in enumerate(parts))  # which groups it has
-    poolings = [
+    poolings: list[list[Any]] = [
         [outline],
         [last, outline],
         [shape],

@@ -84,7 +84,7 @@ class Clues:
         self._extra_cards = 0  # that a failed challenge has added to the last card's
         self._is_owed = False  # whether a draw card is yet to be paid for
         self._layer: int | None = None  # of the top card, while a race may follow it
-        self._drew_on = [NO_COLOUR] * context.seats  # in each seat's last turn
+        self._drew_on: list[int] = [NO_COLOUR] * context.seats  # in each seat's last turn
         self._tables: list[tuple[int, int]] = []  # the direction and the seats in, as hands moved
         events = _events(game)
         start, sizes = self._rewind(events)

@@ -167,7 +167,7 @@ def test_its_files_are_small_and_name_the_tables_that_are_shipped():
     assert sum(path.stat().st_size for path in paths) < 2_000_000
     for path in paths:
         about = json.loads(np.load(path, allow_pickle=False)["about"].item())
-        names = (f"{path.stem}{part}.yaml" for part in ("", "_more", "_matches"))
+        names = (f"{path.stem}{part}.yaml" for part in ("", "_lay", "_matches", "_more"))
         files = [file for name in names if (file := path.with_name(name)).exists()]
         config = configure(read_experiments(files, None, {}), about["self_play"], None, 2)
         assert about["league"] > 0

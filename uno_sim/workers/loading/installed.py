@@ -125,7 +125,7 @@ def fingerprint_of(strategy: StrategyClass) -> str:
     That is no attribute of the class, where it could hide one that a user's subclass inherits.
     """
     if is_built_in(strategy) and (version := vars(sys.modules[strategy.__module__]).get("VERSION")):
-        return _versioned_fingerprint(strategy, version)
+        return _versioned_fingerprint(cast(type, strategy), version)
     code, here = _code_of(cast(type, strategy))  # Python reads source once, and data may change
     return code.plus(str(here / name) for name in strategy.data_files).digest
 
