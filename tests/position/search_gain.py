@@ -2,8 +2,8 @@
 
 One `search` seat plays among seats of its policy. Wherever it overrules the policy, both moves are
 played out by the policy from the true cards, on the same luck. A game's gain is the sum of those
-differences. Its mean is the gain in win rate (the performance difference lemma), and needs far fewer
-games than counting wins does.
+differences. Its mean is the gain in win rate (the performance difference lemma), and needs far
+fewer games than counting wins does.
 """
 
 import argparse

@@ -44,6 +44,7 @@ from uno_sim.position.determinise import Hidden, arrange, hidden_from, wiped
 from uno_sim.position.endings import Endings
 from uno_sim.position.inference import Clues, Typed
 from uno_sim.position.posing import Moment, pose, read_moment
+from uno_sim.position.quick_steps import quickly_after
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
 from uno_sim.position.rollout import EPISODES, RolledOut, Start, dealt, gathered, play_from
@@ -157,6 +158,8 @@ class Position:
 
     def _start(self, context: Context, game: Game, seed: int, is_wiped: bool = False) -> None:
         self._context, self._game, self._is_wiped, self._seed = context, game, is_wiped, seed
+        if not is_wiped:
+            self._whole = game
         context.reseed(game, seed)
 
     @classmethod
@@ -409,9 +412,12 @@ class Position:
         return told
 
     def _after(self, code: int) -> Self:
-        stepper = Stepper(self._context, self._whole)
-        stepper.choose(code)
-        after = self._of(stepper.context(), stepper.result(), _next_seed(self._seed, 0))
+        context = self._context
+        if (game := quickly_after(context, self._whole, code)) is None:
+            stepper = Stepper(context, self._whole)
+            stepper.choose(code)
+            context, game = stepper.context(), stepper.result()
+        after = self._of(context, game, _next_seed(self._seed, 0))
         after._typed, after._keeps_typed = self._typed_of_whole, self._keeps_typed
         if self._backs and after.seat == self.seat:
             old, new = (backs_seen(self._context, each._whole) for each in (self, after))
@@ -563,9 +569,7 @@ class Position:
 
     @cached_property
     def _whole(self) -> Game:
-        """Dealt only when it is needed, as a search never looks at one deal alone."""
-        if not self._is_wiped:
-            return self._game
+        """A wiped game is dealt only at need, as a search never looks at one deal alone."""
         hidden = self._hidden_for(self._assumed(self._assume))
         return dealt(self._context, self._game, hidden, self._seed)
 
