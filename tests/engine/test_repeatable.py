@@ -7,13 +7,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
-from engine.tables import as_lists, rules_and_seats, schedule, seeded
+from engine.tables import as_lists, rules_and_seats, schedule, seeded, tables
 from hypothesis import given
 from hypothesis import strategies as st
 
 from uno_sim.players.simulator.play import play
-from uno_sim.players.simulator.schedule import Player
+from uno_sim.players.simulator.schedule import Player, Schedule
 from uno_sim.rules.options import Traits, read_rules
 from uno_sim.workers.loading.find import find
 
@@ -57,6 +58,18 @@ def test_the_batch_width_changes_no_game(table, matches, seed):
     plan = schedule([seat % 3 for seat in range(seats)], 3 if matches else 150, seed, matches)
     alone, *batched = (as_lists(play(rules, seated, plan, width=w)) for w in (1, 7, None, 150))
     assert all(games == alone for games in batched)
+
+
+@seeded(25)
+@given(tables(), st.booleans(), st.sampled_from(["high_first", "heuristic"]))
+def test_rotations_that_share_a_deal_get_the_cards_that_each_would_alone(table, matches, name):
+    rules, traits = table
+    seats, strategy = len(traits), find(name).load()()
+    seated = [Player(str(seat), strategy, own) for seat, own in enumerate(traits)]
+    block, rotation = np.divmod(np.arange((2 if matches else 30) * seats), seats)
+    seating = (np.arange(seats) - rotation[:, None]) % seats
+    plan = Schedule(5, block, rotation, seating.astype(np.int16), matches)
+    assert as_lists(play(rules, seated, plan)) == as_lists(play(rules, seated, plan, width=1))
 
 
 def test_a_game_can_be_played_without_those_before_it():

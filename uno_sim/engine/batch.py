@@ -63,6 +63,7 @@ class Progress(Struct):
 
     next_episode: int = i64
     games_begun: int = i64
+    just_dealt: int = i64  # the address of a game that has not moved since its deal, or 0
     rows: int = i64
     rounds: int = i64
     group: int = i64  # the one in play
@@ -83,6 +84,7 @@ class Batch(Frozen):
     people: Array[PlayerTraits] = pointer(PlayerTraits)
     anyone_forgets: bool = flag
     anyone_slips: bool = flag
+    anyone_is_handicapped: bool = flag
     keeps_knowledge: bool = flag  # see `knowledge`
     keeps_shown: bool = flag  # and only with knowledge
     keeps_history: bool = flag

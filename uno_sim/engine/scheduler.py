@@ -210,6 +210,7 @@ def advance(batch_address: int, rounds: int) -> int:
         _take_answers(batch, group)
         if batch.run.rounds % _ROUNDS_TO_A_DEAL == 0 or batch.group_count > 1:
             _between_games(batch, group)
+            batch.run.just_dealt = 0
         _play_on(batch, group)
         batch.run.rounds += 1
         if _must_wait(batch, group) and not batch.run.failed_game:

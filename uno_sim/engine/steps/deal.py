@@ -14,13 +14,23 @@ from uno_sim.engine.rng import derive
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after
 from uno_sim.engine.state import ClassicHand, Game
-from uno_sim.jit.intrinsics import address_of, at, call, clear, copy_bytes, has_bit, unlikely
+from uno_sim.jit.intrinsics import (
+    address_of,
+    at,
+    call,
+    clear,
+    copy_bytes,
+    has_bit,
+    size_of,
+    unlikely,
+)
 from uno_sim.rules.options import MAX_SEATS, Opening
 
 _NOT_AT_THE_OPENING = sum(
     1 << step
     for step in (Step.SHED, Step.ASK_SWAP, Step.PASS_HANDS, Step.SHUFFLE_HANDS, Step.AFTER_LAY)
 )
+_CLASSIC_HAND = size_of(ClassicHand)
 
 
 def start_episode(batch: Batch, game: Game) -> int:
@@ -39,11 +49,15 @@ def deal(batch: Batch, game: Game) -> int:
         step = call(batch.opener, address_of(batch), address_of(game))
         if step != Step.DEAL:
             return step
-    game.pile_rng.state = derive(_deal_key(batch, game), 0)
-    has_opened = False
-    while not has_opened:
-        _deal_hands(batch, game)
-        has_opened = _turn_up(batch, game)
+    if _is_dealt_as_the_last(batch, game):
+        _copy_deal(batch, game, at(Game, batch.run.just_dealt))
+    else:
+        game.pile_rng.state = derive(_deal_key(batch, game), 0)
+        has_opened = False
+        while not has_opened:
+            _deal_hands(batch, game)
+            has_opened = _turn_up(batch, game)
+    batch.run.just_dealt = address_of(game)
     take_seats(batch, game)
     if batch.book.flips:
         shuffle_pile(game)  # which gives it its order, from this rotation's stream
@@ -51,6 +65,31 @@ def deal(batch: Batch, game: Game) -> int:
     announce(batch, game, Event.OPENED, game.dealer, game.top)
     _follow_opening(batch.book, game)
     return next_effect(batch, game)
+
+
+def _is_dealt_as_the_last(batch: Batch, game: Game) -> bool:
+    """The rotations of a block get the same cards, unless those depend on who sits where."""
+    is_watched = batch.observer or batch.keeps_history
+    if not batch.run.just_dealt or is_watched or batch.book.flips or batch.anyone_is_handicapped:
+        return False
+    last = at(Game, batch.run.just_dealt)
+    is_same_block = batch.block[last.episode] == batch.block[game.episode]
+    return is_same_block & (last.number == game.number) & (last.dealer == game.dealer)
+
+
+def _copy_deal(batch: Batch, game: Game, dealt: Game) -> None:
+    book = batch.book
+    _start_afresh(book, game)
+    game.top, game.colour, game.pile_size = dealt.top, dealt.colour, dealt.pile_size
+    copy_bytes(game.pile, dealt.pile, book.deck.size)
+    if batch.keeps_knowledge:
+        copy_bytes(game.discards, dealt.discards, size_of(game.discards))
+    for number in range(book.seats):
+        seat = game.seats[number]
+        if _uses_whole_seats(book, batch.keeps_knowledge):
+            copy_bytes(seat, dealt.seats[number], size_of(seat))
+        else:
+            copy_bytes(seat, dealt.seats[number], _CLASSIC_HAND)
 
 
 def take_seats(batch: Batch, game: Game) -> None:
@@ -71,21 +110,29 @@ def clear_table(book: Rulebook, game: Game) -> None:
     _gather_cards(book, game, True)
 
 
-def _gather_cards(book: Rulebook, game: Game, keeps_knowledge: bool) -> None:
-    """It clears only what a game can have used, as the rest would crowd the processor's cache."""
-    copy_bytes(game.pile, book.pile, book.deck.size)
-    game.pile_size = book.deck.size
+def _start_afresh(book: Rulebook, game: Game) -> None:
     clear(game.counters)
     clear(game.places)
     game.direction, game.owed, game.winner, game.challengeable = 1, 0, NOBODY, False
     game.decision, game.colour_before, game.honest = NO_DECISION, NO_COLOUR, True
     game.in_game, game.knocked_out, game.over = (1 << book.seats) - 1, 0, False
     game.events = game.extra_skips = game.kept_in_view = 0
+
+
+def _uses_whole_seats(book: Rulebook, keeps_knowledge: bool) -> bool:
+    """What a game cannot use is left alone, as it would crowd the processor's cache."""
+    return keeps_knowledge or book.deck.codes > FIRST_EXTRA
+
+
+def _gather_cards(book: Rulebook, game: Game, keeps_knowledge: bool) -> None:
+    _start_afresh(book, game)
+    copy_bytes(game.pile, book.pile, book.deck.size)
+    game.pile_size = book.deck.size
     if keeps_knowledge:
         clear(game.discards)
     for number in range(book.seats):
         seat = game.seats[number]
-        if keeps_knowledge or book.deck.codes > FIRST_EXTRA:
+        if _uses_whole_seats(book, keeps_knowledge):
             clear(seat)
             seat.hand.dealt_to, seat.last_laid, seat.last_named = number, NOBODY, NO_COLOUR
         else:

@@ -103,7 +103,8 @@ def seat_people(batch: Batch, rules: Rules, traits: Sequence[Traits]) -> None:
         for place, penalty in enumerate(rules.penalties):
             person.slips[place] = own.slips.get(penalty, 0)
         batch.anyone_forgets |= person.forget_uno > 0
-        batch.anyone_slips |= any(person.slips)
+        batch.anyone_slips |= any(own.slips.get(name) for name in rules.penalties)
+        batch.anyone_is_handicapped |= own.extra_cards != 0
 
 
 class Simulator:
@@ -258,6 +259,10 @@ class Simulator:
     def may_need_python(self) -> bool:
         """Whether a game can come to wait for Python, as it does after a trap too."""
         return self._has_python
+
+    @property
+    def is_all_our_machine_code(self) -> bool:
+        return not (self._has_python or self.house_rules or self.recorder or self.opener)
 
     def pulse(self) -> tuple[int | None, tuple[int, ...]]:
         """For another thread: the slot being decided, if any, and a value that changes with every
