@@ -1,5 +1,5 @@
 # Only the first player's place is taken.
 name: baratov
-games: 450_000
+games: 350_000
 seats: [2, 4]
 players: [{strategy: random, name: learner}, champion_1]

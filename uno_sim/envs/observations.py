@@ -75,10 +75,13 @@ class Encoder:
 
         A game that asks nothing allows only `PASS`.
         """
-        job = ObserveJob(0, len(games), len(games), point_to(games))
-        observation = self.prepare(job)
+        job = ObserveJob(rows=len(games), games=point_to(games))
+        return self.carry_out(job, self.observer(book), book)
+
+    def carry_out(self, job: "ObserveJob", observer: int, book: Rulebook) -> Observation:
+        observation, job.first, job.end = self.prepare(job), 0, job.rows
         with in_play(self._deck):
-            if call(self.observer(book), address_of(job), address_of(book)):
+            if call(observer, address_of(job), address_of(book)):
                 raise InternalError("Observing raised an error. Try NUMBA_DISABLE_JIT=1.")
         return observation
 

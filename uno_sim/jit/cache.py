@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -142,7 +142,12 @@ def piece_of(name: str, function: Callable[[], Entry]) -> Piece:
 
 
 def _name_with(name: str, known: Known) -> str:
-    return f"{name}_{hashlib.sha256(repr(sorted(known.items())).encode()).hexdigest()[:16]}"
+    return f"{name}_{_hash_of_values(*known.items())}"
+
+
+@lru_cache(maxsize=256)
+def _hash_of_values(*known: tuple[str, int]) -> str:
+    return hashlib.sha256(repr(sorted(known)).encode()).hexdigest()[:16]
 
 
 def _address(name: str, what: str, make: Callable[[], Compiled]) -> int:

@@ -6,10 +6,10 @@ side by side, into the cache, and ignore errors. Last, every part is done again 
 the same error comes first whichever worker was quickest.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from uno_sim.errors import UnoSimError
@@ -24,6 +24,7 @@ from uno_sim.rules.options import Rules
 from uno_sim.runner.players import Spec, is_quick, seat_all
 from uno_sim.runner.preflight import for_each, sources_of
 from uno_sim.runner.progress import count_down
+from uno_sim.workers.kept import BUILT_IN
 from uno_sim.workers.loading.objects import InlineSource
 from uno_sim.workers.pool import Workers
 from uno_sim.workers.timeouts import load_seconds
@@ -36,9 +37,20 @@ _GAMES_IN_A_MATCH = 5  # few are shorter
 @dataclass(frozen=True)
 class _Part:
     specs: Sequence[Spec]  # any house rules come first
-    compile: Callable[[list[Any]], None]
+    compile: partial[None]  # it takes them seated
     is_table: bool = True
     lacks: str = ""  # what the cache has been found to lack
+
+    @cached_property
+    def key(self) -> str:
+        """The same for parts that need the same code. Empty for a user's, which may be edited."""
+        if any(source.kept is not BUILT_IN for source in sources_of(self.specs)):
+            return ""
+        players = [{**vars(spec), "source": spec.source.reference} for spec in self.specs]
+        return repr((players, self.compile))
+
+
+_loaded: set[str] = set()  # the keys of the parts that this process has found whole in the cache
 
 
 def compile_players(experiment: Experiment, jobs: int | None = 1, *, quiet: bool = False) -> None:
@@ -51,9 +63,10 @@ def compile_players(experiment: Experiment, jobs: int | None = 1, *, quiet: bool
     each = partial(for_each, specs_in=lambda part: part.specs, experiment=experiment, jobs=jobs)
     tables, strategies = _parts_of(experiment)
     tables += _specialised_parts(experiment, jobs)
-    everything = [*tables, *strategies]
+    everything = [part for part in (*tables, *strategies) if part.key not in _loaded]
     # Several parts may lack the same entry point, such as an engine. Only one of them compiles it.
-    lacks = zip(each(partial(_first_lack, seconds), everything), everything, strict=True)
+    lacks = list(zip(each(partial(_first_lack, seconds), everything), everything, strict=True))
+    _loaded.update(part.key for lack, part in lacks if part.key and not lack)
     parts = list({lack: replace(part, lacks=lack[0]) for lack, part in lacks if lack}.values())
     if not parts:
         return

@@ -126,6 +126,8 @@ def watched_finish(simulator: Simulator, time_limit: float) -> Games:
         HouseRuleError: the same for a house rule, even within a strategy's own trial games.
         InternalError: if what failed in a strategy's call was uno-sim itself.
     """
+    if simulator.is_all_our_machine_code:  # which cannot hang, and returns often enough for Ctrl-C
+        return finish(simulator)
     with reporting() as status, _Playing(simulator, time_limit, status) as playing:
         allowed = time_limit
         for stuck in playing.looks(status):

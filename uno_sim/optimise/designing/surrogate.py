@@ -10,7 +10,7 @@ ones do is predicted in the same way.
 """
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,13 +58,15 @@ class Surrogate:
 
     def _terms(self, candidates: NDArray[np.int64]) -> Floats:
         """[term, candidate, tried candidate]."""
-        share = sum(
-            agreement[:, self._tried[:, at]][candidates[:, at]]
-            for at, agreement in enumerate(self._agreement)
-        ) / len(self._agreement)
-        square = share * share
-        fourth = square * square
-        return np.array([share, square, fourth, fourth * fourth, share == 1])
+        factors = list(enumerate(self._agreement))
+        likeness = np.hstack([agreement[candidates[:, at]] for at, agreement in factors])
+        has_value = np.hstack([np.eye(len(each))[self._tried[:, at]] for at, each in factors])
+        terms = np.empty((len(_MIXTURES[0]), len(candidates), len(self._tried)))
+        share = np.divide(likeness @ has_value.T, len(factors), out=terms[0])
+        for lower, higher in pairwise(terms[:-1]):
+            np.square(lower, out=higher)
+        terms[-1] = share == 1
+        return terms
 
 
 def _agreement(factor: Factor) -> Floats:
@@ -83,22 +85,25 @@ class _Fit:
         self._known = known = np.isfinite(values)
         is_patchy = known.any() and not known.all()
         self._presence = _Fit(terms, known * 1.0, np.zeros(len(known))) if is_patchy else None
-        values, terms = values[known], terms[:, known][:, :, known]
+        if not known.all():
+            values, terms = values[known], terms[:, known][:, :, known]
         self._mean = values.mean() if known.any() else np.nan
         if not (variance := known.any() and values.var()):
             self._weights = None
             return
-        noise = np.diag(np.nan_to_num(errors[known] ** 2, nan=variance) + _LEAST_NOISE * variance)
+        noise = np.nan_to_num(errors[known] ** 2, nan=variance) + _LEAST_NOISE * variance
         best = np.inf
-        for mixture, amplitude in product(_MIXTURES, _AMPLITUDES):
-            weights = variance * amplitude * np.array(mixture)
-            root = cho_factor(
-                np.tensordot(weights, terms, 1) + noise, lower=True, check_finite=False
-            )
-            pull = cho_solve(root, values - self._mean)
-            misfit = (values - self._mean) @ pull / 2 + np.log(root[0].diagonal()).sum()
-            if misfit < best:
-                best, self._weights, self._root, self._pull = misfit, weights, root[0], pull
+        for mixture, shape in zip(_MIXTURES, np.tensordot(_MIXTURES, terms, 1), strict=True):
+            for scale in np.multiply(variance, _AMPLITUDES):
+                kernel = scale * shape
+                kernel[np.diag_indices_from(kernel)] += noise
+                # It is symmetric, and LAPACK would copy it unless it went by columns.
+                root = cho_factor(kernel.T, lower=True, overwrite_a=True, check_finite=False)
+                pull = cho_solve(root, values - self._mean, check_finite=False)
+                misfit = (values - self._mean) @ pull / 2 + np.log(root[0].diagonal()).sum()
+                if misfit < best:
+                    best, self._root, self._pull = misfit, root[0], pull
+                    self._weights = scale * np.array(mixture)
 
     def predict(self, terms: Floats) -> tuple[Floats, Floats]:
         """The expected values, with NaN for a candidate that seems to lack the figure."""
@@ -110,6 +115,7 @@ class _Fit:
     def _posterior(self, terms: Floats) -> tuple[Floats, Floats]:
         if self._weights is None:
             return np.full(terms.shape[1], self._mean), np.zeros(terms.shape[1])
-        alike = np.tensordot(self._weights, terms, 1)[:, self._known]
-        explained = (solve_triangular(self._root, alike.T, lower=True) ** 2).sum(axis=0)
+        alike = np.tensordot(self._weights, terms, 1).compress(self._known, axis=1)
+        parts = solve_triangular(self._root, alike.T, lower=True, check_finite=False)
+        explained = np.einsum("ij,ij->j", parts, parts)
         return self._mean + alike @ self._pull, np.sqrt((self._weights.sum() - explained).clip(0))

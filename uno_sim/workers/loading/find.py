@@ -57,6 +57,8 @@ def find_in_time(
     With `isolated` a Python file is run in a worker process, where it cannot harm this one. Then
     the same goes for one that blocks, crashes or ends its process.
     """
+    if role == STRATEGY and text in installed.built_in_names():
+        return installed.built_in(text)
     file = FILE.fullmatch(text)
     isolated = isolated and file is not None and file[1].lower().endswith(".py")
     activity = Activity(printable(text), "load", load_seconds(time_limit), role != STRATEGY)
