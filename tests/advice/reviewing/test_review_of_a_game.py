@@ -61,6 +61,16 @@ def test_the_luck_and_the_choices_add_up_to_the_result():
     assert gained == pytest.approx(0 - 50, abs=1.5)
 
 
+def test_it_names_a_missed_call_and_gives_each_choice_its_line(tmp_path):
+    file = tmp_path / "game.yaml"
+    moves = ["me: R5", "me: caught G1 G2", "Ann: R1", "me: R7"]
+    head = "rules: {preset: official, hand_size: 2}\nplayers: [me, Ann]\nhand: R5 R7\ntop: R3\n"
+    file.write_text(head + "moves:\n" + "".join(f"  - {move}\n" for move in moves))
+    text = repr(uno_sim.review(file, **QUICKLY))
+    assert "you took 2 cards for not calling UNO, on turn 1." in text
+    assert re.findall(r"(?m)^(\d+) +(\d+) +lay red", text) == [("6", "1"), ("9", "3")]
+
+
 def test_moves_that_are_alike_are_no_mistake():
     record = {"players": ["me", "Ann"], "rules": {"hand_size": 3}, "hand": "R5 G5 B9", "top": "Y5"}
     record["moves"] = [{"me": "G5"}]

@@ -130,13 +130,16 @@ def _of_a_game(record: Record, strategy: Any, seed: int, options: RunOptions) ->
     table = tables.decisions_table({0: choices})
     opening, *worst = wording.on_the_mistakes(record, choices)
     rest = [*wording.on_drawing_in_a_game(choices), *wording.on_luck(record, verdicts)]
+    rest += wording.on_missed_calls(record)
     notes = []
     for position, _ in decisions[:1]:
         context = position._context
         notes = [wording.on_the_method(strategy, record.rules, context.matches), *context.cautions]
-    every = wording.table_of_choices(table, record.names)
+    asked = [record.decisions[at] for at in made]
+    lines = [own.line for own, each in zip(asked, verdicts, strict=True) if each.is_choice]
+    every = wording.table_of_choices(table, record.names, lines)
     text = wording.text_of(opening, *worst, *rest, every, *notes)
-    by_entry = {record.decisions[at].at: each for at, each in zip(made, verdicts, strict=True)}
+    by_entry = {own.at: each for own, each in zip(asked, verdicts, strict=True)}
     page = Page(
         record.rules,
         record.names,

@@ -12,6 +12,7 @@ from uno_sim.advice.reviewing.costs import Verdict
 from uno_sim.advice.reviewing.reasons import STAGES
 from uno_sim.advice.reviewing.tables import ALL, compared_in, is_mistake
 from uno_sim.advice.wording import players_in_words, wrapped
+from uno_sim.engine.enums import Event
 from uno_sim.report.formatting import capitalised, counted, listing, number, plain, plus_minus
 from uno_sim.report.tables.table import TextTable
 
@@ -23,8 +24,8 @@ def remark_on(verdict: Verdict, names: Sequence[str] = ()) -> str:
     """For a mistake. With `names`, seats are called by those."""
     reason = verdict.reason or "no one thing explains it, but it wins less often"
     text = (
-        f'"{capitalised(verdict.move)}" cost {_points(verdict.cost.value)}: {reason}.'
-        f" Better: {verdict.best}."
+        f'"{capitalised(verdict.move)}" cost {_points(verdict.cost.value, "percentage ")}:'
+        f" {reason}. Better: {verdict.best}."
     )
     return plain(_named(text, names))
 
@@ -72,15 +73,32 @@ def on_luck(record: Record, verdicts: Sequence[Verdict]) -> Iterator[str]:
     )
 
 
-def table_of_choices(decisions: pd.DataFrame, names: Sequence[str]) -> list[str]:
+def on_missed_calls(record: Record) -> Iterator[str]:
+    """To forget is no choice that the engine puts, so it has no verdict."""
+    entries = record.entries
+    caught = entries[(entries["event"] == Event.CAUGHT) & (entries["seat"] == record.seat)]
+    if turns := caught["turn"].tolist():
+        yield (
+            f"Not all of that was luck: you took {counted(int(caught['value'].sum()), 'card')} for"
+            f" not calling UNO, on {'turns' if turns[1:] else 'turn'} {listing(map(str, turns))}."
+        )
+
+
+def table_of_choices(
+    decisions: pd.DataFrame, names: Sequence[str], lines: Sequence[int]
+) -> list[str]:
+    """`lines` has each choice's line in the record, or 0 if that is no file."""
     rows = []
-    for each in decisions.to_dict("records"):
+    for each, line in zip(decisions.to_dict("records"), lines, strict=True):
         move, best = (plain(_named(each[key], names)) for key in ("move", "best"))
         cost, low, high = (f"{100 * each[key]:.0f}" for key in ("cost", "low", "high"))
-        against = [best, cost, f"{low}–{high}"] if each["cost"] >= 0.005 else [""] * 3
-        rows.append([str(each["turn"]), move, *against, "mistake" if each["mistake"] else ""])
-    header = ["turn", "your move", "did better", "cost", "interval", ""]
-    return TextTable(header, rows, names=3).lines() if rows else []
+        against = [best, cost, f"{low}–{high}"] if each["cost"] >= 0.005 else ["none", "", ""]
+        verdict = "mistake" if each["mistake"] else ""
+        rows.append([str(line), str(each["turn"]), move, *against, verdict])
+    header = ["line", "turn", "your move", "better move", "cost", "interval", ""]
+    first = 0 if any(lines) else 1
+    table = TextTable(header[first:], [row[first:] for row in rows], names=4 - first)
+    return table.lines() if rows else []
 
 
 def on_the_method(strategy: Any, rules: Any, in_match: bool, rivals: bool = False) -> str:
@@ -139,15 +157,16 @@ def text_of(*parts: str | list[str]) -> str:
 
 
 def _situation(verdict: Verdict) -> str:
-    return f"On top: {verdict.top}. Your hand: {verdict.hand}. Other hands: {verdict.others}."
+    others = f"Cards in the other hands: {verdict.others}."
+    return f"On top: {verdict.top}. Your hand: {verdict.hand}. {others}"
 
 
 def _named(text: str, names: Sequence[str]) -> str:
     return re.sub(r"\bseat (\d)", lambda found: names[int(found[1])], text) if names else text
 
 
-def _points(share: float) -> str:
-    return counted(round(100 * abs(share)), "point")
+def _points(share: float, kind: str = "") -> str:
+    return counted(round(100 * abs(share)), f"{kind}point")
 
 
 def _gave(share: float) -> str:
