@@ -35,7 +35,7 @@ def design(out, rules, more=False):
 def adapt(out, rules, more=False):
     if more:  # as if it had been stopped after its first policy
         shutil.rmtree(out / "policies/2", ignore_errors=True)
-    file = {"players": ["champion", "random"], "rules": rules, "vary": {"hand_size": [2, 3]}}
+    file = {"players": ["champion_1", "random"], "rules": rules, "vary": {"hand_size": [2, 3]}}
     return uno_sim.adapt(file, games=4, training=2, out=out, **QUICK)
 
 

@@ -70,7 +70,6 @@ class Judge:
             self.moves.append(made)
         self.lines = forced_lines(self.position, self.moves)
         self._strategies = position._seated(strategy)
-        position._context._has_warned = True  # advice and reviews print the cautions themselves
 
     def favourite(self, moves: Sequence[Move]) -> Move:
         """Of these, one that goes out, or else the one that the seat's strategy would make."""

@@ -59,10 +59,11 @@ class Context:
         return Context, (self.rules, self.traits, self.matches), {"memories": self.memories}
 
     def remembering(self, memories: tuple[Memory, ...]) -> Self:
-        if not memories:
-            return self
+        return self.but_with(memories=memories) if memories else self
+
+    def but_with(self, **changed: Any) -> Self:
         other = object.__new__(type(self))
-        vars(other).update(vars(self), memories=memories)
+        vars(other).update(vars(self), **changed)
         return other
 
     @cached_property

@@ -404,11 +404,12 @@ class Position:
         return self._of, parts, kept | {"_typed": self._typed_of_whole}
 
     def _as_told(self) -> Self:
-        """The same, but its roll-outs keep the cards that were typed into its description."""
-        if not self._typed:
+        """For advice. Roll-outs keep the typed cards, and leave any cautions for it to print."""
+        if not self._typed and not self._context.cautions:
             return self
         told = copy.copy(self)
-        told._keeps_typed = True
+        told._keeps_typed = bool(self._typed)
+        told._context = self._context.but_with(_has_warned=True)
         return told
 
     def _after(self, code: int) -> Self:

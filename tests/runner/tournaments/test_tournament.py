@@ -49,12 +49,12 @@ def test_vary_gives_a_ranking_for_each_variant_on_the_same_deals():
     assert changes[2, "same"] == changes[5, "same"] > 0
 
 
-def test_the_shipped_file_has_every_quick_built_in():
+def test_the_shipped_file_has_every_quick_built_in_of_today():
     file = files("uno_sim.shipped_experiments") / "tournament.yaml"
     experiment = read_experiment(str(file), tournament=True)
     (setting,) = experiment.settings
     entrants = {player.name for player in setting.variants[0].players}
-    assert entrants == set(built_in_names()) - {"search"}
+    assert entrants == set(built_in_names()) - {"search", "champion_1"}
     rules = {(each.rules.stacking, each.rules.jump_in) for each in setting.variants}
     assert len(rules) == 4
 

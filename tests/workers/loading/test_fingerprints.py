@@ -61,7 +61,8 @@ def test_a_new_version_is_another_strategy_and_so_are_its_subclasses(monkeypatch
 
 
 def test_a_built_ins_data_still_counts(monkeypatch):
-    before = find("learned").fingerprint
+    before, uncached = find("learned").fingerprint, installed._versioned_fingerprint.__wrapped__
+    monkeypatch.setattr(installed, "_versioned_fingerprint", uncached)
     monkeypatch.setattr("uno_sim.workers.loading.bundle.read_file", lambda path: b"other weights")
     assert find("learned").fingerprint != before
 
