@@ -63,6 +63,7 @@ def rate_of(player, others, **keys):
     return found.iloc[0]
 
 
+@pytest.mark.slow
 def test_the_tips_gain_what_they_say_on_other_deals():
     found = uno_sim.coach("random", seats=2, games=8000, jobs=1, quiet=True)
     tips = found.tips
@@ -123,6 +124,7 @@ def test_the_command_coaches_a_plain_file_with_habits_of_ones_own(monkeypatch):
     assert "champion" in set(uno_sim.load("kept").summary["plays"])
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_tips_in_matches(few_habits):
     keys = {"rules": {"target": 100}, "seats": 2, "matches": 600, "jobs": 1, "quiet": True}
     first, second = (uno_sim.coach("random", **keys) for _ in range(2))

@@ -4,6 +4,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from built_ins import EVERY_BUILT_IN
 
 from uno_sim import HouseRule
 from uno_sim.errors import UnsupportedRules
@@ -11,7 +12,6 @@ from uno_sim.players.simulator.play import play
 from uno_sim.players.simulator.schedule import Player, Schedule
 from uno_sim.rules.options import read_rules
 from uno_sim.workers.loading.find import instance_of
-from uno_sim.workers.loading.installed import built_in_names
 
 
 class Idle(HouseRule):
@@ -94,7 +94,7 @@ def rows(name, keys, seed):
 
 
 @pytest.mark.filterwarnings("ignore:What the house rule")
-@pytest.mark.parametrize("name", sorted(built_in_names()))
+@pytest.mark.parametrize("name", EVERY_BUILT_IN)
 def test_what_never_acts_changes_no_game(name):
     changed, compared = [], 0
     for seed, (table, change) in enumerate(CASES):

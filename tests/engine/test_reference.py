@@ -141,6 +141,7 @@ def test_games_agree_under_any_rules(deck):
     check_until_seen(rare, 60 if deck == "sampled" else 25, check_one)
 
 
+@pytest.mark.slow
 def test_games_of_flip_agree_under_any_rules():
     rng = Random("flip")
 

@@ -35,6 +35,7 @@ def test_the_examples_of(page):
             reader.follow(*block)
 
 
+@pytest.mark.slow
 def test_the_tutorial_at_full_size_finds_what_it_says():
     with Reader(shrink=False) as reader:
         for block in blocks_of(TUTORIAL):

@@ -45,6 +45,7 @@ def lasting(outputs):
     ]
 
 
+@pytest.mark.slow
 @each_notebook
 def test_a_notebook_runs_and_shows_what_its_saved_outputs_show(path, tmp_path):
     saved, notebook = (nbformat.read(path, as_version=4) for _ in range(2))

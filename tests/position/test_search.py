@@ -48,6 +48,7 @@ def test_luck_alone_seldom_overrules_its_policy():
     assert sum(overruled) <= 9
 
 
+@pytest.mark.slow
 def test_it_beats_the_policy_that_it_rolls_out_with():
     players = [Player("search", Search(budget=300, policy="random")), Player("random", Random())]
     games, rules = 100, read_rules()

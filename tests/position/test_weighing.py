@@ -125,6 +125,7 @@ def test_a_wild_draw_four_is_a_bluff_as_often_as_its_player_bluffs():
     assert bluffs("bluffer") > 0.4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("strategy", "preset", "seats"),
     [("casual", "official", 2), ("casual", "baratov", 4), (IDLER, "official", 3)],

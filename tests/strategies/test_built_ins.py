@@ -1,6 +1,7 @@
 """What holds for every built-in, found by listing them."""
 
 import pytest
+from built_ins import EVERY_BUILT_IN
 from click.testing import CliRunner
 
 import uno_sim
@@ -12,7 +13,7 @@ CEILING = {"preset": "official", "opening": "number", "draw_four": "free"}
 SMALL = {"search": {"budget": 4}}
 
 
-@pytest.mark.parametrize("name", built_in_names())
+@pytest.mark.parametrize("name", EVERY_BUILT_IN)
 def test_it_passes_the_check(name):
     checked = uno_sim.check({"strategy": name, "params": SMALL.get(name, {})}, games=24)
     assert checked, checked

@@ -103,6 +103,7 @@ def experiment(tmp_path):
     return {"players": [mine, "random"], "games": 600, "vary": {"stacking": ["none", "same"]}}
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_tables(doomed, experiment, tmp_path):
     cluster, local = doomed, run(tmp_path / "local", experiment).folder
     cluster.launch(WORKER, cluster.address)
@@ -125,6 +126,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_tables(doomed, experiment
     assert tables_in(tmp_path / "out") == tables_in(local)
 
 
+@pytest.mark.slow
 def test_a_house_rule_and_a_named_strategy_reach_a_worker(cluster, experiment, tmp_path):
     search = {"strategy": "search", "params": {"policy": experiment["players"][0], "budget": 4}}
     (tmp_path / "code/slap.py").write_text((SHIPPED / "slap.py").read_text())
@@ -178,6 +180,7 @@ def test_a_worker_with_another_python_is_sent_no_bytecode(cluster, monkeypatch):
             uno_sim.simulate(["random", "random"], scheduler=client)
 
 
+@pytest.mark.slow
 def test_a_strategy_that_fails_on_a_worker_is_explained(cluster, tmp_path, monkeypatch):
     spinner = write_strategy(tmp_path / "spinner.py", "while len(view.hand):\n    pass")
     keys = {"games": 10, "time_limit": 1, "scheduler": cluster.address}

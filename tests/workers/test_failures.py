@@ -49,6 +49,7 @@ def test_a_compiled_hang_fails_the_command(tmp_path):
     assert not list(tmp_path.glob("out/chunks/*"))
 
 
+@pytest.mark.slow
 def test_the_rest_are_rated_as_if_the_disqualified_had_never_entered(tmp_path):
     bad = {
         "raises": RARELY_RAISES,

@@ -66,6 +66,7 @@ def choices_on(screen):
     return re.split(", | or ", re.split(r"[:?] ", question, maxsplit=1)[1])
 
 
+@pytest.mark.slow
 def test_any_choice_that_is_offered_is_taken_under_any_rules(sit):
     asked = set()
     for number in range(40):
@@ -150,6 +151,7 @@ def test_a_long_game_is_told_whole(monkeypatch):
     assert run("random", "--seed", "2", typed="auto\n").stdout == whole
 
 
+@pytest.mark.slow
 def test_a_slip_or_a_hint_changes_nothing():
     slips = b"purple 9\n\ndraw\nchallenge\nB0\n\x1b[2J\nhint\nhelp\n\xff\xfe\n"
     slipped, direct = (run("--seed", "3", typed=each + b"auto\n").stdout for each in (slips, b""))

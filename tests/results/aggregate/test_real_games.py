@@ -35,6 +35,7 @@ def intervals(results):
     return pd.concat({name: part.set_axis(columns, axis=1) for name, part in parts.items()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", EXPERIMENTS)
 def test_95_in_100_intervals_cover_the_truth(unit):
     players, (keys, few, many) = ["high_first", "random"], EXPERIMENTS[unit]
