@@ -39,7 +39,7 @@ def blunders(games: int = 100, tables: list[tuple[str, int]] = TABLES) -> dict[s
             verdict = verdict_on(
                 position, move, JUDGE, turns / choices, found["planted"], where == "in a game"
             )
-            found[where] += is_mistake(verdict.cost, family=choices)
+            found[where] += is_mistake(verdict, family=choices)
     return found
 
 

@@ -23,6 +23,7 @@ from uno_sim.position.endings import Endings
 from uno_sim.position.position import Position, _next_seed
 from uno_sim.position.raw import read_as
 from uno_sim.position.rollout import EPISODES, RolledOut
+from uno_sim.strategies._policy.network import NetworkPlayer
 
 JUDGE = "champion"
 CUT_OFF = 1000  # further turns, as two good players can hold a game for ever
@@ -70,6 +71,10 @@ class Judge:
             self.moves.append(made)
         self.lines = forced_lines(self.position, self.moves)
         self._strategies = position._seated(strategy)
+
+    @property
+    def is_trained(self) -> bool:
+        return isinstance(self._strategies[self.seat], NetworkPlayer)
 
     def favourite(self, moves: Sequence[Move]) -> Move:
         """Of these, one that goes out, or else the one that the seat's strategy would make."""

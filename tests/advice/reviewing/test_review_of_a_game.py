@@ -13,8 +13,10 @@ from uno_sim.advice.moves import move_made
 from uno_sim.advice.reviewing import review as reviewing
 from uno_sim.advice.reviewing.costs import verdict_on
 from uno_sim.advice.reviewing.reasons import kind_of, reason_against
+from uno_sim.advice.reviewing.tables import is_mistake
 from uno_sim.cards.card import Card
 from uno_sim.cli import cli
+from uno_sim.results.stats.intervals import Estimate
 
 # The Skip would have gone out. After the 5, Ann does.
 THROWN_AWAY = {
@@ -76,6 +78,20 @@ def test_moves_that_are_alike_are_no_mistake():
     record["moves"] = [{"me": "G5"}]
     found = [uno_sim.review(record, seed=seed, **QUICKLY).decisions for seed in range(10)]
     assert not any(each.mistake.any() for each in found)
+
+
+def test_roll_outs_alone_do_not_make_a_trained_judges_own_move_a_mistake():
+    position = Position(["R5 RS B3 G7 W", 5], "R3")
+    own, wild = [position.choice_of("champion")], [Card("W"), uno_sim.BLUE]
+    assert own != wild[:1]
+
+    def is_one(choices, judge):
+        verdict = verdict_on(position, move_made(position, choices), judge, 1000, 0)
+        return is_mistake(verdict._replace(cost=Estimate(0.2, 0.001, 1000)), family=1)
+
+    assert not is_one(own, "champion")
+    assert is_one(wild, "champion")
+    assert is_one([position.choice_of("heuristic")], "heuristic")
 
 
 def test_a_chance_to_draw_is_told_apart_and_costs_nothing():

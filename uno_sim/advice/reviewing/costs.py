@@ -39,6 +39,7 @@ class Verdict(NamedTuple):
     hand: str
     top: str
     others: str
+    is_vouched_for: bool  # a trained judge would have made this very move
 
 
 def moves_made(decisions: Sequence[tuple[Position, int]]) -> Iterator[tuple[int, Move]]:
@@ -66,7 +67,10 @@ def verdict_on(
     """
     judge = Judge(position, strategy, made)
     is_choice, is_thorough = len(judge.moves) > 1, turns >= _TURNS_FOR_A_RACE
-    pick, best = _picks(judge, made, turns / 3 if is_thorough else 0, _next_seed(seed, 0))
+    counted = [move for move in judge.moves if move == made or not move.draws_by_choice]
+    favourites = pick, best = judge.favourite(judge.moves), judge.favourite(counted)
+    if is_thorough and is_choice:
+        pick, best = _raced(judge, counted, {made, *favourites}, turns / 3, _next_seed(seed, 0))
     moves = list(dict.fromkeys([made, best, pick]))
     cost, drawing, chance, bluffs = NOTHING, NOTHING, math.nan, 0.0
     if moves[1:] or closely:
@@ -95,21 +99,19 @@ def verdict_on(
         hand_in_words(view),
         top_in_words(position),
         ", ".join(map(str, view.hand_sizes[1:])),
+        judge.is_trained and made in favourites,
     )
 
 
-def _picks(judge: Judge, made: Move, turns: float, seed: int) -> tuple[Move, Move]:
-    """The best move, and the best but for a draw by choice that the seat did not make."""
-    counted = [move for move in judge.moves if move == made or not move.draws_by_choice]
-    favourites = pick, best = judge.favourite(judge.moves), judge.favourite(counted)
-    if turns and judge.moves[1:]:
-        played = judge.play_out(judge.moves, Effort(_MOST_GAMES // 2, turns, fewest=128), seed)
+def _raced(
+    judge: Judge, counted: Sequence[Move], ahead: set[Move], turns: float, seed: int
+) -> tuple[Move, Move]:
+    """The best move, and the best of those `counted`."""
+    played = judge.play_out(judge.moves, Effort(_MOST_GAMES // 2, turns, fewest=128), seed)
 
-        def merit(move: Move) -> tuple[bool, float]:
-            """The move made and the strategy's own start ahead, as a small lead is mostly luck."""
-            luck = _LUCK_OF_A_GAME / math.sqrt(max(played.games.values()))
-            head_start = luck * (move == made or move in favourites)
-            return move in played.finalists, played.outcomes[move].score.mean() + head_start
+    def merit(move: Move) -> tuple[bool, float]:
+        """The move made and the strategy's own start `ahead`, as a small lead is mostly luck."""
+        head_start = _LUCK_OF_A_GAME / math.sqrt(max(played.games.values())) * (move in ahead)
+        return move in played.finalists, played.outcomes[move].score.mean() + head_start
 
-        pick, best = max(judge.moves, key=merit), max(counted, key=merit)
-    return pick, best
+    return max(judge.moves, key=merit), max(counted, key=merit)

@@ -151,7 +151,7 @@ def _of_a_game(record: Record, strategy: Any, seed: int, options: RunOptions) ->
         remarks=[
             Remark(at, wording.remark_on(each, record.names), mistake=True)
             for at, each in by_entry.items()
-            if tables.is_mistake(each.cost, tables.compared_in(choices))
+            if tables.is_mistake(each, tables.compared_in(choices))
         ],
         typed=True,
     )

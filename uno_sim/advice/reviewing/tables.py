@@ -26,8 +26,14 @@ def reach(estimate: Estimate, family: int) -> float:
     return widening * estimate.half_width if estimate.se else 0.0
 
 
-def is_mistake(cost: Estimate, family: int) -> bool:
+def matters(cost: Estimate, family: int) -> bool:
     return cost.value - reach(cost, family) >= MATTERS
+
+
+def is_mistake(verdict: Verdict, family: int) -> bool:
+    """Roll-outs rest on a guess at the hidden hands, and their interval leaves out its error. A
+    trained policy has learned from the true hands, so where it disagrees they are not enough."""
+    return matters(verdict.cost, family) and not verdict.is_vouched_for
 
 
 def compared_in(verdicts: Sequence[Verdict]) -> int:
@@ -45,7 +51,7 @@ def decisions_table(by_game: dict[int, Sequence[Verdict]]) -> pd.DataFrame:
                 each._asdict()
                 | {"game": game, "best": each.best if cost else each.move}
                 | {"cost": cost, "low": low, "high": high, "net_cost": net}
-                | {"mistake": is_mistake(each.cost, family), "draw_gain": each.drawing.value}
+                | {"mistake": is_mistake(each, family), "draw_gain": each.drawing.value}
             )
     return pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from uno_sim.advice.records.record import Record
 from uno_sim.advice.reviewing.costs import Verdict
 from uno_sim.advice.reviewing.reasons import STAGES
-from uno_sim.advice.reviewing.tables import ALL, compared_in, is_mistake
+from uno_sim.advice.reviewing.tables import ALL, compared_in, is_mistake, matters
 from uno_sim.advice.wording import players_in_words, wrapped
 from uno_sim.engine.enums import Event
 from uno_sim.report.formatting import capitalised, counted, listing, number, plain, plus_minus
@@ -32,7 +32,7 @@ def remark_on(verdict: Verdict, names: Sequence[str] = ()) -> str:
 
 def on_the_mistakes(record: Record, choices: Sequence[Verdict]) -> Iterator[str]:
     """How many there were, and then a paragraph for each of the dearest."""
-    mistakes = [each for each in choices if is_mistake(each.cost, compared_in(choices))]
+    mistakes = [each for each in choices if is_mistake(each, compared_in(choices))]
     found = counted(len(mistakes), "mistake") if mistakes else "no clear mistake"
     name = plain(record.names[record.seat])
     yield f"Review for {name}: {found} in {counted(len(choices), 'choice')}."
@@ -41,7 +41,7 @@ def on_the_mistakes(record: Record, choices: Sequence[Verdict]) -> Iterator[str]
 
 
 def on_drawing_in_a_game(choices: Sequence[Verdict]) -> Iterator[str]:
-    if better := [each for each in choices if is_mistake(each.drawing, len(choices))]:
+    if better := [each for each in choices if matters(each.drawing, len(choices))]:
         turns = listing((str(each.turn) for each in better), most=6)
         most = max(each.drawing.value for each in better)
         yield (
@@ -128,7 +128,7 @@ def examples(by_game: dict[int, Sequence[Verdict]], costs: pd.DataFrame) -> list
     """Of each of the dearest kinds, the worst that stands out among all the run's choices."""
     every = [(game, each) for game, own in by_game.items() for each in own]
     family = compared_in([each for _, each in every])
-    clear = [(game, each) for game, each in every if is_mistake(each.cost, family)]
+    clear = [(game, each) for game, each in every if is_mistake(each, family)]
     clear.sort(key=lambda pair: pair[1].cost.value)
     worst = {each.kind: (game, each) for game, each in clear}
     shown = [worst[kind] for kind in costs.kind.unique() if kind in worst][:_EXAMPLES]
