@@ -58,14 +58,17 @@ def _planted(tables: list[tuple[str, int]]) -> Iterator[tuple[Position, Move, in
 
 
 def _blunder_in(judge: Judge) -> Move | None:
-    """A few games say whether to look closer, and 4,000 new ones what each move costs."""
+    """Another move than the game had. A few games say whether to look closer, and 4,000 new ones
+    what each move costs."""
     moves = [move for move in judge.moves if not move.draws_by_choice] or judge.moves
+    played = judge.favourite(judge.moves)
     dear = {}
     for games, seed in ((200, 1_000_001), (4000, 1_000_002)):
         outcomes = judge.play_out(moves, Effort(games), seed).outcomes
         means = {move: own.score.mean() for move, own in outcomes.items()}
         best = max(moves, key=means.__getitem__)
         dear = {move: mean for move, mean in means.items() if means[best] - mean > BLUNDER}
+        dear.pop(played, None)
         if not dear:
             return None
         moves = [best, max(dear, key=dear.__getitem__)]
