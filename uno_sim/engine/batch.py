@@ -3,7 +3,7 @@
 from uno_sim.engine.enums import DECISIONS, Hook
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.state import EventRecord, Game
-from uno_sim.jit.intrinsics import address_of, assume, at
+from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, size_of
 from uno_sim.jit.structs import (
     Array,
     Frozen,
@@ -135,3 +135,11 @@ def game_in(batch: Batch, slot: int) -> Game:
 def slot_of(batch: Batch, game: Game) -> int:
     assume(batch.stride > 0)
     return (address_of(game) - batch.first_game) // batch.stride
+
+
+def copy_game(batch: Batch, target: Game, source: Game) -> None:
+    """All that this batch uses of it, which leaves out most of the room for the pile."""
+    to_the_pile = address_of(source.pile) - address_of(source)
+    to_the_seats = address_of(source.seats) - address_of(source)
+    copy_bytes(target, source, to_the_pile + batch.book.deck.size)
+    copy_bytes(target.seats, source.seats, min(batch.stride, size_of(source)) - to_the_seats)

@@ -5,6 +5,7 @@ values have there, so each block ends by widening its own to those.
 """
 
 import operator
+import re
 import struct
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
@@ -316,6 +317,18 @@ class Builder:
             self.traps.append(Refusal(reason, *self.place))
             failed.lines.append(f"ret i64 -{len(self.traps)}")
             self.block = rest
+
+    def may_trap_from(self, starts: Sequence[Block]) -> bool:
+        """Once all is written: whether any path from these blocks ends in a trap."""
+        reached, left = set(starts), list(starts)
+        while left:
+            ending = "".join(left.pop().lines[-1:])
+            if ending.startswith("ret i64 -"):
+                return True
+            following = {self.blocks[int(n)] for n in re.findall(r"label %b(\d+)", ending)}
+            left += following - reached
+            reached |= following
+        return False
 
     def misfit(self, what: str, *values: Value) -> NoReturn:
         """For operands that nothing here takes. A None among them is most likely never met."""

@@ -149,6 +149,9 @@ def first_and_rest(t: Translator, cards: Value) -> tuple[Value, Value]:
 def choose(t: Translator, condition: Value, yes: Value, no: Value) -> Value:
     """Between two values of one kind, without a branch that the processor could not predict."""
     holds = t.truth(condition)
+    if yes.kind == FLOAT:  # so that it stays in a register for floats
+        options = ", ".join(f"double {t.double(each.word)}" for each in (yes, no))
+        return of(FLOAT, t.bits(t.get(f"select i1 {str(holds).lower()}, {options}")))
     return of(yes.kind, *(t.select(holds, *pair) for pair in zip(yes.words, no.words, strict=True)))
 
 
@@ -234,8 +237,10 @@ def view_method(name: str, as_cards: Callable[..., Any]) -> Primitive:
                 words.append(as_colour.write(t, value).word)
             else:
                 words.append(_whole(t, what, value).word)
-        t.acts |= operation.acts
-        return ask(t, name, *words, cards=cards)
+        result = ask(t, name, *words, cards=cards)
+        if operation.acts:
+            t.after_actions.append(t.block)
+        return result
 
     return Primitive(write)
 

@@ -95,7 +95,8 @@ class Translator(Builder):
     def __init__(self, program: Any) -> None:
         super().__init__(program.inferred)
         self.program = program
-        self.changes_memory = self.acts = False
+        self.changes_memory = False
+        self.after_actions: list[Block] = []  # where the code goes on after each of a rule's
         self.library: dict[str, None] = {}  # the operations that it calls
         self.constant_cards: dict[str, Callable[[], Any]] = {}  # by the word that has the code
         self.lookups: list[tuple[Site, Kind, tuple[str, int]]] = []  # of keys, with their lines

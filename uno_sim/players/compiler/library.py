@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from uno_sim.cards.card import Card, Cards
 from uno_sim.cards.deck import FACTS
-from uno_sim.engine.batch import Batch, DecisionQueue, Progress, slot_of
+from uno_sim.engine.batch import Batch, DecisionQueue, Progress, copy_game, slot_of
 from uno_sim.engine.decisions import accept
 from uno_sim.engine.rulebook import Options
 from uno_sim.engine.scheduler import sweep
@@ -60,6 +60,7 @@ class Workspace(Frozen):
     hook: int = i64
     remembers: bool = flag
     changes_memory: bool = flag
+    undoes_actions: bool = flag  # whether a trap can follow one
     fixed_size: int = i64  # of a memory that never grows; else 0
 
 
@@ -85,13 +86,20 @@ def _size_in_use(space: Workspace, memory: MemoryHead) -> int:
     return space.fixed_size or memory.used
 
 
-def _call_body(batch: Batch, game: Game, space: Workspace, frame: Frame, index: int) -> int:
+def _memory_of(batch: Batch, game: Game, space: Workspace, by_seat: bool) -> MemoryHead:
+    index = slot_of(batch, game)
+    if by_seat:
+        index = index * batch.book.seats + game.asked
+    return at(MemoryHead, space.memories + (1 + index) * space.memory_size)
+
+
+def _call_body(batch: Batch, game: Game, space: Workspace, frame: Frame, by_seat: bool) -> int:
     """Below 0 after a trap, with the memory as it was."""
-    memory = at(MemoryHead, space.memories + (1 + index) * space.memory_size)
+    memory = fresh = at(MemoryHead, space.memories)
     spare = at(MemoryHead, space.spare_memory)
     if space.remembers:
+        memory = _memory_of(batch, game, space, by_seat)
         if memory.serial != game.serial:
-            fresh = at(MemoryHead, space.memories)
             copy_bytes(memory, fresh, _size_in_use(space, fresh))
             memory.serial = game.serial
         if unlikely(memory.trap):
@@ -107,16 +115,16 @@ def _call_body(batch: Batch, game: Game, space: Workspace, frame: Frame, index: 
     if unlikely(outcome < 0):
         if space.changes_memory:
             copy_bytes(memory, spare, _size_in_use(space, spare))
-        memory.trap = -outcome
+        _memory_of(batch, game, space, by_seat).trap = -outcome
     return outcome
 
 
 def _answer_game(place: tuple[Batch, Workspace], game: Game) -> int:
     batch, space = place
     batch.run.answering = address_of(game)
-    stream, index = game.rngs[game.asked], slot_of(batch, game) * batch.book.seats + game.asked
+    stream = game.rngs[game.asked]
     luck = stream.state
-    step = _call_body(batch, game, space, blank(Frame), index)
+    step = _call_body(batch, game, space, blank(Frame), True)
     if unlikely(step < 0):
         stream.state = luck
         return space.in_python
@@ -137,21 +145,22 @@ def run_hook(batch_address: int, game_address: int) -> int:
     space = at(Workspace, batch.house_rules[rule].workspace_for[hook])
     stream = game.rule_rngs[rule]
     luck = stream.state
-    if not unlikely(_call_body(batch, game, space, frame, slot_of(batch, game)) < 0):
+    if not unlikely(_call_body(batch, game, space, frame, False) < 0):
         return 0
-    if frame.acts:
+    if space.undoes_actions and frame.acts:
         spare = at(Spare, space.spare)
         copy_bytes(batch.run, spare.run, size_of(spare.run))
-        copy_bytes(game, spare.game, min(batch.stride, size_of(game)))
+        copy_game(batch, game, spare.game)
     stream.state = luck
     return call(space.in_python, batch_address, game_address)
 
 
 def _before_acting(batch: Batch, game: Game, frame: Frame) -> None:
-    if not frame.acts:
-        spare = at(Spare, at(Workspace, frame.workspace).spare)
+    space = at(Workspace, frame.workspace)
+    if space.undoes_actions and not frame.acts:
+        spare = at(Spare, space.spare)
         copy_bytes(spare.run, batch.run, size_of(spare.run))
-        copy_bytes(spare.game, game, min(batch.stride, size_of(game)))
+        copy_game(batch, spare.game, game)
     frame.acts += 1
 
 
@@ -161,7 +170,7 @@ class Operation(NamedTuple):
     source: str
     result: str = ""
     takes: tuple[str, ...] = ()  # what a method of the view is given
-    acts: bool = False
+    acts: bool = False  # and then it raises only before it has changed anything
 
 
 def _members(result: str, names: str, *takes: str) -> dict[str, Operation]:

@@ -47,7 +47,7 @@ class Body(NamedTuple):
     pieces: tuple[str, ...]  # of the library
     traps: list[Refusal]
     changes_memory: bool
-    acts: bool
+    undoes_actions: bool
 
 
 class Program:
@@ -98,7 +98,7 @@ class Program:
             else:
                 game.ask(t, "is asked")
                 step = t.run(prelude.answer, const(caller), operations.SELF, operations.VIEW)
-                t.do(f"ret i64 {step.word}")
+                t.do(f"ret i64 {t.op('and', step.word, 0xFFFF)}")  # so that LLVM sees it is no trap
         except Unreachable:
             pass
         except (Refusal, MemoryError):
@@ -141,6 +141,7 @@ class Program:
             "Workspace.hook": int(key),
             "Workspace.remembers": int(self.remembers),
             "Workspace.changes_memory": int(body.changes_memory),
+            "Workspace.undoes_actions": int(body.undoes_actions),
             "Workspace.fixed_size": 0 if self.grows else len(self.image(deck).fresh),
         }
         loop = "run_hook" if self.is_rule else "answer_lanes"
@@ -178,7 +179,8 @@ def _body_of(key: int, t: Translator) -> Body:
         *t.declarations,
         _METADATA,
     ]
-    return Body("\n".join(lines), tuple(t.library), t.traps, t.changes_memory, t.acts)
+    undoes_actions = t.may_trap_from(t.after_actions)
+    return Body("\n".join(lines), tuple(t.library), t.traps, t.changes_memory, undoes_actions)
 
 
 def _read(name: str, address: str) -> list[str]:

@@ -22,7 +22,7 @@ from uno_sim.players.api.base import Configurable
 from uno_sim.players.api.house_rule import HouseRule, callers_of
 from uno_sim.players.api.strategy import Strategy
 from uno_sim.players.api.view import View
-from uno_sim.players.simulator.native import Native, choose_any, once_for_class
+from uno_sim.players.simulator.native import Native, choose_any, is_built_in, once_for_class
 from uno_sim.players.simulator.refusal import Refusal
 
 CHOSEN: Any = "chosen"  # a value of `compiled`: see `choosing`
@@ -72,8 +72,8 @@ class Compiled:
         return self.refusal or (self.program and self.program.frequent_trap)
 
     @property
-    def acts(self) -> bool:
-        return any(body.acts for body in self._bodies())
+    def undoes_actions(self) -> bool:
+        return any(body.undoes_actions for body in self._bodies())
 
 
 def compiled(owner: Configurable) -> Compiled:
@@ -126,21 +126,17 @@ def _callers_of(owner: Any) -> dict[Any, Any]:
 
 def _caller_for(strategy: Strategy, decision: Decision) -> Any:
     definer = next(each for each in type(strategy).__mro__ if METHODS[decision] in vars(each))
-    is_shared = "_choose_any" in vars(definer) and _is_built_in(definer)
+    is_shared = "_choose_any" in vars(definer) and is_built_in(definer)
     return choose_any if is_shared else answerer(strategy, decision)
-
-
-def _is_built_in(cls: type) -> bool:
-    return cls.__module__.startswith("uno_sim.")
 
 
 def _users_members(owner: Any) -> set[str]:
     """What of a built-in's or of the interface a user's class overrides, apart from parameters."""
-    own = [cls for cls in type(owner).__mro__[:-1] if not _is_built_in(cls)]
+    own = [cls for cls in type(owner).__mro__[:-1] if not is_built_in(cls)]
     names = {name for cls in own for name in vars(cls)}
     if any(isinstance(vars(cls).get("prepare"), FunctionType) for cls in own):
         names |= set() if hasattr(owner, "_choose_any") else owner._as_prepared.keys()
-    ours = {name for cls in type(owner).__mro__ if _is_built_in(cls) for name in vars(cls)}
+    ours = {name for cls in type(owner).__mro__ if is_built_in(cls) for name in vars(cls)}
     return (names & (ours | owner._as_prepared.keys())) - owner._parameters.keys()
 
 
@@ -154,7 +150,7 @@ def way_of(owner: Configurable, override: bool | None) -> Any:
     sayer = next((cls for cls in classes if "compiled" in vars(cls)), None)
     if sayer is None or not vars(sayer)["compiled"]:
         return False
-    return CHOSEN if _is_built_in(sayer) and not _is_built_in(classes[0]) else True
+    return CHOSEN if is_built_in(sayer) and not is_built_in(classes[0]) else True
 
 
 def wants_compiling(owner: Configurable, override: bool | None) -> bool:

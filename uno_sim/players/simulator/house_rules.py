@@ -51,7 +51,9 @@ def seated_rule(given: Any) -> SeatedRule:
 def as_observed(seated: SeatedRule) -> SeatedRule:
     """For a table with an observer, which cannot be made to forget the actions before a trap."""
     is_chosen = way_of(seated.rule, seated.compiled) == CHOSEN
-    return replace(seated, compiled=False) if is_chosen and compiled(seated.rule).acts else seated
+    if is_chosen and compiled(seated.rule).undoes_actions:
+        return replace(seated, compiled=False)
+    return seated
 
 
 def name_players(batch: Batch, players: Sequence[Player], seated: Sequence[SeatedRule]) -> None:

@@ -102,13 +102,17 @@ class Native:
         return made_class(Handle, name, parts=parts, needs=needs, **self._body)
 
 
+def is_built_in(cls: type) -> bool:
+    return cls.__module__.startswith("uno_sim.")
+
+
 def once_for_class(owner: Any, key: str, make: Callable[[], Value]) -> Value:
     """Walking a class's code takes milliseconds, and a search makes an instance for each candidate.
 
     Only a built-in's is remembered, as a user's code may change at any time.
     """
     cls = type(owner)
-    if not cls.__module__.startswith("uno_sim."):
+    if not is_built_in(cls):
         return make()
     known = _by_class.setdefault(cls, {})
     if key not in known:

@@ -97,7 +97,8 @@ class Running:
         if number != _HANDED_OVER:
             body = self._program.bodies[key]
             self._last_trap = trap = body.traps[number - 1]
-            if self._insists and (trap.reason != NO_ROOM or (self._has_observer and body.acts)):
+            is_too_late = self._has_observer and body.undoes_actions
+            if self._insists and (trap.reason != NO_ROOM or is_too_late):
                 raise Refusal(*trap.args)
         self._calls_left -= 1
         if not self._calls_left and self._may_give_up:
