@@ -7,6 +7,7 @@ from uno_sim.jit.intrinsics import address_of, assume, at, copy_bytes, size_of
 from uno_sim.jit.structs import (
     Array,
     Frozen,
+    PadTo,
     Struct,
     array,
     bitset,
@@ -32,6 +33,7 @@ class PlayerTraits(Frozen):
     slips: Array[float] = array(f64, MAX_PENALTIES)
     extra_cards: int = i32
     name: int = i64  # one of `Batch.names`
+    _to_a_power_of_two = PadTo(256)
 
 
 class LaneGroup(Struct):

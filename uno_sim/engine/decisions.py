@@ -35,14 +35,14 @@ _AFTER = {
 }
 
 
-def _step_after(decision: Decision, choice: int) -> Step:
+def _what_follows(decision: Decision, choice: int) -> Step:
     chosen, declined = _AFTER[decision]
     if chosen == Step.LAY and NUMBERS._bits >> choice & 1:
         return Step.LAY_NUMBER
     return {DECLINE_CODE: declined, CHALLENGE_CODE: Step.CHALLENGE}.get(choice, chosen)
 
 
-_STEP_AFTER = ConstTable(_step_after(each, choice) for each in Decision for choice in range(CODES))
+_STEP_AFTER = ConstTable(_what_follows(d, choice) for d in Decision for choice in range(CODES))
 
 
 def ask(batch: Batch, game: Game, decision: int, seat: int, legal: int) -> int:
@@ -70,7 +70,11 @@ def accept(batch: Batch, game: Game, decision: int, answer: int) -> int:
 def _choose(game: Game, decision: int, chosen: int) -> int:
     """`chosen` is a set of one choice."""
     choice = game.choice = lowest_bit(chosen)
-    return opaque(_STEP_AFTER[decision * CODES + choice])
+    return opaque(step_after(decision, choice))
+
+
+def step_after(decision: int, choice: int) -> int:
+    return _STEP_AFTER[decision * CODES + choice]
 
 
 def next_effect(batch: Batch, game: Game) -> int:

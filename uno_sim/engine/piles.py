@@ -18,7 +18,7 @@ from uno_sim.engine.pairs import (
 )
 from uno_sim.engine.rng import Stream, below
 from uno_sim.engine.rulebook import Rulebook
-from uno_sim.engine.seats import is_at_limit, knock_out
+from uno_sim.engine.seats import is_at_limit, knock_out, room_in_hand
 from uno_sim.engine.state import Game, Hand
 from uno_sim.jit.intrinsics import bit, clear, copy_bytes, never_inline, opaque, select, unlikely
 
@@ -87,10 +87,8 @@ def draw_card(batch: Batch, game: Game, seat: int) -> int:
 
 def make_draw(batch: Batch, game: Game, seat: int, owed: int, event: int) -> None:
     """The seat takes so many cards, unless they run out or knock it out first."""
-    taken = 0
-    while taken < owed and not is_at_limit(batch.book, game, seat):
-        if draw_card(batch, game, seat) == NO_CARD:
-            break
+    taken, most = 0, min(owed, room_in_hand(batch.book, game, seat))
+    while taken < most and draw_card(batch, game, seat) != NO_CARD:
         taken += 1
     finish_drawing(batch, game, seat, taken, event)
 

@@ -35,6 +35,7 @@ from uno_sim.jit.structs import (
 from uno_sim.rules.declaring import options_of
 from uno_sim.rules.options import MAX_PENALTIES, MAX_SEATS, OPENS, Rules
 
+NO_LIMIT = 2**30  # to the size of a hand
 # The options that are one value. The steps read the others from the tables made of them.
 _SCALARS = {
     name: option
@@ -155,7 +156,7 @@ def _written(key: _Key, seats: int) -> Struct:
     rules, deck = key.rules, key.rules.deck
     book = Rulebook(seats=seats, deck=deck.tables, options=Options(*RuleSource(rules).options))
     book.in_force = InForce(*RuleSource(replace(rules, **dormant_options(rules, seats))).options)
-    book.seats_leave, book.hand_limit = rules.play_on or rules.mercy > 0, rules.mercy or 2**30
+    book.seats_leave, book.hand_limit = rules.play_on or rules.mercy > 0, rules.mercy or NO_LIMIT
     book.house_rule_count, book.penalty_count = len(rules.house_rules), len(rules.penalties)
     book.bars_cards = rules.finish_on != "any" or bool(rules.house_rules)
     book.lays_more = rules.doubles or rules.sets

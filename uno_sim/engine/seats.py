@@ -6,7 +6,7 @@ from uno_sim.engine.events import announce
 from uno_sim.engine.fun import count_leaving
 from uno_sim.engine.knowledge import note_discarded_hand
 from uno_sim.engine.pairs import bury_hand
-from uno_sim.engine.rulebook import Rulebook
+from uno_sim.engine.rulebook import NO_LIMIT, Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import clear, count_bits, lowest_bit, select, unlikely
 from uno_sim.jit.structs import ConstTable
@@ -65,10 +65,14 @@ def is_stopped(batch: Batch, game: Game) -> bool:
 
 
 def is_at_limit(book: Rulebook, game: Game, seat: int) -> bool:
+    return room_in_hand(book, game, seat) <= 0
+
+
+def room_in_hand(book: Rulebook, game: Game, seat: int) -> int:
     """Under `mercy`, which does not apply to what is taken for the card that ended the game."""
-    if not unlikely(book.seats_leave):
-        return False
-    return game.seats[seat].hand.size >= book.hand_limit and not game.over
+    if not unlikely(book.seats_leave) or game.over:
+        return NO_LIMIT
+    return book.hand_limit - game.seats[seat].hand.size
 
 
 def knock_out(batch: Batch, game: Game, seat: int) -> None:

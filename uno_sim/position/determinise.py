@@ -23,7 +23,7 @@ from uno_sim.engine.pairs import add_pair, front_of, pairs_in, shuffle_pile, tur
 from uno_sim.engine.rng import Stream, below, one_of
 from uno_sim.engine.rulebook import Faces, Rulebook
 from uno_sim.engine.state import Game
-from uno_sim.engine.steps.jump_in import may_race
+from uno_sim.engine.steps.jump_in import holders_of_top, may_race
 from uno_sim.jit.intrinsics import at, bit, clear, has_bit, lowest_bit, never_inline, swap_bytes
 from uno_sim.jit.structs import Array, Frozen, Struct, array, i16, i64, inline, pointer, u8
 from uno_sim.players.api.base import BaseStrategy
@@ -333,7 +333,7 @@ def deal_out(batch: Batch, game: Game, hidden: Hidden, cards: Array[int], start:
     game.honest &= cards[start + hidden.places] != 0
     # Nobody sees who else has entered a race, so each is yet to be asked.
     if game.decision == Decision.JUMP_IN:
-        game.racers = may_race(batch, game) & ~(1 << game.asked)
+        game.racers = may_race(batch, game, holders_of_top(batch, game)) & ~(1 << game.asked)
 
 
 def _deal_cards(game: Game, hidden: Hidden, cards: Array[int], start: int) -> None:

@@ -1,7 +1,7 @@
 """The jump-in race."""
 
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.decisions import ask, next_effect, traits_at
+from uno_sim.engine.decisions import ask, next_effect, step_after, traits_at
 from uno_sim.engine.enums import DECLINE, Decision, Event, Step
 from uno_sim.engine.events import observe
 from uno_sim.engine.fun import count_move
@@ -17,25 +17,28 @@ _LOSES_TURN = 1 << Step.FACE_DRAW | 1 << Step.FACE_ROULETTE | 1 << Step.AGAIN
 
 
 def open_race(batch: Batch, game: Game) -> int:
-    if unlikely(_held_by_anyone(batch, game)):
-        game.racers, game.in_time = may_race(batch, game), 0
+    holders = holders_of_top(batch, game)
+    if unlikely(holders):
+        game.racers, game.in_time = may_race(batch, game, holders), 0
         if game.racers:
             return _ask_next_racer(batch, game)
     return next_effect(batch, game)
 
 
-def _held_by_anyone(batch: Batch, game: Game) -> int:
-    copies = game.seats[0].hand.counts[game.top] | game.seats[1].hand.counts[game.top]
-    for seat in range(2, batch.book.seats):
-        copies |= opaque(game.seats[seat].hand.counts[game.top])
-    return copies
-
-
-def may_race(batch: Batch, game: Game) -> int:
-    """A bit for each seat that may enter."""
+def holders_of_top(batch: Batch, game: Game) -> int:
+    """A bit for each seat that holds a copy of the top card."""
     seats = 0
-    for seat in range(batch.book.seats):
-        seats |= (opaque(game.seats[seat].hand.counts[game.top]) != 0) << seat
+    for seat in range(batch.book.seats - 1, 1, -1):
+        seats = opaque(2 * seats + _holds_top(game, seat))
+    return 4 * seats + 2 * _holds_top(game, 1) + _holds_top(game, 0)
+
+
+def _holds_top(game: Game, seat: int) -> bool:
+    return game.seats[seat].hand.counts[game.top] != 0
+
+
+def may_race(batch: Batch, game: Game, seats: int) -> int:
+    """Those of these seats that may enter."""
     seats &= ~select(batch.book.options.doubles, 0, 1 << game.mover)
     seats &= ~select(_next_seat_loses_turn(batch, game), 0, 1 << next_seat(batch, game))
     seats = select(game.counters.jump_ins < MAX_JUMP_INS, seats, 0)
@@ -65,7 +68,7 @@ def run_race(batch: Batch, game: Game) -> int:
     game.asked, game.choice = lowest_bit(one_of(game.trait_rng, game.in_time)), game.top
     game.counters.jump_ins += 1
     count_move(batch, game, game.asked)
-    return Step.LAY
+    return step_after(Decision.LAY, game.top)
 
 
 def _ask_next_racer(batch: Batch, game: Game) -> int:

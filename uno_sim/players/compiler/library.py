@@ -16,6 +16,7 @@ from uno_sim.cards.card import Card, Cards
 from uno_sim.cards.deck import FACTS
 from uno_sim.engine.batch import Batch, DecisionQueue, Progress, copy_game, slot_of
 from uno_sim.engine.decisions import accept
+from uno_sim.engine.pairs import card_laid
 from uno_sim.engine.rulebook import Options
 from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
@@ -139,7 +140,6 @@ def answer_lanes(batch_address: int, queue_address: int) -> int:
 
 def run_hook(batch_address: int, game_address: int) -> int:
     batch, game, frame = at(Batch, batch_address), at(Game, game_address), blank(Frame)
-    assume(batch.book.seats >= 2)  # so that the next seat needs no check
     rule = batch.run.house_rule - 1
     hook = at(Workspace, batch_address).hook  # known, so that nothing is read
     space = at(Workspace, batch.house_rules[rule].workspace_for[hook])
@@ -192,7 +192,7 @@ def _members(result: str, names: str, *takes: str) -> dict[str, Operation]:
 _HISTORY = "sequences.History(book, game, a, b)"
 OPERATIONS: dict[str, Operation] = {
     **_members("cards", "playable hand matching pile_back"),
-    **_members("card", "top"),
+    "top": Operation("game.top", "card"),
     **_members("colour", "colour color colour_before color_before"),
     **_members("bool", "can_draw can_challenge clockwise in_match dark"),
     **_members("int", "owed points seats mover pile_size turns deck_size"),
@@ -217,7 +217,7 @@ OPERATIONS: dict[str, Operation] = {
     **_members("bool", "_is_player", "seat", "plain"),
     **_members("int", "target _to_take"),
     **_members("cards", "_offered"),
-    **_members("card", "_card_laid"),
+    "_card_laid": Operation("card_laid(book, game)", "card"),
     "hand_sizes": Operation("view.hand_sizes[a]", "int"),
     "totals": Operation("view.totals[a]", "int"),
     **{
@@ -265,13 +265,14 @@ def operation(batch_address, frame_address):
     batch, frame = at(Batch, batch_address), at(Frame, frame_address)
     book, game, cards = batch.book, at(Game, frame.game), Cards(frame.cards)
     a, b, c, d = frame.first, frame.second, frame.third, frame.fourth
+    assume(book.seats >= 2)  # so that the next seat needs no check
     view = {view}
     {before}
     result = {source}
     {keeping}
     return 0
 """
-_IN_SCOPE = (Card, Cards, View, accept, actions, sequences, strategy)  # of the template
+_IN_SCOPE = (Card, Cards, View, accept, assume, actions, card_laid, sequences, strategy)  # of the template
 
 
 def symbol_of(name: str) -> str:
