@@ -10,7 +10,7 @@ from uno_sim.engine.pairs import count_backs
 from uno_sim.engine.rulebook import Rulebook
 from uno_sim.engine.seats import seat_after, seat_among
 from uno_sim.engine.state import HISTORY, Game, Hand
-from uno_sim.jit.intrinsics import count_bits, lowest_bit, unlikely, without_lowest
+from uno_sim.jit.intrinsics import assume, count_bits, lowest_bit, unlikely, without_lowest
 from uno_sim.jit.structs import Handle, bitset, compiles_as
 
 HAND_SIZES, TOTALS = range(2)
@@ -27,7 +27,11 @@ def chairs_seen(game: Game) -> int:
 
 
 def seats_seen(book: Rulebook, game: Game) -> int:
-    return count_bits(chairs_seen(game)) if unlikely(book.seats_leave) else book.seats
+    if unlikely(book.seats_leave):
+        return count_bits(chairs_seen(game))
+    seats = book.seats
+    assume(seats >= 2)  # so that the next seat needs no check
+    return seats
 
 
 def chair_of(book: Rulebook, game: Game, seat: int) -> int:

@@ -22,7 +22,7 @@ from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps import actions
 from uno_sim.jit.cache import Entry, Piece, piece_of
-from uno_sim.jit.intrinsics import address_of, assume, at, call, copy_bytes, size_of, unlikely
+from uno_sim.jit.intrinsics import address_of, assume, at, call, copy_bytes, select, size_of, unlikely
 from uno_sim.jit.known import KNOWABLE, ONE_WORD
 from uno_sim.jit.structs import Frozen, Struct, bitset, f64, flag, i64, inline
 from uno_sim.jit.vectors import blank
@@ -140,7 +140,7 @@ def answer_lanes(batch_address: int, queue_address: int) -> int:
 
 def run_hook(batch_address: int, game_address: int) -> int:
     batch, game, frame = at(Batch, batch_address), at(Game, game_address), blank(Frame)
-    rule = batch.run.house_rule - 1
+    rule = select(batch.book.house_rule_count == 1, 0, batch.run.house_rule - 1)  # often known
     hook = at(Workspace, batch_address).hook  # known, so that nothing is read
     space = at(Workspace, batch.house_rules[rule].workspace_for[hook])
     stream = game.rule_rngs[rule]
@@ -265,7 +265,6 @@ def operation(batch_address, frame_address):
     batch, frame = at(Batch, batch_address), at(Frame, frame_address)
     book, game, cards = batch.book, at(Game, frame.game), Cards(frame.cards)
     a, b, c, d = frame.first, frame.second, frame.third, frame.fourth
-    assume(book.seats >= 2)  # so that the next seat needs no check
     view = {view}
     {before}
     result = {source}

@@ -69,7 +69,9 @@ def name_players(batch: Batch, players: Sequence[Player], seated: Sequence[Seate
 def _known_to(batch: Batch) -> Known:
     """A rule that acts runs some of the engine, which usually has nothing to record."""
     records = fields_of(batch, "observer", "keeps_history", "counts_fun")
-    return {**known_to_views(batch.book), **({} if any(records.values()) else records)}
+    known = {**known_to_views(batch.book), **({} if any(records.values()) else records)}
+    is_alone = batch.book.house_rule_count == 1
+    return known | fields_of(batch.book, "house_rule_count") if is_alone else known
 
 
 class HouseRules:
