@@ -11,6 +11,7 @@ from uno_sim import Card, HouseRule, Position, Strategy, StrategyError
 from uno_sim.envs import UnoVectorEnv
 from uno_sim.jit import cache
 from uno_sim.players.simulator.choosing import CHOSEN, refusal_of
+from uno_sim.players.simulator.compiled import compiled
 from uno_sim.players.simulator.dispatch import runs_compiled
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.strategies.heuristic import Heuristic
@@ -169,6 +170,23 @@ def test_a_rules_actions_before_a_trap_are_undone():
     assert games_of(owner, CHOSEN, rules) == games_of(owner, False, rules)
     with pytest.raises(StrategyError, match="64 bits"):
         games_of(owner, True, rules)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_copied"),
+    [
+        ("if card.rank == 5:\n    table.draw(-1, 1)", False),
+        ("table.draw(1, 2 ** (70 * (card.rank == 5)) % 3)", False),
+        (
+            "for s in (0, 1):\n    table.draw(s, 2 ** (70 * s * (card.rank == 5)) % 3)",
+            True,
+        ),
+    ],
+)
+def test_the_game_is_copied_only_where_a_trap_can_follow_an_action(body, is_copied):
+    owner = subject(body, method="after_lay(self, table, card)", base="HouseRule")
+    assert compiled(owner).undoes_actions == is_copied
+    assert games_of(owner, CHOSEN, {"max_turns": 30}) == games_of(owner, False, {"max_turns": 30})
 
 
 def test_a_memory_that_outgrows_its_room_goes_on_in_python_even_if_one_insists():

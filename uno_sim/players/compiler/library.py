@@ -22,7 +22,16 @@ from uno_sim.engine.scheduler import sweep
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps import actions
 from uno_sim.jit.cache import Entry, Piece, piece_of
-from uno_sim.jit.intrinsics import address_of, assume, at, call, copy_bytes, select, size_of, unlikely
+from uno_sim.jit.intrinsics import (
+    address_of,
+    assume,
+    at,
+    call,
+    copy_bytes,
+    select,
+    size_of,
+    unlikely,
+)
 from uno_sim.jit.known import KNOWABLE, ONE_WORD
 from uno_sim.jit.structs import Frozen, Struct, bitset, f64, flag, i64, inline
 from uno_sim.jit.vectors import blank
@@ -271,7 +280,17 @@ def operation(batch_address, frame_address):
     {keeping}
     return 0
 """
-_IN_SCOPE = (Card, Cards, View, accept, assume, actions, card_laid, sequences, strategy)  # of the template
+_IN_SCOPE = (
+    Card,
+    Cards,
+    View,
+    accept,
+    actions,
+    assume,
+    card_laid,
+    sequences,
+    strategy,
+)  # of the template
 
 
 def symbol_of(name: str) -> str:
