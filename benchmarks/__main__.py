@@ -12,6 +12,8 @@ import time
 from benchmarks.measuring import OPTIONS
 
 PARTS = ("speed", "unasked", "growth", "environment", "export", "commands", "scale", "compiling")
+# For docs/how-to/positions.md. Each takes long, so it runs only if a NAME starts with its own.
+ON_REQUEST = ("calibration", "search_gain")
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measures speed and memory.")
 parser.add_argument(
@@ -19,9 +21,12 @@ parser.add_argument(
 )
 parser.add_argument("--list", action="store_true", help="name the parts and their cases")
 parser.add_argument("--rounds", type=int, metavar="N", help="how often to run each case")
+parser.add_argument("--size", type=int, metavar="N", help="hands to calibrate, or games to search")
+parser.add_argument("--seed", type=int, default=1, metavar="N", help="for those two parts")
 parser.parse_args(namespace=OPTIONS)
 
-parts = {name: importlib.import_module(f"benchmarks.{name}") for name in PARTS}
+requested = [p for p in ON_REQUEST if OPTIONS.list or any(n.startswith(p) for n in OPTIONS.names)]
+parts = {name: importlib.import_module(f"benchmarks.{name}") for name in (*PARTS, *requested)}
 texts = [text for text in OPTIONS.names if text not in parts]
 for text in texts:
     if not any(text in case for part in parts.values() for case in part.CASES):

@@ -1,10 +1,10 @@
 """Hidden cards are dealt as often as the assumed players would have played like that with them."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
-from position.calibration import calibration
 from position.test_hidden import play
 
 from uno_sim import BLUE, DRAW, RED, WILDS, Card, Position, Strategy
@@ -125,17 +125,25 @@ def test_a_wild_draw_four_is_a_bluff_as_often_as_its_player_bluffs():
     assert bluffs("bluffer") > 0.4
 
 
+@pytest.fixture
+def calibration(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2])
+    from benchmarks.calibration import calibration
+
+    return calibration
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("strategy", "preset", "seats"),
     [("casual", "official", 2), ("casual", "baratov", 4), (IDLER, "official", 3)],
 )
-def test_the_dealt_chance_of_a_colour_is_how_often_it_is_held(strategy, preset, seats):
+def test_the_dealt_chance_of_a_colour_is_how_often_it_is_held(calibration, strategy, preset, seats):
     for fifth in calibration(strategy, preset, seats, positions=500):
         assert abs(fifth.dealt - fifth.held) < 0.03 + 3 * fifth.error
 
 
-def test_that_measurement_shows_up_the_wrong_player():
+def test_that_measurement_shows_up_the_wrong_player(calibration):
     lowest = calibration(IDLER, "official", 2, positions=300, assume="random")[0]
     assert lowest.held - lowest.dealt > 0.03 + 3 * lowest.error
 

@@ -1,4 +1,4 @@
-"""`python tests/position/calibration.py`: are cards dealt as often as they are held?
+"""Are cards dealt as often as they are held? Dealt % less held %, ± its 95% interval (hands).
 
 One strategy plays every seat of real games. At some turns, the cards that the seat cannot see are
 dealt many times, with that strategy assumed. For each rival, this gives a chance that it holds the
@@ -6,7 +6,6 @@ current colour. The chances are sorted into fifths of their range, and each fift
 with how often those rivals did hold the colour.
 """
 
-import argparse
 import itertools
 import time
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.measuring import OPTIONS, header, row
 from uno_sim import Position
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Decision, Event
@@ -26,16 +26,23 @@ from uno_sim.players.simulator.schedule import Player, Schedule
 from uno_sim.players.simulator.simulator import Callback, Recorder, Simulator
 from uno_sim.position.choices import seated
 from uno_sim.position.context import Context
-from uno_sim.position.raw import read_as
+from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.rollout import deals_of
 from uno_sim.rules.options import Traits, read_rules
 
 DEALS = 64
 TURNS_TO_A_POSITION = 12  # so that positions of one game have little in common
 GAMES_AT_ONCE, MOST_TURNS = 16, 400
+CASES = {
+    f"calibration {strategy} {preset} {seats}": (strategy, preset, seats, hands)
+    for strategy, hands in (("champion", 30_000), ("casual", 8000))
+    for preset in ("baratov", "official")
+    for seats in (2, 4)
+}
 
 
 class Fifth(NamedTuple):
+    number: int
     rivals: int
     dealt: float
     held: float
@@ -77,7 +84,7 @@ def chances(position: Position, assume: Any) -> Iterator[tuple[float, float, boo
     cards = context.pairs_with(game.side, colour) if context.book.flips else colour
     has_colour = np.array([cards >> card % 128 & 1 for card in range(256)], bool)
     dealt = has_colour[deals_of(context, hidden, DEALS, position._seed)[:, : hidden.in_hands]]
-    holders = np.array(hidden.holder[: hidden.in_hands])
+    holders = as_array(hidden.holder)[: hidden.in_hands]
     for seat in context.hidden_seats(game):
         first, second = dealt[:, holders == seat].any(axis=1).reshape(2, -1).mean(axis=1)
         yield first, second, game.seats[seat].hand.kinds & colour != 0
@@ -90,36 +97,22 @@ def calibration(
     the deals would push the outer fifths outwards."""
     strategy = seated(strategy)
     found = itertools.islice(real_positions(strategy, preset, seats, seed), positions)
-    rows = [row for each in found for row in chances(each, strategy if assume is None else assume)]
-    sorting, dealt, held = np.array(rows).T
+    assumed = strategy if assume is None else assume
+    sorting, dealt, held = np.array([rival for each in found for rival in chances(each, assumed)]).T
     fifths = []
-    for own in (np.minimum(5 * sorting, 4).astype(int) == fifth for fifth in range(5)):
+    for number in range(5):
+        own = np.minimum(5 * sorting, 4).astype(int) == number
         if own.any():
             error = np.std(dealt[own] - held[own]) / np.sqrt(own.sum())
-            fifths.append(Fifth(own.sum(), dealt[own].mean(), held[own].mean(), error))
+            fifths.append(Fifth(number, own.sum(), dealt[own].mean(), held[own].mean(), error))
     return fifths
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python tests/position/calibration.py")
-    parser.add_argument("--strategies", nargs="+", default=["champion", "casual"])
-    parser.add_argument("--presets", nargs="+", default=["baratov", "official"])
-    parser.add_argument("--seats", nargs="+", type=int, default=[2, 4])
-    parser.add_argument("--rivals", type=int, default=15_000, help="hands for each table")
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    print("Each fifth: dealt % less held % ± its 95% interval (hands)")
-    for strategy, preset, seats in itertools.product(
-        options.strategies, options.presets, options.seats
-    ):
-        start = time.process_time()
-        fifths = calibration(strategy, preset, seats, options.rivals // (seats - 1), options.seed)
-        gaps = (
-            f"{100 * (f.dealt - f.held):+.1f} ± {196 * f.error:.1f} ({f.rivals})" for f in fifths
-        )
-        seconds = f"{time.process_time() - start:.0f} s"
-        print(strategy, preset, seats, *gaps, seconds, sep=" | ", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def main(cases: dict[str, Any]) -> None:
+    header("table", "seconds", *(f"{low} to {low + 20}%" for low in range(0, 100, 20)))
+    for strategy, preset, seats, hands in cases.values():
+        start, positions = time.process_time(), (OPTIONS.size or hands) // (seats - 1)
+        gaps = [""] * 5
+        for f in calibration(strategy, preset, seats, positions, OPTIONS.seed):
+            gaps[f.number] = f"{100 * (f.dealt - f.held):+.1f} ± {196 * f.error:.1f} ({f.rivals})"
+        row(f"{strategy}, {preset}, {seats} seats", f"{time.process_time() - start:.0f}", *gaps)
