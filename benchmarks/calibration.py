@@ -26,8 +26,8 @@ from uno_sim.players.simulator.schedule import Player, Schedule
 from uno_sim.players.simulator.simulator import Callback, Recorder, Simulator
 from uno_sim.position.choices import seated
 from uno_sim.position.context import Context
+from uno_sim.position.determinise import deals_of
 from uno_sim.position.raw import as_array, read_as
-from uno_sim.position.rollout import deals_of
 from uno_sim.rules.options import Traits, read_rules
 
 DEALS = 64

@@ -40,9 +40,12 @@ class Search(Strategy):
         why = policy.cannot_play(rules) if policy._defines("cannot_play") else None
         return why and f"its policy {self.policy} cannot, as {why}"
 
-    def best_choice(self, view: View) -> Any:
+    def best_choice(self, view: View, card: Card | None = None) -> Any:
         position = Position.from_view(view, assume=self.seated_policy)
         return self.improve(view, position, position.choice_of(self.seated_policy))
+
+    lay = lay_drawn = answer_draw = double = extend_set = jump_in = best_choice
+    name_colour = name_roulette = swap = name_target = best_choice
 
     def improve(self, view: View, position: Position, own: Any) -> Any:
         """The policy's own choice, or one that is clearly better."""
@@ -60,36 +63,6 @@ class Search(Strategy):
                 others = [each for each in better_half if each.evidence > HOPELESS]
             rounds_left -= 1
         return others[0].choice if others and others[0].evidence > EVIDENCE else own
-
-    def lay(self, view: View) -> Card:
-        return self.best_choice(view)
-
-    def lay_drawn(self, view: View, card: Card) -> bool:
-        return self.best_choice(view)
-
-    def answer_draw(self, view: View) -> Card:
-        return self.best_choice(view)
-
-    def double(self, view: View, card: Card) -> bool:
-        return self.best_choice(view)
-
-    def extend_set(self, view: View) -> Card:
-        return self.best_choice(view)
-
-    def jump_in(self, view: View, card: Card) -> bool:
-        return self.best_choice(view)
-
-    def name_colour(self, view: View) -> int:
-        return self.best_choice(view)
-
-    def name_roulette(self, view: View) -> int:
-        return self.best_choice(view)
-
-    def swap(self, view: View) -> int:
-        return self.best_choice(view)
-
-    def name_target(self, view: View) -> int:
-        return self.best_choice(view)
 
 
 @dataclass

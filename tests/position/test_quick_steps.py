@@ -9,8 +9,8 @@ import pytest
 from engine.tables import DECKS, random_table
 
 from uno_sim import Position
+from uno_sim.position import idle, quick_steps
 from uno_sim.position import position as positions
-from uno_sim.position import quick_steps
 
 pytestmark = pytest.mark.skipif("NUMBA_DISABLE_JIT" in os.environ, reason="it tests machine code")
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif("NUMBA_DISABLE_JIT" in os.environ, reason="it te
 def from_the_first_step(monkeypatch):
     monkeypatch.setattr(quick_steps, "STEPS_FOR_A_TABLE", 1)
     monkeypatch.setattr(quick_steps, "STEPS_FOR_A_COMPILE", 0)
-    monkeypatch.setattr(quick_steps, "_idle", {})
+    monkeypatch.setattr(idle, "_idle", {})
 
 
 def assert_alike_to_the_end(position, rng, monkeypatch):
@@ -30,7 +30,7 @@ def assert_alike_to_the_end(position, rng, monkeypatch):
             expected = position.step(choice)
         position = position.step(choice)
         assert position == expected
-    assert quick_steps._idle
+    assert idle._idle
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -52,4 +52,4 @@ def test_a_few_steps_wait_for_no_compiler(monkeypatch):
     monkeypatch.setattr(quick_steps, "_steps_in_python", count(1))
     for _ in range(31):
         Position(["R5 R7", 2], "R3").step("R5")
-    assert not quick_steps._idle
+    assert not idle._idle

@@ -8,7 +8,7 @@ import pytest
 from position.test_hidden import play
 
 from uno_sim import BLUE, DRAW, RED, WILDS, Card, Position, Strategy
-from uno_sim.position.rollout import deals_of
+from uno_sim.position.determinise import deals_of
 
 
 class Idler(Strategy):

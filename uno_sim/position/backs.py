@@ -4,12 +4,12 @@ A wiped game keeps that knowledge in stand-ins: where the seat has seen one face
 has the first pair with that face. So another hand's pairs stand for its backs, and may be fewer
 than its cards. The first place of the pile has the back of its top card.
 
-A hand's backs are seen in no order, so they are not tied to the clues about its fronts. To meet
-both at once is no assignment problem, and is solved as a small integer program.
+A hand's backs are seen in no order, so nothing says which back goes with which clue about the
+fronts. An assignment of cards to places cannot meet both, so a small integer program does.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from uno_sim.engine.rng import derive
 from uno_sim.engine.state import Discard, Game
 from uno_sim.jit.intrinsics import clear, lowest_bit
 from uno_sim.position.context import Context
-from uno_sim.position.raw import read_as
+from uno_sim.position.raw import bits_in, read_as
 from uno_sim.position.stories import Contradiction
 
 SEEN = CODES  # marks a pair in a hand whose back is one of those that the seat knows there
@@ -41,10 +41,10 @@ class Place(NamedTuple):
 
 
 def backs_of(context: Context, game: Game, seat: int) -> tuple[int, ...]:
-    if not context.book.flips:  # such a game may end before the place for them
+    if not context.book.flips:  # other games may have no memory for pairs
         return ()
     held = pairs_in(game, game.seats[seat].hand)
-    pairs = (pair for pair in _members(held.pairs) for _ in range(1 + held.repeats[pair]))
+    pairs = (pair for pair in bits_in(held.pairs) for _ in range(1 + held.repeats[pair]))
     return tuple(sorted(context.pairs[pair][1 - game.side] for pair in pairs))
 
 
@@ -55,7 +55,7 @@ def backs_seen(context: Context, whole: Game) -> KnownBacks:
 
 
 def note_backs(context: Context, game: Game, backs: KnownBacks) -> None:
-    """They replace the pairs in the hands and the pile."""
+    """Replaces the pairs in the hands and the pile with stand-ins for these backs."""
     for seat, own in enumerate(backs.hands):
         clear(held := pairs_in(game, game.seats[seat].hand))
         for back in own:
@@ -75,7 +75,7 @@ def put_discards(game: Game, discards: Sequence[Discard]) -> None:
 
 
 def described_discard(context: Context, game: Game, face: int) -> Discard:
-    """One of which only that face is known, be it the front or the back."""
+    """A discard of which only that face is known. It may be the front or the back."""
     side = game.side if context.fronts(game) >> face & 1 else 1 - game.side
     pair = lowest_bit(context.pairs_with(side, 1 << face))
     return Discard(pair=pair, laid_on=side, unseen_by=EVERY_SEAT)
@@ -119,7 +119,7 @@ def discard_places(
         if each.unseen_by >> game.asked & 1:
             places.append(Place(NOBODY, pairs))
         else:  # two cards of the deck are alike on both sides
-            left[max(_members(pairs), key=left.__getitem__)] -= 1
+            left[max(bits_in(pairs), key=left.__getitem__)] -= 1
     return places, left
 
 
@@ -161,7 +161,7 @@ def _solved(
         limits |= {(seat, back): (count, np.inf) for back, count in own.items()}
         if own.total() == game.seats[seat].hand.size:
             possible[seat] &= context.pairs_with(1 - game.side, sum(1 << back for back in own))
-    unknowns = [(at, pair) for at in places for pair in _members(at.pairs & possible[at.holder])]
+    unknowns = [(at, pair) for at in places for pair in bits_in(at.pairs & possible[at.holder])]
     if not unknowns:
         raise Contradiction
     rows = {key: row for row, key in enumerate(limits)}
@@ -183,9 +183,3 @@ def _solved(
     for (place, pair), copies in zip(unknowns, found.x.tolist(), strict=True):
         chosen[place] += [pair] * round(copies)
     return chosen
-
-
-def _members(bits: int) -> Iterable[int]:
-    while bits:
-        yield lowest_bit(bits)
-        bits &= bits - 1

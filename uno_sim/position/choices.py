@@ -36,7 +36,7 @@ from uno_sim.players.simulator.schedule import Player
 from uno_sim.players.simulator.simulator import refuse_unplayable
 from uno_sim.players.simulator.slots import Slots
 from uno_sim.position.context import Context
-from uno_sim.position.raw import read_as
+from uno_sim.position.raw import bits_in, read_as
 from uno_sim.position.reading import check_side, choices_in
 from uno_sim.workers.kept import BUILT_IN, IN_PLAY
 from uno_sim.workers.loading.classes import is_strategy
@@ -51,11 +51,7 @@ _UNCHANGING = {FunctionType, property, staticmethod, int, float, bool, str, type
 
 
 def legal_codes(game: Game) -> list[int]:
-    codes, legal = [], game.legal
-    while legal:
-        codes.append(lowest_bit(legal))
-        legal &= legal - 1
-    return codes
+    return bits_in(game.legal)
 
 
 def choice_for(context: Context, game: Game, code: int) -> Choice:
@@ -90,7 +86,7 @@ def read_choice(context: Context, game: Game, choice: Any) -> tuple[int, int | N
 
 
 def openings_for(context: Context, game: Game, choices: Any) -> list[int]:
-    """A set of one for each of the choices."""
+    """Each choice as the set of cards that holds only it."""
     if not isinstance(choices, list | tuple | Cards) or not 0 < len(choices) <= CODES:
         raise InputError(f"choices: this takes a list of some of these: {listed(context, game)}.")
     read = [read_choice(context, game, choice) for choice in choices]
@@ -111,7 +107,7 @@ def listed(context: Context, game: Game) -> str:
 def seated(strategy: Any, *, in_python: bool = False) -> BaseStrategy:
     """An instance of the strategy as it is now. `in_python` promises that it won't be compiled.
 
-    Where that is safe it is the same one as before, so that its simulator can be used again.
+    An unchanged strategy gets the same instance as before, so that its simulator is used again.
     """
     if isinstance(strategy, BaseStrategy):
         return strategy
@@ -127,10 +123,10 @@ def seated(strategy: Any, *, in_python: bool = False) -> BaseStrategy:
     if playing.deck:  # a strategy asks, in the middle of its run
         return IN_PLAY.get(strategy, strategy)
     if strategy._defines("prepare") or strategy._takes_over_init():
-        return strategy()  # no hash sees all that these read
+        return strategy()  # these may read anything, so no hash can tell that it is unchanged
     own = (vars(base).items() for base in strategy.__mro__[:-1] if not is_ours(base))
     members = [each for items in own for name, each in items if not is_bookkeeping(name)]
-    if in_python and {*map(type, members)} <= _UNCHANGING:  # which is quicker than the hash
+    if in_python and {*map(type, members)} <= _UNCHANGING:  # a quicker key than the hash
         return _instance_as_of(strategy, *members)
     return _instance_as_of(strategy, code_hash(strategy))
 

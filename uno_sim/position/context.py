@@ -22,11 +22,9 @@ from uno_sim.errors import InputError
 from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.jit.intrinsics import address_of, at, call
 from uno_sim.jit.structs import point_to
-from uno_sim.players.api.base import BaseStrategy
 from uno_sim.players.api.house_rule import HouseRule
 from uno_sim.players.api.view import View
 from uno_sim.players.simulator.house_rules import SeatedRule, seated_rule
-from uno_sim.players.simulator.schedule import Player
 from uno_sim.players.simulator.simulator import seat_people
 from uno_sim.position.raw import compiled, read_as
 from uno_sim.rules.options import MAX_SEATS, Rules, Traits, check_table, read_traits
@@ -40,7 +38,7 @@ _SHOW_A_HAND = {"hand", "count", "held", "points", "unseen", "shown", "could_hol
 
 
 class Context:
-    """The rules' house rules must have been found already."""
+    """The house rules in `rules` must be loaded already."""
 
     memories: tuple[Memory, ...] = ()  # for each house rule, once a step has left one with any
 
@@ -87,10 +85,6 @@ class Context:
         rules = [each.rule for each in self.house_rules]
         params = [{name: getattr(rule, name) for name in rule.parameters()} for rule in rules]
         return [list(map(type, rules)), params, self.memories]
-
-    def players(self, strategies: Sequence[BaseStrategy]) -> list[Player]:
-        pairs = zip(strategies, self.traits, strict=True)
-        return [Player(type(strategy).__name__, strategy, traits) for strategy, traits in pairs]
 
     def seat_everyone(self, batch: Batch) -> None:
         """Gives the batch one episode, with each person in their seat."""
@@ -248,7 +242,7 @@ def read_people(given: Any, rules: Rules, seats: int) -> list[Traits]:
 
 
 def context_seen(book: Rulebook, game: Game | None = None) -> Context:
-    """Of the people's traits, a seat sees only the handicaps. They matter in later deals."""
+    """A seat sees none of the traits but the handicaps, which count in a match's later deals."""
     extra_cards = (0,) * book.seats
     if game and book.matches:
         people = book._b_base_.people  # type: ignore[attr-defined]  # a book is in its batch

@@ -26,11 +26,10 @@ from uno_sim.position.backs import (
     put_discards,
 )
 from uno_sim.position.context import Context, for_each_seat
-from uno_sim.position.determinise import Hidden, arrange
+from uno_sim.position.determinise import Hidden, arrange, dealt
 from uno_sim.position.inference import Clues, Typed
 from uno_sim.position.raw import as_array
 from uno_sim.position.reading import SIDES, about, cards_in, one_card
-from uno_sim.position.rollout import dealt
 from uno_sim.position.stories import Contradiction
 from uno_sim.rules.options import MAX_SEATS, MIN_SEATS, Rules, check_table
 
@@ -88,7 +87,7 @@ class Layout:
 
 
 def side_in_play(rules: Rules, hands: Any, top: Any, colour: Any) -> int:
-    """The first of the top card, its colour and seat 0's hand that is of only one side says."""
+    """The side of the top card. If that fits both, the side of the colour or of seat 0's hand."""
     readers: list[Callable[[int], object]] = [
         lambda side: one_card(top, rules.deck, side),
         lambda side: read_colour(colour, [side]),
@@ -191,7 +190,7 @@ def _read_hand(given: Any, rules: Rules, side: int) -> list[Card] | int | str:
 
 
 def _check_seats(rules: Rules, seats: int) -> None:
-    """Nothing is dealt, so it is no matter whether full hands could be."""
+    """Unlike `check_table`, it does not ask whether the deck could deal full hands."""
     if not MIN_SEATS <= seats <= MAX_SEATS:
         raise InputError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}.")
     try:
@@ -283,7 +282,7 @@ def _note_what_is_known(game: Game, layout: Layout, seat: int) -> None:
 
 
 def _fill_open_hands(view: View, layout: Layout) -> None:
-    """One dealt at random would count as seen, and every roll-out would keep it."""
+    """An open hand must be given. If it were dealt at random, every roll-out would keep it."""
     for seat, size in enumerate(layout.hands):
         if isinstance(size, int) and view.is_open(seat):
             if len(layout.shown.get(seat, ())) != size:
@@ -294,7 +293,7 @@ def _fill_open_hands(view: View, layout: Layout) -> None:
 
 
 def deal_the_rest(context: Context, game: Game, layout: Layout, seed: int) -> Game:
-    """What no hand takes is the pile, or if that is described, joins the discards."""
+    """The cards left over make the pile. If the pile was described, they join the discards."""
     unknown = [seat for seat, hand in enumerate(layout.hands) if isinstance(hand, int)]
     if context.book.flips:
         return _deal_pairs(context, game, layout, unknown, seed)

@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uno_sim.cards.deck import CODES
 from uno_sim.cards.editions import MAX_CARDS
@@ -20,12 +21,33 @@ from uno_sim.cards.pairing import CARDS, PAIRS
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import Decision
 from uno_sim.engine.pairs import add_pair, front_of, pairs_in, shuffle_pile, turn_hand_over
-from uno_sim.engine.rng import Stream, below, one_of
+from uno_sim.engine.rng import Stream, below, derive, one_of
 from uno_sim.engine.rulebook import Faces, Rulebook
 from uno_sim.engine.state import Game
 from uno_sim.engine.steps.jump_in import holders_of_top, may_race
-from uno_sim.jit.intrinsics import at, bit, clear, has_bit, lowest_bit, never_inline, swap_bytes
-from uno_sim.jit.structs import Array, Frozen, Struct, array, i16, i64, inline, pointer, u8
+from uno_sim.jit.intrinsics import (
+    address_of,
+    at,
+    bit,
+    call,
+    clear,
+    has_bit,
+    lowest_bit,
+    never_inline,
+    swap_bytes,
+)
+from uno_sim.jit.structs import (
+    Array,
+    Frozen,
+    Struct,
+    array,
+    i16,
+    i64,
+    inline,
+    point_to,
+    pointer,
+    u8,
+)
 from uno_sim.players.api.base import BaseStrategy
 from uno_sim.position import backs
 from uno_sim.position.context import Context
@@ -39,7 +61,8 @@ from uno_sim.position.evidence import (
     try_cards,
 )
 from uno_sim.position.inference import Clues, Typed
-from uno_sim.position.raw import as_array, read_as, write
+from uno_sim.position.raw import as_array, compiled, read_as, write
+from uno_sim.position.stepper import Stepper
 from uno_sim.position.stories import ANY, Contradiction, Matched, assignment, write_evidence
 from uno_sim.rules.options import MAX_DECKS, MAX_SEATS
 
@@ -50,7 +73,7 @@ _DISCARDS = MAX_SEATS  # as the holder of a place
 _SET_BYTES = 2 * CODES // 8  # a bit for each card, and another for it with the mark
 _ANY_UNMARKED = ((1 << CODES) - 1).to_bytes(_SET_BYTES, "little")
 _EVERY_CODE = np.arange(CODES, dtype=np.uint8)
-# Of putting a card in a hand: nothing if it is marked, and most if the clues rule it out there.
+# What it costs to put a card in a hand: 0 if it is marked, 1 if not, and more if it is ruled out.
 _COST, _MISFIT = np.repeat([1.0, 0.0], CODES), float(MAX_CARDS)
 # A place that takes only a third of the cards is left as it was by one shuffle in 25.
 _SWEEPS, _SHUFFLES_TO_FORGET = 8, 6
@@ -79,9 +102,9 @@ class Dealer(Struct):
     """Writes one deal of the hidden cards after another."""
 
     hidden: int = i64  # an address
-    book: int = i64  # another
+    book: int = i64  # an address
     rng: Stream = inline(Stream)
-    deals: Array[int] = pointer(u8)  # [deal][place], and last how a challenge would be judged
+    deals: Array[int] = pointer(u8)  # see `deals_of`
     weighing: Weighing = inline(Weighing)
     cards: Array[int] = array(u8, MAX_CARDS)
     # In Flip, where the copies of each pair are.
@@ -139,7 +162,7 @@ def arrange(
     typed: Typed | None = None,
     strictly: bool = True,
 ) -> Hidden:
-    """Finds one way to fill these seats' emptied hands. `write_deals` then reaches the others."""
+    """Finds one way to fill these seats' emptied hands. `deals_of` then reaches the others."""
     hands = {seat: clues.hands[seat].first_match(strictly) for seat in seats}
     if context.book.flips:
         hidden = _arrange_pairs(context, game, hands, typed)
@@ -234,7 +257,23 @@ def _matched(allowed: bytes, cards: np.ndarray) -> bytes:
     return in_hands + pile
 
 
-def write_deals(dealer_address: int, deals: int) -> int:
+def deals_of(context: Context, hidden: Hidden, deals: int, seed: int) -> NDArray[np.uint8]:
+    """[deal, place]: the cards. An extra last column says how a challenge would be judged."""
+    cards = np.empty((deals, hidden.places + 1), np.uint8)
+    dealer = Dealer(hidden=address_of(hidden), book=address_of(context.book), deals=point_to(cards))
+    dealer.rng.state = derive(seed, 1)
+    call(compiled(_write_deals), address_of(dealer), deals)
+    return cards
+
+
+def dealt(context: Context, wiped: Game, hidden: Hidden, seed: int) -> Game:
+    """A copy of the game with its hidden cards dealt."""
+    stepper = Stepper(context, wiped)
+    stepper.call(deal_out, hidden, deals_of(context, hidden, 1, seed)[0].tolist(), 0)
+    return stepper.result()
+
+
+def _write_deals(dealer_address: int, deals: int) -> int:
     """The first shuffles are dropped, so that no deal owes anything to the arrangement found."""
     dealer = at(Dealer, dealer_address)
     hidden, book, weighing = at(Hidden, dealer.hidden), at(Rulebook, dealer.book), dealer.weighing

@@ -1,18 +1,20 @@
 """The top card, the colour and the piles, as they were at each event of a game's history."""
 
 from collections import Counter
-from collections.abc import Callable
 
 from uno_sim.cards.editions import NO_COLOUR
 from uno_sim.engine.enums import LAYING, Event
 from uno_sim.position.context import Context
+
+_PUTS_ON_TOP = frozenset((*LAYING.values(), Event.OPENED, Event.CAME_UP))
+_PUTS_UNDER = frozenset((Event.SHED, Event.TURNED_PAST))
 
 
 class Discards:
     """Follows the top card, the colour and the discards. A set of cards is 0 while unknown."""
 
     def __init__(self, context: Context) -> None:
-        self.pile: Counter[int] | None = None  # holds the draw pile, if it was seen shuffled
+        self.pile: Counter[int] | None = None  # the cards that were seen shuffled into the pile
         self._context, self._colour_of = context, context.colour_of
         self.top: int | None = None
         self.colour: int | None = None
@@ -21,8 +23,17 @@ class Discards:
         self.is_just_shuffled = False  # for a draw whose own event is yet to come
 
     def follow(self, event: int, value: int) -> None:
-        if change := _ON_THE_DISCARDS.get(event):
-            change(self, value)
+        if event in _PUTS_ON_TOP:
+            if self.top is not None:
+                self._under.append(self.top)
+            self.top, self._colour_before, self.colour = value, self.colour, self._colour_of[value]
+        elif event in _PUTS_UNDER:
+            self._under.append(value)
+        elif event == Event.NAMED:
+            self.colour = value
+        elif event == Event.RESHUFFLED:
+            self.pile = Counter(self._under) if len(self._under) == value else None
+            self._under = []
         if event != Event.REVEALED:
             self.is_just_shuffled = event == Event.RESHUFFLED
 
@@ -45,27 +56,3 @@ class Discards:
         if context.deck.bits_where(lambda card: card.roulette and not card.wild):
             return 0
         return self.of_the_colour | context.of_colour[NO_COLOUR]
-
-    def laid(self, card: int) -> None:
-        if self.top is not None:
-            self._under.append(self.top)
-        self.top, self._colour_before, self.colour = card, self.colour, self._colour_of[card]
-
-    def named(self, colour: int) -> None:
-        self.colour = colour
-
-    def put_under(self, card: int) -> None:
-        self._under.append(card)
-
-    def reshuffled(self, cards: int) -> None:
-        under, self._under = self._under, []
-        self.pile = Counter(under) if len(under) == cards else None
-
-
-_ON_THE_DISCARDS: dict[int, Callable[[Discards, int], None]] = {
-    **dict.fromkeys((*LAYING.values(), Event.OPENED, Event.CAME_UP), Discards.laid),
-    Event.NAMED: Discards.named,
-    Event.SHED: Discards.put_under,
-    Event.TURNED_PAST: Discards.put_under,
-    Event.RESHUFFLED: Discards.reshuffled,
-}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from uno_sim.engine.enums import NOBODY
 from uno_sim.errors import InputError
+from uno_sim.position.raw import bits_in
 from uno_sim.position.rollout import RolledOut
 
 
@@ -32,7 +33,7 @@ class Endings(_WinnerAndPoints):
     _places: NDArray[np.int32] | None = None
     _match_winner: NDArray[np.int32] | None = None
     _honest: NDArray[np.bool_]  # [game]: how a challenge in the position would be judged
-    _in_game: NDArray[np.bool_]  # [seat]: in the position
+    _in_game: int  # see `RolledOut`
 
     @classmethod
     def _of(cls, played: RolledOut, sides: tuple[int, ...], by_choice: bool) -> Self:
@@ -42,7 +43,7 @@ class Endings(_WinnerAndPoints):
         )
         endings = cls(winner, points)  # type: ignore[arg-type]
         endings._sides, endings._places, endings._match_winner = sides, places, match_winner
-        endings._honest, endings._in_game = played.honest, played.in_game[0]
+        endings._honest, endings._in_game = played.honest, played.in_game
         return endings
 
     @property
@@ -53,9 +54,8 @@ class Endings(_WinnerAndPoints):
     @property
     def share(self) -> NDArray[np.float64]:
         """[game, seat]: `won` as 1 or 0, but the sides split an unfinished game evenly."""
-        sides = np.array(self._sides)
-        playing = np.unique(sides[self._in_game])
-        fair = np.isin(sides, playing) / len(playing)
+        playing = {self._sides[seat] for seat in bits_in(self._in_game)}
+        fair = [(side in playing) / len(playing) for side in self._sides]
         return np.where((self.winner == NOBODY)[..., None], fair, self.won)
 
     @property

@@ -1,11 +1,14 @@
 """Reads a game's public events, and tells each hand's `Story` what they say of it.
 
 The rules make some clues certain, such as a draw where a seat must lay if it can. What a seat did
-by choice is weighed by the `Habits` of whoever is assumed to sit there, and rules nothing out.
+by choice is weighed by the `OpponentModel` of its assumed strategy, and rules nothing out.
 
-A draw says nothing where a house rule would have barred some card. The table as it was then is
-gone, so the rule is asked about today's, with the top card, the colour and the hand's size put
-back. If that leads to a contradiction, `any_barred` has every draw say nothing.
+A draw says nothing where a house rule would have barred some card. The table of that moment is
+gone, so the rule is shown the present one, with the top card, the colour and the hand's size put
+back. If the clues then contradict each other, `any_barred` ignores every draw.
+
+Nothing before a flip is read. A flip turns up the backs that the seats saw, and leaves the old
+fronts in view as backs.
 """
 
 import struct
@@ -24,7 +27,7 @@ from uno_sim.engine.steps.stacking import FAILED_CHALLENGE
 from uno_sim.players.api.base import BaseStrategy
 from uno_sim.position.context import Context
 from uno_sim.position.discards import Discards
-from uno_sim.position.habits import Habits, circumstances_of, habits_of
+from uno_sim.position.opponent_model import OpponentModel, circumstances_of, model_of
 from uno_sim.position.raw import write
 from uno_sim.position.stepper import Stepper
 from uno_sim.position.stories import ANY, Story
@@ -49,12 +52,13 @@ class Typed(NamedTuple):
 
     hands: tuple[tuple[int, ...], ...]  # by seat; empty where only a number was given
     pile: tuple[int, ...] | None
-    # With a pile, the seed has put the cards left over on the discards, above so many others.
+    # If a pile was typed, the cards left over went to the discards, above those that were named.
     spare: tuple[int, ...]
     under_the_spare: int
 
     def as_of(self, game: Game) -> "Typed | None":
-        """Without the piles once they have been shuffled or turned; None once all is forgotten."""
+        """What still holds in this game. A reshuffle undoes the pile. Nothing is left after a flip,
+        a shuffle of the hands, or more events than the history keeps."""
         events = {event for event, _, _ in _events(game)}
         if game.events > HISTORY or events & {Event.FLIPPED, Event.SHUFFLED_HANDS}:
             return None
@@ -137,7 +141,7 @@ class Clues:
         return start, sizes
 
     def _read_description(self, events: list[_Event], typed: Typed | None) -> None:
-        """What a described game was known for before its first event."""
+        """Takes in what a description said of the game before its first event."""
         game, of_colour = self._game, self._context.of_colour
         for hand, cards in zip(self.hands, typed.hands if typed else (), strict=False):
             if cards:
@@ -167,12 +171,12 @@ class Clues:
 
     # What a seat did by choice.
 
-    def _habits(self, seat: int) -> Habits | None:
+    def _model(self, seat: int) -> OpponentModel | None:
         """None where nothing is to be read into the seat's choice."""
         is_table_known = self.discards.top is not None and self.discards.colour is not None
         if not self._assumed or seat == self._game.asked or not is_table_known:
             return None
-        return habits_of(self._assumed[seat], self._context)
+        return model_of(self._assumed[seat], self._context)
 
     def _circumstances(self, seat: int) -> int:
         sizes = [hand.size for hand in self.hands]
@@ -186,14 +190,14 @@ class Clues:
         return self.discards.top or 0, self.discards.colour or 0
 
     def _chose(self, seat: int, decision: Decision, choice: int) -> None:
-        if habits := self._habits(seat):
-            move = habits.move(decision, *self._table, choice, self._circumstances(seat))
+        if model := self._model(seat):
+            move = model.move(decision, *self._table, choice, self._circumstances(seat))
             self.hands[seat].moves.append(move)
 
     def _passed_up(self, seat: int, decision: Decision, cards: int, reflex: float = 1) -> None:
         """The seat has laid none of these cards, though it was asked if it had one."""
-        if habits := self._habits(seat):
-            self.hands[seat].doubt(cards, habits.cost_of_passing(decision, reflex))
+        if model := self._model(seat):
+            self.hands[seat].doubt(cards, model.cost_of_passing(decision, reflex))
 
     def _nobody_jumped_in(self, on_turn: int | None) -> None:
         """The seat whose turn it is has no need to race."""
@@ -303,7 +307,7 @@ class Clues:
         hand, rules = self.hands[seat], self._rules
         barred = self._may_be_barred(seat, hand.size)
         playable, pile = self.discards.matching & ~barred, self._in_the_pile(cards)
-        habits, before = self._habits(seat), self._circumstances(seat)
+        model, before = self._model(seat), self._circumstances(seat)
         if not rules.voluntary_draw:
             hand.rule_out(playable)
         laid = following[2] if following[0] == Event.LAID_DRAWN else None
@@ -315,8 +319,8 @@ class Clues:
         for each in could_be:
             hand.receive(each & pile)
         self._drew_on[seat] = self._table[1]
-        if habits and barred != ANY:
-            hand.drew(habits.draw(*self._table, before, laid), cards)
+        if model and barred != ANY:
+            hand.drew(model.draw(*self._table, before, laid), cards)
 
     def _last_drawn(self, cards: int) -> int:
         """What a card may be that was kept, where the seat did not have to lay it."""

@@ -40,14 +40,15 @@ from uno_sim.position.description import (
     read_totals,
     side_in_play,
 )
-from uno_sim.position.determinise import Hidden, arrange, hidden_from, wiped
+from uno_sim.position.determinise import Hidden, arrange, dealt, hidden_from, wiped
 from uno_sim.position.endings import Endings
+from uno_sim.position.idle import keep_latest
 from uno_sim.position.inference import Clues, Typed
 from uno_sim.position.posing import Moment, pose, read_moment
 from uno_sim.position.quick_steps import quickly_after
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.position.reading import about, rules_in
-from uno_sim.position.rollout import EPISODES, RolledOut, Start, dealt, gathered, play_from
+from uno_sim.position.rollout import EPISODES, RolledOut, Start, gathered, play_from
 from uno_sim.position.stack import Guess, Stack, with_other_guess
 from uno_sim.position.stepper import Stepper
 from uno_sim.position.stories import Contradiction
@@ -56,7 +57,7 @@ from uno_sim.rules.options import MAX_SEATS, MIN_SEATS, Rules, check_table
 _MAX_SEED = 2**63 - 1
 _MOST_GUESSES = 4096  # at a stack's cards, for one roll-out. Further games use the same again.
 _GUESSES_TO_FIT_BACKS = 64
-_ASSUMPTIONS_KEPT = 2
+_ASSUMPTIONS_KEPT = 3
 
 
 class Position:
@@ -91,7 +92,7 @@ class Position:
         InputError: if no game under these rules could come to this position.
     """
 
-    # Where the description leaves open which cards make up a stack: that, and those taken for it.
+    # If the description leaves a stack's cards open: the stack, and this position's guess at them.
     _stack: tuple[Stack, Guess] | None = None
     # In a described game of Flip, the backs that were given. The others are as good as hidden.
     _backs: KnownBacks | None = None
@@ -397,14 +398,14 @@ class Position:
 
     def __reduce__(self) -> tuple[Any, ...]:
         game, is_wiped = self._game, self._is_wiped
-        if self._assume is not False:  # who may be a class that cannot be pickled
+        if self._assume is not False:  # it may be a class that cannot be pickled, so deal now
             game, is_wiped = self._whole, False
         parts = self._context, game, self._seed, is_wiped
         kept = {name: getattr(self, name) for name in ("_stack", "_backs", "_keeps_typed")}
         return self._of, parts, kept | {"_typed": self._typed_of_whole}
 
     def _as_told(self) -> Self:
-        """For advice. Roll-outs keep the typed cards, and leave any cautions for it to print."""
+        """A copy for advice: its new deals keep the typed cards, and it warns of no house rule."""
         if not self._typed and not self._context.cautions:
             return self
         told = copy.copy(self)
@@ -478,7 +479,7 @@ class Position:
         ]
 
     def _with_stack(self, guess: Guess, seed: int) -> Self:
-        """Keeps its own guess if the hands could not be filled with the other."""
+        """With that guess at the stack, or with its own if the hands could not then be filled."""
         assert self._stack
         stack, own = self._stack
         game = with_other_guess(self._context, self._wiped, own, guess)
@@ -521,7 +522,7 @@ class Position:
 
     @cached_property
     def _state(self) -> tuple[Any, ...]:
-        """Without what lies behind the pile's end, which no game reads."""
+        """What `==` compares. It leaves out the memory past the pile's end, which no game reads."""
         game = read_as(Game, self._whole)
         as_array(game.pile)[game.pile_size :] = 0
         return bytes(game), self._seed, self._stack and self._stack[1], self._backs
@@ -551,16 +552,14 @@ class Position:
 
     @property
     def _hidden(self) -> Hidden:
-        """By the rules alone."""
+        """The hidden cards, with no strategy assumed."""
         return self._hidden_for(())
 
     def _hidden_for(self, assumed: Sequence[BaseStrategy]) -> Hidden:
         key = tuple(assumed)
         if (hidden := self._hiddens.get(key)) is None:
-            for old in list(self._hiddens)[:-_ASSUMPTIONS_KEPT]:
-                self._hiddens.pop(old, None)
             hidden = hidden_from(self._context, self._wiped, assumed, self._kept)
-            self._hiddens[key] = hidden
+            keep_latest(self._hiddens, key, hidden, _ASSUMPTIONS_KEPT)
         return hidden
 
     @cached_property

@@ -6,7 +6,6 @@ copies the game as it was at the first decision.
 
 from contextlib import nullcontext, suppress
 from itertools import count
-from typing import Any
 
 import numpy as np
 
@@ -21,15 +20,14 @@ from uno_sim.jit.intrinsics import address_of, at, bit, call, copy_bytes, size_o
 from uno_sim.jit.structs import Struct, i64
 from uno_sim.players.simulator.schedule import Player, Schedule
 from uno_sim.players.simulator.simulator import Callback, Recorder, Simulator
+from uno_sim.position import idle
 from uno_sim.position.context import Context
 from uno_sim.position.raw import compiled
 
-# The steps in plain Python that repay setting up one table, and compiling the engine.
+# So many steps in plain Python take as long as setting up a table, and as compiling the engine.
 STEPS_FOR_A_TABLE, STEPS_FOR_A_COMPILE = 32, 20_000
-_TABLES_KEPT = 16
 
 _steps_in_python = count(1)
-_idle: dict[Any, "_Table"] = {}
 
 
 class _Step(Struct):
@@ -85,13 +83,13 @@ class _Table:
 
 
 def quickly_after(context: Context, game: Game, choice: int) -> Game | None:
-    """The game at the next decision. None leaves the step to `Stepper`, as house rules need."""
+    """The game at the next decision. None if `Stepper` must take the step, as under house rules."""
     if context.house_rules:
         return None
-    # Nobody else can use it meanwhile, and if it fails, it is not kept.
-    if not (table := _idle.pop(context.key, None) or _table_if_worth_it(context)):
+    if not (table := idle.take(context.key) or _table_if_worth_it(context)):
         return None
-    after, _idle[context.key] = table.after(game, choice), table
+    after = table.after(game, choice)
+    idle.put_back(context.key, table)
     return after
 
 
@@ -99,8 +97,6 @@ def _table_if_worth_it(context: Context) -> _Table | None:
     steps = next(_steps_in_python)
     if steps % STEPS_FOR_A_TABLE or compiler_is_off():
         return None
-    for old in list(_idle)[:-_TABLES_KEPT]:
-        _idle.pop(old, None)
     with suppress(NotCompiled), only_from_cache() if steps < STEPS_FOR_A_COMPILE else nullcontext():
         return _Table(context)
     return None

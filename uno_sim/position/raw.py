@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from uno_sim.jit.cache import Entry, entry_point
+from uno_sim.jit.intrinsics import lowest_bit
 from uno_sim.jit.structs import Struct
 
 _SomeStruct = TypeVar("_SomeStruct", bound=Struct)
@@ -19,13 +20,22 @@ def read_as(kind: type[_SomeStruct], memory: Any) -> _SomeStruct:
 
 
 def as_array(row: Any, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
-    """Over the same memory."""
+    """It shares the row's memory."""
     return np.frombuffer(row, dtype)
 
 
 def write(row: Any, data: bytes | bytearray) -> None:
-    """Over the start of an array of bytes."""
+    """Overwrites the start of an array of bytes."""
     memoryview(row).cast("B")[: len(data)] = data
+
+
+def bits_in(bits: int) -> list[int]:
+    """The numbers of the bits that are set, from the lowest."""
+    found = []
+    while bits:
+        found.append(lowest_bit(bits))
+        bits &= bits - 1
+    return found
 
 
 @cache

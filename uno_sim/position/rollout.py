@@ -17,35 +17,24 @@ from uno_sim.cards.deck import CODES
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.decisions import ask
 from uno_sim.engine.enums import Step
-from uno_sim.engine.rng import derive
 from uno_sim.engine.state import Discard, Game, TwoSided
 from uno_sim.engine.steps.deal import take_seats
 from uno_sim.jit.cache import PythonEntry
 from uno_sim.jit.intrinsics import address_of, at, call, copy_bytes, select, size_of
-from uno_sim.jit.structs import (
-    Array,
-    Struct,
-    array,
-    bitset,
-    flag,
-    i64,
-    inline,
-    point_to,
-    pointer,
-)
+from uno_sim.jit.structs import Array, Struct, array, bitset, flag, i64, point_to, pointer, u8
 from uno_sim.players.api.base import BaseStrategy
 from uno_sim.players.simulator.choosing import by_choice, is_left_to_us
 from uno_sim.players.simulator.play import finish
-from uno_sim.players.simulator.schedule import Games, Schedule
+from uno_sim.players.simulator.schedule import Games, Player, Schedule
 from uno_sim.players.simulator.simulator import Callback, Simulator
+from uno_sim.position import idle
 from uno_sim.position.context import Context
-from uno_sim.position.determinise import Dealer, Hidden, deal_out, write_deals
+from uno_sim.position.determinise import Hidden, deal_out, deals_of
 from uno_sim.position.raw import compiled
-from uno_sim.position.stepper import Stepper, remind
+from uno_sim.position.stepper import remind
 
 EPISODES = 8192  # in one run
 SECONDS_BEFORE_COMPILING = 1.0
-_SIMULATORS_KEPT = 16
 _COUNTING = np.arange(EPISODES)
 # After the pile come the seats, the history and what was shown, of which little is ever in use.
 _BEFORE_THE_PILE = vars(Game)["pile"].offset
@@ -60,7 +49,8 @@ class _Script(Struct):
     """Each deal is played once for each opening, on the same luck."""
 
     game: int = i64  # an address
-    dealer: Dealer = inline(Dealer)  # with no `hidden`, the game has all its cards
+    hidden: int = i64  # an address, or 0 if the game has all its cards
+    deals: Array[int] = pointer(u8)  # see `deals_of`
     whole_match: bool = flag
     honest: Array[bool] = pointer(flag)  # [deal]: how a challenge would be judged
     opening_count: int = i64
@@ -76,9 +66,9 @@ def _open(batch_address: int, game_address: int) -> int:
     game.episode = episode
     take_seats(batch, game)
     deal = batch.block[episode]
-    if script.dealer.hidden:
-        hidden = at(Hidden, script.dealer.hidden)
-        deal_out(batch, game, hidden, script.dealer.deals, deal * (hidden.places + 1))
+    if script.hidden:
+        hidden = at(Hidden, script.hidden)
+        deal_out(batch, game, hidden, script.deals, deal * (hidden.places + 1))
     script.honest[deal] = game.honest
     opening = script.openings[episode - deal * script.opening_count]
     return ask(batch, game, game.decision, game.asked, opening.choices)
@@ -103,26 +93,6 @@ def _copy_what_is_in_use(batch: Batch, game: Game, start: Game) -> None:
         copy_bytes(game.flip.on_other_side, flip.on_other_side, size_of(flip.on_other_side))
 
 
-def _deal(context: Context, dealer: Dealer, hidden: Hidden, deals: int, seed: int) -> None:
-    dealer.book = address_of(context.book)
-    dealer.hidden, dealer.rng.state = address_of(hidden), derive(seed, 1)
-    call(compiled(write_deals), address_of(dealer), deals)
-
-
-def deals_of(context: Context, hidden: Hidden, deals: int, seed: int) -> NDArray[np.uint8]:
-    """As `Dealer.deals`."""
-    cards = np.empty((deals, hidden.places + 1), np.uint8)
-    _deal(context, Dealer(deals=point_to(cards)), hidden, deals, seed)
-    return cards
-
-
-def dealt(context: Context, wiped: Game, hidden: Hidden, seed: int) -> Game:
-    """A copy of the game with its hidden cards dealt."""
-    stepper = Stepper(context, wiped)
-    stepper.call(deal_out, hidden, deals_of(context, hidden, 1, seed)[0].tolist(), 0)
-    return stepper.result()
-
-
 class Start(NamedTuple):
     """What to play out."""
 
@@ -143,7 +113,7 @@ class RolledOut(NamedTuple):
     match_winner: NDArray[np.int32] | None  # [deal, opening]
     honest: NDArray[np.bool_]  # [deal]
     turns: NDArray[np.int32]  # [deal, opening]: those played from the position on
-    in_game: NDArray[np.bool_]  # [deal, seat]: in the position
+    in_game: int  # a bit for each seat that is in the game at the position
 
 
 def gathered(parts: Sequence[tuple[Sequence[int], RolledOut]]) -> RolledOut:
@@ -152,31 +122,31 @@ def gathered(parts: Sequence[tuple[Sequence[int], RolledOut]]) -> RolledOut:
         return parts[0][1]
     order = np.concatenate([numbers for numbers, _ in parts]).argsort()
     fields = zip(*(played for _, played in parts), strict=True)
-    whole: Any = (None if each[0] is None else np.concatenate(each)[order] for each in fields)
+    whole: Any = (np.concatenate(each)[order] if np.ndim(each[0]) else each[0] for each in fields)
     return RolledOut(*whole)
 
 
 class _RollOuts:
-    """A simulator that is used again and again, as setting one up takes longer than many games."""
+    """A simulator that plays on from any position with this context and these strategies.
+
+    Args:
+        shown: whether it keeps track of the cards that seats have been shown.
+        compiling: compile the users' code that leaves this choice to us.
+    """
 
     def __init__(
-        self,
-        context: Context,
-        strategies: Sequence[BaseStrategy],
-        shown: bool,
-        chosen: bool = False,
+        self, context: Context, strategies: Sequence[BaseStrategy], shown: bool, compiling: bool
     ) -> None:
-        """With `chosen`, users' code is compiled where that is left to us."""
-        players, house_rules = context.players(strategies), list(context.house_rules)
+        people = zip(strategies, context.traits, strict=True)
+        players = [Player(type(strategy).__name__, strategy, traits) for strategy, traits in people]
+        house_rules = context.house_rules
         seated: list[Any] = [*players, *house_rules]
-        self.may_compile = not chosen and any(map(is_left_to_us, seated))
+        self.may_compile = not compiling and any(map(is_left_to_us, seated))
         self.seconds = 0.0
-        if chosen:
+        if compiling:
             players, house_rules = list(map(by_choice, players)), list(map(by_choice, house_rules))
-        self._deals = np.empty(EPISODES * (context.deck.size + 1), np.uint8)
         self._honest = np.empty(EPISODES, bool)
         self._script = _Script(honest=point_to(self._honest))
-        self._script.dealer.deals = point_to(self._deals)
         seating = np.tile(np.arange(context.seats, dtype=np.int16), (EPISODES, 1))
         self._blocks, rotations = np.zeros((2, EPISODES), np.int64)
         self._simulator = Simulator(
@@ -192,12 +162,13 @@ class _RollOuts:
         context, game, hidden, openings, whole_match, last_turn = start
         self._simulator.batch.book.options.max_turns = last_turn
         script, episodes, shape = self._script, deals * len(openings), (deals, len(openings))
-        script.game, script.whole_match, script.dealer.hidden = address_of(game), whole_match, 0
+        script.game, script.whole_match, script.hidden = address_of(game), whole_match, 0
         script.opening_count = len(openings)
         for place, choices in enumerate(openings):
             script.openings[place].choices = choices
         if hidden:
-            _deal(context, script.dealer, hidden, deals, seed)
+            cards = deals_of(context, hidden, deals, seed)
+            script.hidden, script.deals = address_of(hidden), point_to(cards)
         self._blocks[:episodes] = _COUNTING[:deals].repeat(len(openings))
         self._simulator.restart(episodes, seed)
         games = _finish_remembering(self._simulator, context)
@@ -210,14 +181,12 @@ class _RollOuts:
             games.episode_winner[:episodes].reshape(shape).copy() if whole_match else None,
             self._honest[:deals].copy(),
             games.figures["turns"].take(own).reshape(shape) - game.counters.turns,
-            np.broadcast_to(
-                game.in_game >> _COUNTING[: context.seats] & 1 > 0, (deals, context.seats)
-            ),
+            game.in_game,
         )
 
 
 def _finish_remembering(simulator: Simulator, context: Context) -> Games:
-    """Each time that the position's own game opens, its house rules get their memories back."""
+    """Plays the games. Each that opens at the position gets its house rules' memories."""
     if not context.memories:
         return finish(simulator)
     holders, raised = simulator.rule_memories, []
@@ -243,32 +212,28 @@ def _finish_remembering(simulator: Simulator, context: Context) -> Games:
     return games
 
 
-_idle: dict[Any, _RollOuts] = {}
-
-
 def play_from(
     start: Start, strategies: Sequence[BaseStrategy], runs: Iterable[tuple[int, int]]
 ) -> list[RolledOut]:
     """Plays runs of roll-outs. `runs` has the number of deals in each run, and its seed.
 
-    Once plain Python has taken long, users' code is compiled, if a run then comes out the same.
+    Users' code is compiled once it has taken long as plain Python. The machine code is kept only
+    if it repeats the last run exactly.
     """
     context, game = start.context, start.game
     shown = any(game.seats[seat].hand.watchers for seat in range(context.seats))
     key = context.key, shown, *strategies
-    # Nobody else can use it meanwhile, and if it fails, it is not kept.
-    roll_outs = _idle.pop(key, None) or _RollOuts(context, strategies, shown)
+    roll_outs = idle.take(key) or _RollOuts(context, strategies, shown, compiling=False)
     played = []
     for deals, seed in runs:
         before, job = time.process_time(), (start, deals, seed)
         played.append(roll_outs.play(*job))
         roll_outs.seconds += time.process_time() - before
         if roll_outs.may_compile and roll_outs.seconds > SECONDS_BEFORE_COMPILING:
-            roll_outs.may_compile, quick = False, _RollOuts(context, strategies, shown, chosen=True)
+            roll_outs.may_compile = False
+            quick = _RollOuts(context, strategies, shown, compiling=True)
             pairs: Any = zip(quick.play(*job), played[-1], strict=True)
             if all(np.array_equal(*pair) for pair in pairs):
                 roll_outs = quick
-    _idle[key] = roll_outs
-    for old in list(_idle)[:-_SIMULATORS_KEPT]:
-        _idle.pop(old, None)
+    idle.put_back(key, roll_outs)
     return played

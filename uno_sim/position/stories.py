@@ -26,6 +26,7 @@ from uno_sim.position.evidence import (
 
 ANY = -1  # as a set of cards
 _NO_COSTS = np.zeros(CODES, np.int32)
+_dtype_of = cache(np.dtype)
 
 
 class Contradiction(Exception):
@@ -50,7 +51,11 @@ class Known(NamedTuple):
 
 
 class Story:
-    """It follows a hand from seat to seat. `costs` add up what bears on each card held."""
+    """It stays with its hand when that moves to another seat.
+
+    `costs` is the running total, by card, of the doubts that the hand holds it. Each arrival starts
+    at minus that total, so a doubt counts only against the cards that were there at the time.
+    """
 
     def __init__(self, size: int, is_seen: bool = False) -> None:
         self.begin(size)
@@ -94,7 +99,7 @@ class Story:
             arrival.is_seen = is_seen
 
     def doubt(self, cards: int, cost: int) -> None:
-        """That it holds any of these now."""
+        """Adds the cost for each of these cards that it holds now."""
         self.costs = self.costs + _against(cards, cost)
 
     def rule_out(self, cards: int) -> None:
@@ -156,7 +161,7 @@ class Matched(NamedTuple):
 def write_evidence(
     evidence: Evidence, hands: Sequence[tuple[int, Matched]], accused: Story | None
 ) -> None:
-    """`hands` has the number of each one's first place."""
+    """`hands` pairs each hand with the number of its first place."""
     moves: list[Any] = []
     arrivals, cards = [(NEVER, False, False, _NO_COSTS)], [(0, 0, 0, 0, 0, False)]
     for place, (story, known, matched, costs, rest) in hands:
@@ -185,11 +190,6 @@ def _records(record: Any, rows: list[Any]) -> Any:
     records = allocate(record, len(rows))
     np.frombuffer(records, _dtype_of(record))[:] = rows
     return records
-
-
-@cache
-def _dtype_of(record: Any) -> np.dtype[Any]:
-    return np.dtype(record)
 
 
 @lru_cache(maxsize=4096)

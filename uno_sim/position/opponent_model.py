@@ -58,18 +58,19 @@ from uno_sim.position.evidence import (
     members,
     shape_of,
 )
+from uno_sim.position.idle import keep_latest
 from uno_sim.position.raw import compiled
 from uno_sim.rules.options import MAX_SEATS, Rules, check_table
 
 LEAST_CHANCE = 1e-4  # of anything that the rules allow
 _DECISIONS_TO_WATCH = 500_000  # but only one round of games of a strategy that cannot be compiled
 _GAMES_IN_A_ROUND, _MOST_TURNS = LANES, 400
-_PRIOR = 8.0  # choices: a tally that should hold fewer says little
-_TABLES_KEPT = 4  # for each strategy
+_PRIOR = 8.0  # a pool in which fewer choices than this are expected corrects little
+_MODELS_KEPT = 5  # for each strategy
 
 
 class Sort(IntEnum):
-    """Of a choice. To follow is to keep to the current colour."""
+    """The sorts of choice. To follow is to keep to the current colour."""
 
     DECLINE = 0
     FOLLOW_NUMBER = auto()
@@ -214,7 +215,7 @@ def _shape(book: Rulebook, game: Game, choice: int) -> int:
 
 
 def _can_be_compiled(strategy: BaseStrategy) -> bool:
-    """It does not ask whether it will be, as that must change no game."""
+    """Not whether it will be: a run decides that, and its decision must change no game."""
     if not isinstance(strategy, Strategy) or (code := compiling.compiled(strategy)).refusal:
         return False
     return not code.native or any(vars(each).get("compiled") for each in type(strategy).__mro__)
@@ -296,8 +297,8 @@ def _cost_of(chance: Any) -> Any:
     return np.rint(-COST_OF_E * np.log(np.maximum(chance, LEAST_CHANCE))).astype(np.int16)
 
 
-class Habits:
-    """Of one strategy, under one set of rules, at one size of table."""
+class OpponentModel:
+    """How one strategy plays, under one set of rules and at one size of table."""
 
     def __init__(self, strategy: BaseStrategy, rules: Rules, seats: int) -> None:
         self._book, self._may_keep = write_rulebook(rules, seats), rules.play_drawn == "may"
@@ -330,7 +331,7 @@ class Habits:
         return Move(adds, costs.ravel(), is_a_draw=True)
 
     def _cost_of_passing(self, decision: int, reflex: float) -> int:
-        """Of laying no card where it may jump in, double or go on with a set."""
+        """The cost of laying no card where it may jump in, double or go on with a set."""
         declines = self._tables[decision, Sort.DECLINE].share
         return int(_cost_of(1 - reflex + reflex * declines))
 
@@ -352,15 +353,14 @@ class Habits:
         return adds.ravel()
 
 
-_known: "WeakKeyDictionary[BaseStrategy, dict[Any, Habits]]" = WeakKeyDictionary()
+_known: "WeakKeyDictionary[BaseStrategy, dict[Any, OpponentModel]]" = WeakKeyDictionary()
 
 
-def habits_of(strategy: BaseStrategy, context: Context) -> Habits:
-    """Its games are played without the house rules, so one that never acts changes no deal."""
-    tables, key = _known.setdefault(strategy, {}), (context.plain_rules, context.seats)
-    if key not in tables:
-        for old in list(tables)[:-_TABLES_KEPT]:
-            tables.pop(old, None)
+def model_of(strategy: BaseStrategy, context: Context) -> OpponentModel:
+    """The strategy is watched without the house rules, so one that never acts changes no deal."""
+    models, key = _known.setdefault(strategy, {}), (context.plain_rules, context.seats)
+    if (model := models.get(key)) is None:
         rules = replace(context.rules, house_rules=(), max_turns=_MOST_TURNS)
-        tables[key] = Habits(strategy, rules, context.seats)
-    return tables[key]
+        model = OpponentModel(strategy, rules, context.seats)
+        keep_latest(models, key, model, _MODELS_KEPT)
+    return model
