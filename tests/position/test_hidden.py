@@ -64,7 +64,7 @@ def test_changing_only_hidden_cards_changes_no_view_and_no_roll_out(number):
 
 def check_clues(view):
     """Every card that a hand holds or has laid has an arrival that does not rule it out."""
-    context = context_seen(view._book)
+    context = context_seen(view._book, view._game)
     clues = Clues(context, view._game)
     for cards, story in zip(true_hands(view), clues.hands, strict=True):
         assert len(cards) == story.size

@@ -1,6 +1,7 @@
 """Positions under other editions, cards and options, and under house rules."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from engine.tables import schedule
 import uno_sim
 from uno_sim import COLOURS, DRAW, RED, Card, Cards, HouseRule, InputError, Position, memory
 from uno_sim.errors import HouseRuleError
+from uno_sim.players.simulator.house_rules import SeatedRule
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.players.simulator.simulator import Simulator
 from uno_sim.rules.options import Traits, read_rules
@@ -210,6 +212,30 @@ def test_the_user_is_told_where_a_house_rule_makes_roll_outs_untrue(rule, cautio
     assert caution in advice and f"house_rules {rule.__name__}" in advice
     with pytest.warns(UserWarning, match=caution):
         position.roll_out("random", 2)
+
+
+class Favour(HouseRule):
+    def allows(self, table, card):
+        return table.is_player(0, "ann")
+
+
+@pytest.mark.filterwarnings("ignore:What the house rule Favour does", "error:.*no names")
+def test_a_position_from_a_view_knows_who_sits_where():
+    """Only ann may lay a card, so only she can win, from whichever seat she has."""
+    favour = SeatedRule("Favour", Favour(), compiled=False, player_names=("ann", "bob"))
+    rules = replace(read_rules({"preset": "official", "hand_size": 2}), house_rules=(favour,))
+    for ann, seating in enumerate(([0, 1], [1, 0])):
+        players = [Player("ann", None), Player("bob", None)]
+        table = Simulator(rules, players, schedule(seating, 1), keep=RECORDS)
+        table.advance()
+        seen = Position.from_view(table.slots.view(0), assume=False)
+        again = Position.from_view(seen.view, assume=False)
+        for each in (seen, again, pickle.loads(pickle.dumps(seen))):
+            winners = each.roll_out("casual", 20, max_turns=40, assume=False).winner
+            assert set(winners) - {-1} == {ann}
+        while seen.decision and seen.view.turns < 200:
+            seen = seen.step(seen.choice_of("casual"))
+        assert seen.winner == ann
 
 
 class OneFive(HouseRule):

@@ -22,9 +22,10 @@ from uno_sim.errors import InputError
 from uno_sim.jit.hashing import members_of, names_reached
 from uno_sim.jit.intrinsics import address_of, at, call
 from uno_sim.jit.structs import point_to
-from uno_sim.players.api.house_rule import HouseRule
+from uno_sim.players.api.house_rule import HouseRule, hash_of_name
 from uno_sim.players.api.view import View
-from uno_sim.players.simulator.house_rules import SeatedRule, seated_rule
+from uno_sim.players.simulator.house_rules import SeatedRule, name_players, seated_rule
+from uno_sim.players.simulator.schedule import Player
 from uno_sim.players.simulator.simulator import seat_people
 from uno_sim.position.raw import compiled, read_as
 from uno_sim.rules.options import MAX_SEATS, Rules, Traits, check_table, read_traits
@@ -38,13 +39,20 @@ _SHOW_A_HAND = {"hand", "count", "held", "points", "unseen", "shown", "could_hol
 
 
 class Context:
-    """The house rules in `rules` must be loaded already."""
+    """The house rules in `rules` must be loaded already.
+
+    `names` are those of the players, by seat. Without them, `Table.is_player` is always false.
+    """
 
     memories: tuple[Memory, ...] = ()  # for each house rule, once a step has left one with any
 
-    def __init__(self, rules: Rules, traits: Sequence[Traits], matches: bool) -> None:
+    def __init__(
+        self, rules: Rules, traits: Sequence[Traits], matches: bool, names: tuple[str, ...] = ()
+    ) -> None:
         self.rules, self.traits, self.matches, self.seats = rules, traits, matches, len(traits)
-        self.house_rules = [replace(seated_rule(r), player_names=()) for r in rules.house_rules]
+        self.names, self.house_rules = names, list(map(seated_rule, rules.house_rules))
+        if not names:
+            self.house_rules = [replace(each, player_names=()) for each in self.house_rules]
         self.deck, self.sides = rules.deck, rules.sides(self.seats)
         self.cards: dict[int, Card] = choices_of(self.deck)
         self._batch = Batch(book=write_rulebook(rules, self.seats, matches))
@@ -54,7 +62,8 @@ class Context:
         self._hidden_seats: dict[tuple[int, int], tuple[int, ...]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Context, (self.rules, self.traits, self.matches), {"memories": self.memories}
+        parts = self.rules, self.traits, self.matches, self.names
+        return Context, parts, {"memories": self.memories}
 
     def remembering(self, memories: tuple[Memory, ...]) -> Self:
         return self.but_with(memories=memories) if memories else self
@@ -66,7 +75,7 @@ class Context:
 
     @cached_property
     def key(self) -> tuple[Any, ...]:
-        """Equal for contexts that play alike. Two house rules can look alike and not be."""
+        """Equal where one simulator will serve. Two house rules can look alike and not be."""
         return (self.plain_rules, repr(self.traits)), self.matches, *self.house_rules
 
     @cached_property
@@ -84,13 +93,18 @@ class Context:
     def _rules_state(self) -> list[Any]:
         rules = [each.rule for each in self.house_rules]
         params = [{name: getattr(rule, name) for name in rule.parameters()} for rule in rules]
-        return [list(map(type, rules)), params, self.memories]
+        return [list(map(type, rules)), params, self.memories, self.names]
 
     def seat_everyone(self, batch: Batch) -> None:
         """Gives the batch one episode, with each person in their seat."""
         batch.block = batch.rotation = point_to(_ONE_EPISODE)
         batch.seating = point_to(_EACH_IN_ITS_SEAT)
         seat_people(batch, self.rules, self.traits)
+        self.name_everyone(batch)
+
+    def name_everyone(self, batch: Batch) -> None:
+        if self.names:
+            name_players(batch, [Player(name, None) for name in self.names], self.house_rules)
 
     def reseed(self, game: Game, seed: int) -> None:
         """Replaces every random stream in the game."""
@@ -169,6 +183,10 @@ class Context:
         return any(each.rule._defines("also_playable") for each in self.house_rules)
 
     @cached_property
+    def asks_who_sits(self) -> bool:
+        return any(map(_asks_who_sits, self.house_rules))
+
+    @cached_property
     def cautions(self) -> list[str]:
         """A sentence for each way in which a house rule makes play from a position untrue."""
         found = []
@@ -178,10 +196,10 @@ class Context:
                     f"The house rule {each.name} has a memory, which no view or description holds."
                     " It starts afresh from there, as if the game had just begun."
                 )
-            if "is_player" in _names_used(each.rule, *_HOOKS):
+            if _asks_who_sits(each) and not self.names:
                 found.append(
-                    f"The house rule {each.name} asks who sits in a seat. A position's seats have"
-                    " no names, so it finds none of its players there."
+                    f"The house rule {each.name} asks who sits in a seat. This position's seats"
+                    " have no names, so it finds none of its players there."
                 )
             if _goes_by_hidden_cards(each):
                 found.append(
@@ -214,6 +232,10 @@ def _take_seats(batch_address: int, game_address: int) -> int:
     return 0
 
 
+def _asks_who_sits(seated: SeatedRule) -> bool:
+    return "is_player" in _names_used(seated.rule, *_HOOKS)
+
+
 def _goes_by_hidden_cards(seated: SeatedRule) -> bool:
     rule = seated.rule
     used = _names_used(rule, "before_turn", "after_lay", "cards_to_take")
@@ -241,15 +263,28 @@ def read_people(given: Any, rules: Rules, seats: int) -> list[Traits]:
     return people
 
 
-def context_seen(book: Rulebook, game: Game | None = None) -> Context:
-    """A seat sees none of the traits but the handicaps, which count in a match's later deals."""
-    extra_cards = (0,) * book.seats
-    if game and book.matches:
-        people = book._b_base_.people  # type: ignore[attr-defined]  # a book is in its batch
-        extra_cards = tuple(people[game.players[seat]].extra_cards for seat in range(book.seats))
-    return _context_of(book.source, extra_cards, book.matches)
+def context_seen(book: Rulebook, game: Game) -> Context:
+    """A seat sees none of the traits but the handicaps, which count in a match's later deals.
+
+    The seats get names only if a house rule asks, as each seating then needs a context of its own.
+    """
+    context = _context_of(book.source, (0,) * book.seats, book.matches, ())
+    if not book.matches and not context.asks_who_sits:
+        return context
+    batch: Any = book._b_base_  # a book is in its batch
+    people = [batch.people[game.players[seat]] for seat in range(book.seats)]
+    names: tuple[str, ...] = ()
+    if context.asks_who_sits and batch.name_count:
+        seated = map(seated_rule, context.rules.house_rules)
+        by_hash = {hash_of_name(name): name for each in seated for name in each.player_names}
+        names = tuple(by_hash.get(each.name, "") for each in people)
+    extra_cards = tuple(each.extra_cards if book.matches else 0 for each in people)
+    return _context_of(book.source, extra_cards, book.matches, names)
 
 
 @lru_cache(maxsize=64)
-def _context_of(source: RuleSource, extra_cards: tuple[int, ...], matches: bool) -> Context:
-    return Context(source.rules, [Traits(extra_cards=each) for each in extra_cards], matches)
+def _context_of(
+    source: RuleSource, extra_cards: tuple[int, ...], matches: bool, names: tuple[str, ...]
+) -> Context:
+    traits = [Traits(extra_cards=each) for each in extra_cards]
+    return Context(source.rules, traits, matches, names)

@@ -161,6 +161,7 @@ class _RollOuts:
         """At most EPISODES games, which are deals × openings."""
         context, game, hidden, openings, whole_match, last_turn = start
         self._simulator.batch.book.options.max_turns = last_turn
+        context.name_everyone(self._simulator.batch)
         script, episodes, shape = self._script, deals * len(openings), (deals, len(openings))
         script.game, script.whole_match, script.hidden = address_of(game), whole_match, 0
         script.opening_count = len(openings)
