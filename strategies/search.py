@@ -40,12 +40,12 @@ class Search(Strategy):
         why = policy.cannot_play(rules) if policy._defines("cannot_play") else None
         return why and f"its policy {self.policy} cannot, as {why}"
 
-    def best_choice(self, view: View, card: Card | None = None) -> Any:
+    def _decide(self, view: View, card: Card | None = None) -> Any:
         position = Position.from_view(view, assume=self.seated_policy)
         return self.improve(view, position, position.choice_of(self.seated_policy))
 
-    lay = lay_drawn = answer_draw = double = extend_set = jump_in = best_choice
-    name_colour = name_roulette = swap = name_target = best_choice
+    lay = lay_drawn = answer_draw = double = extend_set = jump_in = _decide
+    name_colour = name_roulette = swap = name_target = _decide
 
     def improve(self, view: View, position: Position, own: Any) -> Any:
         """The policy's own choice, or one that is clearly better."""
