@@ -67,7 +67,11 @@ class Judge:
     def __init__(self, position: Position, strategy: Any, made: Move | None = None) -> None:
         self.position, self.seat = position._as_told(), position._game.asked
         self.moves = moves_in(self.position)
-        if made and made not in self.moves:  # a set, laid in another order
+        if made and made not in self.moves:
+            # It is a set in another order, or a record stops halfway through it. A half move
+            # replaces the moves that begin so, and the strategy finishes it in each roll-out.
+            size = len(made.choices)
+            self.moves = [move for move in self.moves if move.choices[:size] != made.choices]
             self.moves.append(made)
         self.lines = forced_lines(self.position, self.moves)
         self._strategies = position._seated(strategy)

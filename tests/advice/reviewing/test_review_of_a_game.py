@@ -107,6 +107,23 @@ def test_a_record_with_no_move_yet_has_no_choices():
     assert found.decisions.empty and "0 choices" in repr(found)
 
 
+@pytest.mark.parametrize(
+    ("rules", "hand", "card"),
+    [
+        ({}, "R5 R5 W", "red 5"),  # which may be doubled
+        ({"doubles": False, "sets": True}, "R5 G5 W", "red 5"),
+        ({"seven_zero": True}, "R7 G1 W", "red 7"),
+        ({}, "W W+4 G1", "wild"),
+        ({}, "W W+4 G1", "wild draw four"),
+    ],
+)
+def test_a_record_may_stop_halfway_through_a_move(rules, hand, card):
+    record = {"rules": rules | {"hand_size": 3}, "players": ["me", "Ann", "Bob"], "top": "R3"}
+    found = uno_sim.review(record | {"hand": hand, "moves": [{"me": card}]}, **QUICKLY)
+    assert list(found.decisions.move) == [f"lay {card}"]
+    assert not found.decisions.best[0].startswith(f"lay {card},")
+
+
 def test_the_command_says_what_python_says_and_writes_the_page(tmp_path):
     file, page = tmp_path / "game.yaml", tmp_path / "game.html"
     YAML().dump(THROWN_AWAY, file)
