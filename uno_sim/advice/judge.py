@@ -178,7 +178,7 @@ class Judge:
 def _race(scores: dict[Move, Sample]) -> tuple[list[Move], bool]:
     """The moves that stay in, and whether more games would tell nothing that matters.
 
-    The mark is the best move but for a draw by choice, so that the best card to lay is found too.
+    Moves are held against the best one that is no draw by choice, so the best card is found too.
     """
     mark = max(scores, key=lambda move: (not move.draws_by_choice, scores[move].mean()))
     gaps = {move: lead(scores[mark], own) for move, own in scores.items()}

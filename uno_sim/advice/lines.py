@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from uno_sim.advice.moves import Move
-from uno_sim.cards.card import ALL_CARDS, DRAW
+from uno_sim.cards.card import ALL_CARDS, DRAW, Card
 from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.engine.enums import ANY_CARD, CHALLENGE, LAYING, Decision
 from uno_sim.engine.state import Game
@@ -20,7 +20,8 @@ from uno_sim.position.choices import code_chosen, legal_codes
 from uno_sim.position.position import Position
 from uno_sim.position.raw import as_array, read_as
 
-_LARGEST_HAND, _MOST_STEPS = 12, 200  # for one move: the orders of a hoard of Skips are countless
+# Limits on the search for one move, as a hand full of Skips can be laid in countless orders.
+_LARGEST_HAND, _MOST_STEPS = 12, 200
 _OUT_OF_TURN = (Decision.JUMP_IN, Decision.ANSWER_DRAW, Decision.NAME_ROULETTE)
 
 
@@ -98,6 +99,11 @@ def steps_of(position: Position, move: Move) -> tuple[tuple[Planned, ...], Posit
         steps.append(Planned(position._game.asked, position._game.decision, code))
         position = position._after(code)
     return tuple(steps), position
+
+
+def cards_laid(position: Position, steps: Sequence[Planned]) -> list[Card]:
+    codes = (step.code for step in steps if step.decision in LAYING)
+    return [position._context.cards[code] for code in codes if 1 << code & ANY_CARD]
 
 
 def _against_every_card(position: Position) -> Position:

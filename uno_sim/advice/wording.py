@@ -2,19 +2,19 @@
 
 import os
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from uno_sim.advice.judge import CUT_OFF
-from uno_sim.advice.lines import Line, hands_known
+from uno_sim.advice.lines import Line, cards_laid, hands_known
 from uno_sim.advice.moves import Move, faces_a_colour
 from uno_sim.advice.ranking import MATCH, Aim, BreakEven, best_first
+from uno_sim.cards.card import Card
 from uno_sim.cards.deck import CHALLENGE_CODE
 from uno_sim.cards.editions import NO_COLOUR, colour_name
-from uno_sim.engine.enums import ANY_CARD, LAYING
 from uno_sim.players.api.view import View
 from uno_sim.position.backs import backs_seen
 from uno_sim.position.position import Position
@@ -45,11 +45,11 @@ def described(position: Position) -> list[str]:
     sizes = ", ".join(map(str, view.hand_sizes[1:]))
     lines = [
         f"On top: {top_in_words(position)}. {owed.capitalize()}.",
-        f"Your hand: {hand_in_words(view)}.",
+        f"Your hand: {cards_in_words(cards_held(view))}.",
         f"Cards in the other hands, in the order of play: {sizes}.",
     ]
     for seat in hands_known(position):
-        lines.append(f"Seat {seat} holds: {', '.join(map(plain, position.hands[seat]))}.")
+        lines.append(f"Seat {seat} holds: {cards_in_words(position.hands[seat])}.")
     if context.book.flips:
         lines += _backs_known(position)
     if left := [str(chair) for chair in range(view.chairs) if view.has_left(chair)]:
@@ -64,20 +64,23 @@ def described(position: Position) -> list[str]:
 
 def top_in_words(position: Position) -> str:
     view = position.view
-    if position.decision not in ("name_colour", "name_roulette", "swap") and is_named(view):
+    if has_named_colour(position):
         return f"{plain(view.top)}, with {colour_name(view.colour, view.dark)} named"
     return plain(view.top)
 
 
-def hand_in_words(view: View) -> str:
-    cards = (plain(card) for card in view.hand for _ in range(view.count(card)))
-    return ", ".join(cards) or "no cards"
+def has_named_colour(position: Position) -> bool:
+    """Whether a colour has been named for the top card. Until then, the view has the one before."""
+    view, is_pending = position.view, position.decision in ("name_colour", "name_roulette", "swap")
+    return not is_pending and view.colour not in (view.top.colour, NO_COLOUR)
 
 
-def cards_laid(position: Position, line: Line) -> str:
-    """Those of a line, in order."""
-    codes = [code for _, decision, code in line.steps if decision in LAYING]
-    return ", ".join(plain(position._context.cards[at]) for at in codes if 1 << at & ANY_CARD)
+def cards_held(view: View) -> list[Card]:
+    return [card for card in view.hand for _ in range(view.count(card))]
+
+
+def cards_in_words(cards: Iterable[Card]) -> str:
+    return ", ".join(map(plain, cards)) or "no cards"
 
 
 def to_be_drawn(position: Position) -> str:
@@ -97,11 +100,6 @@ def _backs_known(position: Position) -> Iterator[str]:
             yield f"Backs of seat {seat}{some}: {', '.join(repr(cards[back]) for back in own)}."
     if backs.pile is not None:
         yield f"Back of the pile's top card: {cards[backs.pile]}."
-
-
-def is_named(view: View) -> bool:
-    """Whether the colour is one that somebody named."""
-    return view.colour not in (view.top.colour, NO_COLOUR)
 
 
 def advised(position: Position, weighing: Weighing) -> list[str]:
@@ -141,7 +139,7 @@ def _on_the_moves(position: Position, weighing: Weighing) -> Iterator[str]:
     ranked, lines = [weighing.by_name[name] for name in weighing.moves.move], weighing.lines
     if (line := lines.get(ranked[0])) and line.goes_out and len(line.steps) > 1:
         how = "You go out for certain" if line.is_certain else "If nobody stops you, you go out"
-        yield f"{how} with {cards_laid(position, line)}."
+        yield f"{how} with {cards_in_words(cards_laid(position, line.steps))}."
     if ranked[0].draws_by_choice:
         yield f"If you would sooner lay a card, the best move is: {plain(ranked[1].name)}."
     if bluffs := [move for move in ranked if move.is_bluff]:
@@ -162,7 +160,7 @@ def _table(moves: pd.DataFrame, aim: Aim) -> list[str]:
     for index, move in enumerate(moves.to_dict("records")):
         value, worse = move[aim.figure], move[f"{aim.prefix}worse"]
         low, high, gap = (move[aim.prefix + each] for each in ("low", "high", "behind"))
-        figures = [f"{value:.1%}", _span(low, high), f"{100 * gap:.1f}" if index else ""]
+        figures = [f"{value:.1%}", span(low, high), f"{100 * gap:.1f}" if index else ""]
         if not aim.is_chance:
             figures = [f"{value:.3f}", f"{low:.3f}–{high:.3f}", f"{gap:.3f}" if index else ""]
         verdict = "worse" if worse else "too close to call" if index else "best"
@@ -177,7 +175,8 @@ def wrapped(paragraphs: list[str]) -> list[str]:
     return [line for each in paragraphs for line in textwrap.wrap(each, WIDTH)]
 
 
-def _span(low: float, high: float) -> str:
+def span(low: float, high: float) -> str:
+    """An interval of shares, in percent."""
     return f"{100 * low:.1f}–{100 * high:.1f}"
 
 
@@ -205,7 +204,7 @@ def _on_bluffing(position: Position, found: BreakEven, bluffs: float) -> list[st
     return [
         assumed,
         f"A challenge breaks even at a bluffing rate of {found.rate:.1%}"
-        f" (95% interval {_span(found.low, found.high)}).",
+        f" (95% interval {span(found.low, found.high)}).",
         f"It pays if {rival} takes more of its chances to bluff than that. Such a card is then a"
         f" bluff over {found.share:.0%} of the time.",
     ]
@@ -226,6 +225,11 @@ def rules_in_words(rules: Rules) -> str:
         changes["house_rules"] = listing(each.name for each in rules.house_rules)
     words = [f"{key} {plain(value)}" for key, value in changes.items()]
     return f"{name}, with {listing(words, most=len(words))}" if words else name
+
+
+def labels_in_words(labels: Mapping[str, Any]) -> str:
+    """Those of a variant."""
+    return listing(f"{plain(name)} = {plain(label)}" for name, label in labels.items())
 
 
 def players_in_words(strategy: Any) -> str:

@@ -61,7 +61,6 @@ class LiveGames:
         )
         self._set_up, self._batch = set_up, self._simulator.batch
         self.slots, self._deck = self._simulator.slots, set_up.rules.deck
-        self._book = self.slots.book
         self.totals = self.slots.column("totals")[:, : set_up.seats]
         self.seats, self._orders, self._blocks, homes = np.zeros((4, count), np.int64)
         self._flags = np.zeros((5, count), np.bool_)
@@ -116,7 +115,8 @@ class LiveGames:
         return self._job.illegal_count > 0
 
     def observe(self) -> Observation:
-        return self._set_up.encoder.carry_out(self._job.observing, self._job.observer, self._book)
+        job = self._job
+        return self._set_up.encoder.carry_out(job.observing, job.observer, self.slots.book)
 
     def observe_as_onlooker(self, slot: int, seat: int) -> Observation:
         """One game, from a seat that is not being asked."""

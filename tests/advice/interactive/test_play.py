@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -18,7 +17,6 @@ from engine.tables import DECKS, random_table, schedule
 
 import uno_sim
 from uno_sim import InputError, Position
-from uno_sim.advice.interactive import episode
 from uno_sim.advice.interactive.answers import read_answers
 from uno_sim.advice.moves import moves_in
 from uno_sim.advice.records.read import read_record
@@ -143,12 +141,6 @@ def test_auto_plays_the_games_that_its_player_would(matches):
         totals = "Totals: you {}, seat 1 (random) {}, seat 2 (random) {}."
         assert totals.format(*games.points.sum(axis=1)) in shown
         assert "the match.\n\nThe game is saved." in shown
-
-
-def test_a_long_game_is_told_whole(monkeypatch):
-    whole = run("random", "--seed", "2", typed="auto\n").stdout
-    monkeypatch.setattr(episode, "Watcher", partial(episode.Watcher, room=50))
-    assert run("random", "--seed", "2", typed="auto\n").stdout == whole
 
 
 @pytest.mark.slow

@@ -51,7 +51,7 @@ def from_file(tmp_path):
 def test_a_file_gives_each_decision_with_its_line_and_turn(from_file):
     record = from_file(EXAMPLE)
     assert made(record) == ["lay red 5", "lay wild", "name blue", "draw"]
-    assert [(each.line, each.turn) for each in record.decisions] == [
+    assert [(each.line, each.position.view.turns) for each in record.decisions] == [
         (7, 1),
         (10, 4),
         (10, 4),

@@ -11,10 +11,10 @@ from uno_sim.advice.coaching.result import BEFORE, CHAMPION, Coaching, gains_in,
 from uno_sim.advice.coaching.search import pick_habits
 from uno_sim.advice.coaching.sizing import fitting_count
 from uno_sim.advice.coaching.table import CoachedTable, read_table
+from uno_sim.advice.wording import labels_in_words
 from uno_sim.experiment.model import Experiment
 from uno_sim.log import say, warn
 from uno_sim.players.api.strategy import Strategy
-from uno_sim.report.formatting import plain
 from uno_sim.runner.api import play_experiment
 from uno_sim.runner.compiling import compile_players
 from uno_sim.runner.options import RunOptions, takes_run_options
@@ -63,8 +63,7 @@ def coach_at(table: CoachedTable, own_habits: Any, options: RunOptions) -> Coach
     (variant, *_), seats = setting.variants, setting.seats
     warn(*table.experiment.warnings)
     if variant.labels and not options.quiet:
-        labels = ", ".join(f"{plain(name)}: {plain(each)}" for name, each in variant.labels.items())
-        say(f"Coaching for the first variant, with {labels}.")
+        say(f"Coaching for the first variant, with {labels_in_words(variant.labels)}.")
     habits = [*own, *(each() for each in BUILT_IN)]
     habits = [each for each in habits if each.applies(variant.rules, seats)]
     picked, count = _search(table, habits, options)
@@ -101,7 +100,7 @@ def _search(
 
 
 def _following(table: CoachedTable, habits: Sequence[Habit], picked: list[int]) -> Strategy:
-    """Its class lists them by which counts where two disagree, and not as they were picked."""
+    """Its habits are in their order of precedence, and not in the order of picking."""
     return with_habits(table.pupil, [habits[each] for each in sorted(picked)])
 
 

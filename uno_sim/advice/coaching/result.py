@@ -121,21 +121,17 @@ class Coaching:
 
     def _summary(self) -> list[str]:
         name, unit = plain(self.player), self.results.plan.unit
-        before, after, best = (self.win_rate + each for each in (0, self.gain[0], self.edge[0]))
-        said = [f"As it plays now, {name} wins {percent(before)} of {unit}."]
-        if len(self.tips):
+        before, after = percent(self.win_rate), percent(self.win_rate + self.gain.value)
+        champion = f"In its seat champion wins {percent(self.win_rate + self.edge.value)}"
+        if self.tips.empty:
+            said = [f"As it plays now, {name} wins {before} of {unit}.", f"{champion}."]
+        else:
             said = [
-                f"With these, {name} wins {percent(after)} of {unit}, up from {percent(before)}."
+                f"With these, {name} wins {after} of {unit}, up from {before}.",
+                f"{champion}, so the tips recover {self.recovered:.0%} of champion's edge.",
             ]
         if math.isnan(self.recovered):
-            said.append("In its seat, champion does not clearly do better without tips.")
-        elif len(self.tips):
-            said.append(
-                f"In its seat champion wins {percent(best)}, so the tips recover"
-                f" {self.recovered:.0%} of champion's edge."
-            )
-        else:
-            said.append(f"In its seat champion wins {percent(best)}.")
+            said[1] = "In its seat, champion does not clearly do better without tips."
         if unfinished := int(self.results.summary["unfinished"].sum()):
             said.append(f"{counted(unfinished, 'game')} went unfinished, and nobody won them.")
         return said
@@ -164,7 +160,7 @@ def points_of(gain: Interval) -> str:
 def _notes(tips: Sequence[Habit], precedence: Sequence[int], own: Sequence[Habit]) -> list[str]:
     notes = []
     methods = [set(methods_of(each)) for each in tips]
-    rivals = [n for n, own in enumerate(methods) if sum(bool(own & each) for each in methods) > 1]
+    rivals = [n for n, one in enumerate(methods) if sum(bool(one & each) for each in methods) > 1]
     if rivals:
         order = ", ".join(str(n + 1) for n in sorted(rivals, key=precedence.__getitem__))
         notes.append(f"Where tips disagree, follow them in the order {order}.")

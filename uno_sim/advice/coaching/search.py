@@ -37,7 +37,7 @@ class Entry(NamedTuple):
 
 
 def wins_by_block(experiment: Experiment, place: int, entry: Entry) -> NDArray[np.int8]:
-    """Those of the coached player, which has that place in the first variant."""
+    """The coached player's wins. `place` is its index among the first variant's players."""
     experiment, setting = replace(experiment, seed=entry.seed), experiment.settings[0]
     variant, size = setting.variants[0], seating.block_size(experiment, setting)
     players = seat_players(variant.players)
@@ -54,7 +54,7 @@ def wins_by_block(experiment: Experiment, place: int, entry: Entry) -> NDArray[n
 
 
 def pick_habits(experiment: Experiment, place: int, habits: int, workers: Workers) -> Iterator[int]:
-    """The places of those that clearly add something, out of the first so many."""
+    """Yields the index of each habit that it picks. The coached player has `habits` of them."""
     blocks = seating.block_count(experiment, experiment.settings[0])
     seeds = (derived_seed(experiment.seed, purpose) for purpose in count())
     picked: tuple[int, ...] = ()

@@ -25,7 +25,7 @@ _BLOCKS_MEASURED = 64
 
 
 def fitting_count(experiment: Experiment, place: int, pupil: PlayerSpec) -> int:
-    """The experiment's first variant has the coached player at that place, as it is to run."""
+    """`place` is the coached player's index in the first variant, where it has its habits."""
     count = min(_CARDS / _cards_an_episode(experiment), _MOST) / _slowness(experiment, place, pupil)
     count = max(_FEWEST, int(float(f"{count:.2g}")))
     seconds = _PLAYED_IN_ALL * _seconds_an_episode(experiment, place, count)

@@ -6,17 +6,20 @@ pause at each turn of theirs that had only one move.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from uno_sim import parse
 from uno_sim.advice.advice import hint
-from uno_sim.advice.interactive import questions
+from uno_sim.advice.interactive import console, questions
 from uno_sim.advice.interactive.answers import Answer, read_answers
-from uno_sim.advice.interactive.console import Console, Leave
-from uno_sim.advice.interactive.saving import Saving, save
+from uno_sim.advice.interactive.console import Leave
+from uno_sim.advice.interactive.saving import save
 from uno_sim.advice.interactive.watching import Watcher
 from uno_sim.advice.judge import JUDGE
+from uno_sim.advice.listening import KNOWLEDGE
 from uno_sim.advice.moves import PARTS_OF_A_MOVE
 from uno_sim.advice.records.record import Seating, numbered
 from uno_sim.advice.records.write import Draft, Scribe
@@ -31,7 +34,7 @@ from uno_sim.position.choices import seated
 from uno_sim.position.context import Context
 from uno_sim.position.determinise import wiped
 from uno_sim.position.position import Position
-from uno_sim.report.formatting import listing, plain
+from uno_sim.report.formatting import capitalised, listing, plain
 from uno_sim.rules.options import Rules
 from uno_sim.runner.replays.layout import in_columns
 from uno_sim.runner.replays.transcript import TranscriptWriter
@@ -49,27 +52,30 @@ _COMMANDS = (
 
 
 class Episode:
-    """`players` are by seat, and the person is the one with no strategy."""
+    """`players` are by seat, and the person is the one with no strategy.
+
+    Each game is saved in `folder`, as a record that has `written_rules` under `rules`.
+    """
 
     def __init__(
         self,
-        console: Console,
         rules: Rules,
         players: Sequence[Player],
         matches: bool,
         seed: int,
         block: int,
-        saving: Saving,
+        folder: Path,
+        written_rules: Any,
     ) -> None:
-        self._console, self._names = console, [each.name for each in players]
+        self._names = [each.name for each in players]
         self._seat = seat = [each.strategy for each in players].index(None)
         self._context = Context(rules, [each.traits for each in players], matches)
         names = list(self._names)
-        if rules.house_rules:  # which may ask for the player whose seat this is
+        if rules.house_rules:  # one may look for the player whose seat the person has taken
             names[seat] = plain(players[seat].stands_for)
-        scribe = Scribe(Seating(self._context, numbered(names), seat), saving.rules)
+        scribe = Scribe(Seating(self._context, numbered(names), seat), written_rules)
         self._writer = TranscriptWriter(rules, len(players), seat)
-        self._watcher, self._folder = Watcher(seat, scribe), saving.folder
+        self._watcher, self._folder = Watcher(seat, scribe), folder
         self._record: Draft | None = None  # of what has been told, until it is saved
         seating = np.arange(len(players), dtype=np.int16)[None]
         self._simulator = Simulator(
@@ -78,7 +84,7 @@ class Episode:
             [*players, replace(players[seat], name=ADVISOR, strategy=seated(ADVISOR))],
             Schedule(seed, np.array([block]), np.zeros(1, np.int64), seating, matches),
             recorder=self._watcher,
-            keep=("knowledge", "shown", "history"),
+            keep=KNOWLEDGE,
         )
         self._game = self._simulator.slots.games[0]
         self._number = -1  # of the game being told
@@ -94,14 +100,14 @@ class Episode:
                     self._hand_over()
                 else:
                     self._simulator.slots.answer(_THE_SLOT, as_sets([1 << choice]))
-            self._console.say_sentences("", *self._outcome())
+            console.say_sentences("", *self._outcome())
         finally:
             self._save()
 
     def _save(self) -> None:
         record, self._record = self._record, None
         if record:
-            save(self._console, self._folder, record)
+            save(self._folder, record)
 
     def _play_until_asked(self) -> bool:
         """False once it is all over."""
@@ -116,8 +122,8 @@ class Episode:
                 self._record = record
             lines = self._writer.tell(entries)
             if lines:
-                rows = in_columns(lines, self._names, self._console.paint, after=self._turn)
-                self._console.say(*rows)
+                rows = in_columns(lines, self._names, console.paint, after=self._turn)
+                console.say(*rows)
                 self._turn = lines[-1].turn
             if game and game.decision == NO_DECISION:
                 self._begin(game)
@@ -128,17 +134,17 @@ class Episode:
         return bool(self._simulator.pending())
 
     def _begin(self, game: Game) -> None:
-        if game.number != self._number:  # or the cards are only being dealt again
+        if game.number != self._number:  # a game keeps its number if it is dealt again
             self._save()
             self._number, self._turn, self._on_auto = game.number, None, False
             self._typed_ahead = []
             target = self._context.rules.target
             heading = f"Game {game.number + 1} of a match to {target:,} points."
-            self._console.say("")
+            console.say("")
             if game.number:
-                self._console.say_sentences(self._totals(game), "")
+                console.say_sentences(self._totals(game), "")
             if self._context.matches:
-                self._console.say_sentences(heading)
+                console.say_sentences(heading)
 
     def _ask(self, game: Game) -> int | None:
         """The person's choice; None if the advisor is to play for them."""
@@ -147,42 +153,33 @@ class Episode:
         if (choice := self._choice_typed_ahead(game)) is not None:
             return choice
         # All that is shown comes from this, which has none of the hidden cards.
-        position = Position._of(
-            self._context, wiped(self._context, game), game.counters.turns, True
-        )
-        self._console.say("")
+        seen = wiped(self._context, game)
+        position = Position._of(self._context, seen, game.counters.turns, is_wiped=True)
+        console.say("")
         for words in questions.table_seen(position, self._names):
-            self._console.say_words(words)
+            console.say_words(words)
         while True:
-            self._console.say_words(questions.question(position, self._names))
-            typed = self._console.read()
+            console.say_words(questions.question(position, self._names))
+            typed = console.read()
             command = parse.word(typed)
+            verb, _, judge = typed.partition(" ")
             if command in ("quit", "q", "exit"):
                 raise Leave
             if command == "auto":
                 self._on_auto = True
                 return None
-            verb, _, judge = typed.partition(" ")
             if parse.word(verb) in ("hint", "h"):
-                self._hint(position, judge.strip() or JUDGE)
+                _show_hint(position, judge.strip() or JUDGE)
             elif command in ("help", "?"):
-                self._console.say_sentences(
-                    *questions.how_to_answer(self._context.rules, game.side)
-                )
-                self._console.say(*_COMMANDS)
+                console.say_sentences(*questions.how_to_answer(self._context.rules, game.side))
+                console.say(*_COMMANDS)
             else:
                 try:
                     first, *self._typed_ahead = read_answers(position, typed, self._names)
                 except InputError as error:
-                    self._console.say_sentences(plain(error))
+                    console.say_sentences(plain(error))
                 else:
                     return first.choice
-
-    def _hint(self, position: Position, judge: str) -> None:
-        try:
-            self._console.say("", *_fitted(hint(position, judge), self._console.width), "")
-        except (InputError, StrategyError) as error:
-            self._console.say_sentences(*map(plain, str(error).splitlines()))
 
     def _choice_typed_ahead(self, game: Game) -> int | None:
         """What was typed with the card lasts only for the decisions that come with it."""
@@ -213,10 +210,17 @@ class Episode:
         seats = [seat for seat, side in enumerate(context.sides) if side == context.sides[winner]]
         who = listing(map(self._who, sorted(seats, key=lambda seat: seat != self._seat)))
         verb = "win" if len(seats) > 1 or self._seat in seats else "wins"
-        return [*totals, f"{who[0].upper()}{who[1:]} {verb} the {what}."]
+        return [*totals, f"{capitalised(who)} {verb} the {what}."]
 
     def _who(self, seat: int) -> str:
         return YOU if seat == self._seat else questions.seat_called(seat, self._names)
+
+
+def _show_hint(position: Position, judge: str) -> None:
+    try:
+        console.say("", *_fitted(hint(position, judge), console.width()), "")
+    except (InputError, StrategyError) as error:
+        console.say_sentences(*map(plain, str(error).splitlines()))
 
 
 def _fitted(lines: Sequence[str], width: int) -> Iterator[str]:

@@ -9,18 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from uno_sim import parse
-from uno_sim.advice.interactive.console import Console, Leave
+from uno_sim.advice.interactive.console import Leave, say_sentences
 from uno_sim.advice.interactive.episode import ADVISOR, YOU, Episode
-from uno_sim.advice.interactive.saving import Saving
 from uno_sim.advice.records.write import rules_to_write
-from uno_sim.advice.wording import rules_in_words
+from uno_sim.advice.wording import labels_in_words, rules_in_words
 from uno_sim.cards.card_names import examples, short_name
 from uno_sim.errors import InputError
 from uno_sim.experiment.config.read import read_experiment
 from uno_sim.experiment.model import COUNTS, Experiment, PlayerSpec
 from uno_sim.log import warn
 from uno_sim.players.simulator.schedule import Player
-from uno_sim.report.formatting import listing, plain
+from uno_sim.report.formatting import plain
 from uno_sim.report.rule_words import house_rule_in_words
 from uno_sim.results.storage.output import RESULTS
 from uno_sim.rules.options import Rules
@@ -76,7 +75,7 @@ def sit_down(opponents: Any, keys: Mapping[str, Any], instead_of: str | None, ou
             overrides["seed"] = secrets.randbelow(_SEEDS)
         experiment = _read(opponents, overrides)
         folder = RESULTS / "played" if out is None else Path(out).expanduser()
-        _play_all(Console(), experiment, instead_of, folder, counted=not typed.isdisjoint(COUNTS))
+        _play_all(experiment, instead_of, folder, counted=not typed.isdisjoint(COUNTS))
 
 
 def _read(opponents: Any, overrides: Mapping[str, Any]) -> Experiment:
@@ -90,9 +89,7 @@ def _read(opponents: Any, overrides: Mapping[str, Any]) -> Experiment:
     return read_experiment(keys if listed else keys | {"seats": _USUAL_SEATS}, overrides)
 
 
-def _play_all(
-    console: Console, experiment: Experiment, instead_of: str | None, folder: Path, counted: bool
-) -> None:
+def _play_all(experiment: Experiment, instead_of: str | None, folder: Path, counted: bool) -> None:
     """A file's own number of games is for a study, so only one that was typed is played."""
     setting = experiment.settings[0]
     variant = setting.variants[0]
@@ -106,11 +103,11 @@ def _play_all(
         for each, spec in zip(players, specs, strict=True)
     ]
 
-    matches, saving = experiment.matches, Saving(folder, rules_to_write(variant.rules))
+    matches, written = experiment.matches, rules_to_write(variant.rules)
     for block in range(experiment.count if counted else 1):
-        episode = Episode(console, rules, players, matches, experiment.seed, block, saving)
-        if block == 0:  # by now the compiler has had its say
-            console.say_sentences(_place_of(seat, specs, rules), *_table_of(experiment, rules))
+        episode = Episode(rules, players, matches, experiment.seed, block, folder, written)
+        if block == 0:  # after any messages from compiling
+            say_sentences(_place_of(seat, specs, rules), *_table_of(experiment, rules))
         episode.play()
 
 
@@ -125,8 +122,7 @@ def _place_of(seat: int, specs: Sequence[PlayerSpec], rules: Rules) -> str:
 
 def _table_of(experiment: Experiment, rules: Rules) -> Iterator[str]:
     if labels := experiment.settings[0].variants[0].labels:
-        values = listing(f"{plain(name)} = {plain(label)}" for name, label in labels.items())
-        yield f"This is the table with {values}."
+        yield f"This is the table with {labels_in_words(labels)}."
     yield f"Rules: {rules_in_words(rules)}. Seed: {experiment.seed}."
     for each in rules.house_rules:
         if description := description_of(type(each.rule)):

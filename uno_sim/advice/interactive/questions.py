@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from uno_sim.advice.wording import is_named, to_be_drawn
+from uno_sim.advice.wording import cards_held, has_named_colour, to_be_drawn
 from uno_sim.cards.card import Card
 from uno_sim.cards.card_names import examples, in_both_forms, short_name
 from uno_sim.cards.deck import DECLINE_CODE
@@ -65,9 +65,9 @@ def table_seen(position: Position, names: Sequence[str]) -> Iterator[list[Word]]
         yield from _hand(f"Seat {view.chair(seat)} holds{some}:", shown)
         yield from _hand(f"Backs of seat {view.chair(seat)}:", view.backs(seat))
     yield from _hand("Back of the pile:", list(view.pile_back))
-    yield from _hand("Your hand:", [card for card in view.hand for _ in range(view.count(card))])
-    top = [Word("On top:"), _card(view.top)]
-    if is_named(view) and position.decision not in ("name_colour", "name_roulette", "swap"):
+    yield from _hand("Your hand:", cards_held(view))
+    top = [Word("On top:"), card_word(view.top._kind)]
+    if has_named_colour(position):
         top += [Word("with"), colour_word(view.colour, view.dark), Word("named")]
     if owed := to_be_drawn(position):
         top.append(Word(f"({owed})"))
@@ -84,7 +84,7 @@ def question(position: Position, names: Sequence[str]) -> list[Word]:
     elif decision in OF_A_SEAT:
         choices = [Word(seat_called(view.chair(code), names)) for code in codes]
     else:
-        choices = [_card(card) for card in view.playable]
+        choices = [card_word(card._kind) for card in view.playable]
         if DECLINE_CODE in codes:
             choices.append(Word("stop" if decision == Decision.EXTEND_SET else "draw"))
         if view.can_challenge:
@@ -98,10 +98,6 @@ def _hand(heading: str, cards: Sequence[Card]) -> Iterator[list[Word]]:
     kinds = sorted((card._kind for card in cards), key=lambda kind: (kind.colour, kind.rank))
     if kinds:
         yield [Word(heading), *(card_word(kind, short=True) for kind in kinds)]
-
-
-def _card(card: Card) -> Word:
-    return card_word(card._kind)
 
 
 def _listed(words: Sequence[Word], last: str) -> Iterable[Word]:

@@ -3,20 +3,16 @@
 import os
 import shlex
 from pathlib import Path
-from typing import Any, NamedTuple
+
+import click
 
 from uno_sim import files
-from uno_sim.advice.interactive.console import Console
+from uno_sim.advice.interactive import console
 from uno_sim.advice.records.write import Draft
 from uno_sim.report.formatting import plain
 
 
-class Saving(NamedTuple):
-    folder: Path
-    rules: Any  # as a record gives them
-
-
-def save(console: Console, folder: Path, draft: Draft) -> None:
+def save(folder: Path, draft: Draft) -> None:
     """Under a name that no file has. A record that cannot be saved is shown, and so not lost."""
     path, text = files.free_name(folder / "game.yaml"), draft.as_text()
     try:
@@ -24,10 +20,10 @@ def save(console: Console, folder: Path, draft: Draft) -> None:
     except OSError as error:
         reason = f"The game cannot be saved in {plain(folder)}: {error.strerror}."
         console.say_sentences("", f"{reason} To review it, copy this into a file.")
-        console.say_as_it_is("", *text.splitlines())
+        click.echo(f"\n{text}", nl=False)
         return
     quoted = shlex.quote(path.as_posix())
     if os.name == "nt":  # whose shell knows only double quotes
         quoted = quoted.replace("'", '"')
     console.say_sentences("", "The game is saved. To see what you could have done better:")
-    console.say_as_it_is(f"uno-sim review {plain(quoted)}")
+    click.echo(f"uno-sim review {plain(quoted)}")  # never folded, so that it can be copied

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
+from uno_sim.advice.listening import EntryMaker, as_entries
 from uno_sim.advice.records.actions import Act, Action, Seen
 from uno_sim.advice.records.draws import Draw
 from uno_sim.advice.records.ledger import Claim
@@ -21,8 +21,7 @@ from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import LAYING, Event, Step
 from uno_sim.engine.seats import is_at_limit
 from uno_sim.engine.state import Game
-from uno_sim.jit.intrinsics import address_of, call
-from uno_sim.players.simulator.recorders.log import EventLog, LogEntry
+from uno_sim.players.simulator.recorders.log import LogEntry
 from uno_sim.position.context import Context
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.report.formatting import listing
@@ -46,7 +45,7 @@ class Progress:
 
     def entries(self, context: Context, cards: list[list[int]]) -> NDArray[Any]:
         """The log, with the cards that the ledger found for each lot in place of the stand-ins."""
-        entries = np.frombuffer(bytearray(b"".join(self.log)), np.dtype(LogEntry))
+        entries = as_entries(self.log)
         values, sides = entries["value"], entries["side"]
         for at, lot in self.lots.items():
             if at < len(entries):
@@ -63,10 +62,9 @@ class Follower:
     def __init__(self, seating: Seating, batch: Batch, game: Game, progress: Progress) -> None:
         self._seating, self._batch, self._game, self._progress = seating, batch, game, progress
         self._context, self._script, self._seen = seating.context, progress.script, progress.seen
-        self._seats, self._log = range(self._context.seats), EventLog(1)
+        self._seats, self._entry_for = range(self._context.seats), EntryMaker()
         self.stand_ins = StandIns(self._context, batch, game)
         self.drew_a_stand_in = False  # as the last card of the latest draw
-        batch.observer_data = address_of(self._log.observer.data)
         batch.anyone_forgets = batch.anyone_slips = True
 
     def begin(self, step: int) -> None:
@@ -80,17 +78,14 @@ class Follower:
         elif self._step == Step.SHUFFLE_HANDS:
             self._deal_shuffled_hands()
 
-    def hear(self, batch_address: int, game_address: int) -> int:
+    def hear(self, *_addresses: int) -> int:
         told, progress = self._batch.run.event, self._progress
         if told.event == Event.REVEALED and self._draw.named(len(self._draw.received) - 1) is None:
             self._game.events -= 1  # the history must not have a stand-in
         elif told.event not in (Event.CHOSE, Event.TURNED_TO):
             if follow := _FOLLOW.get(told.event):
                 follow(self, told.event, told.seat, told.value)
-            log: Any = self._log.observer.data
-            log.count = 0
-            call(self._log.observer.entry, batch_address, game_address)
-            progress.log.append(bytes(log.entries[0]))
+            progress.log.append(self._entry_for(self._batch, self._game))
         if told.event == Event.ENDED:
             progress.has_ended = True
             raise Misfit(None)  # before the engine scores the game, which needs a run

@@ -15,7 +15,7 @@ from uno_sim.position.position import Position
 from uno_sim.report.formatting import plain
 from uno_sim.rules.options import Rules
 
-OF_THE_TABLE = ("top", "backs", "pile")  # which stand where a player's name does, in Flip
+OF_THE_TABLE = ("top", "backs", "pile")  # in Flip, a line may start with one of these
 
 
 def numbered(names: Sequence[str]) -> list[str]:
@@ -64,7 +64,6 @@ class Made(NamedTuple):
     position: Position  # with only what the seat knew
     choice: int  # its code
     line: int  # 0 in a mapping
-    turn: int
     at: int  # how many of the log's entries there were when the seat was asked
 
 

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple, cast
 
+from uno_sim.advice.listening import is_a_decision
 from uno_sim.advice.records.actions import Act, Action
 from uno_sim.advice.records.choosing import Question
 from uno_sim.advice.records.following import Follower, Progress
@@ -23,7 +24,7 @@ from uno_sim.advice.records.sightings import Sightings
 from uno_sim.advice.records.stand_ins import position_seen
 from uno_sim.cards.deck import DECLINE_CODE
 from uno_sim.engine.decisions import accept
-from uno_sim.engine.enums import DECLINE, NOBODY, Decision, Step
+from uno_sim.engine.enums import NOBODY, Step
 from uno_sim.engine.state import Game
 from uno_sim.errors import HouseRuleError
 from uno_sim.jit.intrinsics import interpreted_entries
@@ -145,13 +146,10 @@ class _Attempt:
                 raise
         follower.heed_before(move := self._script.move)
         if move:
-            when, winner = where(self._script.last), self.game.winner
-            how = (
-                "it stopped unfinished"
-                if winner == NOBODY
-                else f"{self._seating.who(winner)} won it"
-            )
-            raise Misfit(move, f"The game is over by now: {when}, {how}.")
+            how = "it stopped unfinished"
+            if self.game.winner != NOBODY:
+                how = f"{self._seating.who(self.game.winner)} won it"
+            raise Misfit(move, f"The game is over by now: {where(self._script.last)}, {how}.")
 
     def _take(self, step: int) -> int:
         """One step. If it puts a question, what it returns means nothing."""
@@ -192,8 +190,7 @@ class _Attempt:
         game, follower, seen = self.game, self._follower, self.progress.seen
         question = Question(self._seating, game, self._script, seen, follower.stand_ins)
         code, action = question.choice(follower.drew_a_stand_in)
-        is_a_decision = (game.decision, game.legal) != (Decision.LAY_DRAWN, DECLINE)
-        if game.asked == self._seating.seat and is_a_decision:
+        if game.asked == self._seating.seat and is_a_decision(game):
             self._keep_decision(code, action)
         if action and action.act == Act.CHALLENGE:
             follower.judge(action)
@@ -207,4 +204,4 @@ class _Attempt:
         self._follower.look_round(action)
         position = position_seen(self._remembering(), self.game, progress.seen, seed=at)
         line = (action or self._script.last).node.line
-        progress.decisions.append(Made(position, code, line, self.game.counters.turns, at))
+        progress.decisions.append(Made(position, code, line, at))

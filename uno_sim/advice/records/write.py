@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from uno_sim.advice.listening import is_a_decision
 from uno_sim.advice.records.ledger import members
 from uno_sim.advice.records.record import Seating
 from uno_sim.advice.wording import nearest_preset
@@ -14,7 +15,7 @@ from uno_sim.cards.card_names import short_name
 from uno_sim.cards.deck import DECLINE_CODE
 from uno_sim.cards.editions import DARK, colour_name
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.enums import DECLINE, LAYING, Decision, Event
+from uno_sim.engine.enums import LAYING, Decision, Event
 from uno_sim.engine.pairs import back_of, pairs_in
 from uno_sim.engine.seats import is_at_limit
 from uno_sim.engine.state import Game
@@ -34,7 +35,6 @@ _DECLINING = {
     Decision.EXTEND_SET: "stop",
     Decision.JUMP_IN: "pass",
 }
-_TOO_LATE = "jump in too late"
 
 
 class Part(NamedTuple):
@@ -84,7 +84,7 @@ def rules_to_write(rules: Rules) -> Any:
 
 
 class Scribe:
-    """Hears every event of the games at one table."""
+    """Hears every event of the games at one table. Most go to the method of the event's name."""
 
     def __init__(self, seating: Seating, rules: Any) -> None:
         """`rules` is what to write under that key."""
@@ -140,19 +140,19 @@ class Scribe:
 
     def _asked(self, seat: int, decision: int) -> None:
         game = self._game
-        is_no_decision = (decision, game.legal) == (Decision.LAY_DRAWN, DECLINE)
-        if seat != self._seat or not self._book.flips or is_no_decision:
+        if seat != self._seat or not self._book.flips or not is_a_decision(game):
             return
         for other in range(len(self._names)):
             backs = Counter(backs_of(self._context, game, other))
             if other != seat and backs and backs != self._backs_told.get(other):
                 self._backs_told[other] = backs
-                self._write("backs", f"{self._names[other]} {self._cards(backs.elements())}")
+                cards = self._cards(backs.elements())
+                self._parts.append(Part("backs", f"{self._names[other]} {cards}"))
         pile = game.counters.cards_drawn, game.counters.flips
         if game.pile_size and pile != self._backs_told.get(None):
             self._backs_told[None] = pile
             back = back_of(self._book, game, game.pile[game.pile_size - 1])
-            self._write("backs", f"pile {self._cards([back])}")
+            self._parts.append(Part("backs", f"pile {self._cards([back])}"))
 
     def _chose(self, seat: int, choice: int) -> None:
         decision = self._game.decision
@@ -160,7 +160,7 @@ class Scribe:
             if choice == DECLINE_CODE:
                 self._say(seat, _DECLINING[Decision(decision)], joins=decision != Decision.JUMP_IN)
             elif decision == Decision.JUMP_IN:
-                self._say(seat, _TOO_LATE)  # unless it turns out to be in time
+                self._say(seat, "jump in too late")  # `_laid` takes it back if it is in time
 
     # Laying cards.
 
@@ -262,7 +262,7 @@ class Scribe:
         self._yet_to_deal = cards
 
     def _came_up(self, seat: int, card: int) -> None:
-        self._write("top", self._cards([card]))
+        self._parts.append(Part("top", self._cards([card])))
         self._new_hands(range(len(self._names)))
 
     def _new_hands(self, seats: Iterable[int]) -> None:
@@ -287,7 +287,4 @@ class Scribe:
         return name if re.fullmatch(r"\w+( \(\d\))?", name) and name != "uno" else f"seat {seat}"
 
     def _say(self, seat: int, text: str, joins: bool = False) -> None:
-        self._write(self._names[seat], text, joins)
-
-    def _write(self, who: str, text: str, joins: bool = False) -> None:
-        self._parts.append(Part(who, text, joins))
+        self._parts.append(Part(self._names[seat], text, joins))

@@ -13,7 +13,7 @@ from uno_sim.advice.judge import Effort, Judge
 from uno_sim.advice.moves import Move, move_made
 from uno_sim.advice.ranking import lead
 from uno_sim.advice.reviewing.reasons import kind_of, reason_against, stage_of
-from uno_sim.advice.wording import hand_in_words, top_in_words
+from uno_sim.advice.wording import cards_held, cards_in_words, top_in_words
 from uno_sim.position.position import Position, _next_seed
 from uno_sim.results.stats.intervals import Estimate
 
@@ -53,12 +53,7 @@ def moves_made(decisions: Sequence[tuple[Position, int]]) -> Iterator[tuple[int,
 
 
 def verdict_on(
-    position: Position,
-    made: Move,
-    strategy: Any,
-    turns: float,
-    seed: int,
-    closely: bool = False,
+    position: Position, made: Move, strategy: Any, turns: float, seed: int, closely: bool = False
 ) -> Verdict:
     """`turns` is about how many may be played out.
 
@@ -85,21 +80,21 @@ def verdict_on(
         chance, bluffs = outcomes[made].score.mean(), outcomes[made].bluffed.mean()
     view = position.view
     return Verdict(
-        view.turns,
-        judge.seat,
-        is_choice,
-        made.name,
-        best.name,
-        cost,
-        drawing,
-        chance,
-        kind_of(position, made, best),
-        stage_of(view),
-        reason_against(judge, made, best, bluffs) if cost.value > 0 else "",
-        hand_in_words(view),
-        top_in_words(position),
-        ", ".join(map(str, view.hand_sizes[1:])),
-        judge.is_trained and made in favourites,
+        turn=view.turns,
+        seat=judge.seat,
+        is_choice=is_choice,
+        move=made.name,
+        best=best.name,
+        cost=cost,
+        drawing=drawing,
+        chance=chance,
+        kind=kind_of(position, made, best),
+        stage=stage_of(view),
+        reason=reason_against(judge, made, best, bluffs) if cost.value > 0 else "",
+        hand=cards_in_words(cards_held(view)),
+        top=top_in_words(position),
+        others=", ".join(map(str, view.hand_sizes[1:])),
+        is_vouched_for=judge.is_trained and made in favourites,
     )
 
 
@@ -110,7 +105,7 @@ def _raced(
     played = judge.play_out(judge.moves, Effort(_MOST_GAMES // 2, turns, fewest=128), seed)
 
     def merit(move: Move) -> tuple[bool, float]:
-        """The move made and the strategy's own start `ahead`, as a small lead is mostly luck."""
+        """Those `ahead` get a head start, as a small lead over them is mostly luck."""
         head_start = _LUCK_OF_A_GAME / math.sqrt(max(played.games.values())) * (move in ahead)
         return move in played.finalists, played.outcomes[move].score.mean() + head_start
 

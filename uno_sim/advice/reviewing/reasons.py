@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from uno_sim.advice.judge import Judge
-from uno_sim.advice.lines import has_no_new_card, steps_of
+from uno_sim.advice.lines import cards_laid, has_no_new_card, steps_of
 from uno_sim.advice.moves import Move
-from uno_sim.advice.wording import cards_laid
+from uno_sim.advice.wording import cards_in_words
 from uno_sim.cards.card import Card
 from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.cards.editions import NO_COLOUR, colour_name
-from uno_sim.engine.enums import ANY_CARD, CHALLENGE, LAYING, Decision
+from uno_sim.engine.enums import CHALLENGE, Decision
 from uno_sim.players.api.answers import OF_A_SEAT
 from uno_sim.players.api.view import View
 from uno_sim.position.position import Position
@@ -82,10 +82,9 @@ class _Result(NamedTuple):
 
 def _result_of(position: Position, move: Move) -> _Result:
     steps, after = steps_of(position, move)
-    while after._game.decision == Decision.JUMP_IN:  # as it chances, in the deal at hand
+    while after._game.decision == Decision.JUMP_IN:  # whether a rival can is the luck of this deal
         after = after._after(DECLINE_CODE)
-    game, seat, cards = after._game, position._game.asked, position._context.cards
-    laid = [cards[at] for _, decision, at in steps if decision in LAYING and 1 << at & ANY_CARD]
+    game, seat, laid = after._game, position._game.asked, cards_laid(position, steps)
     picked = [position.view.chair(code) for _, decision, code in steps if decision in OF_A_SEAT]
     return _Result(
         laid,
@@ -102,7 +101,8 @@ def _reasons(judge: Judge, made: Move, best: Move, bluffs: float) -> Iterator[st
     sizes = {view.chair(seat): size for seat, size in enumerate(view.hand_sizes)}
     if (line := judge.lines.get(best)) and line.goes_out:
         unless = "" if line.is_certain else ", unless somebody stopped you"
-        yield f"you could have gone out with {cards_laid(position, line)}{unless}"
+        cards = cards_in_words(cards_laid(position, line.steps))
+        yield f"you could have gone out with {cards}{unless}"
     if made.is_bluff and not best.is_bluff:
         yield f"you hold {colour_name(view.colour, view.dark)}, so a challenge would catch it"
     if position._game.decision == Decision.ANSWER_DRAW:

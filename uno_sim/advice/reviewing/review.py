@@ -20,12 +20,13 @@ from uno_sim.advice.reviewing.costs import moves_made
 from uno_sim.advice.reviewing.luck import rate_without_luck
 from uno_sim.advice.reviewing.stored import games_of
 from uno_sim.advice.reviewing.tasks import Table, can_take_luck_out, judge_game, judge_move
+from uno_sim.advice.wording import labels_in_words
 from uno_sim.errors import InputError
 from uno_sim.experiment.model import Plan
 from uno_sim.experiment.variants import VariantIndex, every_variant, levels_of, variants_labelled
 from uno_sim.position.choices import seated
-from uno_sim.position.position import Position, _next_seed, read_seed
-from uno_sim.report.formatting import counted, listing, plain
+from uno_sim.position.position import _next_seed, read_seed
+from uno_sim.report.formatting import counted, plain
 from uno_sim.results.stats.intervals import estimate_from_blocks
 from uno_sim.runner.api import load
 from uno_sim.runner.options import RunOptions
@@ -101,9 +102,10 @@ def review(
     """
     options, seed = RunOptions(jobs=jobs, scheduler=scheduler, quiet=quiet), read_seed(seed)
     seated(strategy)  # to refuse a wrong one before any work is done
-    if is_run(subject):
+    is_folder = isinstance(subject, str | os.PathLike) and Path(subject).expanduser().is_dir()
+    if is_folder or isinstance(subject, Results):
         most = GAMES if games is None else parse.argument("games", parse.whole, games, 1)
-        results = subject if isinstance(subject, Results) else load(subject)
+        results = load(subject) if is_folder else subject
         return _of_a_run(results, player, most, variant, strategy, seed, options)
     record = read_record(subject)
     for name, given in (("player", player), ("games", games), ("variant", variant)):
@@ -112,34 +114,30 @@ def review(
     return _of_a_game(record, strategy, seed, options)
 
 
-def is_run(subject: Any) -> bool:
-    is_path = isinstance(subject, str | os.PathLike)
-    return isinstance(subject, Results) or (is_path and Path(subject).expanduser().is_dir())
-
-
 def _of_a_game(record: Record, strategy: Any, seed: int, options: RunOptions) -> Review:
     decisions = [(each.position, each.choice) for each in record.decisions]
     made = dict(moves_made(decisions))
-    turns = TURNS_FOR_A_GAME / max(1, sum(_is_open(position) for position, _ in decisions))
+    open_decisions = sum(position._game.legal.bit_count() > 1 for position, _ in decisions)
+    turns = TURNS_FOR_A_GAME / max(1, open_decisions)
     tasks = [(decisions[at][0], move, _next_seed(seed, at)) for at, move in made.items()]
-    if record.rules.house_rules:  # a position holds them as loaded, which only this process has
+    if record.rules.house_rules:  # the positions hold loaded rules, which cannot go to a worker
         options = RunOptions(jobs=1, quiet=options.quiet)
     verdicts = _on_workers(partial(judge_move, strategy, turns), tasks, "moves", options)
 
+    judged = [(record.decisions[at], each) for at, each in zip(made, verdicts, strict=True)]
     choices = [each for each in verdicts if each.is_choice]
-    table = tables.decisions_table({0: choices})
-    opening, *worst = wording.on_the_mistakes(record, choices)
+    family = tables.compared_in(choices)
+    mistakes = {asked.at: each for asked, each in judged if tables.is_mistake(each, family)}
+    opening, *worst = wording.on_the_mistakes(record, mistakes.values(), len(choices))
     rest = [*wording.on_drawing_in_a_game(choices), *wording.on_luck(record, verdicts)]
     rest += wording.on_missed_calls(record)
     notes = []
-    for position, _ in decisions[:1]:
-        context = position._context
+    if decisions:
+        context = record.decisions[0].position._context
         notes = [wording.on_the_method(strategy, record.rules, context.matches), *context.cautions]
-    asked = [record.decisions[at] for at in made]
-    lines = [own.line for own, each in zip(asked, verdicts, strict=True) if each.is_choice]
+    table = tables.decisions_table({0: choices})
+    lines = [asked.line for asked, each in judged if each.is_choice]
     every = wording.table_of_choices(table, record.names, lines)
-    text = wording.text_of(opening, *worst, *rest, every, *notes)
-    by_entry = {own.at: each for own, each in zip(asked, verdicts, strict=True)}
     page = Page(
         record.rules,
         record.names,
@@ -147,15 +145,14 @@ def _of_a_game(record: Record, strategy: Any, seed: int, options: RunOptions) ->
         seat=record.seat,
         title=f"Review of {record.name or 'a game'}",
         summary=[opening, *rest, *notes],  # the page lists the mistakes itself
-        chances={at: each.chance for at, each in by_entry.items()},
+        chances={asked.at: each.chance for asked, each in judged},
         remarks=[
             Remark(at, wording.remark_on(each, record.names), mistake=True)
-            for at, each in by_entry.items()
-            if tables.is_mistake(each, tables.compared_in(choices))
+            for at, each in mistakes.items()
         ],
         typed=True,
     )
-    return Review(table, text, page)
+    return Review(table, wording.text_of(opening, *worst, *rest, every, *notes), page)
 
 
 def _of_a_run(
@@ -190,22 +187,24 @@ def _of_a_run(
     decisions = tables.decisions_table(by_game)
     costs = tables.costs_table(decisions, games)
     wins, luck, seats = games.groupby("block")[["wins", "luck", "seats"]].sum().to_numpy(float).T
-    rate, as_played = rate_without_luck(wins, luck, seats), estimate_from_blocks([(1, wins, seats)])
-    figures = np.clip([rate.value, *rate.interval], 0, 1).tolist()
-    won = wording.rate_in_words(as_played.value, *as_played.rate_interval(int(seats.sum())))
+    rate = estimate_from_blocks([(1, wins, seats)])
+    figures = [rate.value, *rate.rate_interval(int(seats.sum()))]
+    opening = f"Review of {plain(name)} in {counted(len(stored), 'game')}"
+    if variant.labels:
+        opening += f", with {labels_in_words(variant.labels)}"
+    opening += f". It won {wording.rate_in_words(*figures)}."
     context = table.context(stored[0].players)
-    without_luck = f"With the luck taken out, it wins {wording.rate_in_words(*figures)}."
-    if not can_take_luck_out(context):
-        figures = [as_played.value, *as_played.rate_interval(int(seats.sum()))]
-        without_luck = "The luck cannot be taken out under these house rules."
-    where = listing(f"{key} = {plain(label)}" for key, label in variant.labels.items())
-    drawing = decisions.draw_gain.sum() / seats.sum()
+    if can_take_luck_out(context):
+        rate = rate_without_luck(wins, luck, seats)
+        figures = np.clip([rate.value, *rate.interval], 0, 1).tolist()
+        opening += f" With the luck taken out, it wins {wording.rate_in_words(*figures)}."
+    else:
+        opening += " The luck cannot be taken out under these house rules."
     text = wording.text_of(
-        f"Review of {plain(name)} in {counted(len(stored), 'game')}"
-        f"{f', with {where}' if where else ''}. It won {won}. {without_luck}",
+        opening,
         wording.table_of_costs(costs),
         *wording.examples(by_game, costs),
-        wording.on_drawing_in_a_run(drawing),
+        wording.on_drawing_in_a_run(decisions.draw_gain.sum() / seats.sum()),
         wording.on_the_method(strategy, variant.rules, table.matches, bool(table.built_ins)),
         *map(plain, context.cautions),
     )
@@ -227,10 +226,6 @@ def _seated_in(plan: Plan, player: Any, labels: Any) -> tuple[VariantIndex, str]
     raise InputError(
         f"player: there is no {parse.shown(player)} in this run. {parse.suggestion(player, known)}"
     )
-
-
-def _is_open(position: Position) -> bool:
-    return position._game.legal.bit_count() > 1
 
 
 def _on_workers(

@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from uno_sim.advice.listening import KNOWLEDGE, Listener, is_a_decision
 from uno_sim.engine.batch import Batch
-from uno_sim.engine.enums import DECLINE, Decision, Event
+from uno_sim.engine.enums import Event
 from uno_sim.engine.state import Game
 from uno_sim.experiment import seating
-from uno_sim.jit.cache import PythonEntry
-from uno_sim.jit.intrinsics import at, lowest_bit
-from uno_sim.players.simulator.simulator import Callback, Recorder
+from uno_sim.jit.intrinsics import lowest_bit
 from uno_sim.position.raw import read_as
 from uno_sim.runner.chunking import missing_chunks
 from uno_sim.runner.replays.archive import Archive
@@ -54,7 +53,7 @@ def games_of(
         for selection in archive.selections(firsts):
             copier, plan = _Copier(), selection.schedule
             try:
-                games = archive.play(selection, recorder=copier, keep=_RECORDS)
+                games = archive.play(selection, recorder=copier, keep=KNOWLEDGE)
             finally:
                 if copier.raised:
                     raise copier.raised
@@ -83,31 +82,17 @@ def _stored_blocks(archive: Archive, setting: int, index: int) -> Iterator[range
                 yield range(first, min(first + _BLOCKS_AT_ONCE, chunk.stop))
 
 
-_RECORDS = ("knowledge", "shown", "history")  # all that a seat could remember
-
-
-class _Copier(Recorder):
+class _Copier(Listener):
     """`decisions` are by episode and the game's number in it."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.decisions: dict[tuple[int, int], list[Asked]] = defaultdict(list)
-        self.raised: BaseException | None = None  # such as Ctrl-C, which then stops the engine
-        self._entry = PythonEntry(self._watch)
-        super().__init__(Callback(self._entry.address, Game()))
 
-    def _watch(self, batch_address: int, game_address: int) -> int:
-        run = at(Batch, batch_address).run
-        try:
-            event, game = run.event, at(Game, game_address)
-            if event.event == Event.CHOSE:
-                own = self.decisions[game.episode, game.number]
-                own[-1] = own[-1]._replace(code=event.value)
-            elif event.event == Event.ASKED:
-                legal = game.legal
-                if (game.decision, legal) != (Decision.LAY_DRAWN, DECLINE):
-                    packed = zlib.compress(bytes(game), 1)
-                    asked = Asked(packed, game.asked, legal.bit_count() == 1, lowest_bit(legal))
-                    self.decisions[game.episode, game.number].append(asked)
-        except BaseException as error:  # nothing may unwind through machine code
-            self.raised, run.failed_game = error, game_address
-        return 0
+    def hear(self, batch: Batch, game: Game) -> None:
+        told, own = batch.run.event, self.decisions[game.episode, game.number]
+        if told.event == Event.CHOSE:
+            own[-1] = own[-1]._replace(code=told.value)
+        elif told.event == Event.ASKED and is_a_decision(game):
+            packed, legal = zlib.compress(bytes(game), 1), game.legal
+            own.append(Asked(packed, game.asked, legal.bit_count() == 1, lowest_bit(legal)))

@@ -31,12 +31,16 @@ def matters(cost: Estimate, family: int) -> bool:
 
 
 def is_mistake(verdict: Verdict, family: int) -> bool:
-    """Roll-outs rest on a guess at the hidden hands, and their interval leaves out its error. A
-    trained policy has learned from the true hands, so where it disagrees they are not enough."""
+    """A trained judge's own move is never one.
+
+    Roll-outs guess at the hidden hands, and their interval leaves out the error of that guess. The
+    judge has learned from true hands.
+    """
     return matters(verdict.cost, family) and not verdict.is_vouched_for
 
 
 def compared_in(verdicts: Sequence[Verdict]) -> int:
+    """How many comparisons the intervals must hold for at once."""
     return max(1, sum(each.best != each.move for each in verdicts))
 
 

@@ -74,9 +74,8 @@ def judge_game(table: Table, strategy: Any, turns: float, seed: int, game: Store
             if position._game.legal.bit_count() > 1 or move.choices[1:]:
                 verdicts.append(verdict_on(position, move, strategies, turns, position._seed))
     choices = [each for each in verdicts if each.is_choice]
-    return Judged(
-        choices, sum(game.won[at] for at in seats), len(seats), luck_in(table, seed, game)
-    )
+    wins = sum(game.won[at] for at in seats)
+    return Judged(choices, wins, len(seats), luck_in(table, seed, game))
 
 
 def luck_in(table: Table, seed: int, game: StoredGame) -> float:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,10 +11,11 @@ from uno_sim.advice.records.record import Record
 from uno_sim.advice.reviewing.costs import Verdict
 from uno_sim.advice.reviewing.reasons import STAGES
 from uno_sim.advice.reviewing.tables import ALL, compared_in, is_mistake, matters
-from uno_sim.advice.wording import players_in_words, wrapped
+from uno_sim.advice.wording import players_in_words, span, wrapped
 from uno_sim.engine.enums import Event
 from uno_sim.report.formatting import capitalised, counted, listing, number, plain, plus_minus
 from uno_sim.report.tables.table import TextTable
+from uno_sim.rules.options import Rules
 
 _MISTAKES_TOLD, _EXAMPLES = 3, 3
 _NO_MISTAKE = "Few tables would sit through it, so laying a card counts as no mistake."
@@ -30,12 +31,11 @@ def remark_on(verdict: Verdict, names: Sequence[str] = ()) -> str:
     return plain(_named(text, names))
 
 
-def on_the_mistakes(record: Record, choices: Sequence[Verdict]) -> Iterator[str]:
+def on_the_mistakes(record: Record, mistakes: Collection[Verdict], choices: int) -> Iterator[str]:
     """How many there were, and then a paragraph for each of the dearest."""
-    mistakes = [each for each in choices if is_mistake(each, compared_in(choices))]
     found = counted(len(mistakes), "mistake") if mistakes else "no clear mistake"
     name = plain(record.names[record.seat])
-    yield f"Review for {name}: {found} in {counted(len(choices), 'choice')}."
+    yield f"Review for {name}: {found} in {counted(choices, 'choice')}."
     for each in sorted(mistakes, key=lambda each: -each.cost.value)[:_MISTAKES_TOLD]:
         yield f"Turn {each.turn}. {_situation(each)} {remark_on(each, record.names)}"
 
@@ -74,7 +74,7 @@ def on_luck(record: Record, verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 
 def on_missed_calls(record: Record) -> Iterator[str]:
-    """To forget is no choice that the engine puts, so it has no verdict."""
+    """Calling UNO is no decision of the engine's, so a missed call has no verdict."""
     entries = record.entries
     caught = entries[(entries["event"] == Event.CAUGHT) & (entries["seat"] == record.seat)]
     if turns := caught["turn"].tolist():
@@ -101,7 +101,7 @@ def table_of_choices(
     return table.lines() if rows else []
 
 
-def on_the_method(strategy: Any, rules: Any, in_match: bool, rivals: bool = False) -> str:
+def on_the_method(strategy: Any, rules: Rules, in_match: bool, rivals: bool = False) -> str:
     what = "the share of the other seats beaten" if rules.play_on else "the chance of winning"
     who = players_in_words(strategy)
     if rivals:
@@ -146,7 +146,7 @@ def on_drawing_in_a_run(gain: float) -> str:
 
 
 def rate_in_words(rate: float, low: float, high: float) -> str:
-    interval = "" if math.isnan(low) else f" (95% interval {100 * low:.1f}–{100 * high:.1f})"
+    interval = "" if math.isnan(low) else f" (95% interval {span(low, high)})"
     return f"{rate:.1%}{interval}"
 
 
