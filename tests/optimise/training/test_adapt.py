@@ -80,6 +80,7 @@ def test_it_goes_on_after_a_stop_to_the_same_results(made, tmp_path, monkeypatch
 
     with monkeypatch.context() as patch:
         patch.setattr(checkpoints, "save", save_and_stop)
+        patch.setattr("uno_sim.optimise.training.train.SECONDS_BETWEEN_SAVES", 0)
         with pytest.raises(KeyboardInterrupt, match="the same command goes on") as stop:
             uno_sim.adapt(EXPERIMENT, out=tmp_path, **QUICK)
     assert str(stop.value).count("Nothing is lost") == 1

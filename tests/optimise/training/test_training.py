@@ -77,6 +77,7 @@ def test_after_an_interruption_it_comes_to_the_same_policy(tmp_path, monkeypatch
 
     with monkeypatch.context() as patch:
         patch.setattr(checkpoints, "save", save_and_stop)
+        patch.setattr("uno_sim.optimise.training.train.SECONDS_BETWEEN_SAVES", 0)
         with pytest.raises(KeyboardInterrupt, match="the same command goes on"):
             train(tmp_path / "parts", **keys)
     assert json.loads(np.load(tmp_path / "parts/policy.npz")["about"].item())["trained_on"] < 800
@@ -332,6 +333,7 @@ def test_a_league_trains_attackers_and_goes_on_from_the_middle_of_one(tmp_path, 
 
     with monkeypatch.context() as patch:
         patch.setattr(checkpoints, "save", save_and_stop)
+        patch.setattr("uno_sim.optimise.training.train.SECONDS_BETWEEN_SAVES", 0)
         with pytest.raises(KeyboardInterrupt):
             train(tmp_path / "parts", **keys)
     assert train(tmp_path / "parts", **keys).policy.read_bytes() == whole.policy.read_bytes()

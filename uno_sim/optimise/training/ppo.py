@@ -33,7 +33,6 @@ GAE_LAMBDA = 0.6  # how far a move is judged by what came later, and not by the 
 CLIP = 0.3
 CRITIC_SHARE = 0.5
 _SURE = 4  # a choice that had a chance of 1 - x is learned from with the chance _SURE * x
-_BLOCK = 1024  # rows that stay in the processor's cache
 _MATCH_LAYERS, _MATCH_BATCH = (32, 16), 512
 _MAX_WEIGHT = 16  # so that a layer's sum stays far inside 32 bits
 
@@ -61,6 +60,11 @@ class _Columns(NamedTuple):
     policy: NDArray[np.int64]  # those two, as the policy numbers its inputs
     # Not for the small set: quicker ways round differently, which would change what a seed trains.
     saves_work: bool
+
+    @property
+    def block(self) -> int:
+        """Rows at a time: enough to spread NumPy's overhead, yet few enough for the cache."""
+        return 2048 if self.saves_work else 1024
 
     @classmethod
     def to_read(cls, features: Features, model: ActorCritic, data: Trajectories) -> "_Columns":
@@ -134,9 +138,8 @@ def learn(
     policy = Network(narrowed(model.policy, read.policy))
     critic = Network(narrowed(model.critic, read.position))
     match_critic, at_start, reward = _judge_games(features, model.match_critic, data, hyper, rng)
-    log_odds = np.concatenate(
-        [critic(_inputs(data.positions, rows, read.position)) for rows in _blocks(data.row)]
-    )
+    blocks = _blocks(data.row, read.block)
+    log_odds = np.concatenate([critic(_inputs(data.positions, b, read.position)) for b in blocks])
     values = expit(at_start + log_odds)
     gains = advantages(values, reward, data.ends_game)
     targets = values + gains
@@ -145,7 +148,7 @@ def learn(
     kept = np.clip(_SURE * (1 - data.chance), 0.02, 1)
     weight = (rng.random(len(data), np.float32) < kept) / kept
     for batch in np.array_split(rng.permutation(len(data)), max(len(data) // hyper.batch, 1)):
-        judged = _blocks(batch[: int(len(batch) * CRITIC_SHARE) + 1])
+        judged = _blocks(batch[: int(len(batch) * CRITIC_SHARE) + 1], read.block)
         critic.ascend(
             (
                 _CriticMinibatch(
@@ -161,7 +164,7 @@ def learn(
         if len(batch := batch[weight[batch] > 0]):
             minibatches = (
                 _PolicyMinibatch(read, data, part, gains[part], weight[part], hyper.temperature)
-                for part in _blocks(batch, _BLOCK // 3)
+                for part in _blocks(batch, read.block // 3)
             )
             policy.ascend(minibatches, hyper.rate * hyper.policy_share)
     return ActorCritic(
@@ -207,10 +210,12 @@ def advantages(values: Floats, reward: Floats, is_last: NDArray[np.bool_]) -> Fl
 
 
 def _inputs(records: NDArray[np.int16], rows: Any, columns: Any) -> Floats:
-    return records.take(rows, axis=0).take(columns, axis=1) * np.float32(1 / ONE)
+    inputs = records.take(rows, axis=0).take(columns, axis=1).astype(np.float32)
+    inputs *= 1 / ONE
+    return inputs
 
 
-def _blocks(rows: NDArray[Any], size: int = _BLOCK) -> list[NDArray[Any]]:
+def _blocks(rows: NDArray[Any], size: int) -> list[NDArray[Any]]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 

@@ -1,5 +1,6 @@
 """`train`: learns a policy for given rules and tables."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -46,6 +47,7 @@ from uno_sim.workers.loading.find import find, is_experiment_file
 from uno_sim.workers.pool import Workers
 
 GAMES = 1_000_000
+SECONDS_BETWEEN_SAVES = 5  # saving after every round would take a tenth of the time
 _LEAGUE_SELF_PLAY, _MOST_ATTACKERS = 0.8, 100
 _LEARNER = {"strategy": "random", "name": "learner"}  # only its seat and its traits are used
 
@@ -254,21 +256,22 @@ def _learn(
         if not quiet:
             bar.total, bar.bar_format = config.games, bar.bar_format + "{postfix}"
             bar.unit = f" {config.units}"
+        next_save = 0.0
         while progress.games < config.games:
-            while is_attack_due(config, progress):
+            before, end = progress.games, stage_end(progress.games, config.games)
+            if is_attack_due(config, progress):
                 attack(playing(), progress, workers)
-                checkpoints.save(folder.path, folder.manifest, progress)
-            end = stage_end(progress.games, config.games)
-            before = progress.games
-            play_round(playing(), progress, rival_of(config, progress), end, workers)
-            for switch, each in switches.items():
-                switch.advance(total_games(each) * (progress.games - before) / config.games)
+            else:
+                play_round(playing(), progress, rival_of(config, progress), end, workers)
+                for switch, each in switches.items():
+                    switch.advance(total_games(each) * (progress.games - before) / config.games)
             if progress.games == end:
                 end_stage(playing(), progress, workers)
-            checkpoints.save(folder.path, folder.manifest, progress)
-            if progress.games == end:
-                folder.write_policy(config, progress)
                 _show_strength(bar, config, progress)
+            if progress.games == config.games or time.monotonic() >= next_save:
+                checkpoints.save(folder.path, folder.manifest, progress)
+                folder.write_policy(config, progress)
+                next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
             bar.update(progress.games - bar.n)
 
 
