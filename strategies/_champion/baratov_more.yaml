@@ -1,5 +1,5 @@
 # More lone games, so that `champion` knows what each option and each effect of a card changes.
-games: 6_000
+games: 20_000
 players: [{strategy: random, name: learner}, heuristic]
 across:
   table:
