@@ -65,6 +65,9 @@ from uno_sim.rules.options import MAX_SEATS, Rules, check_table
 LEAST_CHANCE = 1e-4  # of anything that the rules allow
 _DECISIONS_TO_WATCH = 500_000  # but only one round of games of a strategy that cannot be compiled
 _GAMES_IN_A_ROUND, _MOST_TURNS = LANES, 400
+# A seat's draws by choice share reasons that no tally sees, so together they say less than each
+# seems to. This power of their chances was fitted to `champion`'s official games at two seats.
+_WEIGHT_OF_A_DRAW = 0.75
 _PRIOR = 8.0  # a pool in which fewer choices than this are expected corrects little
 _MODELS_KEPT = 5  # for each strategy
 
@@ -328,7 +331,8 @@ class OpponentModel:
             like = _AS_DRAWN[sort_of(self._book, Decision.LAY, colour, laid)]
             costs += costs_of(Decision.LAY_DRAWN, Sort.OTHER)[:, [like]]
         adds = self._adds(Decision.LAY, top, colour, DECLINE_CODE)
-        return Move(adds, costs.ravel(), is_a_draw=True)
+        weighed = np.rint(_WEIGHT_OF_A_DRAW * costs.ravel()).astype(np.int16)
+        return Move(adds, weighed, is_a_draw=True)
 
     def _cost_of_passing(self, decision: int, reflex: float) -> int:
         """The cost of laying no card where it may jump in, double or go on with a set."""
