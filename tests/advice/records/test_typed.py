@@ -74,7 +74,7 @@ SWAPPED = "me: gets R1 R2 G1 G2 B1 B2 | Bob: R8 | me: R1"
 @pytest.mark.parametrize(
     ("rules", "spellings"),
     [
-        ({}, [TURNS, "me: r5 | Ann: Play the RED 9! | Bob: lays r-1, UNO"]),
+        ({}, [TURNS, "me: 5 | Ann: Play the RED 9! | Bob: lays r-1, UNO"]),
         (
             {},
             [
@@ -82,13 +82,14 @@ SWAPPED = "me: gets R1 R2 G1 G2 B1 B2 | Bob: R8 | me: R1"
                 "me: W, b | Ann: B1",
                 "me: wild | me: blue | Ann: B1",
                 "me: lay wild, name blue | Ann: B1",
+                "me: wild | Ann: B1",
             ],
         ),
         (
             {},
             [
                 "me: R+2 | Bob: R1",
-                "me: R+2 | Ann: take | Bob: R1",
+                "me: +2 | Ann: take | Bob: R1",
                 "me: R+2 | Ann: draw 2 | Ann: skipped | Bob: R1",
                 "me: R+2 | Ann: is skipped | Ann: picks up two cards | Bob: R1",
             ],
@@ -105,9 +106,9 @@ SWAPPED = "me: gets R1 R2 G1 G2 B1 B2 | Bob: R8 | me: R1"
             {},
             [
                 "me: draw R8, R8 | Ann: R9",
-                "me: draw red 8 | me: red 8 | Ann: R9",
+                "me: draw red 8 | me: yes | Ann: R9",
                 "me: draw, R8 | Ann: R9",
-                "me: draw R8, lay R8 | Ann: R9",
+                "me: draw R8, lay it | Ann: R9",
             ],
         ),
         (
@@ -115,7 +116,7 @@ SWAPPED = "me: gets R1 R2 G1 G2 B1 B2 | Bob: R8 | me: R1"
             [
                 "me: draw R8 | Ann: R9",
                 "me: draw R8, keep red 8 | Ann: R9",
-                "me: draw R8, pass | Ann: R9",
+                "me: draw R8, no | Ann: R9",
             ],
         ),
         ({"play_drawn": "must"}, ["me: draw R8 | Ann: R9", "me: draw R8, R8 | Ann: R9"]),
@@ -130,7 +131,8 @@ SWAPPED = "me: gets R1 R2 G1 G2 B1 B2 | Bob: R8 | me: R1"
             {},
             [
                 "me: R5 | Ann: green W+4 | Bob: challenge won | Ann: take 4 | Bob: G1",
-                "me: R5 | Ann: +4, green | Bob: challenged won | Bob: G1",
+                "me: R5 | Ann: +4, green | Bob: challenges and wins | Bob: G1",
+                "me: R5 | Ann: green W+4 | Bob: challenge | Ann: take | Bob: G1",
             ],
         ),
         (
@@ -140,17 +142,19 @@ SWAPPED = "me: gets R1 R2 G1 G2 B1 B2 | Bob: R8 | me: R1"
         ({"draw_skips": False}, ["me: R+2 | Ann: R1", "me: R+2 | Ann: take | Ann: R1"]),
         (
             {"doubles": True},
-            ["me: R5 | Ann: R9 R9", "me: R5 | Ann: R9 | Ann: R9", "me: R5 | Ann: R9, double R9"],
+            ["me: R5 | Ann: R9 R9", "me: R5 | Ann: R9 | Ann: R9", "me: R5 | Ann: R9, double"],
         ),
         (
             {"jump_in": "numbers"},
-            ["me: R5 | Bob: R5 | me: W, red", "me: R5 | Bob: jump in R5 | me: W, red"],
+            ["me: R5 | Bob: R5 | me: W, red", "me: R5 | Bob: jump in | me: W, red"],
         ),
         (
             SEVENS,
             [
                 f"me: R5 | Ann: R7, swap with me | {SWAPPED}",
                 f"me: R5 | Ann: lay red 7, swap with seat 0 | {SWAPPED}",
+                f"me: R5 | Ann: R7, me | {SWAPPED}",
+                f"me: R5 | Ann: R7 | {SWAPPED}",
             ],
         ),
     ],
@@ -165,14 +169,13 @@ def test_spellings_of_the_same_moves_give_the_same_game(rules, spellings):
     assert all(each == first for each in others)
 
 
-def test_a_penalty_for_not_calling_uno_is_written_as_caught():
-    moves = "me: W, red | Ann: R9 | Ann: {} | Bob: R1 | me: R5"
-    record = read(moves.format("caught"), SHORT, hand="R5 W")
-    assert record.decisions[-1].position.view.hand_sizes == (1, 3, 1)
-    assert (record.is_over, record.winner) == (True, 0)
-    for penalty in ("take 2", "draw 2"):
-        with pytest.raises(InputError, match=r"^move 3: .* is written `Ann: caught`"):
-            read(moves.format(penalty), SHORT, hand="R5 W")
+def test_a_penalty_for_not_calling_uno_may_be_written_as_a_take():
+    for penalty in ("caught", "take 2", "draw 2"):
+        record = read(
+            f"me: W, red | Ann: R9 | Ann: {penalty} | Bob: R1 | me: R5", SHORT, hand="R5 W"
+        )
+        assert record.decisions[-1].position.view.hand_sizes == (1, 3, 1)
+        assert (record.is_over, record.winner) == (True, 0)
 
 
 def test_a_twin_is_laid_in_turn_where_it_can_be():
@@ -204,7 +207,7 @@ TWO = {"players": ["me", "Ann"]}
         ("me: R5 | Ann: pass", {}, "A draw is written `Ann: draw`"),
         ("me: R5 | Ann: skipped", {}, "it is Ann's turn"),
         ("me: R5 | Bob: skipped", {}, "Bob did not lose a turn"),
-        ("me: R5 | Ann: 5", {}, "'5' is not a card."),
+        ("me: R5 | Ann: 5", {}, "Say which card: red 5, yellow 5, green 5 or blue 5."),
         (
             "me: R5 | Ann: R5 | Bob: R5",
             {},
@@ -281,7 +284,7 @@ TWO = {"players": ["me", "Ann"]}
             "Ann must shed all red cards in hand, and no others",
         ),
         (
-            "me: R5 | Ann: Rdiscard, sheds R1 | Bob: R2 | me: R+2 | Ann: R+2",
+            "me: R5 | Ann: Rdiscard R1 | Bob: R2 | me: R+2 | Ann: R+2",
             NO_MERCY,
             "left with no red card",
         ),
@@ -315,9 +318,8 @@ def test_what_cannot_have_happened_is_refused_at_its_line(moves, keys, reason):
         ("me: R5 | Ann: R9 | Bob: R+2 | Ann: R1 | Bob: R2 | me: W", {}, 3, "`me: take CARDS`"),
         ("me: R5 | Ann: R0 | Bob: R1 | me: R2", {"rules": SEVENS}, 2, "`me: gets CARDS`"),
         ("me: R5 | Ann: R7 | Bob: R1", {"rules": SEVENS}, 2, "Ann must swap with somebody"),
-        ("me: W | Ann: B1", {}, 1, "You must name a colour"),
-        ("me: draw R8, lay it", {}, 1, "name the card that is laid"),
-        ("me: R5 | Ann: red W+4 | Bob: challenge", {}, 3, "write challenge won, or challenge lost"),
+        ("me: W | Ann: draw", {}, 1, "You must name a colour"),
+        ("me: R5 | Ann: red W+4 | Bob: challenge", {}, 3, "Write challenge won, or challenge lost"),
         (
             "me: R5 | Ann: draw 3 | Bob: R1",
             NO_MERCY,
@@ -367,6 +369,15 @@ def test_in_flip_only_the_backs_that_are_given_are_known():
         assert last.position.view.could_hold(2, "teal") == 6
         hands = {tuple(last.position.resample(seed).hands[2]) for seed in range(2)}
         assert len(hands) == 2
+
+
+def test_the_card_that_comes_up_may_be_left_out_where_only_one_fits():
+    keys = FLIP | {"top": "R5", "hand": "R5 Rflip B3 W G7 Y1 Y2"}
+    record = read(
+        "me: Rflip | me: gets K2 P8 K5 O6 Kskipall T1 | Ann: T9 | Bob: T8 | me: T1", **keys
+    )
+    history = record.decisions[-1].position.view.to_dict()["history"]
+    assert [each["value"] for each in history if each["event"] == "came_up"] == ["teal 5"]
 
 
 def test_an_open_hand_must_be_given():

@@ -21,9 +21,9 @@ from uno_sim.position.reading import check_side
 _VERB = re.compile(
     r"^(lay|play|stack|add|name|target|swap( with)?)\s+(the\s+|a\s+)?", re.IGNORECASE
 )
-_YES = ("y", "yes", "lay", "play", "jump", "jump_in", "double")
+YES = ("y", "yes", "lay", "play", "jump", "jump_in", "double")
 _NO = ("n", "no", "keep", "pass")
-_STOP = (*_NO, "stop", "done")
+STOP = (*_NO, "stop", "done")
 _DRAWING = re.compile(
     rf"(?P<verb>d|draw|take|pick_?up)(_the|_a)?_?(?P<number>[0-9]{{1,6}}|{'|'.join(NUMBER_WORDS)})?"
     r"(?P<cards>_cards?|_them|_it)?"
@@ -98,7 +98,7 @@ def _yes_or_no(position: Position, text: str) -> Reading:
     (card,) = position.view.playable
     if parse.word(text) in _NO:
         return Reading(DECLINE_CODE)
-    if parse.word(text) in _YES:
+    if parse.word(text) in YES:
         return Reading(int(card))
     with suppress(InputError):
         if (found := _named_card(position, text)).code == card:
@@ -130,7 +130,7 @@ def _card_or_draw(position: Position, text: str, is_laying: bool) -> Reading:
     """`is_laying` if a verb such as "stack" came before the text."""
     game, word = position._game, parse.word(text)
     if game.decision == Decision.EXTEND_SET:
-        declines = word in _STOP
+        declines = word in STOP
     else:
         declines = not is_laying and _means_to_draw(position, word)
     if declines:

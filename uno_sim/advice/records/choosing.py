@@ -6,6 +6,7 @@ It only looks at the script. A move is crossed off when the engine tells of it.
 from typing import NamedTuple
 
 from uno_sim.advice.records.actions import Act, Action
+from uno_sim.advice.records.ledger import members
 from uno_sim.advice.records.record import Seating
 from uno_sim.advice.records.script import Misfit, Script
 from uno_sim.advice.records.sightings import Sightings
@@ -13,7 +14,7 @@ from uno_sim.advice.records.stand_ins import StandIns
 from uno_sim.cards.card_names import short_name
 from uno_sim.cards.deck import CHALLENGE_CODE, DECLINE_CODE
 from uno_sim.cards.editions import DARK, NO_COLOUR, colour_name
-from uno_sim.engine.enums import DECLINE, Decision
+from uno_sim.engine.enums import ANY_CARD, DECLINE, Decision
 from uno_sim.engine.legal import holds_colour
 from uno_sim.engine.seats import seat_in_play
 from uno_sim.engine.state import Game
@@ -70,7 +71,7 @@ class Question:
         if not move:
             raise self._out_of_turn()
         if move.act == Act.LAY:
-            return self._laying(move)
+            return Choice(self._card(move), move)
         if move.act != Act.DRAW:
             raise Misfit(move, self._nothing_to(move))
         if move.verb == "take" and self._rules.house_rules:
@@ -94,17 +95,17 @@ class Question:
             return Choice(CHALLENGE_CODE, move)
         if move.act == Act.DRAW:
             return Choice(DECLINE_CODE, move)
-        if not self._is_legal(move) and not self._rules.draw_skips:
+        if not self._offered(move) and not self._rules.draw_skips:
             return Choice(DECLINE_CODE)  # the card is for the turn that follows
-        return self._laying(move)
+        return Choice(self._card(move), move)
 
     def _drawn_card(self, is_a_stand_in: bool) -> Choice:
         game, keep, lay = self._game, self._script.find(self._seat, Act.KEEP), self._lay()
-        if lay and not keep and self._is_legal(lay):
-            return Choice(lay.card, lay)
+        if lay and not keep and self._offered(lay) and (lay.cards or not is_a_stand_in):
+            return Choice(lowest_bit(game.legal & ANY_CARD), lay)
         if game.legal & DECLINE:
             if lay and not keep:
-                raise Misfit(lay, self._why_not_after_drawing(lay))
+                raise Misfit(lay, self._why_not_after_drawing(lay, is_a_stand_in))
             return self._decline(keep)
         if keep or is_a_stand_in:
             reason = f"{self._who} must lay the card that was drawn, as it can be laid."
@@ -113,15 +114,15 @@ class Question:
 
     def _further_card(self) -> Choice:
         keep, lay = self._script.find(self._seat, Act.KEEP), self._lay()
-        if lay and not keep and self._is_legal(lay):
-            return Choice(lay.card, lay)
+        if lay and not keep and self._offered(lay):
+            return Choice(self._card(lay), lay)
         return self._decline(keep)
 
     def _jump_in(self) -> Choice:
         said, move = self._script.find(self._seat, Act.KEEP, Act.TOO_LATE), self._own
         if said and said.act == Act.TOO_LATE:
             return Choice(self._game.top, said)
-        is_the_twin = move and move.act == Act.LAY and self._is_legal(move)
+        is_the_twin = move and move.act == Act.LAY and self._offered(move)
         if move and is_the_twin and (move.verb == "jump" or not (said or self._is_next_anyway())):
             return Choice(self._game.top, move)
         return self._decline(said)
@@ -129,13 +130,29 @@ class Question:
     def _colour(self) -> Choice:
         game, said = self._game, self._script.find(None, Act.COLOUR)
         if not said:
-            raise self._unsaid("name a colour", colour_name(0, game.side == DARK))
+            return Choice(self._colour_implied())
         if game.side not in said.sides:
             name = colour_name(said.value, game.side != DARK).capitalize()
             raise Misfit(said, f"{name} is not a colour of the {SIDES[game.side]} side.")
         if said.seat not in (None, self._seat):
             raise Misfit(said, f"{self._who} must name the colour here.")
         return Choice(said.value, said)
+
+    def _colour_implied(self) -> int:
+        """By a card that could only follow on that colour, or by a roulette's last card."""
+        game, move, kinds = self._game, self._move, self._context.deck.kinds
+        card = None
+        if game.decision == Decision.NAME_ROULETTE:
+            if (move := self._own) and move.act == Act.DRAW and move.cards:
+                card = move.cards[-1].front
+        elif move and move.act == Act.LAY and len(move.cards) == 1:
+            may_differ = game.owed and (self._rules.stacking, self._rules.deflect) != ("none",) * 2
+            card = None if may_differ or self._context.may_allow_any_card else move.cards[0].front
+        if card is not None and not kinds[card].type.wild:
+            return kinds[card].colour
+        example = self._seating.line(self._seat, colour_name(0, game.side == DARK))
+        reason = f"{self._who} must name a colour here. Add a line such as {example}."
+        raise Misfit(self._move and self._script.last, reason)
 
     def _other_seat(self) -> Choice:
         game, said = self._game, self._script.find(self._seat, Act.SEAT)
@@ -148,20 +165,20 @@ class Question:
             return Choice(codes[said.value], said)
         if len(codes) == 1:
             return Choice(lowest_bit(game.legal))
-        raise self._unsaid(f"{verb} somebody", f"{verb} {self._seating.names[min(codes)]}")
+        seat = self._seating.seat
+        if game.decision == Decision.SWAP and seat in codes and self._script.find(seat, Act.GETS):
+            return Choice(codes[seat])
+        example = self._seating.line(self._seat, f"{verb} {self._seating.names[min(codes)]}")
+        reason = f"{self._who} must {verb} somebody here. Add a line such as {example}."
+        raise Misfit(self._move and self._script.last, reason)
 
     def _lay(self) -> Action | None:
         """The seat's next move, if that lays a card and does not jump in."""
         move = self._own
         return move if move and move.act == Act.LAY and move.verb != "jump" else None
 
-    def _is_legal(self, lay: Action) -> bool:
-        return bool(self._game.legal >> lay.card & 1)
-
-    def _laying(self, lay: Action) -> Choice:
-        if not self._is_legal(lay):
-            raise Misfit(lay, self._why_not(lay))
-        return Choice(lay.card, lay)
+    def _offered(self, lay: Action) -> int:
+        return self._game.legal & (lay.fronts if lay.cards else ANY_CARD)
 
     def _decline(self, said: Action | None) -> Choice:
         is_a_choice = self._seat == self._seating.seat and self._game.legal != DECLINE
@@ -179,19 +196,28 @@ class Question:
         may_lay = trial.game.legal >> self._game.top & 1 != 0
         return is_a_turn and trial.game.asked == self._seat and may_lay
 
+    def _card(self, lay: Action) -> int:
+        """The card that a move lays."""
+        game, cards = self._game, self._offered(lay)
+        if not lay.cards and game.decision in (Decision.LAY, Decision.ANSWER_DRAW):
+            raise Misfit(lay, "Name the card that is laid.")
+        if cards and self._held.unknown and len(lay.cards) > 1:
+            cards |= lay.fronts & self._stand_ins.matching
+        if cards.bit_count() > 1:
+            names = (str(self._context.cards[code]) for code in members(cards))
+            raise Misfit(lay, f"Say which card: {listing(names, last='or')}.")
+        if not cards:
+            raise Misfit(lay, self._why_not(lay))
+        return lowest_bit(cards)
+
     # Reasons.
 
-    def _unsaid(self, deed: str, example: str) -> Misfit:
-        """If no move follows, the record has only stopped early."""
-        line = self._seating.line(self._seat, example)
-        reason = f"{self._who} must {deed} here. Add a line such as {line}."
-        return Misfit(self._move and self._script.last, reason)
-
     def _why_not(self, lay: Action) -> str:
-        game, context, who, code = self._game, self._context, self._who, lay.card
-        card, hand = context.cards[code], game.seats[self._seat].hand
-        if not self._stand_ins.is_face_up(code):
+        game, context, who = self._game, self._context, self._who
+        if (code := self._stand_ins.card_of(lay)) is None:
+            card = context.cards[lowest_bit(lay.fronts)]
             return f"The {card} is not of the {SIDES[game.side]} side, which is in play."
+        card, hand = context.cards[code], game.seats[self._seat].hand
         if not hand.counts[code]:
             kinds = (context.deck.kinds[each] for each in sorted(self._held.fronts.elements()))
             held = " ".join(map(short_name, kinds))
@@ -209,12 +235,15 @@ class Question:
             return f"{start} while holding a {colour_name(game.colour, game.side == DARK)} card."
         return f"{start}: a house rule bars it."
 
-    def _why_not_after_drawing(self, lay: Action) -> str:
+    def _why_not_after_drawing(self, lay: Action, is_a_stand_in: bool) -> str:
         if self._rules.play_drawn == "never":
             return "Under these rules, a seat that has drawn lays nothing in that turn."
-        if self._stand_ins.is_face_up(lay.card) and lay.card != self._stand_ins.drawn:
+        if is_a_stand_in:
+            return "Name the card that is laid."
+        if not lay.cards or self._stand_ins.card_of(lay) not in (None, self._stand_ins.drawn):
             drawn = self._context.cards[self._stand_ins.drawn]
-            return f"Only the card that was drawn, the {drawn}, can be laid now."
+            verdict = "can be laid now" if lay.cards else "could be laid now, and it cannot"
+            return f"Only the card that was drawn, the {drawn}, {verdict}."
         return self._why_not(lay)
 
     def _nothing_to(self, move: Action) -> str:
@@ -243,9 +272,6 @@ class Question:
         who = seating.who(move.seat, first=True)
         if not game.in_game >> move.seat & 1:
             return Misfit(move, f"{who} left the game before this.")
-        if move.act == Act.DRAW and game.seats[move.seat].hand.size == 1 and move.count:
-            caught = seating.line(move.seat, "caught")
-            return Misfit(move, f"Here {turn}. A penalty for not calling UNO is written {caught}.")
         verb = "jump in" if move.verb == "jump" else "lay a card" if move.act == Act.LAY else "draw"
         way = "clockwise" if game.direction > 0 else "anticlockwise"
         return Misfit(

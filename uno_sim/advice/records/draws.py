@@ -43,9 +43,19 @@ class Draw:
         """The line that may tell of it."""
         script = self._script
         if self._step == Step.CALL_UNO:
-            return script.find(self._game.mover, Act.CAUGHT)
+            return script.find(self._game.mover, Act.CAUGHT) or self._penalty_unexplained()
         move = script.move
         return move if move and move.act in (Act.DRAW, Act.PENALTY) else None
+
+    def _penalty_unexplained(self) -> Action | None:
+        """A seat with one card left that takes the UNO penalty's cards must have been caught."""
+        game, move, rules = self._game, self._script.move, self._rules
+        if not move or (move.act, move.seat) != (Act.DRAW, game.mover):
+            return None
+        has_other_cause = rules.house_rules or self._context.reversing >> game.top & 1
+        may_be_a_turn = rules.draw != "one" or rules.uno_penalty < 2
+        is_clear = not has_other_cause and not (may_be_a_turn and move.verb == "draw")
+        return move if is_clear and move.count == rules.uno_penalty else None
 
     @property
     def _is_for_a_colour(self) -> bool:
@@ -59,12 +69,11 @@ class Draw:
     def _laid_at_once(self, said: Action) -> int | None:
         """The card that the seat goes on to lay, where it must be the one drawn."""
         lay = self._script.move_after
-        if self._step != Step.DRAW or not lay or (lay.act, lay.seat) != (Act.LAY, said.seat):
+        if self._step != Step.DRAW or not lay or not lay.cards or lay.verb == "jump":
             return None
         keeps = any(e.act == Act.KEEP and e.seat == lay.seat for e in self._script.with_move(said))
-        if keeps or lay.verb == "jump" or not self._stand_ins.is_face_up(lay.card):
-            return None
-        return lay.card
+        is_own = (lay.act, lay.seat) == (Act.LAY, said.seat)
+        return self._stand_ins.card_of(lay) if is_own and not keeps else None
 
     def named(self, place: int) -> int | None:
         """The front of the draw's card with this number, if the record gives it."""

@@ -16,7 +16,7 @@ from uno_sim.advice.records.record import Made, Seating
 from uno_sim.advice.records.script import Misfit, Script
 from uno_sim.advice.records.sightings import Held, Sightings
 from uno_sim.advice.records.stand_ins import StandIns
-from uno_sim.cards.editions import DARK, colour_name
+from uno_sim.cards.editions import DARK, NO_COLOUR, colour_name
 from uno_sim.engine.batch import Batch
 from uno_sim.engine.enums import LAYING, Event, Step
 from uno_sim.engine.seats import is_at_limit
@@ -148,8 +148,8 @@ class Follower:
         """At once, as the engine's next question may depend on them."""
         for seat in seats:
             self._seen.mark_gap(self._hand(seat), self._script.last)
-            note = self._script.find(seat, Act.GETS)
-            if note and all(map(self.stand_ins.is_face_up, note.faces)):  # or it is for a flip
+            note, fronts = self._script.find(seat, Act.GETS), self._context.fronts(self._game)
+            if note and not note.fronts & ~fronts:  # or else it is for after a flip
                 self._heed(note)
             self.stand_ins.fill_hand(seat, self._script, self._seen)
             if not self._held(seat).unknown:
@@ -212,8 +212,9 @@ class Follower:
 
     def _laid(self, event: int, seat: int, card: int) -> None:
         progress, move, faces = self._progress, self._script.move, Seen(card)
-        if move and (move.act, move.seat) == (Act.LAY, seat) and move.card == card:
-            (faces,) = move.cards
+        is_a_lay = move and (move.act, move.seat) == (Act.LAY, seat)
+        if move and is_a_lay and (not move.cards or card in move.faces):
+            faces = next((each for each in move.cards if each.front == card), faces)
             self._cross_off(move)
         claim = self._claim(seat, "laid", card)
         progress.lots[len(progress.log)] = self._seen.lay(claim, self._hand(seat), faces)
@@ -245,6 +246,13 @@ class Follower:
         """Settles a challenge as the record does."""
         game, held, is_won = self._game, self._progress.last_to_lay, challenge.value
         self._cross_off(challenge)
+        taker = self._script.move
+        if is_won is None and not held.unknown:
+            is_won = not game.honest
+        elif is_won is None and taker and taker.verb == "take":
+            is_won = taker.seat == game.layer if taker.seat in (game.layer, game.asked) else None
+        if is_won is None:
+            raise Misfit(challenge, "Write challenge won, or challenge lost.")
         game.honest, top = not is_won, self._context.cards[game.top]
         what = f"{'some' if is_won else 'no'} {self._colour(game.colour_before)}"
         claim = Claim(challenge, game.layer, f"held {what} when laying the {top}")
@@ -287,7 +295,7 @@ class Follower:
         if not move or (move.act, move.seat, move.value) != (Act.GIVE, seat, other):
             line = seating.line(seat, f"gives a card to {seating.names[other]}")
             raise Misfit(move, f"A house rule moves a card before this. Add a line such as {line}.")
-        if move.cards and card != move.card:
+        if move.cards and card not in move.faces:
             raise Misfit(move, f"{seating.who(seat, first=True)} cannot give that card here.")
         self._cross_off(move)
         faces, claim = move.cards[0] if move.cards else Seen(), self._claim(seat, "given", card)
@@ -334,7 +342,7 @@ class Follower:
         names = listing((str(self._context.cards[each]) for each in sorted(faces)), last="or")
         if said:
             self._script.take(said)
-            faces &= set(said.faces)
+        faces = faces.intersection(said.faces) if said else self._fitting(faces) or faces
         if not faces:
             raise Misfit(said, f"The bottom discard comes up, which must be the {names}.")
         card = game.top = min(faces)
@@ -348,6 +356,17 @@ class Follower:
         self._heed_new_hands(self._seats)
         for each in self._seats:
             self.stand_ins.correct_colours(game.seats[each].hand, self._held(each))
+
+    def _fitting(self, faces: set[int]) -> set[int]:
+        """Those on which the game could have gone on as it did."""
+        context, move = self._context, self._script.move
+        wilds = {card for card in faces if context.colour_of[card] == NO_COLOUR}
+        if self._script.find(None, Act.COLOUR):
+            return wilds
+        if not move or move.act != Act.LAY or context.may_allow_any_card:
+            return faces
+        matching = {card: context.matching(card, context.colour_of[card]) for card in faces}
+        return wilds | {card for card in faces if matching[card] & move.fronts}
 
 
 _FOLLOW: dict[int, Any] = {

@@ -33,10 +33,10 @@ _NEEDED = {
     "hand": "R5 R+2 B3 W G7 Y1 Y2",
     "top": "R3",
 }
-_KEYS = (*_NEEDED, "seat", "dealer", "extra_cards", "totals", "game", "moves")
+_KEYS = (*_NEEDED, "seat", "dealer", "extra_cards", "totals", "game", "backs", "moves")
 
 
-def read_record(source: str | os.PathLike[str] | Mapping[str, Any]) -> Record:
+def read_record(source: str | os.PathLike[str] | Mapping[str, Any] | Record) -> Record:
     """The game that a record tells of, once the engine has played it.
 
     Files that it names are found from its own folder, or for a mapping from the current one.
@@ -45,6 +45,8 @@ def read_record(source: str | os.PathLike[str] | Mapping[str, Any]) -> Record:
         InputError: with the line, if something cannot be read or cannot have happened.
     """
     errors, path = ErrorCollector(), Path()
+    if isinstance(source, Record):
+        return source
     if isinstance(source, Mapping):
         root = from_python(Node(source), errors)
     elif isinstance(source, str | os.PathLike):
@@ -188,6 +190,8 @@ def _opening(
         actions = LineReader(node, None, rules, seating.names).read_top(_text(node))
         _check_opening(actions[0].faces, context)
         yield from actions
+    if backs := keys.get("backs"):
+        yield from _backs(backs, seating, errors)
 
 
 def _check_opening(cards: Sequence[int], context: Context) -> None:
@@ -207,14 +211,16 @@ def _moves(keys: Mapping[str, Node], seating: Seating, errors: ErrorCollector) -
     rules, names = seating.context.rules, seating.names
     for who, node in _lines(keys.get("moves"), names, errors):
         word = "" if parse.word(who) in map(parse.word, names) else parse.word(who)
+        if word == "backs":
+            yield from _backs(node, seating, errors)
+            continue
         with errors.at(node):
-            if word == "backs":
-                yield _backs(node, seating)
-            elif word == "top":
+            if word == "top":
                 yield from LineReader(node, None, rules, names).read_top(_text(node))
             else:
-                reader = LineReader(node, seat_named(who, names), rules, names)
-                yield from reader.read_move(_text(node))
+                yield from LineReader(node, seat_named(who, names), rules, names).read_move(
+                    _text(node)
+                )
 
 
 def _lines(
@@ -236,16 +242,23 @@ def _lines(
             yield who, replace(node, path="" if node.line else f"move {number}")
 
 
-def _backs(node: Node, seating: Seating) -> Action:
-    deck = seating.context.deck
-    if not deck.is_two_sided:
-        raise InputError("only Flip's cards have backs.")
-    who, text = _split(_text(node), [*seating.names, "pile"], "`backs: Ann teal 5, pink 2`")
-    seat = None if parse.word(who) == "pile" else seat_named(who, seating.names)
-    backs = tuple(Seen(None, card.front) for card in read_cards(text, deck))
-    if seat is None and len(backs) != 1:
-        raise InputError("only the back of the pile's top card can be seen.")
-    return Action(node, Act.BACKS, seat, cards=backs)
+def _backs(section: Node, seating: Seating, errors: ErrorCollector) -> Iterator[Action]:
+    """As in `Ann teal 5, pink 2`. A list of those, or a mapping by name, will do too."""
+    deck, names = seating.context.deck, [*seating.names, "pile"]
+    for node in section.listed():
+        with errors.at(node):
+            if not deck.is_two_sided:
+                raise InputError("only Flip's cards have backs.")
+            if isinstance(node.value, dict):
+                parts = [(who, _text(each)) for who, each in node.value.items()]
+            else:
+                parts = [_split(_text(node), names, "`backs: Ann teal 5, pink 2`")]
+            for who, text in parts:
+                seat = None if parse.word(who) == "pile" else seat_named(who, seating.names)
+                backs = tuple(Seen(None, card.front) for card in read_cards(text, deck))
+                if seat is None and len(backs) != 1:
+                    raise InputError("only the back of the pile's top card can be seen.")
+                yield Action(node, Act.BACKS, seat, cards=backs)
 
 
 def _split(text: str, names: Sequence[str], example: str) -> tuple[str, str]:
@@ -261,4 +274,9 @@ def _text(node: Node) -> str:
     values = [each.value for each in node.listed()]
     if any(isinstance(value, dict | list) for value in values):
         raise InputError(f"this takes cards or a move, not {parse.shown(node.plain())}.")
-    return ", ".join(str(value) for value in values if value is not None)
+    words = {True: "yes", False: "no"}  # as another YAML reader may have made them
+    return ", ".join(
+        words[value] if isinstance(value, bool) else str(value)
+        for value in values
+        if value is not None
+    )

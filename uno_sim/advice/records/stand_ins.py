@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 from random import Random
 
-from uno_sim.advice.records.actions import Act
+from uno_sim.advice.records.actions import Act, Action
 from uno_sim.advice.records.ledger import members
 from uno_sim.advice.records.script import Script
 from uno_sim.advice.records.sightings import Held, Sightings
@@ -56,9 +56,10 @@ class StandIns:
             return front
         return lowest_bit(self._context.pairs_with(self._game.side, 1 << front))
 
-    def is_face_up(self, card: int) -> bool:
-        """In Flip, whether it is of the side in play."""
-        return bool(self._fronts >> card & 1)
+    def card_of(self, lay: Action) -> int | None:
+        """The card that a lay most likely means. A bare "yes" means the twin of the top card."""
+        cards = lay.fronts & self._fronts if lay.cards else 1 << self._game.top
+        return lowest_bit(cards & self.matching or cards) if cards else None
 
     def any_of(self, *choices: int) -> Sequence[int]:
         """The cards of the first of these sets that has any."""
@@ -89,14 +90,16 @@ class StandIns:
             return shed.faces
         if not move or move.seat != seat or move.act not in (Act.LAY, Act.GIVE):
             return []
-        if not move.cards or not self.is_face_up(card := move.card):
+        if (card := self.card_of(move)) is None:
             return []
-        if self._context.cards[card].sheds:
+        kinds = self._context.deck.kinds
+        if kinds[card].type.shed:
             sheds = (each for each in script.with_move(move) if each.act == Act.SHED)
             return [card, *(each for shed in sheds for each in shed.faces)]
-        followers = self._context.book.cards[card].followers
-        if after and (after.act, after.seat) == (Act.LAY, seat) and followers >> after.card & 1:
-            return [card, after.card]
+        if after and after.seat == seat and after.act == Act.LAY:
+            followers = self._context.book.cards[card].followers
+            followers &= after.fronts if after.cards else 1 << card
+            return [card, *members(followers)[:1]]
         return [card]
 
     def _fill(self, hand: Hand, cards: Sequence[int]) -> None:
