@@ -30,12 +30,12 @@ from uno_sim.position.determinise import deals_of
 from uno_sim.position.raw import as_array, read_as
 from uno_sim.rules.options import Traits, read_rules
 
-DEALS = 64
+HANDS, DEALS = 30_000, 64
 TURNS_TO_A_POSITION = 12  # so that positions of one game have little in common
 GAMES_AT_ONCE, MOST_TURNS = 16, 400
 CASES = {
-    f"calibration {strategy} {preset} {seats}": (strategy, preset, seats, hands)
-    for strategy, hands in (("champion", 30_000), ("casual", 8000))
+    f"calibration {strategy} {preset} {seats}": (strategy, preset, seats)
+    for strategy in ("champion", "casual")
     for preset in ("baratov", "official")
     for seats in (2, 4)
 }
@@ -110,8 +110,8 @@ def calibration(
 
 def main(cases: dict[str, Any]) -> None:
     header("table", "seconds", *(f"{low} to {low + 20}%" for low in range(0, 100, 20)))
-    for strategy, preset, seats, hands in cases.values():
-        start, positions = time.process_time(), (OPTIONS.size or hands) // (seats - 1)
+    for strategy, preset, seats in cases.values():
+        start, positions = time.process_time(), (OPTIONS.size or HANDS) // (seats - 1)
         gaps = [""] * 5
         for f in calibration(strategy, preset, seats, positions, OPTIONS.seed):
             gaps[f.number] = f"{100 * (f.dealt - f.held):+.1f} ± {196 * f.error:.1f} ({f.rivals})"

@@ -8,7 +8,9 @@ import pytest
 from position.test_hidden import play
 
 from uno_sim import BLUE, DRAW, RED, WILDS, Card, Position, Strategy
+from uno_sim.position.choices import seated
 from uno_sim.position.determinise import deals_of
+from uno_sim.position.opponent_model import model_of
 
 
 class Idler(Strategy):
@@ -53,6 +55,13 @@ def test_a_draw_counts_by_how_often_the_player_draws_by_choice():
     assert share_with(position, 1, False, is_red) == expected(draws=1)
     assert share_with(position, 1, IDLER, is_red) == expected(draws=0.5)
     assert share_with(position, 1, "random", is_red) == expected(draws=0)
+
+
+def test_a_draw_counts_for_less_only_where_draws_come_in_runs():
+    context = Position(["R5 B1 B2", 3], "R3", rules="official")._context
+    idler, champion = (model_of(seated(each), context) for each in (IDLER, "champion"))
+    assert idler._draw_weight == pytest.approx(1, abs=0.02)
+    assert champion._draw_weight == 0.75
 
 
 def test_no_hand_that_the_rules_allow_is_ruled_out():

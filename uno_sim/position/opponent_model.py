@@ -65,9 +65,7 @@ from uno_sim.rules.options import MAX_SEATS, Rules, check_table
 LEAST_CHANCE = 1e-4  # of anything that the rules allow
 _DECISIONS_TO_WATCH = 500_000  # but only one round of games of a strategy that cannot be compiled
 _GAMES_IN_A_ROUND, _MOST_TURNS = LANES, 400
-# A seat's draws by choice share reasons that no tally sees, so together they say less than each
-# seems to. This power of their chances was fitted to `champion`'s official games at two seats.
-_WEIGHT_OF_A_DRAW = 0.75
+_MOST_DISCOUNT = 0.25  # of a draw's weight. It was fitted to `champion`'s official two-seat games
 _PRIOR = 8.0  # a pool in which fewer choices than this are expected corrects little
 _MODELS_KEPT = 5  # for each strategy
 
@@ -296,6 +294,19 @@ class _Table(NamedTuple):
         return chances
 
 
+def _weight_of_a_draw(draws: _Table) -> float:
+    """The power to which its chance is raised: 1, unless the draws by choice come in runs.
+
+    The draws of a run share reasons that no tally sees, so each says less than it seems to.
+    """
+    had_a_card, follows_one = draws.cells % SHAPES > 0, draws.cells // SHAPES % 2
+    chosen, offered = (
+        np.bincount(follows_one, each * had_a_card, 2) for each in (draws.chosen, draws.offered)
+    )
+    otherwise, in_a_run = chosen / (offered + _PRIOR)
+    return float(1 - np.clip(in_a_run - otherwise, 0, _MOST_DISCOUNT))
+
+
 def _cost_of(chance: Any) -> Any:
     return np.rint(-COST_OF_E * np.log(np.maximum(chance, LEAST_CHANCE))).astype(np.int16)
 
@@ -309,6 +320,7 @@ class OpponentModel:
         self._tables = {
             at: _Table.of(offered[at], chosen[at]) for at in np.ndindex(offered.shape[:2])
         }
+        self._draw_weight = _weight_of_a_draw(self._tables[Decision.LAY, Sort.DECLINE])
         self._costs, self._adds = cache(self._costs_of), lru_cache(4096)(self._adds_of)
         self.cost_of_passing = cache(self._cost_of_passing)
 
@@ -331,7 +343,7 @@ class OpponentModel:
             like = _AS_DRAWN[sort_of(self._book, Decision.LAY, colour, laid)]
             costs += costs_of(Decision.LAY_DRAWN, Sort.OTHER)[:, [like]]
         adds = self._adds(Decision.LAY, top, colour, DECLINE_CODE)
-        weighed = np.rint(_WEIGHT_OF_A_DRAW * costs.ravel()).astype(np.int16)
+        weighed = np.rint(self._draw_weight * costs.ravel()).astype(np.int16)
         return Move(adds, weighed, is_a_draw=True)
 
     def _cost_of_passing(self, decision: int, reflex: float) -> int:
