@@ -59,7 +59,8 @@ def test_quantiles_from_a_histogram_are_numpys(size, share):
 
 
 def test_sums_of_squares_stay_exact_past_64_bits():
-    assert exact.sum_of_squares(np.full(5, 10**10 + 1)) == 5 * (10**10 + 1) ** 2
+    counts = [3, 10**10 + 1, 2**30]
+    assert exact.sums_of_squares(np.outer(counts, [1] * 9)) == [9 * each**2 for each in counts]
 
 
 def test_the_sequence_survives_the_peeking_that_breaks_an_ordinary_interval():

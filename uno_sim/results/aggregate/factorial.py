@@ -116,7 +116,7 @@ def _squares(
     grid, found = values.reshape(*shape, -1), []
     for factor in range(len(shape)):
         totals = grid.sum(axis=tuple(axis for axis in range(len(shape)) if axis != factor))
-        found.append([exact.sum_of_squares(each) for each in np.abs(totals[1:] - totals[0])])
+        found.append(exact.sums_of_squares(np.abs(totals[1:] - totals[0])))
     return found
 
 

@@ -6,6 +6,7 @@ sums are stored: `turns` for the whole table, `wins[0]` for a seat and `wins['an
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -40,6 +41,11 @@ Ratios = dict[Figure, Ratio]
 
 def series_name(counter: str, owner: str | int | None = None) -> str:
     return counter if owner is None else f"{counter}[{owner!a}]"
+
+
+@lru_cache(maxsize=256)
+def series_names(counter: str, owners: tuple[str, ...] | range) -> list[str]:
+    return [series_name(counter, owner) for owner in owners]
 
 
 def product_name(first: str, second: str) -> str:

@@ -16,7 +16,7 @@ Everything goes by name, so a new figure moves nothing that is stored.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any, Generic, NamedTuple
 
 import numpy as np
@@ -39,7 +39,7 @@ from uno_sim.results.aggregate.ratios import (
     Ratios,
     product_name,
     ratios_of,
-    series_name,
+    series_names,
     stored_products,
     stored_series,
     ticks,
@@ -51,15 +51,25 @@ Sums = dict[str, Any]
 Counts = NDArray[np.integer | np.bool_]
 
 
+class _Series(NamedTuple):
+    """Those that are stored for one variant."""
+
+    names: list[str]
+    rows: Whole  # [series, block]
+
+
 def sum_games(plan: Plan, setting: SettingPlan, played: Iterable[tuple[Schedule, Games]]) -> Sums:
     """The sums of the same whole blocks, played in each of the setting's variants in turn."""
     ratios = ratios_of(plan, setting)
+    distinct = {id(own): own for own in ratios}  # most variants share theirs
+    stored = {key: stored_series(own) for key, own in distinct.items()}
     variants, series = [], []
     for variant, own, (schedule, games) in zip(setting.variants, ratios, played, strict=True):
         totals = BlockTotals(plan, setting, variant, schedule, games)
-        series.append({name: totals.series[name] for name in stored_series(own)})
+        names = stored[id(own)]
+        series.append(_Series(names, np.array([totals.series[name] for name in names])))
         counts = _sum_single_games(plan, games, totals)
-        counts["totals"] = {name: int(values.sum()) for name, values in series[-1].items()}
+        counts["totals"] = dict(zip(names, series[-1].rows.sum(axis=1).tolist(), strict=True))
         if games.rule_acts:
             counts["house_rules"] = {"games": len(games.winner), "acts": games.rule_acts}
         if plan.tournament:
@@ -68,7 +78,7 @@ def sum_games(plan: Plan, setting: SettingPlan, played: Iterable[tuple[Schedule,
     blocks = schedule.block[:: block_size(plan, setting)]
     sums = {"blocks": len(blocks), "variants": variants}
     sums["products"] = _products(setting, ratios, series)
-    levels = sum_levels(setting, ratios, series, blocks)
+    levels = sum_levels(setting, ratios, [dict(zip(*own, strict=True)) for own in series], blocks)
     return sums | {"levels": levels} if levels else sums
 
 
@@ -83,31 +93,33 @@ def merge(a: Sums, b: Sums) -> Sums:
 
 
 def _products(
-    setting: SettingPlan, ratios: list[Ratios], series: list[dict[str, Whole]]
+    setting: SettingPlan, ratios: list[Ratios], series: list[_Series]
 ) -> dict[str, dict[str, int]]:
-    peaks = [{name: exact.peak(values) for name, values in own.items()} for own in series]
-    needed: dict[object, list[tuple[str, str, str]]] = {}
+    peaks = [exact.peaks(own.rows) for own in series]
+    needed: dict[object, tuple[list[str], Whole, Whole]] = {}
     found = {}
     for i, j in compared_pairs([variant.levels for variant in setting.variants]):
-        kind = id(ratios[i]), id(ratios[j]), i == j  # most variants share their ratios
-        if kind not in needed:
+        a, b = series[i], series[j]
+        if (kind := (id(ratios[i]), id(ratios[j]), i == j)) not in needed:
             pairs = stored_products(ratios[i], ratios[j], same_variant=i == j)
-            needed[kind] = [(product_name(x, y), x, y) for x, y in pairs]
-        found[f"{i},{j}"] = {
-            name: exact.dot(series[i][x], series[j][y], peaks[i][x] * peaks[j][y])
-            for name, x, y in needed[kind]
-        }
+            places = np.array([(a.names.index(x), b.names.index(y)) for x, y in pairs])
+            needed[kind] = [product_name(*pair) for pair in pairs], places[:, 0], places[:, 1]
+        names, left, right = needed[kind]
+        sums = exact.dots(a.rows[left], b.rows[right], peaks[i][left] * peaks[j][right])
+        found[f"{i},{j}"] = dict(zip(names, sums, strict=True))
     return found
 
 
 def _sum_single_games(plan: Plan, games: Games, totals: "BlockTotals") -> dict[str, Any]:
     """What describes single games and matches, and not blocks."""
-    squares = {}
-    for metric in figures_of(plan):
-        if metric.group != "outcome" and metric.per in ("game", "episode"):
-            values = totals.per_game[metric.counter]
-            singles = totals.by_episode(values) if metric.per == "episode" else values
-            squares[metric.key] = exact.sum_of_squares(singles)
+    singles = {"game": exact.sums_of_squares(totals.per_game)}
+    if plan.matches:
+        singles["episode"] = exact.sums_of_squares(totals.per_episode)
+    squares = {
+        metric.key: singles[metric.per][totals.counters.index(metric.counter)]
+        for metric in figures_of(plan)
+        if metric.group != "outcome" and metric.per in singles
+    }
     return {
         "unfinished": int(np.count_nonzero(games.winner == NOBODY)),
         "unfinished_episodes": int(np.count_nonzero(games.episode_winner == NOBODY)),
@@ -119,7 +131,8 @@ def _sum_single_games(plan: Plan, games: Games, totals: "BlockTotals") -> dict[s
 class BlockTotals:
     """Every series that `ratios_of` names but `EPISODES`, for games that fill whole blocks.
 
-    `series` has a total for each block, and `per_game` has the table's counts for each game.
+    `series` has a total for each block. `per_game` and `per_episode` have a row for each of the
+    table's `counters`.
     """
 
     def __init__(
@@ -130,79 +143,69 @@ class BlockTotals:
         schedule: Schedule,
         games: Games,
     ) -> None:
-        self._schedule = schedule
-        self._names = list(variant.names)
-        self._seats, self._size = setting.seats, block_size(plan, setting)
-        self._blocks = len(schedule.block) // self._size
-        self._tournament = plan.tournament
+        self._names, self._size = variant.names, block_size(plan, setting)
         self._first_games = np.flatnonzero(games.number == 0) if plan.matches else None
+        self._tournament = plan.tournament
+        # A player's position is its seat in the block's first rotation.
+        players = schedule.seating[:: self._size].T.astype(np.int64, order="C")
+        self._seats, self._blocks = players.shape
+        self._cells = players * self._blocks + np.arange(self._blocks)  # [position, block]
 
-        self.per_game = _per_game(plan, games)
-        self.series = {name: self._by_block(each) for name, each in self.per_game.items()}
-        self._count_outcome("wins", games.episode_won, of_episodes=True)
-        self._count_outcome("points", games.points)
-        self._count_seated(EPISODES, np.broadcast_to(1, len(schedule.block)))
+        counts = _per_game(plan, games)
+        self.counters, self.per_game = list(counts), np.array(list(counts.values()), np.int64)
+        self.per_episode = self._by_episode(self.per_game)
+        self.series = dict(zip(counts, self._by_block(self.per_episode), strict=True))
+        self._count_outcome("wins", games.episode_won)
+        self._count_outcome("points", self._by_episode(games.points))
+        self._count_seated(EPISODES, self._size)
         if plan.matches:
-            self._count_outcome("game_wins", games.won)
-            self._count_seated(GAMES, self.by_episode(self.per_game[GAMES]))
+            self._count_outcome("game_wins", self._by_episode(games.won))
+            self._count_seated(GAMES, self.series[GAMES])
         if variant.play_on:
             self._count_places(games)
 
-    def by_episode(self, values: Counts) -> Whole:
-        """From a value for each game."""
+    def _by_episode(self, values: Any) -> Any:
+        """From [row, game] to [row, episode]."""
         if self._first_games is None:
-            return values.astype(np.int64)
-        return np.add.reduceat(values, self._first_games, dtype=np.int64)
+            return values
+        return np.add.reduceat(values, self._first_games, axis=1, dtype=np.int64)
 
     def _by_block(self, values: Counts) -> Whole:
-        """From a value for each game."""
-        if self._first_games is not None:
-            return np.add.reduceat(values, self._first_games[:: self._size], dtype=np.int64)
-        return self._episodes_by_block(values)
-
-    def _episodes_by_block(self, values: Counts) -> Whole:
-        """NumPy sums short rows slowly, and strided columns fast."""
-        totals = values[:: self._size].astype(np.int64)
+        """From [row, episode] to [row, block]. NumPy sums short rows slowly, and strides fast."""
+        totals = values[:, :: self._size].astype(np.int64)
         for rotation in range(1, self._size):
-            totals += values[rotation :: self._size]
+            totals += values[:, rotation :: self._size]
         return totals
 
     def _count_places(self, games: Games) -> None:
-        finished, place = games.winner != NOBODY, games.place
-        self.series[FINISHED_GAMES] = self._by_block(finished)
-        self._count_seated(FINISHED_GAMES, self.by_episode(finished))
-        self._count_outcome("place", place)
-        self._count_outcome("last_places", place == self._seats)
+        finished = self._by_episode(games.winner[None] != NOBODY)
+        self.series[FINISHED_GAMES] = self._by_block(finished)[0]
+        self._count_seated(FINISHED_GAMES, self.series[FINISHED_GAMES])
+        self._count_outcome("place", self._by_episode(games.place))
+        self._count_outcome("last_places", self._by_episode(games.place == self._seats))
 
-    def _count_outcome(self, counter: str, values: Counts, of_episodes: bool = False) -> None:
-        """The series of each seat and each player, from values by [seat, game or episode]."""
-        by_seat = list(map(self._episodes_by_block if of_episodes else self._by_block, values))
-        self.series |= {series_name(counter, seat): row for seat, row in enumerate(by_seat)}
-        if len(self._names) == 1:
-            self.series[series_name(counter, self._names[0])] = reduce(np.add, by_seat)
-        else:
-            self._credit_players(
-                counter, list(values if of_episodes else map(self.by_episode, values))
-            )
+    def _count_outcome(self, counter: str, values: Counts) -> None:
+        """The series of each seat and each player, from values by [seat, episode]."""
+        by_seat = values[:, :: self._size].astype(np.int64)
+        by_position = by_seat.copy()
+        for rotation in range(1, self._size):  # everyone has moved so many seats clockwise
+            own = values[:, rotation :: self._size].astype(np.int64)
+            by_seat += own
+            by_position[:-rotation] += own[rotation:]
+            by_position[-rotation:] += own[:rotation]
+        self.series |= zip(series_names(counter, range(self._seats)), by_seat, strict=True)
+        self._credit_players(counter, by_position)
 
-    def _count_seated(self, counter: str, by_episode: Whole) -> None:
+    def _count_seated(self, counter: str, by_block: Whole | int) -> None:
         """A tournament's entrants miss some episodes, so each has its own denominators."""
         if self._tournament:
-            self._credit_players(counter, [by_episode] * self._seats)
+            self._credit_players(counter, np.broadcast_to(by_block, self._cells.shape))
 
-    def _credit_players(self, counter: str, by_seat: list[Counts]) -> None:
-        """Gives each seat's value in each episode to whoever sat there."""
+    def _credit_players(self, counter: str, by_position: Whole) -> None:
+        """Gives each position's total in each block to whoever had it."""
         totals = np.zeros((len(self._names), self._blocks), np.int64)
-        for cells, values in zip(self._cells, by_seat, strict=True):
-            np.add.at(totals.reshape(-1), cells, values.astype(np.int64, copy=False))
-        for name, row in zip(self._names, totals, strict=True):
-            self.series[series_name(counter, name)] = row
-
-    @cached_property
-    def _cells(self) -> list[Whole]:
-        """For each seat and episode, where its player and block lie in a flat array of them."""
-        block = np.arange(self._blocks).repeat(self._size)
-        return [player * np.int64(self._blocks) + block for player in self._schedule.seating.T]
+        np.add.at(totals.ravel(), self._cells.ravel(), by_position.ravel())
+        self.series |= zip(series_names(counter, self._names), totals, strict=True)
 
 
 def _per_game(plan: Plan, games: Games) -> dict[str, Whole]:

@@ -14,25 +14,22 @@ from numpy.typing import NDArray
 
 Whole = NDArray[np.signedinteger[Any]]
 
-_SHORT = 4096  # below this, einsum takes longer to start than `dot` to finish
+
+def peaks(rows: Whole) -> NDArray[np.float64]:
+    """The largest count in each row."""
+    return rows.max(axis=1, initial=0).astype(float)
 
 
-def peak(values: Whole) -> int:
-    """The largest of some counts."""
-    return int(values.max(initial=0))
+def dots(a: Whole, b: Whole, largest: NDArray[np.float64]) -> list[int]:
+    """Row by row, the sum of the products of counts, none being above that row's `largest`."""
+    sums: list[int] = np.vecdot(a, b, dtype=np.int64).tolist()
+    for row in (largest >= 2**62 / max(a.shape[1], 1)).nonzero()[0]:  # these may have overflowed
+        sums[row] = a[row].astype(object).dot(b[row].astype(object))
+    return sums
 
 
-def dot(a: Whole, b: Whole, largest: int) -> int:
-    """The sum of the products of two series of counts, no product being above `largest`."""
-    if largest * len(a) < 2**63:
-        if len(a) < _SHORT and a.dtype == np.int64:
-            return int(a.dot(b))
-        return int(np.einsum("i,i", a, b, dtype=np.int64))  # widens without a copy
-    return int(a.astype(object).dot(b.astype(object)))
-
-
-def sum_of_squares(values: Whole) -> int:
-    return dot(values, values, peak(values) ** 2)
+def sums_of_squares(rows: Whole) -> list[int]:
+    return dots(rows, rows, peaks(rows) ** 2)
 
 
 def histogram(values: Whole) -> dict[str, int]:
@@ -45,7 +42,13 @@ def histogram(values: Whole) -> dict[str, int]:
 def add(a: Any, b: Any) -> Any:
     """The sum of two nests of dicts, lists and ints. A key that one of them lacks counts as 0."""
     if isinstance(a, dict):
-        return a | {key: add(a[key], value) if key in a else value for key, value in b.items()}
+        total = dict(a)
+        for key, value in b.items():
+            if type(value) is int:
+                total[key] = a.get(key, 0) + value
+            else:
+                total[key] = add(a[key], value) if key in a else value
+        return total
     if isinstance(a, list):
         return [x + y if type(x) is int else add(x, y) for x, y in zip(a, b, strict=True)]
     return a + b
