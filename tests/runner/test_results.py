@@ -1,4 +1,8 @@
+import shutil
+
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from runner.helpers import EXPERIMENT, run
 
@@ -36,6 +40,22 @@ def test_the_games_folder_is_one_ordinary_parquet_data_set(results):
     plain = pd.read_parquet(results.folder / "games").sort_values("game")
     assert plain.turns.tolist() == results.games.sort_values("game").turns.tolist()
     assert list(plain) == list(results.games)
+
+
+@pytest.mark.parametrize("older", [0, 1])
+def test_chunks_with_only_nullable_columns_are_read_with_the_rest(results, tmp_path, older):
+    folder = shutil.copytree(results.folder, tmp_path / "mixed")
+    for path in sorted(folder.glob("games/*"))[older::2]:
+        with pq.ParquetFile(path) as file:
+            groups = list(map(file.read_row_group, range(file.num_row_groups)))
+        schema = pa.schema(field.with_nullable(True) for field in groups[0].schema)
+        assert schema != groups[0].schema
+        with pq.ParquetWriter(path, schema) as writer:
+            for group in groups:
+                writer.write_table(group.cast(schema))
+    pd.testing.assert_frame_equal(uno_sim.load(folder).games, results.games)
+    mixed, plain = (pd.read_parquet(each / "games") for each in (folder, results.folder))
+    pd.testing.assert_frame_equal(mixed, plain)
 
 
 def test_games_are_read_by_column_and_variant_whole_or_in_pieces(results):

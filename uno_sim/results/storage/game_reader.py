@@ -10,7 +10,6 @@ import pandas as pd
 import pyarrow as pa
 
 from uno_sim.errors import InputError, RunError
-from uno_sim.experiment.figures import is_on
 from uno_sim.experiment.model import Plan
 from uno_sim.experiment.variants import (
     VariantIndex,
@@ -20,8 +19,8 @@ from uno_sim.experiment.variants import (
 )
 from uno_sim.results.aggregate.sums import Chunk
 from uno_sim.results.storage.chunks import Store
+from uno_sim.results.storage.game_rows import optional_columns, seat_columns
 from uno_sim.results.storage.manifest import Manifest
-from uno_sim.rules.options import MAX_SEATS
 
 Labels = Mapping[str, Any]
 
@@ -47,15 +46,14 @@ class GameReader:
             raise RunError("Some games are missing. Run the experiment again to play just those.")
         scaled = plan.seconds and plan.seconds.scale_to_minutes
         self.minutes_scale: float = manifest.get("minutes_scale", math.nan) if scaled else 1.0
-        self._has_places = is_on(plan, "play_on")
-        self._by_seat = ["player", "points"] + ["place"] * self._has_places
-        self._by_seat += ["won"] * is_on(plan, "partners")
 
     def whole(self, columns: Sequence[str] | None, variant: Labels | None) -> pd.DataFrame:
         variants = self._variants(variant)
         pieces = list(self._pieces(variants, columns))
-        optional = self._optional(variants)
-        return _frame(pa.concat_tables(pieces), optional) if pieces else pd.DataFrame()
+        if not pieces:
+            return pd.DataFrame()
+        # In a chunk from an earlier release, every column is nullable.
+        return _frame(pa.concat_tables(pieces, promote_options="default"), self._optional(variants))
 
     def frames(
         self, columns: Sequence[str] | None, variant: Labels | None
@@ -71,7 +69,7 @@ class GameReader:
         """Whether every variant's rows have it."""
         fewest = min(setting.seats for setting in self._plan.settings)
         known = self._columns if any(self._chunks) else ()
-        return column in known and column not in self._seat_columns(fewest)
+        return column in known and column not in seat_columns(self._plan, fewest)
 
     def _variants(self, wanted: Labels | None) -> list[VariantIndex]:
         if wanted is None:
@@ -91,7 +89,7 @@ class GameReader:
         if not pieces:
             return iter(())
         if columns is None:  # all, but for the seats that none of these variants has
-            unused = self._seat_columns(max(self._seats(variants)))
+            unused = seat_columns(self._plan, max(self._seats(variants)))
             columns = [name for name in self._columns if name not in unused]
         wanted = _checked(columns, list(self._columns))
         return (self._read(chunk, variant, wanted) for chunk, variant in pieces)
@@ -123,15 +121,10 @@ class GameReader:
         return pa.table([rows[name] if name else minutes for name in stored], names=columns)
 
     def _optional(self, variants: list[VariantIndex]) -> set[str]:
-        """The columns that may lack a value in some row of these variants."""
-        places = [f"place_{seat}" for seat in range(MAX_SEATS)] if self._has_places else []
-        return {"winner", "match_winner", *places, *self._seat_columns(min(self._seats(variants)))}
+        return optional_columns(self._plan, min(self._seats(variants)))
 
     def _seats(self, variants: list[VariantIndex]) -> list[int]:
         return [self._plan.settings[setting].seats for setting, _ in variants]
-
-    def _seat_columns(self, first: int) -> set[str]:
-        return {f"{name}_{seat}" for name in self._by_seat for seat in range(first, MAX_SEATS)}
 
 
 def _frame(rows: pa.Table, optional: set[str]) -> pd.DataFrame:

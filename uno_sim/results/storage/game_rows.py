@@ -1,6 +1,8 @@
 """One row a game, as an Arrow table. All of an experiment's rows share one schema."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from uno_sim.experiment.model import Label, Plan
 from uno_sim.experiment.seating import GAMES_PER_MATCH, game_numbers
 from uno_sim.experiment.variants import labelled, levels_of, once_per_plan
 from uno_sim.players.simulator.schedule import Games, Schedule
+from uno_sim.rules.options import MAX_SEATS
 
 
 class _Schema(NamedTuple):
@@ -36,6 +39,42 @@ def _schema(plan: Plan) -> _Schema:
 
 def game_rows(plan: Plan, setting: int, variant: int, schedule: Schedule, games: Games) -> pa.Table:
     """The rows of one variant's games, with the figures that the experiment has and no others."""
+    columns = _columns(plan, setting, variant, schedule, games)
+    return pa.Table.from_arrays(list(columns.values()), names=list(columns))
+
+
+def encode(plan: Plan, setting: int, played: Iterable[tuple[Schedule, Games]]) -> bytes:
+    """A chunk as a Parquet file, with one row group for each variant."""
+    import pyarrow.parquet as pq
+
+    groups = (_columns(plan, setting, variant, *each) for variant, each in enumerate(played))
+    first, sink = next(groups), pa.BufferOutputStream()
+    # A column that may have nulls takes longer to write.
+    optional = optional_columns(plan, min(each.seats for each in plan.settings))
+    schema = pa.schema(pa.field(name, own.type, name in optional) for name, own in first.items())
+    with pq.ParquetWriter(sink, schema, **_cheap_encodings(schema)) as writer:
+        for group in chain([first], groups):
+            table = pa.Table.from_arrays(list(group.values()), schema=schema)
+            writer.write_table(table, row_group_size=len(table))
+    return sink.getvalue().to_pybytes()
+
+
+def optional_columns(plan: Plan, fewest_seats: int) -> set[str]:
+    """Those that may lack a value in some row, among tables of at least so many seats."""
+    places = [f"place_{seat}" for seat in range(MAX_SEATS)] if _schema(plan).places else []
+    return {"winner", "match_winner", *places, *seat_columns(plan, fewest_seats)}
+
+
+def seat_columns(plan: Plan, first: int) -> set[str]:
+    """Those of the seats from this one on."""
+    schema = _schema(plan)
+    names = ["player", "points"] + ["place"] * schema.places + ["won"] * schema.partners
+    return {f"{name}_{seat}" for name in names for seat in range(first, MAX_SEATS)}
+
+
+def _columns(
+    plan: Plan, setting: int, variant: int, schedule: Schedule, games: Games
+) -> dict[str, pa.Array]:
     own, schema = plan.settings[setting].variants[variant], _schema(plan)
     numbers = game_numbers(plan, setting, variant, schedule, games)
     episode = games.episode if plan.matches else slice(None)
@@ -64,20 +103,7 @@ def game_rows(plan: Plan, setting: int, variant: int, schedule: Schedule, games:
         name: _labels(schema.label_types[name], label, len(numbers))
         for name, label in own.labels.items()
     }
-    columns = labelled(labels, columns)
-    return pa.Table.from_arrays(list(columns.values()), names=list(columns))
-
-
-def encode(plan: Plan, setting: int, played: Iterable[tuple[Schedule, Games]]) -> bytes:
-    """A chunk as a Parquet file, with one row group for each variant."""
-    import pyarrow.parquet as pq
-
-    tables = [game_rows(plan, setting, i, *each) for i, each in enumerate(played)]
-    schema, sink = tables[0].schema, pa.BufferOutputStream()
-    with pq.ParquetWriter(sink, schema, **_cheap_encodings(schema)) as writer:
-        for table in tables:
-            writer.write_table(table, row_group_size=len(table))
-    return sink.getvalue().to_pybytes()
+    return labelled(labels, columns)
 
 
 def _cheap_encodings(schema: pa.Schema) -> dict[str, Any]:
@@ -96,8 +122,8 @@ def _cheap_encodings(schema: pa.Schema) -> dict[str, Any]:
 def _by_seat(schema: _Schema, name: str, arrays: list[pa.Array]) -> dict[str, pa.Array]:
     """Columns for the experiment's largest table: the seats that this one lacks are null."""
     lacking = schema.seats - len(arrays)
-    padded = arrays + [pa.nulls(len(arrays[0]), arrays[0].type)] * lacking
-    return {f"{name}_{seat}": array for seat, array in enumerate(padded)}
+    nulls = [pa.nulls(len(arrays[0]), arrays[0].type)] * lacking if lacking else []
+    return {f"{name}_{seat}": array for seat, array in enumerate(arrays + nulls)}
 
 
 def _labels(kinds: set[type], label: Label, count: int) -> pa.Array:
@@ -106,7 +132,7 @@ def _labels(kinds: set[type], label: Label, count: int) -> pa.Array:
         return _flags(np.full(count, label))
     if kinds <= {int, float}:
         return _array(np.full(count, label, np.float64 if float in kinds else np.int64))
-    return _coded(np.zeros(count, np.int16), _texts([str(label)]))
+    return _coded(np.zeros(count, np.int16), _texts((str(label),)))
 
 
 def _coded(codes: NDArray[np.int16], texts: pa.Array) -> pa.Array:
@@ -138,7 +164,8 @@ def _array(values: NDArray[Any], present: pa.Buffer | None = None) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
-def _texts(texts: Sequence[str]) -> pa.Array:
+@lru_cache(maxsize=256)
+def _texts(texts: tuple[str, ...]) -> pa.Array:
     encoded = [text.encode(errors="backslashreplace") for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
