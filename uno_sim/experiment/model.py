@@ -7,7 +7,7 @@ played: its variants also hold their rules and the code of their players.
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
 from uno_sim import parse
@@ -65,7 +65,12 @@ class VariantPlan:
         return "play_on" in self.options
 
     def sides(self, seats: int) -> tuple[int, ...]:
-        return Rules(partners=self.partners).sides(seats)
+        return _sides(self.partners, seats)
+
+
+@cache
+def _sides(partners: bool, seats: int) -> tuple[int, ...]:
+    return Rules(partners=partners).sides(seats)
 
 
 @dataclass(frozen=True)

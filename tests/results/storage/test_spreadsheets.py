@@ -16,6 +16,7 @@ import uno_sim
 from uno_sim.errors import InputError, RunError
 from uno_sim.files import checksum
 from uno_sim.results.storage.manifest import write_manifest
+from uno_sim.results.storage.table_files import to_csv
 
 RELEASED = Path(__file__).parents[2] / "formats/1/project/results"
 TOURNAMENT = {
@@ -158,6 +159,18 @@ def test_a_file_system_without_locks_gets_a_warning(tmp_path, monkeypatch, capsy
     for games in (6, 12):
         assert run(tmp_path / "out", games=games).complete
         assert capsys.readouterr().err.count("on a file system without locks") == 1
+
+
+def test_values_that_are_equal_keep_their_own_spellings():
+    table = pd.DataFrame(
+        {
+            "label": [1, True, 1.0],
+            "change": [0.0, -0.0, float("nan")],
+            "seat": pd.array([None, 2, 2], "Int64"),
+            "player": ["=a", None, "=a"],
+        }
+    )
+    assert to_csv(table) == b"label,change,seat,player\n1,0.0,,'=a\nTrue,-0.0,2,\n1.0,,2,'=a\n"
 
 
 def test_only_a_table_that_is_not_ascii_has_a_byte_order_mark(tmp_path):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from uno_sim.experiment.figures import scaled_variant
 from uno_sim.experiment.model import Plan, SettingPlan
@@ -13,13 +12,7 @@ from uno_sim.results.stats.exact import standard_deviation
 from uno_sim.results.stats.intervals import Estimate, estimate_ratios
 from uno_sim.rules.metrics import BY_KEY
 
-
-class _Term(NamedTuple):
-    """A multiple of one variant's series."""
-
-    variant: int
-    series: str
-    times: int = 1
+_Term = tuple[int, str, int]  # a variant, one of its series, and what that is multiplied by
 
 
 class Estimates:
@@ -101,22 +94,22 @@ class Estimates:
         for weight, variant, figure in figures:
             numerator, denominator, divisor = self.ratios[variant][figure]
             owner = 0 if denominator == EPISODES else variant  # one series, so fewer products
-            terms.append((weight, _Term(variant, numerator), _Term(owner, denominator, divisor)))
-        return estimate_ratios(
-            terms,
-            self.blocks,
-            lambda term: term.times * self.total(term.variant, term.series),
-            lambda a, b: a.times * b.times * self._product(a, b),
-        )
+            terms.append((weight, (variant, numerator, 1), (owner, denominator, divisor)))
+        return estimate_ratios(terms, self.blocks, self._total, self._product)
+
+    def _total(self, term: _Term) -> int:
+        variant, series, times = term
+        return times * self.total(variant, series)
 
     def _product(self, a: _Term, b: _Term) -> int:
-        if a.series == EPISODES:
-            return self._size * self.total(b.variant, b.series)
-        if b.series == EPISODES:
-            return self._size * self.total(a.variant, a.series)
-        a, b = (a, b) if a <= b else (b, a)
-        products = self.sums["products"][f"{a.variant},{b.variant}"]
-        return int(products[product_name(a.series, b.series)])
+        (i, x, a_times), (j, y, b_times) = (a, b) if a <= b else (b, a)
+        if x == EPISODES:
+            product = self._size * self.total(j, y)
+        elif y == EPISODES:
+            product = self._size * self.total(i, x)
+        else:
+            product = self.sums["products"][f"{i},{j}"][product_name(x, y)]
+        return a_times * b_times * product
 
 
 def minutes_scale(plan: Plan, sums: Mapping[int, Sums]) -> float:

@@ -130,7 +130,7 @@ def build_tables(plan: Plan, sums: Sequence[Sums], manifest: dict[str, Any]) -> 
         "players": lambda: table(_players),
         "seats": lambda: table(_seats),
         "effects": effects,
-        "lengths": lambda: table(_lengths),
+        "lengths": lambda: _lengths(settings),
         "skill": lambda: table(_skill),
         "precision": lambda: _precision(settings),
         "main_effects": main_effects,
@@ -206,10 +206,18 @@ def _outcomes(found: Estimates, variant: int, player: str | None, seat: int | No
     return row
 
 
-def _lengths(found: Estimates, variant: int) -> Iterator[Row]:
-    played = found.total(variant, games_series(found.plan))
-    for turns, games in sorted(_length_counts(found, variant).items()):
-        yield {"turns": turns, "games": games, "share": games / played}
+def _lengths(settings: list[Estimates]) -> pd.DataFrame:
+    """It has a row for each length in each variant, so it is built a column at a time."""
+    variants = [(each, at, v) for each in settings for at, v in enumerate(each.setting.variants)]
+    if not variants:
+        return pd.DataFrame()
+    counts = [np.array(sorted(_length_counts(each, at).items())) for each, at, _ in variants]
+    owner = np.arange(len(counts)).repeat(list(map(len, counts)))
+    played = np.array([each.total(at, games_series(each.plan)) for each, at, _ in variants])
+    turns, games = np.concatenate(counts).T
+    labels = pd.DataFrame([v.labels for *_, v in variants]).take(owner).reset_index(drop=True)
+    own = {"turns": turns, "games": games, "share": games / played[owner]}
+    return pd.DataFrame(labelled({str(name): labels[name] for name in labels}, own))
 
 
 def _length_counts(found: Estimates, variant: int) -> dict[int, int]:

@@ -8,11 +8,12 @@ come to the table that was written.
 
 import codecs
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from uno_sim.errors import InputError
@@ -139,9 +140,8 @@ def _has_its_variants(summary: pd.DataFrame, plan: Plan) -> bool:
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """It is safe to open in a spreadsheet, and reads back exactly."""
-    columns = [[_cell(name), *map(_cell, cells.tolist())] for name, cells in table.items()]
-    lines = (",".join(row) + "\n" for row in zip(*columns, strict=True))
-    text = "".join(lines)
+    columns = [[_cell(name), *_cells(column)] for name, column in table.items()]
+    text = "\n".join([*map(",".join, zip(*columns, strict=True)), ""])
     # Excel takes a file for UTF-8 only by its byte-order mark. Other readers are better without.
     return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="backslashreplace")
 
@@ -187,6 +187,19 @@ def _labels_and_text(cells: list[str], labels: Sequence[Any]) -> pd.Series:
             known[str(label).upper()] = label  # as a spreadsheet saves it
     known |= {str(label): label for label in labels}
     return pd.Series([known.get(text, text) for text in map(_plain, cells)])
+
+
+def _cells(column: pd.Series) -> Iterable[str]:
+    """Most columns have few different values, and each of those is spelt once."""
+    if column.dtype == float:  # by their bits, as -0.0 is equal to 0.0
+        codes, bits = pd.factorize(column.to_numpy().view(np.int64))
+        values = bits.view(float).tolist()
+    elif column.dtype == object:  # in which 1, 1.0 and True are equal
+        return map(_cell, column.tolist())
+    else:
+        codes, found = pd.factorize(column, use_na_sentinel=False)
+        values = found.tolist()
+    return np.array(list(map(_cell, values)), object)[codes].tolist()
 
 
 def _cell(value: object) -> str:
