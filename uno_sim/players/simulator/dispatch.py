@@ -21,6 +21,7 @@ from uno_sim.players.api.strategy import Strategy
 from uno_sim.players.simulator.compiled import CHOSEN, compiled, insisted, wants_compiling, way_of
 from uno_sim.players.simulator.house_rules import SeatedRule
 from uno_sim.players.simulator.interpreted import Interpreted
+from uno_sim.players.simulator.native import once_for_class
 from uno_sim.players.simulator.schedule import Player
 from uno_sim.players.simulator.slots import Slots
 from uno_sim.rules.options import MAX_SEATS, Rules
@@ -73,21 +74,26 @@ def open_queues(
 ) -> list[DecisionHandler]:
     """Sends each player's decisions to a queue: its own, or the one that has the default."""
     possible = decisions_under(batch.book.source.rules)
-    own = [
-        [each for each in possible if player.strategy is None or makes(player.strategy, each)]
-        for player in players
-    ]
+    own = [[each for each in possible if each in made] for made in map(_made_by, players)]
     left = [each for each in possible if not all(each in made for made in own)]
     opened = _Queues(batch, slots, interpret, more)
     defaults = opened.add(_DEFAULTS, EVERYBODY, left, timed=False)
     for index, player in enumerate(players):
         steps = defaults | opened.add(player, index, own[index], timed)
+        queue_for = batch.people[index].queue_for
         for decision in Decision:
-            batch.people[index].queue_for[decision] = steps.get(decision, Step.IDLE)
+            queue_for[decision] = steps.get(decision, Step.IDLE)
     handlers = opened.handlers
     queues = batch.queues = allocate(DecisionQueue, len(handlers))
     queues[:] = [handler.queue for handler in handlers]
     return handlers
+
+
+def _made_by(player: Player) -> set[Decision]:
+    """The decisions that it does not leave to the default."""
+    if (strategy := player.strategy) is None:
+        return set(Decision)
+    return once_for_class(strategy, "makes", lambda: {d for d in Decision if makes(strategy, d)})
 
 
 def compile_decisions(player: Player | None, rules: Rules) -> None:

@@ -70,6 +70,7 @@ class Native:
         others = used & owner._as_prepared.keys() - self._fixed.keys() - self._kept.keys()
         self._body |= {name: _as_member(owner._as_prepared[name]) for name in sorted(others)}
         self._params: dict[Deck, Struct] = {}
+        self._addresses: dict[tuple[Any, ...], int] = {}
         layout = [_layout_of(value) for value in (*self._fixed.values(), *self._kept.values())]
         constants = [owner._as_prepared[name] for name in sorted(others)]
         key = repr((list(self._fixed), layout, constants))
@@ -77,6 +78,13 @@ class Native:
 
     def entry(self, decision: Decision, known: Known, more: Known | None = None) -> int:
         """`known` is what it takes for granted, and `more` what a specialised one does too."""
+        if more:  # such code may come into the cache at any time
+            return self._entry_point(decision).address(known, more)
+        if (key := (decision, *known.items())) not in self._addresses:
+            self._addresses[key] = self._entry_point(decision).address(known)
+        return self._addresses[key]
+
+    def _entry_point(self, decision: Decision) -> EntryPoint:
         caller = self._callers[decision]
         asked = None if caller is choose_any else decision
         known_as = self._self_class.__name__, asked, caller
@@ -84,7 +92,7 @@ class Native:
             function = _queue_entry(asked, caller, _self_finder(self._self_class, self._remembers))
             what = "the default decisions" if self._class is Strategy else self._class.__name__
             _entries[known_as] = EntryPoint(function, what)
-        return _entries[known_as].address(known, more)
+        return _entries[known_as]
 
     def params(self, deck: Deck) -> Struct:
         if deck not in self._params:

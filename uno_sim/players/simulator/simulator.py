@@ -1,6 +1,7 @@
 """Seats players at the engine, and runs it."""
 
 import math
+import weakref
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -172,7 +173,9 @@ class Simulator:
         self._post_schedule()
         seat_people(batch, rules, [player.traits for player in players])
         name_players(batch, players, self.house_rules)
-        self._rules = HouseRules(batch, self.slots, self.house_rules, lambda who: self.on_call(who))
+        # With no cycle, the games' memory is freed at once, and serves the next table while warm.
+        own = weakref.proxy(self)
+        self._rules = HouseRules(batch, self.slots, self.house_rules, lambda who: own.on_call(who))
         known = known_of(batch)
         more = more_known(batch, _engine(advance), known)
         self._engine = _engine(advance).address(known, more)
