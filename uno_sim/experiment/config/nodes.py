@@ -141,7 +141,7 @@ class ErrorCollector:
 
     def concern(self, *keys: str) -> bool:
         """Whether a mistake is under one of these keys, so that its echoes can be left out."""
-        return any(key in self._paths for key in keys)
+        return bool(self._paths) and any(key in self._paths for key in keys)
 
     def raise_any(self) -> None:
         if self._found:

@@ -264,7 +264,7 @@ def _traits_of(own: dict[str, Any], given: Assignments) -> Traits:
     """A player's own traits override those for every player, one kind of slip at a time."""
     common = fill(Traits(), select(given, TRAITS))
     slips = {**common.slips, **own.get("slips", {})}
-    return fill(common, own | {"slips": slips})
+    return fill(common, own | {"slips": slips}) if own else common
 
 
 @dataclass

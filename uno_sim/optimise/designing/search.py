@@ -78,11 +78,14 @@ class Budget:
 class RuleSearch:
     """`tried` and `measured` are every candidate played, with all its rounds pooled."""
 
+    _surrogate: Surrogate  # fitted after each round
+
     def __init__(
         self, space: Space, objective: Objective, budget: Budget, rng: np.random.Generator
     ) -> None:
         self._space, self._objective, self._budget, self._rng = space, objective, budget, rng
         self._rounds: dict[Candidate, list[tuple[int, Measured]]] = {}
+        self._pooled: dict[Candidate, Measured] = {}
         self._repeats: set[Candidate] = set()
         self._logged = np.array([not metric_of(each.name).rate for each in objective.figures])
 
@@ -92,12 +95,11 @@ class RuleSearch:
 
     @property
     def measured(self) -> Measured:
-        pooled = [_pooled(rounds) for rounds in self._rounds.values()]
-        return Measured(*map(np.array, zip(*pooled, strict=True)))
+        return Measured(*map(np.array, zip(*self._pooled.values(), strict=True)))
 
     def estimates(self) -> Measured:
         """Of the tried candidates, with the surrogate's help: far less noisy than `measured`."""
-        return self._fitted().predict(self.tried)
+        return self._surrogate.predict(self.tried)
 
     def finalists(self, sample: list[Candidate], play: Play) -> list[Candidate]:
         """The best first. `sample` is the whole space, or more than `MOST_TRIED` at random."""
@@ -110,7 +112,7 @@ class RuleSearch:
         self._explore(sample, share * _EXPLORING_SHARE, play)
         share *= 1 - _EXPLORING_SHARE
         raced = max(min(_MOST_RACED, budget.affords(share / 4)), budget.finalists + 1)
-        return self._race(self._best(self.tried, self._fitted(), _SLACK)[:raced], share, play)
+        return self._race(self._best(self.tried, _SLACK)[:raced], share, play)
 
     def _explore(self, sample: list[Candidate], share: float, play: Play) -> None:
         left = min(MOST_TRIED, self._budget.affords(share), len(sample))
@@ -125,12 +127,11 @@ class RuleSearch:
 
     def _promising(self, count: int, sample: list[Candidate]) -> list[Candidate]:
         """Untried candidates. The sample's stand in where the best have few untried neighbours."""
-        surrogate = self._fitted()
-        parents = np.array(self._best(self.tried, surrogate, _SLACK)[:_PARENTS])
+        parents = np.array(self._best(self.tried, _SLACK)[:_PARENTS])
         offered = dict.fromkeys([*self._children(parents), *sample])
         if not (fresh := [each for each in offered if each not in self._rounds]):
             return []
-        value, se = surrogate.predict(fresh)
+        value, se = self._surrogate.predict(fresh)
         hoped = Measured(value + _DARING * se * self._rng.normal(size=se.shape), se)
         ranked = (fresh[at] for at in self._objective.ranking(hoped))
         return list(islice(filter(self._space.allows, ranked), count))
@@ -151,7 +152,7 @@ class RuleSearch:
         rounds = _halvings(len(candidates), finalists)
         for rounds_left in reversed(range(rounds)):
             self._play(candidates, self._budget.each(share / rounds, len(candidates)), play)
-            ranked = self._best(candidates, self._fitted(), _SLACK if rounds_left else 0)
+            ranked = self._best(candidates, _SLACK if rounds_left else 0)
             candidates = ranked[: math.ceil(len(ranked) / 2) if rounds_left else finalists]
         return candidates
 
@@ -161,16 +162,15 @@ class RuleSearch:
         for at in sorted(range(len(candidates)), key=lambda at: np.count_nonzero(candidates[at])):
             own = Measured(measured.value[at], measured.se[at])
             self._rounds.setdefault(candidates[at], []).append((count, own))
+            self._pooled[candidates[at]] = _pooled(self._rounds[candidates[at]])
             outcome = own.value.tobytes(), own.se.tobytes()
             (self._repeats.add if outcome in outcomes else self._repeats.discard)(candidates[at])
             outcomes.add(outcome)
+        self._surrogate = Surrogate(self._space.factors, self.tried, self.measured, self._logged)
 
-    def _fitted(self) -> Surrogate:
-        return Surrogate(self._space.factors, self.tried, self.measured, self._logged)
-
-    def _best(self, among: list[Candidate], surrogate: Surrogate, slack: float) -> list[Candidate]:
+    def _best(self, among: list[Candidate], slack: float) -> list[Candidate]:
         """Tried candidates in order. Repeats go last, or they would crowd out real rivals."""
-        ranking = self._objective.ranking(surrogate.predict(among), slack)
+        ranking = self._objective.ranking(self._surrogate.predict(among), slack)
         return sorted((among[at] for at in ranking), key=self._repeats.__contains__)
 
 

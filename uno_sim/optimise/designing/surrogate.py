@@ -96,7 +96,7 @@ class _Fit:
         for mixture, shape in zip(_MIXTURES, np.tensordot(_MIXTURES, terms, 1), strict=True):
             for scale in np.multiply(variance, _AMPLITUDES):
                 kernel = scale * shape
-                kernel[np.diag_indices_from(kernel)] += noise
+                kernel.flat[:: len(kernel) + 1] += noise  # its diagonal
                 # It is symmetric, and LAPACK would copy it unless it went by columns.
                 root = cho_factor(kernel.T, lower=True, overwrite_a=True, check_finite=False)
                 pull = cho_solve(root, values - self._mean, check_finite=False)
