@@ -61,6 +61,8 @@ def test_quantiles_from_a_histogram_are_numpys(size, share):
 def test_sums_of_squares_stay_exact_past_64_bits():
     counts = [3, 10**10 + 1, 2**30]
     assert exact.sums_of_squares(np.outer(counts, [1] * 9)) == [9 * each**2 for each in counts]
+    small, large = exact.widened(np.array([[2**30] * 3, [2**40] * 3]))
+    assert small.dot(large) == large.dot(small) == 3 * 2**70
 
 
 def test_the_sequence_survives_the_peeking_that_breaks_an_ordinary_interval():

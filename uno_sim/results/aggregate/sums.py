@@ -14,9 +14,10 @@ do not grow with the games, and they add up to the same in any order and however
 Everything goes by name, so a new figure moves nothing that is stored.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import islice
 from typing import Any, Generic, NamedTuple
 
 import numpy as np
@@ -50,12 +51,7 @@ from uno_sim.results.stats.exact import Whole
 Sums = dict[str, Any]
 Counts = NDArray[np.integer | np.bool_]
 
-
-class _Series(NamedTuple):
-    """Those that are stored for one variant."""
-
-    names: list[str]
-    rows: Whole  # [series, block]
+_VARIANTS_A_TURN = 64
 
 
 def sum_games(plan: Plan, setting: SettingPlan, played: Iterable[tuple[Schedule, Games]]) -> Sums:
@@ -63,13 +59,17 @@ def sum_games(plan: Plan, setting: SettingPlan, played: Iterable[tuple[Schedule,
     ratios = ratios_of(plan, setting)
     distinct = {id(own): own for own in ratios}  # most variants share theirs
     stored = {key: stored_series(own) for key, own in distinct.items()}
-    variants, series = [], []
-    for variant, own, (schedule, games) in zip(setting.variants, ratios, played, strict=True):
+    variants, series, wide = [], [], []
+    for variant, own, (schedule, games) in zip(
+        setting.variants, ratios, _read_ahead(played), strict=True
+    ):
         totals = BlockTotals(plan, setting, variant, schedule, games)
         names = stored[id(own)]
-        series.append(_Series(names, np.array([totals.series[name] for name in names])))
+        rows = np.array([totals.series[name] for name in names])
+        series.append(dict(zip(names, rows, strict=True)))
+        wide.append(dict(zip(names, exact.widened(rows), strict=True)))
         counts = _sum_single_games(plan, games, totals)
-        counts["totals"] = dict(zip(names, series[-1].rows.sum(axis=1).tolist(), strict=True))
+        counts["totals"] = dict(zip(names, rows.sum(axis=1).tolist(), strict=True))
         if games.rule_acts:
             counts["house_rules"] = {"games": len(games.winner), "acts": games.rule_acts}
         if plan.tournament:
@@ -77,9 +77,16 @@ def sum_games(plan: Plan, setting: SettingPlan, played: Iterable[tuple[Schedule,
         variants.append(counts)
     blocks = schedule.block[:: block_size(plan, setting)]
     sums = {"blocks": len(blocks), "variants": variants}
-    sums["products"] = _products(setting, ratios, series)
-    levels = sum_levels(setting, ratios, [dict(zip(*own, strict=True)) for own in series], blocks)
+    sums["products"] = _products(setting, ratios, wide)
+    levels = sum_levels(setting, ratios, series, blocks)
     return sums | {"levels": levels} if levels else sums
+
+
+def _read_ahead(played: Iterable[tuple[Schedule, Games]]) -> Iterator[tuple[Schedule, Games]]:
+    """Playing and summing push each other out of the processor's caches, so each has long turns."""
+    rest = iter(played)
+    while some := list(islice(rest, _VARIANTS_A_TURN)):
+        yield from some
 
 
 def merge(a: Sums, b: Sums) -> Sums:
@@ -93,20 +100,16 @@ def merge(a: Sums, b: Sums) -> Sums:
 
 
 def _products(
-    setting: SettingPlan, ratios: list[Ratios], series: list[_Series]
+    setting: SettingPlan, ratios: list[Ratios], series: list[dict[str, Whole]]
 ) -> dict[str, dict[str, int]]:
-    peaks = [exact.peaks(own.rows) for own in series]
-    needed: dict[object, tuple[list[str], Whole, Whole]] = {}
+    needed: dict[object, list[tuple[str, str, str]]] = {}
     found = {}
     for i, j in compared_pairs([variant.levels for variant in setting.variants]):
-        a, b = series[i], series[j]
         if (kind := (id(ratios[i]), id(ratios[j]), i == j)) not in needed:
             pairs = stored_products(ratios[i], ratios[j], same_variant=i == j)
-            places = np.array([(a.names.index(x), b.names.index(y)) for x, y in pairs])
-            needed[kind] = [product_name(*pair) for pair in pairs], places[:, 0], places[:, 1]
-        names, left, right = needed[kind]
-        sums = exact.dots(a.rows[left], b.rows[right], peaks[i][left] * peaks[j][right])
-        found[f"{i},{j}"] = dict(zip(names, sums, strict=True))
+            needed[kind] = [(product_name(x, y), x, y) for x, y in pairs]
+        a, b = series[i], series[j]
+        found[f"{i},{j}"] = {name: int(a[x].dot(b[y])) for name, x, y in needed[kind]}
     return found
 
 

@@ -15,21 +15,17 @@ from numpy.typing import NDArray
 Whole = NDArray[np.signedinteger[Any]]
 
 
-def peaks(rows: Whole) -> NDArray[np.float64]:
-    """The largest count in each row."""
-    return rows.max(axis=1, initial=0).astype(float)
+def widened(rows: NDArray[np.int64]) -> list[Whole]:
+    """Rows of counts, of which any two have an exact `dot`. Large counts become Python's ints."""
+    peaks = rows.max(axis=1, initial=0).tolist()
+    return [
+        row if peak**2 * len(row) < 2**63 else row.astype(object)
+        for row, peak in zip(rows, peaks, strict=True)
+    ]
 
 
-def dots(a: Whole, b: Whole, largest: NDArray[np.float64]) -> list[int]:
-    """Row by row, the sum of the products of counts, none being above that row's `largest`."""
-    sums: list[int] = np.vecdot(a, b, dtype=np.int64).tolist()
-    for row in (largest >= 2**62 / max(a.shape[1], 1)).nonzero()[0]:  # these may have overflowed
-        sums[row] = a[row].astype(object).dot(b[row].astype(object))
-    return sums
-
-
-def sums_of_squares(rows: Whole) -> list[int]:
-    return dots(rows, rows, peaks(rows) ** 2)
+def sums_of_squares(rows: NDArray[np.int64]) -> list[int]:
+    return [int(row.dot(row)) for row in widened(rows)]
 
 
 def histogram(values: Whole) -> dict[str, int]:
