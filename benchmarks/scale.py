@@ -43,12 +43,15 @@ def cost_of(games: int, jobs: int) -> Cost:
 
 
 def peak_memory(command: list[str]) -> int:
-    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+    """It looks four times a second, as each look takes 2 ms from the workers."""
+    process, peak = subprocess.Popen(command, stdout=subprocess.DEVNULL), 0
+    first = psutil.Process(process.pid)
     while process.poll() is None:
         with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
+            family = [first, *first.children(recursive=True)]
             peak = max(peak, *(each.memory_info().rss for each in family))
-        time.sleep(0.05)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.25)
     if process.returncode:
         sys.exit(process.returncode)
     return peak

@@ -148,7 +148,8 @@ def review(subject: Path, variant: tuple[str, ...], html: Path | None, **options
     if html and html.expanduser().resolve() == subject.expanduser().resolve():
         raise InputError("html: that is the record itself. Name another file.")
     with ending_promptly(None):
-        found = uno_sim.review(subject, variant=read_assignments(variant) or None, **options)
+        labels = read_assignments(variant, option="--variant")
+        found = uno_sim.review(subject, variant=labels or None, **options)
     click.echo(repr(found))
     if html:
         click.echo(f"\nWrote {found.write_html(html)}. Open it in a browser.")

@@ -70,16 +70,16 @@ def playing_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def read_assignments(
-    assignments: Iterable[str], flags: Mapping[str, str] | None = None
+    assignments: Iterable[str], flags: Mapping[str, str] | None = None, option: str = "--set"
 ) -> dict[str, str]:
-    """Each `KEY=VALUE` of `--set`, after the keys that have `flags` of their own."""
+    """Each `KEY=VALUE` of the option, after the keys that have `flags` of their own."""
     found: dict[str, str] = {
         key: parse.FlagValue(value.strip(), f"--{key}") for key, value in (flags or {}).items()
     }
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not (key and equals):
-            raise InputError(f"--set takes KEY=VALUE, not {parse.shown(assignment)}.")
+            raise InputError(f"{option} takes KEY=VALUE, not {parse.shown(assignment)}.")
         if key in found:
             raise InputError(f"{parse.shown(key)} is set twice on the command line. Keep one.")
         found[key] = parse.FlagValue(value)

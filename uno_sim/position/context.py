@@ -47,10 +47,11 @@ class Context:
     memories: tuple[Memory, ...] = ()  # for each house rule, once a step has left one with any
 
     def __init__(
-        self, rules: Rules, traits: Sequence[Traits], matches: bool, names: tuple[str, ...] = ()
+        self, rules: Rules, traits: Sequence[Traits], matches: bool, names: Sequence[str] = ()
     ) -> None:
         self.rules, self.traits, self.matches, self.seats = rules, traits, matches, len(traits)
-        self.names, self.house_rules = names, list(map(seated_rule, rules.house_rules))
+        self.house_rules = list(map(seated_rule, rules.house_rules))
+        self.names = tuple(names) if self.house_rules else ()  # nothing else reads them
         if not names:
             self.house_rules = [replace(each, player_names=()) for each in self.house_rules]
         self.deck, self.sides = rules.deck, rules.sides(self.seats)

@@ -106,6 +106,24 @@ def test_under_a_house_rule_with_a_memory_the_luck_stays_in():
     assert "cannot be taken out" in " ".join(repr(found).split())
 
 
+@pytest.mark.parametrize(("player", "rate"), [("random", 0), ("heuristic", 1)])
+def test_its_roll_outs_know_whom_a_house_rule_names(player, rate):
+    class Cursed(HouseRule):
+        """One player may never go out, so no choice matters."""
+
+        compiled = True
+
+        def allows(self, table, card):
+            return not table.is_player(0, "random") or table.hand_sizes[0] > 1
+
+    rules = {"house_rules": [Cursed], "doubles": False}
+    results = uno_sim.simulate(["random", "heuristic"], rules=rules, seats=2, games=4, jobs=1)
+    found = uno_sim.review(results, player=player, **QUICKLY)
+    assert found.win_rate == pytest.approx(rate)
+    assert len(found.decisions) and (found.decisions.net_cost == 0).all()
+    assert "luck taken out" in " ".join(repr(found).split())
+
+
 def test_the_command_reviews_a_folder_and_one_of_its_variants(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     keys = {"players": ["random", "heuristic"], "games": 6, "across": {"seats": [2, 3]}}
@@ -114,6 +132,7 @@ def test_the_command_reviews_a_folder_and_one_of_its_variants(tmp_path, monkeypa
     said = CliRunner().invoke(cli, typed.split(), catch_exceptions=False).stdout
     assert said == f"{uno_sim.review(results, 'heuristic', variant={'seats': 3}, **QUICKLY)}\n"
     assert "with seats = 3" in said
+    assert "--variant takes KEY=VALUE" in CliRunner().invoke(cli, "review run --variant x").output
     with pytest.raises(InputError, match="Did you mean 'random'"):
         uno_sim.review("run", "randm")
 

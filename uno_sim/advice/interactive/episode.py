@@ -69,7 +69,8 @@ class Episode:
     ) -> None:
         self._names = [each.name for each in players]
         self._seat = seat = [each.strategy for each in players].index(None)
-        self._context = Context(rules, [each.traits for each in players], matches)
+        known_as = [each.stands_for or each.name for each in players]
+        self._context = Context(rules, [each.traits for each in players], matches, known_as)
         names = list(self._names)
         if rules.house_rules:  # one may look for the player whose seat the person has taken
             names[seat] = plain(players[seat].stands_for)

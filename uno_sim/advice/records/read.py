@@ -141,7 +141,8 @@ def _table(
     errors.raise_any()
     rules = errors.read(keys["rules"], lambda _: _loaded(rules, names))
     errors.raise_any()
-    context = Context(rules, [Traits(extra_cards=each) for each in extra_cards], "totals" in keys)
+    traits = [Traits(extra_cards=each) for each in extra_cards]
+    context = Context(rules, traits, "totals" in keys, list(map(without_number, names)))
     start = Game(dealer=errors.read(keys.get("dealer"), find_seat, len(names) - 1))
     start.number = errors.read(keys.get("game"), partial(parse.whole, low=1, high=10**6), 1) - 1
     totals = errors.read(keys.get("totals"), lambda each: read_totals(by_seat(each), context), [])

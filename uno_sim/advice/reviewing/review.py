@@ -199,7 +199,7 @@ def _of_a_run(
         figures = np.clip([rate.value, *rate.interval], 0, 1).tolist()
         opening += f" With the luck taken out, it wins {wording.rate_in_words(*figures)}."
     else:
-        opening += " The luck cannot be taken out under these house rules."
+        opening += " The luck cannot be taken out under a house rule with a memory."
     text = wording.text_of(
         opening,
         wording.table_of_costs(costs),

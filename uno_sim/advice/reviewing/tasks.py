@@ -10,7 +10,7 @@ from uno_sim.advice.reviewing.luck import MODEL, wins_without_luck
 from uno_sim.advice.reviewing.stored import StoredGame
 from uno_sim.experiment.model import Variant
 from uno_sim.position.choices import seated
-from uno_sim.position.context import _HOOKS, Context, _names_used
+from uno_sim.position.context import Context
 from uno_sim.position.determinise import wiped
 from uno_sim.position.position import Position, _next_seed
 from uno_sim.rules.options import Rules, Traits
@@ -36,6 +36,7 @@ class Table:
 
     rules: Rules
     matches: bool
+    names: tuple[str, ...]  # by player
     traits: list[Traits]  # by player
     built_ins: dict[int, Any]  # the rivals that can play their own seats, as `PlayerSpec`s
     player: int
@@ -49,7 +50,7 @@ class Table:
             if spec.source.reference in built_in_names() and is_declared_compiled(spec)
         }
         traits = [spec.traits for spec in variant.players]
-        return cls(variant.rules, matches, traits, built_ins, player)
+        return cls(variant.rules, matches, tuple(variant.names), traits, built_ins, player)
 
     def rivals(self) -> dict[int, Any]:
         players = seat_players(self.built_ins.values())
@@ -59,7 +60,8 @@ class Table:
         return [seat for seat, player in enumerate(game.players) if player == self.player]
 
     def context(self, players: list[int]) -> Context:
-        return Context(seat_rules(self.rules), [self.traits[at] for at in players], self.matches)
+        traits, names = [self.traits[at] for at in players], [self.names[at] for at in players]
+        return Context(seat_rules(self.rules), traits, self.matches, names)
 
 
 def judge_game(table: Table, strategy: Any, turns: float, seed: int, game: StoredGame) -> Judged:
@@ -93,11 +95,8 @@ def luck_in(table: Table, seed: int, game: StoredGame) -> float:
 
 
 def can_take_luck_out(context: Context) -> bool:
-    """A position knows neither what a house rule remembers, nor who sits where."""
-    return not any(
-        each.rule._memories or "is_player" in _names_used(each.rule, *_HOOKS)
-        for each in context.house_rules
-    )
+    """A position does not know what a house rule remembers."""
+    return not any(each.rule._memories for each in context.house_rules)
 
 
 def _as_seen(whole: Position) -> Position:
