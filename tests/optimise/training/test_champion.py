@@ -8,7 +8,7 @@ import pytest
 from engine.tables import DECKS, random_table, schedule
 
 import uno_sim
-from uno_sim import Position
+from uno_sim import DRAW, Position
 from uno_sim.engine.rulebook import decisions_under, known_to_views, write_rulebook
 from uno_sim.optimise.training.train import configure, read_experiments
 from uno_sim.players.simulator.compiled import compiled
@@ -17,6 +17,7 @@ from uno_sim.players.simulator.schedule import Player
 from uno_sim.rules.options import read_rules
 from uno_sim.strategies._policy.files import policy_file
 from uno_sim.strategies._policy.network import ONE, amount
+from uno_sim.strategies._policy.patience import rival_holds_back
 from uno_sim.strategies.champion import KINDS, Champion
 from uno_sim.workers.loading.find import find, instance_of
 
@@ -130,6 +131,22 @@ def test_patience_runs_out_unless_a_rival_holds_back_too(tmp_path, rival, renews
     rules = {"preset": "official", "max_turns": 3000}
     games = uno_sim.simulate(players, seats=2, rules=rules, games=200, jobs=1).games
     assert ((games.turns < 3000) == ends).all()
+
+
+def test_in_flip_the_backs_show_who_holds_back():
+    seen = set()
+    for seed in range(30):
+        position = Position(["Rflip R5 G1", 3], "R3", rules="flip", seed=seed).step("Rflip")
+        while position.decision == "name_colour":
+            position = position.step(position.choices[0])
+        colour = position.view.colour
+        holds_it = position.view.held(colour) > 0
+        position = position.step(DRAW)
+        if position.decision == "lay_drawn":
+            continue
+        assert rival_holds_back(position.view) == holds_it
+        seen.add(holds_it)
+    assert seen == {True, False}
 
 
 def test_a_file_that_records_no_patience_keeps_the_rule_of_its_release():
