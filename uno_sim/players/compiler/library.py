@@ -280,17 +280,8 @@ def operation(batch_address, frame_address):
     {keeping}
     return 0
 """
-_IN_SCOPE = (
-    Card,
-    Cards,
-    View,
-    accept,
-    actions,
-    assume,
-    card_laid,
-    sequences,
-    strategy,
-)  # of the template
+# What only the template and the operations use.
+_IN_SCOPE = (Card, Cards, View, accept, actions, assume, card_laid, sequences, strategy)
 
 
 def symbol_of(name: str) -> str:
