@@ -51,7 +51,7 @@ _UNCHANGING = {FunctionType, property, staticmethod, int, float, bool, str, type
 
 
 def legal_codes(game: Game) -> list[int]:
-    return bits_in(game.legal)
+    return list(bits_in(game.legal))
 
 
 def choice_for(context: Context, game: Game, code: int) -> Choice:

@@ -1,13 +1,12 @@
 """The engine's records as plain memory, and this package's functions as machine code."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from uno_sim.jit.cache import Entry, entry_point
-from uno_sim.jit.intrinsics import lowest_bit
 from uno_sim.jit.structs import Struct
 
 _SomeStruct = TypeVar("_SomeStruct", bound=Struct)
@@ -29,13 +28,10 @@ def write(row: Any, data: bytes | bytearray) -> None:
     memoryview(row).cast("B")[: len(data)] = data
 
 
-def bits_in(bits: int) -> list[int]:
+@lru_cache(maxsize=4096)
+def bits_in(bits: int) -> tuple[int, ...]:
     """The numbers of the bits that are set, from the lowest."""
-    found = []
-    while bits:
-        found.append(lowest_bit(bits))
-        bits &= bits - 1
-    return found
+    return tuple(place for place in range(bits.bit_length()) if bits >> place & 1)
 
 
 @cache

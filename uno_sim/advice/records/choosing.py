@@ -6,7 +6,6 @@ It only looks at the script. A move is crossed off when the engine tells of it.
 from typing import NamedTuple
 
 from uno_sim.advice.records.actions import Act, Action
-from uno_sim.advice.records.ledger import members
 from uno_sim.advice.records.record import Seating
 from uno_sim.advice.records.script import Misfit, Script
 from uno_sim.advice.records.sightings import Sightings
@@ -20,6 +19,7 @@ from uno_sim.engine.seats import seat_in_play
 from uno_sim.engine.state import Game
 from uno_sim.jit.intrinsics import lowest_bit
 from uno_sim.position.choices import legal_codes
+from uno_sim.position.raw import bits_in
 from uno_sim.position.reading import SIDES
 from uno_sim.position.stepper import Stepper
 from uno_sim.report.formatting import listing
@@ -204,7 +204,7 @@ class Question:
         if cards and self._held.unknown and len(lay.cards) > 1:
             cards |= lay.fronts & self._stand_ins.matching
         if cards.bit_count() > 1:
-            names = (str(self._context.cards[code]) for code in members(cards))
+            names = (str(self._context.cards[code]) for code in bits_in(cards))
             raise Misfit(lay, f"Say which card: {listing(names, last='or')}.")
         if not cards:
             raise Misfit(lay, self._why_not(lay))

@@ -8,12 +8,12 @@ integer program, which is solved once for the whole record. In Flip the cards he
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from uno_sim.advice.records.actions import Action
+from uno_sim.position.raw import bits_in
 
 Place = tuple[tuple[int, int], ...]  # each lot's number, with 1 if it came and -1 if it went
 DECK: Place = ((0, 1),)
@@ -128,7 +128,7 @@ class _Program:
         self._terms: list[tuple[int, int, int]] = []  # the row, the column and the sign
         self._limits: list[tuple[float, float]] = []
         for number, lot in enumerate(lots):
-            cards = members(lot.cards)
+            cards = bits_in(lot.cards)
             self._columns.append({card: self._unknowns + at for at, card in enumerate(cards)})
             self._unknowns += len(cards)
             self.bound_sum(((number, 1),), lot.cards, lot.size, lot.size)
@@ -136,7 +136,7 @@ class _Program:
     def _unknowns_in(self, place: Place, cards: int) -> Iterator[tuple[int, int, int]]:
         for lot, sign in place:
             columns = self._columns[lot]
-            for card in members(self._lots[lot].cards & cards):
+            for card in bits_in(self._lots[lot].cards & cards):
                 yield card, columns[card], sign
 
     def bound_sum(self, place: Place, cards: int, least: float, most: float) -> None:
@@ -145,7 +145,7 @@ class _Program:
         self._limits.append((least, most))
 
     def keep_positive(self, place: Place, cards: int) -> None:
-        rows = {card: len(self._limits) + at for at, card in enumerate(members(cards))}
+        rows = {card: len(self._limits) + at for at, card in enumerate(bits_in(cards))}
         unknowns = self._unknowns_in(place, cards)
         self._terms += [(rows[card], at, sign) for card, at, sign in unknowns]
         self._limits += [(0, np.inf)] * len(rows)
@@ -169,8 +169,3 @@ class _Program:
             [card for card, column in each.items() for _ in range(counts[column])]
             for each in self._columns
         ]
-
-
-@lru_cache(maxsize=4096)
-def members(bits: int) -> tuple[int, ...]:
-    return tuple(place for place in range(bits.bit_length()) if bits >> place & 1)

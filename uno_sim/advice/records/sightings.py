@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from uno_sim.advice.records.actions import Action, Seen
-from uno_sim.advice.records.ledger import DECK, Claim, Ledger, Place, members
+from uno_sim.advice.records.ledger import DECK, Claim, Ledger, Place
 from uno_sim.advice.records.script import Misfit
 from uno_sim.cards.deck import CODES
 from uno_sim.cards.editions import LIGHT
 from uno_sim.engine.pairs import EVERY_SEAT
 from uno_sim.position.context import Context
+from uno_sim.position.raw import bits_in
 from uno_sim.position.reading import SIDES
 
 _LONGEST_SUM = 48  # lots in a hand's place, after which they are made one
@@ -93,8 +94,8 @@ class Sightings:
 
     def faces(self, cards: int, side: int) -> set[int]:
         if not self._context.book.flips:
-            return set(members(cards))
-        return {self._context.pairs[pair][side] for pair in members(cards)}
+            return set(bits_in(cards))
+        return {self._context.pairs[pair][side] for pair in bits_in(cards)}
 
     # The pile.
 

@@ -11,7 +11,6 @@ from itertools import cycle, islice
 from random import Random
 
 from uno_sim.advice.records.actions import Act, Action
-from uno_sim.advice.records.ledger import members
 from uno_sim.advice.records.script import Script
 from uno_sim.advice.records.sightings import Held, Sightings
 from uno_sim.cards.deck import CODES
@@ -26,7 +25,7 @@ from uno_sim.position.backs import KnownBacks, put_discards
 from uno_sim.position.context import Context
 from uno_sim.position.determinise import wiped
 from uno_sim.position.position import Position
-from uno_sim.position.raw import as_array, read_as, write
+from uno_sim.position.raw import as_array, bits_in, read_as, write
 
 
 class StandIns:
@@ -63,7 +62,7 @@ class StandIns:
 
     def any_of(self, *choices: int) -> Sequence[int]:
         """The cards of the first of these sets that has any."""
-        cards = members(next(filter(None, (each & self._fronts for each in (*choices, -1)))))
+        cards = bits_in(next(filter(None, (each & self._fronts for each in (*choices, -1)))))
         return Random(self.seed).sample(cards, len(cards)) if self.seed else cards
 
     def fill_hands(self, script: Script, sightings: Sightings) -> None:
@@ -99,7 +98,7 @@ class StandIns:
         if after and after.seat == seat and after.act == Act.LAY:
             followers = self._context.book.cards[card].followers
             followers &= after.fronts if after.cards else 1 << card
-            return [card, *members(followers)[:1]]
+            return [card, *bits_in(followers)[:1]]
         return [card]
 
     def _fill(self, hand: Hand, cards: Sequence[int]) -> None:

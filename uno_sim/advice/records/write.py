@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from uno_sim.advice.listening import is_a_decision
-from uno_sim.advice.records.ledger import members
 from uno_sim.advice.records.record import Seating
 from uno_sim.advice.wording import nearest_preset
 from uno_sim.cards.card_names import short_name
@@ -20,6 +19,7 @@ from uno_sim.engine.pairs import back_of, pairs_in
 from uno_sim.engine.seats import is_at_limit
 from uno_sim.engine.state import Game
 from uno_sim.position.backs import backs_of
+from uno_sim.position.raw import bits_in
 from uno_sim.rules.options import Rules
 
 _DRAWING = {
@@ -240,7 +240,7 @@ class Scribe:
             if self._book.flips:
                 held = pairs_in(game, game.seats[seat].hand)
                 pairs = (
-                    pair for pair in members(held.pairs) for _ in range(1 + held.repeats[pair])
+                    pair for pair in bits_in(held.pairs) for _ in range(1 + held.repeats[pair])
                 )
                 faces = (self._context.pairs[pair][:: -1 if game.side else 1] for pair in pairs)
                 cards = " ".join(self._cards(each).replace(" ", "/") for each in faces)
@@ -278,7 +278,7 @@ class Scribe:
 
     def _hand(self, seat: int) -> str:
         hand, kinds = self._game.seats[seat].hand, self._context.deck.kinds
-        cards = sorted(members(hand.kinds), key=lambda card: kinds[card][1:])
+        cards = sorted(bits_in(hand.kinds), key=lambda card: kinds[card][1:])
         return self._cards(card for card in cards for _ in range(hand.counts[card]))
 
     def _called(self, seat: int) -> str:
