@@ -1,7 +1,7 @@
 """How a rule option or a trait is declared, and how its keys are read as people type them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import field, fields
+from dataclasses import field, fields, replace
 from enum import IntEnum
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -153,7 +153,7 @@ def fill(defaults: Declared, keys: Mapping[str, Any]) -> Declared:
     for key in sorted(keys, key=lambda key: key.count(".")):
         head, dot, part = key.partition(".")
         values[head] = _with_part(head, values[head], part, keys[key]) if dot else keys[key]
-    return type(defaults)(**values | {k: _sorted(v) for k, v in values.items() if type(v) is dict})
+    return replace(defaults, **{key: _sorted(value) for key, value in values.items()})  # type: ignore[type-var]
 
 
 def _with_part(head: str, mapping: Mapping[str, Any], part: str, value: Any) -> dict[str, Any]:

@@ -124,7 +124,6 @@ class SearchFolder(CheckpointFolder):
     ) -> None:
         super().__init__(new_manifest(described, {}), out, overwrite)
         self._files = files
-        self._manifest_text = json.dumps(self.manifest)  # it is long, and saved with every round
 
     def decode(self, content: bytes) -> tuple[Manifest, list[Any]]:
         stored = json.loads(content)
@@ -152,5 +151,5 @@ class SearchFolder(CheckpointFolder):
         if (self.path / manifests.FILE).exists():  # a longer search may end elsewhere
             set_results_aside(self.path)
             remove_files(self.path, self._files)
-        text = f'{{"manifest": {self._manifest_text}, "rounds": {json.dumps(rounds)}}}'
+        text = json.dumps({"manifest": self.manifest, "rounds": rounds})
         write_files(self.path, {CHECKPOINT: text.encode()}, durably=True)

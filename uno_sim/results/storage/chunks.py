@@ -4,6 +4,7 @@ A chunk's file of sums also has the choices of the seats that ran as plain Pytho
 the players' places in its list and the words of `Choices`, little-endian and in Base64.
 """
 
+import hashlib
 import json
 import re
 import zlib
@@ -19,7 +20,7 @@ import numpy as np
 from uno_sim.errors import RunError
 from uno_sim.experiment import seating
 from uno_sim.experiment.model import Experiment, Plan, code_of
-from uno_sim.files import checksum, write_whole
+from uno_sim.files import write_whole
 from uno_sim.players.simulator.recorders.choices import Choices
 from uno_sim.results.aggregate.sums import Chunk, ChunkResult
 from uno_sim.results.storage import upgrade
@@ -87,9 +88,8 @@ class FolderStore:
         content["tally"] = played.sums
         if played.choices:
             content["choices"] = choices_as_json(played.choices)
-        text = _compact(content)
-        record = f'{{"sha256":"{self._checksum(played.chunk, text)}","content":{text}}}'
-        write_whole(self._sums_file(played.chunk), record.encode())
+        record = {"sha256": self._checksum(played.chunk, content), "content": content}
+        write_whole(self._sums_file(played.chunk), _compact(record))
 
     def chunks(self) -> list[Chunk]:
         return _named_in(self._folder / "chunks", "*.json")
@@ -137,7 +137,7 @@ class FolderStore:
         try:
             record = json.loads(self._sums_file(chunk).read_bytes())
             content = record["content"]
-            if record["sha256"] != self._checksum(chunk, _compact(content)):
+            if record["sha256"] != self._checksum(chunk, content):
                 return None
             rows = content["rows_crc32"] if check_rows else None
             if rows is not None and rows != zlib.crc32(self._rows_file(chunk).read_bytes()):
@@ -154,8 +154,8 @@ class FolderStore:
     def _plan(self) -> Plan:
         return Plan.from_json(read_manifest(self._folder))
 
-    def _checksum(self, chunk: Chunk, content: str) -> str:
-        return checksum(f"[{_compact(self._key)},{_compact(chunk)},{content}]".encode())
+    def _checksum(self, chunk: Chunk, content: Any) -> str:
+        return hashlib.sha256(_compact([self._key, chunk, content])).hexdigest()
 
     def _files(self, chunk: Chunk) -> list[Path]:
         return [self._sums_file(chunk), self._rows_file(chunk)]
@@ -179,8 +179,8 @@ def _named_in(folder: Path, pattern: str) -> list[Chunk]:
     return sorted(Chunk(*map(int, match.groups())) for match in matches if match)
 
 
-def _compact(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), check_circular=False)
+def _compact(value: Any) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
 
 
 def choices_as_json(by_variant: Sequence[Choices | None]) -> list[Any]:
